@@ -1,0 +1,70 @@
+"""Watch a neural network learn.
+
+    import mlpviz as mv
+
+    run = mv.train(mv.datasets.load("moons"), hidden=[4])
+    mv.Scene(run).save("moons.mp4")
+
+Names load on first use, so that importing the package costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from mlpviz import datasets as datasets
+    from mlpviz import panels as panels
+    from mlpviz.base.errors import MlpvizError as MlpvizError
+    from mlpviz.data.dataset import Dataset as Dataset
+    from mlpviz.data.table import read_table as read_table
+    from mlpviz.experiments.compare import compare as compare
+    from mlpviz.experiments.sweep import sweep as sweep
+    from mlpviz.network.network import Network as Network
+    from mlpviz.panels.frame import Frame as Frame
+    from mlpviz.panels.panel import Panel as Panel
+    from mlpviz.recording.recorder import Recorder as Recorder
+    from mlpviz.recording.scikit import record_fit as record_fit
+    from mlpviz.run.file import load as load
+    from mlpviz.run.run import Run as Run
+    from mlpviz.run.trace import trace as trace
+    from mlpviz.scene.scene import Scene as Scene
+    from mlpviz.training.callbacks import Callback as Callback
+    from mlpviz.training.train import Diverged as Diverged
+    from mlpviz.training.train import train as train
+    from mlpviz.training.trainer import Trainer as Trainer
+
+_HOMES = {
+    "Callback": "training.callbacks",
+    "Dataset": "data.dataset",
+    "Diverged": "training.train",
+    "Frame": "panels.frame",
+    "MlpvizError": "base.errors",
+    "Network": "network.network",
+    "Panel": "panels.panel",
+    "Recorder": "recording.recorder",
+    "Run": "run.run",
+    "Scene": "scene.scene",
+    "Trainer": "training.trainer",
+    "compare": "experiments.compare",
+    "load": "run.file",
+    "read_table": "data.table",
+    "record_fit": "recording.scikit",
+    "sweep": "experiments.sweep",
+    "trace": "run.trace",
+    "train": "training.train",
+}
+_SUBPACKAGES = ("datasets", "panels")
+
+
+def __getattr__(name: str) -> Any:
+    if name in _SUBPACKAGES:
+        return import_module(f"mlpviz.{name}")
+    if name in _HOMES:
+        return getattr(import_module(f"mlpviz.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'mlpviz' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*_HOMES, *_SUBPACKAGES, "__version__"]

@@ -1,0 +1,42 @@
+"""The error that users see, and the pieces its messages are made of."""
+
+from collections.abc import Iterable
+from contextvars import ContextVar
+
+on_command_line: ContextVar[bool] = ContextVar("on_command_line", default=False)
+
+
+class MlpvizError(ValueError):
+    """A problem that the user can fix. The message names the cause and the remedy."""
+
+
+def option(name: str, value: object = None) -> str:
+    """Spell a setting as this user would type it: `--lr 0.1` in a shell, `lr=0.1` in Python."""
+    if not on_command_line.get():
+        return name if value is None else f"{name}={value!r}"
+    flag = name.replace("_", "-")
+    if value is None or isinstance(value, bool):
+        return f"--no-{flag}" if value is False else f"--{flag}"
+    from shlex import quote
+
+    text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    return f"--{flag} {quote(text)}"
+
+
+def unknown(kind: str, given: object, choices: Iterable[str]) -> MlpvizError:
+    """The error for a name that is not on a list, with the nearest match."""
+    from difflib import get_close_matches
+
+    names = list(choices)
+    near = get_close_matches(str(given).lower(), names, n=1)
+    hint = f" Did you mean {near[0]!r}?" if near else ""
+    if not near or len(names) <= 16:
+        hint += f" Choose from: {listing(names, 40)}."
+    return MlpvizError(f"Unknown {kind} {given!r}.{hint}")
+
+
+def listing(names: Iterable[object], most: int = 12) -> str:
+    """Names joined by commas, cut short after `most`."""
+    texts = [str(name) for name in names]
+    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + more

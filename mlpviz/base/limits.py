@@ -1,0 +1,31 @@
+"""The sizes past which a job is refused before it starts."""
+
+from typing import NamedTuple
+
+from mlpviz.base.errors import MlpvizError
+
+
+class Limit(NamedTuple):
+    most: int
+    unit: str
+    remedy: str
+
+    def check(self, count: int) -> None:
+        if count > self.most:
+            raise MlpvizError(
+                f"{count:,} {self.unit} is past the limit of {self.most:,}. {self.remedy}"
+            )
+
+
+ROWS = Limit(2_000_000, "rows", "Use a sample of the rows.")
+COLUMNS = Limit(1_000, "feature columns", "Keep fewer columns.")
+CELLS = Limit(100_000_000, "values (rows × columns)", "Use fewer rows or columns.")
+CLASSES = Limit(50, "classes", "Keep fewer classes, or merge the rare ones.")
+LAYERS = Limit(32, "hidden layers", "Use fewer layers.")
+WIDTH = Limit(4_096, "neurons in a layer", "Use narrower layers.")
+PARAMETERS = Limit(5_000_000, "parameters", "Use fewer or narrower layers.")
+FRAMES = Limit(10_000, "frames", "Take snapshots less often.")
+STORED_VALUES = Limit(
+    400_000_000, "stored values (snapshots × parameters)", "Take snapshots less often."
+)
+PIXELS = Limit(4_096 * 4_096, "pixels", "Choose a smaller size, such as 3840x2160.")

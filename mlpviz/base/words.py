@@ -1,0 +1,28 @@
+"""Numbers as people read them."""
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def epoch_text(epoch: float) -> str:
+    if epoch == int(epoch):
+        return f"{int(epoch):,}"
+    return f"{epoch:.2g}" if epoch < 0.1 else f"{epoch:,.2f}".rstrip("0").rstrip(".")
+
+
+def percent(share: float) -> str:
+    """A share that reads 100% only when it is whole."""
+    return "100%" if share >= 1 else f"{min(share, 0.999):.1%}"
+
+
+def short(value: float) -> str:
+    """About three digits, whatever the magnitude."""
+    size = abs(value)
+    if size >= 1e6 or 0 < size < 1e-3:
+        return f"{value:.1e}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
+    return f"{value:,.0f}" if size >= 100 else f"{value:.{3 if size < 10 else 1}f}"
+
+
+def byte_size(size: int) -> str:
+    return f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{max(size / 1e3, 1):.0f} kB"

@@ -1,0 +1,1 @@
+"""Points and their labels, from arrays and from tables."""

@@ -1,0 +1,66 @@
+"""Arrays, lists, tensors and data frames, turned into plain NumPy without importing their owners."""
+
+from typing import Any
+
+import numpy as np
+
+from mlpviz.base import limits
+from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError, option
+
+
+def to_numpy(values: Any) -> Array:
+    if hasattr(values, "detach"):
+        values = values.detach().cpu()
+    for method in ("to_numpy", "toarray", "numpy"):
+        if hasattr(values, method):
+            return np.asarray(getattr(values, method)())
+    try:
+        return np.asarray(values)
+    except ValueError:
+        raise MlpvizError("The rows differ in length. Give every row the same columns.") from None
+
+
+def column_names(values: Any) -> list[str] | None:
+    """A data frame's column names, or a series' own name."""
+    if hasattr(values, "columns"):
+        return [str(name) for name in values.columns]
+    name = getattr(values, "name", None)
+    return [name] if isinstance(name, str) and name else None
+
+
+def feature_matrix(values: Any, names: list[str] | None) -> tuple[Array, tuple[int, int] | None]:
+    """A checked (rows, features) copy, and the image shape if each row was a picture."""
+    raw = to_numpy(values)
+    if raw.ndim == 0 or raw.size == 0:
+        raise MlpvizError("The data has no rows. Give X as one row of numbers for each point.")
+    sides = [side for side in raw.shape[1:] if side > 1]
+    image_shape = (sides[0], sides[1]) if len(sides) == 2 else None
+    raw = raw.reshape(len(raw), -1)
+    limits.ROWS.check(len(raw))
+    limits.COLUMNS.check(raw.shape[1])
+    limits.CELLS.check(raw.size)
+    if names is not None and len(names) != raw.shape[1]:
+        raise MlpvizError(
+            f"There are {len(names)} feature names for {raw.shape[1]} columns. Give one for each."
+        )
+
+    def describe(column: int) -> str:
+        return repr(names[column]) if names else str(column + 1)
+
+    if raw.dtype.kind not in "biuf":
+        for column in range(raw.shape[1]):
+            try:
+                raw[:, column].astype(np.float64)
+            except (TypeError, ValueError):
+                raise MlpvizError(
+                    f"Column {describe(column)} is not all numbers. Leave it out or encode it."
+                ) from None
+    X = np.array(raw, dtype=np.float64, order="C")
+    if not np.isfinite(X).all():
+        row, column = np.argwhere(~np.isfinite(X))[0]
+        raise MlpvizError(
+            f"Row {row + 1}, column {describe(column)} is {X[row, column]}. Drop or fill such "
+            f"rows; mlpviz.read_table(frame, {option('label')}=...) drops them for you."
+        )
+    return X, image_shape

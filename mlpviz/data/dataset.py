@@ -1,0 +1,202 @@
+"""Points in the user's units, with their targets and an optional test part."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from mlpviz.base import words
+from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError, listing, option, unknown
+from mlpviz.data import labels as labelling
+from mlpviz.data.columns import column_names, feature_matrix
+from mlpviz.data.labels import Label
+
+TASKS = ("classification", "regression")
+
+
+class Dataset:
+    """Rows of features `X` and targets `y`, from arrays, lists, tensors or data frames.
+
+    `X` and `y` hold the training rows, and `y` indexes `classes` (for regression it holds the
+    values, and `classes` is empty). `test` is another Dataset or None; give it as `(X, y)`.
+    `classes=` fixes the order of the labels. `equal_scale` draws both axes to one scale.
+    `suggested` holds the training settings that suit this data where the user gives none.
+    """
+
+    X: Array
+    y: Array
+    classes: list[Label]
+    test: Dataset | None
+
+    def __init__(
+        self,
+        X: Any,
+        y: Any,
+        *,
+        test: tuple[Any, Any] | Dataset | None = None,
+        task: str | None = None,
+        classes: Sequence[Label] | None = None,
+        feature_names: Sequence[str] | None = None,
+        label_name: str | None = None,
+        name: str = "",
+        image_shape: tuple[int, int] | None = None,
+        equal_scale: bool = False,
+        suggested: Mapping[str, Any] | None = None,
+    ) -> None:
+        if task is not None and task not in TASKS:
+            raise unknown("task", task, TASKS)
+        names = column_names(X) if feature_names is None else [str(n) for n in feature_names]
+        self.X, found_shape = feature_matrix(X, names)
+        self.feature_names = names or [f"x{i + 1}" for i in range(self.X.shape[1])]
+        self.label_name = label_name or (column_names(y) or ["y"])[0]
+        self.name = name
+        self.image_shape = image_shape or found_shape
+        self.equal_scale = equal_scale
+        self.suggested = dict(suggested or {})
+        if self.image_shape and np.prod(self.image_shape) != self.X.shape[1]:
+            raise MlpvizError(
+                f"Images of shape {self.image_shape} do not fit rows of {self.X.shape[1]} values."
+            )
+
+        labels = labelling.label_vector(y, len(self.X))
+        if task == "regression":
+            self.classes = []
+        elif classes is None:
+            self.classes = labelling.find_classes(labels, self.label_name, task is not None)
+        else:
+            self.classes = np.asarray(classes).tolist()
+        if len(self.classes) == 1:
+            raise MlpvizError(
+                f"Every row has the same label, {self.classes[0]!r}, so there is nothing to "
+                "separate. Give rows of at least two classes, or choose another label."
+            )
+        self.y = self._targets(labels)
+        self.test = None if test is None else self._test_part(test)
+
+    @property
+    def is_regression(self) -> bool:
+        return not self.classes
+
+    @property
+    def class_names(self) -> list[str]:
+        return [str(label) for label in self.classes]
+
+    @property
+    def labels(self) -> Array:
+        """The training rows' labels as they were given."""
+        return self.y if self.is_regression else np.array(self.classes)[self.y]
+
+    def __len__(self) -> int:
+        return len(self.X)
+
+    def with_holdout(self, share: float, seed: int = 0) -> Dataset:
+        """Move a share of the rows into the test part, the same share of every class."""
+        if self.test is not None:
+            raise MlpvizError(f"This data already has test rows. Drop {option('holdout')}.")
+        if not 0 < share < 1:
+            raise MlpvizError(f"{option('holdout')} must lie between 0 and 1; got {share}.")
+        rng = np.random.default_rng(seed)
+        groups = self.groups()
+        sizes = np.array([len(group) for group in groups])
+        # Rounding the running total keeps the overall share exact. Each class keeps a row.
+        quotas = np.diff(np.round(np.cumsum(sizes) * share), prepend=0).astype(int)
+        held = np.zeros(len(self), dtype=bool)
+        for group, quota in zip(groups, np.minimum(quotas, sizes - 1), strict=True):
+            held[rng.permutation(group)[:quota]] = True
+        if not held.any():
+            raise MlpvizError(
+                f"{option('holdout', share)} leaves no test rows out of {len(self):,}. Raise it."
+            )
+        training = self._with_rows(self.X[~held], self.y[~held])
+        training.test = self._with_rows(self.X[held], self.y[held])
+        return training
+
+    def with_classes(self, wanted: Sequence[Label]) -> Dataset:
+        """Only the rows of these classes, named regardless of case."""
+        if self.is_regression:
+            raise MlpvizError(f"Regression has no classes. Drop {option('classes')}.")
+        kept = sorted({_position(str(label), self.class_names, "class") for label in wanted})
+        if len(kept) < 2:
+            raise MlpvizError(f"{option('classes')} needs at least two different classes.")
+
+        def narrowed(part: Dataset) -> Dataset:
+            rows = np.isin(part.y, kept)
+            subset = part._with_rows(part.X[rows], np.searchsorted(kept, part.y[rows]))
+            subset.classes = [self.classes[index] for index in kept]
+            return subset
+
+        training = narrowed(self)
+        training.test = (narrowed(self.test) or None) if self.test else None
+        return training
+
+    def with_features(self, wanted: Sequence[str | int]) -> Dataset:
+        """Only these columns, by name or by number from 1."""
+        columns = [self.feature_index(name) for name in wanted]
+
+        def narrowed(part: Dataset) -> Dataset:
+            subset = part._with_rows(np.ascontiguousarray(part.X[:, columns]), part.y)
+            subset.feature_names = [self.feature_names[column] for column in columns]
+            subset.image_shape, subset.suggested = None, {}
+            return subset
+
+        training = narrowed(self)
+        training.test = narrowed(self.test) if self.test else None
+        return training
+
+    def feature_index(self, name: str | int) -> int:
+        text = str(name).strip()
+        if text not in self.feature_names and text.isdecimal() and 0 < int(text) <= self.X.shape[1]:
+            return int(text) - 1
+        return _position(text, self.feature_names, "feature")
+
+    def groups(self) -> list[Array]:
+        """The row numbers of each class that has rows; for regression, all rows as one group."""
+        if self.is_regression:
+            return [np.arange(len(self))]
+        return [np.flatnonzero(self.y == label) for label in np.unique(self.y)]
+
+    def __repr__(self) -> str:
+        rows = words.count(len(self), "row") + (f" + {len(self.test):,} test" if self.test else "")
+        features = f"{words.count(self.X.shape[1], 'feature')} ({listing(self.feature_names, 6)})"
+        target = (
+            f"regression on {self.label_name}"
+            if self.is_regression
+            else f"{len(self.classes)} classes ({listing(self.classes, 10)})"
+        )
+        return f"<Dataset{' ' + self.name if self.name else ''}: {rows}, {features}, {target}>"
+
+    def _targets(self, labels: Array) -> Array:
+        if self.is_regression:
+            return labelling.regression_targets(labels)
+        return labelling.class_indices(labels, self.classes)
+
+    def _test_part(self, test: tuple[Any, Any] | Dataset) -> Dataset:
+        X, y = (test.X, test.labels) if isinstance(test, Dataset) else test
+        names = test.feature_names if isinstance(test, Dataset) else column_names(X)
+        X, _ = feature_matrix(X, None)
+        if X.shape[1] != self.X.shape[1]:
+            raise MlpvizError(
+                f"The test rows have {X.shape[1]} features and the training rows "
+                f"{self.X.shape[1]}. Give both the same columns."
+            )
+        if names and names != self.feature_names and sorted(names) == sorted(self.feature_names):
+            X = X[:, [names.index(name) for name in self.feature_names]]
+        return self._with_rows(X, self._targets(labelling.label_vector(y, len(X))))
+
+    def _with_rows(self, X: Array, y: Array) -> Dataset:
+        part = copy.copy(self)
+        part.X, part.y, part.test = X, y, None
+        return part
+
+
+def _position(name: str, names: list[str], kind: str) -> int:
+    if name in names:
+        return names.index(name)
+    folded = [known.strip().casefold() for known in names]
+    if name.strip().casefold() not in folded:
+        raise unknown(kind, name, names)
+    return folded.index(name.strip().casefold())

@@ -1,0 +1,85 @@
+"""Labels of any kind, turned into class indices or regression targets."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mlpviz.base import limits
+from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError, listing, option
+from mlpviz.data.columns import to_numpy
+
+Label = str | int | float | bool
+
+
+def label_vector(values: Any, rows: int) -> Array:
+    """One label for each row. A single column is unwrapped, and one-hot rows become indices."""
+    labels = to_numpy(values)
+    if labels.ndim == 2 and labels.shape[1] == 1:
+        labels = labels[:, 0]
+    elif labels.ndim == 2 and np.isin(labels, (0, 1)).all() and (labels.sum(axis=1) == 1).all():
+        labels = labels.argmax(axis=1)
+    if labels.shape != (rows,):
+        raise MlpvizError(
+            f"Expected one label for each of the {rows:,} rows, but y has shape {labels.shape}."
+        )
+    if labels.dtype.kind in "biuU":
+        return labels
+    cells = labels.tolist()
+    for row, cell in enumerate(cells):
+        if cell is None or (not isinstance(cell, str) and str(cell) in ("nan", "<NA>", "NaT")):
+            raise MlpvizError(f"The label of row {row + 1} is missing. Drop or fill such rows.")
+    tidy = np.array(cells)
+    return tidy if tidy.dtype.kind in "biuf" else tidy.astype(str)
+
+
+def regression_targets(labels: Array) -> Array:
+    if labels.dtype.kind not in "biuf" or not np.isfinite(labels).all():
+        raise MlpvizError(
+            f"Regression needs finite numbers as labels, but they start {listing(labels[:3])}. "
+            f"Choose another label or drop {option('task', 'regression')}."
+        )
+    return labels.astype(np.float64)
+
+
+def find_classes(labels: Array, name: str, task_given: bool) -> list[Label]:
+    """The distinct labels in order. Numbers sort as numbers, also when they come as text."""
+    found = np.unique(labels)
+    if not task_given and looks_continuous(found, len(labels)):
+        raise MlpvizError(
+            f"The label {name!r} looks continuous: {len(found):,} different numbers in "
+            f"{len(labels):,} rows. To fit a curve to it, add {option('task', 'regression')}."
+        )
+    limits.CLASSES.check(len(found))
+    classes: list[Label] = found.tolist()
+    if found.dtype.kind == "f" and np.isfinite(found).all() and (found == found.round()).all():
+        return [int(value) for value in found]
+    try:
+        return sorted(classes, key=float)
+    except ValueError:
+        return classes
+
+
+def looks_continuous(distinct: Array, rows: int) -> bool:
+    """Whether these distinct labels are measurements and not classes."""
+    if distinct.dtype.kind not in "iuf":
+        return False
+    if len(distinct) > limits.CLASSES.most:
+        return True
+    seldom_repeat = len(distinct) > rows / 2
+    if (distinct != distinct.round()).any():
+        return len(distinct) > 12 or (len(distinct) > 3 and seldom_repeat)
+    return len(distinct) > 12 and seldom_repeat
+
+
+def class_indices(labels: Array, classes: Sequence[Label]) -> Array:
+    index = {label: position for position, label in enumerate(classes)}
+    found, inverse = np.unique(labels, return_inverse=True)
+    strangers = [label for label in found.tolist() if label not in index]
+    if strangers:
+        raise MlpvizError(
+            f"The label {strangers[0]!r} is not among the training classes ({listing(classes)}). "
+            "Use the same labels in the training and test rows."
+        )
+    return np.array([index[label] for label in found.tolist()], dtype=np.int64)[inverse]

@@ -1,0 +1,1 @@
+"""The multilayer perceptron as plain weights, and its forward pass."""

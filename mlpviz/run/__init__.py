@@ -1,0 +1,1 @@
+"""A recorded run: its snapshots, what can be measured on them, and its file."""

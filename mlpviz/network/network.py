@@ -1,0 +1,217 @@
+"""A multilayer perceptron as immutable weights.
+
+Layer l turns the values a of the layer before into sums z = a @ W + b and values a = f(z).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mlpviz.base import limits, words
+from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError
+from mlpviz.base.files import PathLike
+from mlpviz.data.columns import to_numpy
+from mlpviz.network.activations import activation, sigmoid, softmax
+from mlpviz.network.inputs import InputMap
+
+_BLOCK_VALUES = 200_000  # Rows go through in blocks that stay in the processor's cache.
+
+
+class Pass(NamedTuple):
+    """Every layer's sums z and values a, each of shape (rows, units). The output layer is last."""
+
+    sums: list[Array]
+    values: list[Array]
+
+
+class Network:
+    """An input map, then dense layers with weights of shape (in, out) and one activation each.
+
+    One output that is `linear` makes a regression; any other single output scores the second of
+    two classes; several outputs score one class each.
+    """
+
+    def __init__(
+        self,
+        weights: Sequence[Any],
+        biases: Sequence[Any],
+        activations: Sequence[str],
+        input_map: InputMap | None = None,
+    ) -> None:
+        if isinstance(activations, str) or not 0 < len(weights) == len(biases) == len(activations):
+            raise MlpvizError(
+                "weights, biases and activations must be lists with one entry for each layer, "
+                "the output layer included."
+            )
+        self.weights = tuple(_frozen(w, "weights", n, 2) for n, w in enumerate(weights, 1))
+        self.biases = tuple(_frozen(b, "biases", n, 1) for n, b in enumerate(biases, 1))
+        self.activations = tuple(activation(str(name)).name for name in activations)
+        self.input_map = input_map or InputMap.identity(len(self.weights[0]))
+        self._check_layers()
+
+    @property
+    def sizes(self) -> list[int]:
+        """Units in each layer, from the inputs to the outputs."""
+        return [len(self.weights[0]), *(len(bias) for bias in self.biases)]
+
+    @property
+    def hidden(self) -> list[int]:
+        return self.sizes[1:-1]
+
+    @property
+    def features(self) -> int:
+        return self.input_map.features
+
+    @property
+    def class_count(self) -> int:
+        """0 for a regression."""
+        if self.sizes[-1] == 1:
+            return 0 if self.activations[-1] == "linear" else 2
+        return self.sizes[-1]
+
+    @property
+    def parameter_count(self) -> int:
+        return sum(array.size for array in (*self.weights, *self.biases))
+
+    def forward(self, X: Any) -> Pass:
+        """Every layer's values for points in the user's units."""
+        inputs = self.input_map(as_rows(X, self.features))
+        return self.forward_from(0, inputs @ self.weights[0] + self.biases[0])
+
+    def forward_from(self, layer: int, z: Array) -> Pass:
+        """Go on from the sums of a layer (counted from 0), in their own precision."""
+        sums, values = [z], [activation(self.activations[layer]).value(z)]
+        for later in range(layer + 1, len(self.weights)):
+            z = values[-1] @ self.weights[later].astype(z.dtype, copy=False)
+            z += self.biases[later].astype(z.dtype, copy=False)
+            sums.append(z)
+            values.append(activation(self.activations[later]).value(z))
+        return Pass(sums, values)
+
+    def read_out(self, result: Pass) -> Array:
+        """(rows, classes) probabilities, or (rows, 1) values for a regression."""
+        z, a = result.sums[-1], result.values[-1]
+        last = activation(self.activations[-1])
+        if self.class_count == 0 or (last.name == "softmax" and a.shape[1] > 1):
+            return a
+        if last.bounds is None:
+            share = softmax(a) if a.shape[1] > 1 else sigmoid(z)
+        else:
+            share = (a - last.bounds[0]) / (last.bounds[1] - last.bounds[0])
+        if share.shape[1] == 1:
+            return np.hstack([1 - share, share])
+        # Outputs that score their classes independently; if none fires, they tie.
+        share = share + np.finfo(share.dtype).tiny
+        return np.asarray(share / share.sum(axis=1, keepdims=True))
+
+    def outputs(self, X: Any) -> Array:
+        """`read_out` for any number of rows, in bounded memory."""
+        rows = as_rows(X, self.features)
+        block = max(256, _BLOCK_VALUES // max(self.sizes))
+        starts = range(0, max(len(rows), 1), block)
+        return np.concatenate([self.read_out(self.forward(rows[i : i + block])) for i in starts])
+
+    def predict_proba(self, X: Any) -> Array:
+        """(rows, classes) probabilities for points in the user's units."""
+        if self.class_count == 0:
+            raise MlpvizError("A regression has no probabilities. Call predict instead.")
+        return self.outputs(X)
+
+    def predict(self, X: Any) -> Array:
+        """An index into the classes for each point, or the value for a regression."""
+        return decide(self.outputs(X))
+
+    def without(self, layer: int, unit: int) -> Network:
+        """The network with one hidden neuron (both counted from 1) cut off from the next layer."""
+        if not (1 <= layer <= len(self.hidden) and 1 <= unit <= self.hidden[layer - 1]):
+            raise MlpvizError(
+                f"There is no neuron {layer}.{unit}: the hidden layers have "
+                f"{', '.join(map(str, self.hidden)) or 'no'} neurons. Count both from 1."
+            )
+        weights = [matrix.copy() for matrix in self.weights]
+        weights[layer][unit - 1] = 0
+        return Network(weights, self.biases, self.activations, self.input_map)
+
+    def unscaled(self) -> Network:
+        """The same function with the scaling folded into the first layer."""
+        first = self.weights[0] / self.input_map.scale[:, None]
+        return Network(
+            [first, *self.weights[1:]],
+            [self.biases[0] - self.input_map.center @ first, *self.biases[1:]],
+            self.activations,
+            InputMap.identity(self.features, self.input_map.terms),
+        )
+
+    def save(self, path: PathLike) -> None:
+        """Write the weights as JSON, acting on the data as it is."""
+        from mlpviz.network.weights_file import write_weights
+
+        write_weights(self, path)
+
+    @staticmethod
+    def load(path: PathLike) -> Network:
+        from mlpviz.network.weights_file import read_weights
+
+        return read_weights(path)
+
+    def __repr__(self) -> str:
+        shape = "-".join(map(str, self.sizes))
+        parameters = words.count(self.parameter_count, "parameter")
+        return f"<Network {shape}: {', '.join(self.activations)}; {parameters}>"
+
+    def _check_layers(self) -> None:
+        check_size(self.sizes)
+        incoming = len(self.input_map.center)
+        for number, (matrix, bias) in enumerate(zip(self.weights, self.biases, strict=True), 1):
+            if matrix.shape != (incoming, len(bias)):
+                raise MlpvizError(
+                    f"Layer {number} has {words.count(incoming, 'input')} and "
+                    f"{words.count(len(bias), 'bias', 'biases')}, so its weights need shape "
+                    f"({incoming}, {len(bias)}), one row for each input; got {matrix.shape}."
+                )
+            incoming = len(bias)
+        if "softmax" in self.activations[:-1] or (self.activations[-1], incoming) == ("softmax", 1):
+            raise MlpvizError("softmax fits only an output layer of two or more. Try sigmoid.")
+
+
+def check_size(sizes: Sequence[int]) -> None:
+    limits.LAYERS.check(len(sizes) - 2)
+    limits.WIDTH.check(max(sizes[1:]))
+    limits.PARAMETERS.check(sum((sizes[i] + 1) * sizes[i + 1] for i in range(len(sizes) - 1)))
+
+
+def decide(outputs: Array) -> Array:
+    """Predictions from outputs. Of two classes, the second takes a tie, as a step unit would."""
+    if outputs.shape[1] == 1:
+        return outputs[:, 0]
+    if outputs.shape[1] == 2:
+        return np.asarray(outputs[:, 1] >= outputs[:, 0], dtype=np.int64)
+    return np.asarray(outputs.argmax(axis=1))
+
+
+def as_rows(X: Any, features: int) -> Array:
+    rows = np.asarray(to_numpy(X), dtype=np.float64)
+    if rows.ndim != 2:
+        rows = rows.reshape(len(rows) if rows.ndim > 2 or features == 1 else 1, -1)
+    if rows.shape[1] != features:
+        raise MlpvizError(
+            f"The network takes {words.count(features, 'feature')}, "
+            f"but the points have {rows.shape[1]}."
+        )
+    return rows
+
+
+def _frozen(values: Any, kind: str, layer: int, dimensions: int) -> Array:
+    try:
+        array = np.array(to_numpy(values), dtype=np.float64, order="C")
+    except (TypeError, ValueError, OverflowError):
+        array = np.empty(0)
+    if array.ndim != dimensions or not array.size or not np.isfinite(array).all():
+        form = "a table with one row for each input" if dimensions == 2 else "a list"
+        raise MlpvizError(f"The {kind} of layer {layer} must be {form}, of finite numbers.")
+    array.flags.writeable = False
+    return array

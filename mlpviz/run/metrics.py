@@ -1,0 +1,77 @@
+"""Loss and accuracy, measured on the real rows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from mlpviz.base.arrays import Array
+from mlpviz.data.dataset import Dataset
+from mlpviz.network.network import decide
+
+NAMES = ("loss", "accuracy", "r2", "test_loss", "test_accuracy", "test_r2")
+_LEAST_PROBABILITY = 1e-15
+_LARGEST_ERROR = 1e100
+
+
+class Metrics(Mapping[str, Array]):
+    """Series such as `metrics["loss"]` over `metrics.epochs`, which include every snapshot's.
+
+    Classification has `loss` and `accuracy`, regression has `loss` and `r2`, and with test rows
+    each has a twin such as `test_loss`. The loss leaves out any penalty on the weights.
+    """
+
+    def __init__(self, epochs: Sequence[float] | Array, series: Mapping[str, Array]) -> None:
+        self.epochs = np.asarray(epochs, dtype=np.float64)
+        self._series = dict(series)
+
+    @classmethod
+    def from_readings(cls, readings: Mapping[float, Mapping[str, float]]) -> Metrics:
+        epochs = sorted(readings)
+        names = readings[epochs[0]]
+        return cls(epochs, {name: np.array([readings[e][name] for e in epochs]) for name in names})
+
+    def at(self, epoch: float) -> dict[str, float]:
+        """The reading at an epoch, or the last one before it."""
+        index = max(int(np.searchsorted(self.epochs, epoch, side="right")) - 1, 0)
+        return {name: float(values[index]) for name, values in self._series.items()}
+
+    def __getitem__(self, name: str) -> Array:
+        return self._series[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._series)
+
+    def __len__(self) -> int:
+        return len(self._series)
+
+    def __repr__(self) -> str:
+        return f"<Metrics {', '.join(self)} at {len(self.epochs):,} epochs>"
+
+
+def measure(
+    outputs: Callable[[Array], Array], data: Dataset, loss: str | None = None
+) -> dict[str, float]:
+    """One reading of a model, given as its function from points to outputs."""
+    reading = _score(outputs(data.X), data, loss)
+    if data.test:
+        held_out = _score(outputs(data.test.X), data.test, loss)
+        reading |= {f"test_{name}": value for name, value in held_out.items()}
+    return reading
+
+
+def _score(outputs: Array, part: Dataset, loss: str | None) -> dict[str, float]:
+    if part.is_regression:
+        errors = np.clip(outputs[:, 0] - part.y, -_LARGEST_ERROR, _LARGEST_ERROR)
+        error = float(np.mean(errors**2))
+        return {"loss": error, "r2": 1 - error / (float(part.y.var()) or 1.0)}
+    accuracy = float(np.mean(decide(outputs) == part.y))
+    right = outputs[np.arange(len(outputs)), part.y].astype(np.float64)
+    if loss != "squared":
+        losses = -np.log(np.clip(right, _LEAST_PROBABILITY, 1))
+    elif outputs.shape[1] == 2:
+        losses = (1 - right) ** 2
+    else:
+        losses = (outputs**2).sum(axis=1) - 2 * right + 1
+    return {"loss": float(losses.mean()) + 0.0, "accuracy": accuracy}

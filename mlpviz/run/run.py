@@ -1,0 +1,139 @@
+"""The record of one training: data, snapshots, metrics and the settings that made it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+import mlpviz
+from mlpviz.base import limits, words
+from mlpviz.base.errors import MlpvizError, option
+from mlpviz.base.files import PathLike
+from mlpviz.data.dataset import Dataset
+from mlpviz.network.network import Network
+from mlpviz.run import pacing
+from mlpviz.run.metrics import Metrics, measure
+from mlpviz.run.sampled import Sampled
+
+Snapshot = Network | Sampled
+# Why a run ended before its last epoch. A run that went the distance has "".
+STOPS = ("", "solved", "stopped", "interrupted", "diverged")
+
+
+class Run:
+    """`networks[i]` is the model as it stood after `epochs[i]`.
+
+    Metrics are measured if none are given, which only snapshots with weights allow.
+    """
+
+    def __init__(
+        self,
+        data: Dataset,
+        epochs: Sequence[float],
+        networks: Sequence[Snapshot],
+        metrics: Metrics | None = None,
+        settings: Mapping[str, Any] | None = None,
+        stopped: str = "",
+    ) -> None:
+        if not 0 < len(epochs) == len(networks):
+            raise MlpvizError("A run needs at least one snapshot, and one epoch for each.")
+        limits.FRAMES.check(len(epochs))
+        if not np.isfinite(epochs).all() or any(a >= b for a, b in pairwise(epochs)):
+            raise MlpvizError("The epochs of a run must be finite numbers that rise.")
+        for network in networks:
+            check_fit(network, data)
+            if type(network) is not type(networks[0]) or network.hidden != networks[0].hidden:
+                raise MlpvizError("The snapshots of a run must all have the same layers.")
+        self.data = data
+        self.epochs: list[float] = [int(e) if e == int(e) else float(e) for e in epochs]
+        self.networks = list(networks)
+        self.settings = dict(settings or {})
+        self.stopped = stopped
+        self.metrics = metrics or Metrics.from_readings(
+            {
+                epoch: measure(network.outputs, data, self.settings.get("loss"))
+                for epoch, network in zip(self.epochs, networks, strict=True)
+            }
+        )
+
+    def __len__(self) -> int:
+        return len(self.epochs)
+
+    def nearest(self, epoch: float) -> int:
+        """The position of the snapshot closest to an epoch."""
+        return int(np.abs(np.array(self.epochs) - epoch).argmin())
+
+    def keeping(self, positions: Sequence[int]) -> Run:
+        """The same run with only these snapshots."""
+        epochs = [self.epochs[i] for i in positions]
+        networks = [self.networks[i] for i in positions]
+        return Run(self.data, epochs, networks, self.metrics, self.settings, self.stopped)
+
+    def thinned(self, every: float | None = None, frames: int | None = None) -> Run:
+        """Keep the multiples of `every`, or `frames` snapshots that move evenly, and both ends."""
+        if frames is not None and frames < len(self):
+            travelled = pacing.journey(self.epochs, self.networks, self.data)
+            return self.keeping(pacing.evenly(travelled, frames))
+        if every is None:
+            return self
+        # Where a multiple was not recorded, the first snapshot after it stands in.
+        periods = np.floor(np.array(self.epochs) / every + 1e-9)
+        return self.keeping(sorted({0, *(np.flatnonzero(np.diff(periods)) + 1), len(self) - 1}))
+
+    def weighted(self, purpose: str) -> list[Network]:
+        """The snapshots as networks, for a purpose that sampled values cannot serve."""
+        networks = [network for network in self.networks if isinstance(network, Network)]
+        if not networks:
+            raise MlpvizError(
+                f"{purpose} needs weights, and this run holds sampled values: its model is not a "
+                "plain chain of dense layers."
+            )
+        return networks
+
+    def save(self, path: PathLike) -> None:
+        """Write the run as one .npz file. The file contains the data."""
+        from mlpviz.run.file import save
+
+        save(self, path)
+
+    def score_text(self) -> str:
+        """The final accuracy in words."""
+        final = self.metrics.at(self.epochs[-1])
+        if self.data.is_regression:
+            text = f"train R² {final['r2']:.3f}"
+            return text + (f", test R² {final['test_r2']:.3f}" if self.data.test else "")
+        parts = [("train", final["accuracy"], len(self.data))]
+        if self.data.test:
+            parts.append(("test", final["test_accuracy"], len(self.data.test)))
+        return ", ".join(
+            f"{name} accuracy {words.percent(share)} ({round(share * rows):,} of {rows:,})"
+            for name, share, rows in parts
+        )
+
+    def __repr__(self) -> str:
+        span = f"{words.count(len(self), 'snapshot')} to epoch {words.epoch_text(self.epochs[-1])}"
+        return f"<Run: {span}, {self.score_text()}>"
+
+    def _repr_html_(self) -> str:
+        return mlpviz.Scene(self)._repr_html_()
+
+
+def check_fit(model: Snapshot, data: Dataset) -> None:
+    """Refuse a model whose inputs or outputs do not match the data."""
+    if model.features != data.X.shape[1]:
+        raise MlpvizError(
+            f"The network takes {words.count(model.features, 'feature')}, but the data has "
+            f"{data.X.shape[1]}. Choose matching columns with {option('features')}."
+        )
+    if model.class_count != len(data.classes):
+        gives, needs = (
+            f"{count} classes" if count else "one number (regression)"
+            for count in (model.class_count, len(data.classes))
+        )
+        raise MlpvizError(
+            f"The network predicts {gives}, but the data has {needs}. Two classes take one "
+            "sigmoid or step output, more take one output each, and regression one linear output."
+        )

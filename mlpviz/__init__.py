@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from mlpviz.run.file import load as load
     from mlpviz.run.run import Run as Run
     from mlpviz.run.trace import trace as trace
+    from mlpviz.scene.live import LiveView as LiveView
     from mlpviz.scene.scene import Scene as Scene
     from mlpviz.training.callbacks import Callback as Callback
     from mlpviz.training.train import Diverged as Diverged
@@ -40,6 +41,7 @@ _HOMES = {
     "Dataset": "data.dataset",
     "Diverged": "training.train",
     "Frame": "panels.frame",
+    "LiveView": "scene.live",
     "MlpvizError": "base.errors",
     "Network": "network.network",
     "Panel": "panels.panel",

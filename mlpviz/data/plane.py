@@ -116,7 +116,9 @@ def column_plane(
 def pca_plane(data: Dataset) -> Plane:
     standard, scale, _ = _standardised(data)
     directions = principal_directions(standard, 2)
-    return _through_mean(data, directions / scale[:, None], "PCA", "along which the data varies most")
+    return _through_mean(
+        data, directions / scale[:, None], "PCA", "along which the data varies most"
+    )
 
 
 def lda_plane(data: Dataset) -> Plane:

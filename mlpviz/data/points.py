@@ -49,5 +49,7 @@ def thin(groups: list[Array], most: int) -> Array:
         spare = np.cumsum(sizes - floors) * (most - floors.sum()) / (sizes - floors).sum()
         quotas = floors + np.diff(np.round(spare), prepend=0).astype(int)
         rng = np.random.default_rng(0)
-        groups = [rng.choice(g, quota, replace=False) for g, quota in zip(groups, quotas, strict=True)]
+        groups = [
+            rng.choice(g, quota, replace=False) for g, quota in zip(groups, quotas, strict=True)
+        ]
     return np.sort(np.concatenate(groups))

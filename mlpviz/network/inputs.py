@@ -43,7 +43,9 @@ class InputMap:
         return cls(np.zeros(width), np.ones(width), tuple(terms))
 
     @classmethod
-    def standardising(cls, X: Array, terms: Sequence[str] = (), together: bool = False) -> "InputMap":
+    def standardising(
+        cls, X: Array, terms: Sequence[str] = (), together: bool = False
+    ) -> "InputMap":
         """Mean 0 and deviation 1 on `X`. Pixels are scaled `together`, to keep their contrast."""
         values = cls.identity(X.shape[1], terms).derive(X)
         deviation = np.full(values.shape[1], values.std()) if together else values.std(axis=0)

@@ -1,0 +1,159 @@
+"""Turn a setting, as typed in a shell, a recipe or Python, into one checked value.
+
+A parser raises ValueError with the words that follow "must be".
+"""
+
+import math
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+Parser = Callable[[Any], Any]
+
+NAMED_SIZES = {
+    "square": (1080, 1080),
+    "blog": (1200, 800),
+    "slide": (1920, 1080),
+    "phone": (720, 1280),
+}
+SMALLEST_SIDE = 160
+
+
+def number(least: float = -math.inf, most: float = math.inf, above: bool = False) -> Parser:
+    bounds = f" above {least:g}" if above else f" of at least {least:g}"
+    wanted = "a number" + (bounds if least > -math.inf else "")
+    wanted += f" and at most {most:g}" if most < math.inf else ""
+
+    def parse(value: Any) -> float:
+        found = _float(value, wanted)
+        if not least <= found <= most or (above and found == least):
+            raise ValueError(wanted)
+        return found
+
+    return parse
+
+
+def whole(least: int, wanted: str = "") -> Parser:
+    wanted = wanted or f"a whole number of at least {least:,}"
+
+    def parse(value: Any) -> int:
+        found = _float(value, wanted)
+        if found < least or found != int(found) or found > 2**53:
+            raise ValueError(wanted)
+        return int(found)
+
+    return parse
+
+
+def choice(*names: str) -> Parser:
+    def parse(value: Any) -> str:
+        if str(value).strip().lower() not in names:
+            raise ValueError(f"one of {', '.join(names)}")
+        return str(value).strip().lower()
+
+    return parse
+
+
+def switch(value: Any) -> bool:
+    return choice("true", "false")(value) == "true"  # type: ignore[no-any-return]
+
+
+def text(value: Any) -> str:
+    if not isinstance(value, str | int | float):
+        raise ValueError("text")
+    return str(value)
+
+
+def source(value: Any) -> Any:
+    """A path, or the object that a file would hold."""
+    if isinstance(value, bool | int | float | dict):
+        raise ValueError("a file's path")
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def several(parser: Parser) -> Parser:
+    """A list, one value, or text with commas."""
+
+    def parse(value: Any) -> tuple[Any, ...]:
+        if isinstance(value, str):
+            value = [part.strip() for part in value.split(",") if part.strip()]
+        parts = list(value) if isinstance(value, Iterable) else [value]
+        if not parts:
+            raise ValueError("a list of at least one value")
+        return tuple(parser(part) for part in parts)
+
+    return parse
+
+
+def widths(value: Any) -> tuple[int, ...]:
+    if str(value).strip().lower() in ("none", "0", "", "[]", "()"):
+        return ()
+    return tuple(several(whole(1, "the neurons in each layer, as in 8,4, or none"))(value))
+
+
+def batch(value: Any) -> int | str:
+    if str(value).strip().lower() == "full":
+        return "full"
+    return int(whole(1, "a whole number of rows, or full")(value))
+
+
+def size(value: Any) -> tuple[int, int]:
+    if isinstance(value, str):
+        value = NAMED_SIZES.get(value.strip().lower()) or re.split("[x×,]", value.lower())
+    wanted = (
+        f"width x height in pixels, each at least {SMALLEST_SIDE}, as in 1080x1080, "
+        f"or one of {', '.join(NAMED_SIZES)}"
+    )
+    sides = several(whole(SMALLEST_SIDE, wanted))(value)
+    if len(sides) != 2:
+        raise ValueError(wanted)
+    return sides[0], sides[1]
+
+
+def byte_count(value: Any) -> int:
+    """Decimal units, which are the smaller reading of a site's limit."""
+    match = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*([kmg]?)i?b?", str(value).strip().lower())
+    if not match or not float(match[1]):
+        raise ValueError("a size such as 2MB or 500kB")
+    return round(float(match[1]) * {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}[match[2]])
+
+
+def neuron(value: Any) -> str:
+    if not re.fullmatch(r"[1-9]\d*\.[1-9]\d*", str(value)):
+        raise ValueError("a layer and a neuron, both counted from 1, as in 1.2")
+    return str(value)
+
+
+def class_names(value: Any) -> tuple[str, ...] | dict[str, str]:
+    """Names in class order, or a mapping from label to name (`0=cat,1=dog` in a shell)."""
+    if isinstance(value, Mapping):
+        return {str(label): text(name) for label, name in value.items()}
+    names: tuple[str, ...] = several(text)(value)
+    if isinstance(value, str) and all(re.fullmatch("[^<>=]+=[^=]+", name) for name in names):
+        return {name.partition("=")[0]: name.partition("=")[2] for name in names}
+    return names
+
+
+def panel_rows(value: Any) -> tuple[Any, ...]:
+    """Names or panel objects; nested lists, or slashes in a shell, make rows."""
+    if isinstance(value, str) and "/" in value:
+        value = [[row] for row in value.split("/")]
+
+    def row(parts: Any) -> tuple[Any, ...]:
+        return tuple(p for part in parts for p in several(lambda panel: panel)(part))
+
+    found: tuple[Any, ...] = several(lambda p: row(p) if isinstance(p, list | tuple) else p)(value)
+    if () in found:
+        raise ValueError("rows of at least one panel each")
+    return found
+
+
+def _float(value: Any, wanted: str) -> float:
+    try:
+        found = float(value)
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(wanted) from None
+    if isinstance(value, bool) or not math.isfinite(found):
+        raise ValueError(wanted)
+    return found

@@ -1,0 +1,218 @@
+"""Every setting, declared once: its flag, Python keyword and recipe key share a name and default.
+
+None means "not given": the value is then chosen to suit the data or the figure.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Self, TypeVar
+
+from mlpviz.base import parsers as p
+from mlpviz.base.errors import MlpvizError, option, unknown
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def setting(parser: p.Parser, group: str, metavar: str, help: str, default: Any = None) -> Any:
+    about = {"parser": parser, "group": group, "metavar": metavar, "help": help}
+    return field(default=default, metadata=about)
+
+
+def one_of(group: str, names: str, help: str, default: str | None = None) -> Any:
+    return setting(p.choice(*names.split("|")), group, names, help, default)
+
+
+def switch(group: str, help: str, default: bool = False) -> Any:
+    """`help` describes the flag, which turns the default round."""
+    return setting(p.switch, group, "", help, default)
+
+
+@dataclass(frozen=True)
+class Settings:
+    def __post_init__(self) -> None:
+        for declared in fields(self):
+            value = getattr(self, declared.name)
+            try:
+                parsed = declared.default if value is None else declared.metadata["parser"](value)
+            except ValueError as wanted:
+                raise MlpvizError(
+                    f"{option(declared.name)} must be {wanted}; got {value!r}."
+                ) from None
+            object.__setattr__(self, declared.name, parsed)
+
+    @classmethod
+    def names(cls) -> list[str]:
+        return [declared.name for declared in fields(cls)]
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> Self:
+        """Build from keywords, all of which must belong here."""
+        for name in values.keys() - cls.names():
+            raise unknown("setting", name, cls.names())
+        return cls(**values)
+
+    @classmethod
+    def among(cls, values: Mapping[str, Any]) -> Self:
+        """Build from those keywords that belong here."""
+        return cls(**{name: values[name] for name in cls.names() if name in values})
+
+    def given(self) -> dict[str, Any]:
+        """The settings that differ from their defaults."""
+        values = {
+            declared.name: (getattr(self, declared.name), declared) for declared in fields(self)
+        }
+        return {name: value for name, (value, about) in values.items() if value != about.default}
+
+
+_names = p.several(p.text)
+_positive = p.number(0, above=True)
+
+
+@dataclass(frozen=True)
+class DataSettings(Settings):
+    features: tuple[str, ...] | None = setting(
+        _names, "Data", "A,B", "Input columns, by name or by number from 1."
+    )
+    label: str | None = setting(p.text, "Data", "COLUMN", "The column to predict.")
+    task: str | None = one_of("Data", "classification|regression", "Predict a class or a number.")
+    classes: tuple[str, ...] | None = setting(_names, "Data", "A,B", "Keep only these classes.")
+    test: Any = setting(p.source, "Data", "FILE", "A table of test rows.")
+    holdout: float | None = setting(
+        p.number(0, 0.99, above=True), "Data", "SHARE", "Test on this share of each class."
+    )
+    encoding: str | None = setting(
+        p.text, "Data", "NAME", "A table's encoding, if not UTF-8, UTF-16 or Windows-1252."
+    )
+    sheet: str | None = setting(p.text, "Data", "NAME", "A workbook's sheet, by name or number.")
+    samples: int | None = setting(p.whole(4), "Data", "N", "Rows of a built-in set.")
+    noise: float | None = setting(p.number(0, 1e6), "Data", "SIZE", "Noise of a built-in set.")
+    board: int | None = setting(p.whole(2), "Data", "N", "Squares along a side of checkerboard.")
+
+
+@dataclass(frozen=True)
+class TrainingSettings(Settings):
+    scale: bool = switch("Data", "Train on the features as they are, not standardised.", True)
+    hidden: tuple[int, ...] | None = setting(
+        p.widths, "Network", "8,4|none", "Neurons in each hidden layer."
+    )
+    activation: tuple[str, ...] | None = setting(
+        _names,
+        "Network",
+        "NAME[,NAME]",
+        "tanh (the default), sigmoid, relu, leaky_relu, gelu, silu, sine or linear; "
+        "one for all layers or one for each.",
+    )
+    inputs: tuple[str, ...] | None = setting(
+        _names,
+        "Network",
+        "TERMS",
+        "Inputs derived from two features: x1, x2, x1^2, x2^2, x1*x2, sin(x1), sin(x2), "
+        "radius, angle.",
+    )
+    init_std: float | None = setting(
+        p.number(0, 1e6), "Network", "STD", "Start from normal weights and biases this wide."
+    )
+    weights: Any = setting(
+        p.source, "Network", "FILE.json", "Given weights; drawn as they are unless --epochs is set."
+    )
+    optimizer: str = one_of("Training", "sgd|momentum|adam", "The update rule.", "adam")
+    lr: float | None = setting(_positive, "Training", "RATE", "The learning rate.")
+    batch_size: int | str | None = setting(p.batch, "Training", "N|full", "Rows for each step.")
+    loss: str | None = one_of("Training", "cross-entropy|squared", "What training minimises.")
+    weight_decay: float | None = setting(
+        p.number(0), "Training", "RATE", "L2 penalty, as in PyTorch."
+    )
+    l1: float = setting(p.number(0), "Training", "RATE", "L1 penalty.", 0.0)
+    epochs: int | None = setting(p.whole(0), "Training", "N", "Passes over the training rows.")
+    until_solved: int | None = setting(
+        p.whole(1), "Training", "N", "Stop after N epochs in a row at 100% training accuracy."
+    )
+    shuffle: bool = switch("Training", "Take the rows in their own order.", True)
+    seed: int = setting(p.whole(0), "Training", "N", "Fixes the data, start and row order.", 0)
+    every: float | None = setting(_positive, "Snapshots", "N", "A snapshot every N epochs.")
+    frames: int | None = setting(
+        p.whole(1), "Snapshots", "N", "N snapshots, chosen to move evenly (120 without --every)."
+    )
+
+
+@dataclass(frozen=True)
+class PictureSettings(Settings):
+    panels: tuple[Any, ...] | None = setting(
+        p.panel_rows,
+        "Picture",
+        "A,B/C",
+        "decision, neurons, neuron-1-3, hidden-space, diagram, loss, data, partition, "
+        "confusion, samples. A slash starts a new row.",
+    )
+    size: tuple[int, int] = setting(
+        p.size, "Picture", "WxH", "Pixels, or square, blog, slide or phone.", (1080, 1080)
+    )
+    theme: str = one_of("Picture", "light|dark|print", "The look.", "light")
+    title: str | None = setting(p.text, "Picture", "TEXT", "The heading; '' for none.")
+    caption: str | None = setting(p.text, "Picture", "TEXT", "The line at the foot; '' for none.")
+    shading: str = one_of("Picture", "soft|hard", "Shade by confidence, or flat.", "soft")
+    lines: bool = switch("Picture", "Leave the neurons' dashed lines out of the region.", True)
+    neurons: int = setting(p.whole(1), "Picture", "N", "Show at most N neurons.", 32)
+    plane: tuple[str, ...] | None = setting(
+        _names, "Picture", "pca|lda|A,B", "The slice through many features; add C=1.5 to hold C."
+    )
+    without: tuple[str, ...] | None = setting(
+        p.several(p.neuron), "Picture", "L.N", "Remove neuron N of layer L, as in 1.2."
+    )
+    morph: bool = switch("Picture", "Film the trained network bending input space, layer by layer.")
+    edge_labels: str | None = one_of("Picture", "numbers|symbols|none", "On a diagram's edges.")
+    node_maps: bool = switch("Picture", "Show each neuron's map inside its node in a diagram.")
+    neuron_names: tuple[str, ...] | None = setting(
+        _names, "Picture", "A,B", "Names for the neurons, layer by layer, then the output."
+    )
+    class_names: tuple[str, ...] | dict[str, str] | None = setting(
+        p.class_names, "Picture", "A,B", "Names for the classes: in order, or as 0=cat,1=dog."
+    )
+    colors: tuple[str, ...] | None = setting(_names, "Picture", "A,B", "A colour for each class.")
+    font: str | None = setting(p.text, "Picture", "NAME", "An installed font family.")
+
+
+@dataclass(frozen=True)
+class OutputSettings(Settings):
+    at_epoch: tuple[float, ...] | None = setting(
+        p.several(p.number(0)),
+        "Picture",
+        "N[,N]",
+        "For stills: the nearest snapshot. Several make a filmstrip, or pages in a PDF.",
+    )
+    transparent: bool = switch("Picture", "For stills: no background.")
+    duration: float | None = setting(
+        p.number(0, 3600, above=True), "Output", "SECONDS", "A film's length (about 6)."
+    )
+    fps: float | None = setting(
+        p.number(0.01, 240), "Output", "N", "Snapshots a second, in place of --duration."
+    )
+    hold: float = setting(
+        p.number(0, 600), "Output", "SECONDS", "Stay on the last frame this much longer.", 0.0
+    )
+    max_bytes: int | None = setting(
+        p.byte_count, "Output", "2MB", "Shrink a film until it fits, and say how."
+    )
+    engine: str = one_of("Output", "imageio|celluloid", "What carries the frames.", "imageio")
+    quiet: bool = switch("Output", "Print nothing but errors and warnings.")
+
+
+def takes(*groups: type[Settings]) -> Callable[[Function], Function]:
+    """Show the settings behind a function's `**settings` in its signature, for help and hints."""
+
+    def describe(function: Function) -> Function:
+        signature = inspect.signature(function)
+        own = [a for a in signature.parameters.values() if a.kind is not a.VAR_KEYWORD]
+        shared = [
+            inspect.Parameter(found.name, inspect.Parameter.KEYWORD_ONLY, default=found.default)
+            for group in groups
+            for found in fields(group)
+            if found.name not in signature.parameters
+        ]
+        function.__signature__ = signature.replace(parameters=own + shared)  # type: ignore[attr-defined]
+        return function
+
+    return describe

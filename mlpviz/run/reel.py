@@ -1,0 +1,89 @@
+"""Snapshots as they come in: when one is due, and how they become a Run in bounded memory."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from mlpviz.base import limits
+from mlpviz.base.errors import MlpvizError, option
+from mlpviz.data.dataset import Dataset
+from mlpviz.run import pacing
+from mlpviz.run.metrics import Metrics, measure
+from mlpviz.run.run import Run, Snapshot
+
+DEFAULT_FRAMES = 120
+_SPARE_VALUES = 32_000_000  # Memory for candidates beyond the frames asked for: 256 MB.
+_SLACK = 1e-9  # 0.1 + 0.2 is the epoch 0.3.
+
+
+class Take(NamedTuple):
+    """A snapshot. Sampled values bring their reading; weights are measured later, if kept."""
+
+    epoch: float
+    snapshot: Snapshot
+    reading: Mapping[str, float] | None = None
+
+
+class Reel:
+    """Keeps every multiple of `every`, or else candidates from which `frames` are chosen.
+
+    The end of training is not known, so candidates are spaced in proportion to the time gone by.
+    """
+
+    def __init__(
+        self, data: Dataset, every: float | None = None, frames: int | None = None
+    ) -> None:
+        if every is not None and frames is not None:
+            raise MlpvizError(f"Give {option('every')} or {option('frames')}, not both.")
+        self.data = data
+        self.every = every
+        self.frames = frames or DEFAULT_FRAMES
+        limits.FRAMES.check(self.frames)
+        self.takes: list[Take] = []
+        self.readings: dict[float, Mapping[str, float]] = {}
+
+    def due_after(self, epoch: float) -> float:
+        """The next epoch worth a snapshot, when the last was taken at `epoch`."""
+        if self.every is not None:
+            return (math.floor(epoch / self.every + _SLACK) + 1) * self.every
+        return epoch + (epoch - self.takes[0].epoch) / self.frames
+
+    def is_due(self, epoch: float) -> bool:
+        return not self.takes or epoch >= self.due_after(self.takes[-1].epoch) * (1 - _SLACK)
+
+    def add(self, take: Take) -> None:
+        size = take.snapshot.parameter_count
+        kept = len(self.takes) + 1 if self.every is not None else min(len(self.takes), self.frames)
+        limits.FRAMES.check(kept)
+        limits.STORED_VALUES.check(kept * size)
+        self.takes.append(take)
+        room = self.frames + max(min(3 * self.frames, _SPARE_VALUES // size), self.frames // 4, 8)
+        if self.every is None and len(self.takes) > room:
+            self.takes = self._evenly(self.takes, (self.frames + room) // 2)
+
+    def to_run(
+        self, last: Take | None = None, settings: Mapping[str, Any] | None = None, stopped: str = ""
+    ) -> Run:
+        """The run so far. `last` is the newest state, where that was not due."""
+        takes = list(self.takes)
+        if last is not None and (not takes or last.epoch > takes[-1].epoch):
+            takes.append(last)
+        if not takes:
+            raise MlpvizError("Nothing is recorded yet. Call the recorder as rec(epoch, model).")
+        if self.every is None:
+            takes = self._evenly(takes, self.frames)
+        loss = (settings or {}).get("loss")
+        readings = {e: reading for e, reading in self.readings.items() if e <= takes[-1].epoch}
+        for epoch, snapshot, reading in takes:
+            if epoch not in readings:
+                readings[epoch] = reading or measure(snapshot.outputs, self.data, loss)
+        epochs, snapshots = [take.epoch for take in takes], [take.snapshot for take in takes]
+        return Run(self.data, epochs, snapshots, Metrics.from_readings(readings), settings, stopped)
+
+    def _evenly(self, takes: list[Take], count: int) -> list[Take]:
+        if len(takes) <= count:
+            return takes
+        epochs, snapshots = [take.epoch for take in takes], [take.snapshot for take in takes]
+        return [
+            takes[i] for i in pacing.evenly(pacing.journey(epochs, snapshots, self.data), count)
+        ]

@@ -1,0 +1,1 @@
+"""Write a film's frames to video, animated pictures, numbered pictures or a web page."""

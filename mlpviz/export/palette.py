@@ -1,0 +1,100 @@
+"""One palette for a whole film, so that what stands still never changes colour."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from mlpviz.base.arrays import Array
+from mlpviz.export.take import Take
+
+CLEAR = 255  # The index that leaves a pixel as it was. It is never a colour.
+
+# For each step of loss: the most colours, and the least distance between two of them in RGB.
+# Shades closer than this look alike, and every extra band of a moving gradient costs bytes.
+_FINENESS = ((255, 2.5), (128, 5.0), (64, 8.0), (40, 12.0))
+_SAMPLE_FRAMES = 7
+_SAMPLE_PIXELS = 200_000  # From each frame.
+
+
+class Palette:
+    def __init__(self, colors: Array) -> None:
+        self.colors = colors.astype(np.uint8)  # (at most 255, 3)
+        # The nearest entry for each of the 2^24 colours, worked out when it first appears.
+        self._nearest = np.full(1 << 24, CLEAR, np.uint8)
+
+    @classmethod
+    def of(cls, take: Take) -> "Palette":
+        seen, counts = _census(take.thinned(_SAMPLE_FRAMES).frames())
+        return cls(_choose(seen, counts, take.film.colors, *_FINENESS[take.loss]))
+
+    def indices(self, pixels: Array) -> Array:
+        """The nearest entry for each packed pixel."""
+        codes = pixels & 0xFFFFFF
+        found: Array = self._nearest.take(codes)
+        unseen = np.flatnonzero(found == CLEAR)
+        if len(unseen):
+            self._learn(_distinct(codes[unseen])[0])
+            found[unseen] = self._nearest[codes[unseen]]
+        return found
+
+    def _learn(self, codes: Array) -> None:
+        # |c - p|² is least where c·p - |p|²/2 is greatest. Both are exact in float32.
+        entries = self.colors.astype(np.float32)
+        offsets = (entries**2).sum(axis=1) / 2
+        for start in range(0, len(codes), 256):  # Small products stay in cache and on one thread.
+            part = codes[start : start + 256]
+            self._nearest[part] = (_unpacked(part) @ entries.T - offsets).argmax(axis=1)
+
+
+def packed(frame: Array) -> Array:
+    """(height, width, 4) bytes as one number for each pixel, with red lowest."""
+    return frame.view("<u4").ravel()
+
+
+def _unpacked(codes: Array) -> Array:
+    return np.stack([codes & 255, codes >> 8 & 255, codes >> 16 & 255], axis=1).astype(np.float32)
+
+
+def _distinct(codes: Array) -> tuple[Array, Array]:
+    return np.unique(codes, return_counts=True)
+
+
+def _census(frames: Iterable[Array]) -> tuple[Array, Array]:
+    """The colours at some random pixels, (n, 3), and how often each was met."""
+    random = np.random.default_rng(0)
+    samples = [
+        pixels if len(pixels) <= _SAMPLE_PIXELS else random.choice(pixels, _SAMPLE_PIXELS)
+        for pixels in map(packed, frames)
+    ]
+    codes, counts = _distinct(np.concatenate(samples))
+    return _unpacked(codes), counts
+
+
+def _choose(
+    seen: Array, counts: Array, exact: Sequence[tuple[int, int, int]], most: int, spacing: float
+) -> Array:
+    """Start from the exact colours, then keep adding the one whose absence shows most.
+
+    Entries are colours of the film itself, never averages, so flat areas are not tinted.
+    """
+    red, green, blue = np.ascontiguousarray(seen.T)
+    # The root lets a small mark in a colour of its own compete with a wide, pale gradient.
+    weights = np.sqrt(counts, dtype=np.float32)
+    errors = np.full(len(seen), np.inf, np.float32)  # Squared distances to the nearest entry.
+    chosen: list[Sequence[float]] = []
+
+    def add(color: Sequence[float]) -> None:
+        chosen.append(color)
+        r, g, b = color
+        np.minimum(errors, (red - r) ** 2 + (green - g) ** 2 + (blue - b) ** 2, out=errors)
+
+    flat = seen[counts >= min(counts.max(), counts.sum() // 20)].tolist()
+    kept = list(dict.fromkeys([(255, 255, 255), *map(tuple, [*exact, *flat])]))
+    for color in kept[:CLEAR]:
+        add(color)
+    while len(chosen) < min(most + len(kept), CLEAR):
+        gains = weights * errors * (errors >= spacing**2)
+        if not gains.any():
+            break
+        add(seen[gains.argmax()].tolist())
+    return np.array(chosen)

@@ -121,7 +121,7 @@ class TrainingSettings(Settings):
     optimizer: str = one_of("Training", "sgd|momentum|adam", "The update rule.", "adam")
     lr: float | None = setting(_positive, "Training", "RATE", "The learning rate.")
     batch_size: int | str | None = setting(p.batch, "Training", "N|full", "Rows for each step.")
-    loss: str | None = one_of("Training", "cross-entropy|squared", "What training minimises.")
+    loss: str | None = one_of("Training", "cross-entropy|squared|half-squared", "What training minimises.")
     weight_decay: float | None = setting(
         p.number(0), "Training", "RATE", "L2 penalty, as in PyTorch."
     )

@@ -6,6 +6,7 @@ Layer l turns the values a of the layer before into sums z = a @ W + b and value
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -178,10 +179,13 @@ class Network:
             raise MlpvizError("softmax fits only an output layer of two or more. Try sigmoid.")
 
 
-def check_size(sizes: Sequence[int]) -> None:
+def check_size(sizes: Sequence[int]) -> int:
+    """Refuse layers past the limits, or give their number of parameters."""
     limits.LAYERS.check(len(sizes) - 2)
     limits.WIDTH.check(max(sizes[1:]))
-    limits.PARAMETERS.check(sum((sizes[i] + 1) * sizes[i + 1] for i in range(len(sizes) - 1)))
+    parameters = sum((inputs + 1) * outputs for inputs, outputs in pairwise(sizes))
+    limits.PARAMETERS.check(parameters)
+    return parameters
 
 
 def decide(outputs: Array) -> Array:

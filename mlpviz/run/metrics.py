@@ -10,7 +10,6 @@ from mlpviz.base.arrays import Array
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import decide
 
-NAMES = ("loss", "accuracy", "r2", "test_loss", "test_accuracy", "test_r2")
 _LEAST_PROBABILITY = 1e-15
 _LARGEST_ERROR = 1e100
 
@@ -50,6 +49,11 @@ class Metrics(Mapping[str, Array]):
         return f"<Metrics {', '.join(self)} at {len(self.epochs):,} epochs>"
 
 
+def metric_names(data: Dataset) -> list[str]:
+    names = ["loss", "r2" if data.is_regression else "accuracy"]
+    return names + [f"test_{name}" for name in names if data.test]
+
+
 def measure(
     outputs: Callable[[Array], Array], data: Dataset, loss: str | None = None
 ) -> dict[str, float]:
@@ -68,7 +72,7 @@ def _score(outputs: Array, part: Dataset, loss: str | None) -> dict[str, float]:
         return {"loss": error, "r2": 1 - error / (float(part.y.var()) or 1.0)}
     accuracy = float(np.mean(decide(outputs) == part.y))
     right = outputs[np.arange(len(outputs)), part.y].astype(np.float64)
-    if loss != "squared":
+    if loss in (None, "cross-entropy"):
         losses = -np.log(np.clip(right, _LEAST_PROBABILITY, 1))
     elif outputs.shape[1] == 2:
         losses = (1 - right) ** 2

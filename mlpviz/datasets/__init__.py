@@ -1,0 +1,5 @@
+"""The built-in data sets: `load("moons")`, and `catalogue()` for the list."""
+
+from mlpviz.datasets.catalogue import catalogue, load
+
+__all__ = ["catalogue", "load"]

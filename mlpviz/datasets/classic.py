@@ -1,0 +1,79 @@
+"""Small generated sets. Each suggests the smallest network that learns it reliably."""
+
+from pathlib import Path
+
+import numpy as np
+
+from mlpviz.data.dataset import Dataset
+
+
+def pets() -> Dataset:
+    """Cats and dogs in two clusters each: 900 training and 100 test points.
+
+    The rows are stored, so that they load at once and outlast changes to scikit-learn. They are
+    make_classification(1000, 2, n_redundant=0, weights=[.5, .5], flip_y=0, class_sep=1.8,
+    random_state=580), in the order RandomState(10).permutation(1000).
+    """
+    rows = np.load(Path(__file__).with_name("pets.npy"))
+    X, y = rows[:, :2], np.array(["cat", "dog"])[rows[:, 2].astype(int)]
+    suggested = {"hidden": [3], "epochs": 100}
+    return Dataset(X[:900], y[:900], test=(X[900:], y[900:]), suggested=suggested)
+
+
+def xor() -> Dataset:
+    """Exclusive or: four points that no straight line separates."""
+    data = checkerboard(2)
+    data.suggested = {"hidden": [4], "lr": 0.03, "epochs": 200}
+    return data
+
+
+def checkerboard(board: int = 3) -> Dataset:
+    """An N x N checkerboard of points, 3 x 3 unless board says otherwise."""
+    X = np.indices((board, board)).reshape(2, -1).T
+    suggested = {"hidden": [8], "lr": 0.03, "epochs": 500}
+    if board > 3:
+        suggested = {"hidden": [4 * min(board, 16)] * 2, "epochs": 3000, "batch_size": "full"}
+    return Dataset(X, X.sum(axis=1) % 2, equal_scale=True, suggested=suggested)
+
+
+def moons(samples: int = 300, noise: float = 0.15, seed: int = 0) -> Dataset:
+    """Two interleaved half circles."""
+    from sklearn.datasets import make_moons
+
+    X, y = make_moons(samples, noise=noise, random_state=seed)
+    return Dataset(X, y, suggested={"hidden": [4], "lr": 0.02})
+
+
+def circles(samples: int = 300, noise: float = 0.1, seed: int = 0) -> Dataset:
+    """One ring inside another."""
+    from sklearn.datasets import make_circles
+
+    X, y = make_circles(samples, noise=noise, factor=0.45, random_state=seed)
+    return Dataset(X, y, equal_scale=True, suggested={"hidden": [4]})
+
+
+def spirals(samples: int = 400, noise: float = 0.02, seed: int = 0) -> Dataset:
+    """Two arms that wind twice round each other."""
+    y = np.arange(samples) % 2
+    radius = np.sqrt(np.linspace(0.01, 1, samples))
+    angle = 4 * np.pi * radius + np.pi * y
+    X = radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
+    X += np.random.default_rng(seed).normal(0, noise, X.shape)
+    return Dataset(X, y, equal_scale=True, suggested={"hidden": [16, 8], "epochs": 400})
+
+
+def blobs(samples: int = 400, noise: float = 1.0, seed: int = 0) -> Dataset:
+    """Four round clusters, one for each class."""
+    from sklearn.datasets import make_blobs
+
+    centers = [(-5, 1), (-1, -3), (1, 3), (5, -1)]
+    X, y = make_blobs(samples, centers=centers, cluster_std=noise, random_state=seed)
+    return Dataset(X, y, suggested={"hidden": [4], "epochs": 60})
+
+
+def wave(samples: int = 200, noise: float = 0.1, seed: int = 0) -> Dataset:
+    """A noisy sine wave: regression on one input."""
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(-4.5, 4.5, samples)
+    y = np.sin(x) + rng.normal(0, noise, samples)
+    return Dataset(x, y, task="regression", feature_names=["x"], suggested={"hidden": [4]})

@@ -1,0 +1,63 @@
+"""Real measurements, through scikit-learn."""
+
+from typing import Any
+
+import numpy as np
+
+from mlpviz.base.errors import MlpvizError, option
+from mlpviz.data.dataset import Dataset
+
+_MNIST_TRAINING_ROWS = 60_000
+
+
+def iris() -> Dataset:
+    """Fisher's irises: 150 flowers, 4 measurements, 3 species."""
+    from sklearn.datasets import load_iris
+
+    return _named(load_iris(), "species")
+
+
+def wine() -> Dataset:
+    """178 wines from the UCI repository: 13 measurements, 3 cultivars."""
+    from sklearn.datasets import load_wine
+
+    return _named(load_wine(), "cultivar")
+
+
+def digits() -> Dataset:
+    """1,797 handwritten digits of 8 x 8 pixels, from the UCI repository."""
+    from sklearn.datasets import load_digits
+
+    bunch = load_digits()
+    return Dataset(bunch.images, bunch.target, label_name="digit")
+
+
+def mnist(samples: int = _MNIST_TRAINING_ROWS) -> Dataset:
+    """LeCun, Cortes and Burges's digits of 28 x 28 pixels; downloaded once from OpenML."""
+    from http.client import HTTPException
+
+    from sklearn.datasets import fetch_openml
+
+    if samples > _MNIST_TRAINING_ROWS:
+        raise MlpvizError(f"MNIST has 60,000 training rows. Lower {option('samples')}.")
+    try:
+        bunch = fetch_openml(data_id=554, as_frame=False, parser="liac-arff", n_retries=1)
+    except (OSError, HTTPException, ValueError) as error:
+        raise MlpvizError(
+            f"MNIST could not be downloaded from OpenML ({error}). It is fetched once and then "
+            "cached: try again online, or use the built-in set digits, which needs no download."
+        ) from None
+    images, labels = np.reshape(bunch.data, (-1, 28, 28)) / 255, bunch.target.astype(int)
+    test = slice(_MNIST_TRAINING_ROWS, _MNIST_TRAINING_ROWS + max(samples // 6, 1))
+    return Dataset(
+        images[:samples],
+        labels[:samples],
+        test=(images[test], labels[test]),
+        classes=range(10),
+        label_name="digit",
+    )
+
+
+def _named(bunch: Any, label_name: str) -> Dataset:
+    labels = bunch.target_names[bunch.target]
+    return Dataset(bunch.data, labels, feature_names=bunch.feature_names, label_name=label_name)

@@ -1,0 +1,231 @@
+"""The run file: one .npz of plain arrays under a versioned JSON header. See docs/run-file.md."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+
+from mlpviz.base import limits
+from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError
+from mlpviz.base.files import PathLike, replacing
+from mlpviz.data.dataset import Dataset
+from mlpviz.data.plane import Plane
+from mlpviz.data.points import MOST_DRAWN, Points
+from mlpviz.network.activations import activation
+from mlpviz.network.inputs import InputMap
+from mlpviz.network.network import Network, check_size
+from mlpviz.run.archive import read_array
+from mlpviz.run.metrics import Metrics, metric_names
+from mlpviz.run.run import STOPS, Run
+from mlpviz.run.sampled import NEURON_GRID, OUTPUT_GRID, Sampled, Sites, kept_widths
+
+FORMAT = "mlpviz-run"
+VERSION = 1
+_HEADER_BYTES = range(1, 20_000_000)
+_READINGS = range(1, 1_000_000)
+_SAMPLED_ARRAYS = ("grid_outputs", "point_outputs", "grid_sums", "point_sums")
+# What zipfile, NumPy and json raise on damage, and what a header of the wrong form leads to.
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    TokenError,
+    ArithmeticError,
+    AttributeError,
+    EOFError,
+    LookupError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
+
+Header = dict[str, Any]
+Reader = Callable[..., Array]
+
+
+class _NewerFile(Exception):
+    pass
+
+
+def save(run: Run, path: PathLike) -> None:
+    data = run.data
+    header: Header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "data": {
+            "name": data.name,
+            "rows": len(data),
+            "test_rows": len(data.test or ()),
+            "feature_names": data.feature_names,
+            "label_name": data.label_name,
+            "classes": data.classes,
+            "image_shape": data.image_shape,
+            "equal_scale": data.equal_scale,
+        },
+        "activations": [snapshot.activations for snapshot in run.networks],
+        "settings": run.settings,
+        "stopped": run.stopped,
+    }
+    arrays: dict[str, Any] = {"X": data.X, "y": data.y, "epochs": np.array(run.epochs, dtype=float)}
+    if data.test:
+        arrays |= {"test_X": data.test.X, "test_y": data.test.y}
+    arrays |= {f"metric_{n}": v for n, v in {"epochs": run.metrics.epochs, **run.metrics}.items()}
+    sampled = [snapshot for snapshot in run.networks if isinstance(snapshot, Sampled)]
+    about, stacks = _pack_sampled(sampled) if sampled else _pack_networks(run.weighted("Saving"))
+    arrays |= stacks
+    arrays["header"] = np.frombuffer(json.dumps(header | about).encode(), dtype=np.uint8)
+    with replacing(path) as draft, draft.open("wb") as stream:
+        np.savez(stream, **arrays)
+
+
+def load(path: PathLike) -> Run:
+    """Open a run file. It holds no code, and needs none of the framework that made it."""
+    try:
+        with zipfile.ZipFile(Path(path).expanduser()) as archive:
+            return _unpack(partial(read_array, archive))
+    except OSError as error:
+        raise MlpvizError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except _NewerFile as newer:
+        raise MlpvizError(
+            f"{path} is a version {newer} run file, and this mlpviz reads up to version {VERSION}. "
+            "Upgrade mlpviz."
+        ) from None
+    except _DAMAGE as error:
+        reason = f"its header lacks {error}" if isinstance(error, KeyError) else str(error)
+        raise MlpvizError(
+            f"{path} is not a whole mlpviz run file: {reason.rstrip('.')}. "
+            "Copy it again, or record the run anew."
+        ) from None
+
+
+def _pack_networks(networks: list[Network]) -> tuple[Header, dict[str, Array]]:
+    arrays = {
+        "input_center": np.array([network.input_map.center for network in networks]),
+        "input_scale": np.array([network.input_map.scale for network in networks]),
+    }
+    for layer in range(len(networks[0].weights)):
+        arrays[f"weights_{layer + 1}"] = np.array([network.weights[layer] for network in networks])
+        arrays[f"biases_{layer + 1}"] = np.array([network.biases[layer] for network in networks])
+    return {"networks": {"sizes": networks[0].sizes, "inputs": networks[0].input_map.terms}}, arrays
+
+
+def _pack_sampled(snapshots: list[Sampled]) -> tuple[Header, dict[str, Array]]:
+    plane, points = snapshots[0].sites.plane, snapshots[0].sites.points
+    arrays = {name: np.array([getattr(s, name) for s in snapshots]) for name in _SAMPLED_ARRAYS}
+    arrays |= {
+        "point_rows": points.rows,
+        "plane_origin": plane.origin,
+        "plane_basis": plane.basis,
+        "plane_reader": plane.reader,
+        "plane_limits": np.array(plane.limits),
+    }
+    about = {"hidden": snapshots[0].hidden, "labels": plane.labels, "plane": plane.description}
+    return {"sampled": about}, arrays
+
+
+def _unpack(read: Reader) -> Run:
+    header = json.loads(read("header", (_HEADER_BYTES,), "u").tobytes())
+    if header["format"] != FORMAT or header["version"] < 1 or header["stopped"] not in STOPS:
+        raise MlpvizError("its header is not one that mlpviz writes")
+    if header["version"] > VERSION:
+        raise _NewerFile(header["version"])
+    limits.FRAMES.check(len(header["activations"]))
+    epochs = read("epochs", (len(header["activations"]),))
+    data = _unpack_data(header["data"], read)
+    snapshots = (
+        _unpack_sampled(header, read, data)
+        if "sampled" in header
+        else _unpack_networks(header, read)
+    )
+    times = read("metric_epochs", (_READINGS,))
+    if (np.diff(times) <= 0).any() or not np.isin(epochs, times).all():
+        raise MlpvizError("its metrics do not cover its snapshots")
+    series = {name: read(f"metric_{name}", times.shape) for name in metric_names(data)}
+    metrics = Metrics(times, series)
+    return Run(data, epochs.tolist(), snapshots, metrics, header["settings"], header["stopped"])
+
+
+def _unpack_data(about: Header, read: Reader) -> Dataset:
+    features, classes = len(about["feature_names"]), about["classes"]
+    limits.CLASSES.check(len(classes))
+
+    def part(prefix: str, rows: int) -> tuple[Array, Array]:
+        limits.ROWS.check(rows)
+        limits.CELLS.check(rows * features)
+        y = read(f"{prefix}y", (rows,), "i" if classes else "f")
+        if classes and not 0 <= y.min() <= y.max() < len(classes):
+            raise MlpvizError("a row has a class that the header does not list")
+        return read(f"{prefix}X", (rows, features)), np.array(classes)[y] if classes else y
+
+    height, width = about["image_shape"] or (0, 0)
+    return Dataset(
+        *part("", about["rows"]),
+        test=part("test_", about["test_rows"]) if about["test_rows"] else None,
+        task="classification" if classes else "regression",
+        classes=classes,
+        feature_names=about["feature_names"],
+        label_name=str(about["label_name"]),
+        name=str(about["name"]),
+        image_shape=(abs(int(height)), abs(int(width))) if height else None,
+        equal_scale=bool(about["equal_scale"]),
+    )
+
+
+def _unpack_networks(header: Header, read: Reader) -> list[Network]:
+    sizes, terms = header["networks"]["sizes"], tuple(header["networks"]["inputs"])
+    count, layers = len(header["activations"]), range(1, len(sizes))
+    limits.STORED_VALUES.check(count * check_size(sizes))
+    center, scale = read("input_center", (count, sizes[0])), read("input_scale", (count, sizes[0]))
+    weights = [read(f"weights_{n}", (count, sizes[n - 1], sizes[n])) for n in layers]
+    biases = [read(f"biases_{n}", (count, sizes[n])) for n in layers]
+    return [
+        Network(
+            [stack[i] for stack in weights],
+            [stack[i] for stack in biases],
+            activations,
+            InputMap(center[i], scale[i], terms),
+        )
+        for i, activations in enumerate(header["activations"])
+    ]
+
+
+def _unpack_sampled(header: Header, read: Reader, data: Dataset) -> list[Sampled]:
+    about, count, features = header["sampled"], len(header["activations"]), data.X.shape[1]
+    left, right, bottom, top = read("plane_limits", (4,)).tolist()
+    across, up = about["labels"]
+    plane = Plane(
+        read("plane_origin", (features,)),
+        read("plane_basis", (2, features)),
+        read("plane_reader", (features, 2)),
+        (left, right, bottom, top),
+        (str(across), str(up)),
+        str(about["plane"]),
+    )
+    rows = read("point_rows", (range(1, MOST_DRAWN + 1),), "i")
+    if left >= right or bottom >= top or rows[0] < 0 or (np.diff(rows) <= 0).any():
+        raise MlpvizError("its sampling sites are out of order")
+    sites = Sites(plane, Points.at(data, rows))
+    hidden = [int(width) for width in about["hidden"]]
+    outputs, kept = len(data.classes) or 1, sum(kept_widths(hidden))
+    shapes = [
+        (*OUTPUT_GRID, outputs),
+        (len(rows), outputs),
+        (*NEURON_GRID, kept),
+        (len(rows), kept),
+    ]
+    stacks = [read(name, (count, *s)) for name, s in zip(_SAMPLED_ARRAYS, shapes, strict=True)]
+    return [
+        Sampled(
+            sites,
+            hidden,
+            tuple(activation(name).name for name, _ in zip(names, hidden, strict=True)),
+            *(stack[i] for stack in stacks),
+        )
+        for i, names in enumerate(header["activations"])
+    ]

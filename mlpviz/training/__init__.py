@@ -1,0 +1,1 @@
+"""Seeded gradient descent, and the callbacks that watch it."""

@@ -1,0 +1,169 @@
+"""The state of one gradient descent, stepped by the compiled kernel or by BLAS."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numba.core import event
+
+from mlpviz.base.arrays import Array
+from mlpviz.base.progress import log
+from mlpviz.data.dataset import Dataset
+from mlpviz.network.activations import activation
+from mlpviz.network.network import Network
+from mlpviz.training import kernel
+from mlpviz.training.backprop import SQUARED_FACTOR, backpropagate, layers_in
+from mlpviz.training.plan import Plan
+
+# Costs are in multiply-adds. Past this much for a step, matrix products repay their overhead.
+_KERNEL_STEP_COST = 120_000
+_ACTIVATION_COST = 25
+_SLICE_COST = 100_000_000  # Between looks at Ctrl-C and the progress bar.
+_BLOCK_VALUES = 60_000
+_RUNAWAY = 1e8
+
+
+class Descent:
+    """Parameters, optimiser state and row order. The weights do not depend on where it pauses."""
+
+    def __init__(self, data: Dataset, plan: Plan) -> None:
+        self.plan, self.start = plan, plan.start
+        self.X = self.start.input_map(data.X)
+        self.y = (data.y - plan.target_center) / plan.target_scale
+        self.batch = (
+            len(data) if plan.batch_size == "full" else min(int(plan.batch_size), len(data))
+        )
+        self.steps_per_epoch = math.ceil(len(data) / self.batch)
+        self.step = 0
+        self.streak = 0
+
+        pairs = zip(self.start.weights, self.start.biases, strict=True)
+        self.parameters = np.concatenate([part.ravel() for pair in pairs for part in pair])
+        self._layers = layers_in(self.parameters, self.start.sizes)
+        self._gradient = np.zeros_like(self.parameters)
+        self._moments = np.zeros((2, len(self.parameters)))
+        self._ceiling = _RUNAWAY * max(1.0, float(np.abs(self.parameters).max()))
+        self._rule = (kernel.OPTIMIZERS.index(plan.optimizer), plan.lr, plan.weight_decay, plan.l1)
+        self._activations = [activation(name) for name in self.start.activations]
+        if self.start.class_count and self.start.activations[-1] == "linear":
+            self._activations[-1] = activation("softmax")
+        self._layout = kernel.layout_of(self.start.sizes, [a.family for a in self._activations])
+        self._leaks = np.array([a.leak for a in self._activations])
+        self._units = np.zeros((3, sum(self.start.sizes)))
+
+        cost = self.batch * (len(self.parameters) + _ACTIVATION_COST * sum(self.start.sizes[1:]))
+        self.uses_kernel = self.batch == 1 or cost <= _KERNEL_STEP_COST
+        self._slice = max(1, _SLICE_COST // cost)
+        self._rng = np.random.default_rng([plan.seed, 0])
+        self._shuffles = plan.shuffle and self.steps_per_epoch > 1
+        self._order = np.arange(len(data))[None]
+
+    @property
+    def epoch(self) -> float:
+        whole, part = divmod(self.step, self.steps_per_epoch)
+        return self.step / self.steps_per_epoch if part else whole
+
+    @property
+    def solved(self) -> bool:
+        return 0 < self.plan.until_solved <= self.streak
+
+    @property
+    def diverged(self) -> bool:
+        return not np.abs(self.parameters).max() <= self._ceiling
+
+    def network(self) -> Network:
+        weights, biases = [layer.weights for layer in self._layers], [b for _, b in self._layers]
+        # A regression trains on standardised targets. The last layer takes them back.
+        weights[-1] = weights[-1] * self.plan.target_scale
+        biases[-1] = biases[-1] * self.plan.target_scale + self.plan.target_center
+        return Network(weights, biases, self.start.activations, self.start.input_map)
+
+    def advance(self, until: int) -> None:
+        """Go a short way towards the step `until`."""
+        until = min(until, self.step + self._slice)
+        if not self.uses_kernel:
+            until = min(until, (self.step // self.steps_per_epoch + 1) * self.steps_per_epoch)
+        orders = self._orders(until)
+        if self.uses_kernel:
+            self._advance_in_kernel(orders, until)
+        else:
+            with np.errstate(over="ignore", invalid="ignore"):
+                self._advance_on_blas(orders[0], until)
+
+    def _orders(self, until: int) -> Array:
+        """The row order of each epoch from this one to that of `until`."""
+        if not self._shuffles:
+            return self._order
+        begun = math.ceil(self.step / self.steps_per_epoch)
+        new = math.ceil(until / self.steps_per_epoch) - begun
+        if not new:
+            return self._order
+        orders = self._rng.permuted(np.tile(np.arange(len(self.X)), (new, 1)), axis=1)
+        if self.step % self.steps_per_epoch:
+            orders = np.concatenate([self._order, orders])
+        self._order = orders[-1:]
+        return orders
+
+    def _advance_in_kernel(self, orders: Array, until: int) -> None:
+        self.step, self.streak = kernel.descend(
+            self.parameters,
+            self._gradient,
+            self._moments,
+            self._units,
+            self._layout,
+            self._leaks,
+            self.X,
+            self.y,
+            orders,
+            self.batch,
+            self._rule,
+            SQUARED_FACTOR[self.plan.loss],
+            self._ceiling,
+            self.step,
+            until,
+            self.streak,
+            self.plan.until_solved,
+        )
+
+    def _advance_on_blas(self, order: Array, until: int) -> None:
+        block = max(256, _BLOCK_VALUES // max(self.start.sizes))
+        # A batch too large for the cache goes through in blocks, whose gradients add up.
+        part = self._gradient if self.batch <= block else np.empty_like(self._gradient)
+        gradients = layers_in(part, self.start.sizes)
+        while self.step < until:
+            start = self.step % self.steps_per_epoch * self.batch
+            end = min(start + self.batch, len(order))
+            for first in range(start, end, block):
+                span = slice(first, min(first + block, end))
+                rows = order[span] if self._shuffles else span
+                X, y = self.X[rows], self.y[rows]
+                backpropagate(self._layers, self._activations, X, y, self.plan.loss, gradients)
+                if part is not self._gradient:
+                    self._gradient += part
+            self.step += 1
+            kernel.update(
+                self.parameters, self._gradient, self._moments, self._rule, self.step, end - start
+            )
+        if self.plan.until_solved and not self.step % self.steps_per_epoch and not self.diverged:
+            unscaled = Network(*zip(*self._layers, strict=True), self.start.activations)
+            self.streak = self.streak + 1 if (unscaled.predict(self.X) == self.y).all() else 0
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    said = False
+
+    def on_start(self, compilation: Any) -> None:
+        if not self.said:
+            log.info("Compiling the trainer. This takes a few seconds, once after installing.")
+        self.said = True
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+@contextmanager
+def announcing_compilation() -> Iterator[None]:
+    with event.install_listener("numba:compile", _CompileNotice()):
+        yield

@@ -1,0 +1,191 @@
+"""Fill in the training settings that the user left open, to suit the data."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from mlpviz.base.errors import MlpvizError, option
+from mlpviz.base.settings import TrainingSettings
+from mlpviz.data.dataset import Dataset
+from mlpviz.network.activations import activation
+from mlpviz.network.inputs import InputMap
+from mlpviz.network.network import Network, check_size
+from mlpviz.run.run import check_fit
+
+_RATES = {"adam": 0.01, "momentum": 0.03, "sgd": 0.2}
+_STEPS = 2_500
+_TRAINABLE_OUTPUTS = ("sigmoid", "softmax", "tanh", "linear")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Everything that decides a training. A regression learns (y - center) / scale."""
+
+    start: Network
+    optimizer: str
+    lr: float
+    batch_size: int | str
+    loss: str
+    weight_decay: float
+    l1: float
+    epochs: int
+    until_solved: int
+    shuffle: bool
+    seed: int
+    target_center: float = 0.0
+    target_scale: float = 1.0
+
+    def settings(self, asked: TrainingSettings) -> dict[str, Any]:
+        """What a run remembers of how it was made."""
+        chosen = {f.name: getattr(self, f.name) for f in fields(self) if f.name in asked.names()}
+        shape = {"hidden": self.start.hidden, "activation": list(self.start.activations)}
+        kept = {name: getattr(asked, name) for name in ("scale", "init_std", "every", "frames")}
+        kept |= {"inputs": list(self.start.input_map.terms), "until_solved": asked.until_solved}
+        if asked.weights is not None:
+            kept |= {"weights": "given", "scale": None}
+        merged = shape | chosen | kept
+        return {k: v for k, v in merged.items() if v is not None and (v != [] or k == "hidden")}
+
+
+def make_plan(data: Dataset, asked: TrainingSettings) -> Plan:
+    given = asked.weights is not None
+    suggested = TrainingSettings.of(data.suggested)
+    start = _given_network(data, asked) if given else _new_network(data, asked, suggested)
+    batch_size = asked.batch_size or suggested.batch_size or _batch_size(data)
+    epochs = asked.epochs
+    if epochs is None and given and not asked.until_solved:
+        epochs = 0
+    elif epochs is None:
+        epochs = (suggested.epochs or _epochs(data, batch_size)) * (20 if asked.until_solved else 1)
+    if epochs:
+        _check_trainable(start)
+    if data.is_regression and (asked.loss == "cross-entropy" or asked.until_solved):
+        wrong = option("until_solved") if asked.until_solved else option("loss", asked.loss)
+        raise MlpvizError(f"{wrong} is for classes, and this is a regression. Drop it.")
+    # A suggested rate is for Adam on the suggested layers.
+    as_suggested = asked.optimizer == "adam" and tuple(start.hidden) == suggested.hidden
+    scales_target = data.is_regression and asked.scale and not given
+    return Plan(
+        start=start,
+        optimizer=asked.optimizer,
+        lr=asked.lr or (as_suggested and suggested.lr) or _rate(asked.optimizer, start),
+        batch_size=batch_size,
+        loss=asked.loss or ("squared" if data.is_regression else "cross-entropy"),
+        weight_decay=asked.weight_decay or 0.0,
+        l1=asked.l1,
+        epochs=epochs,
+        until_solved=asked.until_solved or 0,
+        shuffle=asked.shuffle,
+        seed=asked.seed,
+        target_center=float(data.y.mean()) if scales_target else 0.0,
+        target_scale=float(data.y.std() or 1) if scales_target else 1.0,
+    )
+
+
+def _given_network(data: Dataset, asked: TrainingSettings) -> Network:
+    network = asked.weights
+    if isinstance(network, str):
+        network = Network.load(network)
+    if not isinstance(network, Network):
+        raise MlpvizError(f"{option('weights')} takes a Network or a JSON file; got {network!r}.")
+    for name in ("init_std", "inputs"):
+        if getattr(asked, name) is not None:
+            raise MlpvizError(f"{option('weights')} already fixes the start. Drop {option(name)}.")
+    if asked.hidden is not None and list(asked.hidden) != network.hidden:
+        raise MlpvizError(
+            f"The given weights have hidden layers of {network.hidden}. Drop {option('hidden')}."
+        )
+    if asked.activation:
+        last = network.activations[-1]
+        # A step output goes with step neurons, so a change of neurons changes it too.
+        if last == "step" and "step" not in asked.activation:
+            last = "sigmoid"
+        names = _activations(asked.activation, len(network.hidden), last)
+        network = Network(network.weights, network.biases, names, network.input_map)
+    check_fit(network, data)
+    return network
+
+
+def _new_network(data: Dataset, asked: TrainingSettings, suggested: TrainingSettings) -> Network:
+    hidden = asked.hidden if asked.hidden is not None else suggested.hidden or _hidden(data)
+    terms = [term.lower().replace(" ", "") for term in asked.inputs or ()]
+    input_map = InputMap.identity(data.X.shape[1], terms)
+    input_map.derive(data.X[:1])
+    classes = len(data.classes)
+    sizes = [len(input_map.center), *hidden, classes if classes > 2 else 1]
+    check_size(sizes)
+    if asked.scale:
+        input_map = InputMap.standardising(data.X, terms, together=bool(data.image_shape))
+    last = "linear" if data.is_regression else "softmax" if classes > 2 else "sigmoid"
+    names = _activations(asked.activation or ("tanh",), len(hidden), last)
+
+    weights, biases = [], []
+    for layer, (inputs, outputs) in enumerate(pairwise(sizes)):
+        # One stream for each layer, drawn neuron by neuron: networks of different shapes then
+        # start alike as far as they can.
+        draws = np.random.default_rng([asked.seed, layer + 1]).normal(size=(outputs, inputs + 1)).T
+        if asked.init_std is not None:
+            spreads = (asked.init_std, asked.init_std)
+        elif layer == len(hidden):
+            spreads = (0.1 / math.sqrt(inputs), 0.0)  # The film opens undecided.
+        else:
+            gain = 1.0 if activation(names[layer]).bounds else math.sqrt(2)
+            spreads = (gain / math.sqrt(inputs), 0.5 if layer == 0 else 0.1)
+        weights.append(draws[1:] * spreads[0])
+        biases.append(draws[0] * spreads[1])
+    network = Network(weights, biases, names, input_map)
+    check_fit(network, data)
+    return network
+
+
+def _activations(names: Sequence[str], depth: int, last: str) -> list[str]:
+    """One name serves every hidden layer. One more than there are layers names the output too."""
+    checked = [activation(name).name for name in names]
+    if len(checked) == 1:
+        return checked * depth + [last]
+    if len(checked) not in (depth, depth + 1):
+        raise MlpvizError(
+            f"{option('activation')} names {len(checked)} functions for {depth} hidden layers. "
+            "Give one for all, or one for each."
+        )
+    return [*checked, last][: depth + 1]
+
+
+def _check_trainable(network: Network) -> None:
+    if "step" in network.activations:
+        raise MlpvizError(
+            "Step neurons cannot be trained: a step is flat on both sides, so every gradient is "
+            f"zero. Train with {option('activation', 'sigmoid')}, or draw given weights as they "
+            f"are, without {option('epochs')}."
+        )
+    if network.activations[-1] not in _TRAINABLE_OUTPUTS:
+        raise MlpvizError(
+            f"An output layer of {network.activations[-1]} cannot be trained. "
+            f"Use one of: {', '.join(_TRAINABLE_OUTPUTS)}."
+        )
+
+
+def _hidden(data: Dataset) -> tuple[int, ...]:
+    if data.X.shape[1] > 30 or len(data.classes) > 12:
+        return (32,)
+    return (16,) if len(data.classes) > 4 else (8,)
+
+
+def _batch_size(data: Dataset) -> int:
+    return min(max(32, len(data) // 100), 256)
+
+
+def _epochs(data: Dataset, batch_size: int | str) -> int:
+    steps = 1 if batch_size == "full" else math.ceil(len(data) / int(batch_size))
+    wanted = _STEPS / steps / (2 if data.image_shape else 1)
+    return min(max(int(float(f"{wanted:.1g}")), 3), 1000)
+
+
+def _rate(optimizer: str, network: Network) -> float:
+    """Wide layers add up more steps at once, so they take smaller ones."""
+    rate = _RATES[optimizer] * min(1.0, math.sqrt(24 / max(network.sizes[:-1])))
+    return float(f"{rate:.1g}")

@@ -1,0 +1,102 @@
+"""Train a network and return the record of it."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import mlpviz
+from mlpviz.base import limits, words
+from mlpviz.base.errors import MlpvizError, option
+from mlpviz.base.progress import log
+from mlpviz.base.settings import TrainingSettings, takes
+from mlpviz.data.dataset import Dataset
+from mlpviz.network.network import Network
+from mlpviz.run.reel import DEFAULT_FRAMES, Reel
+from mlpviz.run.run import Run
+from mlpviz.training.callbacks import Callback, Meter, Snapshots
+from mlpviz.training.failure import find_failure
+from mlpviz.training.plan import Plan
+from mlpviz.training.trainer import Trainer
+
+_CHEAP_READING = 3_000_000  # Rows × parameters.
+
+
+class Diverged(MlpvizError):
+    """Training blew up. `run` holds what was recorded until then."""
+
+    run: Run
+
+
+@takes(TrainingSettings)
+def train(
+    data: Dataset,
+    *,
+    callbacks: Sequence[Callback | Callable[[float, Network], Any]] = (),
+    live: bool = False,
+    quiet: bool = False,
+    **settings: Any,
+) -> Run:
+    """Train a multilayer perceptron, taking snapshots. Settings left out are chosen for the data.
+
+    A callback is a `Callback`, a `Recorder`, or a function of (epoch, network), which is called
+    as often as `every` says and may return True to stop. `live` shows progress in a notebook.
+    Ctrl-C returns what was recorded, with `run.stopped == "interrupted"`.
+    """
+    if not isinstance(data, Dataset):
+        raise MlpvizError(f"train takes a Dataset, as in Dataset(X, y); got {type(data).__name__}.")
+    asked = TrainingSettings.of(settings)
+    trainer = Trainer(data, **settings)
+    plan, reel = trainer.plan, reel_for(data, trainer.plan, asked)
+    remembered = plan.settings(asked)
+    if not plan.epochs:
+        return Run(data, [0], [plan.start], settings=remembered)
+
+    watchers: list[Callback] = [Snapshots(reel)]
+    if len(data) * plan.start.parameter_count <= _CHEAP_READING:
+        watchers.append(Meter(reel, plan.loss))
+    for callback in callbacks:
+        every = getattr(callback, "every", asked.every)
+        watchers.append(callback if isinstance(callback, Callback) else Callback(callback, every))
+    if live:
+        view = mlpviz.LiveView(lambda: reel.to_run(settings=remembered))
+        watchers.append(Callback(lambda epoch, network: view.tick(), max(plan.epochs // 500, 1)))
+    try:
+        stopped = trainer.fit(watchers, quiet or live)
+    except KeyboardInterrupt:
+        if not reel.takes:
+            raise
+        stopped = "interrupted"
+        epoch = words.epoch_text(reel.takes[-1].epoch)
+        log.warning(f"Training was interrupted. The snapshots up to epoch {epoch} are kept.")
+
+    run = reel.to_run(settings=remembered, stopped=stopped)
+    failure = (trainer.epoch, "the weights ran away") if stopped == "diverged" else None
+    if stopped == "":
+        failure = find_failure(run)
+    if failure:
+        raise _diverged(run, plan, *failure)
+    return run
+
+
+def reel_for(data: Dataset, plan: Plan, asked: TrainingSettings) -> Reel:
+    """An empty reel, once it is certain that the snapshots will fit."""
+    size, frames = plan.start.parameter_count, asked.frames
+    if asked.every is None:
+        frames = frames or min(DEFAULT_FRAMES, limits.STORED_VALUES.most // size // 2)
+        count = frames
+    else:
+        count = math.ceil(min(plan.epochs / asked.every, 2**53)) + 1
+    limits.FRAMES.check(count)
+    limits.STORED_VALUES.check(count * size)
+    return Reel(data, asked.every, frames)
+
+
+def _diverged(run: Run, plan: Plan, epoch: float, how: str) -> Diverged:
+    gentler = float(f"{min(plan.lr / 10, 0.03):.1g}")
+    remedy = f"Lower the learning rate, for example to {option('lr', gentler)}"
+    if run.settings.get("scale") is False:
+        remedy += f", or drop {option('scale', False)}"
+    error = Diverged(f"Training diverged at epoch {max(math.ceil(epoch), 1):,}: {how}. {remedy}.")
+    run.stopped = "diverged"
+    error.run = run
+    return error

@@ -1,0 +1,48 @@
+"""The training loop. It knows nothing about its observers: it calls callbacks."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from mlpviz.base.progress import progress
+from mlpviz.base.settings import TrainingSettings
+from mlpviz.data.dataset import Dataset
+from mlpviz.training.callbacks import Callback
+from mlpviz.training.plan import make_plan
+
+
+class Trainer:
+    """Seeded gradient descent that records nothing by itself. It takes the settings of `train`."""
+
+    def __init__(self, data: Dataset, **settings: Any) -> None:
+        self.data = data
+        self.plan = make_plan(data, TrainingSettings.of(settings))
+        self.epoch: float = 0
+
+    def fit(self, callbacks: Sequence[Callback], quiet: bool = False) -> str:
+        """Train, and say why it ended early: "solved", "stopped" or "diverged"; else ""."""
+        from mlpviz.training.descent import Descent, announcing_compilation
+
+        descent = Descent(self.data, self.plan)
+        last = self.plan.epochs * descent.steps_per_epoch
+        due = [0] * len(callbacks)  # The step at which each callback wants its next call.
+        bar = progress("Training", self.plan.epochs, "epochs", quiet)
+        with announcing_compilation(), bar as show:
+            while True:
+                self.epoch = descent.epoch
+                if descent.diverged:
+                    return "diverged"
+                ending = descent.step == last or descent.solved
+                called = [i for i, step in enumerate(due) if ending or step <= descent.step]
+                network = descent.network() if called else self.plan.start
+                if any([bool(callbacks[i](self.epoch, network)) for i in called]):  # noqa: C419
+                    for i in sorted(set(range(len(callbacks))) - set(called)):
+                        callbacks[i](self.epoch, network)
+                    return "stopped"
+                if ending:
+                    return "solved" if descent.solved else ""
+                for i in called:
+                    wanted = callbacks[i].due_after(self.epoch) * descent.steps_per_epoch
+                    due[i] = max(math.ceil(min(wanted, last) - 1e-6), descent.step + 1)
+                descent.advance(min(due, default=last))
+                show(descent.epoch)

@@ -1,0 +1,128 @@
+"""A chosen column as class labels: numbers as numbers, and one spelling for each class."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mlpviz.base import limits
+from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError, listing, option, unknown
+from mlpviz.base.progress import log
+from mlpviz.data.labels import Label
+from mlpviz.data.table.cells import LABEL_GAPS, fold
+from mlpviz.data.table.measurements import measurements
+from mlpviz.data.table.table import Column
+
+_CODE = re.compile("[A-Z]{2}")
+_TYPO_SHARE = 0.02
+
+
+class Labels(NamedTuple):
+    """Each row's index into `names`, or -1 for a gap."""
+
+    names: list[Label]
+    codes: Array
+
+    def rows_of(self, wanted: Sequence[Label]) -> Array:
+        keys = set(map(class_key, wanted))
+        return np.isin(self.codes, [i for i, n in enumerate(self.names) if class_key(n) in keys])
+
+
+def class_key(label: Label) -> str | float:
+    """What the spellings of one class have in common: 1, 1.0 and '1' agree, as do Cat and cat."""
+    if isinstance(label, bool | str):
+        text = fold(str(label))
+        return float(text) if re.fullmatch(r"[-+]?\d+\.?\d*", text) else text
+    return float(label)
+
+
+def read_labels(column: Column, expected: Sequence[Label] = ()) -> Labels:
+    """A name in `expected` is a class even if it looks like a gap or a typo."""
+    words = {key for key in map(class_key, expected) if isinstance(key, str)}
+    if not isinstance(column.content, str) and column.content.dtype.kind in "biu":
+        found, codes = np.unique(column.content, return_inverse=True)
+        return Labels(found.tolist(), codes)
+    if column.is_empty and len(column.distinct) < 2:
+        measurements(column, f"choose another {option('label')}")
+    if words or not _holds_numbers(column):
+        return _text_labels(column, words)
+    values = measurements(column, f"list the classes with {option('classes')}")
+    found = column.distinct
+    whole = (found == found.round()).all() and np.abs(found).max() < 2**63
+    codes = np.where(np.isnan(values), -1, np.searchsorted(found, values))
+    return Labels((found.astype(np.int64) if whole else found).tolist(), codes)
+
+
+def holds_classes(column: Column, wanted: Sequence[Label]) -> bool:
+    if column.is_numeric:
+        return all(key in column.distinct for key in map(class_key, wanted))
+    return set(map(class_key, wanted)) <= set(map(class_key, column.spellings[0]))
+
+
+def check_wanted(labels: Labels, wanted: Sequence[Label]) -> None:
+    known = set(map(class_key, labels.names))
+    for name in wanted:
+        if class_key(name) not in known:
+            raise unknown("class", name, map(str, labels.names))
+    if len(set(map(class_key, wanted))) < 2:
+        raise MlpvizError(f"{option('classes')} needs at least two different classes.")
+
+
+def check_count(column: Column, count: int) -> None:
+    if count > limits.CLASSES.most:
+        raise MlpvizError(
+            f"The label {column.name!r} has {count:,} classes, past the limit of "
+            f"{limits.CLASSES.most}. Keep some with {option('classes')}, or choose another "
+            f"{option('label')}."
+        )
+
+
+def in_training_terms(column: Column, labels: Labels, classes: Sequence[Label]) -> Labels:
+    """A test table's labels, spelled as in the training rows. Strangers stay as they are."""
+    known = {class_key(label): label for label in classes}
+    renamed = [known.get(class_key(name), name) for name in labels.names]
+    changed = [
+        f"{old!r} as {new!r}"
+        for old, new in zip(labels.names, renamed, strict=True)
+        if isinstance(old, str) and isinstance(new, str) and old != new
+    ]
+    if changed:
+        log.warning(f"{column.table.name}: counted {listing(changed)}, as in the training rows.")
+    return Labels(renamed, labels.codes)
+
+
+def _holds_numbers(column: Column) -> bool:
+    """A rare word among numbers is a typo. A common one, as in 1, 2, 3+, is a class."""
+    words = int(np.isinf(column.values).sum())
+    if not column.is_numeric or not words:
+        return column.is_numeric
+    is_rare = words <= max(_TYPO_SHARE * len(column.table), 1)
+    return is_rare or len(column.distinct) > limits.CLASSES.most
+
+
+def _text_labels(column: Column, expected: set[str]) -> Labels:
+    spellings, codes = column.spellings
+    gaps = {gap for gap in LABEL_GAPS if fold(gap) not in expected}
+    others = {text for text in spellings if text not in gaps}
+    if len(others) > 1 and all(map(_CODE.fullmatch, others)):
+        gaps.discard("NA")  # beside EU and SA, it is North America
+
+    counts: dict[str, int] = {}
+    for text, count in zip(spellings, np.bincount(codes).tolist(), strict=True):
+        if text not in gaps:
+            counts[text] = counts.get(text, 0) + count
+    commonest: dict[str | float, str] = {}
+    name_of = {
+        text: commonest.setdefault(class_key(text), text)
+        for text in sorted(counts, key=counts.__getitem__, reverse=True)
+    }
+    if merged := [f"{text!r} as {name!r}" for text, name in name_of.items() if text != name]:
+        log.warning(
+            f"{column.table.name}: counted {listing(merged)} in {column.name!r}. "
+            "If they are different classes, give them different names."
+        )
+    index = {name: code for code, name in enumerate(commonest.values())}
+    recode = np.array([index[name_of[text]] if text in name_of else -1 for text in spellings])
+    return Labels(list(index), recode[codes])

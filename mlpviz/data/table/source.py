@@ -1,0 +1,56 @@
+"""A path, standard input or a data frame, opened as a Table."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from mlpviz.base.errors import MlpvizError
+from mlpviz.data.table.frame import is_frame, read_frame
+from mlpviz.data.table.table import Table
+from mlpviz.data.table.text import read_text
+from mlpviz.data.table.workbook import WORKBOOK_OPENINGS, WORKBOOK_SUFFIXES, read_workbook
+
+STANDARD_INPUT = "-"
+# The usual ones. A file is read by what it holds, so any other suffix works too.
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", *WORKBOOK_SUFFIXES)
+
+
+def is_standard_input(source: object) -> bool:
+    return isinstance(source, str) and source == STANDARD_INPUT
+
+
+def stem(source: object) -> str:
+    """A name for the data that gives away no folder."""
+    is_file = isinstance(source, str | os.PathLike) and not is_standard_input(source)
+    return Path(source).stem if is_file else ""  # type: ignore[arg-type]
+
+
+def open_table(source: Any, encoding: str | None, sheet: str | None, role: str = "") -> Table:
+    """`role` tells one nameless frame from another in messages."""
+    if is_frame(source):
+        return read_frame(source, f"the {role} frame" if role else "the data frame")
+    if not isinstance(source, str | os.PathLike):
+        raise MlpvizError(
+            f"A table is a file's path or a pandas or Polars DataFrame; got "
+            f"{type(source).__name__}. For arrays, use mlpviz.Dataset(X, y)."
+        )
+    if is_standard_input(source):
+        if sys.stdin is None or sys.stdin.isatty():
+            raise MlpvizError("Nothing is piped in. Pipe a table to -, or give a file's path.")
+        return _read(sys.stdin.buffer, "standard input", encoding, sheet)
+    path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises on ~$book.xlsx)
+    try:
+        if path.is_dir():
+            raise MlpvizError(f"{source} is a folder. Give the path of one table inside it.")
+        with path.open("rb") as stream:
+            return _read(stream, path.name, encoding, sheet)
+    except OSError as error:
+        raise MlpvizError(f"Cannot read {source}: {error.strerror}. Check the path.") from None
+
+
+def _read(stream: BinaryIO, name: str, encoding: str | None, sheet: str | None) -> Table:
+    opening = stream.read(4)
+    if opening in WORKBOOK_OPENINGS:
+        return read_workbook(opening + stream.read(), name, sheet)
+    return read_text(opening, stream, name, encoding)

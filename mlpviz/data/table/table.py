@@ -1,0 +1,176 @@
+"""A table as columns, each of which is parsed only if it is asked for."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError, unknown
+from mlpviz.data.table import numbers
+from mlpviz.data.table.cells import LABEL_GAPS, fold, tidy
+
+_SAMPLED_CELLS = 200
+
+
+def pack(cells: Sequence[str]) -> str:
+    """Cells one to a line. A single string takes a tenth of the memory of a list of them."""
+    text = "\n".join(cells)
+    if text.count("\n") >= len(cells):
+        text = "\n".join(cell.replace("\n", " ") for cell in cells)
+    return text
+
+
+@dataclass(eq=False)
+class Table:
+    """`contents` holds each column as packed text, or as the numbers of a data frame.
+
+    `lines` gives each row's place in its source, which messages call a `row_word`.
+    """
+
+    name: str
+    headings: list[str] | None
+    contents: Sequence[str | Array]
+    lines: Array
+    row_word: str = "line"
+    separator: str = ""
+    title_lines: int = 0
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        headings = self.headings or [""] * len(self.contents)
+        return [
+            Column(self, index + 1, heading, content)
+            for index, (heading, content) in enumerate(zip(headings, self.contents, strict=True))
+        ]
+
+    @cached_property
+    def decimal_mark(self) -> str | None:
+        """The mark on which all the columns that prove one agree."""
+        marks = {column.proven_mark for column in self.columns} - {None}
+        return marks.pop() if len(marks) == 1 else None
+
+    def named(self, name: str) -> list[Column]:
+        """The columns with this heading: exactly, or else apart from case and spacing."""
+        for key in (tidy, fold, lambda text: re.sub(r"[\s_.-]", "", fold(text))):
+            found = [c for c in self.columns if c.heading and key(c.heading) == key(name)]
+            if found:
+                return found
+        return []
+
+    def find(self, name: str) -> Column:
+        """The column with this heading, or with this number from 1."""
+        found = self.named(name)
+        if len(found) > 1:
+            raise MlpvizError(
+                f"{self.name} has {len(found)} columns named {name!r}. Give the number of one: "
+                f"{' or '.join(str(column.number) for column in found)}."
+            )
+        if found:
+            return found[0]
+        number = re.fullmatch(r"\s*(?:column )?(\d{1,9})\s*", name) or (
+            not self.headings and re.fullmatch(r"x(\d{1,9})", name)
+        )
+        if number and 0 < int(number[1]) <= len(self.columns):
+            return self.columns[int(number[1]) - 1]
+        if number or not self.headings:
+            header = "" if self.headings else "no header and "
+            raise MlpvizError(
+                f"There is no column {name!r}: {self.name} has {header}{len(self.columns)} "
+                f"columns. Give a number from 1 to {len(self.columns)}."
+            )
+        raise unknown("column", name, filter(None, self.headings))
+
+    def place(self, row: int) -> str:
+        return f"{self.name}, {self.row_word} {self.lines[row]}"
+
+
+@dataclass(eq=False)
+class Column:
+    table: Table
+    number: int
+    heading: str
+    content: str | Array
+
+    @property
+    def name(self) -> str:
+        return self.heading or f"column {self.number}"
+
+    @property
+    def handle(self) -> str | int:
+        """What to type to choose this column."""
+        typeable = "," not in self.heading and self.table.named(self.heading) == [self]
+        return self.heading if typeable else self.number
+
+    @cached_property
+    def proven_mark(self) -> str | None:
+        return numbers.proven_mark(self.content) if isinstance(self.content, str) else None
+
+    @cached_property
+    def decimal_mark(self) -> str | None:
+        """None where neither this column nor the others tell."""
+        if not isinstance(self.content, str) or not re.search("[.,]", self.content):
+            return "."
+        return self.proven_mark or self.table.decimal_mark
+
+    @cached_property
+    def values(self) -> Array:
+        """A number for each row: NaN for a gap, and infinite for a cell that is no number."""
+        if isinstance(self.content, str):
+            return numbers.parse(self.content, self.decimal_mark or ".")
+        return self.content.astype(np.float64, copy=False)
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        """Mostly numbers, so that the rest are mistakes and not a reason to skip the column."""
+        return bool(np.isfinite(self.values).sum() >= max(np.isinf(self.values).sum(), 1))
+
+    @cached_property
+    def is_empty(self) -> bool:
+        return bool(np.isnan(self.values).all())
+
+    @cached_property
+    def has_units(self) -> bool:
+        """Whether these are measurements with one unit typed into most of the cells."""
+        if self.is_numeric or not isinstance(self.content, str):
+            return False
+        sample = self.content.split("\n", _SAMPLED_CELLS)[:_SAMPLED_CELLS]
+        unit, count = Counter(map(numbers.unit_of, set(sample))).most_common(1)[0]
+        return bool(unit) and count > max(len(set(sample)) / 2, 3)
+
+    @cached_property
+    def spellings(self) -> tuple[list[str], Array]:
+        """The distinct cells, tidied, and each row's index into them."""
+        if not isinstance(self.content, str):
+            found, codes = np.unique(self.content, return_inverse=True)
+            return [str(value) for value in found.tolist()], codes
+        cells = self.content.split("\n")
+        index = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
+        return list(map(tidy, index)), np.fromiter(map(index.__getitem__, cells), np.int32)
+
+    @cached_property
+    def distinct(self) -> Array:
+        """The different values, without gaps."""
+        if self.is_numeric:
+            return np.unique(self.values[np.isfinite(self.values)])
+        kept = {text.casefold() for text in self.spellings[0] if text not in LABEL_GAPS}
+        return np.array(list(kept), dtype=object)
+
+    def cell(self, row: int) -> str:
+        if isinstance(self.content, str):
+            text = tidy(self.content.split("\n", row + 1)[row])
+            return text if len(text) <= 40 else text[:39] + "…"
+        return str(self.content[row])
+
+    def quote(self, row: int) -> str:
+        """Where a cell is and what it says, to open a message."""
+        heading = f" ({self.heading})" if self.heading else ""
+        return f"{self.table.place(row)}, column {self.number}{heading}: {self.cell(row)!r}"

@@ -1,0 +1,78 @@
+"""Tables saved by a spreadsheet."""
+
+from __future__ import annotations
+
+import io
+import re
+import warnings
+from typing import TYPE_CHECKING
+
+from mlpviz.base.errors import MlpvizError, listing, option, unknown
+from mlpviz.base.progress import log
+from mlpviz.data.table.body import gather
+from mlpviz.data.table.cells import fold
+from mlpviz.data.table.size import check_size
+from mlpviz.data.table.table import Table
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+WORKBOOK_OPENINGS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+
+
+def read_workbook(raw: bytes, name: str, wanted: str | None) -> Table:
+    """The wanted sheet, or else the largest: the others are usually notes."""
+    sheets = _load_sheets(raw, name, wanted)
+    sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
+    others = [o.name for o in sheets if o is not sheet and o.height > 3 and o.width > 1]
+    if others:
+        log.warning(
+            f"{name}: read the largest sheet, {sheet.name!r}, and not {listing(others)}. "
+            f"To read another, add {option('sheet', others[0])}."
+        )
+    check_size(sheet.height - 1, sheet.width)
+    top = sheet.start[0] + 1 if sheet.start else 1
+    rows = ((line, list(map(cell_text, row))) for line, row in enumerate(sheet.to_python(), top))
+    return gather(rows, sheet.height, name, "row")
+
+
+def cell_text(value: object) -> str:
+    """A typed cell as text that reads back as the same value."""
+    if not isinstance(value, float):
+        return str(value).replace("\0", "")
+    text = repr(value).removesuffix(".0")
+    # A real 1.234 must not be taken for a thousand and more, whatever the text cells say.
+    return text + "0" if _THREE_DECIMALS.fullmatch(text) else text
+
+
+def _load_sheets(raw: bytes, name: str, wanted: str | None) -> list[CalamineSheet]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        with CalamineWorkbook.from_filelike(io.BytesIO(raw)) as book, warnings.catch_warnings():
+            # It warns of a coming default for merged cells, which are not used here.
+            warnings.simplefilter("ignore", DeprecationWarning)
+            if wanted is not None:
+                return [book.get_sheet_by_name(_sheet_name(wanted, book.sheet_names))]
+            visible = [
+                s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible
+            ]
+            if sheets := [book.get_sheet_by_name(sheet) for sheet in visible]:
+                return sheets
+    except (CalamineError, OSError):
+        pass
+    raise MlpvizError(
+        f"{name} is not a workbook that can be read: it may be damaged, locked with a password, "
+        "or another kind of archive. Save it again as .xlsx or CSV."
+    )
+
+
+def _sheet_name(wanted: str, names: list[str]) -> str:
+    for name in names:
+        if fold(name) == fold(wanted):
+            return name
+    if wanted.isdecimal() and 0 < int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    raise unknown("sheet", wanted, names)

@@ -117,9 +117,10 @@ def _is_class_id(column: Column) -> bool:
 
 
 def _has_fractions(column: Column) -> bool:
-    return column.is_numeric and bool((column.distinct != column.distinct.round()).any())
+    return column.is_numeric and bool((column.distinct % 1).any())
 
 
 def _counts_rows(column: Column) -> bool:
-    steps = np.diff(column.values[np.isfinite(column.values)])
-    return column.number == 1 and len(steps) >= _SHORTEST_COUNT and bool((steps == 1).all())
+    values = column.values
+    counts = bool((values == values[0] + np.arange(len(values))).all()) and values[0] in (0, 1)
+    return column.number == 1 and len(values) >= _SHORTEST_COUNT and counts

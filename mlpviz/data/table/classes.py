@@ -44,13 +44,11 @@ def read_labels(column: Column, expected: Sequence[Label] = ()) -> Labels:
     if not isinstance(column.content, str) and column.content.dtype.kind in "biu":
         found, codes = np.unique(column.content, return_inverse=True)
         return Labels(found.tolist(), codes)
-    if column.is_empty and len(column.distinct) < 2:
-        measurements(column, f"choose another {option('label')}")
     if words or not _holds_numbers(column):
         return _text_labels(column, words)
     values = measurements(column, f"list the classes with {option('classes')}")
     found = column.distinct
-    whole = (found == found.round()).all() and np.abs(found).max() < 2**63
+    whole = ((found == found.round()) & (np.abs(found) < 2**63)).all()
     codes = np.where(np.isnan(values), -1, np.searchsorted(found, values))
     return Labels((found.astype(np.int64) if whole else found).tolist(), codes)
 
@@ -95,9 +93,9 @@ def in_training_terms(column: Column, labels: Labels, classes: Sequence[Label]) 
 
 def _holds_numbers(column: Column) -> bool:
     """A rare word among numbers is a typo. A common one, as in 1, 2, 3+, is a class."""
+    if not column.is_numeric:
+        return False
     words = int(np.isinf(column.values).sum())
-    if not column.is_numeric or not words:
-        return column.is_numeric
     is_rare = words <= max(_TYPO_SHARE * len(column.table), 1)
     return is_rare or len(column.distinct) > limits.CLASSES.most
 

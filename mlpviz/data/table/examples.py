@@ -68,7 +68,7 @@ def _without_gaps(gaps: dict[Column, Array], wanted: Array) -> Array:
     if not kept.any():
         raise MlpvizError(
             f"Every row of {table.name} has a gap in {where}. "
-            f"Fill them, or choose other columns with {option('features')}."
+            f"Fill them, or choose other columns with {option('features')} and {option('label')}."
         )
     if len(dropped := np.flatnonzero(wanted & ~kept)):
         log.warning(

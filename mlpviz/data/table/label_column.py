@@ -39,8 +39,7 @@ def plain_label(table: Table, columns: list[Column], settings: DataSettings) -> 
     width = len(columns) + len(settings.features or ())
     if found := _plain_classes(columns, candidates, width):
         return found
-    last = columns[-1]
-    raise _ask(table, candidates, last if last.is_numeric and last not in candidates else None)
+    raise _ask(table, candidates, None if columns[-1] in candidates else columns[-1])
 
 
 def _named_label(columns: list[Column]) -> Column | None:
@@ -60,24 +59,25 @@ def _plain_classes(columns: list[Column], candidates: list[Column], width: int) 
     first, last = columns[0], columns[-1]
     texts = [column for column in candidates if not column.is_numeric]
     rivals = [column for column in texts if column is not last]
+    if len(last.distinct) == 1:  # one class, which Dataset refuses, or else a remark
+        return None if texts or (candidates and width > 3) else last
     if width <= 3 and len(texts) == 1:
         # In `sex,age,bought` the text and the flag are equally likely.
-        lone_flag = rivals and _is_flag(last) and sum(map(_is_flag, columns)) == 1
-        return None if lone_flag and len(last.table) > _FEW else texts[0]
+        return None if rivals and _is_lone_flag(last, columns) else texts[0]
     if last in candidates:
         if names.says_bookkeeping(last.heading) and len(candidates) > 1:
             return None
         if rivals:  # a closing yes or no outranks other columns of two values, such as sex
             return last if _is_flag(last) and all(len(c.distinct) == 2 for c in rivals) else None
-        outranked = first in candidates and len(first.distinct) <= _FEW < len(last.distinct)
-        return None if outranked and last.is_numeric else last
-    if not last.is_numeric and not last.has_units:
-        # One class, or too many. Dataset says so, unless another column is as likely.
+        if last.is_numeric:
+            outranked = first in candidates and len(first.distinct) <= _FEW < len(last.distinct)
+        else:
+            outranked = len(last.distinct) == 2 and _is_lone_flag(first, columns)
+        return None if outranked else last
+    if not last.is_numeric and not last.has_units:  # too many classes, which is said later
         return None if texts else last
     if texts == [first] or (candidates == [first] and _is_flag_or_sorted(first)):
         return first
-    if len(last.distinct) == 1 and width <= 3:
-        return last
     return None if candidates else last
 
 
@@ -100,28 +100,35 @@ def _is_flag(column: Column) -> bool:
     return len(column.distinct) == 2 and set(column.distinct.tolist()) in _FLAGS
 
 
+def _is_lone_flag(column: Column, columns: list[Column]) -> bool:
+    """A yes or no among measurements, in a table too long for that to be chance."""
+    flags = [other for other in columns if other.is_numeric and _is_flag(other)]
+    return flags == [column] and len(column.table) > _FEW
+
+
 def _is_flag_or_sorted(column: Column) -> bool:
     """A first column of numbers is more often a count, unless the rows are grouped by it."""
     values = column.values[np.isfinite(column.values)]
-    grouped = len(column.distinct) <= len(values) / 2 and bool((np.diff(values) >= 0).all())
+    grouped = len(column.distinct) <= len(values) / 2 and bool((values[1:] >= values[:-1]).all())
     return _is_flag(column) or grouped
 
 
-def _ask(table: Table, candidates: list[Column], measured: Column | None) -> MlpvizError:
-    """`measured` is a last column that would suit regression."""
+def _ask(table: Table, candidates: list[Column], last: Column | None) -> MlpvizError:
+    """`last` is a last column that is no candidate: the user may well have meant it."""
     ends = (table.columns[0], table.columns[-1])
     ranked = sorted(candidates, key=lambda c: (c.is_numeric, c not in ends, len(c.distinct) > _FEW))
     offers = [(option("label", c.handle), _preview(c)) for c in ranked[:_MOST_OFFERED]]
-    if measured and len(measured.distinct) > 1:
-        command = f"{option('label', measured.handle)} {option('task', 'regression')}"
-        offers.append((command, _preview(measured)))
+    cause = f"It is not plain which column of {table.name} to predict"
+    if last and len(last.distinct) == 1:
+        cause += f": {last.name!r} holds only one class"
+    elif last and last.is_numeric:
+        command = f"{option('label', last.handle)} {option('task', 'regression')}"
+        offers.append((command, _preview(last)))
     pad = max(len(command) for command, _ in offers)
     lines = [f"  {command:<{pad}}   {preview}" for command, preview in offers]
     if len(ranked) > _MOST_OFFERED:
         lines.append(f"  or another of the {len(table.columns):,} columns")
-    return MlpvizError(
-        f"It is not plain which column of {table.name} to predict. Add one of:\n" + "\n".join(lines)
-    )
+    return MlpvizError("\n".join([f"{cause}. Add one of:", *lines]))
 
 
 def _preview(column: Column) -> str:
@@ -129,6 +136,6 @@ def _preview(column: Column) -> str:
         values = [f"{value:g}" for value in column.distinct[:4]]
     else:
         known = set(column.distinct)
-        values = sorted({text for text in column.spellings[0] if text.casefold() in known})[:4]
+        values = sorted({text for text in column.spellings[0] if fold(text) in known})[:4]
     more = ", …" if len(column.distinct) > len(values) else ""
     return f"{len(column.distinct):,} values: {listing(values)}{more}"

@@ -46,8 +46,9 @@ def _check_marks(column: Column, text: str) -> None:
         row = first_with_two_readings(text, mark)
         if row is not None:
             cell = column.cell(row)
+            small = float(cell.replace(mark, ".").replace("−", "-"))
             raise MlpvizError(
                 f"{column.quote(row)} could be {cell.replace(mark, '')} or "
-                f"{cell.replace(mark, '.')}, and no other cell tells which. Save the table without "
+                f"{small:g}, and no other cell tells which. Save the table without "
                 f"thousands marks, or if these are decimals, write one as {cell}0."
             )

@@ -19,7 +19,7 @@ def check_size_so_far(rows: int, width: int) -> None:
     if features > limits.COLUMNS.most:
         limits.COLUMNS.check(width - 1)
     for limit, count in ((limits.ROWS, rows), (limits.CELLS, rows * features)):
-        if count > 1.05 * limit.most:
+        if count > 1.002 * limit.most:
             raise MlpvizError(
                 f"The table is past the limit of {limit.most:,} {limit.unit}. {limit.remedy}"
             )

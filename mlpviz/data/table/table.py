@@ -13,9 +13,10 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, unknown
 from mlpviz.data.table import numbers
-from mlpviz.data.table.cells import LABEL_GAPS, fold, tidy
+from mlpviz.data.table.cells import LABEL_GAPS, fold, is_gap, tidy
 
-_SAMPLED_CELLS = 200
+_SAMPLED_CELLS = 500
+_FEWEST_WITH_UNITS = 5  # 1st, 2nd or 1 star, 2 star are names of classes
 
 
 def pack(cells: Sequence[str]) -> str:
@@ -129,22 +130,36 @@ class Column:
         return self.content.astype(np.float64, copy=False)
 
     @cached_property
-    def is_numeric(self) -> bool:
-        """Mostly numbers, so that the rest are mistakes and not a reason to skip the column."""
-        return bool(np.isfinite(self.values).sum() >= max(np.isinf(self.values).sum(), 1))
+    def sample(self) -> Counter[str]:
+        """Cells from top to bottom, without gaps: enough to tell numbers from text."""
+        if not isinstance(self.content, str):
+            return Counter(map(str, self.content[~np.isnan(self.content)][:1].tolist()))
+        cells = self.content.split("\n")
+        for step in (len(cells) // _SAMPLED_CELLS + 1, 1):
+            counts = Counter(cells[::step])
+            if sample := Counter({cell: n for cell, n in counts.items() if not is_gap(cell)}):
+                break
+        return sample
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.sample
 
     @cached_property
-    def is_empty(self) -> bool:
-        return bool(np.isnan(self.values).all())
+    def is_numeric(self) -> bool:
+        """Mostly numbers, so that the rest are mistakes and not a reason to skip the column."""
+        if self.is_empty or not isinstance(self.content, str):
+            return not self.is_empty
+        counted = sum(n for cell, n in self.sample.items() if numbers.is_number(tidy(cell)))
+        return counted >= self.sample.total() / 2
 
     @cached_property
     def has_units(self) -> bool:
         """Whether these are measurements with one unit typed into most of the cells."""
-        if self.is_numeric or not isinstance(self.content, str):
+        if self.is_numeric or self.is_empty:
             return False
-        sample = self.content.split("\n", _SAMPLED_CELLS)[:_SAMPLED_CELLS]
-        unit, count = Counter(map(numbers.unit_of, set(sample))).most_common(1)[0]
-        return bool(unit) and count > max(len(set(sample)) / 2, 3)
+        unit, count = Counter(map(numbers.unit_of, self.sample)).most_common(1)[0]
+        return bool(unit) and count > max(len(self.sample) / 2, _FEWEST_WITH_UNITS)
 
     @cached_property
     def spellings(self) -> tuple[list[str], Array]:
@@ -161,8 +176,10 @@ class Column:
         """The different values, without gaps."""
         if self.is_numeric:
             return np.unique(self.values[np.isfinite(self.values)])
-        kept = {text.casefold() for text in self.spellings[0] if text not in LABEL_GAPS}
-        return np.array(list(kept), dtype=object)
+        found = set(self.content.split("\n")) if isinstance(self.content, str) else set()
+        if len(found) <= _SAMPLED_CELLS:  # more could not be classes, however they are spelled
+            found = {fold(cell) for cell in found if tidy(cell) not in LABEL_GAPS}
+        return np.array(list(found), dtype=object)
 
     def cell(self, row: int) -> str:
         if isinstance(self.content, str):

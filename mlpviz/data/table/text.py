@@ -55,7 +55,9 @@ def _decode(raw: bytes, name: str, encoding: str | None) -> str:
     if encoding is None:
         from charset_normalizer import from_bytes
 
-        best = from_bytes(raw, cp_isolation=_ENCODINGS).best()
+        # Digits and separators look like noise to its test for prose, which then garbles or
+        # rejects sound tables. With one letter to judge, the first encoding that fits wins.
+        best = from_bytes(raw, steps=1, chunk_size=1, threshold=10, cp_isolation=_ENCODINGS).best()
         if best is None:
             raise _not_text(name)
         return str(best)

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 
-MOST_WAITING = 4
+_MOST_WAITING = 4
 
 
 def feed(
@@ -24,7 +24,7 @@ def feed(
     try:
         for item in items:
             waiting.append(worker.submit(consume, item))
-            if len(waiting) >= MOST_WAITING:
+            if len(waiting) >= _MOST_WAITING:
                 waiting.popleft().result()
         for job in waiting:
             job.result()

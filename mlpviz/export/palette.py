@@ -9,9 +9,9 @@ from mlpviz.export.take import Take
 
 CLEAR = 255  # The index that leaves a pixel as it was. It is never a colour.
 
-# For each step of loss: the most colours, and the least distance between two of them in RGB.
+# For each step of loss: the most shades to add, and the least distance between two of them in RGB.
 # Shades closer than this look alike, and every extra band of a moving gradient costs bytes.
-_FINENESS = ((255, 2.5), (128, 5.0), (64, 8.0), (40, 12.0))
+_FINENESS = ((255, 2.5), (128, 4.5), (64, 6.0))
 _SAMPLE_FRAMES = 7
 _SAMPLE_PIXELS = 200_000  # From each frame.
 
@@ -33,7 +33,7 @@ class Palette:
         found: Array = self._nearest.take(codes)
         unseen = np.flatnonzero(found == CLEAR)
         if len(unseen):
-            self._learn(_distinct(codes[unseen])[0])
+            self._learn(np.unique(codes[unseen]))
             found[unseen] = self._nearest[codes[unseen]]
         return found
 
@@ -55,10 +55,6 @@ def _unpacked(codes: Array) -> Array:
     return np.stack([codes & 255, codes >> 8 & 255, codes >> 16 & 255], axis=1).astype(np.float32)
 
 
-def _distinct(codes: Array) -> tuple[Array, Array]:
-    return np.unique(codes, return_counts=True)
-
-
 def _census(frames: Iterable[Array]) -> tuple[Array, Array]:
     """The colours at some random pixels, (n, 3), and how often each was met."""
     random = np.random.default_rng(0)
@@ -66,7 +62,7 @@ def _census(frames: Iterable[Array]) -> tuple[Array, Array]:
         pixels if len(pixels) <= _SAMPLE_PIXELS else random.choice(pixels, _SAMPLE_PIXELS)
         for pixels in map(packed, frames)
     ]
-    codes, counts = _distinct(np.concatenate(samples))
+    codes, counts = np.unique(np.concatenate(samples), return_counts=True)
     return _unpacked(codes), counts
 
 
@@ -88,7 +84,7 @@ def _choose(
         r, g, b = color
         np.minimum(errors, (red - r) ** 2 + (green - g) ** 2 + (blue - b) ** 2, out=errors)
 
-    flat = seen[counts >= min(counts.max(), counts.sum() // 20)].tolist()
+    flat = seen[counts > counts.sum() // 20].tolist()  # Backgrounds, declared or not.
     kept = list(dict.fromkeys([(255, 255, 255), *map(tuple, [*exact, *flat])]))
     for color in kept[:CLEAR]:
         add(color)

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Self
 
 import numpy as np
+from PIL import Image
 
 from mlpviz.base.arrays import Array
 from mlpviz.export.film import Film
@@ -38,8 +39,6 @@ class Take:
 
 
 def _resized(frame: Array, size: tuple[int, int]) -> Array:
-    from PIL import Image
-
     picture = Image.frombuffer("RGBX", frame.shape[1::-1], frame, "raw", "RGBX", 0, 1)
     # Hamming is as sharp as Lanczos when shrinking, without the halos that cost palette entries.
     return np.asarray(picture.resize(size, Image.Resampling.HAMMING))

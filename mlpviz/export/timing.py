@@ -17,6 +17,7 @@ FASTEST_PICTURE_RATE = 50
 class Timing:
     seconds: Fraction  # Shared evenly among the frames.
     hold: Fraction  # Added to the last.
+    rate_is_given: bool
 
     @classmethod
     def of(cls, frame_count: int, settings: OutputSettings) -> Self:
@@ -27,7 +28,7 @@ class Timing:
         else:
             usual = Fraction(min(USUAL_SECONDS, frame_count))
             seconds = max(usual, Fraction(frame_count, FASTEST_PICTURE_RATE))
-        return cls(seconds, _exact(settings.hold))
+        return cls(seconds, _exact(settings.hold), settings.fps is not None)
 
     def delays(self, frame_count: int, ticks_a_second: int) -> list[int]:
         """Whole ticks for each frame. They differ by one where that keeps the total exact."""

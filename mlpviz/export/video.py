@@ -18,19 +18,19 @@ _TO_BT709 = (
     "scale=out_color_matrix=bt709:out_range=tv:flags=area,format=yuv420p,"
     "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv"
 )
-_HOLD_PRECISION = 0.05  # seconds
+_HOLD_TOLERANCE = 0.1  # seconds
 
 
 @dataclass(frozen=True)
 class Codec:
     name: str
     options: str
-    crfs: tuple[int, ...]  # One for each step of loss.
-    even_sides: bool
+    qualities: tuple[str, ...]  # More options, for each step of loss.
+    even_sides: bool = False
 
     def output_options(self, loss: int = 0) -> list[str]:
-        shared = f"-crf {self.crfs[loss]} -vf {_TO_BT709} -map_metadata -1 -fflags +bitexact"
-        return f"{self.options} {shared}".split()
+        shared = f"-vf {_TO_BT709} -filter_threads 1 -fflags +bitexact"
+        return f"{self.options} {self.qualities[loss]} {shared}".split()
 
     def imageio_options(self) -> dict[str, object]:
         """The keywords that make `imageio.get_writer` encode as `write` does."""
@@ -52,34 +52,52 @@ class Codec:
                 f"H.264 needs even sides, so {take.size[0]}x{take.size[1]} "
                 f"was padded to {width}x{height}."
             )
-        repeats = _repeats(take)
-        rate = take.rate * repeats[0] if len(take) > 1 else take.rate
+
+        # A hold is the last frame repeated, which every player and every site's converter keeps.
+        each = _copies_of_each(take)
+        rate = take.rate * each
+        held = round(take.timing.hold * rate)
+        if abs(held / rate - take.timing.hold) > _HOLD_TOLERANCE:
+            notes.append(
+                f"A video holds for whole frames, so the hold is {float(held / rate):g} s."
+            )
+        copies = [each] * (len(take) - 1) + [each + held]
+
         source = f"-f rawvideo -pix_fmt rgb0 -s {width}x{height} -framerate {rate} -i pipe:0"
+        encoder = ["-c:v", self.name, *self.output_options(take.loss)]
         ffmpeg.run(
-            [
-                *source.split(),
-                "-c:v",
-                self.name,
-                *self.output_options(take.loss),
-                "-y",
-                f"file:{draft}",
-            ],
-            (frame for frame, times in zip(frames, repeats, strict=True) for _ in range(times)),
+            [*source.split(), *encoder, "-y", f"file:{draft}"],
+            (frame for frame, times in zip(frames, copies, strict=True) for _ in range(times)),
         )
-        expect("frame count", ffmpeg.count_frames(draft), sum(repeats))
-        seconds = float(sum(repeats) / rate)
+        expect("frame count", ffmpeg.count_frames(draft), sum(copies))
+        seconds = float(sum(copies) / rate)
         return Written(draft, draft.stat().st_size, (width, height), len(take), seconds, notes)
 
 
-def _repeats(take: Take) -> list[int]:
-    """A hold is the last frame repeated, which every player and every site's converter keeps."""
-    return [1] * (len(take) - 1) + [1 + math.ceil(take.timing.hold * take.rate)]
+def _copies_of_each(take: Take) -> int:
+    """One, unless frames are so slow that no whole number of them makes up the hold."""
+    held = round(take.timing.hold * take.rate) / take.rate
+    if take.timing.rate_is_given or abs(held - take.timing.hold) <= _HOLD_TOLERANCE:
+        return 1
+    return math.ceil(1 / (_HOLD_TOLERANCE * take.rate))
 
 
-H264 = Codec("libx264", "-preset veryfast -movflags +faststart", (20, 24, 28, 32), even_sides=True)
+H264 = Codec(
+    "libx264",
+    "-movflags +faststart",
+    (
+        # Figures hardly move, so a search for motion gains little. The three tools that are
+        # turned back on are cheap, and keep text clean and the file small.
+        "-preset ultrafast -qp 22 -x264-params cabac=1:8x8dct=1:deblock=0,0",
+        # When bytes are short, spend time before giving up quality.
+        "-preset veryfast -crf 20",
+        "-preset veryfast -crf 24",
+        "-preset veryfast -crf 28",
+    ),
+    even_sides=True,
+)
 VP9 = Codec(
     "libvpx-vp9",
     "-b:v 0 -deadline realtime -cpu-used 7 -row-mt 1",
-    (28, 36, 44, 52),
-    even_sides=False,
+    ("-crf 28", "-crf 35", "-crf 42", "-crf 49"),
 )

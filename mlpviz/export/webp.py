@@ -23,10 +23,11 @@ _WHITE_LOOPING_FOR_EVER = b"\xff\xff\xff\xff\0\0"
 _BLEND_AND_KEEP = b"\0"
 
 
-def still_webp(picture: Image.Image) -> bytes:
+def still_webp(picture: Image.Image, loss: int) -> bytes:
     """A lossless file, which holds one chunk after its header."""
     file = io.BytesIO()
-    picture.convert("RGBA").save(file, "WEBP", lossless=True, method=1, quality=25)
+    effort = 25 if loss else 0  # A tenth smaller for twice the time, once bytes are short.
+    picture.convert("RGBA").save(file, "WEBP", lossless=True, method=1, quality=effort)
     return file.getvalue()
 
 
@@ -39,7 +40,7 @@ def write_webp(take: Take, frames: Iterable[Array], draft: Path) -> Written:
             frame, delay = timed
             left, top, picture = screen.show(frame)
             place = _numbers(left // 2, top // 2, picture.width - 1, picture.height - 1, delay)
-            pixels = still_webp(picture)[_FILE_HEADER_BYTES:]
+            pixels = still_webp(picture, take.loss)[_FILE_HEADER_BYTES:]
             file.write(_chunk(b"ANMF", place + _BLEND_AND_KEEP + pixels))
 
         width, height = take.size

@@ -3,33 +3,50 @@
 from dataclasses import replace
 from pathlib import Path
 
-from mlpviz.base.files import PathLike, replacing
+from mlpviz.base.errors import option, unknown
+from mlpviz.base.files import PathLike, prepare
+from mlpviz.base.progress import log
 from mlpviz.base.settings import OutputSettings
-from mlpviz.export.faults import reporting
 from mlpviz.export.film import Film
-from mlpviz.export.gif import write_gif
-from mlpviz.export.take import Take
-from mlpviz.export.timing import Timing
-from mlpviz.export.video import H264, VP9
-from mlpviz.export.webp import write_webp
+from mlpviz.export.formats import FORMATS, Format
+from mlpviz.export.numbered import is_numbered, write_numbered
+from mlpviz.export.shoot import check_format, drawing, first_take, shoot
 from mlpviz.export.written import Written
 
-_WRITERS = {".mp4": H264.write, ".webm": VP9.write, ".gif": write_gif, ".webp": write_webp}
-FILM_SUFFIXES = tuple(_WRITERS)
+FILM_SUFFIXES = tuple(FORMATS)
 
 
 def is_film(path: PathLike) -> bool:
-    return Path(path).suffix.lower() in FILM_SUFFIXES
+    return Path(path).suffix.lower() in FORMATS or is_numbered(path)
 
 
 def check_film(
     path: PathLike, size: tuple[int, int], frame_count: int | None, settings: OutputSettings
 ) -> None:
-    """Refuse, before any long work, what could not be written."""
+    """Refuse, before any long work, what could not be written. It creates the output's folder."""
+    check_format(_format_of(path), size, frame_count, settings)
+    prepare(path)
 
 
 def write_film(film: Film, path: PathLike, settings: OutputSettings) -> Written:
-    take = Take(film, Timing.of(len(film), settings), range(len(film)), film.size)
-    with replacing(path) as draft, reporting(path):
-        written = _WRITERS[draft.suffix.lower()](take, take.frames(), draft)
-    return replace(written, path=Path(path))
+    """The file appears whole or not at all. Its notes are also logged as warnings."""
+    check_film(path, film.size, len(film), settings)
+    path = Path(path)
+    if kind := _format_of(path):
+        written = shoot(film, kind, path, settings)
+    else:
+        take = first_take(film, settings)
+        with drawing(take, path, settings) as frames:
+            written = write_numbered(take, frames, path)
+        if settings.max_bytes:
+            note = f"{option('max_bytes')} does not apply to numbered frames."
+            written = replace(written, notes=[note])
+    for note in written.notes:
+        log.warning("%s: %s", path.name, note)
+    return written
+
+
+def _format_of(path: PathLike) -> Format | None:
+    if not is_film(path):
+        raise unknown("film format", Path(path).suffix, FILM_SUFFIXES)
+    return FORMATS.get(Path(path).suffix.lower())

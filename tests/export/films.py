@@ -1,0 +1,131 @@
+"""Small films whose frames say which they are, and readers for every format."""
+
+import base64
+import io
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import imageio_ffmpeg
+import numpy as np
+from PIL import Image, ImageSequence
+
+from mlpviz.base.settings import OutputSettings
+from mlpviz.export.film import Film
+from mlpviz.export.write import write_film
+
+NAMES = ["film.mp4", "film.webm", "film.gif", "film.webp", "film.html", "%04d.png"]
+FILES = NAMES[:-1]
+INK, ORANGE, BLUE = (31, 35, 40), (194, 94, 0), (27, 102, 169)
+BITS = 11
+
+
+def picture(number, size=(176, 160)):
+    """The number in binary along the top; below, a drifting gradient, a line and fixed marks."""
+    width, height = size
+    frame = np.full((height, width, 4), 255, np.uint8)
+    x, y = np.linspace(0, 1, width), np.linspace(0, 1, height)[:, None]
+    shade = (0.5 + 0.5 * np.sin(4 * x + 3 * y + number / 9))[..., None]
+    frame[height // 4 :, :, :3] = (255 - shade * (51, 33, 15))[height // 4 :]
+    frame[height // 4 :, (5 * number) % width, :3] = INK
+    frame[-height // 4 :, : width // 8, :3] = ORANGE
+    frame[-height // 4 :, -width // 8 :, :3] = BLUE
+    for bit in range(BITS):
+        if number >> bit & 1:
+            frame[: height // 8, bit * width // BITS : (bit + 1) * width // BITS, :3] = INK
+    return frame
+
+
+def busy_picture(number, size):
+    """With speckles that no format can squeeze."""
+    frame = picture(number, size)
+    speckles = np.random.default_rng(number).integers(0, 256, (size[1] // 8, size[0] // 4, 1))
+    speckles = speckles.repeat(2, axis=0).repeat(2, axis=1)
+    frame[size[1] // 2 :, size[0] // 4 :][: len(speckles), : speckles.shape[1], :3] = speckles
+    return frame
+
+
+def number_on(frame):
+    height, width = frame.shape[:2]
+    cells = [frame[height // 16, int((bit + 0.5) * width / BITS), 1] for bit in range(BITS)]
+    return sum(1 << bit for bit, green in enumerate(cells) if green < 128)
+
+
+def film_of(count, size=(176, 160), paint=picture, **about):
+    about = {"captions": [f"epoch {10 * n}" for n in range(count)], **about}
+    about.setdefault("colors", [INK, ORANGE, BLUE])
+    return Film(size, draw=lambda positions: (paint(n, size) for n in positions), **about)
+
+
+def write(film, path, **settings):
+    return write_film(film, path, OutputSettings(**settings))
+
+
+def read(path):
+    """Every frame, as RGB."""
+    path = Path(path)
+    match path.suffix.lower():
+        case ".mp4" | ".webm":
+            exact = ["-fps_mode", "passthrough", "-sws_flags", "accurate_rnd+full_chroma_int"]
+            reader = imageio_ffmpeg.read_frames(f"file:{path}", output_params=exact)
+            width, height = next(reader)["size"]
+            return [np.frombuffer(data, np.uint8).reshape(height, width, 3) for data in reader]
+        case ".html":
+            return read_player(path.read_text())
+        case ".png":
+            return [_rgb(Image.open(file)) for file in sorted(path.parent.glob("*.png"))]
+    with Image.open(path) as image:
+        return [_rgb(frame) for frame in ImageSequence.Iterator(image)]
+
+
+def numbers_in(path):
+    return [number_on(frame) for frame in read(path)]
+
+
+def player_data(html):
+    return json.loads(re.search(r'application/json">(.*?)</script>', html, re.S)[1])
+
+
+def read_player(html):
+    poster = re.search(r'base64,([^"]+)"', html)[1]
+    frames, screen = [], None
+    for left, top, data in [*player_data(html)["patches"], (0, 0, poster)]:
+        patch = Image.open(io.BytesIO(base64.b64decode(data))).convert("RGBA")
+        screen = screen or patch.copy()
+        screen.alpha_composite(patch, (left, top))
+        frames.append(_rgb(screen))
+    return frames
+
+
+def delays_in(path):
+    """Milliseconds, for a GIF or WebP."""
+    with Image.open(path) as image:
+        return [
+            (frame.load(), frame.info["duration"])[1] for frame in ImageSequence.Iterator(image)
+        ]
+
+
+def video_facts(path):
+    command = [imageio_ffmpeg.get_ffmpeg_exe(), "-hide_banner", "-i", str(path)]
+    return subprocess.run(command, capture_output=True, text=True).stderr
+
+
+def seconds_of(path):
+    if path.suffix in (".gif", ".webp"):
+        return sum(delays_in(path)) / 1000
+    if path.suffix == ".html":
+        data = player_data(path.read_text())
+        return data["seconds"] + data["hold"]
+    hours, minutes, seconds = re.search(
+        r"Duration: (\d+):(\d+):([\d.]+)", video_facts(path)
+    ).groups()
+    return 3600 * int(hours) + 60 * int(minutes) + float(seconds)
+
+
+def difference(found, wanted):
+    return np.abs(found[..., :3].astype(int) - wanted[..., :3])
+
+
+def _rgb(image):
+    return np.array(image.convert("RGB"))

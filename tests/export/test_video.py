@@ -1,0 +1,40 @@
+import imageio.v2 as imageio
+import numpy as np
+import pytest
+
+from mlpviz.export.video import H264
+from tests.export.films import BLUE, ORANGE, difference, film_of, picture, read, video_facts, write
+
+
+def test_mp4_is_what_browsers_and_sites_expect(tmp_path):
+    path = write(film_of(5), tmp_path / "film.mp4").path
+    assert "h264 (High)" in video_facts(path)
+    assert "yuv420p(tv, bt709, progressive)" in video_facts(path)
+    assert path.read_bytes().index(b"moov") < path.read_bytes().index(b"mdat")
+
+
+@pytest.mark.parametrize("name", ["film.mp4", "film.webm"])
+def test_colours_are_converted_as_they_are_tagged(tmp_path, name):
+    path = write(film_of(1), tmp_path / name).path
+    assert "bt709" in video_facts(path)
+    frame = read(path)[0]
+    found = np.array([frame[-10, 10], frame[-10, -10], frame[5, 80]])
+    assert difference(found, np.array([ORANGE, BLUE, (255, 255, 255)])).max() <= 3
+
+
+def test_an_odd_mp4_is_padded_and_says_so(tmp_path, caplog):
+    written = write(film_of(2, (853, 481)), tmp_path / "film.mp4")
+    assert written.size == (854, 482)
+    assert "853x481 was padded to 854x482" in written.notes[0]
+    assert caplog.messages == [f"film.mp4: {written.notes[0]}"]
+    last = read(written.path)[-1]
+    assert last.shape == (482, 854, 3)
+    assert difference(last[:481, :853], picture(1, (853, 481))).mean() < 2
+
+
+def test_imageio_can_be_given_the_same_settings(tmp_path):
+    ours = write(film_of(6), tmp_path / "ours.mp4", fps=10).path
+    with imageio.get_writer(tmp_path / "theirs.mp4", fps=10, **H264.imageio_options()) as writer:
+        for number in range(6):
+            writer.append_data(picture(number)[..., :3])
+    assert np.array_equal(read(ours), read(tmp_path / "theirs.mp4"))

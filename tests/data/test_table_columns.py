@@ -24,6 +24,7 @@ COLUMNS = {
     "n": [row + 1 for row in ROWS],
     "name": [f"bird {chr(65 + row)}{row}" for row in ROWS],
     "checked": ["yes"] * 30,
+    "Notes": ["seen"] * 30,
     "weight": [f"{row * 3} kg" for row in ROWS],
 }
 
@@ -57,6 +58,7 @@ def labelled(*labels):
         ("n,length,mass,species", {}, "length,mass", "species"),
         ("n,length,species", {}, "n,length", "species"),
         ("length,mass,species,name", {}, "length,mass", "species"),
+        ("length,mass,bought,Notes", {}, "length,mass", "bought"),
         ("User ID,sex,length,mass,bought", {}, "length,mass", "bought"),
         ("length,label,mass,sex", {}, "length,mass", "label"),
         ("species,length,mass,year", {"features": "mass,year"}, "mass,year", "species"),

@@ -89,10 +89,12 @@ def _could_be_classes(column: Column) -> bool:
 
 
 def _is_free_text(column: Column, is_last: bool) -> bool:
-    """Names, dates and remarks: text that seldom repeats."""
+    """Names, dates and remarks: text that seldom repeats, or one note on every row."""
     if column.is_numeric or column.has_units:
         return False
     count, rows = len(column.distinct), len(column.table)
+    if count == 1:
+        return names.says_remark(column.heading)
     return count > max(rows / 2, _FEW) or (count == rows > 3 and not is_last)
 
 

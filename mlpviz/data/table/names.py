@@ -10,6 +10,7 @@ _ID = re.compile(
 _LABEL = re.compile(r"(?:class[ _.]?)?(?:labels?|target)(?:[ _.]?id)?", re.IGNORECASE)
 _CLASS = re.compile(r"class(?:es|[ _.]?(?:id|name))?|outcome", re.IGNORECASE)
 _BOOKKEEPING = re.compile(r"year|month|day|week|date|time|fold|split|batch", re.IGNORECASE)
+_REMARK = re.compile(r"(?:.*[ _])?(?:note|comment|remark|description)s?", re.IGNORECASE)
 
 
 def says_id(heading: str) -> bool:
@@ -28,3 +29,7 @@ def says_class(heading: str) -> bool:
 def says_bookkeeping(heading: str) -> bool:
     """Columns that have few values, often come last, and are seldom what to predict."""
     return _BOOKKEEPING.fullmatch(heading) is not None
+
+
+def says_remark(heading: str) -> bool:
+    return _REMARK.fullmatch(heading) is not None

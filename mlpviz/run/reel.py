@@ -28,16 +28,22 @@ class Reel:
     """Keeps every multiple of `every`, or else candidates from which `frames` are chosen.
 
     The end of training is not known, so candidates are spaced in proportion to the time gone by.
+    Once there are enough of them, they come `spacing` times as far apart.
     """
 
     def __init__(
-        self, data: Dataset, every: float | None = None, frames: int | None = None
+        self,
+        data: Dataset,
+        every: float | None = None,
+        frames: int | None = None,
+        spacing: float = 1,
     ) -> None:
         if every is not None and frames is not None:
             raise MlpvizError(f"Give {option('every')} or {option('frames')}, not both.")
         self.data = data
         self.every = every
         self.frames = frames or DEFAULT_FRAMES
+        self.spacing = spacing
         limits.FRAMES.check(self.frames)
         self.takes: list[Take] = []
         self.readings: dict[float, Mapping[str, float]] = {}
@@ -46,10 +52,15 @@ class Reel:
         """The next epoch worth a snapshot, when the last was taken at `epoch`."""
         if self.every is not None:
             return (math.floor(epoch / self.every + _SLACK) + 1) * self.every
-        return epoch + (epoch - self.takes[0].epoch) / self.frames
+        spacing = self.spacing if len(self.takes) >= self.frames else 1
+        return epoch + (epoch - self.takes[0].epoch) * spacing / self.frames
+
+    def next_due(self) -> float:
+        """The least epoch at which another snapshot is due."""
+        return self.due_after(self.takes[-1].epoch) * (1 - _SLACK) if self.takes else -math.inf
 
     def is_due(self, epoch: float) -> bool:
-        return not self.takes or epoch >= self.due_after(self.takes[-1].epoch) * (1 - _SLACK)
+        return epoch >= self.next_due()
 
     def add(self, take: Take) -> None:
         size = take.snapshot.parameter_count
@@ -60,6 +71,11 @@ class Reel:
         room = self.frames + max(min(3 * self.frames, _SPARE_VALUES // size), self.frames // 4, 8)
         if self.every is None and len(self.takes) > room:
             self.takes = self._evenly(self.takes, (self.frames + room) // 2)
+
+    def drop_spares(self) -> None:
+        """Keep no more candidates than there are frames, and both ends."""
+        if self.every is None:
+            self.takes = self._evenly(self.takes, max(self.frames, 2))
 
     def to_run(
         self, last: Take | None = None, settings: Mapping[str, Any] | None = None, stopped: str = ""

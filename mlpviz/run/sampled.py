@@ -23,6 +23,7 @@ Probe = Callable[[Array], tuple[Array, Sequence[Array]]]
 OUTPUT_GRID = (128, 160)
 NEURON_GRID = (48, 64)
 KEPT_NEURONS = 64
+_BLOCK_ROWS = 4_096
 _HALF_MAX = float(np.finfo(np.float16).max)
 
 
@@ -58,11 +59,19 @@ class Sampled:
     point_sums: Array  # (points, kept neurons)
 
     @classmethod
-    def capture(cls, probe: Probe, sites: Sites, activations: Sequence[str] = ()) -> Sampled:
+    def capture(
+        cls,
+        probe: Probe,
+        sites: Sites,
+        activations: Sequence[str] = (),
+        outputs: Callable[[Array], Array] | None = None,
+    ) -> Sampled:
+        """`outputs` is a cheaper way to the probe's first result, if there is one."""
         plane = sites.plane
+        ask = outputs or (lambda X: probe(X)[0])
         point_outputs, point_sums = probe(sites.points.X)
         hidden = [sums.shape[1] for sums in point_sums]
-        grid_outputs, _ = probe(plane.lift(plane.grid(OUTPUT_GRID)))
+        grid_outputs = in_blocks(lambda places: ask(plane.lift(places)), plane.grid(OUTPUT_GRID))
         grid_sums = probe(plane.lift(plane.grid(NEURON_GRID)))[1] if hidden else []
 
         def packed(layers: Sequence[Array], rows: int) -> Array:
@@ -116,6 +125,12 @@ class Sampled:
 
     def __repr__(self) -> str:
         return f"<Sampled values at {len(self.sites.points):,} points and on a grid>"
+
+
+def in_blocks(function: Callable[[Array], Array], rows: Array) -> Array:
+    """Ask about a few rows at a time, so that wide data and wide layers fit in memory."""
+    starts = range(0, len(rows), _BLOCK_ROWS)
+    return np.concatenate([function(rows[start : start + _BLOCK_ROWS]) for start in starts])
 
 
 def kept_widths(hidden: Sequence[int]) -> list[int]:

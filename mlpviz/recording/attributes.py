@@ -1,0 +1,80 @@
+"""What a model keeps on `self`: copy it, and put it back in place."""
+
+import argparse
+import dataclasses
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+# Beyond this a collection is taken for data or a history, and is not searched.
+SMALL = 256
+_PLAIN = frozenset({bool, int, float, str, type(None)})
+_COPIERS = ((dict, dict), (list, list), (deque, list), (set, set), (np.ndarray, np.array))
+
+
+def search(values: Iterable[Any], containers: dict[int, Any], others: dict[int, Any]) -> None:
+    """Sort all that these values hold, by identity, into mutable containers and other objects."""
+    for value in values:
+        if type(value) in _PLAIN or id(value) in containers:
+            continue
+        if isinstance(value, np.ndarray):
+            if value.ndim and value.size <= SMALL and value.flags.writeable:
+                containers[id(value)] = value
+        elif isinstance(value, dict | list | deque | set | tuple):
+            if not isinstance(value, tuple):
+                containers[id(value)] = value
+            if len(value) <= SMALL:
+                search(dict.values(value) if isinstance(value, dict) else value, containers, others)
+        elif isinstance(value, SimpleNamespace | argparse.Namespace) or (
+            dataclasses.is_dataclass(value) and not isinstance(value, type)
+        ):
+            search([getattr(value, "__dict__", None)], containers, others)
+        else:
+            others[id(value)] = value
+
+
+def copier(container: Any) -> Any:
+    """The function that makes a shallow, plain copy of this container."""
+    return next(copy for kind, copy in _COPIERS if isinstance(container, kind))
+
+
+def copy_of(container: Any) -> Any:
+    return container.copy() if type(container) is dict else copier(container)(container)
+
+
+@contextmanager
+def contents_kept(containers: Sequence[Any], meanwhile: Sequence[Any] = ()) -> Iterator[None]:
+    """Give the containers their present contents back afterwards, and others until then."""
+    present = [copy_of(container) for container in containers]
+    try:
+        for container, contents in zip(containers, meanwhile, strict=False):
+            _fill(container, contents)
+        yield
+    finally:
+        for container, contents in zip(containers, present, strict=True):
+            _fill(container, contents)
+
+
+def _fill(container: Any, contents: Any) -> None:
+    if isinstance(container, dict | set):
+        if _differs(container, contents):
+            container.clear()
+            container.update(contents)
+    elif isinstance(container, deque):
+        container.clear()
+        container.extend(contents)
+    elif isinstance(container, np.ndarray) or _differs(container, contents):
+        container[:] = contents
+
+
+def _differs(container: Any, contents: Any) -> bool:
+    """Untouched containers are left alone, since some are frozen or watch their own changes."""
+    if type(container) in (dict, list, set):
+        return True
+    if isinstance(container, dict):
+        container, contents = dict(container).values(), contents.values()
+    return list(map(id, container)) != list(map(id, contents))

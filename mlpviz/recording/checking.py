@@ -1,0 +1,76 @@
+"""Hold a converted network against the model's own outputs."""
+
+import numpy as np
+
+from mlpviz.base.arrays import Array
+from mlpviz.data.dataset import Dataset
+from mlpviz.data.plane import Plane
+from mlpviz.data.points import Points
+from mlpviz.network.activations import activation
+from mlpviz.network.network import Network
+
+CHECKED_ROWS = 32
+_TOLERANCE = 5e-6
+_ROUNDING_MARGIN = 4
+
+
+def check_places(data: Dataset, plane: Plane) -> Array:
+    """Some rows, then places without rows: all over the plotted plane, and beyond its corners."""
+    left, right, bottom, top = plane.limits
+    corners = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
+    shares = np.vstack([np.random.default_rng(0).random((24, 2)), corners, 2 * corners - 0.5])
+    places = plane.lift((left, bottom) + shares * (right - left, top - bottom))
+    return np.vstack([Points.sample(data, CHECKED_ROWS).X, places])
+
+
+def confirmed(network: Network, X: Array, wanted: Array, rounding: float) -> Network | None:
+    """The network, if it gives the wanted outputs as closely as the model's precision allows."""
+    errors = np.abs(network.read_out(network.forward(X)) - wanted)
+    allowed: Array | float = _TOLERANCE * (1.0 if network.class_count else np.abs(wanted).max())
+    if errors.max() <= allowed:
+        return network
+    noise = _rounding_noise(network, X, rounding)
+    if network.activations[-1] != "step":
+        allowed = allowed + noise[-1].max(axis=1, keepdims=True)
+    if (errors <= allowed).all():
+        return network
+    return _with_ties_settled(network, X, wanted, allowed, noise)
+
+
+def _rounding_noise(network: Network, X: Array, rounding: float) -> list[Array]:
+    """How far rounding may have moved each layer's sums. Independent errors add as squares."""
+    values = [network.input_map(X), *network.forward(X).values[:-1]]
+    variance = (rounding * network.input_map.derive(X) / network.input_map.scale) ** 2
+    noise = []
+    for a, weights, bias, name in zip(
+        values, network.weights, network.biases, network.activations, strict=True
+    ):
+        variance = (variance + (rounding * a) ** 2) @ weights**2 + (rounding * bias) ** 2
+        noise.append(_ROUNDING_MARGIN * np.sqrt(variance))
+        if activation(name).name == "step":
+            variance = np.zeros_like(variance)
+    return noise
+
+
+def _with_ties_settled(
+    network: Network, X: Array, wanted: Array, allowed: Array | float, noise: list[Array]
+) -> Network | None:
+    """Move the bias of a step unit by a hair, where float32 and float64 break its ties apart."""
+
+    def misses(trial: Network) -> float:
+        errors = np.abs(trial.outputs(X) - wanted)
+        return float(errors[~(errors <= allowed)].sum())
+
+    for layer in (n for n, name in enumerate(network.activations) if name == "step"):
+        tied = np.abs(network.forward(X).sums[layer]) <= noise[layer]
+        for unit in np.flatnonzero(tied.any(axis=0)):
+            hair = 2 * noise[layer][tied[:, unit], unit].max() + 1e-30
+            trials = [network, *(_nudged(network, layer, unit, by) for by in (hair, -hair))]
+            network = min(trials, key=misses)
+    return network if misses(network) == 0 else None
+
+
+def _nudged(network: Network, layer: int, unit: int, by: float) -> Network:
+    biases = [bias.copy() for bias in network.biases]
+    biases[layer][unit] += by
+    return Network(network.weights, biases, network.activations, network.input_map)

@@ -1,0 +1,96 @@
+"""The adapter for models that can only be asked: functions, and objects with `predict_proba`."""
+
+import copy
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError
+from mlpviz.data.dataset import Dataset
+from mlpviz.recording.feeding import Feeder, among_results, row_shapes
+from mlpviz.recording.fitted import as_fitted, as_floats
+from mlpviz.recording.model import Observation, Observer
+from mlpviz.recording.randomness import random_states_kept
+
+_REMEDY = "It must take an array of shape (rows, features) and give one result for each row."
+_ENDINGS = {"predict_proba": "softmax", "decision_function": "linear"}
+
+
+class FunctionModel:
+    """A function's state cannot be copied, so its outputs at `places` stand witness to it."""
+
+    framework = "Python"
+
+    def __init__(self, model: Any, data: Dataset, places: Array) -> None:
+        self._model, self._data, self._places = model, data, places
+        names = ("predict", "__call__") if data.is_regression else (*_ENDINGS, "__call__")
+        self._method = next((name for name in names if hasattr(model, name)), "")
+        if not self._method or isinstance(model, type):
+            given = f"the class {model.__name__}" if self._method else type(model).__name__
+            raise MlpvizError(
+                f"Cannot record {given}. Call rec(epoch, model) with a PyTorch or Keras model, a "
+                f"fitted scikit-learn model, an object with {names[0]}, or a function from rows "
+                "to predictions."
+            )
+        if type(model).__module__.startswith("sklearn."):
+            self.framework = "scikit-learn"
+        as_tensor = (False, True) if "torch" in sys.modules else (False,)
+        self._feeder = Feeder(list(product(row_shapes(data), as_tensor)), _REMEDY)
+
+    def remember(self) -> tuple[Any, Array]:
+        twin = self._model
+        with suppress(Exception):  # Whatever cannot be copied is left to the witness.
+            twin = copy.deepcopy(twin)
+        with _undisturbed():
+            return twin, self._observe(self._model, self._places, "").outputs
+
+    @contextmanager
+    def lend(self, state: Any = None) -> Iterator[Observer | None]:
+        model, witness = state or (self._model, None)
+        observe = partial(self._observe, model)
+        with _undisturbed():
+            lost = witness is not None and not np.array_equal(
+                observe(self._places, "").outputs, witness, equal_nan=True
+            )
+            yield None if lost else observe
+
+    def has_finite_weights(self) -> bool:
+        return True
+
+    def classes(self) -> list[Any] | None:
+        labels = getattr(getattr(self._model, "__self__", self._model), "classes_", None)
+        return None if labels is None else list(np.asarray(labels).tolist())
+
+    def _observe(self, model: Any, X: Array, wanted: str) -> Observation:
+        def attempt(form: tuple[tuple[int, ...], bool]) -> Observation:
+            rows = as_fitted(getattr(model, "__self__", model), X.copy(), self._data.feature_names)
+            if isinstance(rows, np.ndarray):
+                rows = rows.reshape(len(X), *form[0])
+            if form[1]:
+                torch = sys.modules["torch"]
+                rows = torch.tensor(rows, dtype=torch.get_default_dtype())
+            result = getattr(model, self._method)(rows)
+            if isinstance(result, tuple | dict):
+                result = among_results(result, self._data)[0]
+            ending = _ENDINGS.get(self._method) or _ENDINGS.get(getattr(model, "__name__", ""))
+            return Observation(as_floats(result), ending)
+
+        return self._feeder.feed(X, attempt)
+
+
+@contextmanager
+def _undisturbed() -> Iterator[None]:
+    """Any PyTorch module that the function calls is lent, just as a recorded module is."""
+    with ExitStack() as undo:
+        undo.enter_context(random_states_kept())
+        if "torch" in sys.modules:
+            from mlpviz.recording.torch_state import lending_on_call
+
+            undo.enter_context(lending_on_call())
+        yield

@@ -1,0 +1,91 @@
+"""The adapter for PyTorch modules."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import Any
+
+import torch
+from torch import nn
+
+from mlpviz.base.arrays import Array
+from mlpviz.data.dataset import Dataset
+from mlpviz.recording import torch_state
+from mlpviz.recording.feeding import Feeder, among_results, row_shapes
+from mlpviz.recording.model import Observation, Observer
+from mlpviz.recording.randomness import random_states_kept
+from mlpviz.recording.torch_ops import numbers
+from mlpviz.recording.torch_trace import Trace
+
+_REMEDY = (
+    "Give the Dataset the rows that forward takes, or record a function that calls the model: "
+    "rec(epoch, lambda X: ...)."
+)
+
+
+class TorchModel:
+    framework = "PyTorch"
+
+    def __init__(self, module: nn.Module, data: Dataset) -> None:
+        self._module, self._data = _unwrapped(module), data
+        self._feeder = Feeder(row_shapes(data), _REMEDY)
+        self._copier: torch_state.Copier | None = None
+
+    def remember(self) -> torch_state.State:
+        while not (self._copier and (state := self._copier.copy())):
+            self._copier = torch_state.Copier(self._module)
+        return state
+
+    @contextmanager
+    def lend(self, state: Any = None) -> Iterator[Observer]:
+        with ExitStack() as undo:
+            if torch.is_inference_mode_enabled():
+                undo.enter_context(torch.inference_mode(False))
+            undo.enter_context(torch.no_grad())
+            undo.enter_context(random_states_kept())
+            if state is not None:
+                undo.enter_context(torch_state.as_it_was(state))
+            found = undo.enter_context(torch_state.for_prediction(self._module))
+            like = next((t for t in found.tensors if t.is_floating_point()), torch.empty(0))
+            kind = like.device.type
+            if torch.amp.is_autocast_available(kind) and torch.is_autocast_enabled(kind):
+                undo.enter_context(torch.autocast(kind, enabled=False))
+            if kind not in ("cpu", "cuda"):
+                undo.enter_context(torch.random.fork_rng([like.device], device_type=kind))
+            yield partial(self._observe, like)
+
+    def has_finite_weights(self) -> bool:
+        return all(parameter.isfinite().all() for parameter in self._module.parameters())
+
+    def classes(self) -> None:
+        return None
+
+    def _observe(self, like: torch.Tensor, X: Array, wanted: str) -> Observation:
+        def attempt(shape: tuple[int, ...]) -> Observation:
+            inputs = torch.tensor(X.reshape(len(X), *shape), dtype=like.dtype, device=like.device)
+            trace = Trace(inputs, wanted)
+            with trace:
+                result = self._module(inputs)
+            if not isinstance(result, torch.Tensor):
+                # Of (hidden values, logits), the logits lie behind more layers.
+                parts = among_results(result, self._data)
+                result = max(parts, key=lambda t: len(getattr(trace.value_of(t), "layers", ())))
+            value = trace.value_of(result)
+            ending, chain = (value.ending, value.chain) if value else (None, None)
+            rounding = torch.finfo(like.dtype).eps
+            return Observation(numbers(result), ending, chain, trace.hidden(), rounding)
+
+        return self._feeder.feed(X, attempt)
+
+
+def _unwrapped(module: nn.Module) -> nn.Module:
+    """The model inside a compiled or parallel wrapper, or a Lightning module without a forward."""
+    children = dict(module.named_children())
+    if "_orig_mod" in children:
+        return _unwrapped(children["_orig_mod"])
+    if isinstance(module, nn.DataParallel | nn.parallel.DistributedDataParallel):
+        return _unwrapped(module.module)
+    weighted = [child for child in children.values() if any(True for _ in child.parameters())]
+    inherited = getattr(module.forward, "__module__", "").endswith("lightning.pytorch.core.module")
+    inherited |= getattr(module.forward, "__module__", "") == "pytorch_lightning.core.module"
+    return _unwrapped(weighted[0]) if inherited and len(weighted) == 1 else module

@@ -1,0 +1,141 @@
+import keras
+import numpy as np
+import pytest
+from keras import layers
+
+import mlpviz as mv
+from mlpviz.run.sampled import Sampled
+from tests.recording import models
+from tests.recording.models import assert_close
+
+DATA = models.blobs()
+
+
+def compiled(*parts):
+    model = keras.Sequential(list(parts))
+    model.compile(keras.optimizers.Adam(0.03), "sparse_categorical_crossentropy")
+    return model
+
+
+def small():
+    keras.utils.set_random_seed(0)
+    return compiled(layers.Dense(5, "tanh"), layers.Dropout(0.2), layers.Dense(3, "softmax"))
+
+
+def fit(model, *callbacks, **settings):
+    model.fit(DATA.X, DATA.y, batch_size=24, verbose=0, callbacks=list(callbacks), **settings)
+
+
+def snapshot(model, data=DATA):
+    rec = mv.Recorder(data)
+    rec(0, model)
+    return rec.run.networks[0]
+
+
+def test_fit_is_filmed_from_epoch_0_and_trains_the_same_model():
+    plain = small()
+    start = plain.predict_on_batch(DATA.X)
+    fit(plain, epochs=3)
+    model, rec = small(), mv.Recorder(DATA, every=2)
+    fit(model, rec.keras_callback(), epochs=3)
+    assert rec.run.epochs == [0, 2, 3]
+    assert rec.run.settings == {"framework": "Keras"}
+    assert all(map(np.array_equal, model.get_weights(), plain.get_weights()))
+    assert_close(rec.run.networks[0].predict_proba(DATA.X), start)
+    assert_close(rec.run.networks[-1].predict_proba(DATA.X), model.predict_on_batch(DATA.X))
+
+
+@pytest.mark.parametrize(
+    ("pace", "epochs"),
+    [
+        ({"every": 0.5}, [0, 0.5, 1, 1.5, 2]),
+        ({}, list(np.arange(9) / 4)),
+        ({"frames": 3}, [0, 1, 2]),
+    ],
+)
+def test_it_looks_inside_epochs_where_the_pace_calls_for_it(pace, epochs):
+    rec = mv.Recorder(DATA, **pace)
+    fit(small(), rec.keras_callback(), epochs=2)
+    assert rec.run.epochs == epochs
+
+
+def test_later_fits_count_on():
+    model, rec = small(), mv.Recorder(DATA, every=1)
+    callback = rec.keras_callback()
+    fit(model, callback, epochs=2)
+    fit(model, callback, epochs=1)
+    fit(model, rec.keras_callback(), initial_epoch=3, epochs=5)
+    assert rec.run.epochs == [0, 1, 2, 3, 4, 5]
+
+
+def test_weights_that_early_stopping_restores_are_the_last_snapshot():
+    model, rec = small(), mv.Recorder(DATA, every=1)
+    stop = keras.callbacks.EarlyStopping("loss", mode="max", patience=2, restore_best_weights=True)
+    fit(model, stop, rec.keras_callback(), epochs=9)
+    assert rec.run.epochs == [0, 1, 2, 3]
+    assert np.array_equal(rec.run.networks[-1].weights[0], rec.run.networks[1].weights[0])
+
+
+def test_pictures_are_flattened():
+    keras.utils.set_random_seed(0)
+    pictures, labels = np.random.default_rng(0).integers(0, 256, (40, 6, 6)), np.arange(40) % 10
+    hidden = [layers.Dense(width, "sigmoid") for width in (16, 8)]
+    parts = [layers.Rescaling(1 / 255), layers.Flatten(), *hidden, layers.Dense(10, "softmax")]
+    model = compiled(keras.Input((6, 6)), *parts)
+    rec = mv.Recorder(mv.Dataset(pictures, labels), every=1)
+    model.fit(pictures, labels, verbose=0, callbacks=[rec.keras_callback()])
+    network = rec.run.networks[-1]
+    assert network.sizes == [36, 16, 8, 10]
+    assert_close(network.predict_proba(pictures), model.predict_on_batch(pictures))
+
+
+@pytest.mark.parametrize(
+    ("middle", "name"),
+    [
+        (lambda: [layers.Dense(5), layers.LeakyReLU()], "leaky_relu:0.3"),
+        (lambda: [layers.Dense(5, "leaky_relu", use_bias=False)], "leaky_relu:0.2"),
+        (lambda: [layers.Dense(5, "gelu"), layers.BatchNormalization()], "gelu"),
+        (lambda: [layers.Normalization(mean=[1, 2], variance=[4, 9]), layers.Dense(5)], "linear"),
+        (lambda: [layers.Dense(5), layers.Activation("swish"), layers.GaussianNoise(1)], "silu"),
+        (lambda: [layers.Dense(5), layers.Lambda(keras.ops.sin)], "sine"),
+    ],
+)
+def test_layers_are_read(middle, name):
+    keras.utils.set_random_seed(0)
+    model = compiled(keras.Input((2,)), *middle(), layers.Dense(3, "softmax"))
+    fit(model)
+    network = snapshot(model)
+    assert network.activations == (name, "softmax")
+    assert network.sizes == [2, 5, 3]
+    assert_close(network.predict_proba(DATA.X), model.predict_on_batch(DATA.X))
+
+
+def test_a_subclass_is_read_in_the_order_that_it_runs():
+    class Written(keras.Model):
+        def __init__(self):
+            super().__init__()
+            self.out, self.first, self.values = layers.Dense(3), layers.Dense(4), None
+
+        def call(self, x):
+            self.values = keras.ops.relu(self.first(x))
+            return self.out(self.values)
+
+    keras.utils.set_random_seed(0)
+    model = Written()
+    wanted, values = models.shares(model(DATA.X)).detach(), model.values
+    network = snapshot(model)
+    assert network.activations == ("relu", "softmax")
+    assert_close(network.predict_proba(DATA.X), wanted)
+    assert model.values is values and "call" not in vars(model.first)
+
+
+def test_a_skip_connection_is_sampled():
+    keras.utils.set_random_seed(0)
+    inputs = keras.Input((2,))
+    first = layers.Dense(4, "relu")(inputs)
+    joined = layers.Add()([first, layers.Dense(4, "tanh", kernel_initializer="zeros")(first)])
+    model = keras.Model(inputs, layers.Dense(3)(joined))
+    sampled = snapshot(model)
+    assert isinstance(sampled, Sampled)
+    assert (sampled.hidden, sampled.activations) == ([4, 4], ("relu", "tanh"))
+    assert_close(sampled.predict_proba(DATA.X), models.shares(model(DATA.X)).detach())

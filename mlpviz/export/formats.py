@@ -1,7 +1,7 @@
 """The film formats, and what each can hold."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mlpviz.base.arrays import Array
@@ -25,14 +25,14 @@ class Format:
 
 
 _FASTEST_VIDEO_RATE = 240
-_WEBP_COSTS = (1, 0.74, 0.65)
+_PLAYER_COSTS = (1, 0.66, 0.55)
 
 FORMATS = {
     ".mp4": Format("MP4", H264.write, (1, 0.54, 0.36, 0.25), _FASTEST_VIDEO_RATE),
     ".webm": Format("WebM", VP9.write, (1, 0.72, 0.5, 0.34), _FASTEST_VIDEO_RATE),
     ".gif": Format("GIF", write_gif, (1, 0.8, 0.7), FASTEST_PICTURE_RATE, longest_side=65_535),
-    ".webp": Format("WebP", write_webp, _WEBP_COSTS, FASTEST_PICTURE_RATE),
+    ".webp": Format("WebP", write_webp, (1, 0.74, 0.65), FASTEST_PICTURE_RATE),
     # A browser holds the whole page in memory.
-    ".html": Format("HTML", write_page, _WEBP_COSTS, None, most_bytes=100_000_000),
+    ".html": Format("HTML", write_page, _PLAYER_COSTS, None, most_bytes=100_000_000),
 }
-FRAGMENT = Format("HTML", write_fragment, _WEBP_COSTS, None, most_bytes=100_000_000)
+FRAGMENT = replace(FORMATS[".html"], write=write_fragment)

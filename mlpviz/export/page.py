@@ -15,7 +15,8 @@ from mlpviz.export.take import Take
 from mlpviz.export.webp import still_webp
 from mlpviz.export.written import Written
 
-_WHOLE_EVERY = 40  # A jump replays the patches since the last whole frame.
+# For each step of loss. A jump replays the patches since the last whole frame.
+_WHOLE_EVERY = (10, 20, 30)
 _WIDTHS_IN_TEXT = (540, 720)  # CSS pixels: from legible to leaving room for the notebook.
 
 
@@ -33,6 +34,7 @@ def write_fragment(take: Take, frames: Iterable[Array], draft: Path) -> Written:
 
 def _write(take: Take, frames: Iterable[Array], draft: Path, markup: str, width: int) -> Written:
     film, screen = take.film, Screen(take)
+    whole_every = _WHOLE_EVERY[take.loss]
     dropped = f"{len(take):,} of {len(film):,} snapshots, to keep this small"
     fields = {
         "style": _asset("player.css"),
@@ -47,7 +49,7 @@ def _write(take: Take, frames: Iterable[Array], draft: Path, markup: str, width:
         "captions": _script_safe([film.captions[position] for position in take.positions]),
         "seconds": float(take.timing.seconds),
         "hold": float(take.timing.hold),
-        "whole_every": _WHOLE_EVERY,
+        "whole_every": whole_every,
     }
     before, after = (Template(part) for part in markup.split("$patches"))
 
@@ -57,7 +59,7 @@ def _write(take: Take, frames: Iterable[Array], draft: Path, markup: str, width:
         def add(numbered: tuple[int, Array]) -> None:
             index, frame = numbered
             last = index == len(take) - 1
-            left, top, picture = screen.show(frame, whole=last or index % _WHOLE_EVERY == 0)
+            left, top, picture = screen.show(frame, whole=last or index % whole_every == 0)
             data = b64encode(still_webp(picture, take.loss)).decode()
             if last:  # It is an ordinary image, which shows where scripts are not run.
                 file.write(after.substitute(fields, poster=data))

@@ -28,7 +28,21 @@
   // are put together out of sight. Requests that arrive meanwhile give way to the newest.
   function painter(canvas, patches, wholeEvery, onShown) {
     const backstage = canvas.cloneNode().getContext("2d");
+    const { width, height } = canvas;
     let wanted, shown = -1, busy = false;
+
+    // Browsers shrink a canvas coarsely past one half, so a small player gets a small canvas.
+    function present() {
+      const scale = (canvas.clientWidth * devicePixelRatio) / width;
+      const kept = scale > 0 && scale < 0.5 ? scale : 1;
+      canvas.width = Math.round(width * kept);
+      canvas.height = Math.round(height * kept);
+      const stage = canvas.getContext("2d");
+      stage.imageSmoothingQuality = "high";
+      stage.drawImage(backstage.canvas, 0, 0, canvas.width, canvas.height);
+    }
+    canvas.style.aspectRatio = `${width} / ${height}`;
+    new ResizeObserver(() => busy || present()).observe(canvas);
 
     async function assemble(target) {
       const whole = target === patches.length - 1 ? target : target - (target % wholeEvery);
@@ -50,8 +64,8 @@
       busy = true;
       while (shown !== wanted) {
         await assemble(wanted);
-        canvas.getContext("2d").drawImage(backstage.canvas, 0, 0);
         onShown(shown);
+        present();
       }
       busy = false;
     };

@@ -60,7 +60,10 @@ def contents_kept(containers: Sequence[Any], meanwhile: Sequence[Any] = ()) -> I
 
 
 def _fill(container: Any, contents: Any) -> None:
-    if isinstance(container, dict | set):
+    if type(container) is dict:
+        container.clear()
+        container.update(contents)
+    elif isinstance(container, dict | set):
         if _differs(container, contents):
             container.clear()
             container.update(contents)
@@ -73,8 +76,6 @@ def _fill(container: Any, contents: Any) -> None:
 
 def _differs(container: Any, contents: Any) -> bool:
     """Untouched containers are left alone, since some are frozen or watch their own changes."""
-    if type(container) in (dict, list, set):
-        return True
     if isinstance(container, dict):
         container, contents = dict(container).values(), contents.values()
     return list(map(id, container)) != list(map(id, contents))

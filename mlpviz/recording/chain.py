@@ -5,6 +5,7 @@ Each step gives a new chain, or None where the operation has no place in a Netwo
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from mlpviz.base.arrays import Array
 from mlpviz.network.inputs import InputMap
 from mlpviz.network.network import Network
 from mlpviz.recording.affine import Affine
+
+_identity = lru_cache(InputMap.identity)
 
 
 class Layer(NamedTuple):
@@ -74,9 +77,9 @@ class Chain(NamedTuple):
         matrices, biases, activations = zip(*chain.layers, strict=True)
         return Network(matrices, biases, activations, chain._input_map())
 
-    def _input_map(self) -> InputMap | None:
+    def _input_map(self) -> InputMap:
         if self.inputs is None:
-            return None
+            return _identity(len(self.layers[0].weights))
         scale = np.ones(len(self.layers[0].weights)) / self.inputs.gain
         return InputMap(0.0 - self.inputs.shift * scale, scale)
 

@@ -63,7 +63,7 @@ def _with_ties_settled(
 
     for layer in (n for n, name in enumerate(network.activations) if name == "step"):
         tied = np.abs(network.forward(X).sums[layer]) <= noise[layer]
-        for unit in np.flatnonzero(tied.any(axis=0)):
+        for unit in np.flatnonzero(tied.any(axis=0)).tolist():
             hair = 2 * noise[layer][tied[:, unit], unit].max() + 1e-30
             trials = [network, *(_nudged(network, layer, unit, by) for by in (hair, -hair))]
             network = min(trials, key=misses)

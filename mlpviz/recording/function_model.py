@@ -16,7 +16,7 @@ from mlpviz.data.dataset import Dataset
 from mlpviz.recording.feeding import Feeder, among_results, row_shapes
 from mlpviz.recording.fitted import as_fitted, as_floats
 from mlpviz.recording.model import Observation, Observer
-from mlpviz.recording.randomness import random_states_kept
+from mlpviz.recording.randomness import RandomStatesKept
 
 _REMEDY = "It must take an array of shape (rows, features) and give one result for each row."
 _ENDINGS = {"predict_proba": "softmax", "decision_function": "linear"}
@@ -88,7 +88,7 @@ class FunctionModel:
 def _undisturbed() -> Iterator[None]:
     """Any PyTorch module that the function calls is lent, just as a recorded module is."""
     with ExitStack() as undo:
-        undo.enter_context(random_states_kept())
+        undo.enter_context(RandomStatesKept())
         if "torch" in sys.modules:
             from mlpviz.recording.torch_state import lending_on_call
 

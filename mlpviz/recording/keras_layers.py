@@ -9,6 +9,7 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.recording.chain import Chain
 from mlpviz.recording.curves import RAMP, name_of, name_on_ramp
+from mlpviz.recording.fitted import as_floats
 from mlpviz.recording.model import Hidden
 
 _ACTIVATIONS = ("Activation", "ReLU", "LeakyReLU", "Softmax", "Lambda")
@@ -62,7 +63,7 @@ def read(
 
 
 def numbers(tensor: Any) -> Array:
-    return np.array(keras.ops.convert_to_numpy(tensor), dtype=np.float64)
+    return as_floats(tensor if hasattr(tensor, "detach") else keras.ops.convert_to_numpy(tensor))
 
 
 def _steps(inputs: Any, calls: list[Call], result: Any) -> Iterator[Step]:

@@ -13,7 +13,7 @@ from mlpviz.recording import attributes, keras_layers
 from mlpviz.recording.feeding import Feeder, among_results, row_shapes
 from mlpviz.recording.keras_layers import Call, numbers
 from mlpviz.recording.model import Observation, Observer
-from mlpviz.recording.randomness import random_states_kept
+from mlpviz.recording.randomness import RandomStatesKept
 
 _REMEDY = "Give the Dataset the rows that you pass to fit."
 _ROUNDING = {"float16": 2.0**-10, "bfloat16": 2.0**-7, "float64": 2.0**-52}
@@ -29,14 +29,14 @@ class KerasModel:
         self._feeder = Feeder([declared[1:]] if fixed else row_shapes(data), _REMEDY)  # type: ignore[index]
 
     def remember(self) -> Any:
-        values = [(weight, np.array(weight.numpy())) for weight in self._model.weights]
+        values = [(weight, numbers(weight.value)) for weight in self._model.weights]
         namespaces = [vars(layer) for layer in _layers(self._model)]
         return values, namespaces, [names.copy() for names in namespaces]
 
     @contextmanager
     def lend(self, state: Any = None) -> Iterator[Observer]:
         values, namespaces, contents = state or ((), (), ())
-        with random_states_kept(), _without_gradients():
+        with RandomStatesKept(), _without_gradients():
             if not self._model.built:  # Its first call makes the weights, which must stay.
                 self._model(self._data.X[:1], training=False)
             with (

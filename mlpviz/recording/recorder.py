@@ -22,7 +22,7 @@ from mlpviz.run.reel import Reel
 from mlpviz.run.run import Run
 
 # Each candidate for `frames` costs a forward pass, so once there are enough they come more seldom.
-_SPACING = 3
+_SPACING = 4
 
 
 class Recorder:

@@ -20,7 +20,7 @@ from mlpviz.recording.chain import Chain, Layer
 from mlpviz.recording.feeding import Feeder
 from mlpviz.recording.fitted import as_fitted, as_floats, where_defined
 from mlpviz.recording.model import Hidden, Observation, Observer
-from mlpviz.recording.randomness import random_states_kept
+from mlpviz.recording.randomness import RandomStatesKept
 
 _REMEDY = "Give the Dataset the columns that you fit on. Every step must accept any number in them."
 
@@ -59,7 +59,7 @@ class ScikitModel:
     @contextmanager
     def lend(self, state: Any = None) -> Iterator[Observer]:
         steps, self._lent = state or self._parts()
-        with random_states_kept():
+        with RandomStatesKept():
             yield partial(self._observe, steps, self._lent)
 
     def has_finite_weights(self) -> bool:

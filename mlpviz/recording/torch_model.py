@@ -13,10 +13,11 @@ from mlpviz.data.dataset import Dataset
 from mlpviz.recording import torch_state
 from mlpviz.recording.feeding import Feeder, among_results, row_shapes
 from mlpviz.recording.model import Observation, Observer
-from mlpviz.recording.randomness import random_states_kept
+from mlpviz.recording.randomness import RandomStatesKept
 from mlpviz.recording.torch_ops import numbers
 from mlpviz.recording.torch_trace import Trace
 
+_DEFAULT = torch.empty(0)  # What a model without weights is fed like.
 _REMEDY = (
     "Give the Dataset the rows that forward takes, or record a function that calls the model: "
     "rec(epoch, lambda X: ...)."
@@ -42,11 +43,11 @@ class TorchModel:
             if torch.is_inference_mode_enabled():
                 undo.enter_context(torch.inference_mode(False))
             undo.enter_context(torch.no_grad())
-            undo.enter_context(random_states_kept())
+            undo.enter_context(RandomStatesKept())
             if state is not None:
                 undo.enter_context(torch_state.as_it_was(state))
-            found = undo.enter_context(torch_state.for_prediction(self._module))
-            like = next((t for t in found.tensors if t.is_floating_point()), torch.empty(0))
+            found = torch_state.set_for_prediction(self._module, undo)
+            like = next(filter(torch.is_floating_point, found.tensors), _DEFAULT)
             kind = like.device.type
             if torch.amp.is_autocast_available(kind) and torch.is_autocast_enabled(kind):
                 undo.enter_context(torch.autocast(kind, enabled=False))
@@ -62,7 +63,7 @@ class TorchModel:
 
     def _observe(self, like: torch.Tensor, X: Array, wanted: str) -> Observation:
         def attempt(shape: tuple[int, ...]) -> Observation:
-            inputs = torch.tensor(X.reshape(len(X), *shape), dtype=like.dtype, device=like.device)
+            inputs = torch.from_numpy(X.reshape(len(X), *shape)).to(like, copy=True)
             trace = Trace(inputs, wanted)
             with trace:
                 result = self._module(inputs)

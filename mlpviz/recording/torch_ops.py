@@ -17,6 +17,7 @@ SCALINGS = frozenset(
     {"neg", "batch_norm", *(side + name for name in _ARITHMETIC for side in ("", "r", "i"))}
     - {"rdiv", "rtruediv"}
 )
+_PLAIN = frozenset({bool, int, float, str, type(None)})
 _CASTS = frozenset({"float", "double", "half", "bfloat16", "to", "type", "type_as"})
 _MOVES = _CASTS | {
     *("view", "reshape", "flatten", "unflatten", "squeeze", "unsqueeze", "getitem"),
@@ -43,6 +44,13 @@ class Operation(NamedTuple):
             elif isinstance(given, list | tuple):
                 found += [part for part in given if isinstance(part, Tensor)]
         return found
+
+    def plain_call(self) -> tuple[Any, ...] | None:
+        """What is done to the first argument, if all the others are plain numbers and flags."""
+        others = (*self.args[1:], *self.kwargs.values())
+        if not self.args or not _PLAIN.issuperset(map(type, others)):
+            return None
+        return self.func, *others, *self.kwargs
 
     def only_moves(self, tensor: Tensor) -> bool:
         """Whether the result has this operand's values, row for row."""
@@ -83,12 +91,14 @@ class Operation(NamedTuple):
 
     def replayed(self, curves: Mapping[int, Tensor]) -> Tensor | None:
         """The same operation on curves in place of its operands, if it treats all units alike."""
-        if any(id(t) not in curves and t.numel() != 1 for t in self.tensors()):
+        if self.name in _ACROSS_UNITS or any(
+            id(t) not in curves and t.numel() != 1 for t in self.tensors()
+        ):
             return None
         # Copies, since the operation may work in place.
         copies = {key: curve.clone() for key, curve in curves.items()}
         shape = next(iter(copies.values())).shape
-        result = None if self.name in _ACROSS_UNITS else self._run_on(copies)
+        result = self._run_on(copies)
         return result if result is not None and result.shape == shape else None
 
     def _run_on(self, stand_ins: Mapping[int, Tensor]) -> Tensor | None:

@@ -3,11 +3,12 @@
 import random
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import chain
 from operator import call
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -21,13 +22,10 @@ _REGISTRIES = ("_modules", "_parameters", "_buffers")
 _BUILT_IN = frozenset(vars(nn.Module()))
 _GENERATORS = (torch.Generator, np.random.Generator, np.random.RandomState, random.Random)
 _LARGEST_LOOSE_TENSOR = 10_000  # A larger one on `self`, if no parameter or buffer, is data.
+_AS_BYTES = (torch.float16, torch.float32, torch.float64, torch.int64)
 
-
-class State(NamedTuple):
-    containers: Sequence[Any]
-    contents: Sequence[Any]
-    tensors: Sequence[Tensor]
-    values: Sequence[Any]
+# A copier, and what it copied: the contents of containers, then the values of tensors.
+State = tuple["Copier", list[Any]]
 
 
 class Inventory:
@@ -69,61 +67,62 @@ class Copier:
     def __init__(self, module: nn.Module) -> None:
         found = Inventory(module)
         changing = found.namespaces + [c for c in found.containers if len(c) <= attributes.SMALL]
-        self._registries, self._tensors = found.registries, found.tensors
-        self._containers = found.registries + changing
-        self._registered = [registry.copy() for registry in found.registries]
-        self._filled = [registry for registry in found.registries if registry]
-        self._members = self._member_ids()
+        self.containers, self.tensors = found.registries + changing, found.tensors
+        self.registered = [registry.copy() for registry in found.registries]
+        self.forms = [(tensor.dtype, tensor.shape) for tensor in found.tensors]
+        self._registries = found.registries
         self._addresses = list(map(Tensor.data_ptr, found.tensors))
         self._copy_containers = [
-            c.copy if type(c) is dict else lambda c=c: attributes.copy_of(c) for c in changing
+            c.copy if type(c) is dict else partial(attributes.copy_of, c) for c in changing
         ]
-        self._copy_tensors = [_copier_of(tensor) for tensor in found.tensors]
+        self._copy_all = self._copy_containers + [_copier_of(tensor) for tensor in found.tensors]
 
     def copy(self) -> State | None:
         """None if a layer or a parameter has been replaced, which takes a new Copier."""
-        if self._member_ids() != self._members:
+        try:
+            if self._registries != self.registered:
+                return None
+        except (RuntimeError, TypeError):  # Tensors that are not the same one were compared.
             return None
-        if list(map(Tensor.data_ptr, self._tensors)) == self._addresses:
-            values = list(map(call, self._copy_tensors))
-        else:  # The values have moved, as they do with `p.data = p.data - lr * p.grad`.
-            values = [tensor.detach().clone() for tensor in self._tensors]
-        contents = self._registered + list(map(call, self._copy_containers))
-        return State(self._containers, contents, self._tensors, values)
-
-    def _member_ids(self) -> list[int]:
-        members = chain.from_iterable(map(dict.values, self._filled))
-        return [sum(map(len, self._registries)), *map(id, members)]
+        if list(map(Tensor.data_ptr, self.tensors)) == self._addresses:
+            return self, list(map(call, self._copy_all))
+        # The values have moved, as they do with `p.data = p.data - lr * p.grad`.
+        return self, [*map(call, self._copy_containers), *(t.data.clone() for t in self.tensors)]
 
 
 @contextmanager
 def as_it_was(state: State) -> Iterator[None]:
-    values = [torch.as_tensor(value) for value in state.values]
-    with (
-        attributes.contents_kept(state.containers, state.contents),
-        _holding(state.tensors, values),
-    ):
+    copier, copies = state
+    contents = copier.registered + copies
+    values = [
+        value if isinstance(value, Tensor) else _from_bytes(value, *form)
+        for value, form in zip(contents[len(copier.containers) :], copier.forms, strict=True)
+    ]
+    with attributes.contents_kept(copier.containers, contents), ExitStack() as undo:
+        _hold(copier.tensors, values, undo)
         yield
 
 
-@contextmanager
-def for_prediction(module: nn.Module) -> Iterator[Inventory]:
-    """The module in eval mode. Whatever its forward pass changes is undone afterwards."""
+def set_for_prediction(module: nn.Module, undo: ExitStack) -> Inventory:
+    """Put the module in eval mode. `undo` reverses that, and whatever a forward pass changes."""
     found = Inventory(module)
-    with ExitStack() as undo:
-        for part in found.modules:
-            if isinstance(part, torch.jit.ScriptModule):  # Its flag is kept outside Python.
-                undo.callback(setattr, part, "training", part.training)
-        for generator in found.generators:
-            _rewind_later(generator, undo)
-        undo.enter_context(
-            attributes.contents_kept(found.namespaces + found.registries + found.containers)
-        )
-        undo.enter_context(_holding(found.tensors, [t.data.clone() for t in found.tensors]))
-        for names in found.namespaces:
-            names.pop("_compiled_call_impl", None)  # The plain forward pass, not a recompiled one.
+    for generator in found.generators:
+        _rewind_later(generator, undo)
+    undo.enter_context(
+        attributes.contents_kept(found.namespaces + found.registries + found.containers)
+    )
+    _hold(found.tensors, [tensor.data.clone() for tensor in found.tensors], undo)
+    asks_for_eval = False
+    for part, names in zip(found.modules, found.namespaces, strict=True):
+        names.pop("_compiled_call_impl", None)  # The plain forward pass, not a recompiled one.
+        if "training" in names:
+            names["training"] = False
+        else:  # A scripted module keeps its flag outside Python.
+            undo.callback(setattr, part, "training", part.training)
+        asks_for_eval |= "training" not in names or type(part).train is not nn.Module.train
+    if asks_for_eval:
         module.eval()
-        yield found
+    return found
 
 
 @contextmanager
@@ -134,7 +133,7 @@ def lending_on_call() -> Iterator[None]:
     def lend(module: nn.Module, inputs: Any) -> None:
         # A Keras layer is a module too, but has no train mode and guards its attributes.
         if threading.get_ident() == thread and id(module) not in lent and not _is_keras(module):
-            lent.update(map(id, undo.enter_context(for_prediction(module)).modules))
+            lent.update(map(id, set_for_prediction(module, undo).modules))
 
     with torch.no_grad(), ExitStack() as undo, register_module_forward_pre_hook(lend):
         yield
@@ -144,25 +143,27 @@ def _is_keras(module: nn.Module) -> bool:
     return "keras" in sys.modules and isinstance(module, sys.modules["keras"].Layer)
 
 
-@contextmanager
-def _holding(tensors: Sequence[Tensor], values: Sequence[Tensor]) -> Iterator[None]:
+def _hold(tensors: Sequence[Tensor], values: Sequence[Tensor], undo: ExitStack) -> None:
     """Swapping `.data` spares the real storage, and any backward pass that is still to come."""
-    real = [tensor.data for tensor in tensors]
-    try:
-        for tensor, value in zip(tensors, values, strict=True):
-            tensor.data = value
-        yield
-    finally:
-        for tensor, value in zip(tensors, real, strict=True):
-            tensor.data = value
+    undo.callback(_set_data, tensors, [tensor.data for tensor in tensors])
+    _set_data(tensors, values)
 
 
-def _copier_of(tensor: Tensor) -> Any:
-    """NumPy copies a small array several times faster than PyTorch does."""
+def _set_data(tensors: Sequence[Tensor], values: Sequence[Tensor]) -> None:
+    for tensor, value in zip(tensors, values, strict=True):
+        tensor.data = value
+
+
+def _copier_of(tensor: Tensor) -> Callable[[], bytes | Tensor]:
+    """Bytes are copied several times faster than a small tensor is cloned."""
     values = tensor.detach()
-    if values.is_cpu and values.dtype in (torch.float32, torch.float64, torch.int64):
-        return np.from_dlpack(values).copy
+    if values.is_cpu and values.numel() and values.is_contiguous() and values.dtype in _AS_BYTES:
+        return np.from_dlpack(values).data.tobytes
     return values.clone
+
+
+def _from_bytes(content: bytes, dtype: torch.dtype, shape: torch.Size) -> Tensor:
+    return torch.frombuffer(bytearray(content), dtype=dtype).reshape(shape)
 
 
 def _is_loose_state(value: Any) -> bool:

@@ -23,6 +23,9 @@ from mlpviz.recording.curves import RAMP, name_on_ramp
 from mlpviz.recording.model import Hidden
 
 _RAMP = torch.tensor(RAMP, device="cpu")
+# The calls that have proved to be activations, each with its curve and its name.
+_ACTIVATIONS: dict[Any, tuple[Tensor, str]] = {}
+_MOST = 256
 
 
 @dataclass(eq=False)
@@ -89,6 +92,9 @@ class Trace(TorchFunctionMode):
         self._values[id(tensor)] = tensor, value
 
     def _follow(self, operation: ops.Operation) -> Value | None:
+        call = operation.plain_call()
+        if call in _ACTIVATIONS and (z := self.value_of(operation.args[0])) and z.curve is _RAMP:
+            return self._activated(z, z.source, *_ACTIVATIONS[call])
         result, tensors = operation.result, operation.tensors()
         operands = [self._values[id(t)] for t in tensors if id(t) in self._values]
         if operation.name in ops.DENSE and (dense := self._dense(operation, len(operands))):
@@ -104,6 +110,8 @@ class Trace(TorchFunctionMode):
         if by_unit and all(value.source is first.source for value in values):
             curve = operation.replayed({id(t): value.curve for t, value in operands})
         if curve is not None and (name := name_on_ramp(curve.numpy())):
+            if call and first.curve is _RAMP and name != "linear" and len(_ACTIVATIONS) < _MOST:
+                _ACTIVATIONS[call] = curve, name
             return self._activated(first, first.source, curve, name)
         value = self._other(operation, tensor, values, by_unit)
         # It may be a part of an activation that is written out, as in 1 / (1 + exp(-z)).

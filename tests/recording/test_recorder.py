@@ -179,3 +179,19 @@ def test_no_framework_is_imported_for_a_model_that_is_not_its_own():
         "assert not {'torch', 'keras', 'sklearn', 'matplotlib'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("draws", [0, 1, 2])
+def test_a_model_that_draws_from_numpy_moves_no_random_state(draws):
+    """After an odd number of normal draws, NumPy holds a spare one outside its generator."""
+    legacy = np.random.mtrand
+
+    def drawn(rec):
+        legacy.seed(0)
+        found = []
+        for epoch in range(4):
+            found += legacy.normal(size=draws).tolist()
+            rec(epoch, lambda X: X[:, 0] + legacy.normal())
+        return found, legacy.normal()
+
+    assert drawn(mv.Recorder(DATA, every=2)) == drawn(lambda epoch, model: None)

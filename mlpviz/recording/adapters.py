@@ -26,6 +26,8 @@ def adapt(model: Any, data: Dataset, places: Array) -> Model:
     if "sklearn.neural_network" in sys.modules:
         from mlpviz.recording.scikit_model import ScikitModel, is_mlp
 
+        if isinstance(model, ScikitModel):  # record_fit makes its own.
+            return model
         if is_mlp(model):
             return ScikitModel(model, data)
     return FunctionModel(model, data, places)

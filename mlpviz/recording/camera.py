@@ -55,11 +55,14 @@ class Camera:
         with np.errstate(all="ignore"), model.lend(state) as observe:
             if observe is None:
                 return None
-            seen = self._look(observe, self.places, "chain" if weights else "")
             order = outputs.class_order(model.classes(), self.data)
-            kind = self._output or outputs.kind_of(seen.outputs, seen.ending)
-            if kind and (network := self._converted(observe, seen, kind, order)):
-                return Take(epoch, network)
+            for wanted in ("likely chain", "chain") if weights else ("",):
+                seen = self._look(observe, self.places, wanted)
+                kind = self._output or outputs.kind_of(seen.outputs, seen.ending)
+                if kind and (network := self._converted(observe, seen, kind, order)):
+                    return Take(epoch, network)
+                if not seen.assumed:
+                    break
             rows = outputs.read_as(kind or "logits", seen.outputs[: self._row_count])
             if not (model.has_finite_weights() and np.isfinite(rows).all()):
                 raise NotFinite(

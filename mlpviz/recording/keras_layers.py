@@ -36,7 +36,7 @@ def read(
     inputs: Any, calls: list[Call], result: Any, wanted: str
 ) -> tuple[Chain | None, list[Hidden], str | None]:
     """The chain if there is one, the hidden layers, and the last activation."""
-    chain = Chain() if wanted == "chain" else None
+    chain = Chain() if "chain" in wanted else None
     layers: list[Hidden] = []
     ending: str | None = "linear"
     for kind, layer, given, name in _steps(inputs, calls, result):

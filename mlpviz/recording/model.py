@@ -21,9 +21,11 @@ class Observation(NamedTuple):
     chain: Chain | None = None
     hidden: Sequence[Hidden] = ()
     rounding: float = 2.0**-52  # The relative precision that the model works in.
+    assumed: bool = False  # Whether `ending` and `chain` follow an earlier pass, not this one.
 
 
-# Takes rows, and the part that is wanted beside the outputs: "chain", "hidden" or "".
+# Takes rows, and the part that is wanted beside the outputs: "chain", "hidden" or "". Asked for
+# a "likely chain", an adapter may assume that the model is built as it was the last time.
 Observer = Callable[[Array, str], Observation]
 
 

@@ -58,8 +58,8 @@ class Recorder:
         self._reel = Reel(data, pace.every, pace.frames, _SPACING)
         plane = PictureSettings(plane=plane).plane
         self._camera = Camera(data, plane, parse_kind(output, data), scale)
-        self._adapted: tuple[Any, Model] | None = None
-        self._framework = ""
+        self._source: Any = None
+        self._model: Model | None = None
         # The latest call, if no snapshot was due: its epoch, its model and that model's state.
         self._waiting: tuple[float, Model, Any] | None = None
         self._next = -math.inf
@@ -68,21 +68,17 @@ class Recorder:
         self._view = mlpviz.LiveView(lambda: self.run) if live else None
 
     def __call__(self, epoch: float, model: Any) -> None:
-        if self._adapted is None or model is not self._adapted[0]:
-            self._adapted = model, adapt(model, self.data, self._camera.places)
-        self.record(epoch, self._adapted[1])
-
-    def record(self, epoch: float, model: Model) -> None:
-        """The same call, for a model that already has its adapter."""
+        if self._model is None or model is not self._source:
+            self._model, self._source = adapt(model, self.data, self._camera.places), model
         if type(epoch) is not int:
             epoch = _as_epoch(epoch)
         if self.epoch is not None and epoch <= self.epoch and not self._may_repeat(epoch):
             return
-        self._framework, self._run = model.framework, None
+        self._run = None
         if epoch < self._next:
-            self._waiting = epoch, model, model.remember()
+            self._waiting = epoch, self._model, self._model.remember()
         else:
-            self._take(epoch, model)
+            self._take(epoch, self._model)
         self.epoch = epoch
         if self._view is not None:
             self._view.tick()
@@ -100,7 +96,8 @@ class Recorder:
                 if not stopped:
                     warnings.warn(str(error), stacklevel=2)
                 stopped = "diverged"
-            self._run = reel.to_run(settings={"framework": self._framework}, stopped=stopped)
+            settings = {"framework": self._model.framework} if self._model else {}
+            self._run = reel.to_run(settings=settings, stopped=stopped)
         return self._run
 
     def keras_callback(self) -> Any:

@@ -43,7 +43,7 @@ def record_fit(
     recorder = Recorder(data, every, frames, plane=plane, live=live)
     model = ScikitModel(estimator, data, settled=True)
     inside = looks_inside(recorder.every, recorder.frames or 0, mlp.max_iter)
-    watcher = FitWatcher(mlp, lambda epoch: recorder.record(epoch, model), inside)
+    watcher = FitWatcher(mlp, lambda epoch: recorder(epoch, model), inside)
     try:
         with watcher.watching():
             estimator.fit(X, y, **fit_params)
@@ -52,7 +52,7 @@ def record_fit(
             raise
         watcher.abandon()
         warnings.warn("Training interrupted by user.", stacklevel=2)  # As the other solvers do.
-    recorder.record(watcher.epoch, model)
+    recorder(watcher.epoch, model)
     run = recorder.run
     run.settings["solver"] = mlp.solver
     if mlp.solver != "lbfgs" and mlp.early_stopping and mlp.validation_scores_:

@@ -99,7 +99,7 @@ class ScikitModel:
             layers = [Layer(matrix, bias, name) for matrix, bias in pairs]
             hidden = list(_hidden(layers[:-1], inputs)) if wanted == "hidden" else []
             chain = None
-            if wanted == "chain" and mlp.out_activation_ != "exp":
+            if "chain" in wanted and mlp.out_activation_ != "exp":
                 if not (self._settled and self._scaler):
                     self._scaler = [affine_of(transform, X)]
                 layers[-1] = layers[-1]._replace(activation=activation(mlp.out_activation_).name)

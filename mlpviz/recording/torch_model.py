@@ -15,6 +15,7 @@ from mlpviz.recording.feeding import Feeder, among_results, row_shapes
 from mlpviz.recording.model import Observation, Observer
 from mlpviz.recording.randomness import RandomStatesKept
 from mlpviz.recording.torch_ops import numbers
+from mlpviz.recording.torch_recipe import Recipe
 from mlpviz.recording.torch_trace import Trace
 
 _DEFAULT = torch.empty(0)  # What a model without weights is fed like.
@@ -31,9 +32,10 @@ class TorchModel:
         self._module, self._data = _unwrapped(module), data
         self._feeder = Feeder(row_shapes(data), _REMEDY)
         self._copier: torch_state.Copier | None = None
+        self._recipe: Recipe | None = None
 
     def remember(self) -> torch_state.State:
-        while not (self._copier and (state := self._copier.copy())):
+        while self._copier is None or (state := self._copier.copy()) is None:
             self._copier = torch_state.Copier(self._module)
         return state
 
@@ -53,7 +55,7 @@ class TorchModel:
                 undo.enter_context(torch.autocast(kind, enabled=False))
             if kind not in ("cpu", "cuda"):
                 undo.enter_context(torch.random.fork_rng([like.device], device_type=kind))
-            yield partial(self._observe, like)
+            yield partial(self._observe, like, found.tensors)
 
     def has_finite_weights(self) -> bool:
         return all(parameter.isfinite().all() for parameter in self._module.parameters())
@@ -61,19 +63,31 @@ class TorchModel:
     def classes(self) -> None:
         return None
 
-    def _observe(self, like: torch.Tensor, X: Array, wanted: str) -> Observation:
+    def _observe(
+        self, like: torch.Tensor, tensors: list[torch.Tensor], X: Array, wanted: str
+    ) -> Observation:
+        rounding = torch.finfo(like.dtype).eps
+
         def attempt(shape: tuple[int, ...]) -> Observation:
             inputs = torch.from_numpy(X.reshape(len(X), *shape)).to(like, copy=True)
+            if wanted == "likely chain" and (recipe := self._recipe):
+                if isinstance(result := self._module(inputs), torch.Tensor):
+                    outputs = numbers(result)
+                    return Observation(outputs, recipe.ending, recipe.chain(), (), rounding, True)
+                self._recipe = None
+                return attempt(shape)
             trace = Trace(inputs, wanted)
             with trace:
                 result = self._module(inputs)
-            if not isinstance(result, torch.Tensor):
+            single = isinstance(result, torch.Tensor)
+            if not single:
                 # Of (hidden values, logits), the logits lie behind more layers.
                 parts = among_results(result, self._data)
                 result = max(parts, key=lambda t: len(getattr(trace.value_of(t), "layers", ())))
             value = trace.value_of(result)
             ending, chain = (value.ending, value.chain) if value else (None, None)
-            rounding = torch.finfo(like.dtype).eps
+            if "chain" in wanted:
+                self._recipe = Recipe.of(chain, ending, tensors) if single else None
             return Observation(numbers(result), ending, chain, trace.hidden(), rounding)
 
         return self._feeder.feed(X, attempt)

@@ -32,7 +32,7 @@ class Inventory:
     """Every place where a module keeps something that its outputs may depend on."""
 
     def __init__(self, module: nn.Module) -> None:
-        self.modules = list(module.modules())
+        self.modules = _all_modules(module)
         self.namespaces = [vars(part) for part in self.modules]
         self.registries = [
             names[key]
@@ -137,6 +137,18 @@ def lending_on_call() -> Iterator[None]:
 
     with torch.no_grad(), ExitStack() as undo, register_module_forward_pre_hook(lend):
         yield
+
+
+def _all_modules(root: nn.Module) -> list[nn.Module]:
+    """What `root.modules()` gives, without the cost of building their names."""
+    found = [root]
+    seen = {id(root)}
+    for part in found:
+        for _, child in part._modules.items():
+            if child is not None and id(child) not in seen:
+                seen.add(id(child))
+                found.append(child)
+    return found
 
 
 def _is_keras(module: nn.Module) -> bool:

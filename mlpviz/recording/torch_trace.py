@@ -61,7 +61,7 @@ class Trace(TorchFunctionMode):
         self._layer_numbers: dict[tuple[int, int], int] = {}
         self._layers: dict[int, Hidden] = {}
         self._inner: set[int] = set()
-        self._keep(inputs, self._fresh(inputs, Chain() if wanted == "chain" else None, "linear"))
+        self._keep(inputs, self._fresh(inputs, Chain() if "chain" in wanted else None, "linear"))
 
     def value_of(self, tensor: Any) -> Value | None:
         kept = self._values.get(id(tensor))
@@ -92,7 +92,7 @@ class Trace(TorchFunctionMode):
         self._values[id(tensor)] = tensor, value
 
     def _follow(self, operation: ops.Operation) -> Value | None:
-        call = operation.plain_call()
+        call = None if operation.name in ops.DENSE else operation.plain_call()
         if call in _ACTIVATIONS and (z := self.value_of(operation.args[0])) and z.curve is _RAMP:
             return self._activated(z, z.source, *_ACTIVATIONS[call])
         result, tensors = operation.result, operation.tensors()

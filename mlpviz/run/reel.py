@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from mlpviz.base import limits
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.data.dataset import Dataset
@@ -99,7 +101,9 @@ class Reel:
     def _evenly(self, takes: list[Take], count: int) -> list[Take]:
         if len(takes) <= count:
             return takes
-        epochs, snapshots = [take.epoch for take in takes], [take.snapshot for take in takes]
-        return [
-            takes[i] for i in pacing.evenly(pacing.journey(epochs, snapshots, self.data), count)
-        ]
+        # Where candidates are costly, so is comparing them: the way between a few is filled in.
+        marks = [*takes[: -1 : math.ceil(self.spacing)], takes[-1]]
+        epochs, snapshots = [take.epoch for take in marks], [take.snapshot for take in marks]
+        travelled = pacing.journey(epochs, snapshots, self.data)
+        travelled = np.interp([take.epoch for take in takes], epochs, travelled)
+        return [takes[i] for i in pacing.evenly(travelled, count)]

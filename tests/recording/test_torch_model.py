@@ -411,3 +411,15 @@ def test_a_scaler_of_columns_leaves_the_weights_as_they_are():
 def test_a_model_that_does_not_fit_gets_a_remedy(model, settings, message):
     with pytest.raises(mv.MlpvizError, match=message):
         snapshot(model, **settings)
+
+
+def test_a_switch_that_lies_outside_the_model_is_followed_too():
+    chosen = {"middle": torch.tanh, "head": lambda z: z}
+    model = Written(lambda m, x: chosen["head"](m.out(chosen["middle"](m.first(x)))))
+    rec, wanted = mv.Recorder(MOONS, every=1), []
+    for epoch, change in enumerate([{}, {}, {"middle": F.relu}, {"head": torch.sigmoid}]):
+        chosen.update(change)
+        rec(epoch, model)
+        wanted.append(predictions(model, MOONS.X, "shares" if epoch == 3 else "logits"))
+    assert [n.activations[0] for n in rec.run.networks] == ["tanh", "tanh", "relu", "relu"]
+    assert_close([network.predict_proba(MOONS.X) for network in rec.run.networks], wanted)

@@ -28,4 +28,5 @@ FRAMES = Limit(10_000, "frames", "Take snapshots less often.")
 STORED_VALUES = Limit(
     400_000_000, "stored values (snapshots × parameters)", "Take snapshots less often."
 )
+TRIALS = Limit(100_000, "trainings in one sweep", "Use fewer seeds or settings.")
 PIXELS = Limit(4_096 * 4_096, "pixels", "Choose a smaller size, such as 3840x2160.")

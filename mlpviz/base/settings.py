@@ -105,6 +105,9 @@ class TrainingSettings(Settings):
         "tanh (the default), sigmoid, relu, leaky_relu, gelu, silu, sine or linear; "
         "one for all layers or one for each.",
     )
+    output_activation: str | None = one_of(
+        "Network", "sigmoid|tanh", "The output of a two-class network (sigmoid)."
+    )
     inputs: tuple[str, ...] | None = setting(
         _names,
         "Network",
@@ -121,7 +124,9 @@ class TrainingSettings(Settings):
     optimizer: str = one_of("Training", "sgd|momentum|adam", "The update rule.", "adam")
     lr: float | None = setting(_positive, "Training", "RATE", "The learning rate.")
     batch_size: int | str | None = setting(p.batch, "Training", "N|full", "Rows for each step.")
-    loss: str | None = one_of("Training", "cross-entropy|squared|half-squared", "What training minimises.")
+    loss: str | None = one_of(
+        "Training", "cross-entropy|squared|half-squared", "What training minimises."
+    )
     weight_decay: float | None = setting(
         p.number(0), "Training", "RATE", "L2 penalty, as in PyTorch."
     )
@@ -147,8 +152,8 @@ class PictureSettings(Settings):
         "decision, neurons, neuron-1-3, hidden-space, diagram, loss, data, partition, "
         "confusion, samples. A slash starts a new row.",
     )
-    size: tuple[int, int] = setting(
-        p.size, "Picture", "WxH", "Pixels, or square, blog, slide or phone.", (1080, 1080)
+    size: tuple[int, int] | None = setting(
+        p.size, "Picture", "WxH", "Pixels (1080x1080 for one run), or square, blog, slide, phone."
     )
     theme: str = one_of("Picture", "light|dark|print", "The look.", "light")
     title: str | None = setting(p.text, "Picture", "TEXT", "The heading; '' for none.")
@@ -198,6 +203,19 @@ class OutputSettings(Settings):
     )
     engine: str = one_of("Output", "imageio|celluloid", "What carries the frames.", "imageio")
     quiet: bool = switch("Output", "Print nothing but errors and warnings.")
+
+
+@dataclass(frozen=True)
+class SweepSettings(Settings):
+    seeds: int = setting(
+        p.whole(1), "Experiment", "N", "Seeds to try, counting up from --seed.", 20
+    )
+    target: float = setting(
+        p.number(0, 1), "Experiment", "SHARE", "The training accuracy (or R²) that solves it.", 1.0
+    )
+    workers: int | None = setting(
+        p.whole(1), "Experiment", "N", "Processes; one a core by default."
+    )
 
 
 def takes(*groups: type[Settings]) -> Callable[[Function], Function]:

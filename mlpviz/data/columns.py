@@ -1,4 +1,4 @@
-"""Arrays, lists, tensors and data frames, turned into plain NumPy without importing their owners."""
+"""Arrays, lists, tensors and data frames as plain NumPy, without importing their libraries."""
 
 from typing import Any
 

@@ -11,6 +11,7 @@ import numpy as np
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, option, unknown
+from mlpviz.base.settings import DataSettings
 from mlpviz.data import labels as labelling
 from mlpviz.data.columns import column_names, feature_matrix
 from mlpviz.data.labels import Label
@@ -92,6 +93,12 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.X)
+
+    def narrowed(self, chosen: DataSettings, seed: int) -> Dataset:
+        """Apply the settings `features`, `classes` and `holdout`."""
+        data = self.with_features(chosen.features) if chosen.features else self
+        data = data.with_classes(chosen.classes) if chosen.classes else data
+        return data.with_holdout(chosen.holdout, seed) if chosen.holdout else data
 
     def with_holdout(self, share: float, seed: int = 0) -> Dataset:
         """Move a share of the rows into the test part, the same share of every class."""

@@ -122,7 +122,7 @@ def pca_plane(data: Dataset) -> Plane:
 
 
 def lda_plane(data: Dataset) -> Plane:
-    """Fisher's directions. Two classes give one, and the widest spread that is left completes it."""
+    """Fisher's directions. Two classes give one, and the widest spread left completes it."""
     standard, scale, y = _standardised(data)
     if data.is_regression:
         y = np.digitize(y, np.quantile(y, np.linspace(0, 1, 7)[1:-1]))

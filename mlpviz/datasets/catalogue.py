@@ -41,6 +41,11 @@ def catalogue() -> dict[str, str]:
     return {name: (maker.__doc__ or "").splitlines()[0] for name, maker in _MAKERS.items()}
 
 
+def is_random(name: str) -> bool:
+    """Whether the seed changes the set's rows."""
+    return "seed" in inspect.signature(_MAKERS[name.strip().lower()]).parameters
+
+
 def load(name: str, seed: int = 0, **settings: Any) -> Dataset:
     """A built-in set.
 
@@ -51,7 +56,7 @@ def load(name: str, seed: int = 0, **settings: Any) -> Dataset:
     if name not in _MAKERS:
         raise unknown("data set", name, _MAKERS)
     chosen = DataSettings.of(settings)
-    seed = TrainingSettings(seed=seed).seed % 2**32
+    seed = TrainingSettings(seed=seed).seed
     shaping = {key: value for key, value in chosen.given().items() if key not in _FOR_ANY_SET}
     accepted = inspect.signature(_MAKERS[name]).parameters
     for key in shaping.keys() - accepted:
@@ -59,12 +64,8 @@ def load(name: str, seed: int = 0, **settings: Any) -> Dataset:
         hint = f", which takes {knobs}" if knobs else ""
         raise MlpvizError(f"{option(key)} does not apply to the built-in set {name}{hint}.")
     limits.ROWS.check(chosen.samples or (chosen.board or 0) ** 2)
-    data = _MAKERS[name](**shaping, **({"seed": seed} if "seed" in accepted else {}))
+    data = _MAKERS[name](**shaping, **({"seed": seed % 2**32} if is_random(name) else {}))
     data.name = name
     if chosen.task and (chosen.task == "regression") != data.is_regression:
         raise MlpvizError(f"{name} is not a {chosen.task} set. Drop {option('task')}.")
-    if chosen.features:
-        data = data.with_features(chosen.features)
-    if chosen.classes:
-        data = data.with_classes(chosen.classes)
-    return data.with_holdout(chosen.holdout, seed) if chosen.holdout else data
+    return data.narrowed(chosen, seed)

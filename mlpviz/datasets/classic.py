@@ -1,4 +1,4 @@
-"""Small generated sets. Each suggests the smallest network that learns it reliably."""
+"""Small generated sets. Each suggests a small network that learns it reliably."""
 
 from pathlib import Path
 
@@ -23,7 +23,7 @@ def pets() -> Dataset:
 def xor() -> Dataset:
     """Exclusive or: four points that no straight line separates."""
     data = checkerboard(2)
-    data.suggested = {"hidden": [4], "lr": 0.03, "epochs": 200}
+    data.suggested = {"hidden": [6], "lr": 0.03, "epochs": 200}
     return data
 
 
@@ -41,7 +41,7 @@ def moons(samples: int = 300, noise: float = 0.15, seed: int = 0) -> Dataset:
     from sklearn.datasets import make_moons
 
     X, y = make_moons(samples, noise=noise, random_state=seed)
-    return Dataset(X, y, suggested={"hidden": [4], "lr": 0.02})
+    return Dataset(X, y, suggested={"hidden": [6], "lr": 0.03, "epochs": 100})
 
 
 def circles(samples: int = 300, noise: float = 0.1, seed: int = 0) -> Dataset:

@@ -81,14 +81,13 @@ class Network:
     def forward(self, X: Any) -> Pass:
         """Every layer's values for points in the user's units."""
         inputs = self.input_map(as_rows(X, self.features))
-        return self.forward_from(0, inputs @ self.weights[0] + self.biases[0])
+        return self.forward_from(0, dense(inputs, self.weights[0], self.biases[0]))
 
     def forward_from(self, layer: int, z: Array) -> Pass:
         """Go on from the sums of a layer (counted from 0), in their own precision."""
         sums, values = [z], [activation(self.activations[layer]).value(z)]
         for later in range(layer + 1, len(self.weights)):
-            z = values[-1] @ self.weights[later].astype(z.dtype, copy=False)
-            z += self.biases[later].astype(z.dtype, copy=False)
+            z = dense(values[-1], self.weights[later], self.biases[later])
             sums.append(z)
             values.append(activation(self.activations[later]).value(z))
         return Pass(sums, values)
@@ -104,7 +103,7 @@ class Network:
         else:
             share = (a - last.bounds[0]) / (last.bounds[1] - last.bounds[0])
         if share.shape[1] == 1:
-            return np.hstack([1 - share, share])
+            return np.concatenate([1 - share.T, share.T]).T
         # Outputs that score their classes independently; if none fires, they tie.
         share = share + np.finfo(share.dtype).tiny
         return np.asarray(share / share.sum(axis=1, keepdims=True))
@@ -177,6 +176,13 @@ class Network:
             incoming = len(bias)
         if "softmax" in self.activations[:-1] or (self.activations[-1], incoming) == ("softmax", 1):
             raise MlpvizError("softmax fits only an output layer of two or more. Try sigmoid.")
+
+
+def dense(a: Array, weights: Array, biases: Array) -> Array:
+    """a @ W + b, stored unit by unit: with few units, NumPy is many times faster that way."""
+    z: Array = weights.T.astype(a.dtype, copy=False) @ a.T
+    z += biases[:, None].astype(a.dtype, copy=False)
+    return z.T
 
 
 def check_size(sizes: Sequence[int]) -> int:

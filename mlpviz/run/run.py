@@ -74,6 +74,8 @@ class Run:
 
     def thinned(self, every: float | None = None, frames: int | None = None) -> Run:
         """Keep the multiples of `every`, or `frames` snapshots that move evenly, and both ends."""
+        if every is not None and frames is not None:
+            raise MlpvizError(f"Give {option('every')} or {option('frames')}, not both.")
         if frames is not None and frames < len(self):
             travelled = pacing.journey(self.epochs, self.networks, self.data)
             return self.keeping(pacing.evenly(travelled, frames))
@@ -99,9 +101,9 @@ class Run:
 
         save(self, path)
 
-    def score_text(self) -> str:
-        """The final accuracy in words."""
-        final = self.metrics.at(self.epochs[-1])
+    def score_text(self, position: int = -1) -> str:
+        """A snapshot's accuracy in words."""
+        final = self.metrics.at(self.epochs[position])
         if self.data.is_regression:
             text = f"train R² {final['r2']:.3f}"
             return text + (f", test R² {final['test_r2']:.3f}" if self.data.test else "")

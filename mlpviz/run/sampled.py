@@ -77,7 +77,7 @@ class Sampled:
         def packed(layers: Sequence[Array], rows: int) -> Array:
             parts = [sums[:, :n] for sums, n in zip(layers, kept_widths(hidden), strict=True)]
             joined = np.hstack([np.empty((rows, 0)), *parts])
-            return np.clip(joined, -_HALF_MAX, _HALF_MAX).astype(np.float16)
+            return np.asarray(np.clip(joined, -_HALF_MAX, _HALF_MAX), dtype=np.float16)
 
         return cls(
             sites,

@@ -10,7 +10,7 @@ from mlpviz.network.network import Network
 from mlpviz.run.metrics import measure
 from mlpviz.run.reel import Reel, Take
 
-_WHOLE_EPOCHS_FROM = 20
+WHOLE_EPOCHS_FROM = 20
 
 
 class Callback:
@@ -48,7 +48,7 @@ class Snapshots(Callback):
 
     def due_after(self, epoch: float) -> float:
         due = self.reel.due_after(epoch)
-        if self.reel.every is None and due > _WHOLE_EPOCHS_FROM:
+        if self.reel.every is None and due > WHOLE_EPOCHS_FROM:
             return max(math.floor(due), math.floor(epoch) + 1)
         return due
 

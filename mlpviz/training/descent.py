@@ -35,7 +35,7 @@ class Descent:
         self.batch = (
             len(data) if plan.batch_size == "full" else min(int(plan.batch_size), len(data))
         )
-        self.steps_per_epoch = math.ceil(len(data) / self.batch)
+        self.steps_per_epoch = plan.steps_per_epoch(len(data))
         self.step = 0
         self.streak = 0
 
@@ -147,7 +147,8 @@ class Descent:
                 self.parameters, self._gradient, self._moments, self._rule, self.step, end - start
             )
         if self.plan.until_solved and not self.step % self.steps_per_epoch and not self.diverged:
-            unscaled = Network(*zip(*self._layers, strict=True), self.start.activations)
+            weights, biases = zip(*self._layers, strict=True)
+            unscaled = Network(weights, biases, self.start.activations)
             self.streak = self.streak + 1 if (unscaled.predict(self.X) == self.y).all() else 0
 
 

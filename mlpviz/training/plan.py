@@ -39,11 +39,17 @@ class Plan:
     target_center: float = 0.0
     target_scale: float = 1.0
 
+    def steps_per_epoch(self, rows: int) -> int:
+        return _steps_per_epoch(rows, self.batch_size)
+
     def settings(self, asked: TrainingSettings) -> dict[str, Any]:
         """What a run remembers of how it was made."""
         chosen = {f.name: getattr(self, f.name) for f in fields(self) if f.name in asked.names()}
-        shape = {"hidden": self.start.hidden, "activation": list(self.start.activations)}
-        kept = {name: getattr(asked, name) for name in ("scale", "init_std", "every", "frames")}
+        shape = {"hidden": self.start.hidden, "activation": list(self.start.activations[:-1])}
+        kept = {
+            name: getattr(asked, name)
+            for name in ("scale", "init_std", "output_activation", "every", "frames")
+        }
         kept |= {"inputs": list(self.start.input_map.terms), "until_solved": asked.until_solved}
         if asked.weights is not None:
             kept |= {"weights": "given", "scale": None}
@@ -66,13 +72,12 @@ def make_plan(data: Dataset, asked: TrainingSettings) -> Plan:
     if data.is_regression and (asked.loss == "cross-entropy" or asked.until_solved):
         wrong = option("until_solved") if asked.until_solved else option("loss", asked.loss)
         raise MlpvizError(f"{wrong} is for classes, and this is a regression. Drop it.")
-    # A suggested rate is for Adam on the suggested layers.
-    as_suggested = asked.optimizer == "adam" and tuple(start.hidden) == suggested.hidden
+    usual_rate = (asked.optimizer == "adam" and suggested.lr) or _RATES[asked.optimizer]
     scales_target = data.is_regression and asked.scale and not given
     return Plan(
         start=start,
         optimizer=asked.optimizer,
-        lr=asked.lr or (as_suggested and suggested.lr) or _rate(asked.optimizer, start),
+        lr=asked.lr or _rate(usual_rate, start),
         batch_size=batch_size,
         loss=asked.loss or ("squared" if data.is_regression else "cross-entropy"),
         weight_decay=asked.weight_decay or 0.0,
@@ -92,7 +97,7 @@ def _given_network(data: Dataset, asked: TrainingSettings) -> Network:
         network = Network.load(network)
     if not isinstance(network, Network):
         raise MlpvizError(f"{option('weights')} takes a Network or a JSON file; got {network!r}.")
-    for name in ("init_std", "inputs"):
+    for name in ("init_std", "inputs", "output_activation"):
         if getattr(asked, name) is not None:
             raise MlpvizError(f"{option('weights')} already fixes the start. Drop {option(name)}.")
     if asked.hidden is not None and list(asked.hidden) != network.hidden:
@@ -121,6 +126,9 @@ def _new_network(data: Dataset, asked: TrainingSettings, suggested: TrainingSett
     if asked.scale:
         input_map = InputMap.standardising(data.X, terms, together=bool(data.image_shape))
     last = "linear" if data.is_regression else "softmax" if classes > 2 else "sigmoid"
+    if asked.output_activation and classes != 2:
+        raise MlpvizError(f"{option('output_activation')} is for two classes. Drop it.")
+    last = asked.output_activation or last
     names = _activations(asked.activation or ("tanh",), len(hidden), last)
 
     weights, biases = [], []
@@ -143,16 +151,16 @@ def _new_network(data: Dataset, asked: TrainingSettings, suggested: TrainingSett
 
 
 def _activations(names: Sequence[str], depth: int, last: str) -> list[str]:
-    """One name serves every hidden layer. One more than there are layers names the output too."""
+    """One name serves every hidden layer."""
     checked = [activation(name).name for name in names]
     if len(checked) == 1:
         return checked * depth + [last]
-    if len(checked) not in (depth, depth + 1):
+    if len(checked) != depth:
         raise MlpvizError(
             f"{option('activation')} names {len(checked)} functions for {depth} hidden layers. "
             "Give one for all, or one for each."
         )
-    return [*checked, last][: depth + 1]
+    return [*checked, last]
 
 
 def _check_trainable(network: Network) -> None:
@@ -179,13 +187,16 @@ def _batch_size(data: Dataset) -> int:
     return min(max(32, len(data) // 100), 256)
 
 
+def _steps_per_epoch(rows: int, batch_size: int | str) -> int:
+    return 1 if batch_size == "full" else math.ceil(rows / int(batch_size))
+
+
 def _epochs(data: Dataset, batch_size: int | str) -> int:
-    steps = 1 if batch_size == "full" else math.ceil(len(data) / int(batch_size))
-    wanted = _STEPS / steps / (2 if data.image_shape else 1)
+    wanted = _STEPS / _steps_per_epoch(len(data), batch_size) / (2 if data.image_shape else 1)
     return min(max(int(float(f"{wanted:.1g}")), 3), 1000)
 
 
-def _rate(optimizer: str, network: Network) -> float:
+def _rate(usual: float, network: Network) -> float:
     """Wide layers add up more steps at once, so they take smaller ones."""
-    rate = _RATES[optimizer] * min(1.0, math.sqrt(24 / max(network.sizes[:-1])))
+    rate = usual * min(1.0, math.sqrt(24 / max(network.sizes[:-1])))
     return float(f"{rate:.1g}")

@@ -44,30 +44,40 @@ def train(
     """
     if not isinstance(data, Dataset):
         raise MlpvizError(f"train takes a Dataset, as in Dataset(X, y); got {type(data).__name__}.")
-    asked = TrainingSettings.of(settings)
     trainer = Trainer(data, **settings)
-    plan, reel = trainer.plan, reel_for(data, trainer.plan, asked)
-    remembered = plan.settings(asked)
-    if not plan.epochs:
-        return Run(data, [0], [plan.start], settings=remembered)
-
-    watchers: list[Callback] = [Snapshots(reel)]
-    if len(data) * plan.start.parameter_count <= _CHEAP_READING:
-        watchers.append(Meter(reel, plan.loss))
+    reel, watchers = reel_for(trainer), []
     for callback in callbacks:
-        every = getattr(callback, "every", asked.every)
+        every = getattr(callback, "every", trainer.asked.every)
         watchers.append(callback if isinstance(callback, Callback) else Callback(callback, every))
     if live:
-        view = mlpviz.LiveView(lambda: reel.to_run(settings=remembered))
-        watchers.append(Callback(lambda epoch, network: view.tick(), max(plan.epochs // 500, 1)))
+        view = mlpviz.LiveView(reel.to_run)
+        watchers.append(Callback(lambda *_: view.tick(), max(trainer.plan.epochs // 500, 1)))
+    run = record(trainer, reel, watchers, quiet or live)
+    warn_if_interrupted(run)
+    return run
+
+
+def warn_if_interrupted(run: Run) -> None:
+    if run.stopped == "interrupted":
+        epoch = words.epoch_text(run.epochs[-1])
+        log.warning(f"Training was interrupted. The snapshots up to epoch {epoch} are kept.")
+
+
+def record(trainer: Trainer, reel: Reel, callbacks: Sequence[Callback], quiet: bool) -> Run:
+    """Train onto a reel."""
+    data, plan = trainer.data, trainer.plan
+    remembered = plan.settings(trainer.asked)
+    if not plan.epochs:
+        return Run(data, [0], [plan.start], settings=remembered)
+    watchers: list[Callback] = [Snapshots(reel), *callbacks]
+    if len(data) * plan.start.parameter_count <= _CHEAP_READING:
+        watchers.append(Meter(reel, plan.loss))
     try:
-        stopped = trainer.fit(watchers, quiet or live)
+        stopped = trainer.fit(watchers, quiet)
     except KeyboardInterrupt:
         if not reel.takes:
             raise
         stopped = "interrupted"
-        epoch = words.epoch_text(reel.takes[-1].epoch)
-        log.warning(f"Training was interrupted. The snapshots up to epoch {epoch} are kept.")
 
     run = reel.to_run(settings=remembered, stopped=stopped)
     failure = (trainer.epoch, "the weights ran away") if stopped == "diverged" else None
@@ -78,8 +88,9 @@ def train(
     return run
 
 
-def reel_for(data: Dataset, plan: Plan, asked: TrainingSettings) -> Reel:
+def reel_for(trainer: Trainer) -> Reel:
     """An empty reel, once it is certain that the snapshots will fit."""
+    plan, asked = trainer.plan, trainer.asked
     size, frames = plan.start.parameter_count, asked.frames
     if asked.every is None:
         frames = frames or min(DEFAULT_FRAMES, limits.STORED_VALUES.most // size // 2)
@@ -88,7 +99,7 @@ def reel_for(data: Dataset, plan: Plan, asked: TrainingSettings) -> Reel:
         count = math.ceil(min(plan.epochs / asked.every, 2**53)) + 1
     limits.FRAMES.check(count)
     limits.STORED_VALUES.check(count * size)
-    return Reel(data, asked.every, frames)
+    return Reel(trainer.data, asked.every, frames)
 
 
 def _diverged(run: Run, plan: Plan, epoch: float, how: str) -> Diverged:

@@ -16,7 +16,8 @@ class Trainer:
 
     def __init__(self, data: Dataset, **settings: Any) -> None:
         self.data = data
-        self.plan = make_plan(data, TrainingSettings.of(settings))
+        self.asked = TrainingSettings.of(settings)
+        self.plan = make_plan(data, self.asked)
         self.epoch: float = 0
 
     def fit(self, callbacks: Sequence[Callback], quiet: bool = False) -> str:

@@ -1,0 +1,122 @@
+"""What ails a neuron or a run, and how much each neuron matters."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mlpviz.base.arrays import Array
+from mlpviz.data.dataset import Dataset
+from mlpviz.data.points import thin
+from mlpviz.network.network import Network, decide
+from mlpviz.run.run import Run
+
+MOST_ROWS = 20_000
+_SCREENED_ROWS = 128
+_FLAT_BEYOND = {"sigmoid": 5.3, "tanh": 2.65}  # Where the slope is under 2% of its peak.
+_SILENT_BELOW = {"relu": 0.0, "gelu": -3.0, "silu": -7.0}
+_ALIKE = 0.9995
+
+Neuron = tuple[int, int]  # Layer and unit, both from 0.
+
+
+class Ailment(NamedTuple):
+    """`twin` is the earlier unit of the same layer that a duplicate or mirror follows."""
+
+    kind: str  # dead, always on, always off, constant, duplicate, mirror or saturated
+    twin: int = -1
+
+    def phrases(self) -> list[str]:
+        """Plain words for it, from the fullest to the shortest."""
+        twin = self.twin + 1
+        return {
+            "dead": ["dead: never fires", "dead"],
+            "always on": ["saturated: always on", "always on", "stuck"],
+            "always off": ["saturated: always off", "always off", "stuck"],
+            "constant": ["constant", "flat"],
+            "duplicate": [f"duplicate of {twin}", f"same as {twin}", f"= {twin}"],
+            "mirror": [f"mirror image of {twin}", f"mirrors {twin}", f"= −{twin}"],
+            "saturated": ["saturated"],
+        }[self.kind]
+
+
+def training_rows(data: Dataset) -> tuple[Array, Array]:
+    """The training rows that diagnosis reads: all of them, up to a bound."""
+    rows = thin(data.groups(), MOST_ROWS)
+    return data.X[rows], data.y[rows]
+
+
+def ailments(network: Network, X: Array) -> dict[Neuron, Ailment]:
+    # A neuron that is well on a few rows is well on all, and most networks are well.
+    found = _ailments_on(network, X[:: max(len(X) // _SCREENED_ROWS, 1)], strictness=0.9)
+    return _ailments_on(network, X, strictness=1) if found else found
+
+
+def _ailments_on(network: Network, X: Array, strictness: float) -> dict[Neuron, Ailment]:
+    result, found = network.forward(X), {}
+    for layer, name in enumerate(network.activations[:-1]):
+        z, a = result.sums[layer], result.values[layer]
+        low, high = z.min(axis=0), z.max(axis=0)
+        kinds = np.full(len(low), "", dtype=object)
+        if name in _FLAT_BEYOND:
+            flat = _FLAT_BEYOND[name]
+            kinds[(np.abs(z) > flat).mean(axis=0) >= 0.99 * strictness] = "saturated"
+            kinds[low > flat], kinds[high < -flat] = "always on", "always off"
+        elif name == "step":
+            kinds[low >= 0], kinds[high < 0] = "always on", "dead"
+        elif name in _SILENT_BELOW:
+            kinds[high <= _SILENT_BELOW[name]] = "dead"
+        kinds[(low == high) & (kinds == "")] = "constant"
+        for unit in np.flatnonzero(kinds != "").tolist():
+            found[layer, unit] = Ailment(kinds[unit])
+
+        varying = np.flatnonzero((kinds == "") | (kinds == "saturated"))
+        centred = a[:, varying] - a[:, varying].mean(axis=0)
+        centred /= np.maximum(np.linalg.norm(centred, axis=0), 1e-150)
+        likeness = np.tril(centred.T @ centred, -1)
+        alike = np.abs(likeness) > _ALIKE - (1 - strictness) * 0.01
+        for later in np.flatnonzero(alike.any(axis=1)):
+            earlier = alike[later].argmax()
+            kind = "duplicate" if likeness[later, earlier] > 0 else "mirror"
+            found[layer, int(varying[later])] = Ailment(kind, int(varying[earlier]))
+    return found
+
+
+def influence(network: Network, X: Array) -> list[Array]:
+    """For each hidden neuron, how far it moves the next layer's sums over these rows."""
+    values = network.forward(X).values[:-1]
+    pairs = zip(values, network.weights[1:], strict=True)
+    return [a.std(axis=0) * np.linalg.norm(onward, axis=1) for a, onward in pairs]
+
+
+def score_drops(network: Network, data: Dataset, neurons: list[Neuron]) -> list[float]:
+    """How much training accuracy (R² for a regression) falls without each of these neurons."""
+    X, y = training_rows(data)
+    whole = network.forward(X)
+
+    def score(outputs: Array) -> float:
+        if data.is_regression:
+            return 1 - float(np.mean((outputs[:, 0] - y) ** 2) / (y.var() or 1))
+        return float(np.mean(decide(outputs) == y))
+
+    def without(layer: int, unit: int) -> Array:
+        share = np.outer(whole.values[layer][:, unit], network.weights[layer + 1][unit])
+        return network.read_out(network.forward_from(layer + 1, whole.sums[layer + 1] - share))
+
+    full = score(network.read_out(whole))
+    return [full - score(without(*neuron)) for neuron in neurons]
+
+
+def overfitting_epoch(run: Run) -> float | None:
+    """Where test loss turns up for good while training loss goes on falling."""
+    if "test_loss" not in run.metrics:
+        return None
+    train, test = run.metrics["loss"], run.metrics["test_loss"]
+    best = int(test.argmin())
+    # Medians of the last readings, so that the noise of small batches is not taken for a turn.
+    tail = slice(max(best + 1, len(test) - 9), None)
+    if best == len(test) - 1 or np.median(train[tail]) >= train[best]:
+        return None
+    risen = np.median(test[tail]) - test[best]
+    return (
+        float(run.metrics.epochs[best]) if risen > max(0.2 * test[best], 0.03 * test[0]) else None
+    )

@@ -1,0 +1,74 @@
+"""Choose the plane through input space that tells most of the truth about a model."""
+
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from mlpviz.base.errors import MlpvizError, option
+from mlpviz.data import plane as planes
+from mlpviz.data.plane import Plane
+from mlpviz.data.points import Points
+from mlpviz.network.network import decide
+from mlpviz.run.run import Run, Snapshot
+from mlpviz.run.sampled import OUTPUT_GRID, Sampled
+
+FAITHFUL = 0.85
+_TRIED_COLUMNS = 5
+
+
+class Slice(NamedTuple):
+    """`agreement` is the share of points whose place on the plane gets their own answer."""
+
+    plane: Plane
+    agreement: float
+
+
+def choose_slice(run: Run, points: Points, asked: tuple[str, ...] | None) -> Slice:
+    data, final = run.data, run.networks[-1]
+    if isinstance(final, Sampled):
+        if asked:
+            raise MlpvizError(
+                "This run holds values sampled on one plane, so it cannot show another. "
+                f"Drop {option('plane')} here, and give it to the recorder."
+            )
+        candidates = [final.sites.plane]
+    elif asked:
+        candidates = [planes.plane_named(data, asked)]
+    elif data.X.shape[1] <= 2:
+        return Slice(planes.input_plane(data), 1.0)
+    else:
+        # On a tie the earlier wins, and two real columns are the easiest to read.
+        pairs = [] if data.image_shape else combinations(_telling_columns(run, points), 2)
+        candidates = [planes.column_plane(data, *pair) for pair in pairs]
+        candidates += [planes.lda_plane(data), planes.pca_plane(data)]
+    slices = [Slice(plane, agreement(final, plane, points)) for plane in candidates]
+    return max(slices, key=lambda candidate: candidate.agreement)
+
+
+def agreement(model: Snapshot, plane: Plane, points: Points) -> float:
+    """For a regression, answers agree when they differ by under a tenth of the targets' range."""
+    if not plane.description:
+        return 1.0
+    places = plane.project(points.X)
+    if isinstance(model, Sampled):
+        across, up = plane.axes(OUTPUT_GRID)
+        columns = np.abs(places[:, :1] - across).argmin(axis=1)
+        shown = model.grid_outputs[np.abs(places[:, 1:] - up).argmin(axis=1), columns]
+    else:
+        shown = model.outputs(plane.lift(places))
+    tolerance = 0 if model.class_count else 0.1 * np.ptp(points.y)
+    return float(np.mean(np.abs(decide(shown) - model.predict(points.X)) <= tolerance))
+
+
+def _telling_columns(run: Run, points: Points) -> list[int]:
+    """The columns whose shuffling changes the model's outputs most."""
+    final, X = run.networks[-1], points.X[:: max(len(points) // 200, 1)].copy()
+    usual, order = final.outputs(X), np.random.default_rng(0).permutation(len(X))
+    changes = []
+    for column in range(X.shape[1]):
+        kept = X[:, column].copy()
+        X[:, column] = kept[order]
+        changes.append(np.abs(final.outputs(X) - usual).mean())
+        X[:, column] = kept
+    return sorted(np.argsort(changes)[-_TRIED_COLUMNS:].tolist())

@@ -1,0 +1,102 @@
+"""What a run holds, and what is wrong with it: the facts behind `mlpviz info`."""
+
+from typing import Any
+
+from mlpviz.base import words
+from mlpviz.base.errors import listing
+from mlpviz.network.network import Network
+from mlpviz.run import diagnosis
+from mlpviz.run.run import Run
+
+_REMOVAL_WORK = 20_000_000_000  # Neurons × rows × the weights behind them.
+_LISTED_NEURONS = 32
+
+
+def summary(run: Run) -> dict[str, Any]:
+    """Plain values, ready for JSON."""
+    data, final = run.data, run.networks[-1]
+    return {
+        "data": {
+            "name": data.name,
+            "rows": len(data),
+            "test_rows": len(data.test or ()),
+            "features": data.feature_names,
+            "label": data.label_name,
+            "classes": data.classes,
+        },
+        "network": {
+            "sampled": not isinstance(final, Network),
+            "hidden": final.hidden,
+            "activations": list(final.activations),
+        },
+        "snapshots": len(run),
+        "epochs": run.epochs,
+        "stopped": run.stopped,
+        "settings": run.settings,
+        "metrics": run.metrics.at(run.epochs[-1]),
+        "overfitting_from": diagnosis.overfitting_epoch(run),
+        "neurons": _neurons(final, run) if isinstance(final, Network) else [],
+    }
+
+
+def summary_text(run: Run) -> str:
+    facts, first, last = summary(run), run.epochs[0], run.epochs[-1]
+    settings = (f"{name} {_plain(value)}" for name, value in run.settings.items())
+    snapshots = f"{len(run):,}, from epoch {words.epoch_text(first)} to {words.epoch_text(last)}"
+    rows = {
+        "Data": repr(run.data)[1:-1].removeprefix("Dataset").lstrip(": "),
+        "Network": repr(run.networks[-1])[1:-1].removeprefix("Network "),
+        "Settings": ", ".join(settings) or "none recorded",
+        "Snapshots": snapshots + (f" ({run.stopped})" if run.stopped else ""),
+        "Result": f"loss {words.short(facts['metrics']['loss'])}, {run.score_text()}",
+    }
+    if (epoch := facts["overfitting_from"]) is not None:
+        rows["Overfitting"] = f"from epoch {words.epoch_text(epoch)}, where test loss turns up"
+    elif run.data.test:
+        rows["Overfitting"] = "none: test loss does not turn up"
+    ailing: dict[str, list[str]] = {}
+    for neuron in facts["neurons"]:
+        if neuron["ailment"]:
+            ailing.setdefault(neuron["ailment"].capitalize(), []).append(neuron["neuron"])
+    rows |= {kind: listing(neurons, _LISTED_NEURONS) for kind, neurons in ailing.items()}
+    lines = [f"{name:<12} {value}" for name, value in rows.items()]
+    return "\n".join([*lines, *_neuron_table(facts["neurons"], run.data.is_regression)])
+
+
+def _neurons(network: Network, run: Run) -> list[dict[str, Any]]:
+    X, _ = diagnosis.training_rows(run.data)
+    ailments, weight = diagnosis.ailments(network, X), diagnosis.influence(network, X)
+    neurons = [(layer, unit) for layer, width in enumerate(network.hidden) for unit in range(width)]
+    # In a very large network, only the most influential neurons are tried.
+    cost = len(X) * (sum(w.size for w in network.weights[2:]) + 50 * sum(network.sizes[2:]) + 1)
+    tried = sorted(neurons, key=lambda n: -weight[n[0]][n[1]])[: max(_REMOVAL_WORK // cost, 8)]
+    drops = dict(zip(tried, diagnosis.score_drops(network, run.data, tried), strict=True))
+    return [
+        {
+            "neuron": f"{neuron[0] + 1}.{neuron[1] + 1}",
+            "drop": drops.get(neuron),
+            "ailment": ailments[neuron].kind if neuron in ailments else None,
+            "note": ailments[neuron].phrases()[0] if neuron in ailments else "",
+        }
+        for neuron in neurons
+    ]
+
+
+def _neuron_table(neurons: list[dict[str, Any]], is_regression: bool) -> list[str]:
+    tried = sorted((n for n in neurons if n["drop"] is not None), key=lambda n: -n["drop"])
+    shown = tried[:_LISTED_NEURONS]
+    if not shown:
+        return []
+    lines = ["", f"Neuron  Training {'R²' if is_regression else 'accuracy'} lost without it"]
+    for neuron in shown:
+        drop = f"{neuron['drop']:z.3f}" if is_regression else f"{100 * neuron['drop']:z.1f} points"
+        lines.append(f"{neuron['neuron']:<7} {drop:>11}  {neuron['note']}".rstrip())
+    if len(shown) < len(neurons):
+        lines.append(f"({len(shown)} of {len(neurons):,} neurons; --json lists all)")
+    return lines
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, list):
+        return ",".join(map(str, value)) or "none"
+    return f"{value:g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,110 @@
+"""The table of what a network makes of each row, neuron by neuron."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlpviz.base.errors import MlpvizError, option
+from mlpviz.data.dataset import Dataset
+from mlpviz.network.network import Network, decide
+from mlpviz.run.run import Run, check_fit
+
+_MOST_CELLS = 5_000_000
+_FORMULA = re.compile(r"[=+\-@\t\r](?![\d.]+$)")
+_MARKUP = re.compile(r"([\\`*_|<>\[\]$&~])")
+
+Cell = float | str
+
+
+@dataclass(frozen=True)
+class Trace:
+    columns: list[str]
+    rows: list[list[Cell]]
+
+    def text(self) -> str:
+        table = self._cells()
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        return "\n".join("  ".join(map(str.rjust, row, widths)) for row in table)
+
+    def markdown(self) -> str:
+        head, *body = ([_MARKUP.sub(r"\\\1", cell) for cell in row] for row in self._cells())
+        return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---:"] * len(head), *body))
+
+    def csv(self) -> str:
+        """With every digit. Text that a spreadsheet would run as a formula gets a leading '."""
+
+        def safe(cell: Cell) -> str:
+            if isinstance(cell, str):
+                return "'" + cell if _FORMULA.match(cell) else cell
+            return repr(cell + 0.0).removesuffix(".0")
+
+        stream = io.StringIO()
+        writer = csv.writer(stream, lineterminator="\n")
+        writer.writerows(map(safe, row) for row in self._lines())
+        return stream.getvalue().rstrip("\n")
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_markdown_(self) -> str:
+        return self.markdown()
+
+    def _lines(self) -> list[Sequence[Cell]]:
+        return [self.columns, *self.rows]
+
+    def _cells(self) -> list[list[str]]:
+        def shown(cell: Cell) -> str:
+            if isinstance(cell, str):
+                return " ".join(cell.split())
+            return f"{cell:z.4g}" if 1e-3 <= abs(cell) < 1e3 or not cell else _outsized(cell)
+
+        return [list(map(shown, row)) for row in self._lines()]
+
+
+def trace(
+    subject: Run | Network,
+    data: Dataset | None = None,
+    *,
+    at_epoch: float | None = None,
+    neuron_names: Sequence[str] | None = None,
+    rows: int | None = None,
+) -> Trace:
+    """Inputs, each neuron's value, output and target for the training rows, or the first `rows`."""
+    if isinstance(subject, Run):
+        position = -1 if at_epoch is None else subject.nearest(at_epoch)
+        data, subject = data or subject.data, subject.weighted("A trace")[position]
+    if data is None:
+        raise MlpvizError("A trace needs rows to follow. Call trace(network, data).")
+    check_fit(subject, data)
+    X, y = data.X[:rows], data.y[:rows]
+    if len(X) * sum(subject.sizes) > _MOST_CELLS:
+        raise MlpvizError(
+            f"The trace would pass the limit of {_MOST_CELLS:,} cells. Add {option('rows', 100)}."
+        )
+
+    deep, given = len(subject.hidden) > 1, list(neuron_names or ())
+    neurons = [
+        f"h{layer + 1}.{unit + 1}" if deep else f"h{unit + 1}"
+        for layer, width in enumerate(subject.hidden)
+        for unit in range(width)
+    ]
+    neurons += ["output"] if subject.sizes[-1] == 1 else [f"output {n}" for n in data.class_names]
+    neurons[: len(given)] = given[: len(neurons)]
+    result = subject.forward(X)
+    table: list[list[Cell]] = np.hstack([X, *result.values]).tolist()
+
+    names, verdicts = np.array(data.class_names), {}
+    # A step output over the classes 0 and 1 is its own prediction.
+    if data.classes and (subject.activations[-1], data.class_names) != ("step", ["0", "1"]):
+        verdicts["prediction"] = names[decide(subject.read_out(result))].tolist()
+    verdicts["target"] = (names[y] if data.classes else y).tolist()
+    whole = [[*row, *ends] for row, *ends in zip(table, *verdicts.values(), strict=True)]
+    return Trace([*data.feature_names, *neurons, *verdicts], whole)
+
+
+def _outsized(value: float) -> str:
+    return f"{value:.1e}" if abs(value) < 1 else f"{value:.10g}"

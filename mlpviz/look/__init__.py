@@ -1,0 +1,1 @@
+"""Colours, type and measures: all that makes the figures look alike."""

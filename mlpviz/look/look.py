@@ -1,0 +1,131 @@
+"""A theme at a size: how large text and lines are, and how much room words take."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from typing import Any
+
+from cycler import cycler
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.font_manager import FontProperties
+
+from mlpviz.look.theme import Theme
+
+DPI = 72  # One point is one pixel.
+SMALLEST_TEXT = 11.0
+_TEXT_AT_1080 = 21.0
+
+
+@dataclass(frozen=True)
+class Look:
+    theme: Theme
+    families: tuple[str, ...]
+    text: float  # The size of ordinary text, in pixels.
+
+    @classmethod
+    def for_size(cls, size: tuple[int, int], theme: Theme, families: tuple[str, ...]) -> "Look":
+        width, height = size
+        reach = min(math.sqrt(width * height), 1.45 * min(size))
+        return cls(theme, families, _TEXT_AT_1080).scaled(reach / 1080)
+
+    def scaled(self, factor: float) -> "Look":
+        return replace(self, text=max(round(self.text * factor), SMALLEST_TEXT))
+
+    @property
+    def small(self) -> float:
+        return max(round(self.text * 0.86), SMALLEST_TEXT)
+
+    @property
+    def unit(self) -> float:
+        """What one pixel of line or gap in a 1080-pixel figure comes to here."""
+        return self.text / _TEXT_AT_1080
+
+    def width(self, text: str, size: float | None = None, bold: bool = False) -> float:
+        # Digits are equally wide, so numbers that change share one measurement.
+        return _width(re.sub("[0-9]", "0", text), self.families, bold) * (size or self.text)
+
+    def fitting(
+        self, choices: Iterable[str], room: float, size: float | None = None, bold: bool = False
+    ) -> str:
+        """The first wording that fits, or nothing."""
+        return next((text for text in choices if self.width(text, size, bold) <= room), "")
+
+    def elided(self, text: str, room: float, size: float | None = None, bold: bool = False) -> str:
+        """The text on one line, cut short with … if it does not fit."""
+        text = one_line(text)
+        while len(text) > 2 and (needed := self.width(text, size, bold)) > room:
+            keep = max(min(int(len(text) * room / needed), len(text) - 2), 1)
+            text = text[:keep].rstrip() + "…"
+        return text
+
+    def wrapped(
+        self, text: str, room: float, size: float | None = None, bold: bool = False
+    ) -> list[str]:
+        lines: list[str] = []
+        used, space = math.inf, (size or self.text) * (0.38 if bold else 0.35)
+        for word in one_line(text).split():
+            needed = self.width(word, size, bold)
+            if used + space + needed <= room:
+                lines[-1] += " " + word
+                used += space + needed
+                continue
+            # Scripts without spaces break anywhere.
+            per_line = max(int(len(word) * room / needed), 1) if needed > room else len(word)
+            lines += [word[i : i + per_line] for i in range(0, len(word), per_line)]
+            used = self.width(lines[-1], size, bold)
+        return lines
+
+    def rc(self) -> dict[str, Any]:
+        """Matplotlib's settings for this look, which users' own panels inherit."""
+        theme, unit = self.theme, self.unit
+        settings = {
+            "font.family": [*self.families, "sans-serif"],
+            "font.size": self.small,
+            "text.color": theme.ink,
+            "text.parse_math": False,
+            "text.hinting": "no_hinting",
+            "figure.facecolor": theme.background,
+            "axes.facecolor": "none",
+            "axes.edgecolor": theme.rule,
+            "axes.linewidth": max(round(unit), 1),
+            "axes.labelcolor": theme.muted,
+            "axes.labelsize": self.text,
+            "axes.labelpad": 4 * unit,
+            "axes.prop_cycle": cycler(color=[swatch.color for swatch in theme.swatches(8)]),
+            "grid.color": theme.rule,
+            "legend.frameon": False,
+            "lines.linewidth": 2.5 * unit,
+            "lines.scale_dashes": False,
+            "lines.dashed_pattern": (9 * unit, 6 * unit),
+            "lines.solid_capstyle": "round",
+            "svg.hashsalt": "mlpviz",
+            "svg.fonttype": "none",
+            "pdf.fonttype": 42,
+            "image.composite_image": False,
+        }
+        for axis in ("xtick", "ytick"):
+            settings |= {
+                f"{axis}.color": theme.muted,
+                f"{axis}.major.size": 0,
+                f"{axis}.minor.size": 0,
+                f"{axis}.major.pad": 6 * unit,
+            }
+        return settings
+
+
+def one_line(text: str) -> str:
+    """Users' text without control characters, which no font draws."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+@lru_cache(maxsize=4096)
+def _width(text: str, families: tuple[str, ...], bold: bool) -> float:
+    font = FontProperties(list(families), weight="bold" if bold else "normal", size=100)
+    return float(_ruler().get_text_width_height_descent(text, font, ismath=False)[0]) / 100
+
+
+@cache
+def _ruler() -> RendererAgg:
+    return RendererAgg(1, 1, DPI)

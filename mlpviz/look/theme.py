@@ -1,0 +1,114 @@
+"""The three themes, and one colour, tint and marker for each class."""
+
+import colorsys
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlpviz.base.errors import MlpvizError, option
+from mlpviz.look.color import Color, mix, parse, readable, relit
+
+# Each marker with the size that gives it about the weight of the circle.
+MARKERS = (
+    ("o", 1.0), ("^", 1.18), ("s", 0.9), ("D", 0.82), ("v", 1.18),
+    ("P", 1.2), ("X", 1.2), ("<", 1.18), ("p", 1.12), (">", 1.18), ("*", 1.5),
+)  # fmt: skip
+_GOLDEN_TURN = 0.381966
+
+
+@dataclass(frozen=True)
+class Swatch:
+    """How one class looks: its points, its region and its name."""
+
+    color: Color
+    tint: Color
+    text: Color
+    marker: str
+    marker_scale: float
+
+
+@dataclass(frozen=True)
+class Theme:
+    name: str
+    background: Color
+    ink: Color
+    muted: Color
+    rule: Color
+    neutral: Color  # Where a neuron fires that votes for no class.
+    positive: Color
+    negative: Color
+    palette: tuple[Color, ...]
+    scale: tuple[Color, ...]  # Low to high, for regression.
+
+    @property
+    def is_dark(self) -> bool:
+        return sum(self.background) < 1.5
+
+    def swatches(self, count: int, colors: Sequence[str] | None = None) -> list[Swatch]:
+        if colors and len(colors) < count:
+            raise MlpvizError(
+                f"{option('colors')} gives {len(colors)} colours for {count} classes. "
+                "Give one for each."
+            )
+        chosen = [parse(color) for color in colors] if colors else self._colors(count)
+        tints = [self.tint(color) for color in chosen]
+        if self.name == "print" and not colors:
+            tints = [(grey, grey, grey) for grey in np.linspace(0.92, 0.72, count).tolist()]
+        return [
+            Swatch(
+                chosen[k],
+                tints[k],
+                readable(chosen[k], self.background, self.ink),
+                *MARKERS[k % len(MARKERS)],
+            )
+            for k in range(count)
+        ]
+
+    def tint(self, color: Color) -> Color:
+        """A pale version for regions, on which the colour's own points stand out."""
+        if self.is_dark:
+            return mix(self.background, color, 0.3)
+        return mix(relit(color, 0.89, 0.9), mix(self.background, color, 0.25), 0.2)
+
+    def _colors(self, count: int) -> list[Color]:
+        if self.name == "print":
+            return [(grey, grey, grey) for grey in np.linspace(0.42, 0, count).tolist()]
+        # Past the palette, hues step round the wheel at three lightnesses.
+        lightnesses = (0.62, 0.78, 0.5) if self.is_dark else (0.42, 0.28, 0.55)
+        further = [
+            colorsys.hls_to_rgb((0.2 + k * _GOLDEN_TURN) % 1, lightnesses[k % 3], 0.6)
+            for k in range(count - len(self.palette))
+        ]
+        return [*self.palette, *further][:count]
+
+
+def _theme(name: str, basics: str, palette: str, scale: str) -> Theme:
+    background, ink, muted, rule, neutral, positive, negative = map(parse, basics.split())
+    many = (tuple(map(parse, colors.split())) for colors in (palette, scale))
+    return Theme(name, background, ink, muted, rule, neutral, positive, negative, *many)
+
+
+THEMES = {
+    theme.name: theme
+    for theme in (
+        _theme(
+            "light",
+            "#ffffff #1f2328 #57606a #d0d7de #d9dce4 #3d4f66 #c8324b",
+            "#c55f00 #1a66a8 #179a7c #7a1f5c #c66fc0 #4d3a00 #a08f00 #20246e #3a9ad9 #6e7681",
+            "#3b1f6e #2d5f9a #1f9488 #6cb83f #e0b400",
+        ),
+        _theme(
+            "dark",
+            "#14171c #eef1f5 #a5afbb #363d47 #3a414d #b4c4da #ff7b8a",
+            "#ff9d3c #5aaaff #3fd6b0 #d9558f #e9b8ff #f5ee6a #9c9a3a #7b6cf0 #b5ecf5 #8b949e",
+            "#8a63e0 #4f94e0 #2fbfae #8fd64f #ffdf3d",
+        ),
+        _theme(
+            "print",
+            "#ffffff #000000 #444444 #999999 #d4d4d4 #000000 #8c8c8c",
+            "",
+            "#000000 #c4c4c4",
+        ),
+    )
+}

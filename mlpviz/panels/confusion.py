@@ -1,0 +1,88 @@
+"""Which classes are taken for which."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError, option
+from mlpviz.data.points import thin
+from mlpviz.look import color
+from mlpviz.look.look import SMALLEST_TEXT
+from mlpviz.look.slot import FIELD, Slot, reword
+from mlpviz.look.ticks import Ticks
+from mlpviz.panels.frame import Frame
+from mlpviz.panels.panel import Standard, Update
+from mlpviz.panels.parts.plane_axes import limited_axes
+from mlpviz.panels.view import View
+from mlpviz.run.sampled import Sampled
+
+_MOST_ROWS = 10_000
+
+
+@dataclass(frozen=True)
+class Confusion(Standard):
+    """Counts for the test rows, or for the training rows if there are none."""
+
+    name = "confusion"
+
+    def check(self, view: View) -> None:
+        if view.data.is_regression:
+            raise MlpvizError(f"A regression has no confusion panel. Change {option('panels')}.")
+
+    def mount(self, slot: Slot, view: View) -> Update:
+        look, theme, count = slot.look, view.theme, len(view.class_names)
+        X, y, counted = _rows(view)
+        names = [look.elided(name, 4.5 * look.text, look.small) for name in view.class_names]
+        left = Ticks([], names).widest(look) + 1.75 * look.text
+        titled = Slot(slot.figure, slot.box, look, titled=True)
+        box = slot.box.inset(left, titled.title_height, bottom=2.5 * look.text).fitted(1)
+        titled.under_title(
+            "Confusion", box.left - slot.box.left, [counted, counted.split(" rows")[0]]
+        )
+        ax = limited_axes(slot, self.name, box, (-0.5, count - 0.5, count - 0.5, -0.5), ticks=True)
+        cell = box.width / count
+        for axis, label in ((ax.xaxis, "predicted"), (ax.yaxis, "true class")):
+            step = int(np.ceil((1.6 if axis is ax.xaxis else 1.1) * look.small / cell))
+            room = step * cell - 2 if axis is ax.xaxis else np.inf
+            labels = [look.elided(name, room, look.small) for name in names[::step]]
+            Ticks([*range(0, count, step)], labels).put_on(axis, look)
+            axis.set_label_text(label, fontsize=look.text)
+
+        blank = np.zeros((count, count, 4), np.uint8)
+        image = ax.imshow(blank, interpolation="nearest", aspect="auto", zorder=FIELD)
+        right, wrong = (
+            color.ramp(theme.background, color.mix(theme.background, shade, 0.42))
+            for shade in (theme.positive, theme.negative)
+        )
+        totals = np.bincount(y, minlength=count)[:, None]
+        size = min(look.text, cell / 2, 0.88 * cell / look.width(f"{totals.max()}", 1) // 1)
+        numbers = {
+            (row, column): slot.write_centred(
+                box.left + (column + 0.5) * cell, box.top + (row + 0.5) * cell, size=size, ax=ax
+            )
+            for row, column in np.ndindex(count, count)
+            if size >= SMALLEST_TEXT - 1
+        }
+
+        def update(frame: Frame) -> None:
+            pairs = y * count + frame.snapshot.predict(X)
+            counts = np.bincount(pairs, minlength=count * count).reshape(count, count)
+            levels = color.level(np.sqrt(counts / np.maximum(totals, 1)))
+            image.set_data(color.unpacked(np.where(np.eye(count), right[levels], wrong[levels])))
+            for place, number in numbers.items():
+                reword(number, str(counts[place] or ""))
+
+        return update
+
+
+def _rows(view: View) -> tuple[Array, Array, str]:
+    part = view.data.test or view.data
+    if isinstance(view.final, Sampled):
+        known = view.points.is_test == bool(view.data.test)
+        X, y = view.points.X[known], view.points.y[known]
+    else:
+        rows = thin(part.groups(), _MOST_ROWS)
+        X, y = part.X[rows], part.y[rows]
+    share = f"{len(y):,}" + (f" of {len(part):,}" if len(y) < len(part) else "")
+    return X, y, f"{share} {'test' if view.data.test else 'training'} rows"

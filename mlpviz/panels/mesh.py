@@ -1,0 +1,116 @@
+"""Places on a plane at which to evaluate a model, and the shapes that its values trace there.
+
+Both meshes give `outline(values)`, the line where values cross 0 (with NaN between its pieces, and
+the positive side on its left), and `area(values)`, the region where they are positive.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from contourpy import contour_generator
+from matplotlib.path import Path
+
+from mlpviz.base.arrays import Array
+
+NO_LINE = np.empty((0, 2))
+NO_AREA = Path(NO_LINE)
+BREAK = np.full((1, 2), np.nan)
+_ON_THE_LINE = 1e-12
+
+
+class Grid:
+    """Evenly spaced places across the unit square, bottom row first."""
+
+    def __init__(self, shape: tuple[int, int]) -> None:
+        self.shape = shape
+        self._x, self._y = np.meshgrid(np.linspace(0, 1, shape[1]), np.linspace(0, 1, shape[0]))
+        self.places = np.array([self._x.ravel(), self._y.ravel()], dtype=np.float32).T
+
+    def outline(self, values: Array) -> Array:
+        if not values.min() < 0 < values.max():
+            return NO_LINE
+        z = values.reshape(self.shape)
+        lines = contour_generator(self._x, self._y, z, line_type="ChunkCombinedNan").lines(0)
+        return np.asarray(lines[0][0])
+
+    def area(self, values: Array) -> Path:
+        if values.max() <= 0:
+            return NO_AREA
+        z = values.reshape(self.shape)
+        filled = contour_generator(self._x, self._y, z, fill_type="ChunkCombinedCode")
+        vertices, codes = filled.filled(0, np.inf)[:2]
+        return Path(np.asarray(vertices[0]), np.asarray(codes[0]))
+
+
+class Cells:
+    """The convex pieces into which straight lines cut the unit square.
+
+    Behind a layer of step neurons a network is constant on each piece, so its edges are exact.
+    """
+
+    def __init__(self, slopes: Array, offsets: Array) -> None:
+        self.polygons = [np.array([(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)])]
+        for slope, offset in zip(slopes.T, offsets, strict=True):
+            if size := np.linalg.norm(slope):
+                halves = (
+                    clipped(polygon, sign * (polygon @ slope + offset) / size)
+                    for polygon in self.polygons
+                    for sign in (1, -1)
+                )
+                self.polygons = [half for half in halves if len(half) > 2]
+        self.places = np.array([polygon.mean(axis=0) for polygon in self.polygons])
+
+    def outline(self, values: Array) -> Array:
+        inside = values >= 0
+        onward: dict[complex, list[complex]] = {}
+        for (start, end), cell in self._edges.items():
+            if inside[cell] and not inside[self._edges.get((end, start), cell)]:
+                onward.setdefault(start, []).append(end)
+        # Open lines are followed from their beginnings, so that dashes run on unbroken.
+        ends = {end for following in onward.values() for end in following}
+        corners: list[complex] = []
+        for start in sorted(onward, key=lambda corner: corner in ends):
+            while onward[start]:
+                corners += [complex(np.nan, np.nan)] * bool(corners) + [start]
+                while onward.get(corners[-1]):
+                    corners.append(onward[corners[-1]].pop())
+        return np.array(corners, dtype=complex).view(float).reshape(-1, 2)
+
+    def area(self, values: Array) -> Path:
+        pieces = [p for p, value in zip(self.polygons, values, strict=True) if value >= 0]
+        closed = [Path(np.concatenate([piece, piece[:1]]), closed=True) for piece in pieces]
+        return Path.make_compound_path(*closed)
+
+    @cached_property
+    def _edges(self) -> dict[tuple[complex, complex], int]:
+        """The cell on the left of each directed edge. Corners are rounded so that they match."""
+        edges: dict[tuple[complex, complex], int] = {}
+        for cell, polygon in enumerate(self.polygons):
+            corners = [complex(x, y) for x, y in polygon.round(9)]
+            edges |= dict.fromkeys(zip(corners, corners[1:] + corners[:1], strict=True), cell)
+        return edges
+
+
+def clipped(polygon: Array, heights: Array) -> Array:
+    """The part of a convex polygon where a linear function, given at its corners, is positive."""
+    heights = np.where(np.abs(heights) < _ON_THE_LINE, 0, heights)
+    if not len(polygon) or heights.max() <= 0:
+        return polygon[:0]
+    if heights.min() >= 0:
+        return polygon
+    kept = []
+    for here in range(len(polygon)):
+        after = (here + 1) % len(polygon)
+        if heights[here] >= 0:
+            kept.append(polygon[here])
+        if heights[here] * heights[after] < 0:
+            along = heights[here] / (heights[here] - heights[after])
+            kept.append(polygon[here] + along * (polygon[after] - polygon[here]))
+    return np.array(kept)
+
+
+def joined(lines: list[Array]) -> Array:
+    """Several lines as one, with breaks between them."""
+    return np.concatenate(
+        [NO_LINE, *(part for line in lines if len(line) for part in (line, BREAK))]
+    )

@@ -1,0 +1,100 @@
+"""The data points: one colour and marker for each class, hollow if held out, ringed if wrong."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from mlpviz.base.arrays import Array
+from mlpviz.look import color
+from mlpviz.look.look import Look
+from mlpviz.look.slot import LINES, POINTS
+from mlpviz.look.theme import Swatch
+from mlpviz.panels.view import View
+
+_TARGET_SHADES = 32
+_MANY_RINGS = 40
+
+
+class Dots:
+    """`faint` makes the small, plain points of a neuron's panel."""
+
+    def __init__(
+        self, ax: Axes, look: Look, view: View, places: Array, faint: bool = False
+    ) -> None:
+        points, area = view.points, float(np.prod(ax.bbox.size))
+        self.size = float(np.clip(0.056 * area**0.5 / len(points) ** 0.24, 1.9, 26 * look.unit))
+        # In a small panel the points together must stay paler than the line that crosses them.
+        cover = len(points) * self.size**2 / area
+        alpha = float(np.clip(0.065 / cover, 0.16, 0.62)) if faint and self.size < 6 else None
+        groups, swatches = _groups(view)
+        self._artists = []
+        for group, swatch in enumerate(swatches):
+            for held_out in (False, True):
+                rows = np.flatnonzero((groups == group) & (points.is_test == held_out))
+                if len(rows):
+                    style = dot_style(swatch, look, self.size, held_out, alpha)
+                    (line,) = ax.plot(*places[rows].T, zorder=POINTS, **style)
+                    self._artists.append((line, rows))
+
+    def move(self, places: Array) -> None:
+        for line, rows in self._artists:
+            line.set_data(places[rows].T)
+
+
+class Rings:
+    def __init__(self, ax: Axes, look: Look, dot_size: float) -> None:
+        self._look = look
+        (self._line,) = ax.plot([], [], zorder=LINES, label="wrong", **ring_style(look, dot_size))
+
+    def show(self, places: Array) -> None:
+        # Early on, half of the points are wrong. Their rings fade, so as not to bury the picture.
+        theme = self._look.theme
+        fade = 0.55 * (1 - min(1, _MANY_RINGS / max(len(places), 1)))
+        self._line.set_markeredgecolor((*theme.ink, 1 - fade))
+        self._line.set_data(places.T)
+
+
+def dot_style(
+    swatch: Swatch, look: Look, size: float, hollow: bool = False, alpha: float | None = None
+) -> dict[str, Any]:
+    background = look.theme.background
+    style = {"linestyle": "none", "marker": swatch.marker, "markersize": size * swatch.marker_scale}
+    if alpha:
+        return style | {"color": swatch.color, "markeredgewidth": 0, "alpha": alpha}
+    if hollow:
+        return style | {
+            "markersize": size * swatch.marker_scale * 0.82,
+            "markerfacecolor": background,
+            "markeredgecolor": swatch.color,
+            "markeredgewidth": max(size * 0.17, 0.8),
+        }
+    return style | {
+        "markerfacecolor": swatch.color,
+        "markeredgecolor": background,
+        "markeredgewidth": min(size * 0.09, 1.5),
+    }
+
+
+def ring_style(look: Look, dot_size: float) -> dict[str, Any]:
+    return {
+        "linestyle": "none",
+        "marker": "o",
+        "markersize": 1.45 * dot_size + 4 * look.unit,
+        "markerfacecolor": "none",
+        "markeredgecolor": look.theme.ink,
+        "markeredgewidth": float(np.clip(0.15 * dot_size, 0.8, 2.4 * look.unit)),
+    }
+
+
+def _groups(view: View) -> tuple[Array, list[Swatch]]:
+    """Each point's class or, for a regression, the shade of its target."""
+    if not view.data.is_regression:
+        return view.points.y, view.swatches
+    if view.is_curve:
+        return np.zeros(len(view.points)), view.theme.swatches(2)[1:]
+    low, high = view.target_range
+    shades = color.unpacked(color.ramp(*view.scale_colors))[:, :3] / 255
+    chosen = shades[color.level(np.linspace(0, 1, _TARGET_SHADES))].tolist()
+    groups = np.round((view.points.y - low) / (high - low) * (_TARGET_SHADES - 1))
+    return groups, [Swatch((r, g, b), (r, g, b), (r, g, b), "o", 1.0) for r, g, b in chosen]

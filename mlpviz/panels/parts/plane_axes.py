@@ -1,0 +1,79 @@
+"""Axes over the plotted plane, with ticks and labels where there is room."""
+
+from matplotlib.axes import Axes
+
+from mlpviz.data.plane import Limits
+from mlpviz.look.box import Box
+from mlpviz.look.look import Look
+from mlpviz.look.slot import Slot
+from mlpviz.look.ticks import Ticks, round_ticks, spaced_ticks
+from mlpviz.panels.view import View, display_name
+
+_TICKS_FROM = 21  # A slot narrower than this many text sizes drops its ticks.
+
+
+def margins(slot: Slot, ticks: Ticks) -> tuple[float, float]:
+    """The room on the left and below for ticks and axis labels."""
+    look = slot.look
+    if slot.bare:
+        return 0.0, 0.0
+    if not has_ticks(slot):
+        return 1.4 * look.text, 1.4 * look.text
+    return ticks.widest(look) + 1.75 * look.text, look.small + 1.65 * look.text
+
+
+def has_ticks(slot: Slot) -> bool:
+    text = slot.look.text
+    return not slot.bare and slot.box.width >= _TICKS_FROM * text and slot.box.height >= 11 * text
+
+
+def plane_box(slot: Slot, view: View) -> Box:
+    """The part of a slot that is left for the plane itself."""
+    left, below = margins(slot, _upward_ticks(slot.look, view, view.slice.plane.limits))
+    return slot.box.inset(left, slot.title_height, bottom=below)
+
+
+def plane_axes(slot: Slot, view: View, label: str, title: str) -> Axes:
+    box = plane_box(slot, view).fitted(view.aspect)
+    slot.under_title(title, box.left - slot.box.left)
+    limits = view.plane.limits
+    ax = limited_axes(slot, label, box, limits, ticks=not slot.bare)
+    if not slot.bare:
+        across = spaced_ticks(*limits[:2], box.width, slot.look, _is_lattice(view))
+        names = [display_name(name) for name in view.plane.labels]
+        annotate(ax, slot, (across, _upward_ticks(slot.look, view, limits)), names)
+    return ax
+
+
+def limited_axes(slot: Slot, label: str, box: Box, limits: Limits, ticks: bool = False) -> Axes:
+    ax = slot.blank_axes(label, box, ticks)
+    ax.set(xlim=limits[:2], ylim=limits[2:], autoscale_on=False)
+    return ax
+
+
+def annotate(ax: Axes, slot: Slot, ticks: tuple[Ticks, Ticks], names: list[str]) -> None:
+    look = slot.look
+    for axis, marks, name, room in zip(
+        (ax.xaxis, ax.yaxis), ticks, names, ax.bbox.size, strict=True
+    ):
+        low, high = axis.get_view_interval()
+        # A label at the very end of its axis would stick out of the panel.
+        spare = (marks.widest(look) if axis is ax.xaxis else look.small) / 2 - 0.4 * look.text
+        kept = [
+            i for i, place in enumerate(marks.places)
+            if has_ticks(slot) and (high - place) / (high - low) * room >= spare
+        ]  # fmt: skip
+        Ticks([marks.places[i] for i in kept], [marks.labels[i] for i in kept]).put_on(axis, look)
+        axis.set_label_text(look.elided(name, room), fontsize=look.text)
+
+
+def _upward_ticks(look: Look, view: View, limits: Limits) -> Ticks:
+    if view.data.X.shape[1] == 1 and not view.data.is_regression:
+        names = [look.elided(name, 5 * look.text, look.small) for name in view.class_names]
+        return Ticks([*range(len(names))], names) if len(names) <= 12 else Ticks([], [])
+    return view.remember(("ticks", limits), lambda: round_ticks(*limits[2:], 6, _is_lattice(view)))
+
+
+def _is_lattice(view: View) -> bool:
+    X = view.points.X
+    return X.shape[1] == 2 and not view.plane.description and bool((X.round() == X).all())

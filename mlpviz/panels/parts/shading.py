@@ -1,0 +1,108 @@
+"""Colour across a plane: soft by strength, or hard with true edges."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+
+from mlpviz.base.arrays import Array
+from mlpviz.look import color
+from mlpviz.look.color import Color
+from mlpviz.look.slot import FIELD
+from mlpviz.panels.field import Field, has_steps, top_two
+from mlpviz.panels.mesh import NO_AREA, Grid
+from mlpviz.panels.view import View
+
+_BANDS = 7
+
+
+class Wash:
+    """An image whose pixels sit on the places of a grid that spans the axes."""
+
+    def __init__(self, ax: Axes) -> None:
+        self._ax = ax
+        self._shape = (0, 0)
+        self.image = ax.imshow(
+            np.zeros((2, 2, 4), np.uint8),
+            origin="lower",
+            aspect="auto",
+            interpolation="bilinear",
+            extent=(*ax.get_xlim(), *ax.get_ylim()),
+            zorder=FIELD,
+        )
+
+    def show(self, field: Field, pixels: Array) -> None:
+        assert isinstance(field.mesh, Grid)
+        rows, columns = field.mesh.shape
+        if (rows, columns) != self._shape:
+            left, right, bottom, top = field.plane.limits
+            half_x, half_y = (right - left) / (columns - 1) / 2, (top - bottom) / (rows - 1) / 2
+            self.image.set_extent((left - half_x, right + half_x, bottom - half_y, top + half_y))
+            self._shape = (rows, columns)
+        self.image.set_data(color.unpacked(pixels.reshape(rows, columns)))
+
+
+class Fill:
+    """An area of flat colour."""
+
+    def __init__(self, ax: Axes) -> None:
+        self._patch = PathPatch(NO_AREA, linewidth=0, zorder=FIELD, snap=False)
+        ax.add_artist(self._patch)
+
+    def show(self, area: Path, shade: Color) -> None:
+        self._patch.set_path(area)
+        self._patch.set_facecolor(shade)
+
+
+def is_hard(view: View) -> bool:
+    """Step neurons know no shades."""
+    return view.picture.shading == "hard" or any(map(has_steps, view.run.networks))
+
+
+class OutputColors:
+    """The colour of the network's answer. The scale is fixed: pale means undecided."""
+
+    def __init__(self, view: View) -> None:
+        self._view, background = view, view.theme.background
+        if view.data.is_regression:
+            self.ramps = color.ramp(*(color.mix(background, c, 0.5) for c in view.scale_colors))
+        else:
+            self.ramps = np.concatenate([color.ramp(background, s.tint) for s in view.swatches])
+
+    def __call__(self, field: Field) -> Array:
+        if self._view.data.is_regression:
+            return np.asarray(self.ramps.take(color.level(self.share(field))))
+        probabilities = field.outputs.T
+        best, second = top_two(probabilities)
+        levels = color.level(best - second)
+        for index, row in enumerate(probabilities[1:], 1):
+            # Where classes tie the level is 0, and any ramp gives the background.
+            levels += (row > second) * (index * color.LEVELS)
+        return np.asarray(self.ramps.take(levels))
+
+    def share(self, field: Field) -> Array:
+        """Where a regression's outputs lie between the lowest target and the highest."""
+        low, high = self._view.target_range
+        return np.asarray((field.outputs[:, 0] - low) / (high - low))
+
+
+class OutputShading:
+    """What the network answers at each place."""
+
+    def __init__(self, ax: Axes, view: View) -> None:
+        self._swatches, self._colors = view.swatches, OutputColors(view)
+        self._wash = None if is_hard(view) else Wash(ax)
+        self._fills = [] if self._wash else [Fill(ax) for _ in range(len(view.swatches) or _BANDS)]
+
+    def show(self, field: Field) -> None:
+        if self._wash:
+            self._wash.show(field, self._colors(field))
+        elif self._swatches:
+            for fill, lead, swatch in zip(self._fills, field.leads, self._swatches, strict=True):
+                fill.show(field.area(lead), swatch.tint)
+        else:
+            share, middles = self._colors.share(field), (np.arange(_BANDS) + 0.5) / _BANDS
+            shades = color.unpacked(self._colors.ramps[color.level(middles)]) / 255
+            for band, fill in enumerate(self._fills):
+                above = share - band / _BANDS if band else np.ones_like(share)
+                fill.show(field.area(above), tuple(shades[band, :3]))

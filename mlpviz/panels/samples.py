@@ -1,0 +1,87 @@
+"""A few of the images, each with the network's answer."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError, option
+from mlpviz.look import color
+from mlpviz.look.slot import FIELD, Slot, reword
+from mlpviz.panels.frame import Frame
+from mlpviz.panels.panel import Standard, Update
+from mlpviz.panels.parts.plane_axes import limited_axes
+from mlpviz.panels.view import View
+
+_MOST_SAMPLES = 40
+
+
+@dataclass(frozen=True)
+class Samples(Standard):
+    """Test images if there are any, taken in turn from each class and never by how they fare."""
+
+    name = "samples"
+
+    def check(self, view: View) -> None:
+        if not view.data.image_shape or view.data.is_regression:
+            raise MlpvizError(
+                "The samples panel shows images and their classes, and these rows are not that. "
+                f"Change {option('panels')}, or give Dataset an image_shape."
+            )
+
+    def mount(self, slot: Slot, view: View) -> Update:
+        look, theme, (high, wide) = slot.look, view.theme, view.data.image_shape or (1, 1)
+        part = "test" if view.data.test else "training"
+        notes = [f"{part} images, with the prediction", f"{part} images"]
+        box = Slot(slot.figure, slot.box, look, titled=True).under_title("Samples", 0, notes).box
+        caption, gap = 1.5 * look.small, 0.4 * look.small
+        side = max(
+            math.sqrt(box.width * box.height / _MOST_SAMPLES) - caption / 2, 2.4 * look.small
+        )
+        columns = max(int((box.width + gap) / (side + gap)), 1)
+        width = (box.width + gap) / columns - gap
+        height = min(width * high / wide, max(box.height - caption, 1))
+        rows = _in_turn(view)[: columns * max(int(box.height / (height + caption)), 1)]
+
+        ax = limited_axes(slot, self.name, box, (box.left, box.right, box.bottom, box.top))
+        ax.set_axis_off()
+        images = view.points.X[rows].reshape(-1, high, wide)
+        shares = (images - images.min()) / (np.ptp(images) or 1)
+        ramp = color.ramp(color.mix(theme.background, theme.ink, 0.06), theme.ink)
+        answers = []
+        for index, pixels in enumerate(color.unpacked(ramp[color.level(shares)])):
+            down, across = divmod(index, columns)
+            middle, top = (
+                box.left + across * (width + gap) + width / 2,
+                box.top + down * (height + caption),
+            )
+            half = height * wide / high / 2
+            extent = (middle - half, middle + half, top + height, top)
+            ax.imshow(pixels, extent=extent, interpolation="nearest", aspect="auto", zorder=FIELD)
+            baseline = top + height + 1.05 * look.small
+            answers.append(slot.write(middle, baseline, "", look.small, align="center", ax=ax))
+        names = [look.elided(name, width - look.small, look.small) for name in view.class_names]
+        alarm = color.readable(theme.negative, theme.background, theme.ink)
+
+        def update(frame: Frame) -> None:
+            for answer, guess, wrong in zip(
+                answers, frame.predictions[rows], frame.wrong[rows], strict=True
+            ):
+                reword(
+                    answer,
+                    f"{names[guess]} ✗" if wrong else names[guess],
+                    alarm if wrong else theme.ink,
+                )
+
+        return update
+
+
+def _in_turn(view: View) -> Array:
+    points = view.points
+    rows = np.flatnonzero(points.is_test == bool(view.data.test))
+    turn = np.zeros(len(rows), dtype=int)
+    for label in np.unique(points.y[rows]):
+        same = points.y[rows] == label
+        turn[same] = np.arange(same.sum())
+    return np.asarray(rows[np.lexsort((points.y[rows], turn))])

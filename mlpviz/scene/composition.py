@@ -1,0 +1,105 @@
+"""A figure's specification, apart from any live figure."""
+
+import io
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+import matplotlib
+from matplotlib.backend_bases import RendererBase
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+from mlpviz.base import limits
+from mlpviz.base.settings import PictureSettings
+from mlpviz.look.fonts import families_for
+from mlpviz.look.look import DPI, Look
+from mlpviz.look.slot import Slot
+from mlpviz.panels import View
+from mlpviz.scene.chrome import Trim, page
+
+Show = Callable[[int], None]  # Takes a frame's position.
+_NOT_STYLE = ("backend", "backend_fallback", "interactive")
+
+
+class StyledFigure(Figure):
+    """An ordinary figure that is always drawn in its own style, whatever the user's rcParams."""
+
+    def __init__(self, size: tuple[int, int], look: Look) -> None:
+        wanted: dict[Any, Any] = {
+            k: v for k, v in matplotlib.rcParamsDefault.items() if k not in _NOT_STYLE
+        }
+        wanted |= look.rc()
+        self._style: Any = {k: v for k, v in wanted.items() if matplotlib.rcParams[k] != v}
+        with self.styled():
+            super().__init__((size[0] / DPI, size[1] / DPI), DPI)
+        FigureCanvasAgg(self)
+
+    def styled(self) -> AbstractContextManager[None]:
+        return matplotlib.rc_context(self._style)
+
+    def draw(self, renderer: RendererBase) -> None:
+        with self.styled():
+            super().draw(renderer)
+
+    def savefig(self, *arguments: Any, **settings: Any) -> None:
+        with self.styled():
+            super().savefig(*arguments, **settings)
+
+    def _repr_png_(self) -> bytes:
+        picture = io.BytesIO()
+        self.savefig(picture, format="png")
+        return picture.getvalue()
+
+
+class Composition:
+    """`epochs` and `captions` have one entry for each frame."""
+
+    epochs: Sequence[float]
+    captions: Sequence[str]
+    alt: str
+
+    def __init__(
+        self,
+        views: Sequence[View],
+        size: tuple[int, int],
+        title: str,
+        names: Sequence[str] = (),
+    ) -> None:
+        self.views, self.picture = views, views[0].picture
+        self.size = self.picture.size or size
+        limits.PIXELS.check(self.size[0] * self.size[1])
+        self.title = title if self.picture.title is None else self.picture.title
+        texts = [self.title, *names, *_users_text(self.picture, views)]
+        self.look = Look.for_size(self.size, views[0].theme, families_for(texts, self.picture.font))
+
+    def build(self) -> tuple[StyledFigure, Show]:
+        """A new live figure, and the function that sets it to a frame. Call that when styled."""
+        figure = StyledFigure(self.size, self.look)
+        with figure.styled():
+            return figure, self.mount(Slot(figure, page(self.size, self.look), self.look))
+
+    def mount(self, slot: Slot) -> Show:
+        raise NotImplementedError
+
+    def result(self, position: int) -> str:
+        return ""
+
+    def strip(self, epochs: Sequence[float]) -> "Composition":
+        """One picture of several moments."""
+        raise NotImplementedError
+
+    def trim(self, notes: list[str], caption: str, **parts: Any) -> Trim:
+        """The user's own caption replaces the built-in one, and stays however small the figure."""
+        first, span = self.epochs[0], self.epochs[-1] - self.epochs[0]
+        times = [(epoch - first) / span for epoch in self.epochs] if span else []
+        if self.picture.caption is not None:
+            notes, caption = [self.picture.caption, *notes], ""
+        return Trim(self.title, times=times, notes=notes, caption=caption, **parts)
+
+
+def _users_text(picture: PictureSettings, views: Sequence[View]) -> list[str]:
+    texts = [picture.caption or "", *(picture.neuron_names or ())]
+    for view in views:
+        texts += [*view.class_names, *view.data.feature_names, view.data.label_name]
+    return texts

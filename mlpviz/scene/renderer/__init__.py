@@ -1,0 +1,5 @@
+"""Draw the frames of any matplotlib figure, redrawing only the artists that change."""
+
+from mlpviz.scene.renderer.layers import Renderer
+
+__all__ = ["Renderer"]

@@ -1,0 +1,103 @@
+"""Split a figure's drawing order into cached layers and moving artists.
+
+Matplotlib marks an artist stale when it is changed, so panels need not say what moves. Each run of
+artists that have never moved is drawn once onto a clear canvas and kept as a sprite.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import groupby
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
+from matplotlib.text import Text
+
+from mlpviz.base.arrays import Array
+from mlpviz.scene.renderer.lettering import Letterer
+from mlpviz.scene.renderer.pasting import Paster
+from mlpviz.scene.renderer.sprite import Sprite
+
+
+class Renderer:
+    def __init__(self, figure: Figure) -> None:
+        self._figure = figure
+        width, height = figure.canvas.get_width_height()
+        self._agg = RendererAgg(width, height, figure.dpi)
+        self._pixels: Array = np.asarray(self._agg.buffer_rgba()).view(np.uint32)[..., 0]
+        self._letterer, self._paster = Letterer(self._agg, self._pixels), Paster(self._pixels)
+        self._moving: set[Artist] = set()
+        self._artists = list(_drawing_order(figure))
+        self._layout: list[object] = []
+        self._underlay = self._pixels
+        self._steps: list[Callable[[], object]] = []
+        self._settle()
+
+    def draw(self) -> Array:
+        """The figure as it stands, as a new (height, width, 4) array."""
+        artists, layout = list(_drawing_order(self._figure)), self._measure()
+        changed = {artist for artist in artists if artist.stale}
+        if artists != self._artists or layout != self._layout or not changed <= self._moving:
+            self._artists, self._layout = artists, layout
+            self._moving = (self._moving | changed) & set(artists)
+            self._plan()
+        self._pixels[:] = self._underlay
+        for step in self._steps:
+            step()
+        self._settle()
+        return self._pixels.copy().view(np.uint8).reshape(*self._pixels.shape, 4)
+
+    def _measure(self) -> list[object]:
+        """What moves every artist of an axes without touching any."""
+        return [(ax.viewLim.bounds, ax.get_position(True).bounds) for ax in self._figure.axes]
+
+    def _settle(self) -> None:
+        for artist in self._artists:
+            artist.stale = False
+
+    def _plan(self) -> None:
+        for ax in self._figure.axes:
+            ax.apply_aspect()
+            if any(ax.get_title(side) for side in ("left", "center", "right")):
+                ax.get_tightbbox(self._agg)  # This puts the titles in their places.
+        self._steps = []
+        self._underlay = np.zeros_like(self._pixels)
+        for index, (moves, run) in enumerate(groupby(self._artists, self._moving.__contains__)):
+            if moves:
+                self._steps += [partial(self._paint, artist) for artist in run]
+                continue
+            self._pixels[:] = 0
+            for artist in run:
+                artist.draw(self._agg)
+            if index == 0:
+                self._underlay = self._pixels.copy()
+            elif sprite := Sprite.lifted_from(self._pixels):
+                self._steps.append(partial(sprite.blend_onto, self._pixels))
+
+    def _paint(self, artist: Artist) -> None:
+        """The quick ways decline what they cannot match, and matplotlib draws that."""
+        if type(artist) is Text and self._letterer.paint(artist):
+            return
+        if type(artist) is AxesImage and self._paster.paint(artist):
+            return
+        artist.draw(self._agg)
+
+
+def _drawing_order(parent: Figure | Axes) -> Iterator[Artist]:
+    """The order in which Figure.draw and Axes.draw go through their artists."""
+    skipped: set[Artist] = {parent.patch}
+    if isinstance(parent, Axes) and not (parent.axison and parent.get_frame_on()):
+        skipped |= {
+            *parent.spines.values(),
+            *(() if parent.axison else (parent.xaxis, parent.yaxis)),
+        }
+    else:
+        yield parent.patch
+    for child in sorted(parent.get_children(), key=Artist.get_zorder):
+        if type(child) is Axes and child.get_visible() and child.get_axes_locator() is None:
+            yield from _drawing_order(child)
+        elif child not in skipped:
+            yield child

@@ -1,0 +1,72 @@
+"""One picture as PNG, SVG or PDF, with the same bytes every time."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mlpviz.base import words
+from mlpviz.base.errors import MlpvizError, option
+from mlpviz.base.files import PathLike, replacing
+from mlpviz.base.settings import OutputSettings
+from mlpviz.export.written import Written
+from mlpviz.scene.composition import Composition, StyledFigure
+from mlpviz.scene.frames import Drawer
+
+STILL_SUFFIXES = (".png", ".svg", ".pdf")
+MOST_MOMENTS = 20
+
+
+def position_at(composition: Composition, epoch: float | None) -> int:
+    """The frame nearest to an epoch; by default the last."""
+    if epoch is None:
+        return len(composition.epochs) - 1
+    return int(np.abs(np.array(composition.epochs) - epoch).argmin())
+
+
+def figure_at(composition: Composition, position: int) -> StyledFigure:
+    figure, show = composition.build()
+    with figure.styled():
+        show(position)
+    return figure
+
+
+def write_still(composition: Composition, path: PathLike, settings: OutputSettings) -> Written:
+    suffix, moments = Path(path).suffix.lower(), settings.at_epoch or ()
+    if len(moments) > 1 and suffix != ".pdf":
+        composition, moments = composition.strip(moments), ()
+    positions = list(dict.fromkeys(position_at(composition, epoch) for epoch in moments or [None]))
+    with replacing(path) as draft:
+        if suffix == ".pdf":
+            _write_pages(composition, positions, draft, settings.transparent)
+        elif suffix == ".svg" or settings.transparent:
+            about = {"Date": None, "Description": composition.alt} if suffix == ".svg" else {}
+            figure = figure_at(composition, positions[0])
+            figure.savefig(draft, metadata=about, **_background(settings.transparent))
+        else:
+            import imageio.v3 as imageio
+
+            pixels = next(Drawer(composition)(positions))[..., :3]
+            draft.write_bytes(imageio.imwrite("<bytes>", pixels, extension=".png"))
+        byte_count = draft.stat().st_size
+        if settings.max_bytes and byte_count > settings.max_bytes:
+            raise MlpvizError(
+                f"{path} would take {words.byte_size(byte_count)}, and {option('max_bytes')} "
+                f"shrinks only films. Choose a smaller {option('size')}."
+            )
+    return Written(Path(path), byte_count, composition.size, len(positions), 0)
+
+
+def _write_pages(composition: Composition, positions: list[int], path: Path, clear: bool) -> None:
+    from matplotlib.backends.backend_pdf import PdfPages
+
+    figure, show = composition.build()
+    about = {"CreationDate": None, "Title": composition.title}
+    with figure.styled(), PdfPages(path, metadata=about) as pages:
+        for position in positions:
+            show(position)
+            pages.savefig(figure, **_background(clear))
+
+
+def _background(transparent: bool) -> dict[str, Any]:
+    return {"facecolor": "none"} if transparent else {}

@@ -1,0 +1,147 @@
+"""The words on and about a figure, written from the run's facts."""
+
+from collections.abc import Sequence
+
+from mlpviz.base import words
+from mlpviz.base.errors import listing
+from mlpviz.network.network import Network
+from mlpviz.panels import Panel, View
+from mlpviz.panels.choice import traits
+from mlpviz.panels.neuron import shows_weights
+from mlpviz.panels.neurons import Neurons
+from mlpviz.run.run import Run
+from mlpviz.scene.chrome import Readout
+
+_PANEL_PHRASES = {
+    "decision": "the network's answer across input space",
+    "neurons": "what each hidden neuron does",
+    "neuron": "what one neuron does",
+    "hidden-space": "the points as a hidden layer sees them",
+    "diagram": "a diagram of the weights",
+    "loss": "the loss over time",
+    "data": "the data points",
+    "partition": "the network's linear pieces",
+    "confusion": "a confusion matrix",
+    "samples": "sample images with their predictions",
+}
+
+
+def subject(view: View) -> str:
+    """What is learned, to follow the word "learn"."""
+    data, names = view.data, view.class_names
+    are_words = bool(names) and all(name[:1].isalpha() and len(name) < 16 for name in names)
+    if len(names) == 2 and are_words and not isinstance(data.classes[0], bool):
+        return f"to tell {names[0]} from {names[1]}"
+    if data.image_shape and data.label_name == "digit":
+        return "to read digits"
+    if len(data.label_name) > 2 and data.label_name.lower() not in ("class", "label", "target"):
+        return f"to predict {data.label_name}" if "column" not in data.label_name else data.name
+    return data.name or ("to fit the data" if data.is_regression else "to separate the classes")
+
+
+def default_title(view: View, panels: Sequence[Panel]) -> str:
+    hidden, model = view.final.hidden, view.final
+    if not any(traits(panel).needs_network for panel in panels):
+        return f"{view.data.name or 'The data'}: {words.count(view.points.total, 'point')}"
+    if not view.has_data and isinstance(model, Network):
+        return f"A {'-'.join(map(str, model.sizes))} network"
+    if not hidden:
+        who = "A network with no hidden layer" if isinstance(model, Network) else "A model"
+    elif len(hidden) > 3:
+        who = f"{sum(hidden):,} neurons in {len(hidden)} layers"
+    else:
+        who = " + ".join(f"{width:,}" for width in hidden) + " neuron" + "s" * (sum(hidden) > 1)
+    if len(view.run) == 1 and not view.run.epochs[0]:
+        return f"{who} on {view.data.name}" if view.data.name else who
+    return f"{who} {'learn' if sum(hidden) > 1 else 'learns'} {subject(view) or 'the data'}"
+
+
+def scores(metrics: dict[str, float], brevity: int = 0) -> list[str]:
+    """Loss and accuracy as fields, shorter as `brevity` goes from 0 to 3."""
+    name = "r2" if "r2" in metrics else "accuracy"
+    values = [metrics[key] for key in (name, f"test_{name}") if key in metrics]
+    shown = [words.percent(v) if name == "accuracy" else _r2_text(v) for v in values]
+    noun = "accuracy" if name == "accuracy" else "R²"
+    first = f"train {noun}" if not brevity or name == "r2" else "train" if values[1:] else noun
+    fields = [f"{first} {shown[0]}", *(f"test {text}" for text in shown[1:])]
+    if brevity > 2:
+        return [shown[0] if name == "accuracy" else f"R² {shown[0]}"]
+    return fields if brevity == 2 else [f"loss {words.short(metrics['loss'])}", *fields]
+
+
+def readouts(run: Run) -> list[Readout]:
+    readings = [run.metrics.at(epoch) for epoch in run.epochs]
+    if len(run) == 1 and not run.epochs[0]:
+        return [[[run.score_text()]], [scores(readings[0], 2)], [scores(readings[0], 3)]]
+    epochs = [f"epoch {words.epoch_text(epoch)}" for epoch in run.epochs]
+    return [
+        [
+            [epoch, *scores(reading, brevity)]
+            for epoch, reading in zip(epochs, readings, strict=True)
+        ]
+        for brevity in range(4)
+    ]
+
+
+def disclosures(views: Sequence[View], panels: Sequence[Panel]) -> list[str]:
+    """All that the panels leave out or change. These are never dropped for lack of room."""
+    view, notes = views[0], []
+    only_weights = shows_weights(view) and not view.plane_is_telling
+    on_plane = [
+        traits(panel)
+        for panel in panels
+        if traits(panel).shows_plane and not (isinstance(panel, Neurons) and only_weights)
+    ]
+    if on_plane or view.picture.node_maps:
+        notes += _plane_notes(views, any(about.needs_network for about in on_plane) or not on_plane)
+    if any(traits(panel).shows_points for panel in panels):
+        thinned = {(len(v.points), v.points.total) for v in views if len(v.points) < v.points.total}
+        notes += [f"{shown:,} of {total:,} points are drawn." for shown, total in sorted(thinned)]
+    if removed := view.picture.without:
+        notes.append(f"Without neuron{'s' * (len(removed) > 1)} {listing(removed)}.")
+    return notes
+
+
+def ending(run: Run) -> str:
+    return f"{run.stopped or 'ended'} at epoch {words.epoch_text(run.epochs[-1])}"
+
+
+def panel_phrase(panels: Sequence[Panel]) -> str:
+    phrases = [_PANEL_PHRASES.get(getattr(p, "name", ""), "a custom panel") for p in panels]
+    *earlier, last = dict.fromkeys(phrases)
+    return f"{', '.join(earlier)} and {last}" if earlier else last
+
+
+def data_phrase(view: View) -> str:
+    points = words.count(view.points.total, "point")
+    if view.data.is_regression:
+        return f"{points} with values of {view.data.label_name}"
+    return f"{points} in {len(view.class_names)} classes ({listing(view.class_names, 10)})"
+
+
+def outcome(run: Run) -> str:
+    if len(run) == 1:
+        return f"It has {run.score_text()}."
+    span = f"From epoch {words.epoch_text(run.epochs[0])} to {words.epoch_text(run.epochs[-1])}"
+    start = scores(run.metrics.at(run.epochs[0]), 3)[0]
+    return f"{span}, it goes from {start} to {run.score_text()}."
+
+
+def _plane_notes(views: Sequence[View], with_model: bool) -> list[str]:
+    notes = []
+    for description in dict.fromkeys(view.slice.plane.description for view in views):
+        shares = sorted(
+            v.slice.agreement for v in views if v.slice.plane.description == description
+        )
+        span = " to ".join(
+            dict.fromkeys(f"{int(s * 100 + 1e-9)}%" for s in (shares[0], shares[-1]))
+        )
+        agreement = f"; it agrees with the final model on {span} of points" if with_model else ""
+        notes += [f"The plane is {description}{agreement}."] * bool(description)
+    return notes
+
+
+def _r2_text(value: float) -> str:
+    return (f"{min(value, 0.999) if value < 1 else 1:.3f}" if value > -10 else "< -10").replace(
+        "-", "−"
+    )

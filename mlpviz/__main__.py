@@ -1,0 +1,3 @@
+from mlpviz.cli.main import main
+
+main()

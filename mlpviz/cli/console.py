@@ -1,0 +1,50 @@
+"""How the command line speaks: results on standard output, all else on standard error."""
+
+import io
+import logging
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from mlpviz.base.errors import MlpvizError, on_command_line
+from mlpviz.base.progress import log
+
+_INTERRUPTED = 130
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(record.getMessage(), err=True)
+
+
+@contextmanager
+def speaking() -> Iterator[None]:
+    """Show notices, and end every failure that the user can fix in one line."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # Leaving by an exception lets drafts be removed and encoders be stopped.
+    usual = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    handler, spelling = _Notices(), on_command_line.set(True)
+    log.addHandler(handler)
+    try:
+        yield
+    except MlpvizError as error:
+        raise click.ClickException(str(error)) from None
+    except MemoryError:
+        raise click.ClickException("Out of memory. Use fewer rows, neurons or frames.") from None
+    except KeyboardInterrupt:
+        click.echo("Interrupted. Earlier files are unchanged.", err=True)
+        raise click.exceptions.Exit(_INTERRUPTED) from None
+    finally:
+        signal.signal(signal.SIGTERM, usual)
+        on_command_line.reset(spelling)
+        log.removeHandler(handler)
+        log.setLevel(logging.NOTSET)
+
+
+def set_quiet(quiet: bool) -> None:
+    log.setLevel(logging.WARNING if quiet else logging.INFO)

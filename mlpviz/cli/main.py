@@ -1,0 +1,209 @@
+"""The commands."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mlpviz import __version__
+from mlpviz.base.errors import MlpvizError
+from mlpviz.base.settings import (
+    DataSettings,
+    OutputSettings,
+    PictureSettings,
+    SweepSettings,
+    TrainingSettings,
+)
+from mlpviz.cli.console import set_quiet, speaking
+from mlpviz.cli.options import Flag, GroupedCommand, flags_for, source_argument
+
+if TYPE_CHECKING:
+    from mlpviz.jobs.job import Job
+
+_SOURCE = (
+    "SOURCE is a built-in set (see mlpviz datasets), a table (- for standard input), a run file, "
+    "a recipe (.toml) or a TensorFlow Playground link."
+)
+_TRAINING = flags_for(DataSettings, TrainingSettings)
+_QUIET = flags_for(OutputSettings, only=["quiet"])
+_SAVE_RECIPE = Flag(
+    ["--save-recipe"], "Output", metavar="FILE.toml", help="Keep this command as a recipe."
+)
+_JSON = Flag(["--json", "as_json"], "Output", is_flag=True, help="Print JSON.")
+_VARY = Flag(
+    ["--vary"],
+    "Experiment",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="One value of a data, network or training setting. Repeat it.",
+)
+
+
+def _output(formats: str) -> Flag:
+    return Flag(
+        ["-o", "--output"], "Output", multiple=True, metavar="FILE", help=f"{formats} Repeatable."
+    )
+
+
+_DRAWING = [
+    _output(
+        "The suffix picks the format: mp4, gif, webp, webm, html, png, svg, pdf, or "
+        "frames/%04d.png; for one run also npz and json (weights)."
+    ),
+    Flag(["--bundle"], "Output", metavar="DIR", help="All that a post needs, in light and dark."),
+    _SAVE_RECIPE,
+    *flags_for(PictureSettings, OutputSettings),
+]
+
+
+def _examples(*lines: str) -> str:
+    return "\b\nExamples:\n" + "\n".join(f"  mlpviz {line}" for line in lines)
+
+
+@click.group(
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog=_examples(
+        "render pets -o pets.mp4",
+        "render birds.csv --features wing,mass --label species -o birds.gif",
+        "compare moons --vary hidden=2 --vary hidden=8 -o widths.mp4",
+    ),
+)
+@click.version_option(__version__, prog_name="mlpviz")
+def main() -> None:
+    """Watch a neural network learn."""
+
+
+def _command(
+    parameters: list[click.Parameter], *examples: str
+) -> Callable[[Callable[..., None]], click.Command]:
+    def register(function: Callable[..., None]) -> click.Command:
+        takes_source = any(parameter.name == "source" for parameter in parameters)
+        command = GroupedCommand(
+            function.__name__,
+            callback=speaking()(function),
+            params=parameters,
+            help=f"{function.__doc__}\n\n{_SOURCE * takes_source}",
+            epilog=_examples(*examples),
+        )
+        main.add_command(command)
+        return command
+
+    return register
+
+
+def _do(
+    work: Callable[["Job", Callable[[str], object]], None], typed: dict[str, Any], **implied: Any
+) -> None:
+    """Turn what was typed into a job, and run it. `implied` marks its recipe as this command's."""
+    from mlpviz.jobs.job import Job
+    from mlpviz.jobs.outputs import saving_recipe
+    from mlpviz.jobs.source import resolved
+
+    source = typed.pop("source")
+    vary: dict[str, list[Any]] = {}
+    for pair in typed.pop("vary", ()):
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise MlpvizError(f"--vary takes NAME=VALUE, as in --vary lr=0.01; got {pair!r}.")
+        vary.setdefault(name.strip().lstrip("-").replace("-", "_"), []).append(value)
+    outputs, bundle = list(dict.fromkeys(typed.pop("output", ()))), typed.pop("bundle", None)
+    recipe = typed.pop("save_recipe", None)
+    settings = {name: value for name, value in typed.items() if value is not None}
+    sources = [source] if isinstance(source, str) else list(source)
+    job = resolved(Job(sources, settings, vary, outputs, bundle))
+    job.settings.update(implied | job.settings)
+    set_quiet(job.quiet)
+    say = (lambda line: None) if job.quiet else click.echo
+    with saving_recipe(job, recipe, say):
+        work(job, say)
+
+
+@_command(
+    [source_argument(), *_DRAWING, *_TRAINING],
+    "render spirals -o spirals.mp4 -o spirals.gif",
+    "render birds.csv --label species --hidden 8,4 --holdout 0.2 -o birds.html",
+    "render run.npz --panels decision,hidden-space,loss --size slide -o lesson.mp4",
+    "render run.npz --at-epoch 0,50,500 -o strip.svg",
+)
+def render(**typed: Any) -> None:
+    """Train if needed, then draw."""
+    from mlpviz.jobs import work
+
+    _do(work.render, typed)
+
+
+@_command(
+    [source_argument(), _output("run.npz, or weights.json."), _SAVE_RECIPE, *_QUIET, *_TRAINING],
+    "train moons --hidden 8,4 --every 10 -o run.npz",
+)
+def train(**typed: Any) -> None:
+    """Train and record, without drawing."""
+    from mlpviz.jobs import work
+
+    _do(work.train, typed)
+
+
+@_command(
+    [source_argument(many=True), _VARY, *_DRAWING, *_TRAINING],
+    "compare pets --vary lr=0.001 --vary lr=0.005 -o rates.mp4",
+    "compare narrow.npz wide.npz -o both.gif",
+)
+def compare(**typed: Any) -> None:
+    """Film two to nine runs side by side."""
+    from mlpviz.jobs import work
+
+    _do(work.compare, typed)
+
+
+@_command(
+    [source_argument(), _VARY, *flags_for(SweepSettings), _JSON, *_DRAWING, *_TRAINING],
+    "sweep checkerboard --vary hidden=4 --vary hidden=5 --seeds 50 -o sheet.png",
+)
+def sweep(as_json: bool, **typed: Any) -> None:
+    """Count how many seeds solve the task, for each setting."""
+    from mlpviz.jobs import work
+
+    _do(
+        lambda job, say: work.sweep(job, say, click.echo, as_json), typed, seeds=SweepSettings.seeds
+    )
+
+
+@_command(
+    [
+        source_argument(),
+        Flag(["--format", "form"], "Output", type=click.Choice(["text", "markdown", "csv"]),
+             default="text", metavar="text|markdown|csv", help="The table's form."),
+        Flag(["--rows"], "Output", type=click.IntRange(1), metavar="N", help="Only the first N."),
+        *_QUIET,
+        *flags_for(PictureSettings, OutputSettings, only=["neuron_names", "at_epoch"]),
+        *_TRAINING,
+    ],
+    "trace xor --weights gates.json --neuron-names OR,NAND,AND --format markdown",
+)  # fmt: skip
+def trace(form: str, rows: int | None, **typed: Any) -> None:
+    """Print every neuron's value for each row."""
+    from mlpviz.jobs import work
+
+    _do(lambda job, say: work.trace(job, click.echo, form, rows), typed)
+
+
+@_command([click.Argument(["run_file"], type=click.Path(readable=False)), _JSON], "info run.npz")
+def info(run_file: str, as_json: bool) -> None:
+    """Say what a run holds, and diagnose it."""
+    import json
+
+    from mlpviz.run.file import load
+    from mlpviz.run.summary import summary, summary_text
+
+    run = load(run_file)
+    click.echo(json.dumps(summary(run), indent=2) if as_json else summary_text(run))
+
+
+@_command([], "datasets")
+def datasets() -> None:
+    """List the built-in data sets."""
+    from mlpviz.datasets import catalogue
+
+    width = max(map(len, catalogue()))
+    for name, about in catalogue().items():
+        click.echo(f"{name:<{width}}  {about}")

@@ -1,0 +1,78 @@
+"""Flags made from the declared settings, and a help page that groups them."""
+
+from collections.abc import Collection
+from dataclasses import Field, fields
+from typing import Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from mlpviz.base.settings import Settings
+
+_SECTIONS = ("Experiment", "Output", "Data", "Network", "Training", "Snapshots", "Picture", "Other")
+
+
+class Flag(click.Option):
+    """Values stay text here, so that one parser serves flags, recipes and Python."""
+
+    def __init__(self, names: list[str], section: str, **about: Any) -> None:
+        super().__init__(names, **about)
+        self.section = section
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        words = [word for word in (self.metavar or "").split("|") if word.islower()]
+        if "|" not in (self.metavar or ""):
+            return [CompletionItem(incomplete, type="file")]
+        return [CompletionItem(word) for word in words if word.startswith(incomplete)]
+
+
+class GroupedCommand(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for section in _SECTIONS:
+            flags = [p for p in self.get_params(ctx) if getattr(p, "section", "Other") == section]
+            records = [p.get_help_record(ctx) for p in flags if isinstance(p, click.Option)]
+            if any(records):
+                with formatter.section(section):
+                    formatter.write_dl([record for record in records if record], col_max=26)
+
+
+def flags_for(*groups: type[Settings], only: Collection[str] = ()) -> list[click.Parameter]:
+    declared = [found for group in groups for found in fields(group)]
+    return [flag for found in declared if not only or found.name in only for flag in _flags(found)]
+
+
+def source_argument(many: bool = False) -> click.Argument:
+    def complete(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
+        from mlpviz.datasets import catalogue
+
+        names = [CompletionItem(name) for name in catalogue() if typed and name.startswith(typed)]
+        return names or [CompletionItem(typed, type="file")]
+
+    return click.Argument(
+        ["source"], required=True, nargs=-1 if many else 1, shell_complete=complete
+    )
+
+
+def _flags(declared: Field[Any]) -> list[Flag]:
+    about, name = declared.metadata, declared.name.replace("_", "-")
+    if not isinstance(declared.default, bool):
+        default = f"  [default: {declared.default}]" if declared.default else ""
+        return [
+            Flag(
+                [f"--{name}"],
+                about["group"],
+                metavar=about["metavar"],
+                help=about["help"] + default,
+            )
+        ]
+    # The hidden twin restores the default over a recipe.
+    return [
+        Flag(
+            [f"--{'' if value else 'no-'}{name}", declared.name],
+            about["group"],
+            flag_value=str(value),
+            help=about["help"],
+            hidden=value == declared.default,
+        )
+        for value in (True, False)
+    ]

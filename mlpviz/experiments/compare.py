@@ -1,0 +1,75 @@
+"""Two to nine runs in one film."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from mlpviz.base.errors import MlpvizError, unknown
+from mlpviz.base.settings import DataSettings, PictureSettings, TrainingSettings
+from mlpviz.data.dataset import Dataset
+from mlpviz.experiments.clock import shared_clock, thinned_together, train_by_clock
+from mlpviz.experiments.variants import DataMaker, from_dataset, variants
+from mlpviz.run.reel import DEFAULT_FRAMES
+from mlpviz.run.run import Run
+from mlpviz.scene.comparison import check_run_count
+from mlpviz.scene.scene import Scene
+from mlpviz.training.train import warn_if_interrupted
+from mlpviz.training.trainer import Trainer
+
+
+def compare(
+    subject: Mapping[str, Run] | Sequence[Run] | Dataset,
+    vary: Mapping[str, Any] | None = None,
+    **settings: Any,
+) -> Scene:
+    """Runs by name, side by side; or a Dataset and `vary={"lr": [0.001, 0.005]}` to train them.
+
+    The keywords are picture settings and, with `vary`, training settings.
+    """
+    if not isinstance(subject, Dataset):
+        if vary or not isinstance(subject, Mapping | Sequence):
+            raise MlpvizError("compare takes runs by name, or a Dataset and vary={...}.")
+        runs = (
+            subject
+            if isinstance(subject, Mapping)
+            else {f"run {n}": r for n, r in enumerate(subject, 1)}
+        )
+        return Scene(runs, **settings)
+    known = [*DataSettings.names(), *TrainingSettings.names(), *PictureSettings.names()]
+    for name in settings.keys() - known:
+        raise unknown("setting", name, known)
+    picture = PictureSettings.among(settings).given()
+    return Scene(train_rivals(rivals(from_dataset(subject), vary, settings)), **picture)
+
+
+def rivals(
+    make_data: DataMaker, vary: Mapping[str, Any] | None, settings: Mapping[str, Any]
+) -> dict[str, Trainer]:
+    """Trainers that differ only in what is varied: what is left open is settled once for all."""
+    tried = variants(vary, settings)
+    check_run_count(len(tried))
+    plans = [variant.trainer(make_data).plan for variant in tried]
+    shared: dict[str, Any] = {
+        "epochs": max(p.epochs for p in plans),
+        "batch_size": plans[0].batch_size,
+    }
+    if len({plan.optimizer for plan in plans}) == 1:
+        shared["lr"] = min(plan.lr for plan in plans)
+    shared = {name: value for name, value in shared.items() if name not in tried[0].varied}
+    names = [variant.name for variant in tried]
+    return {
+        name if names.count(name) == 1 else f"{name} {number}": variant.trainer(make_data, **shared)
+        for number, (name, variant) in enumerate(zip(names, tried, strict=True), 1)
+    }
+
+
+def train_rivals(trainers: Mapping[str, Trainer], quiet: bool = False) -> dict[str, Run]:
+    everyone = list(trainers.values())
+    clock, runs = shared_clock(everyone, len(everyone)), []
+    for trainer in everyone:
+        runs.append(train_by_clock(trainer, clock, quiet))
+        if runs[-1].stopped == "interrupted":
+            warn_if_interrupted(runs[-1])
+            break
+    if clock is not None:
+        runs = thinned_together(runs, everyone[0].asked.frames or DEFAULT_FRAMES)
+    return dict(zip(trainers, runs, strict=False))

@@ -116,9 +116,7 @@ def column_plane(
 def pca_plane(data: Dataset) -> Plane:
     standard, scale, _ = _standardised(data)
     directions = principal_directions(standard, 2)
-    return _through_mean(
-        data, directions / scale[:, None], "PCA", "along which the data varies most"
-    )
+    return _through_mean(data, directions / scale[:, None], "PCA")
 
 
 def lda_plane(data: Dataset) -> Plane:
@@ -127,8 +125,7 @@ def lda_plane(data: Dataset) -> Plane:
     if data.is_regression:
         y = np.digitize(y, np.quantile(y, np.linspace(0, 1, 7)[1:-1]))
     directions = discriminant_directions(standard, y)
-    aim = "that best follows the target" if data.is_regression else "that best parts the classes"
-    return _through_mean(data, directions / scale[:, None], "LDA", aim)
+    return _through_mean(data, directions / scale[:, None], "LDA")
 
 
 def principal_directions(centred: Array, count: int) -> Array:
@@ -176,13 +173,13 @@ def _standardised(data: Dataset) -> tuple[Array, Array, Array]:
     return (X - X.mean(axis=0)) / scale, scale, y
 
 
-def _through_mean(data: Dataset, reader: Array, method: str, aim: str) -> Plane:
+def _through_mean(data: Dataset, reader: Array, method: str) -> Plane:
     """Each place stands for the typical row that is drawn there (a least-squares fit)."""
     points = Points.sample(data, _FITTED_ROWS)
     X = points.X[~points.is_test]
     origin = X.mean(axis=0)
     basis = np.linalg.lstsq((X - origin) @ reader, X - origin)[0]
-    description = f"the flat slice through {len(origin):,} features {aim} ({method})"
+    description = f"a flat slice through {len(origin):,} features ({method})"
     return _framed(data, origin, basis, reader, (f"{method} 1", f"{method} 2"), description)
 
 

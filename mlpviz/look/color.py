@@ -1,7 +1,5 @@
 """Arithmetic on colours, held as (red, green, blue) from 0 to 1."""
 
-import colorsys
-
 import numpy as np
 from matplotlib.colors import to_rgb
 
@@ -11,6 +9,11 @@ from mlpviz.base.errors import MlpvizError
 Color = tuple[float, float, float]
 LEVELS = 256
 _READABLE = 4.5  # WCAG AA for small text.
+_LUMINANCE = (0.2126, 0.7152, 0.0722)
+_TO_CONES = np.array([(0.4122, 0.5363, 0.0515), (0.2119, 0.6807, 0.1074), (0.0883, 0.2817, 0.63)])
+_TO_OKLAB = np.array(
+    [(0.2105, 0.7936, -0.0041), (1.978, -2.4286, 0.4506), (0.0259, 0.7828, -0.8087)]
+)
 
 
 def parse(name: str) -> Color:
@@ -27,16 +30,22 @@ def mix(first: Color, second: Color, share: float) -> Color:
     return red, green, blue
 
 
-def relit(color: Color, lightness: float, most_saturation: float) -> Color:
-    hue, _, saturation = colorsys.rgb_to_hls(*color)
-    return colorsys.hls_to_rgb(hue, lightness, min(saturation, most_saturation))
+def relit(color: Color, lightness: float, most_chroma: float) -> Color:
+    """The same hue at another lightness, in Oklab, where equal numbers look equally strong."""
+    _, *hue = _TO_OKLAB @ np.cbrt(_TO_CONES @ _linear(color))
+    a, b = np.array(hue) * min(1, most_chroma / (np.hypot(*hue) or 1))
+    light = np.linalg.solve(_TO_CONES, np.linalg.solve(_TO_OKLAB, (lightness, a, b)) ** 3).clip(
+        0, 1
+    )
+    red, green, blue = np.where(
+        light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055
+    ).tolist()
+    return red, green, blue
 
 
 def contrast(first: Color, second: Color) -> float:
     """The WCAG contrast ratio."""
-    channels = np.array([first, second])
-    linear = np.where(channels <= 0.04045, channels / 12.92, ((channels + 0.055) / 1.055) ** 2.4)
-    dark, light = np.sort(linear @ [0.2126, 0.7152, 0.0722]) + 0.05
+    dark, light = sorted(_linear(color) @ _LUMINANCE + 0.05 for color in (first, second))
     return float(light / dark)
 
 
@@ -62,3 +71,9 @@ def level(share: Array) -> Array:
 def unpacked(pixels: Array) -> Array:
     """Packed pixels as RGBA bytes."""
     return np.ascontiguousarray(pixels).view(np.uint8).reshape(*pixels.shape, 4)
+
+
+def _linear(color: Color) -> Array:
+    channels = np.array(color)
+    curved = ((channels + 0.055) / 1.055) ** 2.4
+    return np.asarray(np.where(channels <= 0.04045, channels / 12.92, curved))

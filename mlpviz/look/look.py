@@ -1,7 +1,6 @@
 """A theme at a size: how large text and lines are, and how much room words take."""
 
 import math
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
@@ -16,6 +15,8 @@ from mlpviz.look.theme import Theme
 DPI = 72  # One point is one pixel.
 SMALLEST_TEXT = 11.0
 _TEXT_AT_1080 = 21.0
+# Digits are equally wide, so numbers that change share one measurement.
+_ALL_ZEROS = str.maketrans("123456789", "0" * 9)
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,7 @@ class Look:
         return self.text / _TEXT_AT_1080
 
     def width(self, text: str, size: float | None = None, bold: bool = False) -> float:
-        # Digits are equally wide, so numbers that change share one measurement.
-        return _width(re.sub("[0-9]", "0", text), self.families, bold) * (size or self.text)
+        return _width(text.translate(_ALL_ZEROS), self.families, bold) * (size or self.text)
 
     def fitting(
         self, choices: Iterable[str], room: float, size: float | None = None, bold: bool = False
@@ -92,7 +92,7 @@ class Look:
             "axes.linewidth": max(round(unit), 1),
             "axes.labelcolor": theme.muted,
             "axes.labelsize": self.text,
-            "axes.labelpad": 4 * unit,
+            "axes.labelpad": 5 * unit,
             "axes.prop_cycle": cycler(color=[swatch.color for swatch in theme.swatches(8)]),
             "grid.color": theme.rule,
             "legend.frameon": False,
@@ -122,7 +122,7 @@ def one_line(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _width(text: str, families: tuple[str, ...], bold: bool) -> float:
-    font = FontProperties(list(families), weight="bold" if bold else "normal", size=100)
+    font = FontProperties(family=list(families), weight="bold" if bold else "normal", size=100)
     return float(_ruler().get_text_width_height_descent(text, font, ismath=False)[0]) / 100
 
 

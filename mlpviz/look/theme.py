@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.look.color import Color, mix, parse, readable, relit
+from mlpviz.look.color import Color, contrast, mix, parse, readable, relit
 
 # Each marker with the size that gives it about the weight of the circle.
 MARKERS = (
@@ -26,6 +26,7 @@ class Swatch:
     text: Color
     marker: str
     marker_scale: float
+    edge: Color | None = None
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,10 @@ class Theme:
     @property
     def is_dark(self) -> bool:
         return sum(self.background) < 1.5
+
+    @property
+    def negative_name(self) -> str:
+        return "grey" if self.name == "print" else "red"
 
     def swatches(self, count: int, colors: Sequence[str] | None = None) -> list[Swatch]:
         if colors and len(colors) < count:
@@ -69,7 +74,9 @@ class Theme:
         """A pale version for regions, on which the colour's own points stand out."""
         if self.is_dark:
             return mix(self.background, color, 0.3)
-        return mix(relit(color, 0.89, 0.9), mix(self.background, color, 0.25), 0.2)
+        # Darker colours get darker tints, which tells apart hues that look alike.
+        lightness = 0.95 - 0.0085 * min(contrast(color, self.background), 13)
+        return relit(mix(color, self.background, 0.55), lightness, 0.042)
 
     def _colors(self, count: int) -> list[Color]:
         if self.name == "print":
@@ -96,19 +103,19 @@ THEMES = {
             "light",
             "#ffffff #1f2328 #57606a #d0d7de #d9dce4 #3d4f66 #c8324b",
             "#c55f00 #1a66a8 #179a7c #7a1f5c #c66fc0 #4d3a00 #a08f00 #20246e #3a9ad9 #6e7681",
-            "#3b1f6e #2d5f9a #1f9488 #6cb83f #e0b400",
+            "#14518a #6fa8d8 #ecebe8 #eda05a #a84a00",
         ),
         _theme(
             "dark",
             "#14171c #eef1f5 #a5afbb #363d47 #3a414d #b4c4da #ff7b8a",
             "#ff9d3c #5aaaff #3fd6b0 #d9558f #e9b8ff #f5ee6a #9c9a3a #7b6cf0 #b5ecf5 #8b949e",
-            "#8a63e0 #4f94e0 #2fbfae #8fd64f #ffdf3d",
+            "#8cc6ff #3b7cc0 #343941 #c27425 #ffc078",
         ),
         _theme(
             "print",
             "#ffffff #000000 #444444 #999999 #d4d4d4 #000000 #8c8c8c",
             "",
-            "#000000 #c4c4c4",
+            "#f4f4f4 #303030",
         ),
     )
 }

@@ -83,7 +83,9 @@ def default_panels(view: View) -> list[Panel]:
     scores: Panel = Loss() if view.data.is_regression else Confusion()
     if not view.final.hidden:
         return [scores] if view.data.is_regression else [scores, Loss()]
-    return [HiddenSpace(), Neurons() if shows_weights(view) else scores]
+    if shows_weights(view):
+        return [HiddenSpace(), Neurons()]
+    return [HiddenSpace(), scores] + [Loss()] * (not view.data.is_regression)
 
 
 def traits(panel: Panel) -> Standard:

@@ -22,6 +22,7 @@ from mlpviz.panels.parts.shading import OutputShading
 from mlpviz.panels.view import View
 
 _MOST_CREASES = 64  # In each layer.
+_LINES_FROM = 9  # In a panel under this many text sizes, dashed lines would be clutter.
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Decision(Standard):
     def mount(self, slot: Slot, view: View) -> Update:
         ax = plane_axes(slot, view, self.name, "Fitted curve" if view.is_curve else "Input space")
         updates = [_mount_region(ax, slot, view)]
-        if shows_lines(view):
+        if shows_lines(view) and min(ax.bbox.size) > _LINES_FROM * slot.look.text:
             updates.append(NumberedLines(ax, slot, view).show)
         return together(updates)
 
@@ -60,7 +61,8 @@ class Partition(Standard):
             )
 
     def caption(self, view: View) -> str:
-        return "Each thin line is one neuron's hinge. Between the lines the network is flat."
+        later = f" ({view.theme.negative_name}: later layers)" * (len(view.final.hidden) > 1)
+        return f"Each thin line is one neuron's hinge{later}. Between them, all is linear."
 
     def mount(self, slot: Slot, view: View) -> Update:
         theme, layers = view.theme, range(len(view.final.hidden))
@@ -73,7 +75,10 @@ class Partition(Standard):
             slot.write(
                 left + size / 2, top + 1.3 * size, f"{shown} of {total:,} neurons", size, ax=ax
             )
-        shades = [color.mix(theme.muted, theme.background, 0.25), theme.negative]
+        shades = [
+            color.mix(theme.muted, theme.background, 0.1),
+            color.mix(theme.negative, theme.background, 0.2),
+        ]
         width = max(1.3 * slot.look.unit, 0.8)
         creases = [
             ax.plot([], [], color=shades[layer > 0], linewidth=width, zorder=UNDERLINE, snap=False)[

@@ -44,7 +44,7 @@ class Diagram(Standard):
     def caption(self, view: View) -> str:
         if view.picture.edge_labels == "symbols":
             return "Each neuron weighs its inputs, adds its bias b, and applies its activation."
-        negative = "grey" if view.theme.name == "print" else "red"
+        negative = view.theme.negative_name
         scaled = (view.frame(-1).network.input_map.scale != 1).any()
         ending = " Inputs are standardised." if scaled else ""
         return f"Thicker edges weigh more, {negative} ones subtract, and b is the bias.{ending}"
@@ -123,7 +123,8 @@ def _mount_edges(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
     edges = LineCollection(list(wiring.edges()), zorder=UNDERLINE, snap=False)
     ax.add_collection(edges, autolim=False)
     reach = max(np.abs(wiring.weights(view.frame(p).network)).max() for p in view.survey()) or 1.0
-    widest = min(7 * slot.look.unit, wiring.radius / 2.5)
+    widest = min(7 * slot.look.unit, wiring.radius / 2.5) * min(1, 6 / wiring.edge_count**0.5)
+    faintest = 0.35 if wiring.edge_count < 40 else 0.1
     if symbolic:
         edges.set(color=theme.muted, linewidth=2 * slot.look.unit)
         return lambda frame: None
@@ -132,7 +133,7 @@ def _mount_edges(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
         weights = wiring.weights(frame.network)
         shares = np.minimum(np.abs(weights) / reach, 1)
         shades = np.where(weights[:, None] < 0, theme.negative, theme.positive)
-        alphas = np.where(weights, 0.3 + 0.7 * shares**0.6, 0.08)
+        alphas = np.where(weights, faintest + (1 - faintest) * shares**0.8, 0.08)
         edges.set(color=np.column_stack([shades, alphas]), linewidth=0.8 + shares * widest)
 
     return update
@@ -205,7 +206,7 @@ def _mount_maps(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
 def _mount_edge_labels(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
     look, count = slot.look, wiring.edge_count
     spacing = wiring.columns[1].centres[0, 0] - wiring.columns[0].centres[0, 0]
-    has_room = spacing - 2 * wiring.radius > 6 * look.small and wiring.pitch > 3.5 * look.small
+    has_room = spacing - 2 * wiring.radius > 4.4 * look.small and wiring.pitch > 3.5 * look.small
     kind = view.picture.edge_labels or (
         "numbers" if has_room and count <= _LABELLED_EDGES else "none"
     )

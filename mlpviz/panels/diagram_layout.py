@@ -64,7 +64,7 @@ def wire(view: View, box: Box, look: Look) -> Wiring:
 
     pitch = (box.height - footer) / max(map(len, units))
     across = (box.width - left - right) / len(units)
-    radius = max(min(0.3 * pitch, 0.26 * across, 2.6 * look.text), 2)
+    radius = max(min(0.3 * pitch, 0.23 * across, 2.6 * look.text), 2)
     pitch = min(pitch, max(9 * radius, 1.1 * across))
     inset = radius + 0.6 * look.small
     xs = np.linspace(box.left + left + inset, box.right - right - inset, len(units))

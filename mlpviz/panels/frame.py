@@ -27,9 +27,11 @@ class Frame:
         self.position = position
         self._fields: dict[tuple[tuple[int, int], bool, bool], Field] = {}
 
-    @property
+    @cached_property
     def network(self) -> Network:
         """The weights. A run of sampled values has none, and says so."""
+        if isinstance(self.snapshot, Network):
+            return self.snapshot
         return self.view.run.weighted("This panel")[self.position]
 
     @cached_property

@@ -17,7 +17,7 @@ from mlpviz.panels.panel import Standard, Update
 from mlpviz.panels.view import View
 from mlpviz.run.run import Run
 
-_LOG_FROM = 30  # Largest over smallest.
+_LOG_FROM = 15  # Largest over smallest.
 _TEST_DASHES = (3, 1.6)
 _PRINT_DASHES = ((), (3, 1.5), (1, 1.2))
 

@@ -7,7 +7,7 @@ the positive side on its left), and `area(values)`, the region where they are po
 from functools import cached_property
 
 import numpy as np
-from contourpy import contour_generator
+from contourpy import FillType, LineType, SerialContourGenerator, ZInterp
 from matplotlib.path import Path
 
 from mlpviz.base.arrays import Array
@@ -29,17 +29,27 @@ class Grid:
     def outline(self, values: Array) -> Array:
         if not values.min() < 0 < values.max():
             return NO_LINE
-        z = values.reshape(self.shape)
-        lines = contour_generator(self._x, self._y, z, line_type="ChunkCombinedNan").lines(0)
-        return np.asarray(lines[0][0])
+        return np.asarray(self._contours(values).lines(0)[0][0])
 
     def area(self, values: Array) -> Path:
         if values.max() <= 0:
             return NO_AREA
-        z = values.reshape(self.shape)
-        filled = contour_generator(self._x, self._y, z, fill_type="ChunkCombinedCode")
-        vertices, codes = filled.filled(0, np.inf)[:2]
+        vertices, codes = self._contours(values).filled(0, np.inf)[:2]
         return Path(np.asarray(vertices[0]), np.asarray(codes[0]))
+
+    def _contours(self, values: Array) -> SerialContourGenerator:
+        # The usual factory looks for masked values, which takes longer than a small contour.
+        return SerialContourGenerator(
+            self._x,
+            self._y,
+            values.reshape(self.shape),
+            None,  # type: ignore[arg-type]
+            corner_mask=False,
+            line_type=LineType.ChunkCombinedNan,
+            fill_type=FillType.ChunkCombinedCode,
+            quad_as_tri=False,
+            z_interp=ZInterp.Linear,
+        )
 
 
 class Cells:

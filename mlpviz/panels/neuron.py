@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.axes import Axes
 
+from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError
 from mlpviz.data.plane import padded
 from mlpviz.look import color
@@ -17,8 +18,9 @@ from mlpviz.panels.frame import Frame
 from mlpviz.panels.panel import Standard, Update, together
 from mlpviz.panels.parts.curves import curve_along
 from mlpviz.panels.parts.dots import Dots
-from mlpviz.panels.parts.firing import FiringShading, threshold, vote
+from mlpviz.panels.parts.firing import FiringShading, Vote, threshold, vote
 from mlpviz.panels.parts.plane_axes import limited_axes, plane_axes
+from mlpviz.panels.parts.shading import repaint
 from mlpviz.panels.view import View
 from mlpviz.run.diagnosis import Neuron as Address
 
@@ -100,7 +102,8 @@ def _label(address: Address) -> str:
 
 def _mount_map(ax: Axes, slot: Slot, view: View, address: Address, faint: bool = True) -> Update:
     shape, shading = grid_shape(view.final, *ax.bbox.size), FiringShading(ax, view, address)
-    Dots(ax, slot.look, view, view.places, faint)
+    if not (faint and view.data.is_regression):
+        Dots(ax, slot.look, view, view.places, faint)
     width = float(np.clip(min(ax.bbox.size) / 70, 1.4, 3.2 * slot.look.unit))
     dashes = (4 * width, 2.2 * width)
     (line,) = ax.plot(
@@ -141,8 +144,8 @@ def _mount_weights(ax: Axes, view: View, unit: int) -> Update:
     image = ax.imshow(np.zeros((*shape, 4), np.uint8), interpolation="nearest", aspect="auto")
 
     def update(frame: Frame) -> None:
-        weights = frame.network.weights[0][:, unit].reshape(shape)
-        image.set_data(color.unpacked(ramp.take(color.level(0.5 + weights / reach / 2))))
+        weights = frame.network.weights[0][:, unit]
+        repaint(image, ramp.take(color.level(0.5 + weights / reach / 2)))
 
     return update
 
@@ -156,20 +159,25 @@ def _mount_caption(
     if with_layer and len(view.final.hidden) > 1:
         number = f"{address[0] + 1}.{number}"
     # The word is judged by the widest number and vote, so that neighbours are worded alike.
-    longest = max(view.class_names or ["adds"], key=len)[:12]
+    longest = max(view.class_names or ["weight"], key=len)[:12]
     needed = look.width(f"Neuron {view.final.hidden[address[0]]}", size, bold=True)
-    needed += look.width(f"  {longest} ×0.0", size) + size
+    needed += look.width(f"{'class ' * view.has_numbered_classes}{longest} ×0.0", size) + 0.8 * size
     name = view.given_name(address) or (f"Neuron {number}" if needed <= room else number)
     name = look.elided(name, room, size, bold=True)
     slot.write(ax.bbox.x0, baseline, name, size, bold=True, ax=ax)
     note = slot.write(ax.bbox.x1, baseline, "", size, align="right", ax=ax)
-    room -= look.width(name, size, bold=True) + 0.5 * size
+    widest = (
+        name
+        if view.given_name(address)
+        else name.replace(number, "0" * max(len(number), len(str(view.final.hidden[address[0]]))))
+    )
+    room -= look.width(widest, size, bold=True) + 0.5 * size
 
     def update(frame: Frame) -> None:
-        choices, shade = _notes(frame, address)
+        cast = vote(frame, address)
+        choices, shade = _notes(frame, address, cast)
         # The form is judged with the longest class name, so that it holds through the film.
         form = next((c for c in choices if look.width(c.replace("\0", longest), size) <= room), "")
-        cast = vote(frame, address)
         voted = view.class_names[cast.choice] if cast and cast.choice >= 0 else ""
         voted = voted if len(voted) <= 12 else voted[:10] + "…"
         reword(note, form.replace("\0", voted), shade)
@@ -177,9 +185,9 @@ def _mount_caption(
     return update
 
 
-def _notes(frame: Frame, address: Address) -> tuple[list[str], Color]:
+def _notes(frame: Frame, address: Address, cast: Vote | None) -> tuple[list[str], Color]:
     """Wordings from the fullest to the shortest, with a NUL where the class name goes."""
-    view, cast, ailment = frame.view, vote(frame, address), frame.ailments.get(address)
+    view, ailment = frame.view, frame.ailments.get(address)
     if view.is_removed(address):
         return ["removed", "off"], view.theme.ink
     if ailment and (ailment.kind != "saturated" or cast is None or cast.choice < 0):
@@ -189,8 +197,10 @@ def _notes(frame: Frame, address: Address) -> tuple[list[str], Color]:
     size = abs(cast.weight)
     times = f"×{size:.1f}" if size < 10 else f"×{size:,.0f}" if size < 1e6 else f"×{size:.0e}"
     if cast.choice < 0:
-        verb, sign = ("adds", "") if cast.weight >= 0 else ("subtracts", "−")
-        return [f"{verb} {times}", f"×{sign}{times[1:]}"], view.theme.muted
+        signed = ("+" if cast.weight >= 0 else "−") + (
+            words.short(size) if size < 0.05 else times[1:]
+        )
+        return [f"weight {signed}", signed], view.theme.muted
     who = "class \0" if view.has_numbered_classes else "\0"
     choices = [f"votes {who} {times}", f"{who} {times}", times if "class" in who else who, times]
     if ailment:

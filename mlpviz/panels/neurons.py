@@ -134,7 +134,7 @@ def best_arrangement(
         options.append(plan._replace(cell=(width, width / aspect)))
 
     def merit(plan: Arrangement) -> float:
-        return plan.cell_side * math.pow(sum(counts) / (plan.rows * plan.columns), 0.4)
+        return plan.cell_side * math.pow(sum(counts) / (plan.rows * plan.columns), 0.7)
 
     return max(options, key=merit)
 

@@ -105,7 +105,7 @@ class View:
         """Whether the plane was asked for, or shows what the model does to nearly every point."""
         return bool(self.picture.plane) or self.slice.agreement >= FAITHFUL
 
-    @property
+    @cached_property
     def has_numbered_classes(self) -> bool:
         """Bare numbers need the word "class" before them."""
         return all(name.lstrip("-").isdigit() for name in self.class_names)
@@ -123,7 +123,7 @@ class View:
             places[:, 1] = self.points.y + (0 if self.data.is_regression else scatter)
         return places
 
-    @property
+    @cached_property
     def target_range(self) -> tuple[float, float]:
         low, high = float(self.points.y.min()), float(self.points.y.max())
         return (low, high) if low < high else padded(self.points.y)

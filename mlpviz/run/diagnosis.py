@@ -33,8 +33,8 @@ class Ailment(NamedTuple):
             "always on": ["saturated: always on", "always on", "stuck"],
             "always off": ["saturated: always off", "always off", "stuck"],
             "constant": ["constant", "flat"],
-            "duplicate": [f"duplicate of {twin}", f"same as {twin}", f"= {twin}"],
-            "mirror": [f"mirror image of {twin}", f"mirrors {twin}", f"= −{twin}"],
+            "duplicate": [f"duplicate of {twin}", f"same as {twin}", f"like {twin}"],
+            "mirror": [f"mirror image of {twin}", f"mirrors {twin}", f"flips {twin}"],
             "saturated": ["saturated"],
         }[self.kind]
 
@@ -70,15 +70,21 @@ def _ailments_on(network: Network, X: Array, strictness: float) -> dict[Neuron, 
             found[layer, unit] = Ailment(kinds[unit])
 
         varying = np.flatnonzero((kinds == "") | (kinds == "saturated"))
-        centred = a[:, varying] - a[:, varying].mean(axis=0)
-        centred /= np.maximum(np.linalg.norm(centred, axis=0), 1e-150)
-        likeness = np.tril(centred.T @ centred, -1)
-        alike = np.abs(likeness) > _ALIKE - (1 - strictness) * 0.01
+        # Twins rise and fall together, and also put their thresholds in the same place.
+        likeness = np.tril(_cosines(a[:, varying] - a[:, varying].mean(axis=0)), -1)
+        closeness = np.minimum(np.abs(likeness), np.abs(_cosines(z[:, varying])))
+        alike = closeness > _ALIKE - (1 - strictness) * 0.01
         for later in np.flatnonzero(alike.any(axis=1)):
             earlier = alike[later].argmax()
             kind = "duplicate" if likeness[later, earlier] > 0 else "mirror"
             found[layer, int(varying[later])] = Ailment(kind, int(varying[earlier]))
     return found
+
+
+def _cosines(columns: Array) -> Array:
+    products = columns.T @ columns
+    lengths = np.sqrt(np.maximum(products.diagonal(), 1e-150))
+    return np.asarray(products / lengths / lengths[:, None])
 
 
 def influence(network: Network, X: Array) -> list[Array]:

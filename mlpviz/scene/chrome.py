@@ -46,11 +46,11 @@ def mount_trim(slot: Slot, trim: Trim, indent: float) -> tuple[Box, Callable[[in
     top, show_time = _mount_time_bar(slot, box, top, trim.times)
 
     caption = trim.caption if slot.box.width >= _CAPTION_FROM * look.text else ""
-    size = round((look.small + look.text) / 2)
-    lines = look.wrapped(" ".join([caption, *trim.notes]), box.width, size)
-    if len(lines) > 1:
-        size = round(look.small)
-        lines = look.wrapped(" ".join([caption, *trim.notes]), box.width, size)
+    for size in (round((look.small + look.text) / 2), look.small):
+        paragraphs = (caption, " ".join(trim.notes))
+        lines = [line for text in paragraphs for line in look.wrapped(text, box.width, size)]
+        if len(lines) < 2:
+            break
     foot = len(lines) * _LINE_HEIGHT * size
     for index, line in enumerate(lines):
         baseline = box.bottom - foot + (index + 0.85) * _LINE_HEIGHT * size

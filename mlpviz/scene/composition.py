@@ -1,8 +1,8 @@
 """A figure's specification, apart from any live figure."""
 
 import io
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
@@ -35,8 +35,15 @@ class StyledFigure(Figure):
             super().__init__((size[0] / DPI, size[1] / DPI), DPI)
         FigureCanvasAgg(self)
 
-    def styled(self) -> AbstractContextManager[None]:
-        return matplotlib.rc_context(self._style)
+    @contextmanager
+    def styled(self) -> Iterator[None]:
+        """Like rc_context, without copying the hundreds of settings that stay as they are."""
+        usual = {name: matplotlib.rcParams[name] for name in self._style}
+        matplotlib.rcParams.update(self._style)
+        try:
+            yield
+        finally:
+            matplotlib.rcParams.update(usual)
 
     def draw(self, renderer: RendererBase) -> None:
         with self.styled():

@@ -10,7 +10,7 @@ from mlpviz.look.box import Box
 from mlpviz.look.slot import Slot
 from mlpviz.panels import Loss, Neurons, Panel, View
 from mlpviz.panels.choice import Rows, traits
-from mlpviz.panels.neuron import CAPTION_HEIGHT, cell_aspect, shows_weights
+from mlpviz.panels.neuron import cell_aspect, shows_weights
 from mlpviz.panels.neurons import SMALLEST_CELL, best_arrangement, shown_counts
 from mlpviz.panels.panel import Update, together
 from mlpviz.panels.parts.plane_axes import plane_box
@@ -18,6 +18,8 @@ from mlpviz.panels.parts.plane_axes import plane_box
 _WIDE = 1.35
 _ASPECTS = (0.8, 2.1)  # The plane is never stretched further than this.
 _PLEASING_ASPECT = 1.4
+_TALLEST_TILE = 0.85
+_ROOMY_CELL = 4.6  # In text sizes. Up to here, a neuron's panel needs room more than the region.
 
 Placed = list[tuple[Panel, Slot]]
 
@@ -93,15 +95,19 @@ def _tiled(slot: Slot, panels: list[Panel]) -> Placed:
         tiles, strips = panels, []
     height = box.height * (0.64 if strips else 1)
 
-    def side(columns: int) -> float:
-        return min(box.width / columns / 1.05, height / math.ceil(len(tiles) / columns))
+    def useful_area(columns: int) -> float:
+        across, down = box.width / columns, height / math.ceil(len(tiles) / columns)
+        return min(across, 1.6 * down) * min(down, across / 0.95)
 
-    columns = max(range(1, len(tiles) + 1), key=side)
+    columns = max(range(1, len(tiles) + 1), key=useful_area)
     count = math.ceil(len(tiles) / columns)
     # Where the rows are uneven, the first panel gets the roomier row.
     ends = [len(tiles) - columns * later for later in reversed(range(count))]
     rows = [tiles[max(end - columns, 0) : end] for end in ends]
     shares = [1.0] * count + [0.56 * count**0.5] * bool(strips)
+    # Tiles are not stretched to fill a tall box. They sit in its middle.
+    spare = max(height - count * box.width / columns / _TALLEST_TILE, 0) * (len(tiles) > 1)
+    slot = slot.at(box.inset(top=0.4 * spare, bottom=0.6 * spare))
     return _in_rows(slot, [*rows, strips] if strips else rows, shares)
 
 
@@ -123,7 +129,7 @@ def _with_neurons(slot: Slot, view: View, lead: Panel, neurons: Panel, beside: b
         if beside:
             main, side = box.columns([share, 1 - share], 1.2 * look.text)
             below = main.bottom - plane_box(slot.at(main), view).bottom if on_plane else 0
-            return main, side.inset(bottom=min(below, CAPTION_HEIGHT * look.text))
+            return main, side.inset(bottom=below)
         main, side = box.rows([share, 1 - share], 0.3 * look.text)
         return main, side.inset(indent(slot.at(main), view, lead))
 
@@ -135,6 +141,7 @@ def _with_neurons(slot: Slot, view: View, lead: Panel, neurons: Panel, beside: b
         plan = best_arrangement(
             view, counts, side, look, cell_aspect(view) if shows_weights(view) else aspect
         )
+        cell_side = max(plan.cell_side, SMALLEST_CELL / 2)
         main_side = math.sqrt(drawn.width * drawn.height)
         empty = (
             room.width * room.height
@@ -142,10 +149,12 @@ def _with_neurons(slot: Slot, view: View, lead: Panel, neurons: Panel, beside: b
             + side.width * side.height
             - math.prod(plan.size)
         )
+        gaps = (plan.rows * plan.columns - sum(counts)) * cell_side**2
         return (
             3 * math.log(main_side)
-            + math.log(min(max(plan.cell_side, SMALLEST_CELL / 2), 0.4 * main_side))
-            - 5 * empty / (box.width * box.height)
+            + math.log(min(cell_side, 0.4 * main_side))
+            + 2 * math.log(min(cell_side, _ROOMY_CELL * look.text))
+            - 5 * (empty + gaps) / (box.width * box.height)
             - 1.2 * math.log(drawn.aspect / _PLEASING_ASPECT) ** 2
         )
 

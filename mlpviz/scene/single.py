@@ -5,7 +5,7 @@ from functools import partial
 
 from mlpviz.base import words
 from mlpviz.look.slot import Slot
-from mlpviz.panels import Neurons, View
+from mlpviz.panels import Decision, Neurons, View
 from mlpviz.panels.choice import panels_for, traits
 from mlpviz.scene import wording
 from mlpviz.scene.cells import Cell, Cells
@@ -71,10 +71,10 @@ class Single(Composition):
         return Cells(cells, run.epochs[-1:], self.title, columns=min(len(cells), 5))
 
     def _caption(self) -> str:
-        """One sentence: on the neurons where they are new to the reader, else on the lead panel."""
+        """One sentence: on the neurons under a plain region, else on the lead panel."""
         panels = self._panels
         if len(panels) > 2:
             return ""
-        on_plane = traits(panels[0]).shows_plane
-        ranked = sorted(panels, key=lambda panel: not (on_plane and isinstance(panel, Neurons)))
+        is_usual = isinstance(panels[0], Decision)
+        ranked = sorted(panels, key=lambda panel: not (is_usual and isinstance(panel, Neurons)))
         return next(filter(None, (traits(panel).caption(self._view) for panel in ranked)), "")

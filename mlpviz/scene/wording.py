@@ -136,8 +136,8 @@ def _plane_notes(views: Sequence[View], with_model: bool) -> list[str]:
         span = " to ".join(
             dict.fromkeys(f"{int(s * 100 + 1e-9)}%" for s in (shares[0], shares[-1]))
         )
-        agreement = f"; it agrees with the final model on {span} of points" if with_model else ""
-        notes += [f"The plane is {description}{agreement}."] * bool(description)
+        agreement = f"; it agrees with the model on {span} of points" if with_model else ""
+        notes += [f"Plane: {description}{agreement}."] * bool(description)
     return notes
 
 

@@ -11,7 +11,7 @@ from mlpviz.panels.mesh import joined
 from mlpviz.panels.parts.firing import threshold
 from mlpviz.panels.view import View
 
-MOST_LINES = 8
+MOST_LINES = 6
 _STRAIGHT_GRID = (2, 2)  # A first-layer line is straight, so the corners fix it.
 _CURVED_GRID = (60, 80)
 

@@ -1,5 +1,6 @@
 """The data points: one colour and marker for each class, hollow if held out, ringed if wrong."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -23,10 +24,11 @@ class Dots:
         self, ax: Axes, look: Look, view: View, places: Array, faint: bool = False
     ) -> None:
         points, area = view.points, float(np.prod(ax.bbox.size))
-        self.size = float(np.clip(0.056 * area**0.5 / len(points) ** 0.24, 1.9, 26 * look.unit))
+        smallest = max(9 / len(points) ** 0.22, 1.9)
+        self.size = min(max(0.056 * area**0.5 / len(points) ** 0.24, smallest), 26 * look.unit)
         # In a small panel the points together must stay paler than the line that crosses them.
         cover = len(points) * self.size**2 / area
-        alpha = float(np.clip(0.065 / cover, 0.16, 0.62)) if faint and self.size < 6 else None
+        alpha = float(np.clip(0.065 / cover, 0.16, 0.62)) if faint and len(points) > 50 else None
         groups, swatches = _groups(view)
         self._artists = []
         for group, swatch in enumerate(swatches):
@@ -66,12 +68,12 @@ def dot_style(
         return style | {
             "markersize": size * swatch.marker_scale * 0.82,
             "markerfacecolor": background,
-            "markeredgecolor": swatch.color,
+            "markeredgecolor": swatch.edge or swatch.color,
             "markeredgewidth": max(size * 0.17, 0.8),
         }
     return style | {
         "markerfacecolor": swatch.color,
-        "markeredgecolor": background,
+        "markeredgecolor": swatch.edge or background,
         "markeredgewidth": min(size * 0.09, 1.5),
     }
 
@@ -92,9 +94,13 @@ def _groups(view: View) -> tuple[Array, list[Swatch]]:
     if not view.data.is_regression:
         return view.points.y, view.swatches
     if view.is_curve:
-        return np.zeros(len(view.points)), view.theme.swatches(2)[1:]
+        return np.zeros(len(view.points)), [
+            replace(view.theme.swatches(2)[1], marker="o", marker_scale=1)
+        ]
     low, high = view.target_range
     shades = color.unpacked(color.ramp(*view.scale_colors))[:, :3] / 255
     chosen = shades[color.level(np.linspace(0, 1, _TARGET_SHADES))].tolist()
     groups = np.round((view.points.y - low) / (high - low) * (_TARGET_SHADES - 1))
-    return groups, [Swatch((r, g, b), (r, g, b), (r, g, b), "o", 1.0) for r, g, b in chosen]
+    # Middling targets are as pale as the background, so these points get an outline.
+    edges = [color.mix(shade, view.theme.ink, 0.45) for shade in chosen]
+    return groups, [Swatch(s, s, s, "o", 1.0, edge) for s, edge in zip(chosen, edges, strict=True)]

@@ -30,10 +30,10 @@ class Vote(NamedTuple):
 def vote(frame: Frame, neuron: Neuron) -> Vote | None:
     """For a regression, `choice` is -1 and the weight is signed."""
     network, (layer, unit) = frame.snapshot, neuron
-    if not isinstance(network, Network) or layer != len(network.hidden) - 1:
+    if not isinstance(network, Network) or layer != len(network.weights) - 2:
         return None
     onward = network.weights[-1][unit]
-    if network.class_count == 0:
+    if frame.view.data.is_regression:
         return Vote(-1, float(onward[0]))
     scores = [0.0, float(onward[0])] if len(onward) == 1 else onward.tolist()
     best = max(scores)

@@ -19,7 +19,7 @@ def margins(slot: Slot, ticks: Ticks) -> tuple[float, float]:
         return 0.0, 0.0
     if not has_ticks(slot):
         return 1.4 * look.text, 1.4 * look.text
-    return ticks.widest(look) + 1.75 * look.text, look.small + 1.65 * look.text
+    return ticks.widest(look) + 1.9 * look.text, look.small + 1.65 * look.text
 
 
 def has_ticks(slot: Slot) -> bool:
@@ -65,6 +65,7 @@ def annotate(ax: Axes, slot: Slot, ticks: tuple[Ticks, Ticks], names: list[str])
         ]  # fmt: skip
         Ticks([marks.places[i] for i in kept], [marks.labels[i] for i in kept]).put_on(axis, look)
         axis.set_label_text(look.elided(name, room), fontsize=look.text)
+    ax.yaxis.labelpad = 0.4 * look.text
 
 
 def _upward_ticks(look: Look, view: View, limits: Limits) -> Ticks:

@@ -2,6 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.image import AxesImage
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
@@ -14,6 +15,12 @@ from mlpviz.panels.mesh import NO_AREA, Grid
 from mlpviz.panels.view import View
 
 _BANDS = 7
+
+
+def repaint(image: AxesImage, pixels: Array) -> None:
+    """Overwrite an RGBA image with as many packed pixels, skipping the checks of set_data."""
+    np.asarray(image.get_array()).view(np.uint32).reshape(-1)[:] = pixels.ravel()
+    image.changed()
 
 
 class Wash:
@@ -38,8 +45,9 @@ class Wash:
             left, right, bottom, top = field.plane.limits
             half_x, half_y = (right - left) / (columns - 1) / 2, (top - bottom) / (rows - 1) / 2
             self.image.set_extent((left - half_x, right + half_x, bottom - half_y, top + half_y))
+            self.image.set_data(np.zeros((rows, columns, 4), np.uint8))
             self._shape = (rows, columns)
-        self.image.set_data(color.unpacked(pixels.reshape(rows, columns)))
+        repaint(self.image, pixels)
 
 
 class Fill:
@@ -65,7 +73,7 @@ class OutputColors:
     def __init__(self, view: View) -> None:
         self._view, background = view, view.theme.background
         if view.data.is_regression:
-            self.ramps = color.ramp(*(color.mix(background, c, 0.5) for c in view.scale_colors))
+            self.ramps = color.ramp(*(color.mix(background, c, 0.7) for c in view.scale_colors))
         else:
             self.ramps = np.concatenate([color.ramp(background, s.tint) for s in view.swatches])
 

@@ -30,42 +30,49 @@ class Renderer:
         self._pixels: Array = np.asarray(self._agg.buffer_rgba()).view(np.uint32)[..., 0]
         self._letterer, self._paster = Letterer(self._agg, self._pixels), Paster(self._pixels)
         self._moving: set[Artist] = set()
-        self._artists = list(_drawing_order(figure))
-        self._layout: list[object] = []
+        self._still = list(_drawing_order(figure))
+        self._structure: list[object] = []
         self._underlay = self._pixels
         self._steps: list[Callable[[], object]] = []
         self._settle()
 
     def draw(self) -> Array:
         """The figure as it stands, as a new (height, width, 4) array."""
-        artists, layout = list(_drawing_order(self._figure)), self._measure()
-        changed = {artist for artist in artists if artist.stale}
-        if artists != self._artists or layout != self._layout or not changed <= self._moving:
-            self._artists, self._layout = artists, layout
-            self._moving = (self._moving | changed) & set(artists)
-            self._plan()
+        structure = self._measure()
+        if structure != self._structure or any(artist.stale for artist in self._still):
+            artists = list(_drawing_order(self._figure))
+            self._moving = {artist for artist in artists if artist.stale or artist in self._moving}
+            self._still = [artist for artist in artists if artist not in self._moving]
+            self._plan(artists)
+            self._structure = self._measure()
         self._pixels[:] = self._underlay
         for step in self._steps:
             step()
-        self._settle()
         return self._pixels.copy().view(np.uint8).reshape(*self._pixels.shape, 4)
 
     def _measure(self) -> list[object]:
-        """What moves every artist of an axes without touching any."""
-        return [(ax.viewLim.bounds, ax.get_position(True).bounds) for ax in self._figure.axes]
+        """What can change the picture without marking any artist: new ones, limits and order."""
+        figure = self._figure
+        boxes = [
+            (ax.viewLim.get_points().tobytes(), ax.bbox.get_points().tobytes())
+            for ax in figure.axes
+        ]
+        children = [parent.get_children() for parent in (figure, *figure.axes)]
+        shown = [(ax.get_visible(), ax.axison) for ax in figure.axes]
+        return [boxes, children, shown, [artist.zorder for artist in self._moving]]
 
     def _settle(self) -> None:
-        for artist in self._artists:
+        for artist in self._still:
             artist.stale = False
 
-    def _plan(self) -> None:
+    def _plan(self, artists: list[Artist]) -> None:
         for ax in self._figure.axes:
             ax.apply_aspect()
             if any(ax.get_title(side) for side in ("left", "center", "right")):
                 ax.get_tightbbox(self._agg)  # This puts the titles in their places.
         self._steps = []
         self._underlay = np.zeros_like(self._pixels)
-        for index, (moves, run) in enumerate(groupby(self._artists, self._moving.__contains__)):
+        for index, (moves, run) in enumerate(groupby(artists, self._moving.__contains__)):
             if moves:
                 self._steps += [partial(self._paint, artist) for artist in run]
                 continue
@@ -76,6 +83,7 @@ class Renderer:
                 self._underlay = self._pixels.copy()
             elif sprite := Sprite.lifted_from(self._pixels):
                 self._steps.append(partial(sprite.blend_onto, self._pixels))
+        self._settle()
 
     def _paint(self, artist: Artist) -> None:
         """The quick ways decline what they cannot match, and matplotlib draws that."""

@@ -1,5 +1,6 @@
 """Outputs that appear whole or not at all."""
 
+import errno
 import os
 import secrets
 import tempfile
@@ -12,19 +13,48 @@ from mlpviz.base.errors import MlpvizError
 PathLike = str | os.PathLike[str]
 
 
+def expanded(path: PathLike) -> Path:
+    """With ~ opened. Path.expanduser raises on an ordinary name such as ~draft.png."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def real(path: PathLike) -> Path:
+    """With links followed. Path.resolve raises on a loop of links."""
+    return Path(os.path.realpath(expanded(path)))
+
+
+def is_file(path: PathLike) -> bool:
+    """False also for what could not be a path at all, such as a long link."""
+    return os.path.isfile(expanded(path))  # noqa: PTH113
+
+
+def is_same_file(first: PathLike, second: PathLike) -> bool:
+    """Through links of either kind, and whether or not the file exists yet."""
+    try:
+        return expanded(first).samefile(expanded(second))
+    except OSError:
+        return real(first) == real(second)
+
+
 def prepare(path: PathLike) -> Path:
     """Create the output's folder and prove that it takes files, before any long work."""
-    target = Path(path).expanduser()
+    target = real(path)
     try:
         if target.is_dir():
-            raise MlpvizError(f"{path} is a folder. Give a file name, such as {target}/film.mp4.")
+            example = Path(path, "film.mp4")
+            raise MlpvizError(f"{path} is a folder. Give a file name, such as {example}.")
+        if os.path.lexists(target) and not target.is_file():
+            raise MlpvizError(f"{path} is not an ordinary file. Choose another name.")
         target.parent.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=target.parent).close()
     except OSError as error:
+        if error.errno == errno.ENAMETOOLONG:
+            raise MlpvizError(f"The name {path} is too long. Choose a shorter one.") from None
+        reason = "it is a file" if isinstance(error, FileExistsError) else error.strerror
         raise MlpvizError(
-            f"Cannot write in the folder {target.parent}: {error.strerror}. Choose another folder."
+            f"Cannot write in the folder {Path(path).parent}: {reason}. Choose another folder."
         ) from None
-    return target.resolve()
+    return target
 
 
 @contextmanager
@@ -47,11 +77,11 @@ def replacing(path: PathLike) -> Iterator[Path]:
 
 def write_text(path: PathLike, text: str) -> None:
     with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8")
+        draft.write_text(text, encoding="utf-8", newline="\n")
 
 
 def read_bytes(path: PathLike) -> bytes:
     try:
-        return Path(path).expanduser().read_bytes()
+        return expanded(path).read_bytes()
     except OSError as error:
         raise MlpvizError(f"Cannot read {path}: {error.strerror}. Check the path.") from None

@@ -9,6 +9,8 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from mlpviz.base.words import decoded
+
 Parser = Callable[[Any], Any]
 
 NAMED_SIZES = {
@@ -39,7 +41,7 @@ def whole(least: int, wanted: str = "") -> Parser:
 
     def parse(value: Any) -> int:
         found = _float(value, wanted)
-        if found < least or found != int(found) or found > 2**53:
+        if found < least or found != int(found) or found >= 2**53:
             raise ValueError(wanted)
         return int(found)
 
@@ -56,13 +58,23 @@ def choice(*names: str) -> Parser:
 
 
 def switch(value: Any) -> bool:
-    return choice("true", "false")(value) == "true"  # type: ignore[no-any-return]
+    word = str(value).strip().lower()
+    if word not in ("true", "on", "yes", "false", "off", "no"):
+        raise ValueError("true or false")
+    return word in ("true", "on", "yes")
 
 
 def text(value: Any) -> str:
     if not isinstance(value, str | int | float):
         raise ValueError("text")
-    return str(value)
+    return decoded(str(value))
+
+
+def wording(value: Any) -> str:
+    """Text to show. Whoever writes `title = false` does not want the heading "False"."""
+    if isinstance(value, bool):
+        raise ValueError("text, which may be empty")
+    return text(value)
 
 
 def source(value: Any) -> Any:
@@ -78,8 +90,9 @@ def several(parser: Parser) -> Parser:
     def parse(value: Any) -> tuple[Any, ...]:
         if isinstance(value, str):
             value = [part.strip() for part in value.split(",") if part.strip()]
-        parts = list(value) if isinstance(value, Iterable) else [value]
-        if not parts:
+        is_one = not isinstance(value, Iterable) or getattr(value, "ndim", None) == 0
+        parts = [value] if is_one else list(value)
+        if not parts or isinstance(value, Mapping):
             raise ValueError("a list of at least one value")
         return tuple(parser(part) for part in parts)
 
@@ -113,14 +126,16 @@ def size(value: Any) -> tuple[int, int]:
 
 def byte_count(value: Any) -> int:
     """Decimal units, which are the smaller reading of a site's limit."""
-    match = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*([kmg]?)i?b?", str(value).strip().lower())
-    if not match or not float(match[1]):
+    match = re.fullmatch(r"(\d{1,15}(?:\.\d*)?|\.\d+)\s*([kmg]?)i?b?", str(value).strip().lower())
+    units = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
+    count = round(float(match[1]) * units[match[2]]) if match else 0
+    if not 0 < count < 10**15:
         raise ValueError("a size such as 2MB or 500kB")
-    return round(float(match[1]) * {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}[match[2]])
+    return count
 
 
 def neuron(value: Any) -> str:
-    if not re.fullmatch(r"[1-9]\d*\.[1-9]\d*", str(value)):
+    if not re.fullmatch(r"[1-9][0-9]{0,8}\.[1-9][0-9]{0,8}", str(value)):
         raise ValueError("a layer and a neuron, both counted from 1, as in 1.2")
     return str(value)
 
@@ -131,7 +146,8 @@ def class_names(value: Any) -> tuple[str, ...] | dict[str, str]:
         return {str(label): text(name) for label, name in value.items()}
     names: tuple[str, ...] = several(text)(value)
     if isinstance(value, str) and all(re.fullmatch("[^<>=]+=[^=]+", name) for name in names):
-        return {name.partition("=")[0]: name.partition("=")[2] for name in names}
+        pairs = (name.split("=") for name in names)
+        return {label.strip(): name.strip() for label, name in pairs}
     return names
 
 

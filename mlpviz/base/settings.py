@@ -16,13 +16,17 @@ from mlpviz.base.errors import MlpvizError, option, unknown
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def setting(parser: p.Parser, group: str, metavar: str, help: str, default: Any = None) -> Any:
+def setting(
+    parser: p.Parser, group: str, metavar: str, help: str, default: Any = None, words: str = ""
+) -> Any:
+    """`words` are what a shell offers to complete."""
     about = {"parser": parser, "group": group, "metavar": metavar, "help": help}
-    return field(default=default, metadata=about)
+    return field(default=default, metadata=about | {"words": words.split()})
 
 
 def one_of(group: str, names: str, help: str, default: str | None = None) -> Any:
-    return setting(p.choice(*names.split("|")), group, names, help, default)
+    choices = names.split("|")
+    return setting(p.choice(*choices), group, names, help, default, " ".join(choices))
 
 
 def switch(group: str, help: str, default: bool = False) -> Any:
@@ -96,7 +100,7 @@ class DataSettings(Settings):
 class TrainingSettings(Settings):
     scale: bool = switch("Data", "Train on the features as they are, not standardised.", True)
     hidden: tuple[int, ...] | None = setting(
-        p.widths, "Network", "8,4|none", "Neurons in each hidden layer."
+        p.widths, "Network", "8,4|none", "Neurons in each hidden layer.", words="none"
     )
     activation: tuple[str, ...] | None = setting(
         _names,
@@ -104,6 +108,7 @@ class TrainingSettings(Settings):
         "NAME[,NAME]",
         "tanh (the default), sigmoid, relu, leaky_relu, gelu, silu, sine or linear; "
         "one for all layers or one for each.",
+        words="tanh sigmoid relu leaky_relu gelu silu sine linear",
     )
     output_activation: str | None = one_of(
         "Network", "sigmoid|tanh", "The output of a two-class network (sigmoid)."
@@ -123,7 +128,9 @@ class TrainingSettings(Settings):
     )
     optimizer: str = one_of("Training", "sgd|momentum|adam", "The update rule.", "adam")
     lr: float | None = setting(_positive, "Training", "RATE", "The learning rate.")
-    batch_size: int | str | None = setting(p.batch, "Training", "N|full", "Rows for each step.")
+    batch_size: int | str | None = setting(
+        p.batch, "Training", "N|full", "Rows for each step.", words="full"
+    )
     loss: str | None = one_of(
         "Training", "cross-entropy|squared|half-squared", "What training minimises."
     )
@@ -151,18 +158,29 @@ class PictureSettings(Settings):
         "A,B/C",
         "decision, neurons, neuron-1-3, hidden-space, diagram, loss, data, partition, "
         "confusion, samples. A slash starts a new row.",
+        words="decision neurons hidden-space diagram loss data partition confusion samples",
     )
     size: tuple[int, int] | None = setting(
-        p.size, "Picture", "WxH", "Pixels (1080x1080 for one run), or square, blog, slide, phone."
+        p.size,
+        "Picture",
+        "WxH",
+        "Pixels (1080x1080 for one run), or square, blog, slide, phone.",
+        words=" ".join(p.NAMED_SIZES),
     )
     theme: str = one_of("Picture", "light|dark|print", "The look.", "light")
-    title: str | None = setting(p.text, "Picture", "TEXT", "The heading; '' for none.")
-    caption: str | None = setting(p.text, "Picture", "TEXT", "The line at the foot; '' for none.")
+    title: str | None = setting(p.wording, "Picture", "TEXT", "The heading; '' for none.")
+    caption: str | None = setting(
+        p.wording, "Picture", "TEXT", "The line at the foot; '' for none."
+    )
     shading: str = one_of("Picture", "soft|hard", "Shade by confidence, or flat.", "soft")
     lines: bool = switch("Picture", "Leave the neurons' dashed lines out of the region.", True)
     neurons: int = setting(p.whole(1), "Picture", "N", "Show at most N neurons.", 32)
     plane: tuple[str, ...] | None = setting(
-        _names, "Picture", "pca|lda|A,B", "The slice through many features; add C=1.5 to hold C."
+        _names,
+        "Picture",
+        "pca|lda|A,B",
+        "The slice through many features; add C=1.5 to hold C.",
+        words="pca lda",
     )
     without: tuple[str, ...] | None = setting(
         p.several(p.neuron), "Picture", "L.N", "Remove neuron N of layer L, as in 1.2."
@@ -214,8 +232,31 @@ class SweepSettings(Settings):
         p.number(0, 1), "Experiment", "SHARE", "The training accuracy (or R²) that solves it.", 1.0
     )
     workers: int | None = setting(
-        p.whole(1), "Experiment", "N", "Processes; one a core by default."
+        p.whole(1), "Experiment", "N", "Processes; one a core by default, and at most."
     )
+
+
+@dataclass(frozen=True)
+class ReportSettings(Settings):
+    json: bool = switch("Output", "Print JSON.")
+    format: str = one_of("Output", "text|markdown|csv", "The table's form.", "text")
+    rows: int | None = setting(p.whole(1), "Output", "N", "Only the first N rows.")
+
+
+GROUPS: tuple[type[Settings], ...] = (
+    DataSettings,
+    TrainingSettings,
+    PictureSettings,
+    OutputSettings,
+    SweepSettings,
+    ReportSettings,
+)
+PATH_SETTINGS = ("test", "weights")
+VARIABLE = [
+    name
+    for name in DataSettings.names() + TrainingSettings.names()
+    if name not in ("every", "frames")  # The runs of an experiment share their snapshots' epochs.
+]
 
 
 def takes(*groups: type[Settings]) -> Callable[[Function], Function]:

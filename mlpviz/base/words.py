@@ -1,4 +1,4 @@
-"""Numbers as people read them."""
+"""Numbers and names as people read them."""
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
@@ -22,6 +22,14 @@ def short(value: float) -> str:
     if size >= 1e6 or 0 < size < 1e-3:
         return f"{value:.1e}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
     return f"{value:,.0f}" if size >= 100 else f"{value:.{3 if size < 10 else 1}f}"
+
+
+def decoded(typed: str) -> str:
+    """Under an ASCII locale, Python leaves the UTF-8 bytes of an argument or a path undecoded."""
+    try:
+        return typed.encode(errors="surrogateescape").decode(errors="replace")
+    except UnicodeEncodeError:
+        return typed.encode(errors="replace").decode()
 
 
 def byte_size(size: int) -> str:

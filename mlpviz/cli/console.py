@@ -13,6 +13,7 @@ from mlpviz.base.errors import MlpvizError, on_command_line
 from mlpviz.base.progress import log
 
 _INTERRUPTED = 130
+_ENDINGS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
 
 
 class _Notices(logging.Handler):
@@ -27,7 +28,9 @@ def speaking() -> Iterator[None]:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     # Leaving by an exception lets drafts be removed and encoders be stopped.
-    usual = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    endings = [number for number in _ENDINGS if signal.getsignal(number) == signal.SIG_DFL]
+    for number in endings:
+        signal.signal(number, lambda number, frame: sys.exit(128 + number))
     handler, spelling = _Notices(), on_command_line.set(True)
     log.addHandler(handler)
     try:
@@ -37,10 +40,11 @@ def speaking() -> Iterator[None]:
     except MemoryError:
         raise click.ClickException("Out of memory. Use fewer rows, neurons or frames.") from None
     except KeyboardInterrupt:
-        click.echo("Interrupted. Earlier files are unchanged.", err=True)
+        click.echo("Interrupted. No file is left half written.", err=True)
         raise click.exceptions.Exit(_INTERRUPTED) from None
     finally:
-        signal.signal(signal.SIGTERM, usual)
+        for number in endings:
+            signal.signal(number, signal.SIG_DFL)
         on_command_line.reset(spelling)
         log.removeHandler(handler)
         log.setLevel(logging.NOTSET)

@@ -1,6 +1,7 @@
 """The commands."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -8,9 +9,11 @@ import click
 from mlpviz import __version__
 from mlpviz.base.errors import MlpvizError
 from mlpviz.base.settings import (
+    VARIABLE,
     DataSettings,
     OutputSettings,
     PictureSettings,
+    ReportSettings,
     SweepSettings,
     TrainingSettings,
 )
@@ -19,6 +22,7 @@ from mlpviz.cli.options import Flag, GroupedCommand, flags_for, source_argument
 
 if TYPE_CHECKING:
     from mlpviz.jobs.job import Job
+    from mlpviz.jobs.outputs import Say
 
 _SOURCE = (
     "SOURCE is a built-in set (see mlpviz datasets), a table (- for standard input), a run file, "
@@ -29,10 +33,11 @@ _QUIET = flags_for(OutputSettings, only=["quiet"])
 _SAVE_RECIPE = Flag(
     ["--save-recipe"], "Output", metavar="FILE.toml", help="Keep this command as a recipe."
 )
-_JSON = Flag(["--json", "as_json"], "Output", is_flag=True, help="Print JSON.")
+_JSON = flags_for(ReportSettings, only=["json"])
 _VARY = Flag(
     ["--vary"],
     "Experiment",
+    [f"{name.replace('_', '-')}=" for name in VARIABLE],
     multiple=True,
     metavar="NAME=VALUE",
     help="One value of a data, network or training setting. Repeat it.",
@@ -91,31 +96,35 @@ def _command(
     return register
 
 
-def _do(
-    work: Callable[["Job", Callable[[str], object]], None], typed: dict[str, Any], **implied: Any
-) -> None:
+def _do(work: Callable[["Job", "Say"], None], typed: dict[str, Any], **implied: Any) -> None:
     """Turn what was typed into a job, and run it. `implied` marks its recipe as this command's."""
     from mlpviz.jobs.job import Job
     from mlpviz.jobs.outputs import saving_recipe
     from mlpviz.jobs.source import resolved
 
-    source = typed.pop("source")
-    vary: dict[str, list[Any]] = {}
-    for pair in typed.pop("vary", ()):
-        name, equals, value = pair.partition("=")
-        if not equals:
-            raise MlpvizError(f"--vary takes NAME=VALUE, as in --vary lr=0.01; got {pair!r}.")
-        vary.setdefault(name.strip().lstrip("-").replace("-", "_"), []).append(value)
+    source, vary = typed.pop("source"), _varied(typed.pop("vary", ()))
     outputs, bundle = list(dict.fromkeys(typed.pop("output", ()))), typed.pop("bundle", None)
-    recipe = typed.pop("save_recipe", None)
+    recipe = typed.pop("save_recipe")
     settings = {name: value for name, value in typed.items() if value is not None}
     sources = [source] if isinstance(source, str) else list(source)
     job = resolved(Job(sources, settings, vary, outputs, bundle))
     job.settings.update(implied | job.settings)
     set_quiet(job.quiet)
-    say = (lambda line: None) if job.quiet else click.echo
+    # What a program will read has standard output to itself.
+    is_read = ReportSettings.among(job.settings).json or "format" in job.settings
+    say: Say = (lambda line: None) if job.quiet else partial(click.echo, err=is_read)
     with saving_recipe(job, recipe, say):
         work(job, say)
+
+
+def _varied(pairs: Iterable[str]) -> dict[str, list[Any]]:
+    vary: dict[str, list[Any]] = {}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise MlpvizError(f"--vary takes NAME=VALUE, as in --vary lr=0.01; got {pair!r}.")
+        vary.setdefault(name.strip().lstrip("-").replace("-", "_"), []).append(value)
+    return vary
 
 
 @_command(
@@ -129,7 +138,7 @@ def render(**typed: Any) -> None:
     """Train if needed, then draw."""
     from mlpviz.jobs import work
 
-    _do(work.render, typed)
+    _do(partial(work.render, report=click.echo), typed)
 
 
 @_command(
@@ -156,46 +165,43 @@ def compare(**typed: Any) -> None:
 
 
 @_command(
-    [source_argument(), _VARY, *flags_for(SweepSettings), _JSON, *_DRAWING, *_TRAINING],
+    [source_argument(), _VARY, *flags_for(SweepSettings), *_JSON, *_DRAWING, *_TRAINING],
     "sweep checkerboard --vary hidden=4 --vary hidden=5 --seeds 50 -o sheet.png",
 )
-def sweep(as_json: bool, **typed: Any) -> None:
+def sweep(**typed: Any) -> None:
     """Count how many seeds solve the task, for each setting."""
     from mlpviz.jobs import work
 
-    _do(
-        lambda job, say: work.sweep(job, say, click.echo, as_json), typed, seeds=SweepSettings.seeds
-    )
+    _do(partial(work.sweep, report=click.echo), typed, seeds=SweepSettings.seeds)
 
 
 @_command(
     [
         source_argument(),
-        Flag(["--format", "form"], "Output", type=click.Choice(["text", "markdown", "csv"]),
-             default="text", metavar="text|markdown|csv", help="The table's form."),
-        Flag(["--rows"], "Output", type=click.IntRange(1), metavar="N", help="Only the first N."),
+        *flags_for(ReportSettings, only=["format", "rows"]),
+        _SAVE_RECIPE,
         *_QUIET,
         *flags_for(PictureSettings, OutputSettings, only=["neuron_names", "at_epoch"]),
         *_TRAINING,
     ],
     "trace xor --weights gates.json --neuron-names OR,NAND,AND --format markdown",
-)  # fmt: skip
-def trace(form: str, rows: int | None, **typed: Any) -> None:
+)
+def trace(**typed: Any) -> None:
     """Print every neuron's value for each row."""
     from mlpviz.jobs import work
 
-    _do(lambda job, say: work.trace(job, click.echo, form, rows), typed)
+    _do(lambda job, say: work.trace(job, click.echo), typed, format=ReportSettings.format)
 
 
-@_command([click.Argument(["run_file"], type=click.Path(readable=False)), _JSON], "info run.npz")
-def info(run_file: str, as_json: bool) -> None:
+@_command([click.Argument(["run_file"], type=click.Path(readable=False)), *_JSON], "info run.npz")
+def info(run_file: str, **typed: Any) -> None:
     """Say what a run holds, and diagnose it."""
     import json
 
     from mlpviz.run.file import load
     from mlpviz.run.summary import summary, summary_text
 
-    run = load(run_file)
+    run, as_json = load(run_file), ReportSettings.of(typed).json
     click.echo(json.dumps(summary(run), indent=2) if as_json else summary_text(run))
 
 

@@ -1,7 +1,8 @@
 """Flags made from the declared settings, and a help page that groups them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import Field, fields
+from pathlib import Path
 from typing import Any
 
 import click
@@ -15,15 +16,17 @@ _SECTIONS = ("Experiment", "Output", "Data", "Network", "Training", "Snapshots",
 class Flag(click.Option):
     """Values stay text here, so that one parser serves flags, recipes and Python."""
 
-    def __init__(self, names: list[str], section: str, **about: Any) -> None:
+    def __init__(
+        self, names: list[str], section: str, words: Sequence[str] = (), **about: Any
+    ) -> None:
         super().__init__(names, **about)
-        self.section = section
+        self.section, self.words = section, words
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
-        words = [word for word in (self.metavar or "").split("|") if word.islower()]
-        if "|" not in (self.metavar or ""):
-            return [CompletionItem(incomplete, type="file")]
-        return [CompletionItem(word) for word in words if word.startswith(incomplete)]
+        if (self.metavar or "").startswith(("FILE", "DIR")):
+            return [CompletionItem(incomplete, type="dir" if self.metavar == "DIR" else "file")]
+        earlier, comma, last = incomplete.rpartition(",")
+        return [CompletionItem(earlier + comma + w) for w in self.words if w.startswith(last)]
 
 
 class GroupedCommand(click.Command):
@@ -45,8 +48,12 @@ def source_argument(many: bool = False) -> click.Argument:
     def complete(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
         from mlpviz.datasets import catalogue
 
-        names = [CompletionItem(name) for name in catalogue() if typed and name.startswith(typed)]
-        return names or [CompletionItem(typed, type="file")]
+        names = [name for name in catalogue() if typed and name.startswith(typed)]
+        if not names:
+            return [CompletionItem(typed, type="file")]
+        # A shell offers either words or files, so the files that match become words.
+        names += sorted(path.name for path in Path().glob(f"{typed}*"))
+        return list(map(CompletionItem, dict.fromkeys(names)))
 
     return click.Argument(
         ["source"], required=True, nargs=-1 if many else 1, shell_complete=complete
@@ -61,6 +68,7 @@ def _flags(declared: Field[Any]) -> list[Flag]:
             Flag(
                 [f"--{name}"],
                 about["group"],
+                about["words"],
                 metavar=about["metavar"],
                 help=about["help"] + default,
             )

@@ -68,14 +68,16 @@ def thinned_together(runs: Sequence[Run], frames: int) -> list[Run]:
     """Keep the epochs between which the runs, taken together, move evenly, and each run's end."""
     timeline = np.array(sorted({epoch for run in runs for epoch in run.epochs}))
     moving = [run for run in runs if len(run) > 1]
-    if len(timeline) <= frames:
+    if len(timeline) <= frames or not moving:
         return list(runs)
     journeys = [
         np.interp(timeline, run.epochs, pacing.journey(run.epochs, run.networks, run.data))
         for run in moving
     ]
     chosen = timeline[pacing.evenly(np.mean(journeys, axis=0), frames)]
-    return [
-        run.keeping(sorted({*np.flatnonzero(np.isin(run.epochs, chosen)).tolist(), len(run) - 1}))
-        for run in runs
-    ]
+
+    def shown(run: Run) -> list[int]:
+        latest = np.maximum(np.searchsorted(run.epochs, chosen, side="right") - 1, 0)
+        return sorted({*latest.tolist(), len(run) - 1})
+
+    return [run.keeping(shown(run)) for run in runs]

@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mlpviz.base.errors import MlpvizError, unknown
-from mlpviz.base.settings import DataSettings, PictureSettings, TrainingSettings
+from mlpviz.base.progress import log
+from mlpviz.base.settings import DataSettings, PictureSettings, TrainingSettings, takes
 from mlpviz.data.dataset import Dataset
 from mlpviz.experiments.clock import shared_clock, thinned_together, train_by_clock
+from mlpviz.experiments.rehearsal import rehearse, untrained
 from mlpviz.experiments.variants import DataMaker, from_dataset, variants
 from mlpviz.run.reel import DEFAULT_FRAMES
 from mlpviz.run.run import Run
@@ -16,9 +18,12 @@ from mlpviz.training.train import warn_if_interrupted
 from mlpviz.training.trainer import Trainer
 
 
+@takes(PictureSettings, TrainingSettings)
 def compare(
     subject: Mapping[str, Run] | Sequence[Run] | Dataset,
     vary: Mapping[str, Any] | None = None,
+    *,
+    quiet: bool = False,
     **settings: Any,
 ) -> Scene:
     """Runs by name, side by side; or a Dataset and `vary={"lr": [0.001, 0.005]}` to train them.
@@ -38,7 +43,14 @@ def compare(
     for name in settings.keys() - known:
         raise unknown("setting", name, known)
     picture = PictureSettings.among(settings).given()
-    return Scene(train_rivals(rivals(from_dataset(subject), vary, settings)), **picture)
+    trainers = rivals(from_dataset(subject), vary, settings)
+    rehearse({name: untrained(trainer) for name, trainer in trainers.items()}, picture)
+    return Scene(side_by_side(train_rivals(trainers, quiet)), **picture)
+
+
+def side_by_side(runs: dict[str, Run]) -> dict[str, Run] | Run:
+    """What to draw. An interrupt can leave one run, which is drawn alone."""
+    return runs if len(runs) > 1 else next(iter(runs.values()))
 
 
 def rivals(
@@ -55,18 +67,21 @@ def rivals(
     if len({plan.optimizer for plan in plans}) == 1:
         shared["lr"] = min(plan.lr for plan in plans)
     shared = {name: value for name, value in shared.items() if name not in tried[0].varied}
-    names = [variant.name for variant in tried]
-    return {
-        name if names.count(name) == 1 else f"{name} {number}": variant.trainer(make_data, **shared)
-        for number, (name, variant) in enumerate(zip(names, tried, strict=True), 1)
-    }
+    return {variant.name: variant.trainer(make_data, **shared) for variant in tried}
 
 
 def train_rivals(trainers: Mapping[str, Trainer], quiet: bool = False) -> dict[str, Run]:
+    """Ctrl-C keeps the runs so far: fewer than were asked for, or the last one cut short."""
     everyone = list(trainers.values())
     clock, runs = shared_clock(everyone, len(everyone)), []
     for trainer in everyone:
-        runs.append(train_by_clock(trainer, clock, quiet))
+        try:
+            runs.append(train_by_clock(trainer, clock, quiet))
+        except KeyboardInterrupt:
+            if not runs:
+                raise
+            log.warning(f"Training was interrupted. {len(runs)} of {len(everyone)} runs are kept.")
+            break
         if runs[-1].stopped == "interrupted":
             warn_if_interrupted(runs[-1])
             break

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import multiprocessing
-import signal
-import threading
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -15,15 +12,17 @@ from mlpviz.base.settings import DataSettings, SweepSettings, TrainingSettings, 
 from mlpviz.data.dataset import Dataset
 from mlpviz.experiments import tally
 from mlpviz.experiments.clock import shared_clock, thinned_together, train_by_clock
+from mlpviz.experiments.rehearsal import rehearse, untrained
 from mlpviz.experiments.tally import Tally, Trial
 from mlpviz.experiments.variants import DataMaker, Variant, from_dataset, variants
+from mlpviz.experiments.workers import in_parallel
 from mlpviz.run.reel import DEFAULT_FRAMES
 from mlpviz.training.trainer import Trainer
 
 if TYPE_CHECKING:
     from mlpviz.scene.scene import Scene
 
-_SHOWN_RUNS = 60
+_SHEET = limits.Limit(60, "settings on one sheet", "Vary fewer, or leave the picture out.")
 _SHOWN_SEEDS = 24
 _SHOWN_VALUES = 100_000_000
 
@@ -46,9 +45,10 @@ class Sweep(list[Tally]):
         """A sheet of boundaries: final as a still, or all learning at once as a film."""
         from mlpviz.scene.scene import Scene
 
+        _SHEET.check(len(self))
         runs = [trial.run for trials in self._trials for trial in trials if trial.run]
         if not runs:
-            raise MlpvizError(f"A sheet shows at most {_SHOWN_RUNS} settings, once seeds finish.")
+            raise MlpvizError("No seed has finished, so there is nothing to draw. Sweep again.")
         if self._asked.every is None:
             runs = thinned_together(runs, self._asked.frames or DEFAULT_FRAMES)
         thinned, groups = iter(runs), {}
@@ -59,6 +59,10 @@ class Sweep(list[Tally]):
             if shown:
                 groups[f"{name}: {heading}" if name else heading] = shown
         return Scene(groups, **settings)
+
+    @property
+    def has_pictures(self) -> bool:
+        return any(trial.run for trials in self._trials for trial in trials)
 
     def __repr__(self) -> str:
         return tally.table(self._names, self, self._is_regression)
@@ -83,9 +87,14 @@ def sweep(
 
 
 def run_sweep(
-    make_data: DataMaker, vary: Mapping[str, Any] | None, settings: Mapping[str, Any], quiet: bool
+    make_data: DataMaker,
+    vary: Mapping[str, Any] | None,
+    settings: Mapping[str, Any],
+    quiet: bool,
+    picture: Mapping[str, Any] | None = None,
 ) -> Sweep:
-    from joblib import Parallel, delayed
+    """`picture` holds the settings of a sheet that will follow, to be checked first."""
+    from joblib import delayed
 
     chosen, tried = SweepSettings.among(settings), variants(vary, settings)
     if "seed" in tried[0].varied:
@@ -93,11 +102,17 @@ def run_sweep(
     total = len(tried) * chosen.seeds
     limits.TRIALS.check(total)
     trainers = [variant.trainer(make_data) for variant in tried]
-    if trainers[0].data.is_regression and chosen.target == 1:
+    if any(t.data.is_regression for t in trainers) and chosen.target == 1:
         raise MlpvizError(f"No regression is exact. Say what solves it: {option('target', 0.95)}.")
     # The first seeds keep their snapshots, for the sheet.
     size = max(t.plan.start.parameter_count * DEFAULT_FRAMES + t.data.X.size for t in trainers)
-    shown = min(_SHOWN_SEEDS, min(_SHOWN_RUNS, max(_SHOWN_VALUES // size, 2)) // len(tried))
+    shown = min(
+        _SHOWN_SEEDS, min(_SHEET.most, max(_SHOWN_VALUES // size, len(tried))) // len(tried)
+    )
+    if picture is not None:
+        _SHEET.check(len(tried))
+        sheet = {v.name: {"": untrained(t)} for v, t in zip(tried, trainers, strict=True)}
+        rehearse(sheet, picture)
     clock = shared_clock(trainers, max(min(shown, chosen.seeds) * len(tried), 1))
 
     def tasks() -> Iterator[Any]:
@@ -107,10 +122,12 @@ def run_sweep(
                 yield delayed(_trial)(index, trainer, clock, chosen.target, count < shown)
 
     trials: list[Trial] = []
-    parallel = Parallel(n_jobs=chosen.workers or -1, return_as="generator_unordered")
     try:
-        with progress("Sweeping", total, "runs", quiet) as show:
-            for trial in parallel(tasks()):
+        with (
+            progress("Sweeping", total, "runs", quiet) as show,
+            in_parallel(tasks(), total, chosen.workers) as finished,
+        ):
+            for trial in finished:
                 trials.append(trial)
                 show(len(trials))
     except KeyboardInterrupt:
@@ -121,9 +138,6 @@ def run_sweep(
 def _trial(
     variant: int, trainer: Trainer, clock: list[float] | None, target: float, keep: bool
 ) -> Trial:
-    if multiprocessing.parent_process() and threading.current_thread() is threading.main_thread():
-        # Ctrl-C reaches every process of a terminal. The parent answers it and ends the workers.
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
     run = train_by_clock(trainer, clock, quiet=True)
     if run.stopped == "interrupted":
         raise KeyboardInterrupt

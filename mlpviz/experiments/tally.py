@@ -10,7 +10,7 @@ import numpy as np
 from mlpviz.base import words
 from mlpviz.run.run import Run
 
-_Z = 1.959964  # 95% of a normal distribution.
+_Z = statistics.NormalDist().inv_cdf(0.975)
 
 
 class Trial(NamedTuple):
@@ -68,7 +68,7 @@ def wilson(successes: int, tries: int) -> list[float]:
         return [0.0, 1.0]
     middle = (successes + _Z**2 / 2) / (tries + _Z**2)
     spread = _Z * math.sqrt(successes * (tries - successes) / tries + _Z**2 / 4) / (tries + _Z**2)
-    return [max(middle - spread, 0.0), min(middle + spread, 1.0)]
+    return [middle - spread if successes else 0.0, middle + spread if successes < tries else 1.0]
 
 
 def table(names: Sequence[str], tallies: Sequence[Tally], is_regression: bool) -> str:

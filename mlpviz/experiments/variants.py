@@ -1,31 +1,29 @@
 """The combinations of settings that an experiment tries."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mlpviz.base import limits
+from mlpviz.base import limits, words
 from mlpviz.base.errors import MlpvizError, option, unknown
-from mlpviz.base.settings import DataSettings, TrainingSettings
+from mlpviz.base.progress import log
+from mlpviz.base.settings import GROUPS, PATH_SETTINGS, VARIABLE, DataSettings, TrainingSettings
 from mlpviz.data.dataset import Dataset
 from mlpviz.training.trainer import Trainer
 
 # Gives the data for a set of data settings and a seed.
 DataMaker = Callable[[Mapping[str, Any]], Dataset]
-_FIXED = ("every", "frames")
 
 
 class Variant(NamedTuple):
     """`varied` is what sets it apart, and `settings` is all that it trains with."""
 
+    name: str
     varied: dict[str, Any]
     settings: dict[str, Any]
-
-    @property
-    def name(self) -> str:
-        return ", ".join(f"{n.replace('_', ' ')} {_spoken(n, v)}" for n, v in self.varied.items())
 
     def trainer(self, make_data: DataMaker, **changes: Any) -> Trainer:
         settings = self.settings | changes
@@ -35,25 +33,54 @@ class Variant(NamedTuple):
 
 def variants(vary: Mapping[str, Any] | None, shared: Mapping[str, Any]) -> list[Variant]:
     """Every combination of the varied values, each checked."""
-    choices: dict[str, list[Any]] = {}
-    known = [name for name in DataSettings.names() + TrainingSettings.names() if name not in _FIXED]
-    for name, values in (vary or {}).items():
-        name = name.replace("-", "_")
-        if name not in known:
-            raise unknown("setting to vary", name, known)
-        if not isinstance(values, list | tuple | range) and not hasattr(values, "tolist"):
-            raise MlpvizError(
-                f"{option('vary')} takes a list of values for {name}; got {values!r}."
-            )
-        group = DataSettings if name in DataSettings.names() else TrainingSettings
-        choices[name] = list(dict.fromkeys(getattr(group.of({name: v}), name) for v in values))
-        if not choices[name]:
-            raise MlpvizError(f"{option('vary')} has no values for {name}. Give at least one.")
+    if not isinstance(vary, Mapping | None):
+        raise MlpvizError(f'vary takes lists by name, as in {{"lr": [0.01, 0.1]}}; got {vary!r}.')
+    named = {str(name).replace("-", "_"): values for name, values in (vary or {}).items()}
+    choices = {name: checked_values(name, values) for name, values in named.items()}
     limits.TRIALS.check(math.prod(map(len, choices.values())))
-    combinations = (
-        dict(zip(choices, values, strict=True)) for values in product(*choices.values())
+    for name in choices:
+        if shared.get(name) is not None:
+            log.warning(f"{option(name)} is varied, so its fixed value is not used.")
+    combinations = [dict(zip(choices, row, strict=True)) for row in product(*choices.values())]
+    names = distinct(
+        [", ".join(_spoken(*setting) for setting in varied.items()) for varied in combinations]
     )
-    return [Variant(varied, {**shared, **varied}) for varied in combinations]
+    return [
+        Variant(name, varied, {**shared, **varied})
+        for name, varied in zip(names, combinations, strict=True)
+    ]
+
+
+def checked_values(name: str, values: Any) -> list[Any]:
+    """The different values that one setting takes."""
+    if name not in VARIABLE:
+        if any(name in group.names() for group in GROUPS):
+            raise MlpvizError(
+                f"{name} is the same for every run: only data, network and training settings "
+                "can be varied. Give it one value."
+            )
+        raise unknown("setting to vary", name, VARIABLE)
+    values = values.tolist() if hasattr(values, "tolist") else values
+    if not isinstance(values, list | tuple | range) or not values:
+        raise MlpvizError(f"{option('vary')} takes a list of values for {name}; got {values!r}.")
+    group = DataSettings if name in DataSettings.names() else TrainingSettings
+    checked = []
+    for value in values:
+        try:
+            checked.append(getattr(group.of({name: value}), name))
+        except MlpvizError as error:
+            if not (isinstance(value, str) and "," in value):
+                raise
+            raise MlpvizError(f"{error} To vary it, give each value by itself.") from None
+    return (
+        list(dict.fromkeys(checked)) if all(isinstance(v, Hashable) for v in checked) else checked
+    )
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """Names that repeat are numbered, so that no run hides another."""
+    uses = Counter(names)
+    return [name if uses[name] == 1 else f"{name} ({n})" for n, name in enumerate(names, 1)]
 
 
 def from_dataset(data: Dataset) -> DataMaker:
@@ -75,9 +102,11 @@ def from_dataset(data: Dataset) -> DataMaker:
 
 def _spoken(name: str, value: Any) -> str:
     if isinstance(value, tuple):
-        return (" + " if name == "hidden" else ", ").join(map(str, value)) or "none"
-    if name in ("weights", "test"):
-        return Path(value).name if isinstance(value, str) else "given"  # Never a local path.
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    return f"{value:g}" if isinstance(value, float) else str(value)
+        said = (" + " if name == "hidden" else ", ").join(map(str, value)) or "none"
+    elif name in PATH_SETTINGS:
+        said = words.decoded(Path(value).name) if isinstance(value, str) else "given"
+    elif isinstance(value, bool):
+        said = "on" if value else "off"
+    else:
+        said = f"{value:g}" if isinstance(value, float) else str(value)
+    return f"{name.replace('_', ' ')} {said}"

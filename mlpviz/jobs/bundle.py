@@ -1,67 +1,87 @@
 """Everything that a post needs, in one folder, in light and in dark."""
 
 from dataclasses import replace
-from html import escape
 from pathlib import Path
-from typing import Any
-from urllib.parse import quote
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
 
-from mlpviz.base.files import write_text
+from mlpviz.base.files import is_same_file, prepare, real, write_text
+from mlpviz.base.parsers import SMALLEST_SIDE
+from mlpviz.base.progress import log
 from mlpviz.base.settings import OutputSettings, PictureSettings
+from mlpviz.jobs import snippets
 from mlpviz.jobs.job import Job
-from mlpviz.jobs.outputs import protect_inputs
-from mlpviz.jobs.recipe import write_recipe
-from mlpviz.scene.scene import Scene
+from mlpviz.jobs.recipe import recipe_text
+
+if TYPE_CHECKING:
+    from mlpviz.scene.scene import Scene
 
 _SMALL_WIDTH = 640
 _SMALL_BYTES = 2_000_000
 _STRIP_MOMENTS = (0, 0.25, 0.6, 1)
-
-_MARKDOWN = """\
-<picture>
-  <source media="(prefers-color-scheme: dark)" srcset="{folder}/small-dark.gif">
-  <img src="{folder}/small.gif" width="{width}" alt="{alt}">
-</picture>
-"""
-_HTML = """\
-<video controls autoplay loop muted playsinline poster="{folder}/poster.png"
-       width="{width}" style="max-width: 100%; height: auto" aria-label="{alt}">
-  <source media="(prefers-color-scheme: dark)" src="{folder}/film-dark.mp4" type="video/mp4">
-  <source src="{folder}/film.mp4" type="video/mp4">
-  <picture>
-    <source media="(prefers-color-scheme: dark)" srcset="{folder}/poster-dark.png">
-    <img src="{folder}/poster.png" width="{width}" alt="{alt}">
-  </picture>
-</video>
-"""
+_RECIPE = "recipe.toml"
 
 
-def write_bundle(job: Job, scene: Scene, folder: Path) -> None:
-    picture, output = PictureSettings.among(job.settings), job.part(OutputSettings)
-    texts = [folder / name for name in ("alt.txt", "snippet.md", "snippet.html")]
-    protect_inputs(job, list(map(str, texts)))
-    moving: dict[str, Any] = output | {"at_epoch": None, "transparent": False}
-    still = {"transparent": output.get("transparent")}
+def pictures(job: Job) -> dict[str, dict[str, Any]]:
+    """Each picture's name and output settings. One `at_epoch` sets the poster, more the strip."""
+    given, moments = job.part(OutputSettings), OutputSettings.among(job.settings).at_epoch or ()
+    moving = given | {"at_epoch": None, "transparent": None}
+    still = {"transparent": given.get("transparent")}
+    light = {
+        "film.mp4": moving,
+        "small.gif": {"max_bytes": _SMALL_BYTES} | moving,
+        "poster.png": still | {"at_epoch": moments if len(moments) == 1 else None},
+        "filmstrip.png": still | {"at_epoch": moments if len(moments) > 1 else None},
+    }
+    if PictureSettings.among(job.settings).morph:
+        del light["filmstrip.png"]
+    dark = {name.replace(".", "-dark."): settings for name, settings in light.items()}
+    return {**light, **dark, "player.html": moving}
+
+
+def new_files(job: Job) -> list[str]:
+    """The paths that the job's bundle will write."""
+    if not job.bundle:
+        return []
+    recipe = [] if _is_own_recipe(job, Path(job.bundle)) else [_RECIPE]
+    return [str(Path(job.bundle, n)) for n in (*pictures(job), "alt.txt", *snippets.NAMES, *recipe)]
+
+
+def write_bundle(job: Job, scene: "Scene", folder: Path) -> None:
+    """The files move into place once all are drawn, so that an old bundle is never half new."""
     shrink = min(_SMALL_WIDTH / scene.size[0], 1)
-    small = [max(round(side * shrink), 160) for side in scene.size]
+    small = [max(round(side * shrink), SMALLEST_SIDE) for side in scene.size]
+    name = folder.name if folder.name not in ("", "..") else real(folder).name
+    texts = {"alt.txt": scene.alt + "\n", **snippets.snippets(name, small[0], scene.alt)}
+    if not _is_own_recipe(job, folder):
+        own = replace(job, outputs=[], bundle=str(folder))
+        texts[_RECIPE] = recipe_text(own, folder, public=True)
+    elif (job.settings.keys() | job.vary.keys()) - job.inherited - {"quiet", "seeds"}:
+        log.warning(f"{job.recipe} is left as it is, without the flags that you added.")
+
+    prepare(folder / "alt.txt")
+    with TemporaryDirectory(prefix=".mlpviz-", dir=folder) as drafts:
+        _draw(job, scene, small, Path(drafts))
+        for name, text in texts.items():
+            write_text(Path(drafts, name), text)
+        for draft in list(Path(drafts).iterdir()):
+            draft.replace(folder / draft.name)
+
+
+def _draw(job: Job, scene: "Scene", small: list[int], folder: Path) -> None:
+    light = PictureSettings.among(job.settings).theme.replace("dark", "light")
+    themed = {"": scene.restyled(theme=light), "dark": scene.restyled(theme="dark")}
     spread = [scene.epochs[round(share * (len(scene) - 1))] for share in _STRIP_MOMENTS]
+    for name, settings in pictures(job).items():
+        kind, _, ending = Path(name).stem.partition("-")
+        view = scene if kind == "player" else themed[ending]
+        if kind == "small":
+            view = view.restyled(size=small)
+        elif kind == "filmstrip":
+            view, settings = view.restyled(size=None), dict(settings)
+            settings["at_epoch"] = settings["at_epoch"] or spread
+        view.save(folder / name, **settings)
 
-    for ending, theme in (("", picture.theme.replace("dark", "light")), ("-dark", "dark")):
-        themed = scene.restyled(theme=theme)
-        themed.save(folder / f"film{ending}.mp4", **moving)
-        fitted = moving | {"max_bytes": output.get("max_bytes", _SMALL_BYTES)}
-        themed.restyled(size=small).save(folder / f"small{ending}.gif", **fitted)
-        themed.save(folder / f"poster{ending}.png", **still)
-        if not picture.morph:
-            moments = output.get("at_epoch", spread)
-            strip = themed.restyled(size=None)
-            strip.save(folder / f"filmstrip{ending}.png", at_epoch=moments, **still)
-    scene.save(folder / "player.html", **moving)
 
-    recipe = folder / "recipe.toml"
-    if not (job.recipe and recipe.exists() and recipe.samefile(job.recipe)):
-        write_recipe(replace(job, outputs=[], bundle=str(folder)), recipe, public=True)
-    fields = {"folder": quote(folder.resolve().name), "width": small[0], "alt": escape(scene.alt)}
-    contents = (scene.alt + "\n", _MARKDOWN.format(**fields), _HTML.format(**fields))
-    for path, content in zip(texts, contents, strict=True):
-        write_text(path, content)
+def _is_own_recipe(job: Job, folder: Path) -> bool:
+    return job.recipe is not None and is_same_file(folder / _RECIPE, job.recipe)

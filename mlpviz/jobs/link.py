@@ -1,11 +1,13 @@
 """Read a TensorFlow Playground link as settings. Nothing is fetched."""
 
 import hashlib
+import re
 from typing import Any
 from urllib.parse import parse_qsl
 
 from mlpviz.base import parsers
-from mlpviz.base.errors import MlpvizError
+from mlpviz.base.errors import MlpvizError, listing
+from mlpviz.base.progress import log
 from mlpviz.jobs.job import Job
 
 NOTICE = (
@@ -40,22 +42,18 @@ _KEYS: dict[str, tuple[str, parsers.Parser]] = {
     "initZero": ("false", parsers.switch),
     **{key: (str(key in ("x", "y")), parsers.switch) for key in _SWITCHES},
 }
+# The site writes these too, and they change nothing that it learns.
+_PAGE_KEYS = ("showTestData", "collectStats", "tutorial", "hideText", "cosX", "cosY")
 _SITE_WEIGHT_STD = 0.29  # That of its uniform draws from -0.5 to 0.5.
 _EPOCHS = 500
 
 
 def is_link(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://", _HOST))
+    return source.strip().lower().startswith(("http://", "https://", _HOST, f"www.{_HOST}"))
 
 
 def read_link(link: str) -> Job:
-    address, _, fragment = link.partition("#")
-    if address.lower().split("://")[-1].partition("/")[0].removeprefix("www.") != _HOST:
-        raise MlpvizError(
-            f"Only links to {_HOST} are read, and nothing is downloaded. "
-            "Save the table, and give its path."
-        )
-    typed, site = dict(parse_qsl(fragment.replace("&amp;", "&"), keep_blank_values=True)), {}
+    typed, site = _pairs(link), {}
     for key, (default, parser) in _KEYS.items():
         try:
             site[key] = parser(typed.get(key, default))
@@ -88,6 +86,23 @@ def read_link(link: str) -> Job:
     surface = {"reg-plane": "plane", "reg-gauss": "gaussians"}[site["regDataset"]]
     source = f"playground-{surface if is_regression else site['dataset']}"
     return Job([source], {name: value for name, value in settings.items() if value is not None})
+
+
+def _pairs(link: str) -> dict[str, str]:
+    address, _, fragment = link.strip().replace("&amp;", "&").partition("#")
+    host = re.split("[/?]", re.sub("^https?://", "", address.lower()))[0]
+    if host.removeprefix("www.") != _HOST:
+        raise MlpvizError(
+            f"Only links to {_HOST} are read, and nothing is downloaded. "
+            "Save the table, and give its path."
+        )
+    if not fragment and any(f"{key}=" in address for key in _KEYS if len(key) > 1):
+        raise MlpvizError("A link's settings follow a #. Copy it again from the address bar.")
+    pairs = dict(parse_qsl(fragment, keep_blank_values=True))
+    strange = [k for k in pairs if k not in (*_KEYS, *_PAGE_KEYS) and not k.endswith("_hide")]
+    if strange:
+        log.warning(f"The link has keys that Playground does not: {listing(strange)}. Skipped.")
+    return pairs
 
 
 def _seed(text: str) -> int:

@@ -9,14 +9,17 @@ from typing import Any
 
 from mlpviz import datasets
 from mlpviz.base.errors import MlpvizError, option, unknown
+from mlpviz.base.files import expanded, is_file
 from mlpviz.base.progress import log
 from mlpviz.base.settings import DataSettings, TrainingSettings
 from mlpviz.data.dataset import Dataset
 from mlpviz.datasets.catalogue import is_random
+from mlpviz.experiments.clock import thinned_together
 from mlpviz.experiments.variants import DataMaker
 from mlpviz.jobs import link
-from mlpviz.jobs.job import Job, is_file
+from mlpviz.jobs.job import Job
 from mlpviz.jobs.recipe import read_recipe
+from mlpviz.network.network import Network
 from mlpviz.run.file import load
 from mlpviz.run.run import Run
 
@@ -35,7 +38,17 @@ def resolved(typed: Job) -> Job:
     if len(job.sources) == 1 and link.is_link(job.sources[0]):
         job = replace(link.read_link(job.sources[0]).under(job), recipe=job.recipe)
         log.warning(link.NOTICE)
+    if any(has_suffix(source, ".toml") for source in job.sources):
+        raise MlpvizError(
+            "A recipe is given alone, and cannot be the source of another. To compare recipes, "
+            "train each into a run file first."
+        )
     job.check()
+    if has_suffix(str(job.settings.get("weights")), ".npz"):
+        raise MlpvizError(
+            f"{option('weights')} takes a JSON file. Make one from the run with: "
+            f"mlpviz train {job.settings['weights']} -o weights.json"
+        )
     return job
 
 
@@ -47,7 +60,7 @@ def data_maker(source: str) -> DataMaker:
             f"built-in set, with {option('weights')} to start from saved weights."
         )
     is_built_in = not is_file(source) and source.strip().lower() in datasets.catalogue()
-    if not is_built_in and source != "-" and not os.path.exists(source):  # noqa: PTH110
+    if not is_built_in and source != "-" and not os.path.lexists(expanded(source)):
         if any(mark in source for mark in "./"):
             raise MlpvizError(f"There is no file {source}. Check the path.")
         raise unknown("file or built-in set", source, datasets.catalogue())
@@ -60,6 +73,11 @@ def data_maker(source: str) -> DataMaker:
 
         for name in chosen.given().keys() & _GENERATOR_SETTINGS:
             raise MlpvizError(f"{option(name)} shapes built-in sets, not tables. Drop it.")
+        if source == "-" and read.cache_info().currsize:
+            raise MlpvizError(
+                "Standard input can be read only once, and the runs need different columns or "
+                "rows of it. Save the table, and give its path."
+            )
         return read_table(source, **chosen.given())
 
     def make(settings: Mapping[str, Any]) -> Dataset:
@@ -71,13 +89,24 @@ def data_maker(source: str) -> DataMaker:
     return make
 
 
-def saved_run(source: str, job: Job) -> Run:
-    """A run file, thinned as asked. Settings that would need retraining are refused."""
-    for name in (*job.part(DataSettings), *job.part(TrainingSettings)):
-        if name not in ("every", "frames"):
+def saved_runs(job: Job) -> list[Run]:
+    """The job's run files, thinned as asked, and to the same epochs where they can be."""
+    _refuse_training(job, "is a finished run", allowed=("every", "frames"))
+    asked, runs = TrainingSettings.among(job.settings), list(map(load, job.sources))
+    if len(runs) > 1 and asked.frames and not asked.every:
+        return thinned_together(runs, asked.frames)
+    return [run.thinned(asked.every, asked.frames) for run in runs]
+
+
+def saved_network(job: Job) -> Network:
+    _refuse_training(job, "holds only weights")
+    return Network.load(job.sources[0])
+
+
+def _refuse_training(job: Job, what: str, allowed: tuple[str, ...] = ()) -> None:
+    for name in job.part(DataSettings) | job.part(TrainingSettings):
+        if name not in allowed:
             raise MlpvizError(
-                f"{source} is a finished run, so {option(name)} cannot change it. "
+                f"{job.sources[0]} {what}, so {job.spelled(name)} cannot change it. "
                 "Drop that, or train again from the data."
             )
-    asked = TrainingSettings.among(job.settings)
-    return load(source).thinned(asked.every, asked.frames)

@@ -1,168 +1,122 @@
-"""The work behind each command. Each raises KeyboardInterrupt after saving what was cut short."""
+"""The work behind each command. Each raises KeyboardInterrupt after saving what was cut short.
+
+`say` takes the closing lines, and `report` a result, which is printed even when quiet.
+"""
 
 import json
-import math
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
+from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.base.progress import log
-from mlpviz.base.settings import OutputSettings, PictureSettings, TrainingSettings
-from mlpviz.jobs import outputs
+from mlpviz.base.settings import OutputSettings, PictureSettings, ReportSettings
+from mlpviz.experiments.rehearsal import rehearse, untrained
+from mlpviz.experiments.variants import distinct
+from mlpviz.jobs import idle, targets
 from mlpviz.jobs.job import Job
-from mlpviz.jobs.outputs import Say
-from mlpviz.jobs.source import data_maker, has_suffix, saved_run
-from mlpviz.network.network import Network
-from mlpviz.run.run import Run
-from mlpviz.training.trainer import Trainer
-
-if TYPE_CHECKING:
-    from mlpviz.scene.scene import Scene
-
-_POOR_ACCURACY = 0.75
+from mlpviz.jobs.one_run import one_run, only_source
+from mlpviz.jobs.outputs import Say, scene_of, write_pictures, write_records
+from mlpviz.jobs.source import data_maker, has_suffix, saved_network, saved_runs
 
 
-def render(job: Job, say: Say) -> None:
+def render(job: Job, say: Say, report: Say | None = None) -> None:
     """Train if need be, then write every output. A recipe for an experiment runs as one."""
     if "seeds" in job.settings:
-        return sweep(job, say, say, as_json=False)
+        return sweep(job, say, report or say)
+    idle.warn_about_sweeping(job)
     if job.vary or len(job.sources) > 1:
         return compare(job, say)
-    outputs.require_output(job, "film.mp4")
-    outputs.check_outputs(job, None)
-    draws = bool(outputs.pictures(job) or job.bundle)
-    if has_suffix(job.sources[0], ".json"):
-        outputs.check_outputs(job, 1, one_run=False)
-        return outputs.write_pictures(job, _scene(Network.load(job.sources[0]), job), say)
-
-    def rehearse(trainer: Trainer) -> None:
-        if trainer.asked.every:
-            outputs.check_outputs(job, math.ceil(trainer.plan.epochs / trainer.asked.every) + 1)
-        _rehearse(Run(trainer.data, [0], [trainer.plan.start]), job)
-
-    panels = PictureSettings.among(job.settings).panels
-    if panels == ("data",) and outputs.pictures(job) == job.outputs and not _is_run(job):
-        return outputs.write_pictures(
-            job, _scene(data_maker(job.sources[0])(job.settings), job), say
-        )
-    run = one_run(job, rehearse if draws else None)
-    interrupted = _was_interrupted(job, run)
-    outputs.write_records(job, run, say, interrupted)
-    if draws:
-        outputs.write_pictures(job, _scene(run, job), say, interrupted)
+    source = job.sources[0]
+    targets.require_output(job, "film.mp4")
+    if has_suffix(source, ".json"):
+        _check(job, no_run="weights alone are not a run")
+        return write_pictures(job, scene_of(saved_network(job), job), say)
+    _check(job)
+    is_data_alone = PictureSettings.among(job.settings).panels == ("data",)
+    if is_data_alone and not targets.records(job) and not has_suffix(source, ".npz"):
+        idle.warn_about_data_alone(job)
+        return write_pictures(job, scene_of(data_maker(source)(job.settings), job), say)
+    run, interrupted = one_run(job, to_draw=targets.draws(job))
+    write_records(job, run, say, interrupted)
+    if targets.draws(job):
+        write_pictures(job, scene_of(run, job), say, interrupted)
     return _raise_if(interrupted)
 
 
 def train(job: Job, say: Say) -> None:
     """Record only. A recipe's pictures are left for `render`."""
-    records = replace(job, outputs=list(filter(outputs.is_record, job.outputs)), bundle=None)
-    if outputs.pictures(job) and not job.recipe:
+    if targets.pictures(job) and "output" not in job.inherited:
         raise MlpvizError("train writes run.npz or weights.json. For pictures, use mlpviz render.")
-    outputs.require_output(records, "run.npz")
-    outputs.check_outputs(records, None)
-    run = one_run(job)
-    outputs.write_records(records, run, say, _was_interrupted(job, run))
-    _raise_if(_was_interrupted(job, run))
+    job = replace(job, outputs=targets.records(job), bundle=None)
+    targets.require_output(job, "run.npz")
+    targets.check_targets(job)
+    run, interrupted = one_run(job)
+    write_records(job, run, say, interrupted)
+    _raise_if(interrupted)
 
 
 def compare(job: Job, say: Say) -> None:
-    from mlpviz.experiments.compare import rivals, train_rivals
+    from mlpviz.experiments.compare import rivals, side_by_side, train_rivals
+    from mlpviz.scene.comparison import check_run_count
 
-    outputs.require_output(job, "comparison.mp4")
-    outputs.check_outputs(job, None, one_run=False)
-    if len(job.sources) > 1 and not job.vary and all(has_suffix(s, ".npz") for s in job.sources):
-        stems = [Path(source).stem for source in job.sources]
-        names = [s if stems.count(s) == 1 else f"{s} ({n})" for n, s in enumerate(stems, 1)]
-        runs = {name: saved_run(s, job) for name, s in zip(names, job.sources, strict=True)}
-        return outputs.write_pictures(job, _scene(runs, job), say)
-    if len(job.sources) > 1 or not job.vary:
+    are_saved = len(job.sources) > 1 and all(has_suffix(s, ".npz") for s in job.sources)
+    is_varied = len(job.sources) == 1 and bool(job.vary)
+    if not (is_varied or (are_saved and not job.vary)):
         raise MlpvizError(
             "compare takes several run files, or one source and what to vary, as in "
             "--vary lr=0.001 --vary lr=0.005."
         )
+    targets.require_output(job, "comparison.mp4")
+    _check(job, no_run="this makes several")
+    if are_saved:
+        check_run_count(len(job.sources))
+        names = distinct([words.decoded(Path(source).stem) for source in job.sources])
+        runs = dict(zip(names, saved_runs(job), strict=True))
+        return write_pictures(job, scene_of(runs, job), say)
     trainers = rivals(data_maker(job.sources[0]), job.vary, job.settings)
-    _rehearse({name: Run(t.data, [0], [t.plan.start]) for name, t in trainers.items()}, job)
+    rehearse({name: untrained(t) for name, t in trainers.items()}, job.part(PictureSettings))
+    idle.warn_about_training(job)
     runs = train_rivals(trainers, job.quiet)
-    interrupted = any(run.stopped == "interrupted" for run in runs.values())
-    subject = runs if len(runs) > 1 else next(iter(runs.values()))
-    outputs.write_pictures(job, _scene(subject, job), say, interrupted)
-    return _raise_if(interrupted)
+    cut_short = len(runs) < len(trainers) or any(r.stopped == "interrupted" for r in runs.values())
+    write_pictures(job, scene_of(side_by_side(runs), job), say, cut_short)
+    return _raise_if(cut_short)
 
 
-def sweep(job: Job, say: Say, report: Say, as_json: bool) -> None:
+def sweep(job: Job, say: Say, report: Say) -> None:
     from mlpviz.experiments.sweep import run_sweep
-    from mlpviz.experiments.variants import variants
 
-    outputs.check_outputs(job, None, one_run=False)
-    make_data, draws = data_maker(_only_source(job)), bool(job.outputs or job.bundle)
-    if draws:
-        first = variants(job.vary, job.settings)[0].trainer(make_data)
-        _rehearse({"": {"": Run(first.data, [0], [first.plan.start])}}, job)
-    result = run_sweep(make_data, job.vary, job.settings, job.quiet)
+    _check(job, no_run="this makes several")
+    idle.warn_about_training(job)
+    picture = job.part(PictureSettings) if targets.draws(job) else None
+    result = run_sweep(data_maker(only_source(job)), job.vary, job.settings, job.quiet, picture)
+    as_json = ReportSettings.among(job.settings).json
     report(json.dumps(result, indent=2) if as_json else repr(result))
-    if draws and any(found["seeds"] for found in result):
-        scene = result.scene(**job.part(PictureSettings))
-        outputs.write_pictures(job, scene, log.info if as_json else say, result.interrupted)
+    if picture is not None and result.has_pictures:
+        write_pictures(job, result.scene(**picture), say, result.interrupted)
     _raise_if(result.interrupted)
 
 
-def trace(job: Job, report: Say, form: str, rows: int | None) -> None:
+def trace(job: Job, report: Say) -> None:
     from mlpviz.run.trace import trace as make_trace
 
-    moments = OutputSettings.among(job.settings).at_epoch
-    names = PictureSettings.among(job.settings).neuron_names
-    run = one_run(job)
+    moments = OutputSettings.among(job.settings).at_epoch or (None,)
+    if len(moments) > 1 and "at_epoch" not in job.inherited:
+        raise MlpvizError(f"A trace shows one snapshot. Give {option('at_epoch')} one epoch.")
+    asked, picture = ReportSettings.among(job.settings), PictureSettings.among(job.settings)
+    run, interrupted = one_run(job)
     table = make_trace(
-        run, at_epoch=moments[-1] if moments else None, neuron_names=names, rows=rows
+        run, at_epoch=moments[-1], neuron_names=picture.neuron_names, rows=asked.rows
     )
-    report(getattr(table, form)())
-    _raise_if(_was_interrupted(job, run))
+    report(getattr(table, asked.format)())
+    _raise_if(interrupted)
 
 
-def one_run(job: Job, rehearse: Callable[[Trainer], None] | None = None) -> Run:
-    from mlpviz.training.train import train as train_network
-
-    source = _only_source(job)
-    if job.vary:
-        raise MlpvizError("This recipe varies settings. Give it to mlpviz compare or mlpviz sweep.")
-    if _is_run(job):
-        return saved_run(source, job)
-    data, settings = data_maker(source)(job.settings), job.part(TrainingSettings)
-    if rehearse:
-        rehearse(Trainer(data, **settings))
-    run = train_network(data, quiet=job.quiet, **settings)
-    is_poor = run.metrics.at(run.epochs[-1]).get("accuracy", 1) < _POOR_ACCURACY
-    if is_poor and not run.stopped and not settings.keys() & {"hidden", "weights", "epochs"}:
-        log.info(f"For a closer fit, try {option('hidden', [16, 16])} {option('epochs', 2000)}.")
-    return run
-
-
-def _is_run(job: Job) -> bool:
-    return has_suffix(job.sources[0], ".npz")
-
-
-def _was_interrupted(job: Job, run: Run) -> bool:
-    """Just now, that is. A saved run that was once interrupted is an ordinary source."""
-    return run.stopped == "interrupted" and not _is_run(job)
-
-
-def _only_source(job: Job) -> str:
-    if len(job.sources) > 1:
-        raise MlpvizError("This takes one source. To draw several runs, use mlpviz compare.")
-    return job.sources[0]
-
-
-def _scene(subject: Any, job: Job, **changes: Any) -> "Scene":
-    from mlpviz.scene.scene import Scene
-
-    return Scene(subject, **(job.part(PictureSettings) | changes))
-
-
-def _rehearse(untrained: Any, job: Job) -> None:
-    """Compose the scene before training, so that a bad picture setting costs no wait."""
-    _scene(untrained, job, node_maps=False)
+def _check(job: Job, no_run: str = "") -> None:
+    """`no_run` says why a run file cannot be among the outputs."""
+    if no_run:
+        targets.refuse_records(job, no_run)
+    targets.check_targets(job)
+    idle.warn_about_drawing(job)
 
 
 def _raise_if(interrupted: bool) -> None:

@@ -1,0 +1,18 @@
+"""Try a figure on the starting weights, so that a bad picture setting costs no training."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from mlpviz.run.run import Run
+from mlpviz.training.trainer import Trainer
+
+
+def untrained(trainer: Trainer) -> Run:
+    return Run(trainer.data, [0], [trainer.plan.start])
+
+
+def rehearse(subject: Any, picture: Mapping[str, Any]) -> None:
+    from mlpviz.scene.scene import Scene
+
+    # Whether a plane is faithful enough for maps depends on what the network will learn.
+    Scene(subject, **{**picture, "node_maps": False})

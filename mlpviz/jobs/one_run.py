@@ -1,0 +1,47 @@
+"""The single run that a job stands for: read from its file, or trained now."""
+
+from typing import NamedTuple
+
+from mlpviz.base.errors import MlpvizError, option
+from mlpviz.base.progress import log
+from mlpviz.base.settings import PictureSettings, TrainingSettings
+from mlpviz.experiments.rehearsal import rehearse, untrained
+from mlpviz.jobs import idle
+from mlpviz.jobs.job import Job
+from mlpviz.jobs.source import data_maker, has_suffix, saved_runs
+from mlpviz.run.run import Run
+from mlpviz.training.train import train
+from mlpviz.training.trainer import Trainer
+
+_POOR_ACCURACY = 0.75
+
+
+class Outcome(NamedTuple):
+    run: Run
+    interrupted: bool  # Just now. A saved run that was once interrupted is an ordinary source.
+
+
+def one_run(job: Job, to_draw: bool = False) -> Outcome:
+    source = only_source(job)
+    if job.vary:
+        raise MlpvizError(
+            f"This recipe varies {', '.join(job.vary)}. Give it to mlpviz compare or mlpviz sweep, "
+            "or fix one value with a flag."
+        )
+    if has_suffix(source, ".npz"):
+        return Outcome(saved_runs(job)[0], interrupted=False)
+    data, settings = data_maker(source)(job.settings), job.part(TrainingSettings)
+    if to_draw:
+        rehearse(untrained(Trainer(data, **settings)), job.part(PictureSettings))
+    idle.warn_about_training(job)
+    run = train(data, quiet=job.quiet, **settings)
+    is_poor = run.metrics.at(run.epochs[-1]).get("accuracy", 1) < _POOR_ACCURACY
+    if is_poor and not run.stopped and not settings.keys() & {"hidden", "weights", "epochs"}:
+        log.info(f"For a closer fit, try {option('hidden', [16, 16])} {option('epochs', 2000)}.")
+    return Outcome(run, run.stopped == "interrupted")
+
+
+def only_source(job: Job) -> str:
+    if len(job.sources) > 1:
+        raise MlpvizError("This takes one source. To draw several runs, use mlpviz compare.")
+    return job.sources[0]

@@ -48,11 +48,13 @@ def feature_matrix(values: Any, names: list[str] | None) -> tuple[Array, tuple[i
     def describe(column: int) -> str:
         return repr(names[column]) if names else str(column + 1)
 
+    if raw.dtype.kind == "c":
+        raise MlpvizError("The data holds complex numbers. Give each part a column of its own.")
     if raw.dtype.kind not in "biuf":
         for column in range(raw.shape[1]):
             try:
                 raw[:, column].astype(np.float64)
-            except (TypeError, ValueError):
+            except (TypeError, ValueError, OverflowError):
                 raise MlpvizError(
                     f"Column {describe(column)} is not all numbers. Leave it out or encode it."
                 ) from None
@@ -64,3 +66,10 @@ def feature_matrix(values: Any, names: list[str] | None) -> tuple[Array, tuple[i
             f"rows; mlpviz.read_table(frame, {option('label')}=...) drops them for you."
         )
     return X, image_shape
+
+
+def deviations(X: Array, together: bool = False) -> Array:
+    """Each column's deviation, or that of all `together`; 1 where the values do not vary."""
+    # Measured from the first row, a constant is exactly 0 and leaves no rounding error behind.
+    spread = np.full(X.shape[1], (X - X[0, 0]).std()) if together else (X - X[0]).std(axis=0)
+    return np.where(spread > 1e-14 * np.abs(X[0]), spread, 1.0)

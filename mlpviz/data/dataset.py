@@ -53,10 +53,10 @@ class Dataset:
         names = column_names(X) if feature_names is None else [str(n) for n in feature_names]
         self.X, found_shape = feature_matrix(X, names)
         self.feature_names = names or [f"x{i + 1}" for i in range(self.X.shape[1])]
-        self.label_name = label_name or (column_names(y) or ["y"])[0]
-        self.name = name
-        self.image_shape = image_shape or found_shape
-        self.equal_scale = equal_scale
+        self.label_name = str(label_name or (column_names(y) or ["y"])[0])
+        self.name = str(name)
+        self.image_shape = _sides(image_shape) if image_shape else found_shape
+        self.equal_scale = bool(equal_scale)
         self.suggested = dict(suggested or {})
         if self.image_shape and np.prod(self.image_shape) != self.X.shape[1]:
             raise MlpvizError(
@@ -69,7 +69,7 @@ class Dataset:
         elif classes is None:
             self.classes = labelling.find_classes(labels, self.label_name, task is not None)
         else:
-            self.classes = np.asarray(classes).tolist()
+            self.classes = labelling.given_classes(classes)
         if len(self.classes) == 1:
             raise MlpvizError(
                 f"Every row has the same label, {self.classes[0]!r}, so there is nothing to "
@@ -118,9 +118,13 @@ class Dataset:
             raise MlpvizError(
                 f"{option('holdout', share)} leaves no test rows out of {len(self):,}. Raise it."
             )
-        training = self._with_rows(self.X[~held], self.y[~held])
-        training.test = self._with_rows(self.X[held], self.y[held])
+        training = self.with_rows(~held)
+        training.test = self.with_rows(held)
         return training
+
+    def with_rows(self, rows: Array) -> Dataset:
+        """Only these training rows, by number or by mask, and no test part."""
+        return self._holding(self.X[rows], self.y[rows])
 
     def with_classes(self, wanted: Sequence[Label]) -> Dataset:
         """Only the rows of these classes, named regardless of case."""
@@ -132,7 +136,7 @@ class Dataset:
 
         def narrowed(part: Dataset) -> Dataset:
             rows = np.isin(part.y, kept)
-            subset = part._with_rows(part.X[rows], np.searchsorted(kept, part.y[rows]))
+            subset = part._holding(part.X[rows], np.searchsorted(kept, part.y[rows]))
             subset.classes = [self.classes[index] for index in kept]
             return subset
 
@@ -145,7 +149,7 @@ class Dataset:
         columns = [self.feature_index(name) for name in wanted]
 
         def narrowed(part: Dataset) -> Dataset:
-            subset = part._with_rows(np.ascontiguousarray(part.X[:, columns]), part.y)
+            subset = part._holding(np.ascontiguousarray(part.X[:, columns]), part.y)
             subset.feature_names = [self.feature_names[column] for column in columns]
             subset.image_shape, subset.suggested = None, {}
             return subset
@@ -182,6 +186,8 @@ class Dataset:
         return labelling.class_indices(labels, self.classes)
 
     def _test_part(self, test: tuple[Any, Any] | Dataset) -> Dataset:
+        if not (isinstance(test, Dataset) or (isinstance(test, tuple | list) and len(test) == 2)):
+            raise MlpvizError(f"test takes (X, y) or a Dataset; got {type(test).__name__}.")
         X, y = (test.X, test.labels) if isinstance(test, Dataset) else test
         names = test.feature_names if isinstance(test, Dataset) else column_names(X)
         X, _ = feature_matrix(X, None)
@@ -192,12 +198,19 @@ class Dataset:
             )
         if names and names != self.feature_names and sorted(names) == sorted(self.feature_names):
             X = X[:, [names.index(name) for name in self.feature_names]]
-        return self._with_rows(X, self._targets(labelling.label_vector(y, len(X))))
+        return self._holding(X, self._targets(labelling.label_vector(y, len(X))))
 
-    def _with_rows(self, X: Array, y: Array) -> Dataset:
+    def _holding(self, X: Array, y: Array) -> Dataset:
         part = copy.copy(self)
         part.X, part.y, part.test = X, y, None
         return part
+
+
+def _sides(image_shape: Any) -> tuple[int, int]:
+    sides = np.asarray(image_shape)
+    if sides.shape != (2,) or sides.dtype.kind not in "iu" or sides.min() < 1:
+        raise MlpvizError(f"image_shape must be (height, width) in pixels; got {image_shape!r}.")
+    return int(sides[0]), int(sides[1])
 
 
 def _position(name: str, names: list[str], kind: str) -> int:

@@ -16,6 +16,8 @@ Label = str | int | float | bool
 def label_vector(values: Any, rows: int) -> Array:
     """One label for each row. A single column is unwrapped, and one-hot rows become indices."""
     labels = to_numpy(values)
+    if labels.dtype.kind == "U" and isinstance(values, list | tuple) and "nan" in labels:
+        labels = np.array(values, dtype=object)  # Among text, NumPy spells a gap as a word.
     if labels.ndim == 2 and labels.shape[1] == 1:
         labels = labels[:, 0]
     elif labels.ndim == 2 and np.isin(labels, (0, 1)).all() and (labels.sum(axis=1) == 1).all():
@@ -30,8 +32,11 @@ def label_vector(values: Any, rows: int) -> Array:
     for row, cell in enumerate(cells):
         if cell is None or (not isinstance(cell, str) and str(cell) in ("nan", "<NA>", "NaT")):
             raise MlpvizError(f"The label of row {row + 1} is missing. Drop or fill such rows.")
-    tidy = np.array(cells)
-    return tidy if tidy.dtype.kind in "biuf" else tidy.astype(str)
+    if all(isinstance(cell, int | float | np.number | np.bool_) for cell in cells):
+        numbers = np.array(cells)
+        if numbers.dtype.kind in "biuf":
+            return numbers
+    return np.array([c.decode(errors="replace") if isinstance(c, bytes) else str(c) for c in cells])
 
 
 def regression_targets(labels: Array) -> Array:
@@ -41,6 +46,16 @@ def regression_targets(labels: Array) -> Array:
             f"Choose another label or drop {option('task', 'regression')}."
         )
     return labels.astype(np.float64)
+
+
+def given_classes(classes: Any) -> list[Label]:
+    """Classes in the user's own order, as plain values."""
+    listed = to_numpy(classes)
+    found: list[Label] = label_vector(listed, len(listed)).tolist() if listed.ndim == 1 else []
+    if not found or len(set(found)) < len(found):
+        raise MlpvizError(f"classes must list each label once, as in ['a', 'b']; got {classes!r}.")
+    limits.CLASSES.check(len(found))
+    return found
 
 
 def find_classes(labels: Array, name: str, task_given: bool) -> list[Label]:
@@ -53,10 +68,10 @@ def find_classes(labels: Array, name: str, task_given: bool) -> list[Label]:
         )
     limits.CLASSES.check(len(found))
     classes: list[Label] = found.tolist()
-    if found.dtype.kind == "f" and np.isfinite(found).all() and (found == found.round()).all():
+    if found.dtype.kind == "f" and ((found == found.round()) & (np.abs(found) < 2**53)).all():
         return [int(value) for value in found]
     try:
-        return sorted(classes, key=float)
+        return sorted(classes, key=lambda label: float(np.asarray_chkfinite(float(label))))
     except ValueError:
         return classes
 

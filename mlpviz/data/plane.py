@@ -9,11 +9,14 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
+from mlpviz.data.columns import deviations
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.points import Points
 
 Limits = tuple[float, float, float, float]  # left, right, bottom, top
 _FITTED_ROWS = 5_000
+_MARGIN = 0.06
+_DIGITS = 9  # In standardised units, anything finer is rounding error.
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,13 +113,14 @@ def column_plane(
     elif len(others) > len(held):
         fixed.append("the other features at their medians")
     description = f"a slice with {' and '.join(fixed)}" if fixed else ""
-    return _framed(data, origin, basis, basis.T, (names[first], names[second]), description)
+    limits = _limits(_places(data, origin, basis.T))
+    return Plane(origin, basis, basis.T, limits, (names[first], names[second]), description)
 
 
 def pca_plane(data: Dataset) -> Plane:
     standard, scale, _ = _standardised(data)
     directions = principal_directions(standard, 2)
-    return _through_mean(data, directions / scale[:, None], "PCA")
+    return _through_mean(data, directions, scale, "PCA")
 
 
 def lda_plane(data: Dataset) -> Plane:
@@ -125,7 +129,9 @@ def lda_plane(data: Dataset) -> Plane:
     if data.is_regression:
         y = np.digitize(y, np.quantile(y, np.linspace(0, 1, 7)[1:-1]))
     directions = discriminant_directions(standard, y)
-    return _through_mean(data, directions / scale[:, None], "LDA")
+    if np.linalg.matrix_rank(directions, rtol=10**-_DIGITS) < 2:  # The rows lie on one line.
+        directions = principal_directions(standard, 2)
+    return _through_mean(data, directions, scale, "LDA")
 
 
 def principal_directions(centred: Array, count: int) -> Array:
@@ -156,7 +162,9 @@ def padded(values: Array) -> tuple[float, float]:
     low, high = float(values.min()), float(values.max())
     span = high - low or abs(high) or 1.0
     steps = max(len(np.unique(values[:1000])) - 1, 1)
-    margin = span * max(0.06, 0.5 / steps)
+    if 0.5 / steps > _MARGIN:  # Sorted rows can open with a long stretch of one value.
+        steps = max(len(np.unique(values)) - 1, 1)
+    margin = span * max(_MARGIN, 0.5 / steps)
     return low - margin, high + margin
 
 
@@ -168,30 +176,29 @@ def _signed(directions: Array) -> Array:
 def _standardised(data: Dataset) -> tuple[Array, Array, Array]:
     points = Points.sample(data, _FITTED_ROWS)
     X, y = points.X[~points.is_test], points.y[~points.is_test]
-    scale = np.full(X.shape[1], X.std()) if data.image_shape else X.std(axis=0)
-    scale[scale <= 1e-14 * np.abs(X[0])] = 1
+    scale = deviations(X, together=bool(data.image_shape))
     return (X - X.mean(axis=0)) / scale, scale, y
 
 
-def _through_mean(data: Dataset, reader: Array, method: str) -> Plane:
+def _through_mean(data: Dataset, directions: Array, scale: Array, method: str) -> Plane:
     """Each place stands for the typical row that is drawn there (a least-squares fit)."""
     points = Points.sample(data, _FITTED_ROWS)
     X = points.X[~points.is_test]
-    origin = X.mean(axis=0)
-    basis = np.linalg.lstsq((X - origin) @ reader, X - origin)[0]
+    origin, reader = X.mean(axis=0), directions / scale[:, None]
+    places = (X - origin) @ reader
+    fit = np.linalg.pinv(places, rtol=10**-_DIGITS)
+    # Along an axis on which the rows do not spread, no row is typical: go straight along it.
+    unfitted = np.eye(2) - fit @ places
+    basis = fit @ (X - origin) + unfitted @ np.linalg.pinv(directions) * scale
     description = f"a flat slice through {len(origin):,} features ({method})"
-    return _framed(data, origin, basis, reader, (f"{method} 1", f"{method} 2"), description)
+    limits = _limits(_places(data, origin, reader).round(_DIGITS))
+    return Plane(origin, basis, reader, limits, (f"{method} 1", f"{method} 2"), description)
 
 
-def _framed(
-    data: Dataset,
-    origin: Array,
-    basis: Array,
-    reader: Array,
-    labels: tuple[str, str],
-    description: str,
-) -> Plane:
+def _places(data: Dataset, origin: Array, reader: Array) -> Array:
     parts = [data, data.test] if data.test else [data]
-    places = np.concatenate([part.X @ reader for part in parts]) - origin @ reader
-    limits = (*padded(places[:, 0]), *padded(places[:, 1]))
-    return Plane(origin, basis, reader, limits, labels, description)
+    return np.asarray(np.concatenate([part.X @ reader for part in parts]) - origin @ reader)
+
+
+def _limits(places: Array) -> Limits:
+    return (*padded(places[:, 0]), *padded(places[:, 1]))

@@ -7,6 +7,7 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option, unknown
+from mlpviz.data.columns import deviations
 
 # A fixed list: a term is looked up, never evaluated as code.
 TERMS: dict[str, Callable[[Array, Array], Array]] = {
@@ -48,10 +49,7 @@ class InputMap:
     ) -> "InputMap":
         """Mean 0 and deviation 1 on `X`. Pixels are scaled `together`, to keep their contrast."""
         values = cls.identity(X.shape[1], terms).derive(X)
-        deviation = np.full(values.shape[1], values.std()) if together else values.std(axis=0)
-        center = values.mean(axis=0)
-        constant = deviation <= 1e-14 * np.abs(center)
-        return cls(center, np.where(constant, 1.0, deviation), tuple(terms))
+        return cls(values.mean(axis=0), deviations(values, together), tuple(terms))
 
     @property
     def features(self) -> int:

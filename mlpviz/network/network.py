@@ -5,7 +5,8 @@ Layer l turns the values a of the layer before into sums z = a @ W + b and value
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Sequence, Sized
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -43,7 +44,9 @@ class Network:
         activations: Sequence[str],
         input_map: InputMap | None = None,
     ) -> None:
-        if isinstance(activations, str) or not 0 < len(weights) == len(biases) == len(activations):
+        listed = all(isinstance(part, Sized) for part in (weights, biases, activations))
+        listed = listed and not isinstance(activations, str)
+        if not (listed and 0 < len(weights) == len(biases) == len(activations)):
             raise MlpvizError(
                 "weights, biases and activations must be lists with one entry for each layer, "
                 "the output layer included."
@@ -204,9 +207,16 @@ def decide(outputs: Array) -> Array:
 
 
 def as_rows(X: Any, features: int) -> Array:
-    rows = np.asarray(to_numpy(X), dtype=np.float64)
-    if rows.ndim != 2:
-        rows = rows.reshape(len(rows) if rows.ndim > 2 or features == 1 else 1, -1)
+    """(rows, features) from a table, a stack of images, one point, or values of one feature."""
+    given = to_numpy(X)
+    try:
+        rows = np.asarray(given, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise MlpvizError("The points are not all numbers. Give only the features.") from None
+    if rows.ndim > 2:
+        rows = rows.reshape(len(rows), math.prod(rows.shape[1:]))
+    elif rows.ndim < 2:
+        rows = rows.reshape(-1, features if features == 1 or not rows.size else rows.size)
     if rows.shape[1] != features:
         raise MlpvizError(
             f"The network takes {words.count(features, 'feature')}, "

@@ -1,7 +1,7 @@
 """What watches a training."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from mlpviz.base.errors import MlpvizError
@@ -12,6 +12,8 @@ from mlpviz.run.reel import Reel, Take
 
 WHOLE_EPOCHS_FROM = 20
 
+Watcher = Callable[[float, Network], Any]
+
 
 class Callback:
     """Called at epoch 0, then every `every` epochs, and at the end. Return True to stop the run.
@@ -21,9 +23,7 @@ class Callback:
 
     every: float = 1
 
-    def __init__(
-        self, function: Callable[[float, Network], Any] | None = None, every: float | None = None
-    ) -> None:
+    def __init__(self, function: Watcher | None = None, every: float | None = None) -> None:
         self._function = function
         self.every = TrainingSettings(every=every).every or self.every
 
@@ -37,30 +37,51 @@ class Callback:
         return (math.floor(epoch / self.every + 1e-9) + 1) * self.every
 
 
+def as_callbacks(given: Iterable[Watcher], every: float | None) -> list[Callback]:
+    """Wrap what is not a Callback. A recorder has its own `every`; a function takes this one."""
+    watchers = list(given) if isinstance(given, Iterable) else [None]
+    if not all(map(callable, watchers)):
+        raise MlpvizError(
+            f"callbacks takes a list of Callbacks or functions of (epoch, network); got {given!r}."
+        )
+    return [
+        watcher
+        if isinstance(watcher, Callback)
+        else Callback(watcher, getattr(watcher, "every", every))
+        for watcher in watchers
+    ]
+
+
 class Snapshots(Callback):
     """Fills a reel. It looks inside the first epochs, where most of the learning can be over."""
 
-    def __init__(self, reel: Reel) -> None:
-        self.reel = reel
+    def __init__(self, reel: Reel, epochs: int) -> None:
+        self.reel, self.epochs = reel, epochs
 
     def __call__(self, epoch: float, network: Network) -> None:
         self.reel.add(Take(epoch, network))
 
     def due_after(self, epoch: float) -> float:
         due = self.reel.due_after(epoch)
-        if self.reel.every is None and due > WHOLE_EPOCHS_FROM:
+        # Later captions read better in whole epochs, if enough are left to make up the frames.
+        enough = len(self.reel.takes) + self.epochs - epoch >= self.reel.frames
+        if self.reel.every is None and due > WHOLE_EPOCHS_FROM and enough:
             return max(math.floor(due), math.floor(epoch) + 1)
         return due
 
 
-class Meter(Callback):
-    """Reads the metrics at whole epochs about 2% apart, for curves finer than the snapshots."""
+class Sparse(Callback):
+    """Called at whole epochs about 2% apart."""
+
+    def due_after(self, epoch: float) -> float:
+        return epoch + 1 + epoch // 50
+
+
+class Meter(Sparse):
+    """Reads the metrics, for curves finer than the snapshots."""
 
     def __init__(self, reel: Reel, loss: str) -> None:
         self.reel, self.loss = reel, loss
 
     def __call__(self, epoch: float, network: Network) -> None:
         self.reel.readings[epoch] = measure(network.outputs, self.reel.data, self.loss)
-
-    def due_after(self, epoch: float) -> float:
-        return epoch + 1 + epoch // 50

@@ -74,11 +74,9 @@ class Descent:
         return not np.abs(self.parameters).max() <= self._ceiling
 
     def network(self) -> Network:
-        weights, biases = [layer.weights for layer in self._layers], [b for _, b in self._layers]
-        # A regression trains on standardised targets. The last layer takes them back.
-        weights[-1] = weights[-1] * self.plan.target_scale
-        biases[-1] = biases[-1] * self.plan.target_scale + self.plan.target_center
-        return Network(weights, biases, self.start.activations, self.start.input_map)
+        weights, biases = zip(*self._layers, strict=True)
+        trained = Network(weights, biases, self.start.activations, self.start.input_map)
+        return self.plan.in_target_units(trained)
 
     def advance(self, until: int) -> None:
         """Go a short way towards the step `until`."""

@@ -1,55 +1,91 @@
 """Notice a training that wrecked itself while its weights stayed finite."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from mlpviz.base.arrays import Array
-from mlpviz.data.points import Points
+from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network, decide
-from mlpviz.run.run import Run
+from mlpviz.run.metrics import measure
+from mlpviz.training.callbacks import Sparse
+from mlpviz.training.plan import Plan
+from mlpviz.training.trainer import Trainer
 
-_EXPLOSION = 5.0
+_EXAMINED_ROWS = 1_000
+# A loss is judged as a multiple of the loss at the start, or of guessing if that is higher.
+_WORSE = 1.5
+_EXPLODED = 5.0
 
 
-def find_failure(run: Run) -> tuple[float, str] | None:
-    """The epoch from which the run is ruined, and how. None for a run that is merely poor."""
-    networks, loss = run.weighted("Training"), run.metrics["loss"]
-    X = Points.sample(run.data, 500).X
-    # Given weights may start near zero loss, so the bar is never below that of guessing.
-    guessing = run.data.y.var() if run.data.is_regression else np.log(len(run.data.classes))
-    usual = max(loss[0], guessing)
-    if _is_blank(networks[-1], X) and not _is_blank(networks[0], X):
-        if _dead_share(networks[-1], X) >= max(0.5, _dead_share(networks[0], X) + 0.25):
-            since = len(networks) - 1
-            while _is_blank(networks[since - 1], X):
-                since -= 1
-            return run.epochs[since], "its ReLU neurons died, and every point gets one answer"
-        if loss[-1] > 1.5 * usual:
-            return _first_above(
-                run, 1.5 * usual
-            ), "the loss shot up, and every point gets one answer"
-    if loss[-1] > _EXPLOSION * usual:
-        return _first_above(run, _EXPLOSION * usual), "the loss shot up and never came back"
+def find_failure(trainer: Trainer, final: Network) -> tuple[float, str] | None:
+    """The epoch at which the run was ruined, and how. None for a run that is merely poor."""
+    for how, shows in _Examination(trainer.data, trainer.plan).symptoms().items():
+        if shows(final):
+            return _onset(trainer, shows), how
     return None
 
 
-def _first_above(run: Run, loss: float) -> float:
-    return float(run.metrics.epochs[np.argmax(run.metrics["loss"] > loss)])
+def _onset(trainer: Trainer, shows: Callable[[Network], bool]) -> float:
+    """Snapshots can lie far apart, so the seeded training is replayed until the symptom shows."""
+    trainer.fit([Sparse(lambda epoch, network: shows(network))], quiet=True)
+    return trainer.epoch
 
 
-def _is_blank(network: Network, X: Array) -> bool:
-    """Whether nearly every point gets the very same output, or one class with full confidence."""
-    outputs = network.outputs(X)
-    same = np.isclose(outputs, np.median(outputs, axis=0), rtol=1e-9, atol=1e-9).all(axis=1)
-    one_class = network.class_count > 0 and np.ptp(decide(outputs)) == 0
-    return bool(same.mean() >= 0.9 or (one_class and same.mean() >= 0.5))
+class _Examination:
+    """Compares a network with the start of its training, on a sample of the training rows."""
 
+    def __init__(self, data: Dataset, plan: Plan) -> None:
+        count = min(len(data), _EXAMINED_ROWS)
+        self.sample = data.with_rows(np.random.default_rng(0).choice(len(data), count, False))
+        self.start, self.loss = plan.in_target_units(plan.start), plan.loss
 
-def _dead_share(network: Network, X: Array) -> float:
-    """In the worst layer, the share of rectifying neurons that fire for hardly any point."""
-    sums = network.forward(X).sums[:-1]
-    shares = [
-        float(np.mean((z > 0).mean(axis=0) < 0.1))
-        for z, name in zip(sums, network.activations, strict=False)
-        if name in ("relu", "gelu", "silu")
-    ]
-    return max(shares, default=0.0)
+    def symptoms(self) -> dict[str, Callable[[Network], bool]]:
+        return {
+            "its ReLU neurons died, and every point gets one answer": self._died,
+            "the loss shot up, and every point gets one answer": self._jammed,
+            "the loss shot up and never came back": self._exploded,
+        }
+
+    def _died(self, network: Network) -> bool:
+        return self._went_blank(network) and (
+            self._dead_share(network) >= max(0.5, self._dead_share(self.start) + 0.25)
+        )
+
+    def _jammed(self, network: Network) -> bool:
+        # Whatever was minimised, it is cross-entropy that shows misplaced confidence.
+        return self._went_blank(network) and self._loss_ratio(network, None) > _WORSE
+
+    def _exploded(self, network: Network) -> bool:
+        # The squared error of probabilities is bounded, so it cannot rise fivefold.
+        bounded = self.loss != "cross-entropy" and not self.sample.is_regression
+        return self._loss_ratio(network, self.loss) > (_WORSE if bounded else _EXPLODED)
+
+    def _loss_ratio(self, network: Network, loss: str | None) -> float:
+        rows, classes = len(self.sample), len(self.sample.classes)
+        guess = np.full((rows, classes or 1), 1 / classes if classes else self.sample.y.mean())
+        now, *usual = (
+            measure(outputs, self.sample, loss)["loss"]
+            for outputs in (network.outputs, self.start.outputs, lambda X: guess)
+        )
+        return now / (max(usual) or 1.0)
+
+    def _went_blank(self, network: Network) -> bool:
+        return self._is_blank(network) and not self._is_blank(self.start)
+
+    def _is_blank(self, network: Network) -> bool:
+        """Whether nearly every row gets the very same output, or one class with full confidence."""
+        outputs = network.outputs(self.sample.X)
+        unit = 1.0 if network.class_count else self.sample.y.std()
+        same = (np.abs(outputs - np.median(outputs, axis=0)) <= 1e-9 * unit).all(axis=1)
+        one_class = network.class_count > 0 and np.ptp(decide(outputs)) == 0
+        return bool(same.mean() >= 0.9 or (one_class and same.mean() >= 0.5))
+
+    def _dead_share(self, network: Network) -> float:
+        """In the worst layer, the share of rectifying neurons that fire for hardly any row."""
+        sums = network.forward(self.sample.X).sums[:-1]
+        shares = [
+            float(np.mean((z > 0).mean(axis=0) < 0.1))
+            for z, name in zip(sums, network.activations, strict=False)
+            if name in ("relu", "gelu", "silu")
+        ]
+        return max(shares, default=0.0)

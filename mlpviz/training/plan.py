@@ -18,6 +18,7 @@ from mlpviz.run.run import check_fit
 
 _RATES = {"adam": 0.01, "momentum": 0.03, "sgd": 0.2}
 _STEPS = 2_500
+_LARGEST = 1e50  # Squares of squares, summed over every row, must stay finite.
 _TRAINABLE_OUTPUTS = ("sigmoid", "softmax", "tanh", "linear")
 
 
@@ -42,6 +43,14 @@ class Plan:
     def steps_per_epoch(self, rows: int) -> int:
         return _steps_per_epoch(rows, self.batch_size)
 
+    def in_target_units(self, network: Network) -> Network:
+        """Let the last layer undo the standardising of a regression's targets."""
+        if (self.target_center, self.target_scale) == (0, 1):
+            return network
+        weights = [*network.weights[:-1], network.weights[-1] * self.target_scale]
+        biases = [*network.biases[:-1], network.biases[-1] * self.target_scale + self.target_center]
+        return Network(weights, biases, network.activations, network.input_map)
+
     def settings(self, asked: TrainingSettings) -> dict[str, Any]:
         """What a run remembers of how it was made."""
         chosen = {f.name: getattr(self, f.name) for f in fields(self) if f.name in asked.names()}
@@ -58,6 +67,7 @@ class Plan:
 
 
 def make_plan(data: Dataset, asked: TrainingSettings) -> Plan:
+    _check_magnitudes(data)
     given = asked.weights is not None
     suggested = TrainingSettings.of(data.suggested)
     start = _given_network(data, asked) if given else _new_network(data, asked, suggested)
@@ -68,12 +78,13 @@ def make_plan(data: Dataset, asked: TrainingSettings) -> Plan:
     elif epochs is None:
         epochs = (suggested.epochs or _epochs(data, batch_size)) * (20 if asked.until_solved else 1)
     if epochs:
-        _check_trainable(start)
+        check_trainable(start)
     if data.is_regression and (asked.loss == "cross-entropy" or asked.until_solved):
         wrong = option("until_solved") if asked.until_solved else option("loss", asked.loss)
         raise MlpvizError(f"{wrong} is for classes, and this is a regression. Drop it.")
     usual_rate = (asked.optimizer == "adam" and suggested.lr) or _RATES[asked.optimizer]
     scales_target = data.is_regression and asked.scale and not given
+    targets = InputMap.standardising(data.y[:, None]) if scales_target else InputMap.identity(1)
     return Plan(
         start=start,
         optimizer=asked.optimizer,
@@ -86,9 +97,20 @@ def make_plan(data: Dataset, asked: TrainingSettings) -> Plan:
         until_solved=asked.until_solved or 0,
         shuffle=asked.shuffle,
         seed=asked.seed,
-        target_center=float(data.y.mean()) if scales_target else 0.0,
-        target_scale=float(data.y.std() or 1) if scales_target else 1.0,
+        target_center=float(targets.center[0]),
+        target_scale=float(targets.scale[0]),
     )
+
+
+def _check_magnitudes(data: Dataset) -> None:
+    for part in (data, data.test) if data.test else (data,):
+        for values, names in ((part.X, data.feature_names), (part.y[:, None], [data.label_name])):
+            if max(values.max(), -values.min()) > _LARGEST:
+                row, column = np.argwhere(np.abs(values) > _LARGEST)[0]
+                raise MlpvizError(
+                    f"Column {names[column]!r} holds {values[row, column]:g}, past the limit of "
+                    f"{_LARGEST:g}. Rescale it, or drop such rows if the value stands for a gap."
+                )
 
 
 def _given_network(data: Dataset, asked: TrainingSettings) -> Network:
@@ -163,7 +185,7 @@ def _activations(names: Sequence[str], depth: int, last: str) -> list[str]:
     return [*checked, last]
 
 
-def _check_trainable(network: Network) -> None:
+def check_trainable(network: Network) -> None:
     if "step" in network.activations:
         raise MlpvizError(
             "Step neurons cannot be trained: a step is flat on both sides, so every gradient is "

@@ -1,7 +1,7 @@
 """Train a network and return the record of it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import mlpviz
@@ -10,10 +10,9 @@ from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.progress import log
 from mlpviz.base.settings import TrainingSettings, takes
 from mlpviz.data.dataset import Dataset
-from mlpviz.network.network import Network
 from mlpviz.run.reel import DEFAULT_FRAMES, Reel
 from mlpviz.run.run import Run
-from mlpviz.training.callbacks import Callback, Meter, Snapshots
+from mlpviz.training.callbacks import Callback, Meter, Snapshots, Watcher, as_callbacks
 from mlpviz.training.failure import find_failure
 from mlpviz.training.plan import Plan
 from mlpviz.training.trainer import Trainer
@@ -31,7 +30,7 @@ class Diverged(MlpvizError):
 def train(
     data: Dataset,
     *,
-    callbacks: Sequence[Callback | Callable[[float, Network], Any]] = (),
+    callbacks: Sequence[Watcher] = (),
     live: bool = False,
     quiet: bool = False,
     **settings: Any,
@@ -42,13 +41,8 @@ def train(
     as often as `every` says and may return True to stop. `live` shows progress in a notebook.
     Ctrl-C returns what was recorded, with `run.stopped == "interrupted"`.
     """
-    if not isinstance(data, Dataset):
-        raise MlpvizError(f"train takes a Dataset, as in Dataset(X, y); got {type(data).__name__}.")
     trainer = Trainer(data, **settings)
-    reel, watchers = reel_for(trainer), []
-    for callback in callbacks:
-        every = getattr(callback, "every", trainer.asked.every)
-        watchers.append(callback if isinstance(callback, Callback) else Callback(callback, every))
+    reel, watchers = reel_for(trainer), as_callbacks(callbacks, trainer.asked.every)
     if live:
         view = mlpviz.LiveView(reel.to_run)
         watchers.append(Callback(lambda *_: view.tick(), max(trainer.plan.epochs // 500, 1)))
@@ -68,8 +62,11 @@ def record(trainer: Trainer, reel: Reel, callbacks: Sequence[Callback], quiet: b
     data, plan = trainer.data, trainer.plan
     remembered = plan.settings(trainer.asked)
     if not plan.epochs:
-        return Run(data, [0], [plan.start], settings=remembered)
-    watchers: list[Callback] = [Snapshots(reel), *callbacks]
+        start = plan.in_target_units(plan.start)
+        for callback in callbacks:
+            callback(0, start)
+        return Run(data, [0], [start], settings=remembered)
+    watchers: list[Callback] = [Snapshots(reel, plan.epochs), *callbacks]
     if len(data) * plan.start.parameter_count <= _CHEAP_READING:
         watchers.append(Meter(reel, plan.loss))
     try:
@@ -82,7 +79,7 @@ def record(trainer: Trainer, reel: Reel, callbacks: Sequence[Callback], quiet: b
     run = reel.to_run(settings=remembered, stopped=stopped)
     failure = (trainer.epoch, "the weights ran away") if stopped == "diverged" else None
     if stopped == "":
-        failure = find_failure(run)
+        failure = find_failure(trainer, run.weighted("Training")[-1])
     if failure:
         raise _diverged(run, plan, *failure)
     return run

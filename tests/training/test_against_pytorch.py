@@ -1,0 +1,121 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import mlpviz as mv
+from mlpviz.training.descent import Descent
+from tests.training.oracle import FUNCTIONS, OPTIMIZERS, flat, train_in_torch
+
+TASKS = {"regression": 0, "binary": 2, "multi-class": 3}
+
+
+def noise(task, rows=23, features=3):
+    rng = np.random.default_rng(0)
+    X = rng.normal(2, 1.5, (rows, features))
+    if task == "regression":
+        return mv.Dataset(X, rng.normal(1, 2, rows), task=task)
+    return mv.Dataset(X, rng.permutation(rows) % TASKS[task])
+
+
+def batches(rows, size, epochs, seed=None):
+    rng, size = np.random.default_rng([seed or 0, 0]), rows if size == "full" else size
+    for _ in range(epochs):
+        order = np.arange(rows) if seed is None else rng.permutation(rows)
+        yield from np.split(order, range(size, rows, size))
+
+
+def assert_matches(data, epochs=3, batch_size=5, optimizer="adam", lr=0.02, **settings):
+    """Five rows a step leave a ragged last batch of three."""
+    if "weights" not in settings:
+        settings = {"hidden": [4, 3], "init_std": 0.5, "scale": False} | settings
+    settings = {"shuffle": False, "epochs": epochs, "every": epochs} | settings
+    run = mv.train(data, batch_size=batch_size, optimizer=optimizer, lr=lr, **settings)
+    loss = settings.get("loss", "squared" if data.is_regression else "cross-entropy")
+    penalties = {name: settings[name] for name in ("weight_decay", "l1") if name in settings}
+    steps = batches(len(data), batch_size, epochs, settings.get("seed"))
+    start = run.networks[0]
+    expected = train_in_torch(start, data.X, data.y, steps, optimizer, lr, loss, **penalties)
+    assert np.abs(expected - flat(start)).max() > 1e-4
+    assert_allclose(flat(run.networks[-1]), expected, rtol=0, atol=1e-10)
+
+
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+@pytest.mark.parametrize("activation", [name for name in FUNCTIONS if name != "softmax"])
+def test_every_activation_optimiser_and_task(path, activation, optimizer):
+    for task in TASKS:
+        assert_matches(noise(task), activation=activation, optimizer=optimizer, lr=0.005)
+
+
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+@pytest.mark.parametrize(
+    "penalties", [{"weight_decay": 0.1}, {"l1": 0.03}, {"weight_decay": 0.1, "l1": 0.03}], ids=str
+)
+def test_penalties(path, optimizer, penalties):
+    assert_matches(noise("binary"), optimizer=optimizer, **penalties)
+
+
+@pytest.mark.parametrize("loss", ["squared", "half-squared"])
+@pytest.mark.parametrize("task", TASKS)
+def test_squared_losses(path, task, loss):
+    assert_matches(noise(task), optimizer="sgd", loss=loss)
+
+
+@pytest.mark.parametrize("loss", ["cross-entropy", "squared", "half-squared"])
+def test_tanh_output(path, loss):
+    assert_matches(noise("binary"), optimizer="sgd", loss=loss, output_activation="tanh")
+
+
+@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"hidden": []},
+        {"hidden": [5, 1, 4], "activation": ["sine", "gelu", "leaky_relu:0.3"]},
+        {"batch_size": "full"},
+        {"batch_size": 1000},
+        {"batch_size": 22},
+        {"shuffle": True, "seed": 7},
+    ],
+    ids=str,
+)
+def test_shapes_and_batches(path, task, settings):
+    assert_matches(noise(task), optimizer="momentum", lr=0.005, **settings)
+
+
+@pytest.mark.parametrize(("classes", "last"), [(2, "softmax"), (3, "linear"), (3, "sigmoid")])
+def test_given_networks_with_one_output_for_each_class(path, classes, last):
+    rng = np.random.default_rng(0)
+    weights = [rng.normal(size=(3, 4)), rng.normal(size=(4, classes))]
+    start = mv.Network(weights, [np.zeros(4), np.zeros(classes)], ["tanh", last])
+    data = noise("binary" if classes == 2 else "multi-class")
+    assert_matches(data, optimizer="sgd", weights=start)
+
+
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+def test_one_row_a_step(optimizer):
+    assert_matches(noise("multi-class"), batch_size=1, optimizer=optimizer, shuffle=True, seed=1)
+
+
+@pytest.mark.parametrize(
+    "settings", [{"batch_size": "full"}, {"batch_size": 600, "shuffle": True, "seed": 3}], ids=str
+)
+def test_large_batches_go_through_blas_in_blocks(settings):
+    data = noise("multi-class", rows=1_300)
+    settings |= {"hidden": [300], "init_std": 0.1}
+    assert not Descent(data, mv.Trainer(data, **settings).plan).uses_kernel
+    assert_matches(data, optimizer="momentum", lr=0.005, **settings)
+
+
+def test_scaling_and_derived_inputs_come_before_the_same_steps(path):
+    data = noise("regression", features=2)
+    settings = {"optimizer": "sgd", "lr": 0.05, "batch_size": 5, "shuffle": False, "epochs": 3}
+    run = mv.train(data, inputs="x1,x1*x2,sin(x2)", **settings)
+    start = mv.Trainer(data, inputs="x1,x1*x2,sin(x2)").plan.start
+
+    x1, x2 = data.X.T
+    derived = np.column_stack([x1, x1 * x2, np.sin(x2)])
+    X, y = ((v - v.mean(axis=0)) / v.std(axis=0) for v in (derived, data.y))
+    expected = train_in_torch(start, X, y, batches(23, 5, 3), "sgd", 0.05, "squared")
+    first, last, first_biases, last_bias = np.split(expected, [24, 32, 40])
+    standard = np.tanh(X @ first.reshape(3, 8) + first_biases) @ last + last_bias
+    assert_allclose(run.networks[-1].predict(data.X), standard * data.y.std() + data.y.mean())

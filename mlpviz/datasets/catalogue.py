@@ -52,7 +52,7 @@ def load(name: str, seed: int = 0, **settings: Any) -> Dataset:
     Generated sets take `samples` and `noise`, and the checkerboard takes `board`. Any set takes
     `features`, `classes` and `holdout`.
     """
-    name = name.strip().lower()
+    name = str(name).strip().lower()
     if name not in _MAKERS:
         raise unknown("data set", name, _MAKERS)
     chosen = DataSettings.of(settings)

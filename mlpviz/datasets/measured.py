@@ -47,12 +47,13 @@ def mnist(samples: int = _MNIST_TRAINING_ROWS) -> Dataset:
             f"MNIST could not be downloaded from OpenML ({error}). It is fetched once and then "
             "cached: try again online, or use the built-in set digits, which needs no download."
         ) from None
-    images, labels = np.reshape(bunch.data, (-1, 28, 28)) / 255, bunch.target.astype(int)
-    test = slice(_MNIST_TRAINING_ROWS, _MNIST_TRAINING_ROWS + max(samples // 6, 1))
+    images, labels = np.reshape(bunch.data, (-1, 28, 28)), bunch.target.astype(int)
+    split = len(images) * 6 // 7  # The last seventh is the published test set.
+    training, test = slice(min(samples, split)), slice(split, split + max(samples // 6, 1))
     return Dataset(
-        images[:samples],
-        labels[:samples],
-        test=(images[test], labels[test]),
+        images[training] / 255,
+        labels[training],
+        test=(images[test] / 255, labels[test]),
         classes=range(10),
         label_name="digit",
     )

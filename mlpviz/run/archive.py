@@ -17,6 +17,8 @@ def read_array(archive: zipfile.ZipFile, name: str, shape: Shape, kind: str = "f
     if f"{name}.npy" not in archive.namelist():
         raise MlpvizError(f"the array {name!r} is missing")
     member = archive.getinfo(f"{name}.npy")
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise MlpvizError(f"the array {name!r} is packed in a way that NumPy does not write")
     with archive.open(member) as stream:
         first = npy.read_magic(stream) == (1, 0)
         read_header = npy.read_array_header_1_0 if first else npy.read_array_header_2_0
@@ -29,8 +31,9 @@ def read_array(archive: zipfile.ZipFile, name: str, shape: Shape, kind: str = "f
         )
         if not fits:
             raise MlpvizError(f"the array {name!r} has the wrong shape, {found}")
-        if math.prod(found) * dtype.itemsize > member.file_size:
-            raise MlpvizError(f"the array {name!r} claims more values than it holds")
+        # Reading to the member's very end is also what makes zipfile compare its checksum.
+        if stream.tell() + math.prod(found) * dtype.itemsize != member.file_size:
+            raise MlpvizError(f"the array {name!r} does not hold the values that it claims")
         stream.seek(0)
         array: Array = npy.read_array(stream, allow_pickle=False)
     if kind == "f" and not np.isfinite(array).all():

@@ -1,13 +1,13 @@
 """The run file: one .npz of plain arrays under a versioned JSON header. See docs/run-file.md."""
 
-import json
+import math
 import zipfile
 import zlib
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -22,42 +22,35 @@ from mlpviz.network.activations import activation
 from mlpviz.network.inputs import InputMap
 from mlpviz.network.network import Network, check_size
 from mlpviz.run.archive import read_array
+from mlpviz.run.header import VERSION, Header, NewerFile, decode, encode
 from mlpviz.run.metrics import Metrics, metric_names
-from mlpviz.run.run import STOPS, Run
+from mlpviz.run.run import Run
 from mlpviz.run.sampled import NEURON_GRID, OUTPUT_GRID, Sampled, Sites, kept_widths
 
-FORMAT = "mlpviz-run"
-VERSION = 1
 _HEADER_BYTES = range(1, 20_000_000)
 _READINGS = range(1, 1_000_000)
 _SAMPLED_ARRAYS = ("grid_outputs", "point_outputs", "grid_sums", "point_sums")
-# What zipfile, NumPy and json raise on damage, and what a header of the wrong form leads to.
+# What zipfile, NumPy and json raise on damage. A wrong offset makes a seek fail.
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
+    SyntaxError,
     TokenError,
     ArithmeticError,
-    AttributeError,
     EOFError,
     LookupError,
+    OSError,
     RuntimeError,
     TypeError,
     ValueError,
 )
 
-Header = dict[str, Any]
 Reader = Callable[..., Array]
-
-
-class _NewerFile(Exception):
-    pass
 
 
 def save(run: Run, path: PathLike) -> None:
     data = run.data
     header: Header = {
-        "format": FORMAT,
-        "version": VERSION,
         "data": {
             "name": data.name,
             "rows": len(data),
@@ -79,7 +72,7 @@ def save(run: Run, path: PathLike) -> None:
     sampled = [snapshot for snapshot in run.networks if isinstance(snapshot, Sampled)]
     about, stacks = _pack_sampled(sampled) if sampled else _pack_networks(run.weighted("Saving"))
     arrays |= stacks
-    arrays["header"] = np.frombuffer(json.dumps(header | about).encode(), dtype=np.uint8)
+    arrays["header"] = np.frombuffer(encode(header | about), dtype=np.uint8)
     with replacing(path) as draft, draft.open("wb") as stream:
         np.savez(stream, **arrays)
 
@@ -87,19 +80,25 @@ def save(run: Run, path: PathLike) -> None:
 def load(path: PathLike) -> Run:
     """Open a run file. It holds no code, and needs none of the framework that made it."""
     try:
-        with zipfile.ZipFile(Path(path).expanduser()) as archive:
-            return _unpack(partial(read_array, archive))
+        with Path(path).expanduser().open("rb") as stream:
+            return _read(stream, path)
     except OSError as error:
         raise MlpvizError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    except _NewerFile as newer:
+
+
+def _read(stream: BinaryIO, path: PathLike) -> Run:
+    try:
+        with zipfile.ZipFile(stream) as archive:
+            return _unpack(partial(read_array, archive))
+    except NewerFile as newer:
         raise MlpvizError(
             f"{path} is a version {newer} run file, and this mlpviz reads up to version {VERSION}. "
             "Upgrade mlpviz."
         ) from None
     except _DAMAGE as error:
-        reason = f"its header lacks {error}" if isinstance(error, KeyError) else str(error)
+        reason = str(error).rstrip(".") or "it ends too soon"
         raise MlpvizError(
-            f"{path} is not a whole mlpviz run file: {reason.rstrip('.')}. "
+            f"{path} is not a whole mlpviz run file: {reason}. "
             "Copy it again, or record the run anew."
         ) from None
 
@@ -130,11 +129,7 @@ def _pack_sampled(snapshots: list[Sampled]) -> tuple[Header, dict[str, Array]]:
 
 
 def _unpack(read: Reader) -> Run:
-    header = json.loads(read("header", (_HEADER_BYTES,), "u").tobytes())
-    if header["format"] != FORMAT or header["version"] < 1 or header["stopped"] not in STOPS:
-        raise MlpvizError("its header is not one that mlpviz writes")
-    if header["version"] > VERSION:
-        raise _NewerFile(header["version"])
+    header = decode(read("header", (_HEADER_BYTES,), "u").tobytes())
     limits.FRAMES.check(len(header["activations"]))
     epochs = read("epochs", (len(header["activations"]),))
     data = _unpack_data(header["data"], read)
@@ -163,17 +158,16 @@ def _unpack_data(about: Header, read: Reader) -> Dataset:
             raise MlpvizError("a row has a class that the header does not list")
         return read(f"{prefix}X", (rows, features)), np.array(classes)[y] if classes else y
 
-    height, width = about["image_shape"] or (0, 0)
     return Dataset(
         *part("", about["rows"]),
         test=part("test_", about["test_rows"]) if about["test_rows"] else None,
         task="classification" if classes else "regression",
-        classes=classes,
+        classes=classes or None,
         feature_names=about["feature_names"],
-        label_name=str(about["label_name"]),
-        name=str(about["name"]),
-        image_shape=(abs(int(height)), abs(int(width))) if height else None,
-        equal_scale=bool(about["equal_scale"]),
+        label_name=about["label_name"],
+        name=about["name"],
+        image_shape=about["image_shape"],
+        equal_scale=about["equal_scale"],
     )
 
 
@@ -204,14 +198,16 @@ def _unpack_sampled(header: Header, read: Reader, data: Dataset) -> list[Sampled
         read("plane_basis", (2, features)),
         read("plane_reader", (features, 2)),
         (left, right, bottom, top),
-        (str(across), str(up)),
-        str(about["plane"]),
+        (across, up),
+        about["plane"],
     )
     rows = read("point_rows", (range(1, MOST_DRAWN + 1),), "i")
     if left >= right or bottom >= top or rows[0] < 0 or (np.diff(rows) <= 0).any():
         raise MlpvizError("its sampling sites are out of order")
+    if rows[-1] >= len(data) + len(data.test or ()):
+        raise MlpvizError("it samples a row that it does not hold")
     sites = Sites(plane, Points.at(data, rows))
-    hidden = [int(width) for width in about["hidden"]]
+    hidden = about["hidden"]
     outputs, kept = len(data.classes) or 1, sum(kept_widths(hidden))
     shapes = [
         (*OUTPUT_GRID, outputs),
@@ -219,12 +215,16 @@ def _unpack_sampled(header: Header, read: Reader, data: Dataset) -> list[Sampled
         (*NEURON_GRID, kept),
         (len(rows), kept),
     ]
+    # The limit counts values of 8 bytes, and these take as few as 2.
+    limits.STORED_VALUES.check(count * sum(map(math.prod, shapes)) // 4)
+    if any(len(names) != len(hidden) for names in header["activations"]):
+        raise MlpvizError("its activations do not match its layers")
     stacks = [read(name, (count, *s)) for name, s in zip(_SAMPLED_ARRAYS, shapes, strict=True)]
     return [
         Sampled(
             sites,
             hidden,
-            tuple(activation(name).name for name, _ in zip(names, hidden, strict=True)),
+            tuple(activation(name).name for name in names),
             *(stack[i] for stack in stacks),
         )
         for i, names in enumerate(header["activations"])

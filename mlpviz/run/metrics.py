@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 import numpy as np
 
 from mlpviz.base.arrays import Array
+from mlpviz.data.columns import deviations
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import decide
 
@@ -65,11 +66,18 @@ def measure(
     return reading
 
 
+def r_squared(mean_squared_error: float, y: Array) -> float:
+    """The share of the variance that is explained. Constant targets count as a variance of 1."""
+    variance = float(deviations(y[:, None])[0]) ** 2
+    return max(1 - mean_squared_error / variance, -_LARGEST_ERROR)
+
+
 def _score(outputs: Array, part: Dataset, loss: str | None) -> dict[str, float]:
+    factor = 0.5 if loss == "half-squared" else 1.0
     if part.is_regression:
         errors = np.clip(outputs[:, 0] - part.y, -_LARGEST_ERROR, _LARGEST_ERROR)
         error = float(np.mean(errors**2))
-        return {"loss": error, "r2": 1 - error / (float(part.y.var()) or 1.0)}
+        return {"loss": factor * error, "r2": r_squared(error, part.y)}
     accuracy = float(np.mean(decide(outputs) == part.y))
     right = outputs[np.arange(len(outputs)), part.y].astype(np.float64)
     if loss in (None, "cross-entropy"):
@@ -78,4 +86,4 @@ def _score(outputs: Array, part: Dataset, loss: str | None) -> dict[str, float]:
         losses = (1 - right) ** 2
     else:
         losses = (outputs**2).sum(axis=1) - 2 * right + 1
-    return {"loss": float(losses.mean()) + 0.0, "accuracy": accuracy}
+    return {"loss": factor * float(losses.mean()) + 0.0, "accuracy": accuracy}

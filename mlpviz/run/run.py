@@ -12,6 +12,7 @@ import mlpviz
 from mlpviz.base import limits, words
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.files import PathLike
+from mlpviz.base.settings import TrainingSettings
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network
 from mlpviz.run import pacing
@@ -45,7 +46,7 @@ class Run:
             raise MlpvizError("The epochs of a run must be finite numbers that rise.")
         for network in networks:
             check_fit(network, data)
-            if type(network) is not type(networks[0]) or network.hidden != networks[0].hidden:
+            if _build(network) != _build(networks[0]):
                 raise MlpvizError("The snapshots of a run must all have the same layers.")
         self.data = data
         self.epochs: list[float] = [int(e) if e == int(e) else float(e) for e in epochs]
@@ -74,6 +75,8 @@ class Run:
 
     def thinned(self, every: float | None = None, frames: int | None = None) -> Run:
         """Keep the multiples of `every`, or `frames` snapshots that move evenly, and both ends."""
+        pace = TrainingSettings(every=every, frames=frames)
+        every, frames = pace.every, pace.frames
         if every is not None and frames is not None:
             raise MlpvizError(f"Give {option('every')} or {option('frames')}, not both.")
         if frames is not None and frames < len(self):
@@ -121,6 +124,10 @@ class Run:
 
     def _repr_html_(self) -> str:
         return mlpviz.Scene(self)._repr_html_()
+
+
+def _build(model: Snapshot) -> object:
+    return (model.sizes, model.input_map.terms) if isinstance(model, Network) else model.hidden
 
 
 def check_fit(model: Snapshot, data: Dataset) -> None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlpviz.base.errors import MlpvizError, option
+from mlpviz.base.settings import PictureSettings
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network, decide
 from mlpviz.run.run import Run, check_fit
@@ -74,10 +75,14 @@ def trace(
     rows: int | None = None,
 ) -> Trace:
     """Inputs, each neuron's value, output and target for the training rows, or the first `rows`."""
+    if not isinstance(subject, Run | Network):
+        raise MlpvizError(f"A trace follows a Run or a Network; got {type(subject).__name__}.")
+    if rows is not None and not (isinstance(rows, int | np.integer) and rows > 0):
+        raise MlpvizError(f"{option('rows')} must be a whole number of at least 1; got {rows!r}.")
     if isinstance(subject, Run):
         position = -1 if at_epoch is None else subject.nearest(at_epoch)
         data, subject = data or subject.data, subject.weighted("A trace")[position]
-    if data is None:
+    if not isinstance(data, Dataset):
         raise MlpvizError("A trace needs rows to follow. Call trace(network, data).")
     check_fit(subject, data)
     X, y = data.X[:rows], data.y[:rows]
@@ -86,7 +91,8 @@ def trace(
             f"The trace would pass the limit of {_MOST_CELLS:,} cells. Add {option('rows', 100)}."
         )
 
-    deep, given = len(subject.hidden) > 1, list(neuron_names or ())
+    deep = len(subject.hidden) > 1
+    given = PictureSettings.of({"neuron_names": neuron_names or None}).neuron_names or ()
     neurons = [
         f"h{layer + 1}.{unit + 1}" if deep else f"h{unit + 1}"
         for layer, width in enumerate(subject.hidden)

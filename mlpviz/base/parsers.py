@@ -71,10 +71,10 @@ def text(value: Any) -> str:
 
 
 def wording(value: Any) -> str:
-    """Text to show. Whoever writes `title = false` does not want the heading "False"."""
+    """One line to show. Whoever writes `title = false` does not want the heading "False"."""
     if isinstance(value, bool):
         raise ValueError("text, which may be empty")
-    return text(value)
+    return re.sub(r"\s*[\t\r\n]\s*", " ", text(value))
 
 
 def source(value: Any) -> Any:

@@ -33,6 +33,7 @@ def progress(
         leave=False,
         delay=_PATIENCE_SECONDS,
         ncols=78,
+        nrows=24,  # A terminal that reports no size, as in some containers, would hide the bar.
         bar_format="{desc} {bar} {n:,.0f}/{total:,.0f} " + unit + ", {remaining} left",
     ) as bar:
         yield lambda done: bar.update(done - bar.n)

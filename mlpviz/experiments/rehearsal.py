@@ -6,6 +6,8 @@ from typing import Any
 from mlpviz.run.run import Run
 from mlpviz.training.trainer import Trainer
 
+_CHECKED_WHEN_DRAWN = ("plane", "edge_labels")
+
 
 def untrained(trainer: Trainer) -> Run:
     return Run(trainer.data, [0], [trainer.plan.start])
@@ -15,4 +17,6 @@ def rehearse(subject: Any, picture: Mapping[str, Any]) -> None:
     from mlpviz.scene.scene import Scene
 
     # Whether a plane is faithful enough for maps depends on what the network will learn.
-    Scene(subject, **{**picture, "node_maps": False})
+    scene = Scene(subject, **{**picture, "node_maps": False})
+    if any(picture.get(name) is not None for name in _CHECKED_WHEN_DRAWN):
+        scene.figure()

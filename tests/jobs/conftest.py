@@ -1,0 +1,1 @@
+from tests.cli.shell import workplace  # noqa: F401

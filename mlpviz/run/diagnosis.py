@@ -15,6 +15,7 @@ _SCREENED_ROWS = 128
 _FLAT_BEYOND = {"sigmoid": 5.3, "tanh": 2.65}  # Where the slope is under 2% of its peak.
 _SILENT_BELOW = {"relu": 0.0, "gelu": -3.0, "silu": -7.0}
 _ALIKE = 0.9995
+_READINGS_FOR_A_TURN = 3
 
 Neuron = tuple[int, int]  # Layer and unit, both from 0.
 
@@ -120,7 +121,7 @@ def overfitting_epoch(run: Run) -> float | None:
     best = int(test.argmin())
     # Medians of the last readings, so that the noise of small batches is not taken for a turn.
     tail = slice(max(best + 1, len(test) - 9), None)
-    if best == len(test) - 1 or np.median(train[tail]) >= train[best]:
+    if len(test) - best <= _READINGS_FOR_A_TURN or np.median(train[tail]) >= train[best]:
         return None
     risen = np.median(test[tail]) - test[best]
     return (

@@ -18,6 +18,7 @@ from mlpviz.run.run import check_fit
 
 _RATES = {"adam": 0.01, "momentum": 0.03, "sgd": 0.2}
 _STEPS = 2_500
+_LARGEST_BATCH = 256
 _LARGEST = 1e50  # Squares of squares, summed over every row, must stay finite.
 _TRAINABLE_OUTPUTS = ("sigmoid", "softmax", "tanh", "linear")
 
@@ -205,8 +206,9 @@ def _hidden(data: Dataset) -> tuple[int, ...]:
     return (16,) if len(data.classes) > 4 else (8,)
 
 
-def _batch_size(data: Dataset) -> int:
-    return min(max(32, len(data) // 100), 256)
+def _batch_size(data: Dataset) -> int | str:
+    """A small table is taken whole: its film is steadier, and fine detail is not lost in noise."""
+    return "full" if len(data) <= _LARGEST_BATCH else min(max(32, len(data) // 100), _LARGEST_BATCH)
 
 
 def _steps_per_epoch(rows: int, batch_size: int | str) -> int:

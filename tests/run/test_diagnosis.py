@@ -98,12 +98,7 @@ TURNING = 0.2 + 0.5 * (1 - EPOCHS / 40) ** 2
         (FALLING, TURNING, 40),
         (FALLING, FALLING + 0.1, None),
         (FALLING, FALLING + 0.2 + 0.01 * np.sin(EPOCHS * 2.0), None),
-        pytest.param(
-            FALLING,
-            np.where(EPOCHS == 100, 0.9, FALLING),
-            None,
-            marks=pytest.mark.xfail(reason="a spike in the last reading is taken for a turn"),
-        ),
+        (FALLING, np.where(EPOCHS == 100, 0.9, FALLING), None),
         (TURNING, TURNING, None),
     ],
     ids=["turns up", "falls", "jitters", "one spike", "both rise"],

@@ -24,7 +24,7 @@ def epoch_in(error):
 @pytest.mark.parametrize("optimizer", ["sgd", "momentum", "adam"])
 @pytest.mark.parametrize("lr", [1e4, 1e300])
 def test_relu_with_a_huge_rate_gives_the_epoch_and_the_remedy(path, name, optimizer, lr, tmp_path):
-    error = failure(SETS[name], optimizer=optimizer, lr=lr)
+    error = failure(SETS[name], optimizer=optimizer, lr=lr, batch_size=32)
     assert 1 <= epoch_in(error) <= 10
     assert str(error).endswith("Lower the learning rate, for example to lr=0.03.")
     error.run.save(tmp_path / "run.npz")
@@ -66,7 +66,12 @@ def test_unscaled_data_is_named_as_a_cause():
 
 
 def test_the_deepest_network_overflows_without_a_warning(path):
-    assert epoch_in(failure(SETS["wave"], hidden=[16] * 32, activation="linear", lr=1e7)) == 1
+    assert (
+        epoch_in(
+            failure(SETS["wave"], hidden=[16] * 32, activation="linear", lr=1e7, batch_size=32)
+        )
+        == 1
+    )
 
 
 def hard_sets():

@@ -102,13 +102,13 @@ THEMES = {
         _theme(
             "light",
             "#ffffff #1f2328 #57606a #d0d7de #d9dce4 #3d4f66 #c8324b",
-            "#c55f00 #1a66a8 #179a7c #7a1f5c #c66fc0 #4d3a00 #a08f00 #20246e #3a9ad9 #6e7681",
+            "#c55f00 #1a66a8 #1d956d #5f0055 #d770a7 #472d0e #96994b #362080 #2a9fd6 #60666e",
             "#14518a #6fa8d8 #ecebe8 #eda05a #a84a00",
         ),
         _theme(
             "dark",
             "#14171c #eef1f5 #a5afbb #363d47 #3a414d #b4c4da #ff7b8a",
-            "#ff9d3c #5aaaff #3fd6b0 #d9558f #e9b8ff #f5ee6a #9c9a3a #7b6cf0 #b5ecf5 #8b949e",
+            "#ff9d3c #5aaaff #43dab5 #de4c8c #ebbbff #f7f16e #a0803a #8a60f0 #b5ecf5 #8694a3",
             "#8cc6ff #3b7cc0 #343941 #c27425 #ffc078",
         ),
         _theme(

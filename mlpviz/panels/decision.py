@@ -9,7 +9,6 @@ from mlpviz.base.errors import MlpvizError, option
 from mlpviz.look import color
 from mlpviz.look.slot import LINES, UNDERLINE, Slot
 from mlpviz.network.activations import activation
-from mlpviz.panels.field import grid_shape
 from mlpviz.panels.frame import Frame
 from mlpviz.panels.mesh import joined
 from mlpviz.panels.panel import Standard, Update, together
@@ -19,6 +18,7 @@ from mlpviz.panels.parts.dots import Dots, Rings
 from mlpviz.panels.parts.firing import threshold
 from mlpviz.panels.parts.plane_axes import plane_axes
 from mlpviz.panels.parts.shading import OutputShading
+from mlpviz.panels.sweeping import grid_shape
 from mlpviz.panels.view import View
 
 _MOST_CREASES = 64  # In each layer.
@@ -40,7 +40,7 @@ class Decision(Standard):
     def mount(self, slot: Slot, view: View) -> Update:
         ax = plane_axes(slot, view, self.name, "Fitted curve" if view.is_curve else "Input space")
         updates = [_mount_region(ax, slot, view)]
-        if shows_lines(view) and min(ax.bbox.size) > _LINES_FROM * slot.look.text:
+        if shows_lines(view) and min(ax.bbox.size) > _LINES_FROM * slot.look.text * (1 + slot.bare):
             updates.append(NumberedLines(ax, slot, view).show)
         return together(updates)
 

@@ -1,6 +1,6 @@
 """The network as nodes and edges."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -14,13 +14,13 @@ from mlpviz.look import color
 from mlpviz.look.look import SMALLEST_TEXT
 from mlpviz.look.slot import BADGES, LINES, POINTS, UNDERLINE, Slot
 from mlpviz.panels.diagram_layout import Wiring, label_places, wire
-from mlpviz.panels.field import has_steps
 from mlpviz.panels.frame import Frame
 from mlpviz.panels.panel import Standard, Update, together
 from mlpviz.panels.parts.firing import firing_pixels, tint
 from mlpviz.panels.parts.plane_axes import limited_axes
 from mlpviz.panels.parts.plated import SQUARE, Plated
 from mlpviz.panels.parts.shading import OutputColors
+from mlpviz.panels.sweeping import has_steps
 from mlpviz.panels.view import View
 
 _LABELLED_EDGES = 16
@@ -53,6 +53,10 @@ class Diagram(Standard):
         box = slot.under_title("Network").box.snapped()
         ax = limited_axes(slot, self.name, box, (box.left, box.right, box.bottom, box.top))
         ax.set_axis_off()
+        # A network of few nodes has room for larger words.
+        room = wire(view, box, slot.look).pitch / (8 * slot.look.text)
+        spacing = box.width / len(view.final.activations) / (14 * slot.look.text)
+        slot = replace(slot, look=slot.look.scaled(float(np.clip(min(room, spacing), 1, 1.7))))
         wiring = wire(view, box, slot.look)
         _write_names(ax, slot, view, wiring)
         nodes = _mount_maps if view.picture.node_maps else _mount_discs

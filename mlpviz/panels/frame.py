@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from mlpviz.base.arrays import Array
 from mlpviz.network.activations import activation
 from mlpviz.network.network import Network, Pass, decide
-from mlpviz.panels.field import Field, sweep
+from mlpviz.panels.field import Field
+from mlpviz.panels.sweeping import sweep
 from mlpviz.run import diagnosis
 from mlpviz.run.diagnosis import Ailment, Neuron
 from mlpviz.run.sampled import Sampled

@@ -17,7 +17,6 @@ from mlpviz.look.ticks import round_ticks, spaced_ticks
 from mlpviz.network.network import Network
 from mlpviz.panels import projection
 from mlpviz.panels.decision import boundary_line
-from mlpviz.panels.field import grid_shape, has_steps, sweep
 from mlpviz.panels.frame import Frame
 from mlpviz.panels.layer_space import LayerSpace, layer_space, output_direction
 from mlpviz.panels.panel import Standard, Update, together
@@ -25,6 +24,7 @@ from mlpviz.panels.parts.dots import Dots, Rings
 from mlpviz.panels.parts.pile_counts import PileCounts
 from mlpviz.panels.parts.plane_axes import annotate, limited_axes, margins
 from mlpviz.panels.parts.shading import OutputShading
+from mlpviz.panels.sweeping import grid_shape, has_steps, sweep
 from mlpviz.panels.view import View
 
 _MOST_WALLED_CLASSES = 10

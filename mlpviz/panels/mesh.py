@@ -4,6 +4,7 @@ Both meshes give `outline(values)`, the line where values cross 0 (with NaN betw
 the positive side on its left), and `area(values)`, the region where they are positive.
 """
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +17,7 @@ NO_LINE = np.empty((0, 2))
 NO_AREA = Path(NO_LINE)
 BREAK = np.full((1, 2), np.nan)
 _ON_THE_LINE = 1e-12
+_REFINEMENT = 6  # Parts into which a grid edge is cut.
 
 
 class Grid:
@@ -36,6 +38,29 @@ class Grid:
             return NO_AREA
         vertices, codes = self._contours(values).filled(0, np.inf)[:2]
         return Path(np.asarray(vertices[0]), np.asarray(codes[0]))
+
+    def refined(self, points: Array, values_at: Callable[[Array, Array], Array]) -> Array:
+        """Slide a contour's points along their grid edges to where the true values change sign.
+
+        `values_at(places, which)` is told which of the points each place belongs to.
+        """
+        last = np.array(self.shape[::-1]) - 1
+        starts, ends = np.floor(points * last + 1e-9) / last, np.ceil(points * last - 1e-9) / last
+        movable = np.flatnonzero((ends > starts).any(axis=1))
+        if not len(movable):
+            return points
+        starts, spans = starts[movable], (ends - starts)[movable]
+        places = starts + np.linspace(0, 1, _REFINEMENT + 1)[:, None, None] * spans
+        which = np.tile(movable, _REFINEMENT + 1)
+        values = values_at(places.reshape(-1, 2).astype(np.float32), which).reshape(len(places), -1)
+        changes = (values[1:] > 0) != (values[:-1] > 0)
+        found = np.flatnonzero(changes.any(axis=0))
+        step = changes.argmax(axis=0)[found]
+        before, after = values[step, found], values[step + 1, found]
+        along = (step + before / (before - after)) / _REFINEMENT
+        moved = points.copy()
+        moved[movable[found]] = starts[found] + along[:, None] * spans[found]
+        return moved
 
     def _contours(self, values: Array) -> SerialContourGenerator:
         # The usual factory looks for masked values, which takes longer than a small contour.

@@ -13,7 +13,6 @@ from mlpviz.look.box import Box
 from mlpviz.look.color import Color
 from mlpviz.look.slot import FIELD, LINES, Slot, reword
 from mlpviz.network.network import Network
-from mlpviz.panels.field import grid_shape
 from mlpviz.panels.frame import Frame
 from mlpviz.panels.panel import Standard, Update, together
 from mlpviz.panels.parts.curves import curve_along
@@ -21,6 +20,7 @@ from mlpviz.panels.parts.dots import Dots
 from mlpviz.panels.parts.firing import FiringShading, Vote, threshold, vote
 from mlpviz.panels.parts.plane_axes import limited_axes, plane_axes
 from mlpviz.panels.parts.shading import repaint
+from mlpviz.panels.sweeping import grid_shape
 from mlpviz.panels.view import View
 from mlpviz.run.diagnosis import Neuron as Address
 
@@ -165,13 +165,15 @@ def _mount_caption(
     name = view.given_name(address) or (f"Neuron {number}" if needed <= room else number)
     name = look.elided(name, room, size, bold=True)
     slot.write(ax.bbox.x0, baseline, name, size, bold=True, ax=ax)
-    note = slot.write(ax.bbox.x1, baseline, "", size, align="right", ax=ax)
     widest = (
         name
         if view.given_name(address)
         else name.replace(number, "0" * max(len(number), len(str(view.final.hidden[address[0]]))))
     )
-    room -= look.width(widest, size, bold=True) + 0.5 * size
+    taken = look.width(widest, size, bold=True) + 0.5 * size
+    # After a bare number the note follows closely, or it would seem to belong to the next one.
+    x, align = (ax.bbox.x0 + taken, "left") if name == number else (ax.bbox.x1, "right")
+    note, room = slot.write(x, baseline, "", size, align=align, ax=ax), room - taken
 
     def update(frame: Frame) -> None:
         cast = vote(frame, address)

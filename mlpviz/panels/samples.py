@@ -35,7 +35,7 @@ class Samples(Standard):
         part = "test" if view.data.test else "training"
         notes = [f"{part} images, with the prediction", f"{part} images"]
         box = Slot(slot.figure, slot.box, look, titled=True).under_title("Samples", 0, notes).box
-        caption, gap = 1.5 * look.small, 0.4 * look.small
+        caption, gap = 1.9 * look.small, 0.4 * look.small
         side = max(
             math.sqrt(box.width * box.height / _MOST_SAMPLES) - caption / 2, 2.4 * look.small
         )
@@ -59,7 +59,7 @@ class Samples(Standard):
             half = height * wide / high / 2
             extent = (middle - half, middle + half, top + height, top)
             ax.imshow(pixels, extent=extent, interpolation="nearest", aspect="auto", zorder=FIELD)
-            baseline = top + height + 1.05 * look.small
+            baseline = top + height + look.small
             answers.append(slot.write(middle, baseline, "", look.small, align="center", ax=ax))
         names = [look.elided(name, width - look.small, look.small) for name in view.class_names]
         alarm = color.readable(theme.negative, theme.background, theme.ink)

@@ -85,7 +85,7 @@ class Cells(Composition):
         body, show_trim = mount_trim(slot, trim, 0)
         shows = [show_trim]
         if curves:
-            body, below = body.rows([2.7 if self._panels else 0.3, 1], slot.look.text)
+            body, below = body.rows([2.4 if self._panels else 0.3, 1], slot.look.text)
             show_charts = mount_charts(slot.at(below), curves)
             shows.append(lambda position: show_charts(self.epochs[position]))
 
@@ -261,7 +261,7 @@ class Cells(Composition):
         own = f"epoch {words.epoch_text(epoch)}, " * (
             epoch != self.epochs[position] and not self._columns
         )
-        return [own + full, own + brief, brief]
+        return [own + full, own + brief, brief][bool(cell.group and not self._columns) :]
 
 
 def _over_picture(box: Box, layout: Layout, view: View) -> Box:

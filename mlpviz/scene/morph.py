@@ -11,13 +11,13 @@ from mlpviz.data.plane import Limits
 from mlpviz.look.slot import Slot
 from mlpviz.panels import View
 from mlpviz.panels.decision import boundary_line
-from mlpviz.panels.field import has_steps
 from mlpviz.panels.hidden_space import mesh_line
 from mlpviz.panels.layer_space import layer_space
 from mlpviz.panels.parts.dots import Dots
 from mlpviz.panels.parts.pile_counts import PileCounts
 from mlpviz.panels.parts.plane_axes import limited_axes
 from mlpviz.panels.projection import grid_lines
+from mlpviz.panels.sweeping import has_steps
 from mlpviz.scene import wording
 from mlpviz.scene.chrome import mount_trim
 from mlpviz.scene.composition import Composition, Show

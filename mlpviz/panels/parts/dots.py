@@ -53,7 +53,8 @@ class Rings:
         # Early on, half of the points are wrong. Their rings fade, so as not to bury the picture.
         theme = self._look.theme
         fade = 0.55 * (1 - min(1, _MANY_RINGS / max(len(places), 1)))
-        self._line.set_markeredgecolor((*theme.ink, 1 - fade))
+        if (shade := (*theme.ink, round(1 - fade, 2))) != self._line.get_markeredgecolor():
+            self._line.set_markeredgecolor(shade)
         self._line.set_data(places.T)
 
 

@@ -28,6 +28,6 @@ class Plated:
         for label, place, text in zip(self._labels, self._places, texts, strict=True):
             reword(label, text)
             plates.append(
-                place + SQUARE * (self._look.width(text, size) / 2 + 0.2 * size, 0.58 * size)
+                place + SQUARE * (self._look.width(text, size) / 2 + 0.28 * size, 0.58 * size)
             )
         self._plates.set_verts(plates)

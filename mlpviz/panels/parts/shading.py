@@ -10,8 +10,9 @@ from mlpviz.base.arrays import Array
 from mlpviz.look import color
 from mlpviz.look.color import Color
 from mlpviz.look.slot import FIELD
-from mlpviz.panels.field import Field, has_steps, top_two
+from mlpviz.panels.field import Field, top_two
 from mlpviz.panels.mesh import NO_AREA, Grid
+from mlpviz.panels.sweeping import has_steps
 from mlpviz.panels.view import View
 
 _BANDS = 7
@@ -106,8 +107,10 @@ class OutputShading:
         if self._wash:
             self._wash.show(field, self._colors(field))
         elif self._swatches:
-            for fill, lead, swatch in zip(self._fills, field.leads, self._swatches, strict=True):
-                fill.show(field.area(lead), swatch.tint)
+            for fill, area, swatch in zip(
+                self._fills, field.regions(), self._swatches, strict=True
+            ):
+                fill.show(area, swatch.tint)
         else:
             share, middles = self._colors.share(field), (np.arange(_BANDS) + 0.5) / _BANDS
             shades = color.unpacked(self._colors.ramps[color.level(middles)]) / 255

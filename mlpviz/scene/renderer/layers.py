@@ -14,12 +14,14 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
+from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
 from mlpviz.base.arrays import Array
 from mlpviz.scene.renderer.lettering import Letterer
 from mlpviz.scene.renderer.pasting import Paster
 from mlpviz.scene.renderer.sprite import Sprite
+from mlpviz.scene.renderer.stroking import Stroker
 
 
 class Renderer:
@@ -70,7 +72,7 @@ class Renderer:
             ax.apply_aspect()
             if any(ax.get_title(side) for side in ("left", "center", "right")):
                 ax.get_tightbbox(self._agg)  # This puts the titles in their places.
-        self._steps = []
+        self._steps, self._stroker = [], Stroker(self._agg)
         self._underlay = np.zeros_like(self._pixels)
         for index, (moves, run) in enumerate(groupby(artists, self._moving.__contains__)):
             if moves:
@@ -87,6 +89,8 @@ class Renderer:
 
     def _paint(self, artist: Artist) -> None:
         """The quick ways decline what they cannot match, and matplotlib draws that."""
+        if type(artist) is Line2D and self._stroker.paint(artist):
+            return
         if type(artist) is Text and self._letterer.paint(artist):
             return
         if type(artist) is AxesImage and self._paster.paint(artist):

@@ -8,6 +8,7 @@ from matplotlib.image import AxesImage
 from mlpviz.base.arrays import Array
 
 _ALL_BUT_LOW_BITS = np.uint32(0xFEFEFEFE)
+_MIDDLE = 0.499999  # Of a pixel. On an edge, matplotlib takes the value to the left or above.
 _FINE_ENOUGH = 1.3  # Pixels between neighbouring values.
 
 
@@ -64,7 +65,7 @@ def _sampling(
     spacing, doublings = (end - start) / count, 0
     while smooth and abs(spacing) / 2**doublings > _FINE_ENOUGH:
         doublings += 1
-    places = ((np.arange(first, last) + 0.5 - start) / spacing - 0.5) * 2**doublings
+    places = ((np.arange(first, last) + _MIDDLE - start) / spacing - 0.5) * 2**doublings
     picks = np.clip(np.floor(places + 0.5), 0, (count - 1) * 2**doublings).astype(np.intp)
     return slice(first, max(last, first)), doublings, picks
 

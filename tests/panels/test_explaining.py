@@ -1,0 +1,148 @@
+"""Hidden space, the diagram, the charts, and the panels for images."""
+
+import numpy as np
+import pytest
+from sklearn.metrics import confusion_matrix
+from sklearn.neighbors import NearestCentroid
+
+import mlpviz as mv
+from mlpviz.panels.projection import dividing_walls
+from tests.drawing import WEIGHTS, awkward, axes_of, line_of, words_of
+
+
+def panel(run, name, at_epoch=None, **settings):
+    return axes_of(mv.Scene(run, panels=name, **settings).figure(at_epoch))[name]
+
+
+def dots(ax, classes):
+    return [line.get_xydata() for line in ax.lines[:classes]]
+
+
+def test_one_line_cuts_xors_hidden_space_and_coinciding_points_are_counted():
+    ax = panel(awkward("step xor"), "hidden-space")
+    zeros, ones = dots(ax, 2)
+    assert zeros.tolist() == [[0, 1], [1, 0]]
+    assert ones.tolist() == [[1, 1], [1, 1]]
+    line = line_of(ax, "boundary")
+    assert len(line) == 2
+    np.testing.assert_allclose(line.sum(axis=1), 1.5)
+    assert [text.get_text() for text in ax.texts if text.get_text()] == ["×2"]
+
+
+def test_two_hidden_units_are_drawn_at_their_own_values():
+    run = mv.train(mv.datasets.load("pets"), hidden=[2], epochs=5, frames=3)
+    net, X = run.networks[1], run.data.X
+    by_hand = np.tanh((X - X.mean(axis=0)) / X.std(axis=0) @ net.weights[0] + net.biases[0])
+    drawn = panel(run, "hidden-space", run.epochs[1]).lines[0].get_xydata()
+    np.testing.assert_allclose(drawn, by_hand[run.data.y == 0], atol=1e-9)
+
+
+@pytest.mark.parametrize("units", [3, 6])
+def test_wider_layers_use_one_linear_view_for_the_whole_run(units):
+    run = mv.train(mv.datasets.load("moons"), hidden=[units], frames=3)
+    rows = run.data.X[run.data.y == 0]
+    values = np.vstack([net.forward(rows).values[0] for net in run.networks])
+    drawn = np.vstack([dots(panel(run, "hidden-space", epoch), 1)[0] for epoch in run.epochs])
+    with_offset = np.column_stack([values, np.ones(len(values))])
+    np.testing.assert_allclose(
+        with_offset @ np.linalg.lstsq(with_offset, drawn)[0], drawn, atol=1e-6
+    )
+
+
+def test_a_projected_boundary_is_drawn_only_when_it_is_true():
+    run = mv.train(mv.datasets.load("moons"), hidden=[6], frames=3)
+    assert not len(line_of(panel(run, "hidden-space", run.epochs[1]), "boundary"))
+    ax = panel(run, "hidden-space")
+    right = dots(ax, 1)[0][:, 0] > line_of(ax, "boundary")[0, 0]
+    assert (right == run.networks[-1].predict(run.data.X[run.data.y == 0])).all()
+
+
+def test_walls_lie_where_the_two_best_scores_tie():
+    weights, biases = np.random.default_rng(1).normal(size=(3, 4)), np.zeros(4)
+    corners = np.vstack(dividing_walls(weights, biases, -np.ones(3), np.ones(3)))
+    ranked = np.sort(corners @ weights, axis=1)
+    np.testing.assert_allclose(ranked[:, -1], ranked[:, -2], atol=1e-9)
+    assert np.abs(corners).max() == pytest.approx(1)
+
+
+def test_digits_separate_in_hidden_space_as_the_network_learns():
+    run = mv.train(mv.datasets.load("digits"), hidden=[64], frames=2)
+
+    def separation(epoch):
+        groups = dots(panel(run, "hidden-space", epoch), 10)
+        X, y = np.vstack(groups), np.repeat(range(10), list(map(len, groups)))
+        return NearestCentroid().fit(X, y).score(X, y)
+
+    assert separation(run.epochs[-1]) > 0.85 > 0.6 > separation(0)
+
+
+def test_a_morph_says_that_it_is_not_training_and_ends_in_the_last_layer():
+    run = awkward("step xor")
+    scene = mv.Scene(run, morph=True)
+    first, last = scene.figure(0), scene.figure()
+    assert "not training" in words_of(first)
+    assert "epoch" not in words_of(first)
+    assert len(np.unique(np.vstack(dots(first.axes[0], 2)), axis=0)) == 4
+    assert len(np.unique(np.vstack(dots(last.axes[0], 2)), axis=0)) == 3
+
+
+def test_a_diagram_needs_no_data_and_shows_every_weight_bias_and_name():
+    net = mv.Network.load(WEIGHTS / "xor-gates.json")
+    figure = mv.Scene(net, neuron_names=["OR", "NAND", "AND"]).figure()
+    texts = [text.get_text() for text in axes_of(figure)["diagram"].texts]
+    assert (texts.count("1"), texts.count("−1")) == (4, 2)
+    assert {"OR", "NAND", "AND", "b −0.5", "b 1.5", "b −1.5"} <= set(texts)
+    assert "accuracy" not in words_of(figure)
+
+
+def test_edges_are_thicker_for_larger_weights_and_coloured_by_sign():
+    net = mv.Network.load(WEIGHTS / "checker-5-sigmoid.json")
+    edges = axes_of(mv.Scene(net).figure())["diagram"].collections[0]
+    weights = np.concatenate([matrix.ravel() for matrix in net.weights])
+    assert (np.argsort(edges.get_linewidths()) == np.argsort(np.abs(weights))).all()
+    assert ((edges.get_colors()[:, 0] > edges.get_colors()[:, 2]) == (weights < 0)).all()
+
+
+def test_symbols_replace_numbers_and_wide_layers_are_summarised():
+    symbolic = mv.Scene(mv.Network.load(WEIGHTS / "pets-start.json"), edge_labels="symbols")
+    assert {"w₂₃", "v₁", "b₂"} <= set(words_of(symbolic.figure()).split())
+    assert "12 of 64 inputs" in words_of(mv.Scene(awkward("images"), panels="diagram").figure())
+
+
+def test_the_charts_plot_the_metrics_with_a_cursor_on_the_epoch():
+    run = awkward("deep relu")
+    axes = axes_of(mv.Scene(run, panels="loss").figure(run.epochs[2]))
+    np.testing.assert_allclose(line_of(axes["loss"], "test")[:, 1], run.metrics["test_loss"])
+    np.testing.assert_allclose(line_of(axes["accuracy"], "train")[:, 1], run.metrics["accuracy"])
+    assert list(axes["loss"].lines[-1].get_xdata()) == [run.epochs[2]] * 2
+
+
+def test_the_loss_axis_is_logarithmic_only_over_a_wide_range():
+    assert panel(mv.train(mv.datasets.load("xor"), frames=2), "loss").get_yscale() == "log"
+    assert panel(awkward("dead neuron"), "loss").get_yscale() == "linear"
+
+
+def test_confusion_counts_match_scikit_learn():
+    run = awkward("images")
+    counts = [int(text.get_text() or 0) for text in panel(run, "confusion").texts]
+    expected = confusion_matrix(run.data.y, run.networks[-1].predict(run.data.X))
+    assert counts == expected.ravel().tolist()
+
+
+def test_samples_carry_the_prediction_for_the_image_above():
+    run = awkward("images")
+    ax = panel(run, "samples")
+    assert len(ax.images) >= 20
+    for image, text in zip(ax.images, ax.texts, strict=True):
+        darkness = -np.asarray(image.get_array())[..., 0].ravel().astype(float)
+        row = np.corrcoef(darkness, run.data.X)[0, 1:].argmax()
+        guess = run.networks[-1].predict(run.data.X[row])[0]
+        assert text.get_text() == f"{guess}{' ✗' * int(guess != run.data.y[row])}"
+
+
+def test_data_alone_needs_no_network():
+    figure = mv.Scene(mv.datasets.load("pets")).figure()
+    assert sum(len(line.get_xdata()) for line in axes_of(figure)["data"].lines) == 1000
+    assert "accuracy" not in words_of(figure)
+    with pytest.raises(mv.MlpvizError, match="Train first"):
+        mv.Scene(mv.datasets.load("pets"), panels="decision")

@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+
+import mlpviz as mv
+from tests.drawing import (
+    AWKWARD,
+    assert_text_is_legible,
+    awkward,
+    axes_of,
+    blobs,
+    pixels_of,
+    words_of,
+)
+
+FIVE = "decision,neurons,hidden-space,diagram,loss"
+
+
+@pytest.mark.parametrize("size", [(600, 600), (820, 700), (853, 481), (1920, 1080)])
+def test_frames_have_exactly_the_size_asked_for(size):
+    scene = mv.Scene(awkward("one frame"), size=size)
+    assert next(scene.frames()).shape == pixels_of(scene.figure()).shape == (size[1], size[0], 3)
+
+
+@pytest.mark.parametrize("size", ["square", "slide", (400, 400)])
+@pytest.mark.parametrize("name", AWKWARD)
+def test_no_text_is_clipped_overlapping_or_tiny(name, size):
+    assert_text_is_legible(mv.Scene(awkward(name), size=size).figure())
+
+
+@pytest.mark.parametrize("hidden", [[1], [2], [7], [32], [16, 16], [2] * 6])
+def test_1_to_32_neurons_stay_legible(hidden):
+    figure = mv.Scene(mv.train(mv.Dataset(*blobs(3)), hidden=hidden, epochs=3, frames=2)).figure()
+    assert len(figure.axes) == sum(hidden) + 1
+    assert min(ax.bbox.width for ax in figure.axes) >= 90
+    assert_text_is_legible(figure)
+
+
+def test_five_panels_on_a_slide_use_large_text():
+    run = mv.train(mv.datasets.load("pets"), epochs=10, frames=2)
+    figure = mv.Scene(run, panels=FIVE, size="slide").figure()
+    assert_text_is_legible(figure)
+    assert min(text.get_fontsize() for ax in figure.axes for text in ax.texts) >= 22
+    boxes = [ax.bbox for ax in figure.axes]
+    assert not any(box.overlaps(other) for i, box in enumerate(boxes) for other in boxes[:i])
+
+
+def test_50_classes_with_long_names_and_a_long_title():
+    X, y = blobs(50, 500)
+    names = np.array([f"a rather long name for class {k}" for k in range(50)])
+    run = mv.train(mv.Dataset(X, names[y]), epochs=1, frames=1)
+    assert_text_is_legible(mv.Scene(run, title="A title that goes on " * 12).figure())
+
+
+def test_on_a_phone_ticks_and_the_caption_go_before_text_shrinks():
+    figure = mv.Scene(awkward("dead neuron"), size=(240, 320)).figure()
+    assert not axes_of(figure)["decision"].get_xticklabels()
+    assert "dashed line" not in words_of(figure)
+    assert_text_is_legible(figure)
+
+
+@pytest.mark.parametrize("panels", [[["decision", "diagram"], ["loss"]], "decision,diagram/loss"])
+def test_nested_lists_make_rows(panels):
+    axes = axes_of(mv.Scene(awkward("dead neuron"), panels=panels).figure())
+    decision, diagram, loss = (axes[name].bbox for name in ("decision", "diagram", "loss"))
+    assert decision.x1 < diagram.x0
+    assert loss.y1 < min(decision.y0, diagram.y0)
+
+
+@pytest.mark.parametrize("count", [2, 3, 9])
+def test_comparisons_stay_legible_and_share_their_limits(count):
+    data = mv.Dataset(*blobs(2))
+    runs = {
+        f"{n} units": mv.train(data, hidden=[n], epochs=n, every=1) for n in range(1, count + 1)
+    }
+    figure = mv.compare(runs).figure()
+    regions = [ax for ax in figure.axes if ax.get_label() == "decision"]
+    assert len(regions) == count
+    assert len({(ax.viewLim.bounds, tuple(ax.bbox.size.round())) for ax in regions}) == 1
+    assert "ended at epoch 1" in words_of(figure)
+    assert_text_is_legible(figure)
+
+
+def test_runs_on_different_data_have_their_own_axes_and_keys():
+    figure = mv.compare({"a": awkward("deep relu"), "b": awkward("curve")}).figure()
+    assert len({ax.viewLim.bounds for ax in figure.axes if ax.get_label() == "decision"}) == 2
+    assert "class 2" in words_of(figure)
+    assert_text_is_legible(figure)

@@ -1,0 +1,88 @@
+"""Users' panels get the fast path, however they update their artists."""
+
+import numpy as np
+import pytest
+from matplotlib.artist import Artist
+
+import mlpviz as mv
+from tests.drawing import assert_same_picture, awkward, pixels_of
+
+
+def late_mover(ax):
+    (line,) = ax.plot([0, 1], [0, 1])
+    return lambda frame: frame.epoch > 3 and line.set_ydata([1, 0])
+
+
+def fresh_artists(ax):
+    def update(frame):
+        ax.clear()
+        ax.hist(frame.outputs[:, 1])
+        ax.set_title(f"epoch {frame.epoch}")
+
+    return update
+
+
+def moving_limits(ax):
+    ax.plot([0, 9], [0, 9])
+    return lambda frame: ax.set_xlim(0, frame.epoch + 1)
+
+
+def fancy_text(ax):
+    texts = [
+        ax.text(0.5, 0.5, "", rotation=30, bbox={"facecolor": "yellow"}),
+        ax.text(0.1, 0.1, "", va="top"),
+        ax.text(0.99, 0.9, "", clip_on=True),
+    ]
+    return lambda frame: [text.set_text(f"مرحبا {frame.epoch}") for text in texts]
+
+
+def colour_mapped(ax):
+    image = ax.imshow(np.zeros((2, 3)), vmin=-2, vmax=2)
+    ax.figure.colorbar(image)
+    ax.twinx().plot([0, 2], [0, 1], "r")
+    return lambda frame: image.set_data(frame.network.weights[0] * frame.epoch)
+
+
+def restyled_line(ax):
+    (line,) = ax.plot([0, 1, 2], [0, 1, 0], "o-")
+    ax.plot([0, 2], [0.5, 0.5], "k", linewidth=9, zorder=3)
+
+    def update(frame):
+        step = frame.position
+        line.set(color=f"C{step}", linewidth=1 + 2 * step, zorder=step + 1.5, visible=step != 1)
+        line.set(linestyle=["-", "-", "--", ":"][step], marker="os^ "[step], markersize=9 + step)
+
+    return update
+
+
+class Custom:
+    def __init__(self, mount_on):
+        self.mount_on = mount_on
+
+    def mount(self, slot, view):
+        return self.mount_on(slot.axes("custom", "Mine"))
+
+
+@pytest.mark.parametrize(
+    "mount_on", [late_mover, fresh_artists, moving_limits, fancy_text, colour_mapped, restyled_line]
+)
+def test_any_update_matches_a_full_redraw(mount_on):
+    scene = mv.Scene(awkward("dead neuron"), panels=[Custom(mount_on)], size=(400, 400))
+    for frame, epoch in zip(scene.frames(), scene.epochs, strict=True):
+        assert_same_picture(frame, pixels_of(scene.figure(epoch)))
+
+
+def test_what_never_moves_is_drawn_once():
+    draws = []
+
+    class Counted(Artist):
+        def draw(self, renderer):
+            draws.append(renderer)
+
+    def mount_on(ax):
+        ax.add_artist(Counted())
+        return lambda frame: None
+
+    panels = ["decision", "neurons", "hidden-space", "diagram", "loss", Custom(mount_on)]
+    assert len(list(mv.Scene(awkward("deep relu"), panels=panels).frames())) == 5
+    assert len(draws) == 1

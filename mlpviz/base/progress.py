@@ -1,7 +1,8 @@
-"""Progress bars and notices. Both go to standard error, and only warnings show by default."""
+"""Progress bars and notices. Only warnings show by default."""
 
 import logging
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -23,13 +24,17 @@ def progress(
     if quiet or not (in_notebook() or sys.stderr.isatty()):
         yield lambda done: None
         return
+    with (_notebook_bar if in_notebook() else _terminal_bar)(label, total, unit) as show:
+        yield show
+
+
+@contextmanager
+def _terminal_bar(label: str, total: float, unit: str) -> Iterator[Callable[[float], object]]:
     from tqdm import tqdm
 
-    # A text bar needs no widgets, and on standard output a notebook does not paint it red.
     with tqdm(
         total=total,
         desc=label,
-        file=sys.stdout if in_notebook() else sys.stderr,
         leave=False,
         delay=_PATIENCE_SECONDS,
         ncols=78,
@@ -37,3 +42,27 @@ def progress(
         bar_format="{desc} {bar} {n:,.0f}/{total:,.0f} " + unit + ", {remaining} left",
     ) as bar:
         yield lambda done: bar.update(done - bar.n)
+
+
+@contextmanager
+def _notebook_bar(label: str, total: float, unit: str) -> Iterator[Callable[[float], object]]:
+    """Plain HTML, which needs no widgets and leaves nothing in the saved notebook."""
+    from html import escape
+
+    from IPython.display import DisplayHandle
+
+    output, is_shown, due = DisplayHandle(), False, time.monotonic() + _PATIENCE_SECONDS
+
+    def show(done: float) -> None:
+        nonlocal is_shown, due
+        if time.monotonic() >= due:
+            bar = f'<progress value="{done}" max="{total}"></progress>'
+            html = f"{escape(label)} {bar} {done:,.0f}/{total:,.0f} {unit}"
+            (output.update if is_shown else output.display)({"text/html": html}, raw=True)
+            is_shown, due = True, time.monotonic() + _PATIENCE_SECONDS / 2
+
+    try:
+        yield show
+    finally:
+        if is_shown:
+            output.update({"text/plain": ""}, raw=True)

@@ -174,6 +174,7 @@ class PictureSettings(Settings):
     )
     shading: str = one_of("Picture", "soft|hard", "Shade by confidence, or flat.", "soft")
     lines: bool = switch("Picture", "Leave the neurons' dashed lines out of the region.", True)
+    hollow: bool = switch("Picture", "Draw test points like any others.", True)
     neurons: int = setting(p.whole(1), "Picture", "N", "Show at most N neurons.", 32)
     plane: tuple[str, ...] | None = setting(
         _names,

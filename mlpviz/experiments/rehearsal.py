@@ -6,8 +6,6 @@ from typing import Any
 from mlpviz.run.run import Run
 from mlpviz.training.trainer import Trainer
 
-_CHECKED_WHEN_DRAWN = ("plane", "edge_labels")
-
 
 def untrained(trainer: Trainer) -> Run:
     return Run(trainer.data, [0], [trainer.plan.start])
@@ -18,5 +16,5 @@ def rehearse(subject: Any, picture: Mapping[str, Any]) -> None:
 
     # Whether a plane is faithful enough for maps depends on what the network will learn.
     scene = Scene(subject, **{**picture, "node_maps": False})
-    if any(picture.get(name) is not None for name in _CHECKED_WHEN_DRAWN):
-        scene.figure()
+    if picture.get("edge_labels"):
+        scene.figure()  # How many edges there are to label depends on the layout.

@@ -122,6 +122,7 @@ def one_line(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _width(text: str, families: tuple[str, ...], bold: bool) -> float:
+    text = one_line(text)
     font = FontProperties(family=list(families), weight="bold" if bold else "normal", size=100)
     return float(_ruler().get_text_width_height_descent(text, font, ismath=False)[0]) / 100
 

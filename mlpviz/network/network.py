@@ -14,7 +14,7 @@ import numpy as np
 
 from mlpviz.base import limits, words
 from mlpviz.base.arrays import Array
-from mlpviz.base.errors import MlpvizError
+from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.files import PathLike
 from mlpviz.data.columns import to_numpy
 from mlpviz.network.activations import activation, sigmoid, softmax
@@ -186,6 +186,14 @@ def dense(a: Array, weights: Array, biases: Array) -> Array:
     z: Array = weights.T.astype(a.dtype, copy=False) @ a.T
     z += biases[:, None].astype(a.dtype, copy=False)
     return z.T
+
+
+def check_names(names: Sequence[str], hidden: Sequence[int], outputs: int) -> None:
+    if len(names) > sum(hidden) + outputs:
+        raise MlpvizError(
+            f"{option('neuron_names')} gives {len(names)} names for {sum(hidden) + outputs} "
+            "neurons. Name them layer by layer, then the output."
+        )
 
 
 def check_size(sizes: Sequence[int]) -> int:

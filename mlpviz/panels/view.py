@@ -18,7 +18,7 @@ from mlpviz.data.points import Points
 from mlpviz.look.color import Color, parse
 from mlpviz.look.look import one_line
 from mlpviz.look.theme import THEMES
-from mlpviz.network.network import Network
+from mlpviz.network.network import Network, check_names
 from mlpviz.panels.frame import Frame
 from mlpviz.run import diagnosis
 from mlpviz.run.diagnosis import Neuron
@@ -57,6 +57,10 @@ class View:
         self.aspect = 1.0
         self._like = None if sampled else like
         self._remembered: dict[Hashable, Any] = {}
+        outputs = self.final.sizes[-1] if isinstance(self.final, Network) else 0
+        check_names(picture.neuron_names or (), self.final.hidden, outputs)
+        if picture.plane:
+            self.slice  # noqa: B018  A plane that cannot be had is refused now, not when drawing.
 
     def shaped(self, aspect: float) -> View:
         """This view for panels of another shape."""

@@ -11,7 +11,7 @@ import numpy as np
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.settings import PictureSettings
 from mlpviz.data.dataset import Dataset
-from mlpviz.network.network import Network, decide
+from mlpviz.network.network import Network, check_names, decide
 from mlpviz.run.run import Run, check_fit
 
 _MOST_CELLS = 5_000_000
@@ -93,13 +93,14 @@ def trace(
 
     deep = len(subject.hidden) > 1
     given = PictureSettings.of({"neuron_names": neuron_names or None}).neuron_names or ()
+    check_names(given, subject.hidden, subject.sizes[-1])
     neurons = [
         f"h{layer + 1}.{unit + 1}" if deep else f"h{unit + 1}"
         for layer, width in enumerate(subject.hidden)
         for unit in range(width)
     ]
     neurons += ["output"] if subject.sizes[-1] == 1 else [f"output {n}" for n in data.class_names]
-    neurons[: len(given)] = given[: len(neurons)]
+    neurons[: len(given)] = given
     result = subject.forward(X)
     table: list[list[Cell]] = np.hstack([X, *result.values]).tolist()
 

@@ -88,7 +88,7 @@ class Legend:
             low, high = (words.short(end).replace("-", "−") for end in view.target_range)
             label = look.elided(view.data.label_name, longest / 2, size)
             entries = [entry(f"{label}  {low}", None), entry(high, {})]
-        if view.data.test:
+        if view.data.test and view.picture.hollow:
             plain = Swatch(theme.muted, theme.muted, theme.muted, "o", 1)
             entries.append(entry("test", dot_style(plain, look, 0.58 * size, hollow=True)))
         if wrong and not view.data.is_regression:

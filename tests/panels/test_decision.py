@@ -162,6 +162,12 @@ def test_test_points_are_hollow():
     assert sorted(map(tuple, drawn)) == sorted(map(tuple, run.data.test.X))
 
 
+def test_test_points_can_be_drawn_like_the_others():
+    figure = mv.Scene(awkward("deep relu"), panels="data", hollow=False).figure()
+    assert (1, 1, 1) not in [line.get_markerfacecolor() for line in figure.axes[0].lines]
+    assert "test" not in words_of(figure)
+
+
 def test_a_fitted_curve_is_the_networks_prediction():
     run = awkward("curve")
     x, y = line_of(decision_of(run)[0], "boundary").T

@@ -121,6 +121,8 @@ def test_alt_text_states_the_facts(scene):
         ({"colors": "red,blue,bluish"}, "not a colour"),
         ({"class_names": "a,b"}, "2 names for 3 classes"),
         ({"font": "No Such Font"}, "Unknown font"),
+        ({"plane": "x1,x9"}, "Unknown feature 'x9'"),
+        ({"neuron_names": ["a"] * 14}, "14 names for 13 neurons"),
         ({"without": "9.1"}, "no neuron 9.1"),
     ],
 )

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from mlpviz.base.errors import MlpvizError
+from mlpviz.base.words import decoded
 from mlpviz.data.table.frame import is_frame, read_frame
 from mlpviz.data.table.table import Table
 from mlpviz.data.table.text import read_text
@@ -23,7 +24,7 @@ def is_standard_input(source: object) -> bool:
 def stem(source: object) -> str:
     """A name for the data that gives away no folder."""
     is_file = isinstance(source, str | os.PathLike) and not is_standard_input(source)
-    return Path(source).stem if is_file else ""  # type: ignore[arg-type]
+    return decoded(Path(source).stem) if is_file else ""  # type: ignore[arg-type]
 
 
 def open_table(source: Any, encoding: str | None, sheet: str | None, role: str = "") -> Table:

@@ -35,7 +35,9 @@ class Dots:
             for held_out in (False, True):
                 rows = np.flatnonzero((groups == group) & (points.is_test == held_out))
                 if len(rows):
-                    style = dot_style(swatch, look, self.size, held_out, alpha)
+                    style = dot_style(
+                        swatch, look, self.size, held_out and view.picture.hollow, alpha
+                    )
                     (line,) = ax.plot(*places[rows].T, zorder=POINTS, **style)
                     self._artists.append((line, rows))
 

@@ -1,0 +1,36 @@
+"""Measure mlpviz against baselines in the same run, and print a Markdown table.
+
+    python scripts/benchmark.py [drawing] [training] [processes] [scale]
+
+It needs the test extras, a quiet machine, and about ten minutes for everything.
+"""
+
+import os
+import platform
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import drawing, processes, scale, training
+
+GROUPS = {
+    "drawing": drawing.measure,
+    "training": training.measure,
+    "processes": processes.measure,
+    "scale": scale.measure,
+}
+
+
+def main(names: list[str]) -> None:
+    if not set(names) <= GROUPS.keys():
+        sys.exit(__doc__)
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+    print("| Work | mlpviz | Baseline | Result | Goal |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        for name in names or GROUPS:
+            for row in GROUPS[name](Path(folder)):
+                print(row, flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,77 @@
+"""Films against a plain redraw of the same figure, and against the encoder alone."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import imageio.v2 as imageio
+import numpy as np
+
+import mlpviz as mv
+from benchmarks.measuring import Row, faster, medians, timed, within
+from mlpviz.base.settings import OutputSettings
+from mlpviz.base.words import byte_size
+from mlpviz.export.video import H264
+from mlpviz.export.write import write_film
+
+FPS = 20
+FIVE = ["decision", "neurons", "hidden-space", "diagram", "loss"]
+
+
+def ours(run: mv.Run, path: Path, **picture: Any) -> None:
+    mv.Scene(run, **picture).save(path, fps=FPS, quiet=True)
+
+
+def redraw(run: mv.Run, path: Path, **picture: Any) -> None:
+    """The same artists, updated in place, with one canvas draw for each frame."""
+    figure, show = mv.Scene(run, **picture)._composition.build()
+    options: dict[str, Any] = (
+        {"fps": FPS, **H264.imageio_options()} if path.suffix == ".mp4" else {}
+    )
+    with figure.styled(), imageio.get_writer(path, **options) as writer:
+        for position in range(len(run)):
+            show(position)
+            canvas: Any = figure.canvas
+            canvas.draw()
+            writer.append_data(np.array(canvas.buffer_rgba())[..., :3])
+
+
+def measure(folder: Path) -> Iterator[Row]:
+    pets, video = mv.datasets.load("pets"), folder / "film.mp4"
+    three = mv.datasets.load("blobs", samples=1200, noise=1.6, classes=[0, 1, 2])
+    short, long = (mv.train(pets, frames=frames) for frames in (120, 240))
+    deep = mv.train(three, hidden=[8, 8], frames=240)
+    ours(short.thinned(frames=2), video)  # Imports and fonts are loaded once, for both sides.
+
+    def race(work: str, run: mv.Run, goal: float, **picture: Any) -> Row:
+        fast, slow = medians([partial(f, run, video, **picture) for f in (ours, redraw)])
+        return faster(work, fast, slow, "redraw", goal)
+
+    yield race("3 neurons, 1080 × 1080, 120 frames to MP4", short, 6)
+    yield race("3 neurons, 1080 × 1080, 240 frames to MP4", long, 10)
+    film = mv.Scene(long)._film
+    frames = list(film.draw(range(len(film))))
+    drawn = replace(film, draw=lambda positions: (frames[p] for p in positions))
+    encode = partial(write_film, drawn, video, OutputSettings(fps=FPS, quiet=True))
+    whole, alone = medians([partial(ours, long, video), encode])
+    yield within("The same 240 frames", whole, alone, "encoder alone", 2)
+    frames.clear()
+    yield race("8 + 8 neurons, 3 classes, 1080 × 1080, 240 frames", deep, 8)
+    yield race(
+        "3 neurons, five panels, 1920 × 1080, 240 frames", long, 8, panels=FIVE, size="slide"
+    )
+    yield race(
+        "8 + 8 neurons, five panels, 1920 × 1080, 240 frames", deep, 8, panels=FIVE, size="slide"
+    )
+
+    small, large = folder / "ours.gif", folder / "plain.gif"
+    (fast,) = medians([partial(ours, short, small)])
+    yield faster("120 frames to GIF", fast, timed(partial(redraw, short, large)), "redraw", 8)
+    imageio.mimsave(large, list(mv.Scene(short).frames()))
+    sizes = small.stat().st_size, large.stat().st_size
+    share, plain = sizes[0] / sizes[1], f"imageio's defaults: {byte_size(sizes[1])}"
+    yield Row(
+        "That GIF's size", byte_size(sizes[0]), plain, f"{share:.0%}", "at most 25%", share <= 0.25
+    )

@@ -1,0 +1,93 @@
+"""Render every recipe in gallery/recipes, and write the page that shows them.
+
+    python scripts/gallery.py
+
+A recipe's first two lines are comments: its title, and a sentence on what to notice.
+"""
+
+import html
+import os
+import shlex
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+from mlpviz.base.errors import on_command_line, option
+
+GALLERY = Path(__file__).parents[1] / "gallery"
+TRACE = "mlpviz trace xor --weights weights/xor-gates.json --neuron-names OR,NAND,AND"
+_COMMAND_WIDTH = 46
+_SECTIONS = {
+    "a": (
+        "Cats and dogs",
+        'The figures of "ML Basics #2: Multilayer Perceptron", from the blog dhruv\'s space.',
+    ),
+    "b": (
+        "XOR and the checkerboard",
+        'The figures of the tutorial "Multilayer Perceptron", whose published weights are in '
+        "[weights](weights).",
+    ),
+    "c": ("Lessons", "What goes wrong, and what the other panels show."),
+}
+_INTRODUCTION = """\
+# Gallery
+
+Each picture comes from the command beside it, typed in this folder, or from its recipe:
+`mlpviz render recipes/a01-pets.toml`. `python scripts/gallery.py` rebuilds the pictures and this
+page. There are also notebooks for [scikit-learn](notebooks/scikit-learn.ipynb),
+[PyTorch](notebooks/pytorch.ipynb) and [Keras](notebooks/keras.ipynb), and a made-up table of
+[birds](data/birds.csv) to try things on.
+"""
+
+
+def command_of(recipe: Path) -> list[str]:
+    """The recipe as the parts of a command, with paths as seen from the gallery."""
+    settings = tomllib.loads(recipe.read_text(encoding="utf-8").replace('"../', '"'))
+    source, output, vary = settings.pop("source"), settings.pop("output"), settings.pop("vary", {})
+    verb = "sweep" if "seeds" in settings else "compare" if vary else "render"
+    spelling = on_command_line.set(True)
+    parts = [f"mlpviz {verb} {source}"]
+    for name, values in vary.items():
+        parts += [f"--vary {name}={option(name, value).partition(' ')[2]}" for value in values]
+    parts += [option(name, value) for name, value in settings.items()]
+    on_command_line.reset(spelling)
+    return [*parts, f"-o {Path(output).name}"]
+
+
+def entry(recipe: Path) -> str:
+    title, notice = (line[2:] for line in recipe.read_text(encoding="utf-8").splitlines()[:2])
+    lines, parts = [""], command_of(recipe)
+    for part in parts:
+        if lines[-1] and len(lines[-1]) + len(part) > _COMMAND_WIDTH:
+            lines.append(" ")
+        lines[-1] += f" {part}" if lines[-1] else part
+    command = html.escape(" \\\n".join(lines), quote=False)
+    picture, alt = parts[-1].removeprefix("-o "), html.escape(f"{title}. {notice}")
+    return (
+        f'<tr><td width="55%"><img src="pictures/{picture}" alt="{alt}"></td>\n'
+        f'<td><b>{title}</b> (<a href="recipes/{recipe.name}">recipe</a>)<p>{notice}</p>\n'
+        f"<pre>{command}</pre></td></tr>"
+    )
+
+
+def page() -> str:
+    parts = [_INTRODUCTION]
+    for letter, (heading, about) in _SECTIONS.items():
+        entries = map(entry, sorted(GALLERY.glob(f"recipes/{letter}*.toml")))
+        parts += [f"## {heading}\n\n{about}\n", "<table>", *entries, "</table>\n"]
+        if letter == "b":
+            table = mlpviz(*shlex.split(TRACE)[1:], "--format", "markdown")
+            parts.append(f"The XOR network, row by row:\n\n```sh\n{TRACE}\n```\n\n{table}")
+    return "\n".join(parts)
+
+
+def mlpviz(*arguments: str | os.PathLike[str]) -> str:
+    command = [sys.executable, "-m", "mlpviz", *arguments]
+    return subprocess.check_output(command, cwd=GALLERY, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    for path in sorted(GALLERY.glob("recipes/*.toml")):
+        print(mlpviz("render", path.relative_to(GALLERY)), end="", flush=True)
+    (GALLERY / "README.md").write_text(page(), encoding="utf-8")

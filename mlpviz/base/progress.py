@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 log = logging.getLogger("mlpviz")
 
@@ -51,7 +52,8 @@ def _notebook_bar(label: str, total: float, unit: str) -> Iterator[Callable[[flo
 
     from IPython.display import DisplayHandle
 
-    output, is_shown, due = DisplayHandle(), False, time.monotonic() + _PATIENCE_SECONDS
+    output: Any = DisplayHandle()
+    is_shown, due = False, time.monotonic() + _PATIENCE_SECONDS
 
     def show(done: float) -> None:
         nonlocal is_shown, due

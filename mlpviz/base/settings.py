@@ -138,6 +138,9 @@ class TrainingSettings(Settings):
         p.number(0), "Training", "RATE", "L2 penalty, as in PyTorch."
     )
     l1: float = setting(p.number(0), "Training", "RATE", "L1 penalty.", 0.0)
+    precision: str | None = one_of(
+        "Training", "double|single", "For large steps. Single past 100,000 parameters."
+    )
     epochs: int | None = setting(p.whole(0), "Training", "N", "Passes over the training rows.")
     until_solved: int | None = setting(
         p.whole(1), "Training", "N", "Stop after N epochs in a row at 100% training accuracy."

@@ -138,7 +138,8 @@ def run_sweep(
 def _trial(
     variant: int, trainer: Trainer, clock: list[float] | None, target: float, keep: bool
 ) -> Trial:
-    run = train_by_clock(trainer, clock, quiet=True)
+    # A run that is only counted needs few snapshots.
+    run = train_by_clock(trainer, clock if keep or not clock else clock[::16], quiet=True)
     if run.stopped == "interrupted":
         raise KeyboardInterrupt
     score, solved_at = tally.judge(run, target)

@@ -11,7 +11,7 @@ CLEAR = 255  # The index that leaves a pixel as it was. It is never a colour.
 
 # For each step of loss: the most shades to add, and the least distance between two of them in RGB.
 # Shades closer than this look alike, and every extra band of a moving gradient costs bytes.
-_FINENESS = ((255, 2.5), (128, 4.5), (64, 6.0))
+_FINENESS = ((255, 3.5), (128, 4.5), (64, 6.0))
 _SAMPLE_FRAMES = 7
 _SAMPLE_PIXELS = 200_000  # From each frame.
 

@@ -114,7 +114,7 @@ class Network:
     def outputs(self, X: Any) -> Array:
         """`read_out` for any number of rows, in bounded memory."""
         rows = as_rows(X, self.features)
-        block = max(256, _BLOCK_VALUES // max(self.sizes))
+        block = max(1024, _BLOCK_VALUES // max(self.sizes))
         starts = range(0, max(len(rows), 1), block)
         return np.concatenate([self.read_out(self.forward(rows[i : i + block])) for i in starts])
 

@@ -14,7 +14,7 @@ from mlpviz.panels.mesh import Cells, Grid
 from mlpviz.run.run import Snapshot
 from mlpviz.run.sampled import NEURON_GRID, OUTPUT_GRID, Sampled
 
-_PIXELS_PER_CELL = 4
+_PIXELS_PER_CELL = 5
 _MOST_CELLS = 60_000
 _MOST_WORK = 60_000_000  # Places × the cost of each, for one sweep.
 _MOST_EXACT_LINES = 48

@@ -11,6 +11,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from mlpviz.base import limits
+from mlpviz.base.machine import one_blas_thread
 from mlpviz.base.settings import PictureSettings
 from mlpviz.look.fonts import families_for
 from mlpviz.look.look import DPI, Look
@@ -83,7 +84,7 @@ class Composition:
     def build(self) -> tuple[StyledFigure, Show]:
         """A new live figure, and the function that sets it to a frame. Call that when styled."""
         figure = StyledFigure(self.size, self.look)
-        with figure.styled():
+        with figure.styled(), one_blas_thread():
             return figure, self.mount(Slot(figure, page(self.size, self.look), self.look))
 
     def mount(self, slot: Slot) -> Show:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from mlpviz.base.arrays import Array
+from mlpviz.base.machine import keep_freed_memory
 from mlpviz.export.film import Film
 from mlpviz.scene.composition import Composition
 from mlpviz.scene.renderer import Renderer
@@ -17,6 +18,7 @@ class Drawer:
 
     def __call__(self, positions: Sequence[int]) -> Iterator[Array]:
         if self._renderer is None:
+            keep_freed_memory()
             self._figure, self._show = self._composition.build()
             self._renderer = Renderer(self._figure)
         for position in positions:

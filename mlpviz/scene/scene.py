@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option, unknown
 from mlpviz.base.files import PathLike, prepare
+from mlpviz.base.machine import one_blas_thread
 from mlpviz.base.settings import OutputSettings, PictureSettings, takes
 from mlpviz.data.dataset import Dataset
 from mlpviz.export.write import FILM_SUFFIXES, check_film, is_film, write_film
@@ -44,7 +45,8 @@ class Scene:
     @takes(PictureSettings)
     def __init__(self, subject: Subject, data: Dataset | None = None, **settings: Any) -> None:
         self._subject, self._data, self._settings = subject, data, settings
-        self._composition = _compose(subject, data, PictureSettings.of(settings))
+        with one_blas_thread():
+            self._composition = _compose(subject, data, PictureSettings.of(settings))
         self._film = film_of(self._composition)
 
     @property
@@ -103,9 +105,10 @@ class Scene:
         """Write a film or a still, whole or not at all. The suffix picks the format."""
         output = OutputSettings.of(settings)
         check_output(path, self.size, len(self), output)
-        if is_film(path):
-            return write_film(self._film, path, output)
-        return stills.write_still(self._composition, path, output)
+        with one_blas_thread():
+            if is_film(path):
+                return write_film(self._film, path, output)
+            return stills.write_still(self._composition, path, output)
 
     def __repr__(self) -> str:
         width, height = self.size
@@ -118,7 +121,8 @@ class Scene:
     def _player(self) -> str:
         from mlpviz.export.player import player_html
 
-        return player_html(self._film, OutputSettings(), _NOTEBOOK_BYTES)
+        with one_blas_thread():
+            return player_html(self._film, OutputSettings(), _NOTEBOOK_BYTES)
 
 
 def check_output(

@@ -54,7 +54,7 @@ def backpropagate(
     delta = output_delta(activations[-1], sums[-1], values[-1], y, loss)
     for index in reversed(range(len(layers))):
         np.matmul(values[index].T, delta, out=gradients[index].weights)
-        np.matmul(np.ones(len(delta)), delta, out=gradients[index].biases)
+        np.matmul(np.ones(len(delta), delta.dtype), delta, out=gradients[index].biases)
         if index:
             delta = delta @ layers[index].weights.T  # (rows, in)
             delta *= activations[index - 1].slope(sums[index - 1], values[index])
@@ -63,9 +63,9 @@ def backpropagate(
 def output_delta(activation: Activation, z: Array, a: Array, y: Array, loss: str) -> Array:
     """dLoss/dz at the output. Under cross-entropy the slope cancels, leaving a - target."""
     target = y[:, None] if a.shape[1] == 1 else y[:, None] == np.arange(a.shape[1])
-    error: Array = a - (2.0 * target - 1 if activation.name == "tanh" else target)
+    error = np.subtract(a, 2.0 * target - 1 if activation.name == "tanh" else target, dtype=a.dtype)
     if not SQUARED_FACTOR[loss]:
-        return error
+        return np.asarray(error)
     error *= SQUARED_FACTOR[loss]
     if activation.name == "softmax":
         error -= (error * a).sum(axis=1, keepdims=True)

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
 from numba.core import event
 
 from mlpviz.base.arrays import Array
+from mlpviz.base.machine import keep_freed_memory, one_blas_thread
 from mlpviz.base.progress import log
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.activations import activation
@@ -21,7 +22,8 @@ from mlpviz.training.plan import Plan
 _KERNEL_STEP_COST = 120_000
 _ACTIVATION_COST = 25
 _SLICE_COST = 100_000_000  # Between looks at Ctrl-C and the progress bar.
-_BLOCK_VALUES = 60_000
+_THREADED_COST = 4_000_000
+_BLOCK_VALUES = 160_000
 _RUNAWAY = 1e8
 
 
@@ -55,6 +57,10 @@ class Descent:
 
         cost = self.batch * (len(self.parameters) + _ACTIVATION_COST * sum(self.start.sizes[1:]))
         self.uses_kernel = self.batch == 1 or cost <= _KERNEL_STEP_COST
+        if plan.precision == "single" and not self.uses_kernel:
+            self.X = self.X.astype(np.float32)
+        self._is_large = cost > _THREADED_COST
+        keep_freed_memory()
         self._slice = max(1, _SLICE_COST // cost)
         self._rng = np.random.default_rng([plan.seed, 0])
         self._shuffles = plan.shuffle and self.steps_per_epoch > 1
@@ -72,6 +78,10 @@ class Descent:
     @property
     def diverged(self) -> bool:
         return not np.abs(self.parameters).max() <= self._ceiling
+
+    def threads(self) -> AbstractContextManager[object]:
+        """Only large products gain from more than one thread."""
+        return nullcontext() if self._is_large else one_blas_thread()
 
     def network(self) -> Network:
         weights, biases = zip(*self._layers, strict=True)
@@ -128,18 +138,20 @@ class Descent:
     def _advance_on_blas(self, order: Array, until: int) -> None:
         block = max(256, _BLOCK_VALUES // max(self.start.sizes))
         # A batch too large for the cache goes through in blocks, whose gradients add up.
-        part = self._gradient if self.batch <= block else np.empty_like(self._gradient)
+        working = np.empty_like(self.parameters, dtype=self.X.dtype)
+        part = np.empty_like(working)
+        layers = layers_in(working, self.start.sizes)
         gradients = layers_in(part, self.start.sizes)
         while self.step < until:
             start = self.step % self.steps_per_epoch * self.batch
             end = min(start + self.batch, len(order))
+            working[:] = self.parameters  # These stay in double precision, as the moments do.
             for first in range(start, end, block):
                 span = slice(first, min(first + block, end))
                 rows = order[span] if self._shuffles else span
                 X, y = self.X[rows], self.y[rows]
-                backpropagate(self._layers, self._activations, X, y, self.plan.loss, gradients)
-                if part is not self._gradient:
-                    self._gradient += part
+                backpropagate(layers, self._activations, X, y, self.plan.loss, gradients)
+                self._gradient += part
             self.step += 1
             kernel.update(
                 self.parameters, self._gradient, self._moments, self._rule, self.step, end - start

@@ -22,6 +22,7 @@ OPTIMIZERS = ("sgd", "momentum", "adam")
 SGD, MOMENTUM, ADAM = range(len(OPTIMIZERS))
 # PyTorch's usual constants.
 BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8
+_UNBIASED_FROM = 40_000  # From this step on, 1 - beta ** step is exactly 1.
 # Sums may be reordered, but NaN must stay NaN so that divergence shows.
 _MATH = {"reassoc", "contract", "nsz", "arcp"}
 
@@ -29,7 +30,12 @@ Rule = tuple[int, float, float, float]  # optimizer, rate, weight decay, L1
 
 
 def compiled(function: Function) -> Function:
-    options = {"fastmath": _MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options = {
+        "fastmath": _MATH,
+        "error_model": "numpy",
+        "no_cfunc_wrapper": True,
+        "forceinline": True,
+    }
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # Neither the package nor the user's cache folder can be written.
@@ -65,7 +71,7 @@ def update(
     """Take step number `step` (from 1) along a gradient summed over `rows`, and clear it."""
     optimizer, rate, decay, l1 = rule
     share, unbias = 1 / rows, 1.0
-    if optimizer == ADAM:
+    if optimizer == ADAM and step < _UNBIASED_FROM:
         rate /= 1 - BETA1 ** float(step)
         unbias = 1 / (1 - BETA2 ** float(step))
     for i in range(len(parameters)):

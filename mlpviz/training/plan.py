@@ -18,6 +18,7 @@ from mlpviz.run.run import check_fit
 
 _RATES = {"adam": 0.01, "momentum": 0.03, "sgd": 0.2}
 _STEPS = 2_500
+_MOST_DOUBLES = 100_000
 _LARGEST_BATCH = 256
 _LARGEST = 1e50  # Squares of squares, summed over every row, must stay finite.
 _TRAINABLE_OUTPUTS = ("sigmoid", "softmax", "tanh", "linear")
@@ -38,6 +39,7 @@ class Plan:
     until_solved: int
     shuffle: bool
     seed: int
+    precision: str
     target_center: float = 0.0
     target_scale: float = 1.0
 
@@ -98,6 +100,8 @@ def make_plan(data: Dataset, asked: TrainingSettings) -> Plan:
         until_solved=asked.until_solved or 0,
         shuffle=asked.shuffle,
         seed=asked.seed,
+        precision=asked.precision
+        or ("single" if start.parameter_count > _MOST_DOUBLES else "double"),
         target_center=float(targets.center[0]),
         target_scale=float(targets.scale[0]),
     )

@@ -37,7 +37,7 @@ class Trainer:
         last = self.plan.epochs * descent.steps_per_epoch
         due = [0] * len(watchers)  # The step at which each callback wants its next call.
         bar = progress("Training", self.plan.epochs, "epochs", quiet)
-        with announcing_compilation(), bar as show:
+        with announcing_compilation(), descent.threads(), bar as show:
             while True:
                 self.epoch = descent.epoch
                 if descent.diverged:

@@ -46,7 +46,9 @@ def measure(folder: Path) -> Iterator[Row]:
     ours(short.thinned(frames=2), video)  # Imports and fonts are loaded once, for both sides.
 
     def race(work: str, run: mv.Run, goal: float, **picture: Any) -> Row:
-        fast, slow = medians([partial(f, run, video, **picture) for f in (ours, redraw)])
+        # A redraw takes long enough to average out by itself.
+        (fast,) = medians([partial(ours, run, video, **picture)])
+        slow = timed(partial(redraw, run, video, **picture))
         return faster(work, fast, slow, "redraw", goal)
 
     yield race("3 neurons, 1080 × 1080, 120 frames to MP4", short, 6)

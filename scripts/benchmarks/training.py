@@ -20,7 +20,7 @@ from benchmarks.measuring import WEIGHTS, Row, duration, faster, medians, timed
 from benchmarks.tutorial import lean_loop
 
 NETWORKS = [([3], 2), ([16, 16], 3), ([64, 64], 3), ([128, 128], 3)]
-EPOCHS = {1: 3, 32: 60, "full": 300}
+EPOCHS = {1: 1, 32: 30, "full": 200}
 CHECKERBOARD_RECIPE: dict[str, Any] = {
     "activation": "sigmoid",
     "init_std": 0.15,
@@ -39,7 +39,8 @@ def measure(folder: Path) -> Iterator[Row]:
     yield _one_row_a_step()
     for hidden, classes in NETWORKS:
         data = mv.datasets.load("blobs", samples=1200, noise=1.6, classes=range(classes))
-        yield from (_cell(data, hidden, batch) for batch in EPOCHS)
+        for batch in EPOCHS:
+            yield from _cell(data, hidden, batch)
     yield _digits()
     yield _sweep()
     for optimizer in (torch.optim.Adam, torch.optim.SGD):
@@ -83,14 +84,14 @@ def _one_row_a_step() -> Row:
     return faster("2-3-1, one row a step, each step", ours, theirs, "lean NumPy loop", 40)
 
 
-def _cell(data: mv.Dataset, hidden: list[int], batch: Any) -> Row:
+def _cell(data: mv.Dataset, hidden: list[int], batch: Any) -> Iterator[Row]:
     """Adam and tanh. Nobody takes snapshots."""
     epochs, rows = EPOCHS[batch], len(data) if batch == "full" else batch
 
-    def with_mlpviz() -> None:
-        mv.Trainer(data, hidden=hidden, batch_size=batch, epochs=epochs, lr=1e-3).fit(
-            [], quiet=True
-        )
+    def with_mlpviz(precision: str) -> None:
+        mv.Trainer(
+            data, hidden=hidden, batch_size=batch, epochs=epochs, lr=1e-3, precision=precision
+        ).fit([], quiet=True)
 
     def with_scikit() -> None:
         settings = {"batch_size": rows, "max_iter": epochs, "n_iter_no_change": epochs, "alpha": 0}
@@ -105,10 +106,18 @@ def _cell(data: mv.Dataset, hidden: list[int], batch: Any) -> Row:
                 step(chosen)
 
     steps = epochs * math.ceil(len(data) / rows)
-    ours, scikit, pytorch = (s / steps for s in medians([with_mlpviz, with_scikit, with_torch]))
+    jobs: list[Callable[[], None]] = [
+        with_scikit,
+        with_torch,
+        *(partial(with_mlpviz, p) for p in ("double", "single")),
+    ]
+    scikit, pytorch, double, single = (seconds / steps for seconds in medians(jobs))
     shape = "-".join(map(str, [2, *hidden, len(data.classes) if len(data.classes) > 2 else 1]))
-    row = faster(f"{shape}, batch {batch}, each step", ours, min(scikit, pytorch), "", 1)
-    return row._replace(baseline=f"scikit-learn: {duration(scikit)}; PyTorch: {duration(pytorch)}")
+    work = f"{shape}, batch {batch}, each step"
+    baselines = f"scikit-learn: {duration(scikit)}; PyTorch: {duration(pytorch)}"
+    yield faster(work, double, min(scikit, pytorch), "", 1)._replace(baseline=baselines)
+    if batch == "full" and max(hidden) >= 64:
+        yield faster("The same with `--precision single`", single, pytorch, "PyTorch", 1)
 
 
 def _digits() -> Row:
@@ -126,7 +135,7 @@ def _digits() -> Row:
 
 
 def _sweep() -> Row:
-    data, seeds = mv.datasets.load("checkerboard"), 20
+    data, seeds = mv.datasets.load("checkerboard"), 100
     runs = [
         mv.train(data, hidden=[n], seed=s, frames=2, **CHECKERBOARD_RECIPE)
         for n in (4, 5)

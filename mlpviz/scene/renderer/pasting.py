@@ -9,7 +9,7 @@ from mlpviz.base.arrays import Array
 
 _ALL_BUT_LOW_BITS = np.uint32(0xFEFEFEFE)
 _MIDDLE = 0.499999  # Of a pixel. On an edge, matplotlib takes the value to the left or above.
-_FINE_ENOUGH = 1.3  # Pixels between neighbouring values.
+_FINE_ENOUGH = 2.6  # Pixels between neighbouring values.
 
 
 class Paster:

@@ -1,0 +1,29 @@
+"""Two habits of the machine that cost more than the arithmetic in a loop over mid-sized arrays."""
+
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+_JUST_UNDER_32_MB = 31 * 2**20
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc from handing each temporary array back to the system and faulting it in again.
+
+    It keeps twice the largest block that it has seen freed, up to 32 MB. This shows it one.
+    """
+    np.empty(_JUST_UNDER_32_MB, np.uint8)
+
+
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """For small products, whose idle threads would spin on the cores that other work needs."""
+    limiter: AbstractContextManager[Any] = _blas().limit(limits=1)
+    return limiter
+
+
+@cache
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api="blas")

@@ -28,7 +28,7 @@ def has_examples(page):
     return any(kind == "python" or (kind == "sh" and commands(b)) for kind, b in blocks(page))
 
 
-@pytest.mark.parametrize("page", filter(has_examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(has_examples, PAGES)], ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "gallery", tmp_path / "gallery", ignore=shutil.ignore_patterns("*.gif"))
     monkeypatch.chdir(tmp_path)

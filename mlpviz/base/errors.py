@@ -4,6 +4,14 @@ from collections.abc import Iterable
 from contextvars import ContextVar
 
 on_command_line: ContextVar[bool] = ContextVar("on_command_line", default=False)
+# What other libraries call our settings.
+_OTHER_NAMES = {
+    "learning_rate": "lr",
+    "hidden_layer_sizes": "hidden",
+    "layers": "hidden",
+    "max_iter": "epochs",
+    "random_state": "seed",
+}
 
 
 class MlpvizError(ValueError):
@@ -28,7 +36,8 @@ def unknown(kind: str, given: object, choices: Iterable[str]) -> MlpvizError:
     from difflib import get_close_matches
 
     names = list(choices)
-    near = get_close_matches(str(given).lower(), names, n=1)
+    typed = str(given).lower()
+    near = get_close_matches(_OTHER_NAMES.get(typed, typed), names, n=1)
     hint = f" Did you mean {near[0]!r}?" if near else ""
     if not near or len(names) <= 16:
         hint += f" Choose from: {listing(names, 40)}."

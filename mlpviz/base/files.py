@@ -85,3 +85,11 @@ def read_bytes(path: PathLike) -> bytes:
         return expanded(path).read_bytes()
     except OSError as error:
         raise MlpvizError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def require_suffix(path: PathLike, suffix: str, kind: str) -> None:
+    """Data under a picture's name would replace that picture, and might be published as one."""
+    if Path(path).suffix.lower() != suffix:
+        raise MlpvizError(
+            f"{kind}'s name ends in {suffix}; got {path}. For a picture, use Scene(...).save."
+        )

@@ -55,6 +55,10 @@ class Settings:
     def of(cls, values: Mapping[str, Any]) -> Self:
         """Build from keywords, all of which must belong here."""
         for name in values.keys() - cls.names():
+            if name in PictureSettings.names() and cls is not PictureSettings:
+                raise MlpvizError(
+                    f"{name} is a picture setting. Give it to Scene(run, {name}=...)."
+                )
             raise unknown("setting", name, cls.names())
         return cls(**values)
 
@@ -177,6 +181,9 @@ class PictureSettings(Settings):
     )
     shading: str = one_of("Picture", "soft|hard", "Shade by confidence, or flat.", "soft")
     lines: bool = switch("Picture", "Leave the neurons' dashed lines out of the region.", True)
+    equal_scale: bool = switch(
+        "Picture", "Draw both axes to one scale, so that circles stay round."
+    )
     hollow: bool = switch("Picture", "Draw test points like any others.", True)
     neurons: int = setting(p.whole(1), "Picture", "N", "Show at most N neurons.", 32)
     plane: tuple[str, ...] | None = setting(

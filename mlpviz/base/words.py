@@ -1,8 +1,14 @@
 """Numbers and names as people read them."""
 
+from collections.abc import Sequence
+
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def neurons(widths: Sequence[int]) -> str:
+    return " + ".join(f"{width:,}" for width in widths) + " neuron" + "s" * (sum(widths) > 1)
 
 
 def epoch_text(epoch: float) -> str:

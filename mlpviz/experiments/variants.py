@@ -101,8 +101,10 @@ def from_dataset(data: Dataset) -> DataMaker:
 
 
 def _spoken(name: str, value: Any) -> str:
+    if name == "hidden" and value is not None:
+        return words.neurons(value) if value else "no hidden layer"
     if isinstance(value, tuple):
-        said = (" + " if name == "hidden" else ", ").join(map(str, value)) or "none"
+        said = ", ".join(map(str, value)) or "none"
     elif name in PATH_SETTINGS:
         said = words.decoded(Path(value).name) if isinstance(value, str) else "given"
     elif isinstance(value, bool):

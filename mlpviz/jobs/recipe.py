@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import tomllib
 from collections.abc import Callable
 from dataclasses import replace
@@ -74,7 +75,9 @@ def recipe_text(job: Job, folder: Path, public: bool = False) -> str:
         "quiet": None,
         "vary": {name: [_tidy(name, v) for v in vs] for name, vs in job.vary.items()} or None,
     }
-    return tomli_w.dumps({key: value for key, value in fields.items() if value is not None})
+    text = tomli_w.dumps({key: value for key, value in fields.items() if value is not None})
+    # Each list goes on one line. Text holds no raw line breaks, so only the layout can match.
+    return re.sub(r"(?<=\[)\n +|,\n *(?=\])", "", re.sub(r",\n +(?=[^ \]])", ", ", text))
 
 
 def _gives_away_folders(wanted: Path, start: Path) -> bool:

@@ -9,7 +9,7 @@ _TEMPLATES = {
     "snippet.md": """\
 <picture>
   <source media="(prefers-color-scheme: dark)" srcset="{folder}/small-dark.gif">
-  <img src="{folder}/small.gif" width="{width}" alt="{alt}">
+  <img src="{folder}/small.gif" width="{width}" style="max-width: 100%" alt="{alt}">
 </picture>
 """,
     "snippet.html": """\

@@ -54,10 +54,9 @@ class Look:
 
     def elided(self, text: str, room: float, size: float | None = None, bold: bool = False) -> str:
         """The text on one line, cut short with … if it does not fit."""
-        text = one_line(text)
+        whole = text = one_line(text)
         while len(text) > 2 and (needed := self.width(text, size, bold)) > room:
-            keep = max(min(int(len(text) * room / needed), len(text) - 2), 1)
-            text = text[:keep].rstrip() + "…"
+            text = shortened(whole, max(min(int(len(text) * room / needed), len(text) - 1), 2))
         return text
 
     def wrapped(
@@ -113,6 +112,14 @@ class Look:
                 f"{axis}.major.pad": 6 * unit,
             }
         return settings
+
+
+def shortened(text: str, letters: int) -> str:
+    """Cut from the middle, because a name's end often holds its number or its unit."""
+    if len(text) <= letters:
+        return text
+    tail = (letters - 1) * 2 // 5
+    return f"{text[: letters - 1 - tail]}…{text[len(text) - tail :]}"
 
 
 def one_line(text: str) -> str:

@@ -84,7 +84,7 @@ class Theme:
         # Past the palette, hues step round the wheel at three lightnesses.
         lightnesses = (0.62, 0.78, 0.5) if self.is_dark else (0.42, 0.28, 0.55)
         further = [
-            colorsys.hls_to_rgb((0.2 + k * _GOLDEN_TURN) % 1, lightnesses[k % 3], 0.6)
+            colorsys.hls_to_rgb((0.99 + k * _GOLDEN_TURN) % 1, lightnesses[k % 3], 0.6)
             for k in range(count - len(self.palette))
         ]
         return [*self.palette, *further][:count]

@@ -21,6 +21,7 @@ from mlpviz.network.activations import activation, sigmoid, softmax
 from mlpviz.network.inputs import InputMap
 
 _BLOCK_VALUES = 200_000  # Rows go through in blocks that stay in the processor's cache.
+_MILD_SHIFT = 100  # In deviations. Folding a larger one into the bias would lose digits.
 
 
 class Pass(NamedTuple):
@@ -116,6 +117,17 @@ class Network:
         rows = as_rows(X, self.features)
         block = max(1024, _BLOCK_VALUES // max(self.sizes))
         starts = range(0, max(len(rows), 1), block)
+        # Scaling many wide rows costs more than the first layer does, so it is folded into that.
+        is_mild = np.abs(self.input_map.center / self.input_map.scale).max() < _MILD_SHIFT
+        if (
+            len(rows) > block
+            and self.features > self.sizes[1]
+            and is_mild
+            and not self.input_map.terms
+        ):
+            plain = self.unscaled()
+            firsts = (dense(rows[i : i + block], plain.weights[0], plain.biases[0]) for i in starts)
+            return np.concatenate([self.read_out(self.forward_from(0, z)) for z in firsts])
         return np.concatenate([self.read_out(self.forward(rows[i : i + block])) for i in starts])
 
     def predict_proba(self, X: Any) -> Array:

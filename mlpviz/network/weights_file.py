@@ -3,7 +3,7 @@
 import json
 
 from mlpviz.base.errors import MlpvizError, unknown
-from mlpviz.base.files import PathLike, read_bytes, write_text
+from mlpviz.base.files import PathLike, read_bytes, require_suffix, write_text
 from mlpviz.network.inputs import InputMap
 from mlpviz.network.network import Network
 
@@ -21,6 +21,7 @@ def read_weights(path: PathLike) -> Network:
 
 
 def write_weights(network: Network, path: PathLike) -> None:
+    require_suffix(path, ".json", "A weights file")
     plain = network.unscaled()
     fields = {
         "weights": [matrix.tolist() for matrix in plain.weights],

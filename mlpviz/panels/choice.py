@@ -36,6 +36,10 @@ def panel_from(given: Any) -> Panel:
     if not isinstance(given, str):
         if isinstance(given, Panel) and not isinstance(given, type):
             return given
+        if isinstance(given, type):
+            raise MlpvizError(
+                f"{given.__name__} is a class, not a panel. Write {given.__name__}()."
+            )
         raise MlpvizError(
             f"{given!r} is not a panel. Give a name, or an object with a mount(slot, view) method."
         )

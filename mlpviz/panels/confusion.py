@@ -68,7 +68,8 @@ class Confusion(Standard):
         def update(frame: Frame) -> None:
             pairs = y * count + frame.snapshot.predict(X)
             counts = np.bincount(pairs, minlength=count * count).reshape(count, count)
-            levels = color.level(np.sqrt(counts / np.maximum(totals, 1)))
+            # Errors are rarer and matter more, so a smaller share of them takes the full shade.
+            levels = color.level(np.sqrt(counts / np.maximum(totals, 1) * (4 - 3 * np.eye(count))))
             image.set_data(color.unpacked(np.where(np.eye(count), right[levels], wrong[levels])))
             for place, number in numbers.items():
                 reword(number, str(counts[place] or ""))

@@ -53,6 +53,7 @@ class Partition(Standard):
     shows_plane = shows_points = rings_wrong = True
 
     def check(self, view: View) -> None:
+        view.run.weighted("The partition panel")
         hidden = view.final.activations[: len(view.final.hidden)]
         if not hidden or not all(n == "step" or activation(n).piecewise_linear for n in hidden):
             raise MlpvizError(
@@ -121,15 +122,16 @@ def boundary_line(ax: Axes, slot: Slot) -> Line2D:
 def _mount_region(ax: Axes, slot: Slot, view: View) -> Update:
     places, shape = view.places, grid_shape(view.final, *ax.bbox.size)
     dots, line = Dots(ax, slot.look, view, places), boundary_line(ax, slot)
+    line.set_linewidth(line.get_linewidth() * (0.55 if len(view.class_names) > 12 else 1))
     if view.is_curve:
         return lambda frame: line.set_data(*curve_along(frame))
-    shading, rings = OutputShading(ax, view), Rings(ax, slot.look, dots.size)
+    shading, rings = OutputShading(ax, view), Rings(ax, slot.look, dots)
 
     def update(frame: Frame) -> None:
         field = frame.field(shape)
         shading.show(field)
         if not view.data.is_regression:
             line.set_data(field.boundary().T)
-            rings.show(places[frame.wrong])
+            rings.show(places, frame.wrong)
 
     return update

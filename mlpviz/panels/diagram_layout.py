@@ -9,7 +9,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.look.box import Box
 from mlpviz.look.look import Look
 from mlpviz.network.network import Network
-from mlpviz.panels.view import View, display_name
+from mlpviz.panels.view import SUBSCRIPTS, View, display_name
 
 _MOST_NODES = 12
 _PRETTY = str.maketrans({"1": "₁", "2": "₂", "*": ""})
@@ -35,6 +35,10 @@ class Wiring:
     def edge_count(self) -> int:
         return sum(len(a.units) * len(b.units) for a, b in pairwise(self.columns))
 
+    @property
+    def spacing(self) -> float:
+        return float(self.columns[1].centres[0, 0] - self.columns[0].centres[0, 0])
+
     def edges(self) -> Array:
         """(edges, 2, 2) ends, in the order of `weights`."""
         return np.array(
@@ -48,7 +52,7 @@ class Wiring:
 
 def wire(view: View, box: Box, look: Look) -> Wiring:
     network = view.frame(-1).network
-    footer = 1.5 * look.small
+    footer = 2.2 * look.small
     most = int(np.clip((box.height - footer) / (1.5 * look.small), 2, _MOST_NODES))
     strongest = np.argsort(-np.linalg.norm(network.weights[0], axis=1), kind="stable")
     units = [
@@ -102,7 +106,7 @@ def _names(view: View, network: Network, units: list[list[int]]) -> list[list[st
     terms = [term.replace("^2", "²").translate(_PRETTY) for term in network.input_map.terms]
     inputs = terms or [display_name(name) for name in view.data.feature_names]
     if view.data.image_shape:
-        inputs = [f"pixel {index + 1}" for index in range(len(inputs))]
+        inputs = [f"x{index + 1}".translate(SUBSCRIPTS) for index in range(len(inputs))]
     names = view.class_names
     is_plain = network.sizes[-1] == 1 and (not names or names[1].isdigit())
     outputs = [view.data.label_name] if is_plain else names[-network.sizes[-1] :]

@@ -60,6 +60,10 @@ class Frame:
         """A hidden layer's (points, units) values before its activation."""
         return self._pass.sums[layer]
 
+    def peak_sums(self, layer: int) -> Array:
+        """Each unit's largest sum over the points."""
+        return self._peaks[layer]
+
     def values(self, layer: int) -> Array:
         """A hidden layer's (points, units) values."""
         return self._pass.values[layer]
@@ -84,6 +88,10 @@ class Frame:
 
     def is_dead(self, neuron: Neuron) -> bool:
         return neuron in self.ailments and self.ailments[neuron].kind == "dead"
+
+    @cached_property
+    def _peaks(self) -> list[Array]:
+        return [sums.max(axis=0) for sums in self._pass.sums]
 
     @cached_property
     def _pass(self) -> Pass:

@@ -84,7 +84,8 @@ class HiddenSpace(Standard):
 
 
 def _axes(slot: Slot, view: View, layer: int, space: LayerSpace) -> Axes:
-    title, look, limits = "Hidden space", slot.look, space.limits
+    title = "Hidden space" if len(view.final.hidden) == 1 else f"Hidden space {layer + 1}"
+    look, limits = slot.look, space.limits
     if not space.exact or slot.bare:
         total = view.final.hidden[layer]
         notes = [f"{total:,} neurons, one flat view", "projected"] if space.units > 3 else []
@@ -110,12 +111,12 @@ def _mount_points(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpac
     # One neuron fills only one axis, so the points fan out along the other.
     fan = np.random.default_rng(0).uniform((0, -0.9), (0, 0.9), (count, 2)) * (space.units == 1)
     dots = Dots(ax, slot.look, view, np.zeros((count, 2)))
-    rings, piles = Rings(ax, slot.look, dots.size), PileCounts(ax, slot, count, dots.size)
+    rings, piles = Rings(ax, slot.look, dots), PileCounts(ax, slot, count, dots.size)
 
     def update(frame: Frame) -> None:
         places = space.project(frame.values(layer)) + fan
         dots.move(places)
-        rings.show(places[frame.wrong])
+        rings.show(places, frame.wrong)
         piles.show(places)
 
     return update

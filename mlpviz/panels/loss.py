@@ -18,6 +18,7 @@ from mlpviz.panels.view import View
 from mlpviz.run.run import Run
 
 _LOG_FROM = 15  # Largest over smallest.
+_RUN_COLORS = (2, 4, 7, 6, 8, 5, 9, 3, 0)  # Places in the palette, the most unlike first.
 _TEST_DASHES = (3, 1.6)
 _PRINT_DASHES = ((), (3, 1.5), (1, 1.2))
 
@@ -43,19 +44,19 @@ class Loss(Standard):
     def mount(self, slot: Slot, view: View) -> Update:
         curves = [Curve(view.run, "", view.theme.ink, "train")]
         if view.data.test:
-            curves.append(Curve(view.run, "test_", view.theme.negative, "test", _TEST_DASHES))
+            curves.append(Curve(view.run, "test_", view.theme.muted, "test", _TEST_DASHES))
         show = mount_charts(slot, curves)
         return lambda frame: show(frame.epoch)
 
 
 def run_curves(runs: Sequence[Run], view: View) -> list[Curve]:
-    """One curve for each run in a colour that no class has, then their test curves if few."""
+    """One curve for each run in colours unlike the classes', then their test curves if few."""
     if view.theme.name == "print":
         greys = [(0.3 * (index // 3),) * 3 for index in range(len(runs))]
         return [Curve(run, "", greys[i], "", _PRINT_DASHES[i % 3]) for i, run in enumerate(runs)]
-    taken = min(max(len(view.swatches), 2), 4)
-    swatches = view.theme.swatches(taken + len(runs))[taken:]
-    curves = [Curve(run, "", swatch.color) for run, swatch in zip(runs, swatches, strict=True)]
+    palette = view.theme.swatches(10)
+    swatches = [palette[k] for k in sorted(_RUN_COLORS, key=lambda k: k < len(view.swatches))]
+    curves = [Curve(run, "", swatch.color) for run, swatch in zip(runs, swatches, strict=False)]
     tested = [curve for curve in curves if curve.run.data.test and len(runs) <= 4]
     return curves + [curve._replace(prefix="test_", dashes=_TEST_DASHES) for curve in tested]
 
@@ -85,12 +86,13 @@ def _mount_chart(slot: Slot, curves: Sequence[Curve], metric: str) -> Callable[[
     look = slot.look
     series = [(c.run.metrics.epochs, c.run.metrics[c.prefix + metric]) for c in curves]
     most = max(int(slot.box.height / look.text / 3), 2)
-    low, high, up, is_log = _upward_axis(metric, [values for _, values in series], most)
+    tested = [values for curve, (_, values) in zip(curves, series, strict=True) if curve.prefix]
+    low, high, up, is_log = _upward_axis(metric, [values for _, values in series], most, tested)
     left = up.widest(look) + 0.5 * look.text
     title = {"loss": "Loss", "accuracy": "Accuracy", "r2": "R²"}[metric]
+    title += " (log)" * is_log
     named = [curve for curve in curves if curve.name and metric == "loss" and len(curves) > 1]
-    notes = ["log scale"] if is_log and not named else []
-    box = slot.under_title(title, left, notes).box.inset(left, bottom=2.5 * look.small)
+    box = slot.under_title(title, left).box.inset(left, bottom=2.5 * look.small)
 
     ax = slot.blank_axes("accuracy" if metric == "r2" else metric, box, ticks=True)
     ax.set(yscale="log" if is_log else "linear", ylim=(low, high), autoscale_on=False)
@@ -132,7 +134,9 @@ def _mount_chart(slot: Slot, curves: Sequence[Curve], metric: str) -> Callable[[
     return show
 
 
-def _upward_axis(metric: str, series: list[Array], most: int) -> tuple[float, float, Ticks, bool]:
+def _upward_axis(
+    metric: str, series: list[Array], most: int, tested: list[Array]
+) -> tuple[float, float, Ticks, bool]:
     low, high = min(float(v.min()) for v in series), max(float(v.max()) for v in series)
     if metric == "accuracy":
         low = min(np.floor(low * 10) / 10, 0.9)
@@ -142,7 +146,8 @@ def _upward_axis(metric: str, series: list[Array], most: int) -> tuple[float, fl
         low = float(np.clip(low, -1, 0))
         return low - 0.02, 1.02, round_ticks(low, 1, most), False
     high = min(high, 1000 * max(float(values[0]) for values in series)) or 1.0
-    if high < _LOG_FROM * low or not low:
+    # A training loss that sinks for ever would flatten the turn of a test loss beside it.
+    if high < _LOG_FROM * min((values.min() for values in tested), default=low) or not low:
         return -0.02 * high, 1.05 * high, round_ticks(0, 1.05 * high, most), False
     low, high = max(low, high * 1e-8) / 1.3, high * 1.3
     powers = np.arange(np.ceil(np.log10(low)), np.log10(high))

@@ -5,26 +5,24 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.axes import Axes
 
-from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError
 from mlpviz.data.plane import padded
 from mlpviz.look import color
 from mlpviz.look.box import Box
 from mlpviz.look.color import Color
-from mlpviz.look.slot import FIELD, LINES, Slot, reword
+from mlpviz.look.slot import FIELD, LINES, Slot
 from mlpviz.network.network import Network
 from mlpviz.panels.frame import Frame
 from mlpviz.panels.panel import Standard, Update, together
 from mlpviz.panels.parts.curves import curve_along
 from mlpviz.panels.parts.dots import Dots
-from mlpviz.panels.parts.firing import FiringShading, Vote, threshold, vote
+from mlpviz.panels.parts.firing import FiringShading, threshold
+from mlpviz.panels.parts.neuron_caption import CAPTION_HEIGHT, mount_caption
 from mlpviz.panels.parts.plane_axes import limited_axes, plane_axes
 from mlpviz.panels.parts.shading import repaint
 from mlpviz.panels.sweeping import grid_shape
 from mlpviz.panels.view import View
 from mlpviz.run.diagnosis import Neuron as Address
-
-CAPTION_HEIGHT = 1.45  # In text sizes.
 
 
 @dataclass(frozen=True)
@@ -55,7 +53,7 @@ class Neuron(Standard):
             box = below.box.fitted(cell_aspect(view))
             return mount_neuron(slot, view, address, box, slot.look.text, with_layer=True)
         ax = plane_axes(below, view, _label(address), "")
-        caption = _mount_caption(ax, slot, view, address, slot.look.text, with_layer=True)
+        caption = mount_caption(ax, slot, view, address, slot.look.text, with_layer=True)
         return together([_mount_map(ax, slot, view, address, faint=False), caption])
 
 
@@ -70,7 +68,7 @@ def cell_aspect(view: View) -> float:
 
 def reading_hint(view: View, which: str = "Each") -> str:
     if shows_weights(view):
-        return f"{which} neuron's weights: it responds to ink on its {_signs(view)[0]} pixels."
+        return f"Ink on a neuron's {_signs(view)[0]} pixels excites it; ink elsewhere calms it."
     if view.is_curve:
         return f"{which} neuron makes one simple curve; the network scales them and adds them up."
     adds = "" if view.data.is_regression or which != "Each" else "; the network adds up their votes"
@@ -93,7 +91,7 @@ def mount_neuron(
         picture = (_mount_curve if view.is_curve else _mount_map)(ax, slot, view, address)
     if not size:
         return picture
-    return together([picture, _mount_caption(ax, slot, view, address, size, with_layer)])
+    return together([picture, mount_caption(ax, slot, view, address, size, with_layer)])
 
 
 def _label(address: Address) -> str:
@@ -148,63 +146,3 @@ def _mount_weights(ax: Axes, view: View, unit: int) -> Update:
         repaint(image, ramp.take(color.level(0.5 + weights / reach / 2)))
 
     return update
-
-
-def _mount_caption(
-    ax: Axes, slot: Slot, view: View, address: Address, size: float, with_layer: bool
-) -> Update:
-    look, room = slot.look, ax.bbox.width
-    baseline = slot.figure.bbox.height - ax.bbox.y1 - 0.42 * size
-    number = str(address[1] + 1)
-    if with_layer and len(view.final.hidden) > 1:
-        number = f"{address[0] + 1}.{number}"
-    # The word is judged by the widest number and vote, so that neighbours are worded alike.
-    longest = max(view.class_names or ["weight"], key=len)[:12]
-    needed = look.width(f"Neuron {view.final.hidden[address[0]]}", size, bold=True)
-    needed += look.width(f"{'class ' * view.has_numbered_classes}{longest} ×0.0", size) + 0.8 * size
-    name = view.given_name(address) or (f"Neuron {number}" if needed <= room else number)
-    name = look.elided(name, room, size, bold=True)
-    slot.write(ax.bbox.x0, baseline, name, size, bold=True, ax=ax)
-    widest = (
-        name
-        if view.given_name(address)
-        else name.replace(number, "0" * max(len(number), len(str(view.final.hidden[address[0]]))))
-    )
-    taken = look.width(widest, size, bold=True) + 0.5 * size
-    # After a bare number the note follows closely, or it would seem to belong to the next one.
-    x, align = (ax.bbox.x0 + taken, "left") if name == number else (ax.bbox.x1, "right")
-    note, room = slot.write(x, baseline, "", size, align=align, ax=ax), room - taken
-
-    def update(frame: Frame) -> None:
-        cast = vote(frame, address)
-        choices, shade = _notes(frame, address, cast)
-        # The form is judged with the longest class name, so that it holds through the film.
-        form = next((c for c in choices if look.width(c.replace("\0", longest), size) <= room), "")
-        voted = view.class_names[cast.choice] if cast and cast.choice >= 0 else ""
-        voted = voted if len(voted) <= 12 else voted[:10] + "…"
-        reword(note, form.replace("\0", voted), shade)
-
-    return update
-
-
-def _notes(frame: Frame, address: Address, cast: Vote | None) -> tuple[list[str], Color]:
-    """Wordings from the fullest to the shortest, with a NUL where the class name goes."""
-    view, ailment = frame.view, frame.ailments.get(address)
-    if view.is_removed(address):
-        return ["removed", "off"], view.theme.ink
-    if ailment and (ailment.kind != "saturated" or cast is None or cast.choice < 0):
-        return ailment.phrases(), view.theme.ink
-    if cast is None:
-        return [], view.theme.muted
-    size = abs(cast.weight)
-    times = f"×{size:.1f}" if size < 10 else f"×{size:,.0f}" if size < 1e6 else f"×{size:.0e}"
-    if cast.choice < 0:
-        signed = ("+" if cast.weight >= 0 else "−") + (
-            words.short(size) if size < 0.05 else times[1:]
-        )
-        return [f"weight {signed}", signed], view.theme.muted
-    who = "class \0" if view.has_numbered_classes else "\0"
-    choices = [f"votes {who} {times}", f"{who} {times}", times if "class" in who else who, times]
-    if ailment:
-        choices = [f"saturated, {who} {times}", f"saturated {times}", "saturated", times]
-    return choices, view.swatches[cast.choice].text

@@ -10,13 +10,13 @@ from mlpviz.look.box import Box
 from mlpviz.look.look import SMALLEST_TEXT, Look
 from mlpviz.look.slot import Slot
 from mlpviz.panels.neuron import (
-    CAPTION_HEIGHT,
     cell_aspect,
     mount_neuron,
     reading_hint,
     shows_weights,
 )
 from mlpviz.panels.panel import Standard, Update, together
+from mlpviz.panels.parts.neuron_caption import CAPTION_HEIGHT
 from mlpviz.panels.view import View
 
 SMALLEST_CELL = 30.0  # The square root of its area, in pixels.
@@ -128,7 +128,11 @@ def best_arrangement(
         width = max((box.width + gap) / columns - gap, 1)
         plan = Arrangement(counts, columns, _starts(counts, columns), (0, 0), gap, 0, heading)
         for _ in range(2):  # The captions' size follows the cells', and takes from it.
-            text = max(min(look.text, round(3 * look.unit + width / 9.5)), SMALLEST_TEXT)
+            text = max(
+                min(look.text, round(3 * look.unit + width / 9.5)),
+                SMALLEST_TEXT,
+                round(0.62 * look.text),
+            )
             plan = plan._replace(text=text, cell=(0, 0))
             width = min(width, max((box.height - plan.size[1]) / plan.rows, 1) * aspect)
         options.append(plan._replace(cell=(width, width / aspect)))
@@ -155,12 +159,14 @@ def _starts(counts: list[int], columns: int) -> list[tuple[int, int]]:
 
 def _headings(view: View, counts: list[int], layer: int) -> list[str]:
     hidden, count = view.final.hidden, counts[layer]
-    if len(hidden) == 1 or (len(counts) < len(hidden) and layer == 0):
+    if len(counts) < len(hidden) and layer == 0:
+        share = f"{sum(counts)} of {sum(hidden):,} neurons"
+        where = "all from layer 1" if len(counts) == 1 else f"from layers 1 to {len(counts)}"
+        return [f"{share}, {where}", share, f"{sum(counts)}/{sum(hidden)}"]
+    if len(hidden) == 1:
         share = f"{sum(counts)} of {words.count(sum(hidden), 'neuron')}"
-        lead = "" if len(hidden) == 1 else "Layer 1. "
         return [
-            f"{lead}{share}, the most influential",
-            lead + share,
+            f"{share}, the most influential",
             share,
             f"{count}/{sum(hidden)}",
         ]

@@ -28,8 +28,11 @@ def along_direction(values: Array, direction: Array) -> Projection:
     """Across: one direction, such as a single output's weights. Up: the widest spread left."""
     origin = values.mean(axis=0)
     across = direction / (np.linalg.norm(direction) or 1)
-    rest = (values - origin) - np.outer((values - origin) @ across, across)
-    return Projection(origin, np.column_stack([across, principal_directions(rest, 1)]))
+    along = (values - origin) @ across[:, None]
+    # What rises and falls with the first direction is taken out, or the points would form a slash.
+    shared = np.linalg.lstsq(along, values - origin)[0]
+    widest = principal_directions(values - origin - along @ shared, 1)[:, 0]
+    return Projection(origin, np.column_stack([across, widest - across * (shared @ widest)]))
 
 
 def keeping_answers(values: Array, probabilities: Array) -> Projection:
@@ -38,6 +41,10 @@ def keeping_answers(values: Array, probabilities: Array) -> Projection:
     It is fitted to the model and never to the labels, so it shows no order the model lacks.
     """
     origin = values.mean(axis=0)
+    if probabilities.shape[1] == 2:
+        # Two centres fix only one direction.
+        parting = discriminant_directions(values - origin, probabilities.argmax(axis=1))[:, 0]
+        return along_direction(values, parting)
     basis = principal_directions(values - origin, min(_MOST_DIRECTIONS, values.shape[1]))
     reduced = (values - origin) @ basis
     spread = reduced.std(axis=0)

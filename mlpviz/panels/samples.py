@@ -33,8 +33,8 @@ class Samples(Standard):
     def mount(self, slot: Slot, view: View) -> Update:
         look, theme, (high, wide) = slot.look, view.theme, view.data.image_shape or (1, 1)
         part = "test" if view.data.test else "training"
-        notes = [f"{part} images, with the prediction", f"{part} images"]
-        box = Slot(slot.figure, slot.box, look, titled=True).under_title("Samples", 0, notes).box
+        titled = Slot(slot.figure, slot.box, look, titled=True)
+        box = slot.box.inset(top=titled.title_height)
         caption, gap = 1.9 * look.small, 0.4 * look.small
         side = max(
             math.sqrt(box.width * box.height / _MOST_SAMPLES) - caption / 2, 2.4 * look.small
@@ -44,6 +44,9 @@ class Samples(Standard):
         height = min(width * high / wide, max(box.height - caption, 1))
         rows = _in_turn(view)[: columns * max(int(box.height / (height + caption)), 1)]
 
+        share = f"{len(rows)} of {len(view.data.test or view.data):,}"
+        notes = [f"{share} {part} images, with predictions", f"{share} {part} images", share]
+        titled.under_title("Samples", 0, notes)
         ax = limited_axes(slot, self.name, box, (box.left, box.right, box.bottom, box.top))
         ax.set_axis_off()
         images = view.points.X[rows].reshape(-1, high, wide)

@@ -59,10 +59,12 @@ def sweep(
         return dense(inputs, snapshot.weights[0], snapshot.biases[0])
 
     first_sums: Callable[[Array], Array] = true_sums
+    steepest = math.inf  # How far a first-layer sum changes across the plane.
     if snapshot.input_map.is_affine:
         # Three corners fix the first layer's sums, however many features there are.
         origin, *others = true_sums(np.array([(0, 0), (1, 0), (0, 1)]))
         slopes = np.array(others) - origin
+        steepest = np.abs(slopes).max()
         if exact and snapshot.activations[0] == "step" and len(origin) <= _MOST_EXACT_LINES:
             mesh = Cells(slopes, origin)
 
@@ -72,9 +74,11 @@ def sweep(
     def probe(unit_places: Array) -> Values:
         return _values(snapshot, first_sums(unit_places))
 
-    # Between grid places a smooth score is nearly straight. Hinges and rival classes put kinks in.
+    # Between grid places a smooth score is nearly straight. Hinges, rival classes and steep neurons
+    # put kinks in.
     is_smooth = snapshot.class_count == 2 and _SMOOTH.issuperset(snapshot.activations[:-1])
-    return Field(plane, mesh, probe(mesh.places), None if is_smooth else probe)
+    is_gentle = len(snapshot.weights) <= 2 and steepest < min(shape)
+    return Field(plane, mesh, probe(mesh.places), None if is_smooth and is_gentle else probe)
 
 
 def _values(network: Network, first_sums: Array) -> Values:

@@ -27,7 +27,7 @@ from mlpviz.run.sampled import Sampled, kept_widths
 from mlpviz.run.slicing import FAITHFUL, Slice, agreement, choose_slice
 
 Value = TypeVar("Value")
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 class View:
@@ -101,7 +101,9 @@ class View:
     @cached_property
     def plane(self) -> Plane:
         plane = self.slice.plane
-        may_widen = self.data.equal_scale and isinstance(self.final, Network)
+        may_widen = (self.data.equal_scale or self.picture.equal_scale) and isinstance(
+            self.final, Network
+        )
         return plane.widened(self.aspect) if may_widen else plane
 
     @property
@@ -173,7 +175,7 @@ class View:
 
 def display_name(feature: str) -> str:
     """A feature's name as typed. Only the stand-ins x1, x2, … get subscripts."""
-    return feature.translate(_SUBSCRIPTS) if re.fullmatch(r"x\d+", feature) else one_line(feature)
+    return feature.translate(SUBSCRIPTS) if re.fullmatch(r"x\d+", feature) else one_line(feature)
 
 
 def _without(run: Run, neurons: tuple[str, ...]) -> Run:

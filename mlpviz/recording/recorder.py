@@ -15,6 +15,7 @@ from mlpviz.recording import recasting
 from mlpviz.recording.adapters import adapt
 from mlpviz.recording.camera import Camera, NotFinite
 from mlpviz.recording.fit_clock import FitClock
+from mlpviz.recording.mismatch import mismatch
 from mlpviz.recording.model import Model
 from mlpviz.recording.outputs import parse_kind
 from mlpviz.recording.scaler import check_scaler
@@ -52,6 +53,7 @@ class Recorder:
                 "Write Recorder(Dataset(X, y))."
             )
         check_scaler(scale)
+        self._is_scaled = scale is not None
         pace = TrainingSettings(every=every, frames=frames)
         self.data, self.every, self.frames = data, pace.every, pace.frames
         self.epoch: float | None = None  # Of the latest call.
@@ -98,6 +100,8 @@ class Recorder:
                 stopped = "diverged"
             settings = {"framework": self._model.framework} if self._model else {}
             self._run = reel.to_run(settings=settings, stopped=stopped)
+            if doubt := mismatch(self._run, self._is_scaled):
+                warnings.warn(doubt, stacklevel=2)
         return self._run
 
     def keras_callback(self) -> Any:

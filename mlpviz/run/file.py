@@ -14,7 +14,7 @@ import numpy as np
 from mlpviz.base import limits
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
-from mlpviz.base.files import PathLike, replacing
+from mlpviz.base.files import PathLike, replacing, require_suffix
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.plane import Plane
 from mlpviz.data.points import MOST_DRAWN, Points
@@ -49,6 +49,7 @@ Reader = Callable[..., Array]
 
 
 def save(run: Run, path: PathLike) -> None:
+    require_suffix(path, ".npz", "A run file")
     data = run.data
     header: Header = {
         "data": {

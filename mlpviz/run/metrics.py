@@ -9,10 +9,12 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.data.columns import deviations
 from mlpviz.data.dataset import Dataset
-from mlpviz.network.network import decide
+from mlpviz.network.network import Network, decide
+from mlpviz.run.sampled import Sampled
 
 _LEAST_PROBABILITY = 1e-15
 _LARGEST_ERROR = 1e100
+_SQUARED = ("squared", "half-squared")
 
 
 class Metrics(Mapping[str, Array]):
@@ -66,6 +68,16 @@ def measure(
     return reading
 
 
+def measure_snapshot(
+    snapshot: Network | Sampled, data: Dataset, loss: str | None
+) -> dict[str, float]:
+    """A tanh output is trained towards ±1, so its errors are twice those of its probabilities."""
+    reading = measure(snapshot.outputs, data, loss)
+    if isinstance(snapshot, Network) and snapshot.activations[-1] == "tanh" and loss in _SQUARED:
+        reading |= {name: 4 * value for name, value in reading.items() if name.endswith("loss")}
+    return reading
+
+
 def r_squared(mean_squared_error: float, y: Array) -> float:
     """The share of the variance that is explained. Constant targets count as a variance of 1."""
     variance = float(deviations(y[:, None])[0]) ** 2
@@ -80,7 +92,7 @@ def _score(outputs: Array, part: Dataset, loss: str | None) -> dict[str, float]:
         return {"loss": factor * error, "r2": r_squared(error, part.y)}
     accuracy = float(np.mean(decide(outputs) == part.y))
     right = outputs[np.arange(len(outputs)), part.y].astype(np.float64)
-    if loss in (None, "cross-entropy"):
+    if loss not in _SQUARED:
         losses = -np.log(np.clip(right, _LEAST_PROBABILITY, 1))
     elif outputs.shape[1] == 2:
         losses = (1 - right) ** 2

@@ -8,9 +8,10 @@ import numpy as np
 
 from mlpviz.base import limits
 from mlpviz.base.errors import MlpvizError, option
+from mlpviz.base.progress import progress
 from mlpviz.data.dataset import Dataset
 from mlpviz.run import pacing
-from mlpviz.run.metrics import Metrics, measure
+from mlpviz.run.metrics import Metrics, measure_snapshot
 from mlpviz.run.run import Run, Snapshot
 
 DEFAULT_FRAMES = 120
@@ -80,7 +81,11 @@ class Reel:
             self.takes = self._evenly(self.takes, max(self.frames, 2))
 
     def to_run(
-        self, last: Take | None = None, settings: Mapping[str, Any] | None = None, stopped: str = ""
+        self,
+        last: Take | None = None,
+        settings: Mapping[str, Any] | None = None,
+        stopped: str = "",
+        quiet: bool = True,
     ) -> Run:
         """The run so far. `last` is the newest state, where that was not due."""
         takes = list(self.takes)
@@ -92,9 +97,11 @@ class Reel:
             takes = self._evenly(takes, self.frames)
         loss = (settings or {}).get("loss")
         readings = {e: reading for e, reading in self.readings.items() if e <= takes[-1].epoch}
-        for epoch, snapshot, reading in takes:
-            if epoch not in readings:
-                readings[epoch] = reading or measure(snapshot.outputs, self.data, loss)
+        with progress("Measuring", len(takes), "snapshots", quiet) as show:
+            for done, (epoch, snapshot, reading) in enumerate(takes, 1):
+                if epoch not in readings:
+                    readings[epoch] = reading or measure_snapshot(snapshot, self.data, loss)
+                show(done)
         epochs, snapshots = [take.epoch for take in takes], [take.snapshot for take in takes]
         return Run(self.data, epochs, snapshots, Metrics.from_readings(readings), settings, stopped)
 

@@ -16,7 +16,7 @@ from mlpviz.base.settings import TrainingSettings
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network
 from mlpviz.run import pacing
-from mlpviz.run.metrics import Metrics, measure
+from mlpviz.run.metrics import Metrics, measure_snapshot
 from mlpviz.run.sampled import Sampled
 
 Snapshot = Network | Sampled
@@ -55,7 +55,7 @@ class Run:
         self.stopped = stopped
         self.metrics = metrics or Metrics.from_readings(
             {
-                epoch: measure(network.outputs, data, self.settings.get("loss"))
+                epoch: measure_snapshot(network, data, self.settings.get("loss"))
                 for epoch, network in zip(self.epochs, networks, strict=True)
             }
         )

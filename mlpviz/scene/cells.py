@@ -9,6 +9,7 @@ from itertools import groupby
 from matplotlib.lines import Line2D
 
 from mlpviz.base import words
+from mlpviz.look import color
 from mlpviz.look.box import Box
 from mlpviz.look.slot import Slot, reword
 from mlpviz.panels import Loss, Neurons, View
@@ -63,7 +64,10 @@ class Cells(Composition):
         for view in views:
             panels_for(view, [p for p in self._panels if not isinstance(p, Neurons)] or ["loss"])
         self._one_key = len({(*v.class_names, *v.target_range) for v in views}) == 1
-        self.captions = [f"epoch {words.epoch_text(epoch)}" for epoch in epochs]
+        first_end = min(view.run.epochs[-1] for view in views)
+        self.captions = [
+            f"{'up to ' * (epoch > first_end)}epoch {words.epoch_text(epoch)}" for epoch in epochs
+        ]
         scores = self.result(-1) or "; ".join(group[0].group for group in self._groups)
         what = wording.panel_phrase(self._panels or [Loss()])
         self.alt = f"{self.title}. {len(cells)} panels side by side show {what}. {scores}."
@@ -76,9 +80,10 @@ class Cells(Composition):
             if self._with_loss
             else []
         )
+        tested = ["Dashed curves are the test rows."] * any(curve.prefix for curve in curves)
         trim = self.trim(
-            wording.disclosures(self.views, self._panels),
-            "Dashed curves are the test rows." * any(curve.prefix for curve in curves),
+            wording.disclosures(self.views, self._panels) + tested,
+            "",
             readouts=[] if self._columns else [[[caption] for caption in self.captions]],
             legend=legend if self._one_key and any(a.shows_points for a in about) else None,
         )
@@ -166,7 +171,9 @@ class Cells(Composition):
             width, height = cell_size(columns)
             return min(width, 1.25 * (height - 2 * text))
 
-        columns = self._columns or max(range(1, max(map(len, self._groups)) + 1), key=merit)
+        columns = max(range(1, max(map(len, self._groups)) + 1), key=merit)
+        if self._columns and (headed or not self.picture.size):
+            columns = self._columns
         (width, height), boxes, top = cell_size(columns), [], body.top
         for group in self._groups:
             heading = slot.look.elided(group[0].group, body.width, bold=True)
@@ -231,11 +238,16 @@ class Cells(Composition):
         )
         where = (box.left, baseline + 1.3 * look.text) if two_line else (box.right, baseline)
         status = slot.write(*where, color=look.theme.muted, align="left" if two_line else "right")
+        alarm = color.readable(look.theme.negative, look.theme.background, look.theme.ink)
         update, view = layout.mount(cell.view), cell.view.shaped(layout.aspect)
 
         def show(position: int) -> None:
-            reword(status, look.fitting(self._status(cell, position), room))
-            update(view.frame(cell.positions[position]))
+            frame = view.frame(cell.positions[position])
+            # On a sheet, the runs that fall short stand out.
+            is_short = cell.group and not self._columns and frame.metrics.get("accuracy", 1) < 1
+            shade = alarm if is_short and position == len(self.epochs) - 1 else look.theme.muted
+            reword(status, look.fitting(self._status(cell, position), room), shade)
+            update(frame)
 
         return show
 

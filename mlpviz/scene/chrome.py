@@ -12,7 +12,7 @@ from mlpviz.scene.legend import ROW_HEIGHT, Legend
 
 _TITLE_SIZES = (1.5, 1.35, 1.2, 1.08)
 _LINE_HEIGHT = 1.35
-_CAPTION_FROM = 38  # A figure narrower than this many text sizes drops the built-in caption.
+_CAPTION_FROM = 34  # A figure narrower than this many text sizes drops the built-in caption.
 
 Readout = Sequence[Sequence[str]]  # For each frame, its fields.
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from mlpviz.base.errors import MlpvizError
+from mlpviz.base.errors import MlpvizError, on_command_line, option
 from mlpviz.base.settings import PictureSettings
 from mlpviz.panels import View
 from mlpviz.run.run import Run
@@ -30,14 +30,18 @@ def sheet(groups: Mapping[str, Mapping[str, Run]], picture: PictureSettings) -> 
             f"{count} runs is past a sheet's limit of {MOST_SHEET_CELLS}. Show fewer."
         )
     cells, epochs = _aligned(groups, picture)
-    return Cells(cells, epochs, f"Many starts learn {wording.subject(cells[0].view)}")
+    return Cells(cells, epochs, f"Networks from many seeds learn {wording.subject(cells[0].view)}")
 
 
 def check_run_count(count: int) -> None:
     if not 2 <= count <= MOST_RUNS:
-        raise MlpvizError(
-            f"A comparison takes 2 to {MOST_RUNS} runs; got {count}. For more, use a sweep."
-        )
+        more = f"Give {option('vary')} one value for each run, as in {_two_widths()}."
+        remedy = "For more, use a sweep." if count > MOST_RUNS else more
+        raise MlpvizError(f"A comparison takes 2 to {MOST_RUNS} runs; got {count}. {remedy}")
+
+
+def _two_widths() -> str:
+    return "--vary hidden=2 --vary hidden=8" if on_command_line.get() else '{"hidden": [2, 8]}'
 
 
 def _aligned(

@@ -76,7 +76,8 @@ def _flowed(slot: Slot, view: View, panels: list[Panel]) -> Placed:
         return _with_neurons(slot, view, lead, neurons, slot.box.aspect > _WIDE)
     gap = slot.look.text
     if slot.box.aspect > _WIDE:
-        block, side = slot.box.columns([1, (0.75, 1.0, 1.3)[min(len(rest), 3) - 1]], 1.6 * gap)
+        share = (0.75, 1.0, 1.3 if sum(view.final.hidden) <= 6 else 1.1)[min(len(rest), 3) - 1]
+        block, side = slot.box.columns([1, share], 1.6 * gap)
     else:
         block, side = slot.box.rows([1, 0.42 if len(rest) < 3 else 1.0], gap)
     beside = block.aspect > _WIDE

@@ -66,13 +66,20 @@ class Legend:
                     if style:
                         across, up = slot.fraction(x + 0.4 * size, baseline - 0.34 * size)
                         slot.figure.add_artist(Line2D([across], [up], **style))
+                        if style.get("markerfacecolor") == "none":  # A ring goes round a point.
+                            dot: dict[str, Any] = {
+                                "marker": "o",
+                                "markersize": 0.36 * size,
+                                "color": slot.look.theme.muted,
+                            }
+                            slot.figure.add_artist(Line2D([across], [up], markeredgewidth=0, **dot))
                     slot.write(x + bool(style) * _MARK * size, baseline, name, size)
                 x += width
             baseline += ROW_HEIGHT * size
 
     def _entries(self, look: Look, room: float, wrong: bool) -> list[Entry]:
         view, size, theme = self._view, self.size, look.theme
-        longest = min(room - 2 * size, (16 if len(view.class_names) < 12 else 8) * size)
+        longest = min(room - 2 * size, (22 if len(view.class_names) < 12 else 8) * size)
 
         def entry(name: str, style: dict[str, Any] | None) -> Entry:
             name = look.elided(name, longest, size)
@@ -89,7 +96,8 @@ class Legend:
             label = look.elided(view.data.label_name, longest / 2, size)
             entries = [entry(f"{label}  {low}", None), entry(high, {})]
         if view.data.test and view.picture.hollow:
-            plain = Swatch(theme.muted, theme.muted, theme.muted, "o", 1)
+            edge = theme.muted if view.data.is_regression and not view.is_curve else None
+            plain = Swatch(theme.muted, theme.muted, theme.muted, "o", 1, edge)
             entries.append(entry("test", dot_style(plain, look, 0.58 * size, hollow=True)))
         if wrong and not view.data.is_regression:
             entries.append(

@@ -29,14 +29,18 @@ _PANEL_PHRASES = {
 def subject(view: View) -> str:
     """What is learned, to follow the word "learn"."""
     data, names = view.data, view.class_names
-    are_words = bool(names) and all(name[:1].isalpha() and len(name) < 16 for name in names)
+    are_words = bool(names) and all(
+        name[:1].isalpha() and " " not in name and len(name) < 16 for name in names
+    )
     if len(names) == 2 and are_words and not isinstance(data.classes[0], bool):
         return f"to tell {names[0]} from {names[1]}"
     if data.image_shape and data.label_name == "digit":
         return "to read digits"
     if len(data.label_name) > 2 and data.label_name.lower() not in ("class", "label", "target"):
         return f"to predict {data.label_name}" if "column" not in data.label_name else data.name
-    return data.name or ("to fit the data" if data.is_regression else "to separate the classes")
+    return data.name.replace("playground-", "Playground's ") or (
+        "to fit the data" if data.is_regression else "to separate the classes"
+    )
 
 
 def default_title(view: View, panels: Sequence[Panel]) -> str:
@@ -50,7 +54,7 @@ def default_title(view: View, panels: Sequence[Panel]) -> str:
     elif len(hidden) > 3:
         who = f"{sum(hidden):,} neurons in {len(hidden)} layers"
     else:
-        who = " + ".join(f"{width:,}" for width in hidden) + " neuron" + "s" * (sum(hidden) > 1)
+        who = words.neurons(hidden)
     if len(view.run) == 1 and not view.run.epochs[0]:
         return f"{who} on {view.data.name}" if view.data.name else who
     return f"{who} {'learn' if sum(hidden) > 1 else 'learns'} {subject(view) or 'the data'}"
@@ -65,7 +69,7 @@ def scores(metrics: dict[str, float], brevity: int = 0) -> list[str]:
     first = f"train {noun}" if not brevity or name == "r2" else "train" if values[1:] else noun
     fields = [f"{first} {shown[0]}", *(f"test {text}" for text in shown[1:])]
     if brevity > 2:
-        return [shown[0] if name == "accuracy" else f"R² {shown[0]}"]
+        return [f"{'train ' * bool(values[1:])}{'R² ' * (name == 'r2')}{shown[0]}"]
     return fields if brevity == 2 else [f"loss {words.short(metrics['loss'])}", *fields]
 
 
@@ -94,6 +98,8 @@ def disclosures(views: Sequence[View], panels: Sequence[Panel]) -> list[str]:
     ]
     if on_plane or view.picture.node_maps:
         notes += _plane_notes(views, any(about.needs_network for about in on_plane) or not on_plane)
+    if not (view.picture.panels or view.picture.morph or on_plane) and view.has_data:
+        notes.append("No region is drawn: no flat slice through the features is true to the model.")
     if any(traits(panel).shows_points for panel in panels):
         thinned = {(len(v.points), v.points.total) for v in views if len(v.points) < v.points.total}
         notes += [f"{shown:,} of {total:,} points are drawn." for shown, total in sorted(thinned)]
@@ -103,7 +109,9 @@ def disclosures(views: Sequence[View], panels: Sequence[Panel]) -> list[str]:
 
 
 def ending(run: Run) -> str:
-    return f"{run.stopped or 'ended'} at epoch {words.epoch_text(run.epochs[-1])}"
+    onset = run.settings.get("diverged_at")
+    epoch = onset if isinstance(onset, int) else run.epochs[-1]
+    return f"{run.stopped or 'ended'} at epoch {words.epoch_text(epoch)}"
 
 
 def panel_phrase(panels: Sequence[Panel]) -> str:
@@ -137,6 +145,8 @@ def _plane_notes(views: Sequence[View], with_model: bool) -> list[str]:
             dict.fromkeys(f"{int(s * 100 + 1e-9)}%" for s in (shares[0], shares[-1]))
         )
         agreement = f"; it agrees with the model on {span} of points" if with_model else ""
+        if with_model and views[0].data.is_regression:
+            agreement += ", to a tenth of the range"
         notes += [f"Plane: {description}{agreement}."] * bool(description)
     return notes
 

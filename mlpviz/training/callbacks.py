@@ -7,7 +7,7 @@ from typing import Any
 from mlpviz.base.errors import MlpvizError
 from mlpviz.base.settings import TrainingSettings
 from mlpviz.network.network import Network
-from mlpviz.run.metrics import measure
+from mlpviz.run.metrics import measure_snapshot
 from mlpviz.run.reel import Reel, Take
 
 WHOLE_EPOCHS_FROM = 20
@@ -84,4 +84,4 @@ class Meter(Sparse):
         self.reel, self.loss = reel, loss
 
     def __call__(self, epoch: float, network: Network) -> None:
-        self.reel.readings[epoch] = measure(network.outputs, self.reel.data, self.loss)
+        self.reel.readings[epoch] = measure_snapshot(network, self.reel.data, self.loss)

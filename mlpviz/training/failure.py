@@ -78,7 +78,7 @@ class _Examination:
         unit = 1.0 if network.class_count else self.sample.y.std()
         same = (np.abs(outputs - np.median(outputs, axis=0)) <= 1e-9 * unit).all(axis=1)
         one_class = network.class_count > 0 and np.ptp(decide(outputs)) == 0
-        return bool(same.mean() >= 0.9 or (one_class and same.mean() >= 0.5))
+        return bool(same.mean() >= 0.9 or (one_class and same.mean() >= 0.2))
 
     def _dead_share(self, network: Network) -> float:
         """In the worst layer, the share of rectifying neurons that fire for hardly any row."""

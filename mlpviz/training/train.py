@@ -76,7 +76,7 @@ def record(trainer: Trainer, reel: Reel, callbacks: Sequence[Callback], quiet: b
             raise
         stopped = "interrupted"
 
-    run = reel.to_run(settings=remembered, stopped=stopped)
+    run = reel.to_run(settings=remembered, stopped=stopped, quiet=quiet)
     failure = (trainer.epoch, "the weights ran away") if stopped == "diverged" else None
     if stopped == "":
         failure = find_failure(trainer, run.weighted("Training")[-1])
@@ -104,7 +104,9 @@ def _diverged(run: Run, plan: Plan, epoch: float, how: str) -> Diverged:
     remedy = f"Lower the learning rate, for example to {option('lr', gentler)}"
     if run.settings.get("scale") is False:
         remedy += f", or drop {option('scale', False)}"
-    error = Diverged(f"Training diverged at epoch {max(math.ceil(epoch), 1):,}: {how}. {remedy}.")
-    run.stopped = "diverged"
+    run.stopped, run.settings["diverged_at"] = "diverged", max(math.ceil(epoch), 1)
+    error = Diverged(
+        f"Training diverged at epoch {run.settings['diverged_at']:,}: {how}. {remedy}."
+    )
     error.run = run
     return error

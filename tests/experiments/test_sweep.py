@@ -37,7 +37,7 @@ def test_counts_and_table(serial):
     assert (one["settings"], one["seeds"], one["solved"]) == ({"hidden": [1]}, 4, 0)
     assert one["median_epochs"] is None
     assert (four["solved"], four["solved_seeds"], four["accuracy"]) == (3, [1, 2, 3], 0.875)
-    assert " ".join(repr(serial).splitlines()[1].split()).startswith("hidden 1 0 of 4 0% to 49% -")
+    assert " ".join(repr(serial).splitlines()[1].split()).startswith("1 neuron 0 of 4 0% to 49% -")
 
 
 @pytest.mark.parametrize(("solved", "seeds"), [(0, 1), (0, 20), (36, 100), (99, 100), (7, 7)])
@@ -120,13 +120,13 @@ def test_an_interrupt_keeps_the_finished_seeds(monkeypatch):
     result = mv.sweep(XOR, workers=1, **QUICK)
     assert result.interrupted
     assert [found["seeds"] for found in result] == [2, 2]
-    assert "hidden 4: 1 of 2 seeds solve it" in result.scene().alt
+    assert "4 neurons: 1 of 2 seeds solve it" in result.scene().alt
 
 
 def test_the_sheet_is_a_still_or_a_film(serial):
     scene = serial.scene(size=(640, 400))
     assert sum("decision" in ax.get_label() for ax in scene.figure().axes) == 8
-    assert "hidden 1: 0 of 4 seeds solve it" in scene.alt
+    assert "1 neuron: 0 of 4 seeds solve it" in scene.alt
     run("sweep xor --seeds 2 --workers 1 --frames 4 --size 400x240 -o a.png -o a.gif")
     assert Image.open("a.png").size == (400, 240)
     assert Image.open("a.gif").n_frames == 4

@@ -28,7 +28,7 @@ def test_the_version_1_fixture_still_renders():
     assert checked("class_names", job.settings["class_names"]) == {"0": "upper", "1": "lower"}
     result = run("render r.toml")
     assert "4 frames, 2.0 s, 480x320" in result.stdout
-    assert "hidden 4 + 3" in result.stdout
+    assert "4 + 3 neurons" in result.stdout
     assert result.stderr == ""
     assert Image.open("out/widths.png").getpixel((0, 0))[0] < 40
 

@@ -168,6 +168,19 @@ def test_test_points_can_be_drawn_like_the_others():
     assert "test" not in words_of(figure)
 
 
+def test_a_wrong_point_is_not_hidden_under_a_right_one():
+    data = mv.Dataset([(1, 1), (1, 1), (-1, -1), (2, 2)], [0, 1, 0, 1])
+    ax, pixels = decision_of(still(data, [[[5], [5]]], [[0]], ["sigmoid"]))
+    cat = 255 * np.array(THEMES["light"].swatches(2)[0].color)
+    assert np.abs(color_at(pixels, ax, (1, 1)) - cat).max() <= 1
+
+
+def test_equal_scale_keeps_circles_round():
+    ax, _ = decision_of(awkward("dead neuron"), equal_scale=True)
+    across, up = np.diff(ax.transData.transform([(0, 0), (1, 1)]), axis=0)[0]
+    assert across == pytest.approx(up, rel=0.01)
+
+
 def test_a_fitted_curve_is_the_networks_prediction():
     run = awkward("curve")
     x, y = line_of(decision_of(run)[0], "boundary").T

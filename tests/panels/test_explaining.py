@@ -26,7 +26,7 @@ def test_one_line_cuts_xors_hidden_space_and_coinciding_points_are_counted():
     line = line_of(ax, "boundary")
     assert len(line) == 2
     np.testing.assert_allclose(line.sum(axis=1), 1.5)
-    assert [text.get_text() for text in ax.texts if text.get_text()] == ["×2"]
+    assert [text.get_text() for text in ax.texts if text.get_text()] == ["2 points"]
 
 
 def test_two_hidden_units_are_drawn_at_their_own_values():
@@ -55,6 +55,12 @@ def test_a_projected_boundary_is_drawn_only_when_it_is_true():
     ax = panel(run, "hidden-space")
     right = dots(ax, 1)[0][:, 0] > line_of(ax, "boundary")[0, 0]
     assert (right == run.networks[-1].predict(run.data.X[run.data.y == 0])).all()
+
+
+def test_an_earlier_layer_of_a_two_class_network_fills_the_panel():
+    run = mv.train(mv.datasets.load("moons"), hidden=[6, 4], frames=1)
+    ax = axes_of(mv.Scene(run, panels="hidden-space-1").figure())["hidden-space"]
+    assert abs(np.corrcoef(np.vstack(dots(ax, 2)).T)[0, 1]) < 0.01
 
 
 def test_walls_lie_where_the_two_best_scores_tie():

@@ -30,7 +30,7 @@ def test_a_deep_neurons_line_is_where_its_sum_is_zero():
     axes = axes_of(mv.Scene(run).figure())
     for unit in range(3):
         ax = axes[f"neuron-2-{unit + 1}"]
-        sums = run.networks[-1].forward(around(ax, dashed_line(ax), 1)).sums[1][:, unit]
+        sums = run.networks[-1].forward(around(ax, dashed_line(ax), 2)).sums[1][:, unit]
         assert len(sums) > 200
         assert np.ptp(np.sign(sums.reshape(-1, 8)), axis=1).all()
 
@@ -63,6 +63,12 @@ def test_saturated_and_duplicate_neurons_are_named():
     axes = axes_of(mv.Scene(run, size="slide").figure())
     assert "duplicate of 1" in caption(axes["neuron-1-2"])
     assert "always on" in caption(axes["neuron-1-3"])
+
+
+def test_a_neuron_that_is_never_shaded_claims_no_vote():
+    axes = axes_of(mv.Scene(one_layer([[0.1], [0.1]], [-1], [4.6])).figure())
+    assert "stays" in caption(axes["neuron-1-1"])
+    assert "votes" not in caption(axes["neuron-1-1"])
 
 
 def test_past_32_it_shows_the_most_influential_and_says_so():

@@ -102,12 +102,12 @@ def test_a_run_of_sampled_values_comes_back_whole(run, tmp_path_factory):
 
 def test_the_file_is_plain_arrays_with_no_pickle_and_no_date(tmp_path):
     run = mv.train(mv.datasets.load("pets"), epochs=4, every=2)
-    run.save(tmp_path / "no suffix")
-    with np.load(tmp_path / "no suffix", allow_pickle=False) as arrays:
+    run.save(tmp_path / "run.NPZ")
+    with np.load(tmp_path / "run.NPZ", allow_pickle=False) as arrays:
         assert {array.dtype.kind for array in arrays.values()} == {"f", "i", "u"}
         assert json.loads(arrays["header"].tobytes())["version"] == 1
         assert_array_equal(arrays["weights_1"][2], run.networks[2].weights[0])
-    with zipfile.ZipFile(tmp_path / "no suffix") as archive:
+    with zipfile.ZipFile(tmp_path / "run.NPZ") as archive:
         assert {member.date_time for member in archive.infolist()} == {(1980, 1, 1, 0, 0, 0)}
 
 

@@ -136,3 +136,19 @@ def test_a_failed_still_leaves_the_earlier_file_whole(scene, tmp_path):
     with pytest.raises(mv.MlpvizError, match="shrinks only films"):
         scene.save(tmp_path / "a.png", max_bytes="1kB")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"earlier"]
+
+
+def test_a_run_or_its_weights_cannot_be_saved_under_a_pictures_name(tmp_path):
+    run = awkward("one frame")
+    for saver in (run, run.networks[0]):
+        with pytest.raises(mv.MlpvizError, match="use Scene"):
+            saver.save(tmp_path / "film.gif")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_diverged_run_is_captioned_with_the_epoch_of_the_error():
+    with pytest.raises(mv.Diverged, match="at epoch") as failure:
+        mv.train(mv.datasets.load("moons"), activation="relu", lr=1e4, frames=3)
+    said = re.search(r"diverged at epoch \d+", str(failure.value))[0]
+    assert failure.value.run.epochs[-1] == 100 != int(said.split()[-1])
+    assert f"{said}." in words_of(mv.Scene(failure.value.run).figure())

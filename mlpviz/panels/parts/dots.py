@@ -25,12 +25,12 @@ class Dots:
     ) -> None:
         points, area = view.points, float(np.prod(ax.bbox.size))
         smallest = max(9 / len(points) ** 0.22, 1.9)
-        self.size = min(max(0.056 * area**0.5 / len(points) ** 0.24, smallest), 26 * look.unit)
+        self.size = min(max(0.058 * area**0.5 / len(points) ** 0.24, smallest), 26 * look.unit)
         # In a small panel the points together must stay paler than the line that crosses them.
         cover = len(points) * self.size**2 / area
         alpha = float(np.clip(0.065 / cover, 0.16, 0.62)) if faint and len(points) > 50 else None
         groups, swatches = _groups(view)
-        self._artists = []
+        self.groups = []
         for group, swatch in enumerate(swatches):
             for held_out in (False, True):
                 rows = np.flatnonzero((groups == group) & (points.is_test == held_out))
@@ -39,25 +39,31 @@ class Dots:
                         swatch, look, self.size, held_out and view.picture.hollow, alpha
                     )
                     (line,) = ax.plot(*places[rows].T, zorder=POINTS, **style)
-                    self._artists.append((line, rows))
+                    self.groups.append((line, rows, style))
 
     def move(self, places: Array) -> None:
-        for line, rows in self._artists:
+        for line, rows, _ in self.groups:
             line.set_data(places[rows].T)
 
 
 class Rings:
-    def __init__(self, ax: Axes, look: Look, dot_size: float) -> None:
-        self._look = look
-        (self._line,) = ax.plot([], [], zorder=LINES, label="wrong", **ring_style(look, dot_size))
+    """Rings the wrong points, and lifts them above any right ones that would cover them."""
 
-    def show(self, places: Array) -> None:
+    def __init__(self, ax: Axes, look: Look, dots: Dots) -> None:
+        self._ink = look.theme.ink
+        self._lifted = [
+            (ax.plot([], [], zorder=LINES, **style)[0], rows) for _, rows, style in dots.groups
+        ]
+        (self._line,) = ax.plot([], [], zorder=LINES, label="wrong", **ring_style(look, dots.size))
+
+    def show(self, places: Array, wrong: Array) -> None:
         # Early on, half of the points are wrong. Their rings fade, so as not to bury the picture.
-        theme = self._look.theme
-        fade = 0.55 * (1 - min(1, _MANY_RINGS / max(len(places), 1)))
-        if (shade := (*theme.ink, round(1 - fade, 2))) != self._line.get_markeredgecolor():
+        fade = 0.75 * (1 - min(1, _MANY_RINGS / max(int(wrong.sum()), 1)))
+        if (shade := (*self._ink, round(1 - fade, 2))) != self._line.get_markeredgecolor():
             self._line.set_markeredgecolor(shade)
-        self._line.set_data(places.T)
+        self._line.set_data(places[wrong].T)
+        for line, rows in self._lifted:
+            line.set_data(places[rows[wrong[rows]] if fade < 0.5 else rows[:0]].T)
 
 
 def dot_style(
@@ -69,7 +75,9 @@ def dot_style(
         return style | {"color": swatch.color, "markeredgewidth": 0, "alpha": alpha}
     if hollow:
         return style | {
-            "markersize": size * swatch.marker_scale * 0.82,
+            # A regression's pale points would pass for hollow ones, so these change shape too.
+            "marker": "s" if swatch.edge else swatch.marker,
+            "markersize": max(0.82 * size, 4.2) * swatch.marker_scale,
             "markerfacecolor": background,
             "markeredgecolor": swatch.edge or swatch.color,
             "markeredgewidth": max(size * 0.17, 0.8),

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from mlpviz.base.arrays import Array
 from mlpviz.look import color
 from mlpviz.look.color import Color
+from mlpviz.network.activations import activation
 from mlpviz.network.network import Network
 from mlpviz.panels.field import Field
 from mlpviz.panels.frame import Frame
@@ -38,7 +39,9 @@ def vote(frame: Frame, neuron: Neuron) -> Vote | None:
     scores = [0.0, float(onward[0])] if len(onward) == 1 else onward.tolist()
     best = max(scores)
     lead = best - (sum(scores) - best) / (len(scores) - 1)
-    return Vote(scores.index(best), lead) if lead > 1e-12 else None
+    # A bounded neuron with next to no weight has not made up its mind.
+    least = 0.05 if activation(network.activations[layer]).bounds else 1e-12
+    return Vote(scores.index(best), lead) if lead >= least else None
 
 
 def drive(frame: Frame, field: Field, neuron: Neuron) -> Array:
@@ -98,7 +101,7 @@ def _reaches(view: View) -> list[Array]:
         frames = [view.frame(position) for position in view.survey(5)]
         reaches = []
         for layer in range(len(view.final.hidden)):
-            peaks = np.array([frame.sums(layer).max(axis=0) for frame in frames])
+            peaks = np.array([frame.peak_sums(layer) for frame in frames])
             usual = np.where(peaks[-1] > 0, peaks[-1], peaks.max(axis=0))
             reaches.append(np.where(usual > 1e-30, usual, 1.0))
         return reaches

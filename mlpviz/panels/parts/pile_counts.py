@@ -7,7 +7,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.look.slot import Slot, reword
 
 _MOST_LABELS = 9
-_SPOT_PIXELS = 3
+_SPOT_PIXELS = 0.5
 _LEAST_SHARE = 0.04
 
 
@@ -30,13 +30,13 @@ class PileCounts:
         for index in np.argsort(-counts, kind="stable")[: len(self._labels)]:
             spot = pixels[first[index]]
             if counts[index] >= self._least and all(
-                np.abs(spot - other).max() > 3 * look.small for other, _ in piles
+                np.abs(spot - other).max() > 6 * look.small for other, _ in piles
             ):
                 piles.append((spot, counts[index]))
         for label in self._labels[len(piles) :]:
             reword(label, "")
         for label, ((x, y), count) in zip(self._labels, piles, strict=False):
-            text = f"×{count:,}"
+            text = f"{count:,} points"
             reach = self._offset + look.width(text, look.small, bold=True) / 2
             x += reach if x + 2 * reach < box.x1 else -reach
             y += self._offset if y + 2 * self._offset < box.y1 else -self._offset

@@ -1,0 +1,148 @@
+"""The words in a diagram: names, weights and biases."""
+
+from itertools import pairwise
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+
+from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError, option
+from mlpviz.look.look import SMALLEST_TEXT
+from mlpviz.look.slot import BADGES, Slot
+from mlpviz.panels.diagram_layout import Wiring, label_places
+from mlpviz.panels.frame import Frame
+from mlpviz.panels.panel import Update
+from mlpviz.panels.parts.plated import Plated
+from mlpviz.panels.view import SUBSCRIPTS, View
+
+_LABELLED_EDGES = 16
+_MOST_LABELLED_EDGES = 64
+
+
+def write_names(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> None:
+    """Inputs and outputs beside their nodes, neurons inside theirs, and each layer's kind below."""
+    look, size, reach = slot.look, slot.look.small, wiring.radius + slot.look.small / 2
+    first, last = wiring.columns[0], wiring.columns[-1]
+    for column, across, align in ((first, -reach, "right"), (last, reach, "left")):
+        for (x, y), name in zip(column.centres, column.names, strict=True):
+            slot.write(x + across, y + 0.36 * size, name, size, align=align, ax=ax)
+    for layer, column in enumerate(wiring.columns[1:]):
+        for centre, unit in zip(column.centres, column.units, strict=True):
+            number = "" if column is last or view.picture.node_maps else str(unit + 1)
+            _name_node(
+                ax, slot, view, wiring.radius, centre, view.given_name((layer, unit)) or number
+            )
+
+    lowest = max(column.centres[-1, 1] for column in wiring.columns) + wiring.radius
+    baseline = lowest + (2.7 if has_bias_numbers(slot, view, wiring) else 1.6) * size
+    kinds = ["inputs", *(n.partition(":")[0].replace("_", " ") for n in view.final.activations)]
+    for column, kind in zip(wiring.columns, kinds, strict=True):
+        share = f"{len(column.units)} of {column.total:,}"
+        shares = [f"{share} {kind}", share, f"of {column.total:,}"]
+        note = look.fitting(
+            shares if len(column.units) < column.total else [kind], wiring.spacing - size, size
+        )
+        slot.write(
+            column.centres[0, 0], baseline, note, size, view.theme.muted, align="center", ax=ax
+        )
+
+
+def _name_node(ax: Axes, slot: Slot, view: View, radius: float, centre: Array, name: str) -> None:
+    look, (x, y) = slot.look, centre
+    size = min(look.text, 1.7 * radius / (look.width(name, 1, bold=True) or 1), 1.3 * radius) // 1
+    if size >= SMALLEST_TEXT and not view.picture.node_maps:
+        slot.write_centred(x, y, name, size=size, bold=True, ax=ax)
+    elif not name.isdigit():
+        slot.write(
+            x, y - radius - 0.3 * look.small, name, look.small, bold=True, align="center", ax=ax
+        )
+
+
+def has_bias_numbers(slot: Slot, view: View, wiring: Wiring) -> bool:
+    has_room = wiring.pitch - 2 * wiring.radius >= 1.35 * slot.look.small
+    return has_room and view.picture.edge_labels != "none"
+
+
+def mount_edge_labels(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
+    look, count = slot.look, wiring.edge_count
+    has_room = (
+        wiring.spacing - 2 * wiring.radius > 4.4 * look.small and wiring.pitch > 4.2 * look.small
+    )
+    kind = view.picture.edge_labels or (
+        "numbers" if has_room and count <= _LABELLED_EDGES else "none"
+    )
+    if kind == "none":
+        return lambda frame: None
+    if count > _MOST_LABELLED_EDGES:
+        raise MlpvizError(
+            f"{count} edges are too many to label: the limit is {_MOST_LABELLED_EDGES}. "
+            f"Drop {option('edge_labels')}."
+        )
+    size = look.text if wiring.radius > 2 * look.text else look.small
+    places = label_places(wiring.edges(), wiring.radius, (3 * size, 1.3 * size))
+    labels = Plated(ax, slot, places, size, view.theme.ink)
+    symbols = [
+        _symbol("wvuts"[layer % 5], *[i + 1, j + 1][: 1 + (after.total > 1)])
+        for layer, (before, after) in enumerate(pairwise(wiring.columns))
+        for i in before.units
+        for j in after.units
+    ]
+    if kind == "symbols":
+        labels.show(symbols)
+        return lambda frame: None
+    return lambda frame: labels.show([_number(weight) for weight in wiring.weights(frame.network)])
+
+
+def mount_biases(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
+    """Beneath each node as a number or, in a crowded diagram, as a short bar inside it."""
+    look, radius = slot.look, wiring.radius
+    nodes = [
+        (layer, unit, centre)
+        for layer, column in enumerate(wiring.columns[1:])
+        for unit, centre in zip(column.units, column.centres, strict=True)
+    ]
+    if not has_bias_numbers(slot, view, wiring):
+        return _mount_bias_bars(ax, slot, view, radius, nodes)
+    places = np.array([centre for _, _, centre in nodes]) + np.array([0, radius + 0.8 * look.small])
+    labels = Plated(ax, slot, places, look.small, view.theme.muted)
+    if view.picture.edge_labels == "symbols":
+        is_alone = [column.total == 1 for column in wiring.columns[1:]]
+        labels.show(
+            ["b" if is_alone[layer] else _symbol("b", unit + 1) for layer, unit, _ in nodes]
+        )
+        return lambda frame: None
+    return lambda frame: labels.show(
+        [f"b {_number(frame.network.biases[layer][unit])}" for layer, unit, _ in nodes]
+    )
+
+
+def _mount_bias_bars(
+    ax: Axes, slot: Slot, view: View, radius: float, nodes: list[tuple[int, int, Array]]
+) -> Update:
+    def biases(frame: Frame) -> Array:
+        return np.array([frame.network.biases[layer][unit] for layer, unit, _ in nodes])
+
+    reach = max(np.abs(biases(view.frame(p))).max() for p in view.survey()) or 1.0
+    starts = np.array([centre for _, _, centre in nodes]) + np.array([0, 1.3 * radius])
+    bars = LineCollection([], linewidths=max(radius / 4, 1.5), zorder=BADGES, capstyle="butt")
+    ax.add_collection(bars, autolim=False)
+
+    def update(frame: Frame) -> None:
+        shares = np.clip(biases(frame) / reach, -1, 1)
+        bars.set_segments(list(np.stack([starts, starts + np.outer(shares, (1.2 * radius, 0))], 1)))
+        bars.set(color=np.where(shares[:, None] < 0, view.theme.negative, view.theme.positive))
+
+    return update
+
+
+def _number(value: float) -> str:
+    digits = 2 if abs(value) < 1 else 1 if abs(value) < 100 else 0
+    text = f"{value:z.{digits}f}" if abs(value) < 1e5 else f"{value:.0e}"
+    is_round = value == round(value, 1) and abs(value) < 1e5
+    return (f"{value:zg}" if is_round else text).replace("-", "−")
+
+
+def _symbol(letter: str, *indices: int) -> str:
+    joint = "," if max(indices, default=0) > 9 else ""
+    return letter + joint.join(map(str, indices)).translate(SUBSCRIPTS)

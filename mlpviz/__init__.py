@@ -27,19 +27,19 @@ if TYPE_CHECKING:
     from mlpviz.recording.recorder import Recorder as Recorder
     from mlpviz.recording.scikit import record_fit as record_fit
     from mlpviz.run.file import load as load
+    from mlpviz.run.run import Diverged as Diverged
     from mlpviz.run.run import Run as Run
     from mlpviz.run.trace import trace as trace
     from mlpviz.scene.live import LiveView as LiveView
     from mlpviz.scene.scene import Scene as Scene
     from mlpviz.training.callbacks import Callback as Callback
-    from mlpviz.training.train import Diverged as Diverged
     from mlpviz.training.train import train as train
     from mlpviz.training.trainer import Trainer as Trainer
 
 _HOMES = {
     "Callback": "training.callbacks",
     "Dataset": "data.dataset",
-    "Diverged": "training.train",
+    "Diverged": "run.run",
     "Frame": "panels.frame",
     "LiveView": "scene.live",
     "MlpvizError": "base.errors",

@@ -10,9 +10,9 @@ from mlpviz.base import limits
 from mlpviz.data.dataset import Dataset
 from mlpviz.run import pacing
 from mlpviz.run.reel import DEFAULT_FRAMES, Reel
-from mlpviz.run.run import Run
+from mlpviz.run.run import Diverged, Run
 from mlpviz.training.callbacks import WHOLE_EPOCHS_FROM
-from mlpviz.training.train import Diverged, record, reel_for
+from mlpviz.training.train import record, reel_for
 from mlpviz.training.trainer import Trainer
 
 _SPARE_VALUES = 64_000_000
@@ -61,6 +61,7 @@ def train_by_clock(trainer: Trainer, clock: Sequence[float] | None, quiet: bool)
     try:
         return record(trainer, reel, [], quiet)
     except Diverged as failure:
+        assert failure.run
         return failure.run
 
 

@@ -82,9 +82,9 @@ def wire(view: View, box: Box, look: Look) -> Wiring:
     return Wiring(columns, radius, pitch)
 
 
-def label_places(edges: Array, radius: float, size: tuple[float, float]) -> Array:
-    """A place on each edge for its label, as clear as can be of other labels and other edges."""
-    places: list[Array] = []
+def label_places(edges: Array, radius: float, size: tuple[float, float], avoid: Array) -> Array:
+    """A place on each edge for its label, clear of other labels, other edges and `avoid`."""
+    places = list(avoid)
     for index, (start, end) in enumerate(edges):
         clear = (radius + 0.6 * size[0]) / np.linalg.norm(end - start)
         along = np.linspace(min(clear, 0.5), max(1 - clear, 0.5), 25)[:, None]
@@ -99,7 +99,7 @@ def label_places(edges: Array, radius: float, size: tuple[float, float]) -> Arra
         for taken in places:
             merit -= 5 * np.maximum(1.05 - (np.abs(options - taken) / size).max(axis=1), 0)
         places.append(options[merit.argmax()])
-    return np.array(places)
+    return np.array(places[len(avoid) :])
 
 
 def _names(view: View, network: Network, units: list[list[int]]) -> list[list[str]]:

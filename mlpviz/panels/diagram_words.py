@@ -80,7 +80,9 @@ def mount_edge_labels(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Updat
             f"Drop {option('edge_labels')}."
         )
     size = look.text if wiring.radius > 2 * look.text else look.small
-    places = label_places(wiring.edges(), wiring.radius, (3 * size, 1.3 * size))
+    places = label_places(
+        wiring.edges(), wiring.radius, (3.2 * size, 1.3 * size), _bias_places(slot, wiring)
+    )
     labels = Plated(ax, slot, places, size, view.theme.ink)
     symbols = [
         _symbol("wvuts"[layer % 5], *[i + 1, j + 1][: 1 + (after.total > 1)])
@@ -104,7 +106,7 @@ def mount_biases(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
     ]
     if not has_bias_numbers(slot, view, wiring):
         return _mount_bias_bars(ax, slot, view, radius, nodes)
-    places = np.array([centre for _, _, centre in nodes]) + np.array([0, radius + 0.8 * look.small])
+    places = _bias_places(slot, wiring)
     labels = Plated(ax, slot, places, look.small, view.theme.muted)
     if view.picture.edge_labels == "symbols":
         is_alone = [column.total == 1 for column in wiring.columns[1:]]
@@ -115,6 +117,11 @@ def mount_biases(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
     return lambda frame: labels.show(
         [f"b {_number(frame.network.biases[layer][unit])}" for layer, unit, _ in nodes]
     )
+
+
+def _bias_places(slot: Slot, wiring: Wiring) -> Array:
+    centres = np.concatenate([column.centres for column in wiring.columns[1:]])
+    return np.asarray(centres + np.array([0, wiring.radius + 0.8 * slot.look.small]))
 
 
 def _mount_bias_bars(

@@ -19,16 +19,10 @@ from mlpviz.recording.recasting import Guess
 from mlpviz.recording.scaler import Scaler
 from mlpviz.run.metrics import measure
 from mlpviz.run.reel import Take
-from mlpviz.run.run import Run, check_fit
+from mlpviz.run.run import Diverged, check_fit
 from mlpviz.run.sampled import Sampled, Sites, in_blocks
 
 _FAR = (10, 1000)  # Multiples of the data's spread, at which logits tend to leave [0, 1].
-
-
-class NotFinite(MlpvizError):
-    """The model blew up. `run` holds what was recorded until then, if anything was."""
-
-    run: Run | None = None
 
 
 class Camera:
@@ -65,7 +59,7 @@ class Camera:
                     break
             rows = outputs.read_as(kind or "logits", seen.outputs[: self._row_count])
             if not (model.has_finite_weights() and np.isfinite(rows).all()):
-                raise NotFinite(
+                raise Diverged(
                     f"At epoch {words.epoch_text(epoch)} the model's weights or outputs are NaN or "
                     "infinite. Lower the learning rate, or scale the inputs. The run up to there "
                     "is kept."

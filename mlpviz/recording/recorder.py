@@ -13,14 +13,14 @@ from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network
 from mlpviz.recording import recasting
 from mlpviz.recording.adapters import adapt
-from mlpviz.recording.camera import Camera, NotFinite
+from mlpviz.recording.camera import Camera
 from mlpviz.recording.fit_clock import FitClock
 from mlpviz.recording.mismatch import mismatch
 from mlpviz.recording.model import Model
 from mlpviz.recording.outputs import parse_kind
 from mlpviz.recording.scaler import check_scaler
 from mlpviz.run.reel import Reel
-from mlpviz.run.run import Run
+from mlpviz.run.run import Diverged, Run
 
 # Each candidate for `frames` costs a forward pass, so once there are enough they come more seldom.
 _SPACING = 4
@@ -94,7 +94,7 @@ class Recorder:
             try:
                 if self._waiting is not None and not self._add(reel, *self._waiting):
                     warnings.warn(_lost(self._waiting[0], reel.takes[-1].epoch), stacklevel=2)
-            except NotFinite as error:
+            except Diverged as error:
                 if not stopped:
                     warnings.warn(str(error), stacklevel=2)
                 stopped = "diverged"
@@ -135,7 +135,7 @@ class Recorder:
     def _take(self, epoch: float, model: Model) -> None:
         try:
             self._add(self._reel, epoch, model, None)
-        except NotFinite as error:
+        except Diverged as error:
             self._stopped = "diverged"
             error.run = self.run if self._reel.takes else None
             raise

@@ -62,9 +62,6 @@ class Reel:
         """The least epoch at which another snapshot is due."""
         return self.due_after(self.takes[-1].epoch) * (1 - _SLACK) if self.takes else -math.inf
 
-    def is_due(self, epoch: float) -> bool:
-        return epoch >= self.next_due()
-
     def add(self, take: Take) -> None:
         size = take.snapshot.parameter_count
         kept = len(self.takes) + 1 if self.every is not None else min(len(self.takes), self.frames)

@@ -130,6 +130,12 @@ def _build(model: Snapshot) -> object:
     return (model.sizes, model.input_map.terms) if isinstance(model, Network) else model.hidden
 
 
+class Diverged(MlpvizError):
+    """Training blew up. `run` holds what was recorded until then, if anything was."""
+
+    run: Run | None = None
+
+
 def check_fit(model: Snapshot, data: Dataset) -> None:
     """Refuse a model whose inputs or outputs do not match the data."""
     if model.features != data.X.shape[1]:

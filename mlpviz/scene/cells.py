@@ -1,6 +1,5 @@
-"""Several small figures in one: a comparison, a sheet of seeds, or a filmstrip."""
+"""Several small figures in one. Comparisons, sheets and filmstrips are kinds of this."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,23 +8,23 @@ from itertools import groupby
 from matplotlib.lines import Line2D
 
 from mlpviz.base import words
-from mlpviz.look import color
-from mlpviz.look.box import Box
+from mlpviz.look.color import Color
 from mlpviz.look.slot import Slot, reword
-from mlpviz.panels import Loss, Neurons, View
+from mlpviz.panels import Loss, Neurons, Panel, View
 from mlpviz.panels.choice import panels_for, traits
-from mlpviz.panels.loss import Curve, mount_charts, run_curves
+from mlpviz.panels.loss import Curve, mount_charts
 from mlpviz.panels.neuron import cell_aspect
 from mlpviz.panels.neurons import legible_arrangement
 from mlpviz.panels.parts.plane_axes import has_ticks
 from mlpviz.scene import wording
+from mlpviz.scene.cell_grid import HEADING_HEIGHT, place_cells
 from mlpviz.scene.chrome import mount_trim
 from mlpviz.scene.composition import Composition, Show
 from mlpviz.scene.layout import Layout, arrange, indent
 from mlpviz.scene.legend import Legend
 
 _LEAST_NEURON_SIDE = 2.3  # In text sizes.
-_HEADING_HEIGHT = 1.7
+_MOST_ROOMY_CELLS = 9
 
 
 @dataclass(frozen=True)
@@ -37,248 +36,160 @@ class Cell:
     positions: Sequence[int]
     group: str = ""
 
+    def scores(self, frame: int) -> list[str]:
+        """Its accuracy in a frame, in full and in brief."""
+        run = self.view.run
+        metrics = run.metrics.at(run.epochs[self.positions[frame]])
+        return [", ".join(wording.scores(metrics, brevity)) for brevity in (2, 3)]
+
 
 class Cells(Composition):
+    """Each cell has a name, a status, and the same panels in the same layout."""
+
+    columns: int | None = None
+    shows_epoch = True
+    curves: Sequence[Curve] = ()  # If any, the first are the cells' own, in order.
+
     def __init__(
-        self,
-        cells: Sequence[Cell],
-        epochs: Sequence[float],
-        title: str,
-        columns: int | None = None,
-        with_loss: bool = False,
+        self, cells: Sequence[Cell], epochs: Sequence[float], title: str, size: tuple[int, int]
     ) -> None:
-        self._cells, self.epochs, self._columns = cells, epochs, columns
-        self._groups = [list(members) for _, members in groupby(cells, lambda cell: cell.group)]
+        self.cells, self.epochs = cells, epochs
         views = list(dict.fromkeys(cell.view for cell in cells))
-        names = [text for cell in cells for text in (cell.name, cell.group)]
-        super().__init__(views, self._default_size(), title, names)
+        super().__init__(views, size, title, [t for c in cells for t in (c.name, c.group)])
         self.look = self.look.scaled(0.85)
         # The run with the most neurons sets the layout for all, so that their panels match.
         self._fullest = max(views, key=lambda view: sum(view.final.hidden))
-        asked = self.picture.panels
-        panels, _ = panels_for(self._fullest, asked)
-        self._panels = [p for p in panels if not isinstance(p, Loss) or not with_loss]
-        self._with_loss = with_loss and (not asked or len(self._panels) < len(panels))
-        if not asked and not any(traits(panel).shows_plane for panel in panels[:1]):
-            self._panels = panels[:1]
-        for view in views:
-            panels_for(view, [p for p in self._panels if not isinstance(p, Neurons)] or ["loss"])
-        self._one_key = len({(*v.class_names, *v.target_range) for v in views}) == 1
+        self.panels = self._checked_panels()
         first_end = min(view.run.epochs[-1] for view in views)
         self.captions = [
             f"{'up to ' * (epoch > first_end)}epoch {words.epoch_text(epoch)}" for epoch in epochs
         ]
-        scores = self.result(-1) or "; ".join(group[0].group for group in self._groups)
-        what = wording.panel_phrase(self._panels or [Loss()])
+        scores = self.result(-1) or "; ".join(dict.fromkeys(cell.group for cell in cells))
+        what = wording.panel_phrase(self.panels)
         self.alt = f"{self.title}. {len(cells)} panels side by side show {what}. {scores}."
 
+    def status(self, cell: Cell, frame: int) -> list[str]:
+        """Wordings for a cell's state, from the fullest to the shortest."""
+        return cell.scores(frame)
+
+    def status_color(self, cell: Cell, frame: int) -> Color:
+        return self.look.theme.muted
+
+    def result(self, position: int) -> str:
+        named = (f"{cell.name}: {self.status(cell, position)[0]}" for cell in self.cells)
+        return "" if self.cells[0].group else "; ".join(named)
+
     def mount(self, slot: Slot) -> Show:
-        about = [traits(panel) for panel in self._panels]
+        panels = [panel for panel in self.panels if not (self.curves and isinstance(panel, Loss))]
+        about = [traits(panel) for panel in panels]
+        one_key = len({(*view.class_names, *view.target_range) for view in self.views}) == 1
         legend = partial(Legend, self.views[0], slot.look, wrong=any(a.rings_wrong for a in about))
-        curves = (
-            run_curves([cell.view.run for cell in self._cells], self.views[0])
-            if self._with_loss
-            else []
-        )
-        tested = ["Dashed curves are the test rows."] * any(curve.prefix for curve in curves)
+        tested = ["Dashed curves are the test rows."] * any(curve.prefix for curve in self.curves)
         trim = self.trim(
-            wording.disclosures(self.views, self._panels) + tested,
-            "",
-            readouts=[] if self._columns else [[[caption] for caption in self.captions]],
-            legend=legend if self._one_key and any(a.shows_points for a in about) else None,
+            wording.disclosures(self.views, panels) + tested,
+            caption="",
+            readouts=[[[caption] for caption in self.captions]] * self.shows_epoch,
+            legend=legend if one_key and any(a.shows_points for a in about) else None,
         )
         body, show_trim = mount_trim(slot, trim, 0)
         shows = [show_trim]
-        if curves:
-            body, below = body.rows([2.4 if self._panels else 0.3, 1], slot.look.text)
-            show_charts = mount_charts(slot.at(below), curves)
-            shows.append(lambda position: show_charts(self.epochs[position]))
+        if self.curves:
+            body, below = body.rows([2.4 if panels else 0.3, 1], slot.look.text)
+            show_charts = mount_charts(slot.at(below), self.curves)
+            shows.append(lambda frame: show_charts(self.epochs[frame]))
+        shows += self._mount_cells(slot.at(body), panels, own_keys=not one_key)
 
-        boxes = self._place(slot, body)
-        look = slot.look.scaled(min(1, max(boxes[0].width / slot.look.text / 22, 0.7)))
-        first = Slot(slot.figure, boxes[0], look)
-        keys = (
-            [] if self._one_key else [Legend(v, look, first.box.width, False) for v in self.views]
-        )
-        head = _HEADING_HEIGHT * look.text * (1.75 if self._is_two_line(first) else 1)
-        layout = self._layout(
-            first.at(first.box.inset(top=head + max((k.height for k in keys), default=0)))
-        )
-        for index, (cell, box) in enumerate(zip(self._cells, boxes, strict=True)):
-            placed = layout.moved(box.left - boxes[0].left, box.top - boxes[0].top)
-            if not cell.view.final.hidden:
-                placed = placed._replace(
-                    placed=[p for p in placed.placed if not isinstance(p[0], Neurons)]
-                )
-            here = first.at(_over_picture(box, placed, cell.view))
-            if keys:
-                keys[self.views.index(cell.view)].draw(
-                    here, here.box.left, box.top + head + look.text
-                )
-            shows.append(
-                self._mount_cell(
-                    here, cell, placed, curves[index] if curves else None, self._is_two_line(first)
-                )
-            )
-
-        def show(position: int) -> None:
+        def show(frame: int) -> None:
             for one in shows:
-                one(position)
+                one(frame)
 
         return show
 
-    def result(self, position: int) -> str:
-        named = (f"{cell.name}: {self._status(cell, position)[0]}" for cell in self._cells)
-        return "" if self._cells[0].group else "; ".join(named)
+    def _checked_panels(self) -> list[Panel]:
+        panels, _ = panels_for(self._fullest, self.picture.panels)
+        if not self.picture.panels and not traits(panels[0]).shows_plane:
+            panels = panels[:1]
+        # A run without hidden layers just leaves the neurons' place empty.
+        needed = [panel for panel in panels if not isinstance(panel, Neurons)]
+        for view in self.views if needed else ():
+            panels_for(view, needed)
+        return panels
 
-    def strip(self, epochs: Sequence[float]) -> Composition:
-        frames = dict.fromkeys(
-            min(range(len(self.epochs)), key=lambda i: abs(self.epochs[i] - e)) for e in epochs
-        )
-        cells = [
-            Cell(
-                f"Epoch {words.epoch_text(cell.view.run.epochs[at])}",
-                cell.view,
-                [at],
-                f"{cell.group} {cell.name}".strip(),
-            )
-            for cell in self._cells
-            for at in (cell.positions[frame] for frame in frames)
-        ]
-        return Cells(cells, self.epochs[-1:], self.title, columns=min(len(frames), 5))
+    def _mount_cells(self, slot: Slot, panels: list[Panel], own_keys: bool) -> list[Show]:
+        groups = [(name, len(list(run))) for name, run in groupby(c.group for c in self.cells)]
+        boxes = place_cells(slot, groups, self.columns)
+        first = boxes[0]
+        look = slot.look.scaled(min(1, max(first.width / slot.look.text / 22, 0.7)))
+        slot = Slot(slot.figure, first, look)
+        keys = {view: Legend(view, look, first.width, False) for view in self.views if own_keys}
+        two_lines = self._needs_two_lines(slot)
+        head = HEADING_HEIGHT * look.text * (1.75 if two_lines else 1)
+        key_height = max((key.height for key in keys.values()), default=0)
+        layout = self._layout(slot.at(first.inset(top=head + key_height)), panels)
 
-    def _default_size(self) -> tuple[int, int]:
-        if self._columns:
-            rows = sum(math.ceil(len(group) / self._columns) for group in self._groups)
-            width = min(560 * max(self._columns, 2), 1920)
-            return width, min(round(rows * (width / self._columns + 20) / 2) * 2 + 140, 4096)
-        return (
-            (1600, 1080) if len(self._cells) < 3 else (1920, 1080 if len(self._cells) < 7 else 1440)
-        )
+        shows = []
+        for index, (cell, box) in enumerate(zip(self.cells, boxes, strict=True)):
+            placed = layout.moved(box.left - first.left, box.top - first.top)
+            if placed.placed:  # The heading lines up with the first picture.
+                lead, place = placed.placed[0]
+                box = box.inset(indent(place, cell.view, lead))
+            if keys:
+                keys[cell.view].draw(slot, box.left, box.top + head + look.text)
+            curve = self.curves[index] if self.curves else None
+            shows += [
+                self._mount_heading(slot.at(box), cell, curve, two_lines),
+                _mounted(placed, cell),
+            ]
+        return shows
 
-    def _place(self, slot: Slot, body: Box) -> list[Box]:
-        """Equal boxes, in the number of columns that makes them largest."""
-        text = slot.look.text
-        headed = _HEADING_HEIGHT * text if self._groups[0][0].group else 0
-        gap = text * (1.3 if len(self._cells) < 10 else 0.5)
-
-        def cell_size(columns: int) -> tuple[float, float]:
-            rows = sum(math.ceil(len(group) / columns) for group in self._groups)
-            height = (body.height - headed * len(self._groups) + gap) / rows - gap
-            return max((body.width + gap) / columns - gap, 1), max(height, 1)
-
-        def merit(columns: int) -> float:
-            width, height = cell_size(columns)
-            return min(width, 1.25 * (height - 2 * text))
-
-        columns = max(range(1, max(map(len, self._groups)) + 1), key=merit)
-        if self._columns and (headed or not self.picture.size):
-            columns = self._columns
-        (width, height), boxes, top = cell_size(columns), [], body.top
-        for group in self._groups:
-            heading = slot.look.elided(group[0].group, body.width, bold=True)
-            slot.write(body.left, top + 1.2 * text, heading, bold=True)
-            for index in range(len(group)):
-                down, across = divmod(index, columns)
-                boxes.append(
-                    Box(
-                        body.left + across * (width + gap),
-                        top + headed + down * (height + gap),
-                        width,
-                        height,
-                    )
-                )
-            top = boxes[-1].bottom + gap
-        return boxes
-
-    def _layout(self, slot: Slot) -> Layout:
+    def _layout(self, slot: Slot, panels: list[Panel]) -> Layout:
         """The panels of one cell. Neurons that were not asked for are shown only where they fit."""
-        view, panels = self._fullest, self._panels
         if not panels:
             return Layout([], 1)
-        one_plane = len({v.slice.plane.limits for v in self.views}) == 1
+        view, one_plane = self._fullest, len({v.slice.plane.limits for v in self.views}) == 1
         slot = replace(slot, bare=one_plane and not has_ticks(slot))
         layout = arrange(slot, view, panels)
         if self.picture.panels or not isinstance(panels[-1], Neurons):
             return layout
         aspect = cell_aspect(view.shaped(layout.aspect))
         plan = legible_arrangement(view, layout.placed[-1][1].box, slot.look, aspect)
-        fits = plan.cell_side >= _LEAST_NEURON_SIDE * slot.look.text and len(self._cells) < 10
-        return (
-            layout
-            if fits and sum(plan.counts) == sum(view.final.hidden)
-            else arrange(slot, view, panels[:1])
+        is_whole = sum(plan.counts) == sum(view.final.hidden)
+        is_legible = plan.cell_side >= _LEAST_NEURON_SIDE * slot.look.text
+        if is_whole and is_legible and len(self.cells) <= _MOST_ROOMY_CELLS:
+            return layout
+        return arrange(slot, view, panels[:1])
+
+    def _needs_two_lines(self, slot: Slot) -> bool:
+        look = slot.look
+        return len(self.cells) <= _MOST_ROOMY_CELLS and any(
+            look.width(cell.name, bold=True) + look.width(self.status(cell, -1)[-2]) + 6 * look.text
+            > slot.box.width
+            for cell in self.cells
         )
 
-    def _is_two_line(self, slot: Slot) -> bool:
-        """Whether a cell's status needs a line of its own."""
-        needed = max(
-            slot.look.width(cell.name, bold=True) + slot.look.width(self._status(cell, -1)[-2])
-            for cell in self._cells
-        )
-        return len(self._cells) < 10 and needed + 6 * slot.look.text > slot.box.width
-
-    def _mount_cell(
-        self, slot: Slot, cell: Cell, layout: Layout, curve: Curve | None, two_line: bool
-    ) -> Show:
+    def _mount_heading(self, slot: Slot, cell: Cell, curve: Curve | None, two_lines: bool) -> Show:
         look, box = slot.look, slot.box
         left, baseline = box.left, box.top + 1.15 * look.text
         if curve:
-            ends = [
-                slot.fraction(left + x * look.text, baseline - 0.35 * look.text) for x in (0.1, 1.2)
-            ]
+            middle = baseline - 0.35 * look.text
+            ends = [slot.fraction(left + x * look.text, middle) for x in (0.1, 1.2)]
             slot.figure.add_artist(Line2D(*zip(*ends, strict=True), **curve.style(4 * look.unit)))
             left += 1.7 * look.text
         name = look.elided(cell.name, box.right - left, bold=not cell.group)
         slot.write(left, baseline, name, bold=not cell.group)
-        room = (
-            box.width
-            if two_line
-            else box.right - left - look.width(name, bold=True) - 0.4 * look.text
+        if two_lines:
+            status, room = slot.write(box.left, baseline + 1.3 * look.text), box.width
+        else:
+            status = slot.write(box.right, baseline, align="right")
+            room = box.right - left - look.width(name, bold=True) - 0.4 * look.text
+        return lambda frame: reword(
+            status, look.fitting(self.status(cell, frame), room), self.status_color(cell, frame)
         )
-        where = (box.left, baseline + 1.3 * look.text) if two_line else (box.right, baseline)
-        status = slot.write(*where, color=look.theme.muted, align="left" if two_line else "right")
-        alarm = color.readable(look.theme.negative, look.theme.background, look.theme.ink)
-        update, view = layout.mount(cell.view), cell.view.shaped(layout.aspect)
-
-        def show(position: int) -> None:
-            frame = view.frame(cell.positions[position])
-            # On a sheet, the runs that fall short stand out.
-            is_short = cell.group and not self._columns and frame.metrics.get("accuracy", 1) < 1
-            shade = alarm if is_short and position == len(self.epochs) - 1 else look.theme.muted
-            reword(status, look.fitting(self._status(cell, position), room), shade)
-            update(frame)
-
-        return show
-
-    def _status(self, cell: Cell, position: int) -> list[str]:
-        """Its score, and its own epoch where that is not the frame's, from fullest to shortest."""
-        run, at = cell.view.run, cell.positions[position]
-        metrics, epoch = run.metrics.at(run.epochs[at]), run.epochs[at]
-        full, brief = (", ".join(wording.scores(metrics, brevity)) for brevity in (2, 3))
-        if (
-            at == len(run) - 1
-            and (run.stopped or epoch < self.epochs[position])
-            and not self._columns
-        ):
-            held = wording.ending(run)
-            last = "diverged" if run.stopped == "diverged" else brief
-            return [
-                f"{held}, {full}",
-                f"{held}, {brief}",
-                held,
-                f"{run.stopped or 'ended'}, {brief}",
-                last,
-            ]
-        own = f"epoch {words.epoch_text(epoch)}, " * (
-            epoch != self.epochs[position] and not self._columns
-        )
-        return [own + full, own + brief, brief][bool(cell.group and not self._columns) :]
 
 
-def _over_picture(box: Box, layout: Layout, view: View) -> Box:
-    """A cell's box, narrowed to line its heading up with its first picture."""
-    if not layout.placed:
-        return box
-    panel, slot = layout.placed[0]
-    return box.inset(indent(slot, view, panel))
+def _mounted(layout: Layout, cell: Cell) -> Show:
+    if not cell.view.final.hidden:
+        kept = [(panel, slot) for panel, slot in layout.placed if not isinstance(panel, Neurons)]
+        layout = Layout(kept, layout.aspect)
+    show = layout.mount(cell.view)
+    return lambda frame: show(cell.positions[frame])

@@ -1,36 +1,79 @@
 """Put several runs on one clock."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, on_command_line, option
 from mlpviz.base.settings import PictureSettings
-from mlpviz.panels import View
+from mlpviz.look.color import Color, readable
+from mlpviz.panels import Loss, View
+from mlpviz.panels.loss import run_curves
 from mlpviz.run.run import Run
 from mlpviz.scene import wording
 from mlpviz.scene.cells import Cell, Cells
+from mlpviz.scene.composition import Composition
+from mlpviz.scene.filmstrip import Filmstrip
 
 MOST_RUNS = 9
 MOST_SHEET_CELLS = 120
 
 
-def comparison(runs: Mapping[str, Run], picture: PictureSettings) -> Cells:
-    check_run_count(len(runs))
-    cells, epochs = _aligned({"": runs}, picture)
-    subjects = {wording.subject(cell.view) for cell in cells}
-    title = f"{len(runs)} networks learn {subjects.pop() if len(subjects) == 1 else 'side by side'}"
-    return Cells(cells, epochs, title, with_loss=True)
+class _Rivals(Cells):
+    def status(self, cell: Cell, frame: int) -> list[str]:
+        """Its score, with its own epoch where that is not the frame's."""
+        run, position = cell.view.run, cell.positions[frame]
+        (full, brief), epoch = cell.scores(frame), run.epochs[position]
+        if position == len(run) - 1 and (run.stopped or epoch < self.epochs[frame]):
+            held, why = wording.ending(run), run.stopped or "ended"
+            last = why if why == "diverged" else brief
+            return [f"{held}, {full}", f"{held}, {brief}", held, f"{why}, {brief}", last]
+        own = f"epoch {words.epoch_text(epoch)}, " if epoch != self.epochs[frame] else ""
+        return [own + (brief if cell.group else full), own + brief, brief]
+
+    def strip(self, epochs: Sequence[float]) -> Composition:
+        frames = dict.fromkeys(map(self.position_at, epochs))
+        rows = [
+            (f"{cell.group} {cell.name}".strip(), cell.view, [cell.positions[f] for f in frames])
+            for cell in self.cells
+        ]
+        return Filmstrip(rows, self.title)
 
 
-def sheet(groups: Mapping[str, Mapping[str, Run]], picture: PictureSettings) -> Cells:
-    count = sum(map(len, groups.values()))
-    if count > MOST_SHEET_CELLS:
-        raise MlpvizError(
-            f"{count} runs is past a sheet's limit of {MOST_SHEET_CELLS}. Show fewer."
-        )
-    cells, epochs = _aligned(groups, picture)
-    return Cells(cells, epochs, f"Networks from many seeds learn {wording.subject(cells[0].view)}")
+class Comparison(_Rivals):
+    """A few runs over one loss panel."""
+
+    def __init__(self, runs: Mapping[str, Run], picture: PictureSettings) -> None:
+        check_run_count(len(runs))
+        cells, epochs = _aligned({"": runs}, picture)
+        subjects = {wording.subject(cell.view) for cell in cells}
+        learned = subjects.pop() if len(subjects) == 1 else "side by side"
+        super().__init__(cells, epochs, f"{len(runs)} networks learn {learned}", _size(len(runs)))
+        if not picture.panels or any(isinstance(panel, Loss) for panel in self.panels):
+            self.curves = run_curves([cell.view.run for cell in cells], cells[0].view)
+
+
+class Sheet(_Rivals):
+    """Many runs in titled groups. At the end, those that fall short stand out."""
+
+    def __init__(self, groups: Mapping[str, Mapping[str, Run]], picture: PictureSettings) -> None:
+        count = sum(map(len, groups.values()))
+        if not 0 < count <= MOST_SHEET_CELLS:
+            raise MlpvizError(f"A sheet takes 1 to {MOST_SHEET_CELLS} runs; got {count}.")
+        cells, epochs = _aligned(groups, picture)
+        title = f"Networks from many seeds learn {wording.subject(cells[0].view)}"
+        super().__init__(cells, epochs, title, _size(count))
+
+    def status_color(self, cell: Cell, frame: int) -> Color:
+        run, theme = cell.view.run, self.look.theme
+        if frame == len(self.epochs) - 1 and run.metrics.at(run.epochs[-1]).get("accuracy", 1) < 1:
+            return readable(theme.negative, theme.background, theme.ink)
+        return theme.muted
+
+
+def _size(cells: int) -> tuple[int, int]:
+    return 1600 if cells < 3 else 1920, 1080 if cells < 7 else 1440
 
 
 def check_run_count(count: int) -> None:

@@ -90,6 +90,15 @@ class Composition:
     def mount(self, slot: Slot) -> Show:
         raise NotImplementedError
 
+    def position_at(self, epoch: float | None) -> int:
+        """The frame nearest to an epoch; by default the last."""
+        positions = range(len(self.epochs))
+        return (
+            positions[-1]
+            if epoch is None
+            else min(positions, key=lambda p: abs(self.epochs[p] - epoch))
+        )
+
     def result(self, position: int) -> str:
         return ""
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlpviz.base.errors import MlpvizError
 from mlpviz.look.box import Box
 from mlpviz.look.slot import Slot
 from mlpviz.panels import Loss, Neurons, Panel, View
@@ -14,6 +15,7 @@ from mlpviz.panels.neuron import cell_aspect, shows_weights
 from mlpviz.panels.neurons import SMALLEST_CELL, best_arrangement, shown_counts
 from mlpviz.panels.panel import Update, together
 from mlpviz.panels.parts.plane_axes import plane_box
+from mlpviz.scene.composition import Show
 
 _WIDE = 1.35
 _ASPECTS = (0.8, 2.1)  # The plane is never stretched further than this.
@@ -28,9 +30,14 @@ class Layout(NamedTuple):
     placed: Placed
     aspect: float
 
-    def mount(self, view: View) -> Update:
+    def mount(self, view: View) -> Show:
         view = view.shaped(self.aspect)
-        return together([panel.mount(slot, view) for panel, slot in self.placed])
+        update = together([_mounted(panel, slot, view) for panel, slot in self.placed])
+
+        def show(position: int) -> None:
+            update(view.frame(position))
+
+        return show
 
     def moved(self, across: float, down: float) -> "Layout":
         def shifted(box: Box) -> Box:
@@ -107,7 +114,9 @@ def _tiled(slot: Slot, panels: list[Panel]) -> Placed:
     rows = [tiles[max(end - columns, 0) : end] for end in ends]
     shares = [1.0] * count + [0.56 * count**0.5] * bool(strips)
     # Tiles are not stretched to fill a tall box. They sit in its middle.
-    spare = max(height - count * box.width / columns / _TALLEST_TILE, 0) * (len(tiles) > 1)
+    spare = max(height - count * box.width / columns / _TALLEST_TILE, 0) * (
+        len(tiles) > 1 and not strips
+    )
     slot = slot.at(box.inset(top=0.4 * spare, bottom=0.6 * spare))
     return _in_rows(slot, [*rows, strips] if strips else rows, shares)
 
@@ -162,6 +171,13 @@ def _with_neurons(slot: Slot, view: View, lead: Panel, neurons: Panel, beside: b
     rough = max(np.arange(0.44, 0.85, 0.02).tolist(), key=merit)
     main, side = divided(max((rough + np.arange(-0.018, 0.019, 0.002)).tolist(), key=merit))
     return [(lead, slot.at(main)), (neurons, slot.at(side))]
+
+
+def _mounted(panel: Panel, slot: Slot, view: View) -> Update:
+    update = panel.mount(slot, view)
+    if not callable(update):
+        raise MlpvizError(f"{type(panel).__name__}.mount must return a function of the frame.")
+    return update
 
 
 def _tamed(aspect: float) -> float:

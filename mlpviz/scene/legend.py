@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.lines import Line2D
 
-from mlpviz.base import words
 from mlpviz.look import color
 from mlpviz.look.box import Box
 from mlpviz.look.look import SMALLEST_TEXT, Look
@@ -92,7 +91,7 @@ class Legend:
             entry(word + name, dot_style(swatch, look, 0.72 * size)) for name, swatch in pairs
         ]
         if view.data.is_regression and not view.is_curve:
-            low, high = (words.short(end).replace("-", "−") for end in view.target_range)
+            low, high = (f"{float(f'{end:.3g}'):,g}".replace("-", "−") for end in view.target_range)
             label = look.elided(view.data.label_name, longest / 2, size)
             entries = [entry(f"{label}  {low}", None), entry(high, {})]
         if view.data.test and view.picture.hollow:

@@ -60,7 +60,7 @@ class Morph(Composition):
         shorter = [[caption.replace("transformation, ", "")] for caption in self.captions]
         trim = self.trim(
             notes,
-            "The weights are fixed: points slide from one layer's coordinates to the next.",
+            "The weights are fixed. Points slide from layer to layer.",
             readouts=[[[caption] for caption in self.captions], shorter],
             legend=partial(Legend, view, slot.look, wrong=False),
         )

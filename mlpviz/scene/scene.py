@@ -21,7 +21,7 @@ from mlpviz.export.written import Written
 from mlpviz.network.network import Network
 from mlpviz.run.run import Run
 from mlpviz.scene import stills
-from mlpviz.scene.comparison import comparison, sheet
+from mlpviz.scene.comparison import Comparison, Sheet
 from mlpviz.scene.composition import Composition
 from mlpviz.scene.frames import film_of
 from mlpviz.scene.morph import Morph
@@ -68,7 +68,7 @@ class Scene:
 
     def result(self, at_epoch: float | None = None) -> str:
         """The accuracy that a frame shows, in words."""
-        return self._composition.result(stills.position_at(self._composition, at_epoch))
+        return self._composition.result(self._composition.position_at(at_epoch))
 
     def restyled(self, **settings: Any) -> Scene:
         """The same scene with some picture settings changed."""
@@ -84,7 +84,7 @@ class Scene:
         moments = OutputSettings.of({"at_epoch": at_epoch}).at_epoch or ()
         if len(moments) > 1:
             return stills.figure_at(self._composition.strip(moments), 0)
-        position = stills.position_at(self._composition, moments[0] if moments else None)
+        position = self._composition.position_at(moments[0] if moments else None)
         return stills.figure_at(self._composition, position)
 
     def animation(self, fps: float = 20) -> FuncAnimation:
@@ -153,4 +153,4 @@ def _compose(subject: Any, data: Dataset | None, picture: PictureSettings) -> Co
     if picture.morph:
         raise MlpvizError(f"{option('morph', True)} shows one run at a time.")
     is_nested = bool(subject) and all(isinstance(runs, Mapping) for runs in subject.values())
-    return sheet(subject, picture) if is_nested else comparison(subject, picture)
+    return Sheet(subject, picture) if is_nested else Comparison(subject, picture)

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 
-from mlpviz.base import words
 from mlpviz.look.slot import Slot
 from mlpviz.panels import Decision, Neurons, View
 from mlpviz.panels.choice import panels_for, traits
 from mlpviz.scene import wording
-from mlpviz.scene.cells import Cell, Cells
 from mlpviz.scene.chrome import mount_trim
 from mlpviz.scene.composition import Composition, Show
+from mlpviz.scene.filmstrip import Filmstrip
 from mlpviz.scene.layout import arrange, indent
 from mlpviz.scene.legend import Legend
 
@@ -50,12 +49,11 @@ class Single(Composition):
             legend=legend if any(panel.shows_points for panel in about) else None,
         )
         body, show_trim = mount_trim(slot, trim, indent(slot, view, panels[0]))
-        layout = arrange(slot.at(body), view, panels, self._rows)
-        update, shaped = layout.mount(view), view.shaped(layout.aspect)
+        show_panels = arrange(slot.at(body), view, panels, self._rows).mount(view)
 
         def show(position: int) -> None:
             show_trim(position)
-            update(shaped.frame(position))
+            show_panels(position)
 
         return show
 
@@ -63,12 +61,8 @@ class Single(Composition):
         return self._view.run.score_text(position) if self._readouts else ""
 
     def strip(self, epochs: Sequence[float]) -> Composition:
-        run = self._view.run
-        cells = [
-            Cell(f"Epoch {words.epoch_text(run.epochs[position])}", self._view, [position])
-            for position in dict.fromkeys(map(run.nearest, epochs))
-        ]
-        return Cells(cells, run.epochs[-1:], self.title, columns=min(len(cells), 5))
+        positions = list(dict.fromkeys(map(self._view.run.nearest, epochs)))
+        return Filmstrip([("", self._view, positions)], self.title)
 
     def _caption(self) -> str:
         """One sentence: on the neurons under a plain region, else on the lead panel."""

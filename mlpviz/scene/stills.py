@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.files import PathLike, replacing
@@ -15,13 +13,6 @@ from mlpviz.scene.frames import Drawer
 
 STILL_SUFFIXES = (".png", ".svg", ".pdf")
 MOST_MOMENTS = 20
-
-
-def position_at(composition: Composition, epoch: float | None) -> int:
-    """The frame nearest to an epoch; by default the last."""
-    if epoch is None:
-        return len(composition.epochs) - 1
-    return int(np.abs(np.array(composition.epochs) - epoch).argmin())
 
 
 def figure_at(composition: Composition, position: int) -> StyledFigure:
@@ -35,7 +26,7 @@ def write_still(composition: Composition, path: PathLike, settings: OutputSettin
     suffix, moments = Path(path).suffix.lower(), settings.at_epoch or ()
     if len(moments) > 1 and suffix != ".pdf":
         composition, moments = composition.strip(moments), ()
-    positions = list(dict.fromkeys(position_at(composition, epoch) for epoch in moments or [None]))
+    positions = list(dict.fromkeys(composition.position_at(epoch) for epoch in moments or [None]))
     with replacing(path) as draft:
         if suffix == ".pdf":
             _write_pages(composition, positions, draft, settings.transparent)

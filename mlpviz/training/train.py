@@ -6,24 +6,18 @@ from typing import Any
 
 import mlpviz
 from mlpviz.base import limits, words
-from mlpviz.base.errors import MlpvizError, option
+from mlpviz.base.errors import option
 from mlpviz.base.progress import log
 from mlpviz.base.settings import TrainingSettings, takes
 from mlpviz.data.dataset import Dataset
 from mlpviz.run.reel import DEFAULT_FRAMES, Reel
-from mlpviz.run.run import Run
+from mlpviz.run.run import Diverged, Run
 from mlpviz.training.callbacks import Callback, Meter, Snapshots, Watcher, as_callbacks
 from mlpviz.training.failure import find_failure
 from mlpviz.training.plan import Plan
 from mlpviz.training.trainer import Trainer
 
 _CHEAP_READING = 3_000_000  # Rows × parameters.
-
-
-class Diverged(MlpvizError):
-    """Training blew up. `run` holds what was recorded until then."""
-
-    run: Run
 
 
 @takes(TrainingSettings)

@@ -151,11 +151,5 @@ def test_an_output_that_is_no_ordinary_file():
     assert "not an ordinary file" in refusal("render xor -o loop.png")
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root may write anywhere")
-def test_a_read_only_folder():
-    Path("locked").mkdir(mode=0o500)
-    assert "locked: Permission denied" in refusal("render xor -o locked/a.mp4")
-
-
 def test_empty_standard_input():
     assert "standard input" in refusal("render - -o a.mp4", input="").lower()

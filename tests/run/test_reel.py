@@ -13,7 +13,7 @@ XOR = mv.datasets.load("xor")
 
 def filled(reel, epochs, bias=lambda epoch: 0.0):
     for epoch in epochs:
-        if reel.is_due(epoch):
+        if epoch >= reel.next_due():
             reel.add(Take(epoch, single_neuron(bias(epoch))))
     return reel
 

@@ -86,3 +86,9 @@ def test_what_never_moves_is_drawn_once():
     panels = ["decision", "neurons", "hidden-space", "diagram", "loss", Custom(mount_on)]
     assert len(list(mv.Scene(awkward("deep relu"), panels=panels).frames())) == 5
     assert len(draws) == 1
+
+
+def test_a_panel_that_returns_no_update_is_told_so():
+    scene = mv.Scene(awkward("one frame"), panels=[Custom(lambda ax: None)])
+    with pytest.raises(mv.MlpvizError, match=r"Custom\.mount must return a function"):
+        scene.figure()

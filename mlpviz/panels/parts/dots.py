@@ -58,12 +58,12 @@ class Rings:
 
     def show(self, places: Array, wrong: Array) -> None:
         # Early on, half of the points are wrong. Their rings fade, so as not to bury the picture.
-        fade = 0.75 * (1 - min(1, _MANY_RINGS / max(int(wrong.sum()), 1)))
+        fade = 1 - min(1, _MANY_RINGS / max(int(wrong.sum()), 1)) ** 0.55
         if (shade := (*self._ink, round(1 - fade, 2))) != self._line.get_markeredgecolor():
             self._line.set_markeredgecolor(shade)
         self._line.set_data(places[wrong].T)
         for line, rows in self._lifted:
-            line.set_data(places[rows[wrong[rows]] if fade < 0.5 else rows[:0]].T)
+            line.set_data(places[rows[wrong[rows]] if fade < 0.45 else rows[:0]].T)
 
 
 def dot_style(

@@ -9,9 +9,10 @@ from mlpviz.export.take import Take
 
 CLEAR = 255  # The index that leaves a pixel as it was. It is never a colour.
 
-# For each step of loss: the most shades to add, and the least distance between two of them in RGB.
+# For each step of loss: the most shades for each flat colour, and the least distance between two.
 # Shades closer than this look alike, and every extra band of a moving gradient costs bytes.
-_FINENESS = ((255, 3.5), (128, 4.5), (64, 6.0))
+_FINENESS = ((11, 3.5), (8, 4.5), (5, 6.0))
+_FEWEST_FLAT = 9  # As in a figure of two classes.
 _SAMPLE_FRAMES = 7
 _SAMPLE_PIXELS = 200_000  # From each frame.
 
@@ -88,7 +89,7 @@ def _choose(
     kept = list(dict.fromkeys([(255, 255, 255), *map(tuple, [*exact, *flat])]))
     for color in kept[:CLEAR]:
         add(color)
-    while len(chosen) < min(most + len(kept), CLEAR):
+    while len(chosen) < min(most * max(len(kept), _FEWEST_FLAT) + len(kept), CLEAR):
         gains = weights * errors * (errors >= spacing**2)
         if not gains.any():
             break

@@ -107,6 +107,9 @@ class Slot:
 
 
 def reword(artist: Text, text: str, color: Color | None = None) -> None:
-    """Change words between frames. They count as moving even in a frame where they stay."""
+    """Change words between frames. Even empty ones count as moving, since they may yet appear."""
     artist.set_text(text)
-    artist.set_color(color or artist.get_color())
+    if color and color != artist.get_color():
+        artist.set_color(color)
+    if not text:
+        artist.stale = True

@@ -11,7 +11,7 @@ from mlpviz.network.network import Network, decide
 from mlpviz.run.run import Run
 
 MOST_ROWS = 20_000
-_SCREENED_ROWS = 128
+_SCREENED_ROWS = 64
 _FLAT_BEYOND = {"sigmoid": 5.3, "tanh": 2.65}  # Where the slope is under 2% of its peak.
 _SILENT_BELOW = {"relu": 0.0, "gelu": -3.0, "silu": -7.0}
 _ALIKE = 0.9995

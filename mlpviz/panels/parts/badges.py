@@ -77,7 +77,7 @@ class NumberedLines:
         if len(line) < 2:
             return None
         along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(line, axis=0).T))])
-        steps = np.arange(0, along[-1], 2.0)
+        steps = np.arange(0, along[-1], 3.0)
         places = np.column_stack([np.interp(steps, along, axis) for axis in line.T]).round()
         low, high = self._ax.bbox.padded(-0.8 * self._diameter).get_points()
         free = ((places >= low) & (places <= high)).all(axis=1)

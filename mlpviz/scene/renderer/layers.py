@@ -30,7 +30,7 @@ class Renderer:
         width, height = figure.canvas.get_width_height()
         self._agg = RendererAgg(width, height, figure.dpi)
         self._pixels: Array = np.asarray(self._agg.buffer_rgba()).view(np.uint32)[..., 0]
-        self._letterer, self._paster = Letterer(self._agg, self._pixels), Paster(self._pixels)
+        self._letterer = Letterer(self._agg, self._pixels)
         self._moving: set[Artist] = set()
         self._still = list(_drawing_order(figure))
         self._structure: list[object] = []
@@ -72,7 +72,8 @@ class Renderer:
             ax.apply_aspect()
             if any(ax.get_title(side) for side in ("left", "center", "right")):
                 ax.get_tightbbox(self._agg)  # This puts the titles in their places.
-        self._steps, self._stroker = [], Stroker(self._agg)
+        self._steps, self._stroker, self._paster = [], Stroker(self._agg), Paster(self._pixels)
+        self._letterer.forget_places()
         self._underlay = np.zeros_like(self._pixels)
         for index, (moves, run) in enumerate(groupby(artists, self._moving.__contains__)):
             if moves:

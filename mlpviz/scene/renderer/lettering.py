@@ -6,6 +6,7 @@ placed side by side.
 
 import math
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -35,6 +36,7 @@ class Letterer:
     def __init__(self, agg: RendererAgg, canvas: Array) -> None:
         self._agg, self._canvas = agg, canvas
         self._fonts: dict[int, FontProperties] = {}
+        self._unchanged: dict[Text, Callable[[], None]] = {}
         self._line = lru_cache(maxsize=512)(self._set_line)
         self._piece = lru_cache(maxsize=4096)(self._rasterise)
         self._width = lru_cache(maxsize=4096)(self._measure)
@@ -44,6 +46,10 @@ class Letterer:
         text = artist.get_text()
         if not text or not artist.get_visible():
             return True
+        if not artist.stale and artist in self._unchanged:
+            self._unchanged[artist]()
+            return True
+        self._unchanged.pop(artist, None)
         red, green, blue, alpha = to_rgba(artist.get_color(), artist.get_alpha())
         if (
             "\n" in text
@@ -71,12 +77,13 @@ class Letterer:
         region = self._canvas[max(top, 0) : top + len(cover), max(left, 0) : left + cover.shape[1]]
         if region.shape != cover.shape:
             return False
-        stencil(
-            region,
-            cover,
-            np.uint32(sum(round(c * 255) << 8 * i for i, c in enumerate((red, green, blue)))),
-        )
+        ink = np.uint32(sum(round(c * 255) << 8 * i for i, c in enumerate((red, green, blue))))
+        self._unchanged[artist], artist.stale = stencil(region, cover, ink), False
+        self._unchanged[artist]()
         return True
+
+    def forget_places(self) -> None:
+        self._unchanged.clear()
 
     def _set_line(self, text: str, font: int, share: float, x: float) -> Stamp:
         pieces = re.findall(r"\d|\D+", text) if _SIMPLE_SCRIPT.fullmatch(text) else [text]

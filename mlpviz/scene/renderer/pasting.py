@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
 
 from mlpviz.base.arrays import Array
@@ -12,54 +13,63 @@ _MIDDLE = 0.499999  # Of a pixel. On an edge, matplotlib takes the value to the 
 _FINE_ENOUGH = 2.6  # Pixels between neighbouring values.
 
 
+Sampling = tuple[slice, int, Array]
+
+
 class Paster:
+    """It remembers where images go, so it lasts only as long as the axes' limits do."""
+
     def __init__(self, canvas: Array) -> None:
         self._canvas = canvas
+        self._samplings = lru_cache(maxsize=1024)(self._place)
 
     def paint(self, image: AxesImage) -> bool:
         """Paint it and say so, or say that it is not of the simple kind."""
-        data, ax, interpolation = image.get_array(), image.axes, image.get_interpolation()
+        data = np.asarray(image.get_array())
         if (
-            data is None
-            or data.dtype != np.uint8
+            data.dtype != np.uint8
             or data.shape[2:] != (4,)
-            or interpolation not in ("bilinear", "nearest")
             or image.get_alpha() is not None
             or image.get_clip_path() is not None
             or not (image.get_visible() and image.get_clip_on())
-            or image.get_transform() is not ax.transData
-            or not ax.transData.is_affine
+            or image.get_transform() is not image.axes.transData
         ):
             return False
-        pixels: Array = np.ascontiguousarray(np.ma.getdata(data)).view(np.uint32)[..., 0]
+        pixels: Array = np.ascontiguousarray(data).view(np.uint32)[..., 0]
         left, right, bottom, top = image.get_extent()
-        first, last = (bottom, top) if image.origin == "lower" else (top, bottom)
-        (x0, y0), (x1, y1) = ax.transData.transform([(left, first), (right, last)]).tolist()
-        (clip_x0, clip_y0), (clip_x1, clip_y1) = ax.bbox.get_points().tolist()
-        if (
-            pixels.min() < 0xFF000000
-            or min(abs(x1 - x0) / pixels.shape[1], abs(y1 - y0) / len(pixels)) < 1
-        ):
+        ends = (left, bottom, right, top) if image.origin == "lower" else (left, top, right, bottom)
+        samplings = self._samplings(image.axes, ends, pixels.shape, image.get_interpolation())
+        if not samplings or pixels.min() < 0xFF000000:
             return False
-
-        (height, width), smooth = self._canvas.shape, interpolation == "bilinear"
-        columns = _sampling(x0, x1, max(clip_x0, 0), min(clip_x1, width), pixels.shape[1], smooth)
-        low, high = max(height - clip_y1, 0), min(height - clip_y0, height)
-        rows = _sampling(height - y0, height - y1, low, high, len(pixels), smooth)
         # Whole rows are cheap to average and to pick, so each direction takes a turn as the rows.
-        for _, doublings, picks in (columns, rows):
+        for _, doublings, picks in samplings:
             pixels = np.ascontiguousarray(pixels.T)
             for turn in range(doublings):
                 pixels = _doubled(pixels, round_up=turn % 2 == 0)
-            pixels = pixels.take(picks, axis=0)
-        self._canvas[rows[0], columns[0]] = pixels
+            pixels = pixels.take(picks, axis=0, mode="clip")
+        self._canvas[samplings[1][0], samplings[0][0]] = pixels
         return True
 
+    def _place(
+        self, ax: Axes, ends: tuple[float, ...], shape: tuple[int, ...], interpolation: str
+    ) -> list[Sampling]:
+        """For the columns and then the rows; nothing for an image that is bent or shrunk."""
+        if interpolation not in ("bilinear", "nearest") or not ax.transData.is_affine:
+            return []
+        (x0, y0), (x1, y1) = ax.transData.transform([ends[:2], ends[2:]]).tolist()
+        if min(abs(x1 - x0) / shape[1], abs(y1 - y0) / shape[0]) < 1:
+            return []
+        (height, width), smooth, clip = self._canvas.shape, interpolation == "bilinear", ax.bbox
+        low, high = max(height - clip.y1, 0), min(height - clip.y0, height)
+        return [
+            _sampling(x0, x1, max(clip.x0, 0), min(clip.x1, width), shape[1], smooth),
+            _sampling(height - y0, height - y1, low, high, shape[0], smooth),
+        ]
 
-@lru_cache(maxsize=1024)
+
 def _sampling(
     start: float, end: float, low: float, high: float, count: int, smooth: bool
-) -> tuple[slice, int, Array]:
+) -> Sampling:
     """Along one axis: the pixels covered, how often to double, and which value each takes."""
     first, last = round(max(min(start, end), low)), round(min(max(start, end), high))
     spacing, doublings = (end - start) / count, 0

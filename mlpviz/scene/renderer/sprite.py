@@ -4,6 +4,7 @@ A pixel is one uint32 with red in its low byte. Red and blue, and then green and
 enough apart to be multiplied as a pair.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from mlpviz.base.arrays import Array
 
 _PAIR = np.uint32(0x00FF00FF)
 _HALVES = np.uint32(0x00800080)
+_GREEN = np.uint32(0x0000FF00)
 _OPAQUE = np.uint32(0xFF000000)
 
 
@@ -36,9 +38,10 @@ class Sprite:
         flat[self.places] = _blended(flat.take(self.places), self.kept, self.red_blue, self.green)
 
 
-def stencil(region: Array, cover: Array, ink: np.uint32) -> None:
-    """Paint one colour through a mask whose values run to 256."""
-    region[:] = _blended(region, 256 - cover, *_shares(ink, cover))
+def stencil(region: Array, cover: Array, ink: np.uint32) -> Callable[[], None]:
+    """A function that paints one colour through a mask whose values run to 256."""
+    layer = (256 - cover, *_shares(ink, cover))
+    return lambda: np.copyto(region, _blended(region, *layer))
 
 
 def out_of_256(alpha: Array) -> Array:
@@ -51,6 +54,16 @@ def _shares(pixels: Array | np.uint32, cover: Array) -> tuple[Array, Array]:
 
 
 def _blended(under: Array, kept: Array, red_blue: Array, green: Array) -> Array:
-    low = (under & _PAIR) * kept + red_blue
-    high = (under >> 8 & _PAIR) * kept + green
-    return np.asarray(low >> 8 & _PAIR | high & ~_PAIR | _OPAQUE)
+    low: Array = under & _PAIR
+    low *= kept
+    low += red_blue
+    low >>= 8
+    low &= _PAIR
+    high: Array = under >> 8
+    high &= _PAIR
+    high *= kept
+    high += green
+    high &= _GREEN
+    low |= high
+    low |= _OPAQUE
+    return low

@@ -2,7 +2,7 @@
 
     python scripts/benchmark.py [drawing] [training] [processes] [scale]
 
-It needs the test extras, a quiet machine, and about ten minutes for everything.
+It needs the test extras, a quiet machine, and about a quarter of an hour for everything.
 """
 
 import os

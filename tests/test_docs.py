@@ -45,7 +45,8 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "gallery/README.md"], ids=lambda page: page.name)
 def test_links_lead_to_files_and_headings(page):
-    links = re.findall(r'(?:\]\(|src="|href=")(?!http)([^)"\s]+)', page.read_text(encoding="utf-8"))
+    prose = re.sub(r"`[^`\n]+`", "", page.read_text(encoding="utf-8"))
+    links = re.findall(r'(?:\]\(|src="|href=")(?!http)([^)"\s]+)', prose)
     for link in links:
         name, _, anchor = link.partition("#")
         target = page.parent / name if name else page

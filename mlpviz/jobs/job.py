@@ -1,12 +1,15 @@
 """What one command is asked to do."""
 
+import math
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from mlpviz.base import limits
 from mlpviz.base.errors import option
 from mlpviz.base.files import is_file
-from mlpviz.base.settings import GROUPS, PATH_SETTINGS, OutputSettings, Settings
+from mlpviz.base.settings import GROUPS, PATH_SETTINGS, OutputSettings, Settings, TrainingSettings
+from mlpviz.network.network import check_size
 
 GROUP_OF = {name: group for group in GROUPS for name in group.names()}
 # A flag overrides a recipe's key of the same name, and these keys too.
@@ -51,6 +54,11 @@ class Job:
     def check(self) -> None:
         for group in GROUPS:
             group.among(self.settings)
+        # What is too large for any data is refused before the data is loaded.
+        asked = TrainingSettings.among(self.settings)
+        check_size([1, *(asked.hidden or ()), 1])
+        if asked.epochs and asked.every:
+            limits.FRAMES.check(math.ceil(min(asked.epochs / asked.every, 2**53)) + 1)
 
     def part(self, group: type[Settings]) -> dict[str, Any]:
         return {name: self.settings[name] for name in group.names() if name in self.settings}

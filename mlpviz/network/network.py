@@ -21,7 +21,8 @@ from mlpviz.network.activations import activation, sigmoid, softmax
 from mlpviz.network.inputs import InputMap
 
 _BLOCK_VALUES = 200_000  # Rows go through in blocks that stay in the processor's cache.
-_MILD_SHIFT = 100  # In deviations. Folding a larger one into the bias would lose digits.
+MOST_DOUBLES = 100_000  # With more parameters, long work is done in single precision.
+_MILD_SHIFT = 10  # In deviations. Folding a larger one into the bias would lose digits.
 
 
 class Pass(NamedTuple):
@@ -116,19 +117,14 @@ class Network:
         """`read_out` for any number of rows, in bounded memory."""
         rows = as_rows(X, self.features)
         block = max(1024, _BLOCK_VALUES // max(self.sizes))
-        starts = range(0, max(len(rows), 1), block)
-        # Scaling many wide rows costs more than the first layer does, so it is folded into that.
-        is_mild = np.abs(self.input_map.center / self.input_map.scale).max() < _MILD_SHIFT
-        if (
-            len(rows) > block
-            and self.features > self.sizes[1]
-            and is_mild
-            and not self.input_map.terms
-        ):
-            plain = self.unscaled()
-            firsts = (dense(rows[i : i + block], plain.weights[0], plain.biases[0]) for i in starts)
-            return np.concatenate([self.read_out(self.forward_from(0, z)) for z in firsts])
-        return np.concatenate([self.read_out(self.forward(rows[i : i + block])) for i in starts])
+        blocks = [rows[start : start + block] for start in range(0, max(len(rows), 1), block)]
+        if len(blocks) == 1 or not self._gains_from_folding():
+            return np.concatenate([self.read_out(self.forward(part)) for part in blocks])
+        plain = self.unscaled()
+        precision = np.float32 if self.parameter_count > MOST_DOUBLES else np.float64
+        first = plain.weights[0].astype(precision), plain.biases[0]
+        sums = (dense(part.astype(precision, copy=False), *first) for part in blocks)
+        return np.concatenate([self.read_out(self.forward_from(0, z)) for z in sums], dtype=float)
 
     def predict_proba(self, X: Any) -> Array:
         """(rows, classes) probabilities for points in the user's units."""
@@ -177,6 +173,11 @@ class Network:
         shape = "-".join(map(str, self.sizes))
         parameters = words.count(self.parameter_count, "parameter")
         return f"<Network {shape}: {', '.join(self.activations)}; {parameters}>"
+
+    def _gains_from_folding(self) -> bool:
+        """Scaling wide rows costs more than the first layer, into which it can be folded."""
+        is_mild = np.abs(self.input_map.center / self.input_map.scale).max() < _MILD_SHIFT
+        return self.features > self.sizes[1] and is_mild and not self.input_map.terms
 
     def _check_layers(self) -> None:
         check_size(self.sizes)

@@ -23,7 +23,7 @@ from mlpviz.run.reel import Reel
 from mlpviz.run.run import Diverged, Run
 
 # Each candidate for `frames` costs a forward pass, so once there are enough they come more seldom.
-_SPACING = 4
+_SPACING = 5
 
 
 class Recorder:

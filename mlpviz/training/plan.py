@@ -13,12 +13,11 @@ from mlpviz.base.settings import TrainingSettings
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.activations import activation
 from mlpviz.network.inputs import InputMap
-from mlpviz.network.network import Network, check_size
+from mlpviz.network.network import MOST_DOUBLES, Network, check_size
 from mlpviz.run.run import check_fit
 
 _RATES = {"adam": 0.01, "momentum": 0.03, "sgd": 0.2}
 _STEPS = 2_500
-_MOST_DOUBLES = 100_000
 _LARGEST_BATCH = 256
 _LARGEST = 1e50  # Squares of squares, summed over every row, must stay finite.
 _TRAINABLE_OUTPUTS = ("sigmoid", "softmax", "tanh", "linear")
@@ -101,7 +100,7 @@ def make_plan(data: Dataset, asked: TrainingSettings) -> Plan:
         shuffle=asked.shuffle,
         seed=asked.seed,
         precision=asked.precision
-        or ("single" if start.parameter_count > _MOST_DOUBLES else "double"),
+        or ("single" if start.parameter_count > MOST_DOUBLES else "double"),
         target_center=float(targets.center[0]),
         target_scale=float(targets.scale[0]),
     )
@@ -169,6 +168,8 @@ def _new_network(data: Dataset, asked: TrainingSettings, suggested: TrainingSett
             spreads = (0.1 / math.sqrt(inputs), 0.0)  # The film opens undecided.
         else:
             gain = 1.0 if activation(names[layer]).bounds else math.sqrt(2)
+            if layer == 0 and data.image_shape:
+                gain /= 4  # Starting noise would hide the strokes in the weights' pictures.
             spreads = (gain / math.sqrt(inputs), 0.5 if layer == 0 else 0.1)
         weights.append(draws[1:] * spreads[0])
         biases.append(draws[0] * spreads[1])

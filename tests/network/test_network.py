@@ -129,8 +129,9 @@ def test_wrong_points_are_refused(points, message):
         random_network().predict(points)
 
 
-def test_many_wide_rows_give_the_same_answers_as_a_few():
+@pytest.mark.parametrize(("hidden", "tolerance"), [([4], 1e-12), ([256, 128], 1e-5)])
+def test_many_wide_rows_give_the_same_answers_as_a_few(hidden, tolerance):
     rng = np.random.default_rng(0)
     X = rng.normal(5, 2, (3000, 300))
-    net = mv.train(mv.Dataset(X, X[:, 0] > 5), hidden=[4], epochs=1, frames=1).networks[-1]
-    np.testing.assert_allclose(net.predict_proba(X)[-9:], net.predict_proba(X[-9:]), atol=1e-12)
+    net = mv.train(mv.Dataset(X, X[:, 0] > 5), hidden=hidden, epochs=1, frames=1).networks[-1]
+    np.testing.assert_allclose(net.predict_proba(X)[-9:], net.predict_proba(X[-9:]), atol=tolerance)

@@ -36,7 +36,7 @@ def shared_clock(trainers: Sequence[Trainer], runs: int) -> list[float] | None:
         reel_for(trainer)
     last, frames = max(t.plan.epochs for t in trainers), asked.frames or DEFAULT_FRAMES
     if asked.every is not None:
-        limits.STORED_VALUES.check(runs * size * math.ceil(last / asked.every + 1))
+        limits.STORED_VALUES.check(runs * size * pacing.snapshot_count(last, asked.every))
         return None
     count = min(
         max(frames, min(4 * frames, _SPARE_VALUES // (size * runs))), limits.FRAMES.most - 1

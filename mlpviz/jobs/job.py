@@ -1,6 +1,5 @@
 """What one command is asked to do."""
 
-import math
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from mlpviz.base.errors import option
 from mlpviz.base.files import is_file
 from mlpviz.base.settings import GROUPS, PATH_SETTINGS, OutputSettings, Settings, TrainingSettings
 from mlpviz.network.network import check_size
+from mlpviz.run.pacing import snapshot_count
 
 GROUP_OF = {name: group for group in GROUPS for name in group.names()}
 # A flag overrides a recipe's key of the same name, and these keys too.
@@ -58,7 +58,7 @@ class Job:
         asked = TrainingSettings.among(self.settings)
         check_size([1, *(asked.hidden or ()), 1])
         if asked.epochs and asked.every:
-            limits.FRAMES.check(math.ceil(min(asked.epochs / asked.every, 2**53)) + 1)
+            limits.FRAMES.check(snapshot_count(asked.epochs, asked.every))
 
     def part(self, group: type[Settings]) -> dict[str, Any]:
         return {name: self.settings[name] for name in group.names() if name in self.settings}

@@ -13,7 +13,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.look.color import Color
 from mlpviz.look.slot import LINES, POINTS, UNDERLINE, Slot
 from mlpviz.look.ticks import Ticks, round_ticks, spaced_ticks
-from mlpviz.panels.panel import Standard, Update
+from mlpviz.panels.panel import Standard, Update, together
 from mlpviz.panels.view import View
 from mlpviz.run.run import Run
 
@@ -74,12 +74,7 @@ def mount_charts(slot: Slot, curves: Sequence[Curve]) -> Callable[[float], None]
         _mount_chart(Slot(slot.figure, part, slot.look, titled=True), curves, metric)
         for part, metric in zip(boxes, ["loss", *second], strict=False)
     ]
-
-    def show(epoch: float) -> None:
-        for one in shows:
-            one(epoch)
-
-    return show
+    return together(shows)
 
 
 def _mount_chart(slot: Slot, curves: Sequence[Curve], metric: str) -> Callable[[float], None]:

@@ -1,13 +1,14 @@
 """What a panel is."""
 
-from collections.abc import Callable
-from typing import ClassVar, Protocol, runtime_checkable
+from collections.abc import Callable, Sequence
+from typing import ClassVar, Protocol, TypeVar, runtime_checkable
 
 from mlpviz.look.slot import Slot
 from mlpviz.panels.frame import Frame
 from mlpviz.panels.view import View
 
 Update = Callable[[Frame], object]
+Moment = TypeVar("Moment")  # A frame, its position, or an epoch.
 
 
 @runtime_checkable
@@ -42,9 +43,9 @@ class Standard:
         raise NotImplementedError
 
 
-def together(updates: list[Update]) -> Update:
-    def update(frame: Frame) -> None:
+def together(updates: Sequence[Callable[[Moment], object]]) -> Callable[[Moment], None]:
+    def update(moment: Moment) -> None:
         for one in updates:
-            one(frame)
+            one(moment)
 
     return update

@@ -1,18 +1,35 @@
-"""Choose the snapshots between which the picture moves evenly."""
+"""When snapshots fall: at multiples of an epoch, or where the picture has moved evenly."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError, option
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.points import Points
 from mlpviz.network.network import Network, decide
 from mlpviz.run.sampled import Sampled
 
+SLACK = 1e-9  # 0.1 + 0.2 is the epoch 0.3.
 _PROBE_ROWS = 400
 # The share of the frames that follow the clock, so that a plateau is seen to last.
 _CLOCK_SHARE = 0.2
+
+
+def check_one_pace(every: float | None, frames: int | None) -> None:
+    if every is not None and frames is not None:
+        raise MlpvizError(f"Give {option('every')} or {option('frames')}, not both.")
+
+
+def next_multiple(epoch: float, every: float) -> float:
+    return (math.floor(epoch / every + SLACK) + 1) * every
+
+
+def snapshot_count(epochs: float, every: float) -> int:
+    """Both ends included. A tiny `every` gives a huge count, never an infinite one."""
+    return math.ceil(min(epochs / every, 2**53)) + 1
 
 
 def journey(epochs: Sequence[float], models: Sequence[Network | Sampled], data: Dataset) -> Array:

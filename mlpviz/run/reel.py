@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlpviz.base import limits
-from mlpviz.base.errors import MlpvizError, option
+from mlpviz.base.errors import MlpvizError
 from mlpviz.base.progress import progress
 from mlpviz.data.dataset import Dataset
 from mlpviz.run import pacing
@@ -16,7 +16,6 @@ from mlpviz.run.run import Run, Snapshot
 
 DEFAULT_FRAMES = 120
 _SPARE_VALUES = 32_000_000  # Memory for candidates beyond the frames asked for: 256 MB.
-_SLACK = 1e-9  # 0.1 + 0.2 is the epoch 0.3.
 
 
 class Take(NamedTuple):
@@ -41,8 +40,7 @@ class Reel:
         frames: int | None = None,
         spacing: float = 1,
     ) -> None:
-        if every is not None and frames is not None:
-            raise MlpvizError(f"Give {option('every')} or {option('frames')}, not both.")
+        pacing.check_one_pace(every, frames)
         self.data = data
         self.every = every
         self.frames = frames or DEFAULT_FRAMES
@@ -54,13 +52,15 @@ class Reel:
     def due_after(self, epoch: float) -> float:
         """The next epoch worth a snapshot, when the last was taken at `epoch`."""
         if self.every is not None:
-            return (math.floor(epoch / self.every + _SLACK) + 1) * self.every
+            return pacing.next_multiple(epoch, self.every)
         spacing = self.spacing if len(self.takes) >= self.frames else 1
         return epoch + (epoch - self.takes[0].epoch) * spacing / self.frames
 
     def next_due(self) -> float:
         """The least epoch at which another snapshot is due."""
-        return self.due_after(self.takes[-1].epoch) * (1 - _SLACK) if self.takes else -math.inf
+        return (
+            self.due_after(self.takes[-1].epoch) * (1 - pacing.SLACK) if self.takes else -math.inf
+        )
 
     def add(self, take: Take) -> None:
         size = take.snapshot.parameter_count

@@ -77,15 +77,14 @@ class Run:
         """Keep the multiples of `every`, or `frames` snapshots that move evenly, and both ends."""
         pace = TrainingSettings(every=every, frames=frames)
         every, frames = pace.every, pace.frames
-        if every is not None and frames is not None:
-            raise MlpvizError(f"Give {option('every')} or {option('frames')}, not both.")
+        pacing.check_one_pace(every, frames)
         if frames is not None and frames < len(self):
             travelled = pacing.journey(self.epochs, self.networks, self.data)
             return self.keeping(pacing.evenly(travelled, frames))
         if every is None:
             return self
         # Where a multiple was not recorded, the first snapshot after it stands in.
-        periods = np.floor(np.array(self.epochs) / every + 1e-9)
+        periods = np.floor(np.array(self.epochs) / every + pacing.SLACK)
         return self.keeping(sorted({0, *(np.flatnonzero(np.diff(periods)) + 1), len(self) - 1}))
 
     def weighted(self, purpose: str) -> list[Network]:

@@ -15,6 +15,7 @@ from mlpviz.panels.choice import panels_for, traits
 from mlpviz.panels.loss import Curve, mount_charts
 from mlpviz.panels.neuron import cell_aspect
 from mlpviz.panels.neurons import legible_arrangement
+from mlpviz.panels.panel import together
 from mlpviz.panels.parts.plane_axes import has_ticks
 from mlpviz.scene import wording
 from mlpviz.scene.cell_grid import HEADING_HEIGHT, place_cells
@@ -98,12 +99,7 @@ class Cells(Composition):
             show_charts = mount_charts(slot.at(below), self.curves)
             shows.append(lambda frame: show_charts(self.epochs[frame]))
         shows += self._mount_cells(slot.at(body), panels, own_keys=not one_key)
-
-        def show(frame: int) -> None:
-            for one in shows:
-                one(frame)
-
-        return show
+        return together(shows)
 
     def _checked_panels(self) -> list[Panel]:
         panels, _ = panels_for(self._fullest, self.picture.panels)

@@ -8,6 +8,7 @@ from matplotlib.patches import Rectangle
 from mlpviz.look.box import Box
 from mlpviz.look.look import Look
 from mlpviz.look.slot import Slot, reword
+from mlpviz.panels.panel import together
 from mlpviz.scene.legend import ROW_HEIGHT, Legend
 
 _TITLE_SIZES = (1.5, 1.35, 1.2, 1.08)
@@ -56,10 +57,7 @@ def mount_trim(slot: Slot, trim: Trim, indent: float) -> tuple[Box, Callable[[in
         baseline = box.bottom - foot + (index + 0.85) * _LINE_HEIGHT * size
         slot.write(box.left, baseline, line, size, look.theme.muted)
 
-    def show(position: int) -> None:
-        show_readout(position)
-        show_time(position)
-
+    show = together([show_readout, show_time])
     return slot.box.inset(top=top - box.top, bottom=foot + 0.5 * size * bool(lines)), show
 
 

@@ -33,11 +33,7 @@ class Layout(NamedTuple):
     def mount(self, view: View) -> Show:
         view = view.shaped(self.aspect)
         update = together([_mounted(panel, slot, view) for panel, slot in self.placed])
-
-        def show(position: int) -> None:
-            update(view.frame(position))
-
-        return show
+        return lambda position: update(view.frame(position))
 
     def moved(self, across: float, down: float) -> "Layout":
         def shifted(box: Box) -> Box:

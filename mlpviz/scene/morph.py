@@ -55,8 +55,7 @@ class Morph(Composition):
         view = self._view
         notes = ["Layers of more than two neurons are shown in one fixed flat view."]
         notes *= max(self._network.hidden) > 2 or bool(view.plane.description)
-        if len(view.points) < view.points.total:
-            notes.append(f"{len(view.points):,} of {view.points.total:,} points are drawn.")
+        notes += wording.thinning_notes([view])
         shorter = [[caption.replace("transformation, ", "")] for caption in self.captions]
         trim = self.trim(
             notes,

@@ -6,6 +6,7 @@ from functools import partial
 from mlpviz.look.slot import Slot
 from mlpviz.panels import Decision, Neurons, View
 from mlpviz.panels.choice import panels_for, traits
+from mlpviz.panels.panel import together
 from mlpviz.scene import wording
 from mlpviz.scene.chrome import mount_trim
 from mlpviz.scene.composition import Composition, Show
@@ -50,12 +51,7 @@ class Single(Composition):
         )
         body, show_trim = mount_trim(slot, trim, indent(slot, view, panels[0]))
         show_panels = arrange(slot.at(body), view, panels, self._rows).mount(view)
-
-        def show(position: int) -> None:
-            show_trim(position)
-            show_panels(position)
-
-        return show
+        return together([show_trim, show_panels])
 
     def result(self, position: int) -> str:
         return self._view.run.score_text(position) if self._readouts else ""

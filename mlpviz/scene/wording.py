@@ -101,11 +101,15 @@ def disclosures(views: Sequence[View], panels: Sequence[Panel]) -> list[str]:
     if not (view.picture.panels or view.picture.morph or on_plane) and view.has_data:
         notes.append("No region is drawn: no flat slice through the features is true to the model.")
     if any(traits(panel).shows_points for panel in panels):
-        thinned = {(len(v.points), v.points.total) for v in views if len(v.points) < v.points.total}
-        notes += [f"{shown:,} of {total:,} points are drawn." for shown, total in sorted(thinned)]
+        notes += thinning_notes(views)
     if removed := view.picture.without:
         notes.append(f"Without neuron{'s' * (len(removed) > 1)} {listing(removed)}.")
     return notes
+
+
+def thinning_notes(views: Sequence[View]) -> list[str]:
+    thinned = {(len(v.points), v.points.total) for v in views if len(v.points) < v.points.total}
+    return [f"{shown:,} of {total:,} points are drawn." for shown, total in sorted(thinned)]
 
 
 def ending(run: Run) -> str:

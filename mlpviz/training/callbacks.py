@@ -8,6 +8,7 @@ from mlpviz.base.errors import MlpvizError
 from mlpviz.base.settings import TrainingSettings
 from mlpviz.network.network import Network
 from mlpviz.run.metrics import measure_snapshot
+from mlpviz.run.pacing import next_multiple
 from mlpviz.run.reel import Reel, Take
 
 WHOLE_EPOCHS_FROM = 20
@@ -34,7 +35,7 @@ class Callback:
 
     def due_after(self, epoch: float) -> float:
         """The next epoch at which to be called. Override it for an uneven schedule."""
-        return (math.floor(epoch / self.every + 1e-9) + 1) * self.every
+        return next_multiple(epoch, self.every)
 
 
 def as_callbacks(given: Iterable[Watcher], every: float | None) -> list[Callback]:

@@ -10,6 +10,7 @@ from mlpviz.base.errors import option
 from mlpviz.base.progress import log
 from mlpviz.base.settings import TrainingSettings, takes
 from mlpviz.data.dataset import Dataset
+from mlpviz.run.pacing import snapshot_count
 from mlpviz.run.reel import DEFAULT_FRAMES, Reel
 from mlpviz.run.run import Diverged, Run
 from mlpviz.training.callbacks import Callback, Meter, Snapshots, Watcher, as_callbacks
@@ -87,7 +88,7 @@ def reel_for(trainer: Trainer) -> Reel:
         frames = frames or min(DEFAULT_FRAMES, limits.STORED_VALUES.most // size // 2)
         count = frames
     else:
-        count = math.ceil(min(plan.epochs / asked.every, 2**53)) + 1
+        count = snapshot_count(plan.epochs, asked.every)
     limits.FRAMES.check(count)
     limits.STORED_VALUES.check(count * size)
     return Reel(trainer.data, asked.every, frames)

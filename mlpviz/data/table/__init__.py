@@ -5,6 +5,5 @@ data frame ───────────────────────
 """
 
 from mlpviz.data.table.read import read_table
-from mlpviz.data.table.source import TABLE_SUFFIXES
 
-__all__ = ["TABLE_SUFFIXES", "read_table"]
+__all__ = ["read_table"]

@@ -10,11 +10,9 @@ from mlpviz.base.words import decoded
 from mlpviz.data.table.frame import is_frame, read_frame
 from mlpviz.data.table.table import Table
 from mlpviz.data.table.text import read_text
-from mlpviz.data.table.workbook import WORKBOOK_OPENINGS, WORKBOOK_SUFFIXES, read_workbook
+from mlpviz.data.table.workbook import WORKBOOK_OPENINGS, read_workbook
 
 STANDARD_INPUT = "-"
-# The usual ones. A file is read by what it holds, so any other suffix works too.
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", *WORKBOOK_SUFFIXES)
 
 
 def is_standard_input(source: object) -> bool:

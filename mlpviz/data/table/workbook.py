@@ -17,7 +17,6 @@ from mlpviz.data.table.table import Table
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 WORKBOOK_OPENINGS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 

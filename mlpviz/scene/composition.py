@@ -31,20 +31,24 @@ class StyledFigure(Figure):
             k: v for k, v in matplotlib.rcParamsDefault.items() if k not in _NOT_STYLE
         }
         wanted |= look.rc()
-        self._style: Any = {k: v for k, v in wanted.items() if matplotlib.rcParams[k] != v}
+        differing = {k: v for k, v in wanted.items() if matplotlib.rcParams[k] != v}
+        self._style: Any = dict(matplotlib.RcParams(differing))
         with self.styled():
             super().__init__((size[0] / DPI, size[1] / DPI), DPI)
         FigureCanvasAgg(self)
 
     @contextmanager
     def styled(self) -> Iterator[None]:
-        """Like rc_context, without copying the hundreds of settings that stay as they are."""
-        usual = {name: matplotlib.rcParams[name] for name in self._style}
-        matplotlib.rcParams.update(self._style)
+        """Like rc_context, without copying and checking hundreds of settings for each frame."""
+        settings: Any = matplotlib.rcParams  # Its _get and _set are documented as stable.
+        usual = {name: settings._get(name) for name in self._style}
+        for name, value in self._style.items():
+            settings._set(name, value)
         try:
             yield
         finally:
-            matplotlib.rcParams.update(usual)
+            for name, value in usual.items():
+                settings._set(name, value)
 
     def draw(self, renderer: RendererBase) -> None:
         with self.styled():

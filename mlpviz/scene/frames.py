@@ -6,7 +6,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.machine import keep_freed_memory
 from mlpviz.export.film import Film
 from mlpviz.scene.composition import Composition
-from mlpviz.scene.renderer import Renderer
+from mlpviz.scene.renderer import Canvases, Renderer
 
 
 class Drawer:
@@ -21,11 +21,12 @@ class Drawer:
             keep_freed_memory()
             self._figure, self._show = self._composition.build()
             self._renderer = Renderer(self._figure)
+        canvases = Canvases(self._figure)
         for position in positions:
             # The style is left before each yield, so it never leaks into the caller's own plots.
             with self._figure.styled():
                 self._show(position)
-                pixels = self._renderer.draw()
+                pixels = canvases.frame(self._renderer.draw)
             yield pixels
 
 

@@ -55,6 +55,37 @@ def restyled_line(ax):
     return update
 
 
+def listed_points(ax):
+    numbers, words = ax.plot([0, 0], [0, 0], "o-")[0], ax.twiny().plot(["a", "b"], [0, 1])[0]
+    ax.set(xlim=(0.5, 9), ylim=(0, 4), xscale="log")
+
+    def update(frame):
+        numbers.set_data([1, 2.5 + frame.position], [frame.position, 3])
+        words.set_data(["b", "a"], [frame.position, 1])
+
+    return update
+
+
+def overlapping_axes(ax):
+    """Each axes covers part of the one before, and one line escapes its own half-way through."""
+    lines = []
+    for index, left in enumerate((0.1, 0.25, 0.65)):
+        box = ax.figure.add_axes((left, 0.2, 0.25, 0.4), facecolor=f"C{index}", ylim=(0, 4))
+        box.set(xlim=(0, 1), xticks=[], yticks=[])
+        lines += box.plot([], [], color=f"C{index + 3}", linewidth=9)
+
+    def update(frame):
+        for index, line in enumerate(lines):
+            line.set_data([-1.0, 5.0], [frame.position, index])
+        lines[1].set_clip_on(frame.position < 2)
+
+    return update
+
+
+def changing_backdrop(ax):
+    return lambda frame: ax.figure.set_facecolor(str(1 - frame.position / 9))
+
+
 class Custom:
     def __init__(self, mount_on):
         self.mount_on = mount_on
@@ -64,7 +95,18 @@ class Custom:
 
 
 @pytest.mark.parametrize(
-    "mount_on", [late_mover, fresh_artists, moving_limits, fancy_text, colour_mapped, restyled_line]
+    "mount_on",
+    [
+        late_mover,
+        fresh_artists,
+        moving_limits,
+        fancy_text,
+        colour_mapped,
+        restyled_line,
+        listed_points,
+        overlapping_axes,
+        changing_backdrop,
+    ],
 )
 def test_any_update_matches_a_full_redraw(mount_on):
     scene = mv.Scene(awkward("dead neuron"), panels=[Custom(mount_on)], size=(400, 400))
@@ -86,6 +128,18 @@ def test_what_never_moves_is_drawn_once():
     panels = ["decision", "neurons", "hidden-space", "diagram", "loss", Custom(mount_on)]
     assert len(list(mv.Scene(awkward("deep relu"), panels=panels).frames())) == 5
     assert len(draws) == 1
+
+
+def test_a_canvas_is_used_again_only_when_no_part_of_its_frame_is_held():
+    film = mv.Scene(awkward("deep relu"), size=(300, 300))._film
+    held, addresses = [], set()
+    for number, frame in enumerate(film.draw([0, 4, 1, 2, 3] * 4)):
+        addresses.add(frame.ctypes.data)
+        if number < 3:
+            part = [frame[50:], frame.view(np.uint32).ravel(), frame.data][number]
+            held.append((part, np.array(part)))
+    assert all(np.array_equal(part, copy) for part, copy in held)
+    assert len(addresses) == len(held) + 2
 
 
 def test_a_panel_that_returns_no_update_is_told_so():

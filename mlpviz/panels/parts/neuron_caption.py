@@ -1,6 +1,7 @@
 """The words above a neuron: its name, and its vote or what ails it."""
 
 from matplotlib.axes import Axes
+from matplotlib.transforms import Bbox
 
 from mlpviz.base import words
 from mlpviz.look.color import Color
@@ -40,6 +41,9 @@ def mount_caption(
     # After a bare number the note follows closely, or it would seem to belong to the next one.
     x, align = (ax.bbox.x1, "right") if " " in name else (ax.bbox.x0 + taken, "left")
     note = slot.write(x, baseline, "", size, align=align, ax=ax)
+    # Clipped to its own column, it is known never to touch the neighbours.
+    column = Bbox.from_bounds(ax.bbox.x0, ax.bbox.y1 - size, room + 3, 3 * size)
+    note.set(clip_box=column, clip_on=True)
 
     def fits(wording: str) -> bool:
         return look.width(wording.replace(_CLASS, longest), size) <= room - taken

@@ -1,5 +1,6 @@
 """Draw the frames of any matplotlib figure, redrawing only the artists that change."""
 
+from mlpviz.scene.renderer.canvas import Canvases
 from mlpviz.scene.renderer.layers import Renderer
 
-__all__ = ["Renderer"]
+__all__ = ["Canvases", "Renderer"]

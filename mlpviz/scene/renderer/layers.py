@@ -5,98 +5,105 @@ artists that have never moved is drawn once onto a clear canvas and kept as a sp
 """
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
-from mlpviz.base.arrays import Array
+from mlpviz.scene.renderer.batching import Layer, batched
+from mlpviz.scene.renderer.canvas import Canvas
 from mlpviz.scene.renderer.lettering import Letterer
 from mlpviz.scene.renderer.pasting import Paster
 from mlpviz.scene.renderer.sprite import Sprite
 from mlpviz.scene.renderer.stroking import Stroker
+from mlpviz.scene.renderer.typesetting import Typesetter
+
+Step = Callable[[Canvas], object]
+_IS_STALE = attrgetter("stale")
+_PLACING = attrgetter("zorder", "clipbox", "_clipon")
 
 
 class Renderer:
     def __init__(self, figure: Figure) -> None:
         self._figure = figure
-        width, height = figure.canvas.get_width_height()
-        self._agg = RendererAgg(width, height, figure.dpi)
-        self._pixels: Array = np.asarray(self._agg.buffer_rgba()).view(np.uint32)[..., 0]
-        self._letterer = Letterer(self._agg, self._pixels)
+        self._typesetter = Typesetter(figure.dpi)
         self._moving: set[Artist] = set()
         self._still = list(_drawing_order(figure))
         self._structure: list[object] = []
-        self._underlay = self._pixels
-        self._steps: list[Callable[[], object]] = []
+        self._background = np.uint32(0)
+        self._steps: list[Step] = []
         self._settle()
 
-    def draw(self) -> Array:
-        """The figure as it stands, as a new (height, width, 4) array."""
-        structure = self._measure()
-        if structure != self._structure or any(artist.stale for artist in self._still):
+    def draw(self, canvas: Canvas) -> None:
+        """Cover the canvas with the figure as it stands."""
+        if self._measure() != self._structure or any(map(_IS_STALE, self._still)):
             artists = list(_drawing_order(self._figure))
             self._moving = {artist for artist in artists if artist.stale or artist in self._moving}
             self._still = [artist for artist in artists if artist not in self._moving]
-            self._plan(artists)
+            self._plan(artists, canvas)
             self._structure = self._measure()
-        self._pixels[:] = self._underlay
+        canvas.pixels.fill(self._background)
         for step in self._steps:
-            step()
-        return self._pixels.copy().view(np.uint8).reshape(*self._pixels.shape, 4)
+            step(canvas)
 
     def _measure(self) -> list[object]:
         """What can change the picture without marking any artist: new ones, limits and order."""
-        figure = self._figure
-        boxes = [
-            (ax.viewLim.get_points().tobytes(), ax.bbox.get_points().tobytes())
-            for ax in figure.axes
-        ]
-        children = [parent.get_children() for parent in (figure, *figure.axes)]
-        shown = [(ax.get_visible(), ax.axison) for ax in figure.axes]
-        return [boxes, children, shown, [artist.zorder for artist in self._moving]]
+        figure, axes = self._figure, self._figure.axes
+        boxes = [(ax.viewLim.get_points().tobytes(), ax.bbox.get_points().tobytes()) for ax in axes]
+        children = [parent.get_children() for parent in (figure, *axes)]
+        shown = [(ax.get_visible(), ax.axison) for ax in axes]
+        return [boxes, children, shown, list(map(_PLACING, self._moving))]
 
     def _settle(self) -> None:
         for artist in self._still:
             artist.stale = False
 
-    def _plan(self, artists: list[Artist]) -> None:
+    def _plan(self, artists: list[Artist], scratch: Canvas) -> None:
         for ax in self._figure.axes:
             ax.apply_aspect()
             if any(ax.get_title(side) for side in ("left", "center", "right")):
-                ax.get_tightbbox(self._agg)  # This puts the titles in their places.
-        self._steps, self._stroker, self._paster = [], Stroker(self._agg), Paster(self._pixels)
-        self._letterer.forget_places()
-        self._underlay = np.zeros_like(self._pixels)
-        for index, (moves, run) in enumerate(groupby(artists, self._moving.__contains__)):
-            if moves:
-                self._steps += [partial(self._paint, artist) for artist in run]
-                continue
-            self._pixels[:] = 0
-            for artist in run:
-                artist.draw(self._agg)
-            if index == 0:
-                self._underlay = self._pixels.copy()
-            elif sprite := Sprite.lifted_from(self._pixels):
-                self._steps.append(partial(sprite.blend_onto, self._pixels))
+                ax.get_tightbbox(scratch.agg)  # This puts the titles in their places.
+        layers = batched(self._layers(artists, scratch), scratch.pixels.shape)
+        self._steps = list(map(self._step_for, layers))
         self._settle()
 
-    def _paint(self, artist: Artist) -> None:
+    def _layers(self, artists: list[Artist], scratch: Canvas) -> list[Layer]:
+        layers: list[Layer] = []
+        pixels, self._background = scratch.pixels, np.uint32(0)
+        pixels.fill(0)
+        for moves, run in groupby(artists, self._moving.__contains__):
+            if moves:
+                layers += run
+                continue
+            for artist in run:
+                artist.draw(scratch.agg)
+            if not layers:  # Most of the lowest layer is one colour, which is quickest to fill in.
+                self._background = pixels[0, 0]
+                pixels[pixels == self._background] = 0
+            if sprite := Sprite.lifted_from(pixels):
+                layers.append(sprite)
+        return layers
+
+    def _step_for(self, layer: Layer) -> Step:
         """The quick ways decline what they cannot match, and matplotlib draws that."""
-        if type(artist) is Line2D and self._stroker.paint(artist):
-            return
-        if type(artist) is Text and self._letterer.paint(artist):
-            return
-        if type(artist) is AxesImage and self._paster.paint(artist):
-            return
-        artist.draw(self._agg)
+        if isinstance(layer, Sprite):
+            return layer.blend_onto
+        layer.stale_callback = None  # Its axes and figure need not hear of every change.
+        if type(layer) is Line2D:
+            quickly = Stroker(layer).paint
+        elif type(layer) is Text:
+            quickly = Letterer(layer, self._typesetter).paint
+        elif type(layer) is AxesImage:
+            quickly = Paster(layer).paint
+        else:
+            return lambda canvas: layer.draw(canvas.agg)
+        return lambda canvas: quickly(canvas) or layer.draw(canvas.agg)
 
 
 def _drawing_order(parent: Figure | Axes) -> Iterator[Artist]:

@@ -3,10 +3,10 @@
 from functools import lru_cache
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
 
 from mlpviz.base.arrays import Array
+from mlpviz.scene.renderer.canvas import Canvas
 
 _ALL_BUT_LOW_BITS = np.uint32(0xFEFEFEFE)
 _MIDDLE = 0.499999  # Of a pixel. On an edge, matplotlib takes the value to the left or above.
@@ -17,14 +17,15 @@ Sampling = tuple[slice, int, Array]
 
 
 class Paster:
-    """It remembers where images go, so it lasts only as long as the axes' limits do."""
+    """It remembers where the image goes, so it lasts only as long as the axes' limits do."""
 
-    def __init__(self, canvas: Array) -> None:
-        self._canvas = canvas
-        self._samplings = lru_cache(maxsize=1024)(self._place)
+    def __init__(self, image: AxesImage) -> None:
+        self._image = image
+        self._samplings = lru_cache(maxsize=1)(self._place)
 
-    def paint(self, image: AxesImage) -> bool:
+    def paint(self, canvas: Canvas) -> bool:
         """Paint it and say so, or say that it is not of the simple kind."""
+        image = self._image
         data = np.asarray(image.get_array())
         if (
             data.dtype != np.uint8
@@ -38,7 +39,9 @@ class Paster:
         pixels: Array = np.ascontiguousarray(data).view(np.uint32)[..., 0]
         left, right, bottom, top = image.get_extent()
         ends = (left, bottom, right, top) if image.origin == "lower" else (left, top, right, bottom)
-        samplings = self._samplings(image.axes, ends, pixels.shape, image.get_interpolation())
+        samplings = self._samplings(
+            ends, pixels.shape, image.get_interpolation(), *canvas.pixels.shape
+        )
         if not samplings or pixels.min() < 0xFF000000:
             return False
         # Whole rows are cheap to average and to pick, so each direction takes a turn as the rows.
@@ -47,19 +50,25 @@ class Paster:
             for turn in range(doublings):
                 pixels = _doubled(pixels, round_up=turn % 2 == 0)
             pixels = pixels.take(picks, axis=0, mode="clip")
-        self._canvas[samplings[1][0], samplings[0][0]] = pixels
+        canvas.pixels[samplings[1][0], samplings[0][0]] = pixels
         return True
 
     def _place(
-        self, ax: Axes, ends: tuple[float, ...], shape: tuple[int, ...], interpolation: str
+        self,
+        ends: tuple[float, ...],
+        shape: tuple[int, ...],
+        interpolation: str,
+        height: int,
+        width: int,
     ) -> list[Sampling]:
         """For the columns and then the rows; nothing for an image that is bent or shrunk."""
+        ax = self._image.axes
         if interpolation not in ("bilinear", "nearest") or not ax.transData.is_affine:
             return []
         (x0, y0), (x1, y1) = ax.transData.transform([ends[:2], ends[2:]]).tolist()
         if min(abs(x1 - x0) / shape[1], abs(y1 - y0) / shape[0]) < 1:
             return []
-        (height, width), smooth, clip = self._canvas.shape, interpolation == "bilinear", ax.bbox
+        smooth, clip = interpolation == "bilinear", ax.bbox
         low, high = max(height - clip.y1, 0), min(height - clip.y0, height)
         return [
             _sampling(x0, x1, max(clip.x0, 0), min(clip.x1, width), shape[1], smooth),

@@ -1,69 +1,73 @@
-"""A picture that is mostly clear, kept as just the pixels that are not.
+"""Blend pictures that are mostly clear onto the canvas."""
 
-A pixel is one uint32 with red in its low byte. Red and blue, and then green and alpha, are far
-enough apart to be multiplied as a pair.
-"""
-
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from mlpviz.base.arrays import Array
+from mlpviz.scene.renderer.canvas import Canvas
 
-_PAIR = np.uint32(0x00FF00FF)
-_HALVES = np.uint32(0x00800080)
-_GREEN = np.uint32(0x0000FF00)
+_CLEAR = np.uint32(0x00FFFFFF)  # Alpha is the high byte, so this is the largest clear pixel.
 _OPAQUE = np.uint32(0xFF000000)
+_EVERY_CHANNEL = np.uint64(0x0001_0001_0001_0001)
+
+
+class Glaze(NamedTuple):
+    """Colour that partly covers some pixels. Each array has a uint16 for every channel."""
+
+    kept: Array  # How much of the background shows, out of 256.
+    own: Array  # The colour's share, times 256.
+
+    @classmethod
+    def of(cls, colors: Array, alpha: Array) -> "Glaze":
+        """From packed pixels and their alphas, which run to 255."""
+        wide = alpha.astype(np.uint64)
+        cover = ((wide + (wide >> 7)) * _EVERY_CHANNEL).view(np.uint16)
+        return cls(256 - cover, (colors | _OPAQUE).view(np.uint8) * cover + 128)
+
+    def over(self, pixels: Array) -> Array:
+        channels = pixels.view(np.uint8).astype(np.uint16)
+        channels *= self.kept
+        channels += self.own
+        channels >>= 8
+        return channels.astype(np.uint8).view(np.uint32)
 
 
 @dataclass(frozen=True, eq=False)
 class Sprite:
-    places: Array  # Positions in the flattened canvas.
-    kept: Array  # How much of the background shows, out of 256.
-    red_blue: Array  # The sprite's own share, times 256.
-    green: Array
+    """Only the pixels that are not clear, by their positions in the flattened canvas."""
+
+    solid_places: Array
+    solid: Array
+    glazed_places: Array
+    glaze: Glaze
 
     @classmethod
-    def lifted_from(cls, canvas: Array) -> "Sprite | None":
-        places = np.flatnonzero(canvas.ravel() > 0x00FFFFFF)
-        if not len(places):
+    def lifted_from(cls, pixels: Array) -> "Sprite | None":
+        """Take what is drawn on a clear canvas, and leave it clear again."""
+        flat = pixels.ravel()
+        rows = np.flatnonzero(pixels.max(axis=1) > _CLEAR)
+        if not len(rows):
             return None
-        pixels = canvas.ravel()[places]
-        cover = out_of_256(pixels >> 24)
-        return cls(places, 256 - cover, *_shares(pixels, cover))
+        places = np.flatnonzero(pixels[rows[0] : rows[-1] + 1] > _CLEAR) + rows[0] * pixels.shape[1]
+        colors = flat[places]
+        flat[places] = 0
+        is_solid = colors >= _OPAQUE
+        glazed = colors[~is_solid]
+        return cls(
+            places[is_solid], colors[is_solid], places[~is_solid], Glaze.of(glazed, glazed >> 24)
+        )
 
-    def blend_onto(self, canvas: Array) -> None:
-        flat = canvas.ravel()
-        flat[self.places] = _blended(flat.take(self.places), self.kept, self.red_blue, self.green)
+    @classmethod
+    def joined(cls, sprites: Sequence["Sprite"]) -> "Sprite":
+        """One for several that do not overlap."""
+        parts = [(s.solid_places, s.solid, s.glazed_places, *s.glaze) for s in sprites]
+        solid_places, solid, glazed_places, *glaze = map(np.concatenate, zip(*parts, strict=True))
+        return cls(solid_places, solid, glazed_places, Glaze(*glaze))
 
-
-def stencil(region: Array, cover: Array, ink: np.uint32) -> Callable[[], None]:
-    """A function that paints one colour through a mask whose values run to 256."""
-    layer = (256 - cover, *_shares(ink, cover))
-    return lambda: np.copyto(region, _blended(region, *layer))
-
-
-def out_of_256(alpha: Array) -> Array:
-    wide = alpha.astype(np.uint32)
-    return np.asarray(wide + (wide >> 7))
-
-
-def _shares(pixels: Array | np.uint32, cover: Array) -> tuple[Array, Array]:
-    return (pixels & _PAIR) * cover + _HALVES, (pixels >> 8 & _PAIR) * cover + _HALVES
-
-
-def _blended(under: Array, kept: Array, red_blue: Array, green: Array) -> Array:
-    low: Array = under & _PAIR
-    low *= kept
-    low += red_blue
-    low >>= 8
-    low &= _PAIR
-    high: Array = under >> 8
-    high &= _PAIR
-    high *= kept
-    high += green
-    high &= _GREEN
-    low |= high
-    low |= _OPAQUE
-    return low
+    def blend_onto(self, canvas: Canvas) -> None:
+        flat = canvas.pixels.ravel()
+        flat[self.glazed_places] = self.glaze.over(flat.take(self.glazed_places))
+        flat[self.solid_places] = self.solid

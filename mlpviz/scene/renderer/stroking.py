@@ -4,7 +4,7 @@ Most of the time in Line2D.draw goes into preparing the same graphics contexts a
 """
 
 from collections.abc import Callable
-from operator import is_
+from operator import is_, itemgetter
 from typing import Any
 
 import numpy as np
@@ -13,42 +13,45 @@ from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.lines import Line2D
 from matplotlib.path import Path
 
+from mlpviz.base.arrays import Array
+from mlpviz.scene.renderer.canvas import Canvas
+
 # All that set_data assigns. Were these renamed, lines would be slow again, but never wrong.
 _DATA = frozenset(("_xorig", "_yorig", "_invalidx", "_invalidy", "_stale"))
 
-Pen = Callable[[Path], object]
+Pen = Callable[[RendererAgg, Path], object]
 
 
 class Stroker:
     """Its pens hold the axes' limits, so it lasts only as long as they do."""
 
-    def __init__(self, agg: RendererAgg) -> None:
-        self._agg = agg
-        self._known: dict[Line2D, tuple[list[object], list[Pen]]] = {}
+    def __init__(self, line: Line2D) -> None:
+        self._line = line
+        self._style_in = itemgetter(*vars(line).keys() - _DATA)
+        self._style: tuple[object, ...] = ()
+        self._pens: list[Pen] = []
+        self._is_straight = True
 
-    def paint(self, line: Line2D) -> bool:
+    def paint(self, canvas: Canvas) -> bool:
         """Paint it and say so, or say that it is not a plain line through plain numbers."""
-        x, y = line.get_data()
-        if not (
-            type(x) is np.ndarray is type(y)
-            and x.dtype.kind == "f" == y.dtype.kind
-            and x.shape == y.shape == (x.size,)
-            and line.get_drawstyle() == "default"
-            and line.get_markevery() is None
-            and not line.get_path_effects()
-        ):
+        line = self._line
+        points = _plain_points(*line.get_data())
+        if points is None:
             return False
-        if not x.size:
+        if not len(points):
             return True
-        style, pens = self._known.get(line, ((), []))
-        if not style or not all(map(is_, style, _style_of(line))):
-            recorder = _PenRecorder(self._agg)
+        if not self._style or not all(map(is_, self._style, self._style_in(vars(line)))):
+            if not _is_plain(line):
+                return False
+            recorder = _PenRecorder(canvas.agg)
             line.draw(recorder)
-            pens = recorder.pens
-            self._known[line] = (_style_of(line), pens)
-        path = line.get_transform().transform_path_non_affine(Path(np.array([x, y]).T))
-        for pen in pens:
-            pen(path)
+            self._pens, self._style = recorder.pens, self._style_in(vars(line))
+            self._is_straight = line.get_transform().is_affine
+        if not self._is_straight:
+            points = np.asarray(line.get_transform().transform_non_affine(points))
+        path = Path(points)
+        for pen in self._pens:
+            pen(canvas.agg, path)
         return True
 
 
@@ -63,13 +66,13 @@ class _PenRecorder(RendererBase):
 
     def draw_path(self, gc: GraphicsContextBase, path: Path, *rest: Any) -> None:
         kept = self._copied(gc)
-        self.pens.append(lambda new: self._agg.draw_path(kept, new, *rest))
+        self.pens.append(lambda agg, new: agg.draw_path(kept, new, *rest))
 
     def draw_markers(
         self, gc: GraphicsContextBase, marker: Path, sizing: Any, path: Path, *rest: Any
     ) -> None:
         kept = self._copied(gc)
-        self.pens.append(lambda new: self._agg.draw_markers(kept, marker, sizing, new, *rest))
+        self.pens.append(lambda agg, new: agg.draw_markers(kept, marker, sizing, new, *rest))
 
     def _copied(self, gc: GraphicsContextBase) -> GraphicsContextBase:
         copy = self.new_gc()
@@ -77,5 +80,21 @@ class _PenRecorder(RendererBase):
         return copy
 
 
-def _style_of(line: Line2D) -> list[object]:
-    return [value for name, value in vars(line).items() if name not in _DATA]
+def _plain_points(x: Any, y: Any) -> Array | None:
+    """(points, 2), unless there are masks, dates, words or units for matplotlib to convert."""
+    if type(x) is list is type(y) and all(isinstance(value, int | float) for value in x + y):
+        x, y = np.array(x, float), np.array(y, float)
+    is_plain = (
+        type(x) is np.ndarray is type(y)
+        and x.dtype.kind == "f" == y.dtype.kind
+        and x.shape == y.shape == (x.size,)
+    )
+    return np.array([x, y]).T if is_plain else None
+
+
+def _is_plain(line: Line2D) -> bool:
+    return (
+        line.get_drawstyle() == "default"
+        and line.get_markevery() is None
+        and not line.get_path_effects()
+    )

@@ -49,7 +49,8 @@ def run(arguments: Sequence[str], frames: Iterable[Array] = ()) -> bytes:
 
 def count_frames(video: Path) -> int:
     """Read the file through without decoding it."""
-    listing = run(["-i", f"file:{video}", "-c", "copy", "-f", "framecrc", "-"])
+    source = ["-nofind_stream_info", "-i", f"file:{video}"]
+    listing = run([*source, "-c", "copy", "-f", "framecrc", "-"])
     return sum(not line.startswith(b"#") for line in listing.splitlines())
 
 

@@ -1,16 +1,19 @@
 """The network as nodes and edges."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.lines import Line2D
 
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.look import color
+from mlpviz.look.color import Color
 from mlpviz.look.slot import LINES, POINTS, UNDERLINE, Slot
-from mlpviz.panels.diagram_layout import Wiring, wire
+from mlpviz.panels.diagram_layout import Column, Wiring, wire
 from mlpviz.panels.diagram_words import (
     has_bias_numbers,
     mount_biases,
@@ -18,6 +21,7 @@ from mlpviz.panels.diagram_words import (
     write_names,
 )
 from mlpviz.panels.frame import Frame
+from mlpviz.panels.mesh import NO_LINE
 from mlpviz.panels.panel import Standard, Update, together
 from mlpviz.panels.parts.firing import firing_pixels, tint
 from mlpviz.panels.parts.plane_axes import limited_axes
@@ -101,25 +105,31 @@ def _mount_edges(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
 
 
 def _mount_discs(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
-    theme = view.theme
-    x, y = np.concatenate([column.centres for column in wiring.columns]).T
-    discs = ax.scatter(
-        x,
-        y,
-        s=(2 * wiring.radius) ** 2,
-        edgecolors=[theme.ink],
-        linewidths=min(2 * slot.look.unit, wiring.radius / 5),
-        zorder=LINES,
-    )
+    """A neuron of the last hidden layer takes the colour of the class that it votes for."""
+    theme, (first, *hidden, last) = view.theme, wiring.columns
+    style: dict[str, Any] = {
+        "markersize": 2 * wiring.radius,
+        "markeredgecolor": theme.ink,
+        "markeredgewidth": min(2 * slot.look.unit, wiring.radius / 5),
+        "zorder": LINES,
+    }
+
+    def discs(shade: Color, columns: Sequence[Column] = ()) -> Line2D:
+        centres = np.concatenate([NO_LINE, *(column.centres for column in columns)])
+        return ax.plot(*centres.T, "o", markerfacecolor=shade, **style)[0]
+
+    has_votes = bool(hidden) and view.has_data and view.picture.edge_labels != "symbols"
+    discs(theme.background, [first, last])
+    discs(theme.neutral, hidden[:-1] if has_votes else hidden)
+    if not has_votes:
+        return lambda frame: None
+    shades = dict.fromkeys([theme.neutral, *(swatch.tint for swatch in view.swatches)])
+    voters, parties = hidden[-1], {shade: discs(shade) for shade in shades}
 
     def update(frame: Frame) -> None:
-        shades = [theme.background] * len(wiring.columns[0].units)
-        for layer, column in enumerate(wiring.columns[1:-1]):
-            plain = view.picture.edge_labels == "symbols" or not view.has_data
-            shades += [
-                theme.neutral if plain else tint(frame, (layer, unit)) for unit in column.units
-            ]
-        discs.set_facecolor([*shades, *[theme.background] * len(wiring.columns[-1].units)])
+        tints = [tint(frame, (len(hidden) - 1, unit)) for unit in voters.units]
+        for shade, party in parties.items():
+            party.set_data(voters.centres[[found == shade for found in tints]].T)
 
     return update
 

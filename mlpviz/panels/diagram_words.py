@@ -4,7 +4,6 @@ from itertools import pairwise
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
@@ -12,6 +11,7 @@ from mlpviz.look.look import SMALLEST_TEXT
 from mlpviz.look.slot import BADGES, Slot
 from mlpviz.panels.diagram_layout import Wiring, label_places
 from mlpviz.panels.frame import Frame
+from mlpviz.panels.mesh import joined
 from mlpviz.panels.panel import Update
 from mlpviz.panels.parts.plated import Plated
 from mlpviz.panels.view import SUBSCRIPTS, View
@@ -97,7 +97,7 @@ def mount_edge_labels(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Updat
 
 
 def mount_biases(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
-    """Beneath each node as a number or, in a crowded diagram, as a short bar inside it."""
+    """Beneath each node as a number or, in a crowded diagram, as a short bar."""
     look, radius = slot.look, wiring.radius
     nodes = [
         (layer, unit, centre)
@@ -132,13 +132,17 @@ def _mount_bias_bars(
 
     reach = max(np.abs(biases(view.frame(p))).max() for p in view.survey()) or 1.0
     starts = np.array([centre for _, _, centre in nodes]) + np.array([0, 1.3 * radius])
-    bars = LineCollection([], linewidths=max(radius / 4, 1.5), zorder=BADGES, capstyle="butt")
-    ax.add_collection(bars, autolim=False)
+    width = max(radius / 4, 1.5)
+    below_zero, above_zero = (
+        ax.plot([], [], color=shade, linewidth=width, solid_capstyle="butt", zorder=BADGES)[0]
+        for shade in (view.theme.negative, view.theme.positive)
+    )
 
     def update(frame: Frame) -> None:
         shares = np.clip(biases(frame) / reach, -1, 1)
-        bars.set_segments(list(np.stack([starts, starts + np.outer(shares, (1.2 * radius, 0))], 1)))
-        bars.set(color=np.where(shares[:, None] < 0, view.theme.negative, view.theme.positive))
+        bars = np.stack([starts, starts + np.outer(shares, (1.2 * radius, 0))], axis=1)
+        below_zero.set_data(joined(list(bars[shares < 0])).T)
+        above_zero.set_data(joined(list(bars[shares > 0])).T)
 
     return update
 

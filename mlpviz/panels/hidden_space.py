@@ -24,7 +24,7 @@ from mlpviz.panels.parts.dots import Dots, Rings
 from mlpviz.panels.parts.pile_counts import PileCounts
 from mlpviz.panels.parts.plane_axes import annotate, limited_axes, margins
 from mlpviz.panels.parts.shading import OutputShading
-from mlpviz.panels.sweeping import grid_shape, has_steps, sweep
+from mlpviz.panels.sweeping import grid_shape, has_steps, rough_values, sweep
 from mlpviz.panels.view import View
 
 _MOST_WALLED_CLASSES = 10
@@ -135,7 +135,7 @@ def _mount_mesh(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpace)
     line.set_visible(space.units > 1)
 
     def update(frame: Frame) -> None:
-        bent = space.project(frame.network.forward(inputs).values[layer])
+        bent = space.project(rough_values(frame.network, inputs, layer))
         line.set_data(np.where(breaks, np.nan, bent).T)
 
     return update

@@ -10,6 +10,7 @@ from mlpviz.network.activations import activation
 from mlpviz.network.network import Network
 from mlpviz.panels import projection
 from mlpviz.panels.projection import CUBE_CORNERS, Projection
+from mlpviz.panels.sweeping import rough_values
 from mlpviz.panels.view import View
 
 _SURVEY_WORK = 400_000_000  # Frames × points × parameters, spent on finding the limits.
@@ -45,6 +46,13 @@ def output_direction(view: View, layer: int, position: int = -1) -> Array | None
     return np.asarray(weights[:, 0] if weights.shape[1] == 1 else weights[:, 1] - weights[:, 0])
 
 
+def _surveyed(view: View, position: int, layer: int) -> Array:
+    snapshot = view.run.networks[position]
+    if isinstance(snapshot, Network):
+        return rough_values(snapshot, view.points.X, layer)
+    return view.frame(position).values(layer)
+
+
 def _fit(view: View, layer: int) -> LayerSpace:
     affordable = _SURVEY_WORK // (len(view.points) * view.final.parameter_count)
     positions = view.survey(max(affordable, 8))
@@ -65,7 +73,7 @@ def _fit(view: View, layer: int) -> LayerSpace:
     if units <= 3 and bounds:
         low, high = np.full(units, float(bounds[0])), np.full(units, float(bounds[1]))
     else:
-        seen = (project(view.frame(position).values(layer)) for position in positions)
+        seen = (project(_surveyed(view, position, layer)) for position in positions)
         extremes = np.concatenate([(places.min(axis=0), places.max(axis=0)) for places in seen])
         low, high = extremes.min(axis=0), extremes.max(axis=0)
         high = np.where(high - low > 1e-9, high, low + 1)

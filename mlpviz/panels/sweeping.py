@@ -5,10 +5,11 @@ from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from mlpviz.base.arrays import Array
 from mlpviz.data.plane import Plane
-from mlpviz.network.network import Network, dense
+from mlpviz.network.network import Network, Pass, dense
 from mlpviz.panels.field import Field, Values
 from mlpviz.panels.mesh import Cells, Grid
 from mlpviz.run.run import Snapshot
@@ -81,12 +82,25 @@ def sweep(
     return Field(plane, mesh, probe(mesh.places), None if is_smooth and is_gentle else probe)
 
 
-def _values(network: Network, first_sums: Array) -> Values:
+def rough_values(network: Network, X: Array, layer: int) -> Array:
+    """A hidden layer's values, exact enough to place them on a panel."""
+    first_sums = dense(network.input_map(X), network.weights[0], network.biases[0])
+    # Rounding would settle a step neuron's ties differently.
+    precision = np.float64 if has_steps(network) else np.float32
+    return _forward(network, first_sums, precision).values[layer]
+
+
+def _forward(network: Network, first_sums: Array, precision: DTypeLike) -> Pass:
     # Single precision is ample for a picture. A network on its way to diverging can overflow it.
     with np.errstate(over="ignore", invalid="ignore"):
-        result = network.forward_from(0, first_sums)
-        if not np.isfinite(result.sums[-1].sum()):
-            result = network.forward_from(0, np.nan_to_num(first_sums).astype(np.float64))
+        result = network.forward_from(0, first_sums.astype(precision, copy=False))
+        if np.isfinite(result.sums[-1].sum()):
+            return result
+        return network.forward_from(0, np.nan_to_num(first_sums).astype(np.float64))
+
+
+def _values(network: Network, first_sums: Array) -> Values:
+    result = _forward(network, first_sums, first_sums.dtype)
     outputs, z, last = network.read_out(result), result.sums[-1], network.activations[-1]
     if z.shape[1] == 1 and last in (*_RISING, "step"):
         scores = np.concatenate([np.zeros_like(z.T), z.T]).T

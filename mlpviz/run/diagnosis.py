@@ -1,5 +1,7 @@
 """What ails a neuron or a run, and how much each neuron matters."""
 
+from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -53,33 +55,45 @@ def ailments(network: Network, X: Array) -> dict[Neuron, Ailment]:
 
 
 def _ailments_on(network: Network, X: Array, strictness: float) -> dict[Neuron, Ailment]:
-    result, found = network.forward(X), {}
+    result = network.forward(X)
+    found: dict[Neuron, Ailment] = {}
     for layer, name in enumerate(network.activations[:-1]):
         z, a = result.sums[layer], result.values[layer]
-        low, high = z.min(axis=0), z.max(axis=0)
-        kinds = np.full(len(low), "", dtype=object)
-        if name in _FLAT_BEYOND:
-            flat = _FLAT_BEYOND[name]
-            kinds[(np.abs(z) > flat).mean(axis=0) >= 0.99 * strictness] = "saturated"
-            kinds[low > flat], kinds[high < -flat] = "always on", "always off"
-        elif name == "step":
-            kinds[low >= 0], kinds[high < 0] = "always on", "dead"
-        elif name in _SILENT_BELOW:
-            kinds[high <= _SILENT_BELOW[name]] = "dead"
-        kinds[(low == high) & (kinds == "")] = "constant"
-        for unit in np.flatnonzero(kinds != "").tolist():
-            found[layer, unit] = Ailment(kinds[unit])
-
-        varying = np.flatnonzero((kinds == "") | (kinds == "saturated"))
-        # Twins rise and fall together, and also put their thresholds in the same place.
-        likeness = np.tril(_cosines(a[:, varying] - a[:, varying].mean(axis=0)), -1)
-        closeness = np.minimum(np.abs(likeness), np.abs(_cosines(z[:, varying])))
-        alike = closeness > _ALIKE - (1 - strictness) * 0.01
-        for later in np.flatnonzero(alike.any(axis=1)):
-            earlier = alike[later].argmax()
-            kind = "duplicate" if likeness[later, earlier] > 0 else "mirror"
-            found[layer, int(varying[later])] = Ailment(kind, int(varying[earlier]))
+        flat_rows = (np.abs(z) > _FLAT_BEYOND.get(name, np.inf)).sum(axis=0)
+        facts = (z.min(axis=0), z.max(axis=0), flat_rows >= 0.99 * strictness * len(z))
+        kinds = list(map(partial(_kind, name), *(fact.tolist() for fact in facts)))
+        found |= {(layer, unit): Ailment(kind) for unit, kind in enumerate(kinds) if kind}
+        varying = [unit for unit, kind in enumerate(kinds) if kind in ("", "saturated")]
+        least = _ALIKE - (1 - strictness) * 0.01
+        for later, earlier, kind in _twins(z[:, varying], a[:, varying], least):
+            found[layer, varying[later]] = Ailment(kind, varying[earlier])
     return found
+
+
+def _kind(name: str, low: float, high: float, is_mostly_flat: bool) -> str:
+    """What ails a neuron whose sums run from `low` to `high`, if anything does."""
+    if name == "step" and (low >= 0 or high < 0):
+        return "always on" if low >= 0 else "dead"
+    if high <= _SILENT_BELOW.get(name, -np.inf):
+        return "dead"
+    if max(low, -high) > _FLAT_BEYOND.get(name, np.inf):
+        return "always on" if low > 0 else "always off"
+    if is_mostly_flat:
+        return "saturated"
+    return "constant" if low == high else ""
+
+
+def _twins(z: Array, a: Array, least: float) -> Iterator[tuple[int, int, str]]:
+    """Twins put their thresholds in the same place, and also rise and fall together."""
+    aligned = np.abs(_cosines(z)) > least
+    np.fill_diagonal(aligned, False)
+    if not aligned.any():
+        return
+    likeness = np.tril(_cosines(a - a.mean(axis=0)), -1)
+    alike = aligned & (np.abs(likeness) > least)
+    for later in np.flatnonzero(alike.any(axis=1)).tolist():
+        earlier = int(alike[later].argmax())
+        yield later, earlier, "duplicate" if likeness[later, earlier] > 0 else "mirror"
 
 
 def _cosines(columns: Array) -> Array:

@@ -25,13 +25,12 @@ class PileCounts:
         look, box = self._slot.look, self._ax.bbox
         pixels = self._ax.transData.transform(places)
         spots = np.round(pixels / _SPOT_PIXELS) @ (1, 100_000)
-        _, first, counts = np.unique(spots, return_index=True, return_counts=True)
+        found, counts = np.unique(spots, return_counts=True)
+        crowded = np.flatnonzero(counts >= self._least)
         piles: list[tuple[Array, int]] = []
-        for index in np.argsort(-counts, kind="stable")[: len(self._labels)]:
-            spot = pixels[first[index]]
-            if counts[index] >= self._least and all(
-                np.abs(spot - other).max() > 6 * look.small for other, _ in piles
-            ):
+        for index in sorted(crowded, key=lambda index: -counts[index])[: len(self._labels)]:
+            spot = pixels[np.argmax(spots == found[index])]
+            if all(np.abs(spot - other).max() > 6 * look.small for other, _ in piles):
                 piles.append((spot, counts[index]))
         for label in self._labels[len(piles) :]:
             reword(label, "")

@@ -24,6 +24,11 @@ def one_blas_thread() -> AbstractContextManager[Any]:
     return limiter
 
 
+def blas_threads() -> int:
+    """How many cores arithmetic may use, within any limit that the user or a sweep has set."""
+    return int(min((library["num_threads"] for library in _blas().info()), default=1))
+
+
 @cache
 def _blas() -> Any:
     return ThreadpoolController().select(user_api="blas")

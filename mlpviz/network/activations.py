@@ -46,6 +46,7 @@ def tanh(z: Array) -> Array:
 
 
 def softmax(z: Array) -> Array:
+    z = np.asfortranarray(z)  # Sums along short rows are slow otherwise.
     exps: Array = np.exp(z - z.max(axis=1, keepdims=True))
     exps /= exps.sum(axis=1, keepdims=True)
     return exps

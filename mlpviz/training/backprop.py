@@ -15,6 +15,7 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.network.activations import Activation
+from mlpviz.training import squashing
 
 # The factor on (a - target) that each loss gives. Cross-entropy, marked 0, needs no slope.
 SQUARED_FACTOR = {"cross-entropy": 0.0, "squared": 2.0, "half-squared": 1.0}
@@ -47,9 +48,8 @@ def backpropagate(
     sums, values = [], [X]
     for (weights, biases), activation in zip(layers, activations, strict=True):
         z = values[-1] @ weights  # (rows, out)
-        z += biases
         sums.append(z)
-        values.append(activation.value(z))
+        values.append(_fire(activation, z, biases))
 
     delta = output_delta(activations[-1], sums[-1], values[-1], y, loss)
     for index in reversed(range(len(layers))):
@@ -57,7 +57,23 @@ def backpropagate(
         np.matmul(np.ones(len(delta), delta.dtype), delta, out=gradients[index].biases)
         if index:
             delta = delta @ layers[index].weights.T  # (rows, in)
-            delta *= activations[index - 1].slope(sums[index - 1], values[index])
+            _scale_by_slope(activations[index - 1], delta, sums[index - 1], values[index])
+
+
+def _fire(activation: Activation, z: Array, biases: Array) -> Array:
+    """f(z + b). It leaves z + b in z, unless the slope can be had from the values alone."""
+    if activation.name in squashing.NAMES:
+        squashing.squash(z, biases, activation.name == "tanh")
+        return z
+    z += biases
+    return activation.value(z)
+
+
+def _scale_by_slope(activation: Activation, delta: Array, z: Array, a: Array) -> None:
+    if activation.name in squashing.NAMES:
+        squashing.scale_by_slope(delta, a, activation.name == "tanh")
+    else:
+        delta *= activation.slope(z, a)
 
 
 def output_delta(activation: Activation, z: Array, a: Array, y: Array, loss: str) -> Array:

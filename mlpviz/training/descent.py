@@ -1,29 +1,24 @@
 """The state of one gradient descent, stepped by the compiled kernel or by BLAS."""
 
 import math
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import Any
+from contextlib import AbstractContextManager
 
 import numpy as np
-from numba.core import event
 
 from mlpviz.base.arrays import Array
-from mlpviz.base.machine import keep_freed_memory, one_blas_thread
-from mlpviz.base.progress import log
+from mlpviz.base.machine import keep_freed_memory
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.activations import activation
 from mlpviz.network.network import Network
 from mlpviz.training import kernel
-from mlpviz.training.backprop import SQUARED_FACTOR, backpropagate, layers_in
+from mlpviz.training.backprop import SQUARED_FACTOR, layers_in
+from mlpviz.training.blocks import Blocks
 from mlpviz.training.plan import Plan
 
 # Costs are in multiply-adds. Past this much for a step, matrix products repay their overhead.
 _KERNEL_STEP_COST = 120_000
 _ACTIVATION_COST = 25
 _SLICE_COST = 100_000_000  # Between looks at Ctrl-C and the progress bar.
-_THREADED_COST = 4_000_000
-_BLOCK_VALUES = 160_000
 _RUNAWAY = 1e8
 
 
@@ -59,7 +54,7 @@ class Descent:
         self.uses_kernel = self.batch == 1 or cost <= _KERNEL_STEP_COST
         if plan.precision == "single" and not self.uses_kernel:
             self.X = self.X.astype(np.float32)
-        self._is_large = cost > _THREADED_COST
+        self._blocks = Blocks(self.X, self.y, self.start.sizes, self._activations, plan.loss)
         keep_freed_memory()
         self._slice = max(1, _SLICE_COST // cost)
         self._rng = np.random.default_rng([plan.seed, 0])
@@ -80,8 +75,7 @@ class Descent:
         return not np.abs(self.parameters).max() <= self._ceiling
 
     def threads(self) -> AbstractContextManager[object]:
-        """Only large products gain from more than one thread."""
-        return nullcontext() if self._is_large else one_blas_thread()
+        return self._blocks.threads(self.batch, len(self.parameters))
 
     def network(self) -> Network:
         weights, biases = zip(*self._layers, strict=True)
@@ -136,45 +130,16 @@ class Descent:
         )
 
     def _advance_on_blas(self, order: Array, until: int) -> None:
-        block = max(256, _BLOCK_VALUES // max(self.start.sizes))
-        # A batch too large for the cache goes through in blocks, whose gradients add up.
-        working = np.empty_like(self.parameters, dtype=self.X.dtype)
-        part = np.empty_like(working)
-        layers = layers_in(working, self.start.sizes)
-        gradients = layers_in(part, self.start.sizes)
+        rows = order if self._shuffles else range(len(order))
         while self.step < until:
             start = self.step % self.steps_per_epoch * self.batch
-            end = min(start + self.batch, len(order))
-            working[:] = self.parameters  # These stay in double precision, as the moments do.
-            for first in range(start, end, block):
-                span = slice(first, min(first + block, end))
-                rows = order[span] if self._shuffles else span
-                X, y = self.X[rows], self.y[rows]
-                backpropagate(layers, self._activations, X, y, self.plan.loss, gradients)
-                self._gradient += part
+            batch = rows[start : start + self.batch]
+            self._blocks.add_gradient(self.parameters, batch, self._gradient)
             self.step += 1
             kernel.update(
-                self.parameters, self._gradient, self._moments, self._rule, self.step, end - start
+                self.parameters, self._gradient, self._moments, self._rule, self.step, len(batch)
             )
         if self.plan.until_solved and not self.step % self.steps_per_epoch and not self.diverged:
             weights, biases = zip(*self._layers, strict=True)
             unscaled = Network(weights, biases, self.start.activations)
             self.streak = self.streak + 1 if (unscaled.predict(self.X) == self.y).all() else 0
-
-
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    said = False
-
-    def on_start(self, compilation: Any) -> None:
-        if not self.said:
-            log.info("Compiling the trainer. This takes a few seconds, once after installing.")
-        self.said = True
-
-    def on_end(self, compilation: Any) -> None:
-        pass
-
-
-@contextmanager
-def announcing_compilation() -> Iterator[None]:
-    with event.install_listener("numba:compile", _CompileNotice()):
-        yield

@@ -6,15 +6,12 @@ which spares every index a check for negative values and lets the loops vectoris
 """
 
 import math
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 
 from mlpviz.base.arrays import Array
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from mlpviz.training.compiling import compiled
 
 ACTIVATIONS = ("linear", "sigmoid", "tanh", "relu", "leaky_relu", "gelu", "silu", "sine", "softmax")
 LINEAR, SIGMOID, TANH, RELU, LEAKY_RELU, GELU, SILU, SINE, SOFTMAX = range(len(ACTIVATIONS))
@@ -23,23 +20,8 @@ SGD, MOMENTUM, ADAM = range(len(OPTIMIZERS))
 # PyTorch's usual constants.
 BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8
 _UNBIASED_FROM = 40_000  # From this step on, 1 - beta ** step is exactly 1.
-# Sums may be reordered, but NaN must stay NaN so that divergence shows.
-_MATH = {"reassoc", "contract", "nsz", "arcp"}
 
 Rule = tuple[int, float, float, float]  # optimizer, rate, weight decay, L1
-
-
-def compiled(function: Function) -> Function:
-    options = {
-        "fastmath": _MATH,
-        "error_model": "numpy",
-        "no_cfunc_wrapper": True,
-        "forceinline": True,
-    }
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # Neither the package nor the user's cache folder can be written.
-        return cast(Function, numba.njit(**options)(function))
 
 
 @compiled

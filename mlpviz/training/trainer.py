@@ -29,7 +29,8 @@ class Trainer:
 
     def fit(self, callbacks: Sequence[Watcher], quiet: bool = False) -> str:
         """Train, and say why it ended early: "solved", "stopped" or "diverged"; else ""."""
-        from mlpviz.training.descent import Descent, announcing_compilation
+        from mlpviz.training.compiling import announcing_compilation
+        from mlpviz.training.descent import Descent
 
         check_trainable(self.plan.start)
         watchers = as_callbacks(callbacks, self.asked.every)

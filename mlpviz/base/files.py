@@ -1,4 +1,4 @@
-"""Outputs that appear whole or not at all."""
+"""Paths as users type them, and outputs that appear whole or not at all."""
 
 import errno
 import os
@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from mlpviz.base.errors import MlpvizError
 
@@ -80,11 +81,18 @@ def write_text(path: PathLike, text: str) -> None:
         draft.write_text(text, encoding="utf-8", newline="\n")
 
 
-def read_bytes(path: PathLike) -> bytes:
+@contextmanager
+def reading(path: PathLike) -> Iterator[BinaryIO]:
     try:
-        return expanded(path).read_bytes()
+        with expanded(path).open("rb") as stream:
+            yield stream
     except OSError as error:
         raise MlpvizError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def read_bytes(path: PathLike) -> bytes:
+    with reading(path) as stream:
+        return stream.read()
 
 
 def require_suffix(path: PathLike, suffix: str, kind: str) -> None:

@@ -270,6 +270,12 @@ VARIABLE = [
 ]
 
 
+def check_known(values: Mapping[str, Any], *groups: type[Settings]) -> None:
+    known = [name for group in groups for name in group.names()]
+    for name in values.keys() - known:
+        raise unknown("setting", name, known)
+
+
 def takes(*groups: type[Settings]) -> Callable[[Function], Function]:
     """Show the settings behind a function's `**settings` in its signature, for help and hints."""
 

@@ -91,6 +91,11 @@ class Dataset:
         """The training rows' labels as they were given."""
         return self.y if self.is_regression else np.array(self.classes)[self.y]
 
+    @property
+    def parts(self) -> list[Dataset]:
+        """The training rows, and the test rows if there are any."""
+        return [self, self.test] if self.test else [self]
+
     def __len__(self) -> int:
         return len(self.X)
 

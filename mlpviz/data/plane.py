@@ -89,9 +89,8 @@ def input_plane(data: Dataset) -> Plane:
     """All of input space, for one or two features."""
     if data.X.shape[1] == 2:
         return column_plane(data, 0, 1)
-    parts = [data, data.test] if data.test else [data]
-    across = padded(np.concatenate([part.X[:, 0] for part in parts]))
-    targets = np.concatenate([part.y for part in parts])
+    across = padded(np.concatenate([part.X[:, 0] for part in data.parts]))
+    targets = np.concatenate([part.y for part in data.parts])
     up = padded(targets) if data.is_regression else (-0.6, len(data.classes) - 0.4)
     reader = np.array([[1.0, 0.0]])
     labels = (data.feature_names[0], data.label_name)
@@ -157,6 +156,12 @@ def discriminant_directions(centred: Array, y: Array) -> Array:
     return directions
 
 
+def stretched(shares: Array, limits: Limits) -> Array:
+    """Places in the unit square, as places within the limits."""
+    left, right, bottom, top = limits
+    return np.asarray(shares * (right - left, top - bottom) + (left, bottom))
+
+
 def padded(values: Array) -> tuple[float, float]:
     """Limits with a margin, which is wide for points on a coarse lattice."""
     low, high = float(values.min()), float(values.max())
@@ -196,8 +201,7 @@ def _through_mean(data: Dataset, directions: Array, scale: Array, method: str) -
 
 
 def _places(data: Dataset, origin: Array, reader: Array) -> Array:
-    parts = [data, data.test] if data.test else [data]
-    return np.asarray(np.concatenate([part.X @ reader for part in parts]) - origin @ reader)
+    return np.asarray(np.concatenate([part.X @ reader for part in data.parts]) - origin @ reader)
 
 
 def _limits(places: Array) -> Limits:

@@ -78,7 +78,6 @@ def thinned_together(runs: Sequence[Run], frames: int) -> list[Run]:
     chosen = timeline[pacing.evenly(np.mean(journeys, axis=0), frames)]
 
     def shown(run: Run) -> list[int]:
-        latest = np.maximum(np.searchsorted(run.epochs, chosen, side="right") - 1, 0)
-        return sorted({*latest.tolist(), len(run) - 1})
+        return sorted({*pacing.latest(run.epochs, chosen).tolist(), len(run) - 1})
 
     return [run.keeping(shown(run)) for run in runs]

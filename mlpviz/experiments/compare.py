@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mlpviz.base.errors import MlpvizError, unknown
+from mlpviz.base.errors import MlpvizError
 from mlpviz.base.progress import log
-from mlpviz.base.settings import DataSettings, PictureSettings, TrainingSettings, takes
+from mlpviz.base.settings import DataSettings, PictureSettings, TrainingSettings, check_known, takes
 from mlpviz.data.dataset import Dataset
 from mlpviz.experiments.clock import shared_clock, thinned_together, train_by_clock
 from mlpviz.experiments.rehearsal import rehearse, untrained
@@ -39,9 +39,7 @@ def compare(
             else {f"run {n}": r for n, r in enumerate(subject, 1)}
         )
         return Scene(runs, **settings)
-    known = [*DataSettings.names(), *TrainingSettings.names(), *PictureSettings.names()]
-    for name in settings.keys() - known:
-        raise unknown("setting", name, known)
+    check_known(settings, DataSettings, TrainingSettings, PictureSettings)
     picture = PictureSettings.among(settings).given()
     trainers = rivals(from_dataset(subject), vary, settings)
     rehearse({name: untrained(trainer) for name, trainer in trainers.items()}, picture)

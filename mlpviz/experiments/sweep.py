@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from mlpviz.base import limits
-from mlpviz.base.errors import MlpvizError, option, unknown
+from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.progress import log, progress
-from mlpviz.base.settings import DataSettings, SweepSettings, TrainingSettings, takes
+from mlpviz.base.settings import DataSettings, SweepSettings, TrainingSettings, check_known, takes
 from mlpviz.data.dataset import Dataset
 from mlpviz.experiments import tally
 from mlpviz.experiments.clock import shared_clock, thinned_together, train_by_clock
@@ -80,9 +80,7 @@ def sweep(
     It runs through joblib, so `joblib.parallel_config(backend="dask")` moves it to a cluster.
     Ctrl-C keeps the seeds that have finished.
     """
-    known = [*SweepSettings.names(), *DataSettings.names(), *TrainingSettings.names()]
-    for name in settings.keys() - known:
-        raise unknown("setting", name, known)
+    check_known(settings, SweepSettings, DataSettings, TrainingSettings)
     return run_sweep(from_dataset(data), vary, settings, quiet)
 
 

@@ -78,12 +78,13 @@ def check_targets(job: Job) -> None:
         checks += [(str(Path(job.bundle, n)), given) for n, given in bundle.pictures(job).items()]
     picture = PictureSettings.among(job.settings)
     for path, given in checks:
+        from mlpviz.scene.morph import has_no_epochs
         from mlpviz.scene.scene import check_output
         from mlpviz.scene.single import SQUARE
 
         output = OutputSettings.of(given)
         if picture.morph and output.at_epoch:
-            raise MlpvizError(f"A morph has no epochs. Drop {option('at_epoch')}.")
+            raise has_no_epochs()
         check_output(path, picture.size or SQUARE, None, output)
     for path in (*records(job), *bundle.new_files(job)):
         prepare(path)

@@ -85,8 +85,10 @@ class Network:
 
     def forward(self, X: Any) -> Pass:
         """Every layer's values for points in the user's units."""
-        inputs = self.input_map(as_rows(X, self.features))
-        return self.forward_from(0, dense(inputs, self.weights[0], self.biases[0]))
+        return self.forward_from(0, self.first_sums(as_rows(X, self.features)))
+
+    def first_sums(self, rows: Array) -> Array:
+        return dense(self.input_map(rows), self.weights[0], self.biases[0])
 
     def forward_from(self, layer: int, z: Array) -> Pass:
         """Go on from the sums of a layer (counted from 0), in their own precision."""
@@ -107,11 +109,7 @@ class Network:
             share = softmax(a) if a.shape[1] > 1 else sigmoid(z)
         else:
             share = (a - last.bounds[0]) / (last.bounds[1] - last.bounds[0])
-        if share.shape[1] == 1:
-            return np.concatenate([1 - share.T, share.T]).T
-        # Outputs that score their classes independently; if none fires, they tie.
-        share = share + np.finfo(share.dtype).tiny
-        return np.asarray(share / share.sum(axis=1, keepdims=True))
+        return as_probabilities(share)
 
     def outputs(self, X: Any) -> Array:
         """`read_out` for any number of rows, in bounded memory."""
@@ -216,6 +214,14 @@ def check_size(sizes: Sequence[int]) -> int:
     parameters = sum((inputs + 1) * outputs for inputs, outputs in pairwise(sizes))
     limits.PARAMETERS.check(parameters)
     return parameters
+
+
+def as_probabilities(shares: Array) -> Array:
+    """From one column that scores the second class, or one for each that scores it alone."""
+    if shares.shape[1] == 1:
+        return np.concatenate([1 - shares.T, shares.T]).T
+    shares = shares + np.finfo(shares.dtype).tiny  # If no output fires, they tie.
+    return np.asarray(shares / shares.sum(axis=1, keepdims=True))
 
 
 def decide(outputs: Array) -> Array:

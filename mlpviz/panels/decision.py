@@ -16,6 +16,7 @@ from mlpviz.panels.parts.badges import NumberedLines, shows_lines
 from mlpviz.panels.parts.curves import curve_along
 from mlpviz.panels.parts.dots import Dots, Rings
 from mlpviz.panels.parts.firing import threshold
+from mlpviz.panels.parts.lines import empty_line
 from mlpviz.panels.parts.plane_axes import plane_axes
 from mlpviz.panels.parts.shading import OutputShading
 from mlpviz.panels.sweeping import grid_shape
@@ -81,12 +82,7 @@ class Partition(Standard):
             color.mix(theme.negative, theme.background, 0.2),
         ]
         width = max(1.3 * slot.look.unit, 0.8)
-        creases = [
-            ax.plot([], [], color=shades[layer > 0], linewidth=width, zorder=UNDERLINE, snap=False)[
-                0
-            ]
-            for layer in layers
-        ]
+        creases = [empty_line(ax, shades[layer > 0], width, UNDERLINE) for layer in layers]
         shape = grid_shape(view.final, *ax.bbox.size)
 
         def update(frame: Frame) -> None:
@@ -113,10 +109,7 @@ class Data(Standard):
 
 def boundary_line(ax: Axes, slot: Slot) -> Line2D:
     width = max(min(3.8 * slot.look.unit, min(ax.bbox.size) / 90), 1.2)
-    ink = slot.look.theme.ink
-    return ax.plot([], [], color=ink, linewidth=width, zorder=LINES, snap=False, label="boundary")[
-        0
-    ]
+    return empty_line(ax, slot.look.theme.ink, width, LINES, label="boundary")
 
 
 def _mount_region(ax: Axes, slot: Slot, view: View) -> Update:

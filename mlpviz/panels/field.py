@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.path import Path
 
 from mlpviz.base.arrays import Array
-from mlpviz.data.plane import Plane
+from mlpviz.data.plane import Plane, stretched
 from mlpviz.panels.mesh import Cells, Grid, joined
 
 
@@ -75,8 +75,7 @@ class Field:
         return np.split(self.mesh.refined(np.concatenate(lines), lead_at), np.cumsum(lengths)[:-1])
 
     def _in_units(self, unit_places: Array) -> Array:
-        left, right, bottom, top = self.plane.limits
-        return np.asarray(unit_places * (right - left, top - bottom) + (left, bottom))
+        return stretched(unit_places, self.plane.limits)
 
 
 def _leads_in(scores: Array) -> Array:

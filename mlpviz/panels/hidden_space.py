@@ -6,20 +6,19 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
-from matplotlib.lines import Line2D
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.data.plane import Plane
-from mlpviz.look import color
-from mlpviz.look.slot import LINES, UNDERLINE, Slot
+from mlpviz.look.slot import LINES, Slot
 from mlpviz.look.ticks import round_ticks, spaced_ticks
 from mlpviz.network.network import Network
-from mlpviz.panels import projection
+from mlpviz.panels.cube import cube_edges, dividing_walls
 from mlpviz.panels.decision import boundary_line
 from mlpviz.panels.frame import Frame
 from mlpviz.panels.layer_space import LayerSpace, layer_space, output_direction
 from mlpviz.panels.panel import Standard, Update, together
+from mlpviz.panels.parts.bent_grid import grid_line, grid_places
 from mlpviz.panels.parts.dots import Dots, Rings
 from mlpviz.panels.parts.pile_counts import PileCounts
 from mlpviz.panels.parts.plane_axes import annotate, limited_axes, margins
@@ -68,7 +67,7 @@ class HiddenSpace(Standard):
         is_weighted = isinstance(view.final, Network)
         updates = [_mount_points(ax, slot, view, layer, space)]
         if is_weighted and not view.plane.description and not has_steps(view.final):
-            updates.append(_mount_mesh(ax, slot, view, layer, space))
+            updates.append(_mount_grid(ax, slot, view, layer, space))
         if space.units == 3:
             _draw_cube(ax, slot, view, layer, space)
         if is_weighted and space.exact:
@@ -122,15 +121,9 @@ def _mount_points(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpac
     return update
 
 
-def mesh_line(ax: Axes, slot: Slot) -> Line2D:
-    theme = slot.look.theme
-    shade, width = color.mix(theme.muted, theme.background, 0.55), max(slot.look.unit, 0.7)
-    return ax.plot([], [], color=shade, linewidth=width, zorder=UNDERLINE, snap=False)[0]
-
-
-def _mount_mesh(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpace) -> Update:
+def _mount_grid(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpace) -> Update:
     """Input space's square grid, as the layer bends it."""
-    places, line = projection.grid_lines(view.slice.plane.limits), mesh_line(ax, slot)
+    places, line = grid_places(view.slice.plane.limits), grid_line(ax, slot)
     breaks, inputs = np.isnan(places[:, :1]), view.plane.lift(np.nan_to_num(places))
     line.set_visible(space.units > 1)
 
@@ -161,7 +154,7 @@ def _mount_region(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpac
 
 def _draw_cube(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpace) -> None:
     look, low, high = slot.look, space.low, space.high
-    edges = space.project(projection.cube_edges(low, high))
+    edges = space.project(cube_edges(low, high))
     ax.plot(*edges.T, color=view.theme.muted, linewidth=max(look.unit, 0.8), zorder=0, snap=False)
     middles = np.array([(0.5, a, b) for a in (0, 1) for b in (0, 1)])
     for unit in range(3):
@@ -193,7 +186,7 @@ def _mount_walls(ax: Axes, slot: Slot, view: View, space: LayerSpace) -> Update:
     def update(frame: Frame) -> None:
         weights, biases = frame.network.weights[-1], frame.network.biases[-1]
         if len(biases) <= _MOST_WALLED_CLASSES:
-            found = projection.dividing_walls(weights, biases, space.low, space.high)
+            found = dividing_walls(weights, biases, space.low, space.high)
             walls.set_verts([space.project(wall) for wall in found])
 
     return update

@@ -9,7 +9,8 @@ from mlpviz.data.plane import Limits, principal_directions
 from mlpviz.network.activations import activation
 from mlpviz.network.network import Network
 from mlpviz.panels import projection
-from mlpviz.panels.projection import CUBE_CORNERS, Projection
+from mlpviz.panels.cube import CUBE_CORNERS, cube_view
+from mlpviz.panels.projection import Projection
 from mlpviz.panels.sweeping import rough_values
 from mlpviz.panels.view import View
 
@@ -83,7 +84,7 @@ def _fit(view: View, layer: int) -> LayerSpace:
         project = Projection(np.zeros(1), np.array([[1.0, 0.0]]))
         corners = np.column_stack([corners, (-1, 1)])
     elif units == 3:
-        project = projection.cube_view(low, high, direction)
+        project = cube_view(low, high, direction)
         corners, margin = project(low + CUBE_CORNERS * (high - low)), 0.1
     (left, bottom), (right, top) = corners.min(axis=0), corners.max(axis=0)
     across, up = margin * (right - left), margin * (top - bottom)

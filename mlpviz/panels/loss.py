@@ -5,19 +5,16 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
-from mlpviz.base import words
-from mlpviz.base.arrays import Array
 from mlpviz.look.color import Color
 from mlpviz.look.slot import LINES, POINTS, UNDERLINE, Slot
-from mlpviz.look.ticks import Ticks, round_ticks, spaced_ticks
+from mlpviz.panels.loss_axes import epoch_axis, upward_axis
 from mlpviz.panels.panel import Standard, Update, together
 from mlpviz.panels.view import View
+from mlpviz.run.pacing import latest
 from mlpviz.run.run import Run
 
-_LOG_FROM = 15  # Largest over smallest.
 _RUN_COLORS = (2, 4, 7, 6, 8, 5, 9, 3, 0)  # Places in the palette, the most unlike first.
 _TEST_DASHES = (3, 1.6)
 _PRINT_DASHES = ((), (3, 1.5), (1, 1.2))
@@ -82,7 +79,7 @@ def _mount_chart(slot: Slot, curves: Sequence[Curve], metric: str) -> Callable[[
     series = [(c.run.metrics.epochs, c.run.metrics[c.prefix + metric]) for c in curves]
     most = max(int(slot.box.height / look.text / 3), 2)
     tested = [values for curve, (_, values) in zip(curves, series, strict=True) if curve.prefix]
-    low, high, up, is_log = _upward_axis(metric, [values for _, values in series], most, tested)
+    low, high, up, is_log = upward_axis(metric, [values for _, values in series], most, tested)
     left = up.widest(look) + 0.5 * look.text
     title = {"loss": "Loss", "accuracy": "Accuracy", "r2": "R²"}[metric]
     title += " (log)" * is_log
@@ -93,7 +90,7 @@ def _mount_chart(slot: Slot, curves: Sequence[Curve], metric: str) -> Callable[[
     ax.set(yscale="log" if is_log else "linear", ylim=(low, high), autoscale_on=False)
     ax.yaxis.set_minor_locator(NullLocator())
     up.put_on(ax.yaxis, look)
-    _epoch_axis(ax, slot, curves)
+    epoch_axis(ax, slot, [curve.run for curve in curves])
     ax.grid(axis="y", linewidth=max(0.6 * look.unit, 0.6))
     ax.set_axisbelow(True)
 
@@ -123,65 +120,7 @@ def _mount_chart(slot: Slot, curves: Sequence[Curve], metric: str) -> Callable[[
     def show(epoch: float) -> None:
         cursor.set_data([epoch, epoch], [low, high])
         for dot, (epochs, values) in zip(dots, series, strict=True):
-            index = max(int(np.searchsorted(epochs, epoch, side="right")) - 1, 0)
+            index = int(latest(epochs, epoch))
             dot.set_data([epochs[index]], [np.clip(values[index], low, high)])
 
     return show
-
-
-def _upward_axis(
-    metric: str, series: list[Array], most: int, tested: list[Array]
-) -> tuple[float, float, Ticks, bool]:
-    low, high = min(float(v.min()) for v in series), max(float(v.max()) for v in series)
-    if metric == "accuracy":
-        low = min(np.floor(low * 10) / 10, 0.9)
-        places = round_ticks(low, 1, most).places
-        return low - 0.02, 1.02, Ticks(places, [f"{place:.0%}" for place in places]), False
-    if metric == "r2":
-        low = float(np.clip(low, -1, 0))
-        return low - 0.02, 1.02, round_ticks(low, 1, most), False
-    high = min(high, 1000 * max(float(values[0]) for values in series)) or 1.0
-    # A training loss that sinks for ever would flatten the turn of a test loss beside it.
-    if high < _LOG_FROM * min((values.min() for values in tested), default=low) or not low:
-        return -0.02 * high, 1.05 * high, round_ticks(0, 1.05 * high, most), False
-    low, high = max(low, high * 1e-8) / 1.3, high * 1.3
-    powers = np.arange(np.ceil(np.log10(low)), np.log10(high))
-    places = (10 ** powers[:: -(-len(powers) // (most + 1))]).tolist()
-    if len(places) < 3 <= most:
-        places = [
-            p for n in range(-1, 3) for k in (1, 3) if low < (p := k * places[0] * 10**n) < high
-        ]
-    labels = [f"{p:g}" if 1e-3 <= p < 1e4 else words.short(p).replace(".0e", "e") for p in places]
-    return low, high, Ticks(places, labels), True
-
-
-def _epoch_axis(ax: Axes, slot: Slot, curves: Sequence[Curve]) -> None:
-    """A log scale where most of the fall in loss comes in the first twentieth of the run."""
-    look = slot.look
-    first = min(curve.run.metrics.epochs[0] for curve in curves)
-    last = max(max(curve.run.metrics.epochs[-1] for curve in curves), first + 1e-9)
-
-    def is_early(run: Run) -> bool:
-        loss = run.metrics["loss"]
-        mostly_done = np.argmax(loss <= loss[0] + 0.7 * (loss.min() - loss[0]))
-        return bool(mostly_done > 0 and run.metrics.epochs[mostly_done] < last / 20)
-
-    is_log = last >= 50 and first >= 0 and any(is_early(curve.run) for curve in curves)
-    if is_log:
-        ax.set_xscale("symlog", linthresh=1, linscale=0.5)
-        ax.xaxis.set_minor_locator(NullLocator())
-        powers = [10.0**n for n in range(int(np.log10(last)) + 1)]
-        fit = max(
-            int(ax.bbox.width / (look.width(f"{powers[-1]:,.0f}", look.small) + look.text)), 1
-        )
-        places = powers[:: -(-len(powers) // fit)]
-        across = Ticks(places, [f"{place:,.0f}" for place in places])
-    elif len(curves[0].run.metrics.epochs) == 1 == len({c.run.epochs[0] for c in curves}):
-        first, last, across = first - 1, first + 1, Ticks([first], [words.epoch_text(first)])
-    else:
-        across = spaced_ticks(first, last, ax.bbox.width, look, whole=last - first >= 2)
-    across.put_on(ax.xaxis, look)
-    ax.set_xlim(first, last)
-    if across.places and np.isclose(across.places[-1], last, rtol=0.04):
-        ax.get_xticklabels()[-1].set_horizontalalignment("right")
-    ax.set_xlabel("epoch (log scale)" if is_log else "epoch", fontsize=look.small, labelpad=1)

@@ -17,6 +17,7 @@ from mlpviz.panels.panel import Standard, Update, together
 from mlpviz.panels.parts.curves import curve_along
 from mlpviz.panels.parts.dots import Dots
 from mlpviz.panels.parts.firing import FiringShading, threshold
+from mlpviz.panels.parts.lines import empty_line
 from mlpviz.panels.parts.neuron_caption import CAPTION_HEIGHT, mount_caption
 from mlpviz.panels.parts.plane_axes import limited_axes, plane_axes
 from mlpviz.panels.parts.shading import repaint
@@ -103,10 +104,7 @@ def _mount_map(ax: Axes, slot: Slot, view: View, address: Address, faint: bool =
     if not (faint and view.data.is_regression):
         Dots(ax, slot.look, view, view.places, faint)
     width = float(np.clip(min(ax.bbox.size) / 70, 1.4, 3.2 * slot.look.unit))
-    dashes = (4 * width, 2.2 * width)
-    (line,) = ax.plot(
-        [], [], color=view.theme.ink, linewidth=width, dashes=dashes, zorder=LINES, snap=False
-    )
+    line = empty_line(ax, view.theme.ink, width, LINES, dashes=(4 * width, 2.2 * width))
 
     def update(frame: Frame) -> None:
         field = frame.field(shape, neurons=True)

@@ -1,6 +1,5 @@
 """Fixed views from a layer's many coordinates down to two."""
 
-from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +7,10 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.data.plane import discriminant_directions, principal_directions
 from mlpviz.network.activations import softmax
-from mlpviz.panels.mesh import clipped, joined
 
 _FITTING_STEPS = 250
 _FITTING_RATE = 0.03
 _MOST_DIRECTIONS = 48
-CUBE_CORNERS = np.array(list(product((0.0, 1.0), repeat=3)))
 
 
 class Projection(NamedTuple):
@@ -64,59 +61,3 @@ def keeping_answers(values: Array, probabilities: Array) -> Projection:
         mean, square = 0.9 * mean + 0.1 * gradient, 0.99 * square + 0.01 * gradient**2
         matrix -= _FITTING_RATE * mean / (np.sqrt(square) + 1e-9)
     return Projection(origin, basis @ (matrix / spread[:, None]))
-
-
-def cube_view(low: Array, high: Array, normal: Array | None) -> Projection:
-    """A three-quarter view of a box, turned so that a plane with this normal is almost edge-on."""
-    turns = [t + quarter for t in range(20, 71, 10) for quarter in (0, 90, 180, 270)]
-    views = [(np.radians(turn), np.radians(tilt)) for turn in turns for tilt in (20, 15, 28)]
-
-    def awkwardness(view: tuple[float, float]) -> float:
-        turn, tilt = view
-        sight = np.array([np.sin(turn) * np.cos(tilt), -np.cos(turn) * np.cos(tilt), np.sin(tilt)])
-        facing = np.zeros(3) if normal is None else normal * (high - low)
-        edge_on = abs(abs(sight @ facing) / (np.linalg.norm(facing) or 1) - 0.12)
-        return float(edge_on + 0.15 * abs(np.cos(2 * turn) ** 2 - 0.25))
-
-    turn, tilt = min(views, key=awkwardness)
-    across = (np.cos(turn), np.sin(turn), 0)
-    up = (-np.sin(turn) * np.sin(tilt), np.cos(turn) * np.sin(tilt), np.cos(tilt))
-    return Projection((low + high) / 2, np.column_stack([across, up]) / (high - low)[:, None])
-
-
-def cube_edges(low: Array, high: Array) -> Array:
-    pairs = [np.array(p) for p in combinations(CUBE_CORNERS, 2) if np.abs(p[0] - p[1]).sum() == 1]
-    ends = [np.vstack([low + pair * (high - low), np.full(3, np.nan)]) for pair in pairs]
-    return np.concatenate(ends)
-
-
-def dividing_walls(weights: Array, biases: Array, low: Array, high: Array) -> list[Array]:
-    """The flat polygons, inside a box, along which one class's score gives way to another's."""
-    if weights.shape[1] == 1:
-        weights, biases = np.hstack([0 * weights, weights]), np.array([0, biases[0]])
-    middle, reach, walls = (low + high) / 2, np.linalg.norm(high - low), []
-    for first, second in combinations(range(len(biases)), 2):
-        normal, offset = weights[:, first] - weights[:, second], biases[first] - biases[second]
-        if not normal.any():
-            continue
-        foot = middle - normal * (middle @ normal + offset) / (normal @ normal)
-        spans = np.linalg.svd(normal[None])[2][1:]
-        wall = foot + reach * np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) @ spans
-        for axis in range(3):
-            wall = clipped(wall, wall[:, axis] - low[axis])
-            wall = clipped(wall, high[axis] - wall[:, axis])
-        for rival in set(range(len(biases))) - {first, second}:
-            scores = wall @ weights + biases
-            wall = clipped(wall, scores[:, first] - scores[:, rival])
-        if len(wall) > 2:
-            walls.append(wall)
-    return walls
-
-
-def grid_lines(limits: tuple[float, float, float, float], lines: int = 13) -> Array:
-    """A square mesh over the plotted plane, as one line with breaks, fine enough to bend."""
-    left, right, bottom, top = limits
-    fine, coarse = np.linspace(0, 1, 72), np.linspace(0, 1, lines)
-    rows = [np.column_stack([fine, np.full_like(fine, level)]) for level in coarse]
-    unit = joined([*rows, *(row[:, ::-1] for row in rows)])
-    return np.asarray(unit * (right - left, top - bottom) + (left, bottom))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from mlpviz.base.arrays import Array
-from mlpviz.data.plane import Plane
+from mlpviz.data.plane import Plane, stretched
 from mlpviz.network.network import Network, Pass, dense
 from mlpviz.panels.field import Field, Values
 from mlpviz.panels.mesh import Cells, Grid
@@ -51,13 +51,10 @@ def sweep(
 ) -> Field:
     if isinstance(snapshot, Sampled):
         return _recorded(snapshot, neurons)
-    left, right, bottom, top = plane.limits
     mesh: Grid | Cells = _grid(shape)
 
     def true_sums(unit_places: Array) -> Array:
-        places = unit_places.astype(np.float64) * (right - left, top - bottom) + (left, bottom)
-        inputs = snapshot.input_map(plane.lift(places))
-        return dense(inputs, snapshot.weights[0], snapshot.biases[0])
+        return snapshot.first_sums(plane.lift(stretched(unit_places, plane.limits)))
 
     first_sums: Callable[[Array], Array] = true_sums
     steepest = math.inf  # How far a first-layer sum changes across the plane.
@@ -84,10 +81,9 @@ def sweep(
 
 def rough_values(network: Network, X: Array, layer: int) -> Array:
     """A hidden layer's values, exact enough to place them on a panel."""
-    first_sums = dense(network.input_map(X), network.weights[0], network.biases[0])
     # Rounding would settle a step neuron's ties differently.
     precision = np.float64 if has_steps(network) else np.float32
-    return _forward(network, first_sums, precision).values[layer]
+    return _forward(network, network.first_sums(X), precision).values[layer]
 
 
 def _forward(network: Network, first_sums: Array, precision: DTypeLike) -> Pass:

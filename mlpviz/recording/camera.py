@@ -103,8 +103,7 @@ class Camera:
             return in_blocks(lambda rows: self._look(observe, rows, "").outputs, X)
 
         # Every row is asked once, whichever way its outputs are read.
-        parts = [self.data, self.data.test] if self.data.test else [self.data]
-        at_rows = {id(part.X): columns(part.X) for part in parts}
+        at_rows = {id(part.X): columns(part.X) for part in self.data.parts}
 
         def reading(kind: str) -> dict[str, float]:
             return measure(lambda X: self._read(kind, order, at_rows[id(X)]), self.data)

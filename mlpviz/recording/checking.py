@@ -4,7 +4,7 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.data.dataset import Dataset
-from mlpviz.data.plane import Plane
+from mlpviz.data.plane import Plane, stretched
 from mlpviz.data.points import Points
 from mlpviz.network.activations import activation
 from mlpviz.network.network import Network
@@ -16,10 +16,9 @@ _ROUNDING_MARGIN = 4
 
 def check_places(data: Dataset, plane: Plane) -> Array:
     """Some rows, then places without rows: all over the plotted plane, and beyond its corners."""
-    left, right, bottom, top = plane.limits
     corners = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
     shares = np.vstack([np.random.default_rng(0).random((24, 2)), corners, 2 * corners - 0.5])
-    places = plane.lift((left, bottom) + shares * (right - left, top - bottom))
+    places = plane.lift(stretched(shares, plane.limits))
     return np.vstack([Points.sample(data, CHECKED_ROWS).X, places])
 
 

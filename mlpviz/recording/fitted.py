@@ -1,13 +1,19 @@
 """Call a scikit-learn style method with rows in the form that its owner was fitted on."""
 
+import copy
 import sys
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.data.columns import to_numpy
+from mlpviz.data.dataset import Dataset
+from mlpviz.recording.feeding import row_shapes
+
+Form = tuple[tuple[int, ...], bool]  # The shape of one row, and whether rows come as a tensor.
 
 
 def as_fitted(estimator: Any, X: Array, names: list[str]) -> Any:
@@ -22,6 +28,26 @@ def as_fitted(estimator: Any, X: Array, names: list[str]) -> Any:
     if "polars" in sys.modules:
         return sys.modules["polars"].DataFrame(X, schema=known, orient="row")
     return X
+
+
+def forms_for(data: Dataset) -> list[Form]:
+    return list(product(row_shapes(data), (False, True) if "torch" in sys.modules else (False,)))
+
+
+def in_form(form: Form, owner: Any, X: Array, names: list[str]) -> Any:
+    """A copy of the rows, which the user's code may change."""
+    rows = as_fitted(owner, X.copy(), names)
+    if isinstance(rows, np.ndarray):
+        rows = rows.reshape(len(X), *form[0])
+    return sys.modules["torch"].tensor(rows) if form[1] else rows
+
+
+def copied(model: Any) -> Any:
+    """A copy is safe from later fitting, but not every object has one."""
+    try:
+        return copy.deepcopy(model)
+    except Exception:
+        return model
 
 
 def as_floats(values: Any) -> Array:

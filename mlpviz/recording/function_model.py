@@ -1,11 +1,9 @@
 """The adapter for models that can only be asked: functions, and objects with `predict_proba`."""
 
-import copy
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from functools import partial
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -13,8 +11,8 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
 from mlpviz.data.dataset import Dataset
-from mlpviz.recording.feeding import Feeder, among_results, row_shapes
-from mlpviz.recording.fitted import as_fitted, as_floats
+from mlpviz.recording.feeding import Feeder, among_results
+from mlpviz.recording.fitted import Form, as_floats, copied, forms_for, in_form
 from mlpviz.recording.model import Observation, Observer
 from mlpviz.recording.randomness import RandomStatesKept
 
@@ -40,13 +38,10 @@ class FunctionModel:
             )
         if type(model).__module__.startswith("sklearn."):
             self.framework = "scikit-learn"
-        as_tensor = (False, True) if "torch" in sys.modules else (False,)
-        self._feeder = Feeder(list(product(row_shapes(data), as_tensor)), _REMEDY)
+        self._feeder = Feeder(forms_for(data), _REMEDY)
 
     def remember(self) -> tuple[Any, Array]:
-        twin = self._model
-        with suppress(Exception):  # Whatever cannot be copied is left to the witness.
-            twin = copy.deepcopy(twin)
+        twin = copied(self._model)
         with _undisturbed():
             return twin, self._observe(self._model, self._places, "").outputs
 
@@ -68,13 +63,10 @@ class FunctionModel:
         return None if labels is None else list(np.asarray(labels).tolist())
 
     def _observe(self, model: Any, X: Array, wanted: str) -> Observation:
-        def attempt(form: tuple[tuple[int, ...], bool]) -> Observation:
-            rows = as_fitted(getattr(model, "__self__", model), X.copy(), self._data.feature_names)
-            if isinstance(rows, np.ndarray):
-                rows = rows.reshape(len(X), *form[0])
+        def attempt(form: Form) -> Observation:
+            rows = in_form(form, getattr(model, "__self__", model), X, self._data.feature_names)
             if form[1]:
-                torch = sys.modules["torch"]
-                rows = torch.tensor(rows, dtype=torch.get_default_dtype())
+                rows = rows.to(sys.modules["torch"].get_default_dtype())
             result = getattr(model, self._method)(rows)
             if isinstance(result, tuple | dict):
                 result = among_results(result, self._data)[0]

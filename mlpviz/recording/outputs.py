@@ -9,6 +9,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, option, unknown
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.activations import sigmoid, softmax
+from mlpviz.network.network import as_probabilities
 from mlpviz.recording.feeding import output_widths
 
 KINDS = ("logits", "probabilities", "log-probabilities")
@@ -68,12 +69,7 @@ def read_as(kind: str, columns: Array, order: list[int] | None = None) -> Array:
         shares = np.exp(np.minimum(columns, 0))
     else:
         shares = np.clip((columns + 1) / 2 if kind == "signed" else columns, 0, 1)
-    if shares.shape[1] == 1:
-        shares = np.concatenate([1 - shares, shares], axis=1)
-    else:
-        shares = shares + np.finfo(np.float64).tiny  # If no output fires, they tie.
-        shares /= shares.sum(axis=1, keepdims=True)
-    return shares if order is None else shares[:, order]
+    return as_probabilities(shares)[:, slice(None) if order is None else order]
 
 
 def class_order(labels: list[Any] | None, data: Dataset) -> list[int] | None:

@@ -1,18 +1,13 @@
 """The user's own scaler, which stands between the Dataset's units and the model's."""
 
-import copy
-import sys
-from contextlib import suppress
 from typing import Any
-
-import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.data.dataset import Dataset
 from mlpviz.recording.affine import affine_of
-from mlpviz.recording.feeding import Feeder, row_shapes
-from mlpviz.recording.fitted import as_fitted, as_floats, where_defined
+from mlpviz.recording.feeding import Feeder
+from mlpviz.recording.fitted import Form, as_floats, copied, forms_for, in_form, where_defined
 from mlpviz.recording.model import Observation
 
 
@@ -30,14 +25,9 @@ class Scaler:
     """`affine` is the scaler as numbers, or None if it bends."""
 
     def __init__(self, scale: Any, data: Dataset, places: Array) -> None:
-        self._scale, self._data = scale, data
-        with suppress(
-            Exception
-        ):  # A copy is safe from a later refit, but not every object has one.
-            self._scale = copy.deepcopy(scale)
-        as_tensor = (False, True) if "torch" in sys.modules else (False,)
-        forms = [(shape, tensor) for shape in row_shapes(data) for tensor in as_tensor]
-        self._feeder = Feeder(forms, "Fit the scaler first, on the Dataset's columns.", "scaler")
+        self._scale, self._data = copied(scale), data
+        remedy = "Fit the scaler first, on the Dataset's columns."
+        self._feeder = Feeder(forms_for(data), remedy, "scaler")
         self._transform(data.X[:8])
         self.affine = affine_of(self._transform, places)
 
@@ -45,11 +35,8 @@ class Scaler:
         return self.affine(X) if self.affine else where_defined(self._transform, X, self._data.X)
 
     def _transform(self, X: Array) -> Array:
-        def attempt(form: tuple[tuple[int, ...], bool]) -> Observation:
-            rows = as_fitted(self._scale, X.copy(), self._data.feature_names)
-            if isinstance(rows, np.ndarray):
-                rows = rows.reshape(len(X), *form[0])
-            rows = sys.modules["torch"].tensor(rows) if form[1] else rows
+        def attempt(form: Form) -> Observation:
+            rows = in_form(form, self._scale, X, self._data.feature_names)
             scaled = as_floats(getattr(self._scale, "transform", self._scale)(rows))
             return Observation(scaled.reshape(len(scaled), -1))
 

@@ -5,7 +5,6 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from tokenize import TokenError
 from typing import Any, BinaryIO
 
@@ -14,7 +13,7 @@ import numpy as np
 from mlpviz.base import limits
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
-from mlpviz.base.files import PathLike, replacing, require_suffix
+from mlpviz.base.files import PathLike, reading, replacing, require_suffix
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.plane import Plane
 from mlpviz.data.points import MOST_DRAWN, Points
@@ -80,11 +79,8 @@ def save(run: Run, path: PathLike) -> None:
 
 def load(path: PathLike) -> Run:
     """Open a run file. It holds no code, and needs none of the framework that made it."""
-    try:
-        with Path(path).expanduser().open("rb") as stream:
-            return _read(stream, path)
-    except OSError as error:
-        raise MlpvizError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    with reading(path) as stream:
+        return _read(stream, path)
 
 
 def _read(stream: BinaryIO, path: PathLike) -> Run:

@@ -10,6 +10,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.data.columns import deviations
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network, decide
+from mlpviz.run.pacing import latest
 from mlpviz.run.sampled import Sampled
 
 _LEAST_PROBABILITY = 1e-15
@@ -36,7 +37,7 @@ class Metrics(Mapping[str, Array]):
 
     def at(self, epoch: float) -> dict[str, float]:
         """The reading at an epoch, or the last one before it."""
-        index = max(int(np.searchsorted(self.epochs, epoch, side="right")) - 1, 0)
+        index = int(latest(self.epochs, epoch))
         return {name: float(values[index]) for name, values in self._series.items()}
 
     def __getitem__(self, name: str) -> Array:

@@ -32,6 +32,11 @@ def snapshot_count(epochs: float, every: float) -> int:
     return math.ceil(min(epochs / every, 2**53)) + 1
 
 
+def latest(epochs: Sequence[float] | Array, moments: float | Sequence[float] | Array) -> Array:
+    """For each moment, the position of the last epoch up to it, or else of the first."""
+    return np.asarray(np.maximum(np.searchsorted(epochs, moments, side="right") - 1, 0))
+
+
 def journey(epochs: Sequence[float], models: Sequence[Network | Sampled], data: Dataset) -> Array:
     """How far the picture has come at each snapshot, rising from 0 to 1."""
     probes = _probes(data)

@@ -14,7 +14,7 @@ from mlpviz.panels import Loss, Neurons, Panel, View
 from mlpviz.panels.choice import panels_for, traits
 from mlpviz.panels.loss import Curve, mount_charts
 from mlpviz.panels.neuron import cell_aspect
-from mlpviz.panels.neurons import legible_arrangement
+from mlpviz.panels.neuron_grid import legible_arrangement
 from mlpviz.panels.panel import together
 from mlpviz.panels.parts.plane_axes import has_ticks
 from mlpviz.scene import wording

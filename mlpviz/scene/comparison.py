@@ -10,6 +10,7 @@ from mlpviz.base.settings import PictureSettings
 from mlpviz.look.color import Color, readable
 from mlpviz.panels import Loss, View
 from mlpviz.panels.loss import run_curves
+from mlpviz.run.pacing import latest
 from mlpviz.run.run import Run
 from mlpviz.scene import wording
 from mlpviz.scene.cells import Cell, Cells
@@ -99,7 +100,7 @@ def _aligned(
     cells: list[Cell] = []
     for group, name, run in named:
         like = next((c.view for c in cells if _has_same_points(c.view.run, run)), None)
-        positions = np.maximum(np.searchsorted(run.epochs, epochs, side="right") - 1, 0)
+        positions = latest(run.epochs, epochs)
         cells.append(Cell(name, View(run, picture, like), positions.tolist(), group))
     return cells, epochs
 

@@ -12,7 +12,7 @@ from mlpviz.look.slot import Slot
 from mlpviz.panels import Loss, Neurons, Panel, View
 from mlpviz.panels.choice import Rows, traits
 from mlpviz.panels.neuron import cell_aspect, shows_weights
-from mlpviz.panels.neurons import SMALLEST_CELL, best_arrangement, shown_counts
+from mlpviz.panels.neuron_grid import SMALLEST_CELL, best_arrangement, shown_counts
 from mlpviz.panels.panel import Update, together
 from mlpviz.panels.parts.plane_axes import plane_box
 from mlpviz.scene.composition import Show

@@ -51,28 +51,11 @@ class Legend:
             x = left
             for name, style, width in row:
                 if style is None:
-                    slot.write(x, baseline, name, size)
-                    self._draw_bar(
-                        slot,
-                        Box(
-                            x + width - (_BAR + 0.5) * size,
-                            baseline - 0.7 * size,
-                            _BAR * size,
-                            0.7 * size,
-                        ),
-                    )
-                else:
-                    if style:
-                        across, up = slot.fraction(x + 0.4 * size, baseline - 0.34 * size)
-                        slot.figure.add_artist(Line2D([across], [up], **style))
-                        if style.get("markerfacecolor") == "none":  # A ring goes round a point.
-                            dot: dict[str, Any] = {
-                                "marker": "o",
-                                "markersize": 0.36 * size,
-                                "color": slot.look.theme.muted,
-                            }
-                            slot.figure.add_artist(Line2D([across], [up], markeredgewidth=0, **dot))
-                    slot.write(x + bool(style) * _MARK * size, baseline, name, size)
+                    start = x + width - (_BAR + 0.5) * size
+                    self._draw_bar(slot, Box(start, baseline - 0.7 * size, _BAR * size, 0.7 * size))
+                elif style:
+                    self._draw_mark(slot, x + 0.4 * size, baseline - 0.34 * size, style)
+                slot.write(x + bool(style) * _MARK * size, baseline, name, size)
                 x += width
             baseline += ROW_HEIGHT * size
 
@@ -103,6 +86,14 @@ class Legend:
                 entry("wrong", ring_style(look, 0.45 * size) | {"markersize": 0.85 * size})
             )
         return entries
+
+    def _draw_mark(self, slot: Slot, x: float, y: float, style: dict[str, Any]) -> None:
+        across, up = slot.fraction(x, y)
+        slot.figure.add_artist(Line2D([across], [up], **style))
+        if style.get("markerfacecolor") == "none":  # A ring goes round a point.
+            dot = Line2D([across], [up], marker="o", markersize=0.36 * self.size, markeredgewidth=0)
+            dot.set_color(slot.look.theme.muted)
+            slot.figure.add_artist(dot)
 
     def _draw_bar(self, slot: Slot, box: Box) -> None:
         ax = slot.blank_axes("scale", box)

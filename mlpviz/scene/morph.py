@@ -11,12 +11,11 @@ from mlpviz.data.plane import Limits
 from mlpviz.look.slot import Slot
 from mlpviz.panels import View
 from mlpviz.panels.decision import boundary_line
-from mlpviz.panels.hidden_space import mesh_line
 from mlpviz.panels.layer_space import layer_space
+from mlpviz.panels.parts.bent_grid import grid_line, grid_places
 from mlpviz.panels.parts.dots import Dots
 from mlpviz.panels.parts.pile_counts import PileCounts
 from mlpviz.panels.parts.plane_axes import limited_axes
-from mlpviz.panels.projection import grid_lines
 from mlpviz.panels.sweeping import has_steps
 from mlpviz.scene import wording
 from mlpviz.scene.chrome import mount_trim
@@ -67,7 +66,7 @@ class Morph(Composition):
         ax = limited_axes(slot, "morph", body, (0, 1, 0, 1))
 
         on_plane = not view.plane.description and not has_steps(self._network)
-        lines = grid_lines(view.plane.limits) if on_plane else np.empty((0, 2))
+        lines = grid_places(view.plane.limits) if on_plane else np.empty((0, 2))
         edge = np.empty((0, 2))
         if on_plane and self._network.class_count:
             edge = view.frame(-1).field((200, 200)).boundary()
@@ -76,7 +75,7 @@ class Morph(Composition):
             [view.points.X, view.plane.lift(np.nan_to_num(places[len(view.points) :]))]
         )
         stages, ends = self._stages(places, inputs), np.cumsum([len(view.points), len(lines)])
-        dots, mesh = Dots(ax, slot.look, view, view.places), mesh_line(ax, slot)
+        dots, mesh = Dots(ax, slot.look, view, view.places), grid_line(ax, slot)
         boundary, piles = boundary_line(ax, slot), PileCounts(ax, slot, len(view.points), dots.size)
 
         def show(position: int) -> None:
@@ -93,7 +92,7 @@ class Morph(Composition):
         return show
 
     def strip(self, epochs: Sequence[float]) -> Composition:
-        raise MlpvizError(f"A morph has no epochs. Drop {option('at_epoch')}.")
+        raise has_no_epochs()
 
     def _move(self, at: float) -> tuple[int, float]:
         """Which step is under way, and how far, easing in and out."""
@@ -115,6 +114,10 @@ class Morph(Composition):
             ]
             stages.append(min(turns, key=partial(_travel, stages[-1])))
         return stages
+
+
+def has_no_epochs() -> MlpvizError:
+    return MlpvizError(f"A morph has no epochs. Drop {option('at_epoch')}.")
 
 
 def _travel(before: Array, after: Array) -> float:

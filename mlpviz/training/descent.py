@@ -38,7 +38,9 @@ class Descent:
 
         pairs = zip(self.start.weights, self.start.biases, strict=True)
         self.parameters = np.concatenate([part.ravel() for pair in pairs for part in pair])
-        self._layers = layers_in(self.parameters, self.start.sizes)
+        self._weights, self._biases = zip(
+            *layers_in(self.parameters, self.start.sizes), strict=True
+        )
         self._gradient = np.zeros_like(self.parameters)
         self._moments = np.zeros((2, len(self.parameters)))
         self._ceiling = _RUNAWAY * max(1.0, float(np.abs(self.parameters).max()))
@@ -78,8 +80,7 @@ class Descent:
         return self._blocks.threads(self.batch, len(self.parameters))
 
     def network(self) -> Network:
-        weights, biases = zip(*self._layers, strict=True)
-        trained = Network(weights, biases, self.start.activations, self.start.input_map)
+        trained = Network(self._weights, self._biases, self.start.activations, self.start.input_map)
         return self.plan.in_target_units(trained)
 
     def advance(self, until: int) -> None:
@@ -140,6 +141,5 @@ class Descent:
                 self.parameters, self._gradient, self._moments, self._rule, self.step, len(batch)
             )
         if self.plan.until_solved and not self.step % self.steps_per_epoch and not self.diverged:
-            weights, biases = zip(*self._layers, strict=True)
-            unscaled = Network(weights, biases, self.start.activations)
+            unscaled = Network(self._weights, self._biases, self.start.activations)
             self.streak = self.streak + 1 if (unscaled.predict(self.X) == self.y).all() else 0

@@ -1,9 +1,7 @@
 """Fill in the training settings that the user left open, to suit the data."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,10 +9,9 @@ import numpy as np
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.settings import TrainingSettings
 from mlpviz.data.dataset import Dataset
-from mlpviz.network.activations import activation
 from mlpviz.network.inputs import InputMap
-from mlpviz.network.network import MOST_DOUBLES, Network, check_size
-from mlpviz.run.run import check_fit
+from mlpviz.network.network import MOST_DOUBLES, Network
+from mlpviz.training.start import given_network, new_network
 
 _RATES = {"adam": 0.01, "momentum": 0.03, "sgd": 0.2}
 _STEPS = 2_500
@@ -72,7 +69,7 @@ def make_plan(data: Dataset, asked: TrainingSettings) -> Plan:
     _check_magnitudes(data)
     given = asked.weights is not None
     suggested = TrainingSettings.of(data.suggested)
-    start = _given_network(data, asked) if given else _new_network(data, asked, suggested)
+    start = given_network(data, asked) if given else new_network(data, asked, suggested)
     batch_size = asked.batch_size or suggested.batch_size or _batch_size(data)
     epochs = asked.epochs
     if epochs is None and given and not asked.until_solved:
@@ -107,7 +104,7 @@ def make_plan(data: Dataset, asked: TrainingSettings) -> Plan:
 
 
 def _check_magnitudes(data: Dataset) -> None:
-    for part in (data, data.test) if data.test else (data,):
+    for part in data.parts:
         for values, names in ((part.X, data.feature_names), (part.y[:, None], [data.label_name])):
             if max(values.max(), -values.min()) > _LARGEST:
                 row, column = np.argwhere(np.abs(values) > _LARGEST)[0]
@@ -115,80 +112,6 @@ def _check_magnitudes(data: Dataset) -> None:
                     f"Column {names[column]!r} holds {values[row, column]:g}, past the limit of "
                     f"{_LARGEST:g}. Rescale it, or drop such rows if the value stands for a gap."
                 )
-
-
-def _given_network(data: Dataset, asked: TrainingSettings) -> Network:
-    network = asked.weights
-    if isinstance(network, str):
-        network = Network.load(network)
-    if not isinstance(network, Network):
-        raise MlpvizError(f"{option('weights')} takes a Network or a JSON file; got {network!r}.")
-    for name in ("init_std", "inputs", "output_activation"):
-        if getattr(asked, name) is not None:
-            raise MlpvizError(f"{option('weights')} already fixes the start. Drop {option(name)}.")
-    if asked.hidden is not None and list(asked.hidden) != network.hidden:
-        raise MlpvizError(
-            f"The given weights have hidden layers of {network.hidden}. Drop {option('hidden')}."
-        )
-    if asked.activation:
-        last = network.activations[-1]
-        # A step output goes with step neurons, so a change of neurons changes it too.
-        if last == "step" and "step" not in asked.activation:
-            last = "sigmoid"
-        names = _activations(asked.activation, len(network.hidden), last)
-        network = Network(network.weights, network.biases, names, network.input_map)
-    check_fit(network, data)
-    return network
-
-
-def _new_network(data: Dataset, asked: TrainingSettings, suggested: TrainingSettings) -> Network:
-    hidden = asked.hidden if asked.hidden is not None else suggested.hidden or _hidden(data)
-    terms = [term.lower().replace(" ", "") for term in asked.inputs or ()]
-    input_map = InputMap.identity(data.X.shape[1], terms)
-    input_map.derive(data.X[:1])
-    classes = len(data.classes)
-    sizes = [len(input_map.center), *hidden, classes if classes > 2 else 1]
-    check_size(sizes)
-    if asked.scale:
-        input_map = InputMap.standardising(data.X, terms, together=bool(data.image_shape))
-    last = "linear" if data.is_regression else "softmax" if classes > 2 else "sigmoid"
-    if asked.output_activation and classes != 2:
-        raise MlpvizError(f"{option('output_activation')} is for two classes. Drop it.")
-    last = asked.output_activation or last
-    names = _activations(asked.activation or ("tanh",), len(hidden), last)
-
-    weights, biases = [], []
-    for layer, (inputs, outputs) in enumerate(pairwise(sizes)):
-        # One stream for each layer, drawn neuron by neuron: networks of different shapes then
-        # start alike as far as they can.
-        draws = np.random.default_rng([asked.seed, layer + 1]).normal(size=(outputs, inputs + 1)).T
-        if asked.init_std is not None:
-            spreads = (asked.init_std, asked.init_std)
-        elif layer == len(hidden):
-            spreads = (0.1 / math.sqrt(inputs), 0.0)  # The film opens undecided.
-        else:
-            gain = 1.0 if activation(names[layer]).bounds else math.sqrt(2)
-            if layer == 0 and data.image_shape:
-                gain /= 4  # Starting noise would hide the strokes in the weights' pictures.
-            spreads = (gain / math.sqrt(inputs), 0.5 if layer == 0 else 0.1)
-        weights.append(draws[1:] * spreads[0])
-        biases.append(draws[0] * spreads[1])
-    network = Network(weights, biases, names, input_map)
-    check_fit(network, data)
-    return network
-
-
-def _activations(names: Sequence[str], depth: int, last: str) -> list[str]:
-    """One name serves every hidden layer."""
-    checked = [activation(name).name for name in names]
-    if len(checked) == 1:
-        return checked * depth + [last]
-    if len(checked) != depth:
-        raise MlpvizError(
-            f"{option('activation')} names {len(checked)} functions for {depth} hidden layers. "
-            "Give one for all, or one for each."
-        )
-    return [*checked, last]
 
 
 def check_trainable(network: Network) -> None:
@@ -203,12 +126,6 @@ def check_trainable(network: Network) -> None:
             f"An output layer of {network.activations[-1]} cannot be trained. "
             f"Use one of: {', '.join(_TRAINABLE_OUTPUTS)}."
         )
-
-
-def _hidden(data: Dataset) -> tuple[int, ...]:
-    if data.X.shape[1] > 30 or len(data.classes) > 12:
-        return (32,)
-    return (16,) if len(data.classes) > 4 else (8,)
 
 
 def _batch_size(data: Dataset) -> int | str:

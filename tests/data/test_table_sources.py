@@ -44,6 +44,20 @@ def test_a_bad_cell_is_named_by_its_row_in_the_sheet(workbook):
         read_table(workbook(Data=[[], [], *PETS, [4, "wide", 8, 1]]))
 
 
+def test_a_workbook_that_is_too_wide_is_refused_before_it_is_unpacked(workbook, monkeypatch):
+    def rows(features):
+        return [
+            [*(f"x{n}" for n in range(features)), "label"],
+            *([k] * features + [k % 2] for k in range(4)),
+        ]
+
+    assert read_table(workbook(Data=rows(1_000))).X.shape == (4, 1_000)
+    assert len(read_table(workbook(Wide=rows(1_200), Data=PETS), sheet="Data")) == 3
+    monkeypatch.delattr("python_calamine.CalamineWorkbook")
+    with pytest.raises(MlpvizError, match="1,200 feature columns is past the limit of 1,000"):
+        read_table(workbook(Data=rows(1_200)))
+
+
 def test_a_workbook_cut_short(workbook):
     path = workbook(Data=PETS)
     path.write_bytes(path.read_bytes()[:-400])

@@ -6,7 +6,7 @@ from sklearn.metrics import confusion_matrix
 from sklearn.neighbors import NearestCentroid
 
 import mlpviz as mv
-from mlpviz.panels.projection import dividing_walls
+from mlpviz.panels.cube import dividing_walls
 from tests.drawing import WEIGHTS, awkward, axes_of, line_of, words_of
 
 

@@ -164,3 +164,9 @@ def test_version_1_files_go_on_opening(kind):
         assert final.point_sums[0].tolist() == [-0.5, 1.5]
         assert (final.grid_outputs.shape, final.grid_sums.shape) == ((128, 160, 2), (48, 64, 2))
         assert_allclose(final.grid_outputs[[0, 64], [0, 80], 1], [0.1192, 0.8808], atol=1e-4)
+
+
+def test_a_name_that_starts_with_a_tilde_is_an_ordinary_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    mv.train(mv.datasets.load("xor"), epochs=2, every=1).save("~draft.npz")
+    assert mv.load("~draft.npz").epochs == [0, 1, 2]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from mlpviz.base.errors import MlpvizError
+from mlpviz.base.files import expanded, reading
 from mlpviz.base.words import decoded
 from mlpviz.data.table.frame import is_frame, read_frame
 from mlpviz.data.table.table import Table
@@ -38,14 +39,10 @@ def open_table(source: Any, encoding: str | None, sheet: str | None, role: str =
         if sys.stdin is None or sys.stdin.isatty():
             raise MlpvizError("Nothing is piped in. Pipe a table to -, or give a file's path.")
         return _read(sys.stdin.buffer, "standard input", encoding, sheet)
-    path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises on ~$book.xlsx)
-    try:
-        if path.is_dir():
-            raise MlpvizError(f"{source} is a folder. Give the path of one table inside it.")
-        with path.open("rb") as stream:
-            return _read(stream, path.name, encoding, sheet)
-    except OSError as error:
-        raise MlpvizError(f"Cannot read {source}: {error.strerror}. Check the path.") from None
+    if os.path.isdir(expanded(source)):  # noqa: PTH112 (Path.is_dir raises on a long name)
+        raise MlpvizError(f"{source} is a folder. Give the path of one table inside it.")
+    with reading(source) as stream:
+        return _read(stream, Path(source).name, encoding, sheet)
 
 
 def _read(stream: BinaryIO, name: str, encoding: str | None, sheet: str | None) -> Table:

@@ -5,24 +5,29 @@ from __future__ import annotations
 import io
 import re
 import warnings
+import zipfile
+import zlib
 from typing import TYPE_CHECKING
 
 from mlpviz.base.errors import MlpvizError, listing, option, unknown
 from mlpviz.base.progress import log
 from mlpviz.data.table.body import gather
 from mlpviz.data.table.cells import fold
-from mlpviz.data.table.size import check_size
+from mlpviz.data.table.size import check_size, check_size_so_far
 from mlpviz.data.table.table import Table
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
 WORKBOOK_OPENINGS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
+_OPENING_BYTES = 4_000_000
 _THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
 def read_workbook(raw: bytes, name: str, wanted: str | None) -> Table:
     """The wanted sheet, or else the largest: the others are usually notes."""
+    _check_opening_rows(raw)
     sheets = _load_sheets(raw, name, wanted)
     sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
     others = [o.name for o in sheets if o is not sheet and o.height > 3 and o.width > 1]
@@ -44,6 +49,21 @@ def cell_text(value: object) -> str:
     text = repr(value).removesuffix(".0")
     # A real 1.234 must not be taken for a thousand and more, whatever the text cells say.
     return text + "0" if _THREE_DECIMALS.fullmatch(text) else text
+
+
+def _check_opening_rows(raw: bytes) -> None:
+    """Unpacking is slow, so a lone .xlsx sheet that is too wide is refused by its first rows."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+            sheets = [part for part in archive.infolist() if _SHEET.fullmatch(part.filename)]
+            if len(sheets) != 1:
+                return
+            with archive.open(sheets[0]) as stream:
+                opening = stream.read(_OPENING_BYTES)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError):
+        return  # The reader proper says what is wrong.
+    rows = opening.split(b"</row>")
+    check_size_so_far(0, max(row.count(b"</v>") + row.count(b"</is>") for row in rows))
 
 
 def _load_sheets(raw: bytes, name: str, wanted: str | None) -> list[CalamineSheet]:

@@ -9,6 +9,7 @@ from mlpviz.network.network import Network
 from mlpviz.panels.frame import Frame
 from mlpviz.panels.mesh import joined
 from mlpviz.panels.parts.firing import threshold
+from mlpviz.panels.parts.lines import empty_line
 from mlpviz.panels.view import View
 
 MOST_LINES = 6
@@ -30,15 +31,8 @@ class NumberedLines:
         straight = isinstance(view.final, Network) and view.final.input_map.is_affine
         self._shape = _STRAIGHT_GRID if straight else _CURVED_GRID
         self._diameter = 1.55 * look.small
-        (self._lines,) = ax.plot(
-            [],
-            [],
-            color=theme.muted,
-            linewidth=max(1.7 * look.unit, 1),
-            dashes=(7 * look.unit + 1, 5 * look.unit + 1),
-            zorder=UNDERLINE,
-            snap=False,
-        )
+        width, dashes = max(1.7 * look.unit, 1), (7 * look.unit + 1, 5 * look.unit + 1)
+        self._lines = empty_line(ax, theme.muted, width, UNDERLINE, dashes=dashes)
         (self._discs,) = ax.plot(
             [],
             [],

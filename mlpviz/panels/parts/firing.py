@@ -62,9 +62,8 @@ def strength(frame: Frame, field: Field, neuron: Neuron) -> Array:
         return np.zeros_like(values)
     if name in ("sine", "step"):
         return values if name == "sine" else np.asarray(values >= 0, dtype=np.float32)
-    steepness = {"sigmoid": 0.5, "tanh": 1.0}.get(name) or 3 / _reaches(frame.view)[neuron[0]][
-        neuron[1]
-    ]
+    layer, unit = neuron
+    steepness = {"sigmoid": 0.5, "tanh": 1.0}.get(name) or 3 / _reaches(frame.view)[layer][unit]
     return np.asarray(np.tanh(values * float(steepness)))
 
 

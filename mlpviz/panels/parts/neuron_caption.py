@@ -69,14 +69,7 @@ def _notes(frame: Frame, neuron: Neuron, cast: Vote | None) -> tuple[list[str], 
         return ["stays below its threshold", "stays low", "low"], view.theme.ink
     if cast is None:
         return [], view.theme.muted
-    size = abs(cast.weight)
-    amount = (
-        f"{size:.1f}"
-        if 0.05 <= size < 10
-        else f"{size:.0f}"
-        if 10 <= size < 100
-        else words.short(size)
-    )
+    amount = _amount(abs(cast.weight))
     if view.data.is_regression:
         signed = ("+" if cast.weight >= 0 else "−") + amount
         return [f"weight {signed}", signed], view.theme.muted
@@ -85,3 +78,9 @@ def _notes(frame: Frame, neuron: Neuron, cast: Vote | None) -> tuple[list[str], 
     if ailment:
         return [f"saturated, {who} {times}", f"saturated {times}", "saturated", times], shade
     return [f"votes {who} {times}", f"{who} {times}", who, times], shade
+
+
+def _amount(size: float) -> str:
+    if not 0.05 <= size < 100:
+        return words.short(size)
+    return f"{size:.1f}" if size < 10 else f"{size:.0f}"

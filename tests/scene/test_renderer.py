@@ -3,6 +3,9 @@
 import numpy as np
 import pytest
 from matplotlib.artist import Artist
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D
 
 import mlpviz as mv
 from tests.drawing import assert_same_picture, awkward, pixels_of
@@ -86,6 +89,60 @@ def changing_backdrop(ax):
     return lambda frame: ax.figure.set_facecolor(str(1 - frame.position / 9))
 
 
+def recoloured_by_value(ax):
+    scale = {"vmin": 0, "vmax": 4}
+    mesh = ax.pcolormesh(np.zeros((2, 3)), **scale)
+    dots = ax.scatter([0.5, 2.5], [1, 1], s=900, c=[0, 0], edgecolors="w", **scale)
+    inset = ax.inset_axes((0.4, 0.6, 0.2, 0.2), xticks=[], yticks=[])
+    corner = inset.pcolormesh(np.zeros((1, 1)), **scale)
+
+    def update(frame):
+        mesh.set_array(np.eye(2, 3) * frame.position)
+        dots.set_array([frame.position, 0])
+        corner.set_array([[4 - frame.position]])
+
+    return update
+
+
+def changed_in_place(ax):
+    turn = Affine2D()
+    patch = ax.add_patch(PathPatch(Path([(0, 0), (1, 0), (1, 0.2)])))
+    ax.plot([0.1, 0.9], [0.3, 0.3], linewidth=5, transform=turn + ax.transData)
+    dots = ax.scatter([0.2], [0.9], s=400)
+    ax.set(xlim=(0, 1), ylim=(0, 1))
+
+    def update(frame):
+        patch.get_path().vertices[2, 1] = 0.2 + frame.position / 9
+        turn.clear().rotate_deg(9 * frame.position)
+        dots.get_offsets()[0, 0] = 0.2 + frame.position / 9
+
+    return update
+
+
+def changed_parts(ax):
+    ax.plot([0, 1], [0, 1], label="name")
+    legend, table = ax.legend(loc="upper left"), ax.table([["cell"]], loc="center")
+
+    def update(frame):
+        legend.get_texts()[0].set_text(f"epoch {frame.epoch}")
+        table[0, 0].get_text().set_text("#" * frame.position)
+        ax.get_xticklabels()[1].set_color(f"C{frame.position}")
+
+    return update
+
+
+def followers(ax):
+    (line,) = ax.plot([0, 1], [0, 1], label="name")
+    note = ax.annotate("here", (0, 0), (0.5, 0.5), arrowprops={})
+    ax.legend()
+
+    def update(frame):
+        line.set_ydata([frame.position % 2, 1])
+        note.xy = (frame.position / 4, 0.1)
+
+    return update
+
+
 class Custom:
     def __init__(self, mount_on):
         self.mount_on = mount_on
@@ -106,6 +163,10 @@ class Custom:
         listed_points,
         overlapping_axes,
         changing_backdrop,
+        recoloured_by_value,
+        changed_in_place,
+        changed_parts,
+        followers,
     ],
 )
 def test_any_update_matches_a_full_redraw(mount_on):

@@ -23,6 +23,7 @@ from mlpviz.scene.renderer.pasting import Paster
 from mlpviz.scene.renderer.sprite import Sprite
 from mlpviz.scene.renderer.stroking import Stroker
 from mlpviz.scene.renderer.typesetting import Typesetter
+from mlpviz.scene.renderer.watching import Watcher
 
 Step = Callable[[Canvas], object]
 _IS_STALE = attrgetter("stale")
@@ -38,10 +39,12 @@ class Renderer:
         self._structure: list[object] = []
         self._background = np.uint32(0)
         self._steps: list[Step] = []
+        self._watcher = Watcher()
         self._settle()
 
     def draw(self, canvas: Canvas) -> None:
         """Cover the canvas with the figure as it stands."""
+        self._watcher.mark_changes()
         if self._measure() != self._structure or any(map(_IS_STALE, self._still)):
             artists = list(_drawing_order(self._figure))
             self._moving = {artist for artist in artists if artist.stale or artist in self._moving}
@@ -71,6 +74,7 @@ class Renderer:
                 ax.get_tightbbox(scratch.agg)  # This puts the titles in their places.
         layers = batched(self._layers(artists, scratch), scratch.pixels.shape)
         self._steps = list(map(self._step_for, layers))
+        self._watcher = Watcher(artists)
         self._settle()
 
     def _layers(self, artists: list[Artist], scratch: Canvas) -> list[Layer]:

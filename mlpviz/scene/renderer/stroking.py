@@ -94,7 +94,9 @@ def _plain_points(x: Any, y: Any) -> Array | None:
 
 def _is_plain(line: Line2D) -> bool:
     return (
-        line.get_drawstyle() == "default"
+        line.axes is not None
+        and line.get_transform() is line.axes.transData
+        and line.get_drawstyle() == "default"
         and line.get_markevery() is None
         and not line.get_path_effects()
     )

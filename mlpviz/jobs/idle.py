@@ -16,7 +16,11 @@ from mlpviz.jobs.source import has_suffix
 
 _FOR_PICTURES = [n for n in PictureSettings.names() + OutputSettings.names() if n != "quiet"]
 _FOR_FILMS = ("duration", "fps", "hold", "engine")
-_FOR_DIAGRAMS = ("edge_labels", "node_maps")
+_FOR_PANELS = {
+    "diagram": ("edge_labels", "node_maps"),
+    "decision": ("lines",),
+    "neurons": ("neurons",),
+}
 _FOR_DESCENT = ("optimizer", "lr", "batch_size", "weight_decay", "l1", "shuffle")
 
 
@@ -26,9 +30,14 @@ def warn_about_drawing(job: Job) -> None:
         return
     if not targets.films(job) and not job.bundle:
         _warn(job, _FOR_FILMS, "no film is written")
-    panels = PictureSettings.among(job.settings).panels
-    if "diagram" not in str(panels).lower() and not has_suffix(job.sources[0], ".json"):
-        _warn(job, _FOR_DIAGRAMS, f"no diagram is drawn. Add {option('panels', ['diagram'])}")
+    picture = PictureSettings.among(job.settings)
+    if picture.morph and not targets.records(job):
+        _warn(job, ("every", "frames"), "a morph shows only the trained network")
+    usual = "diagram" if has_suffix(job.sources[0], ".json") else "decision, neurons"
+    drawn = "" if picture.morph else str(picture.panels or usual).lower()
+    for panel, names in _FOR_PANELS.items():
+        if panel not in drawn:
+            _warn(job, names, f"no {panel} panel is drawn. Add {option('panels', [panel])}")
 
 
 def warn_about_training(job: Job) -> None:

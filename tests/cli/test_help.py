@@ -42,7 +42,7 @@ def test_help_ends_in_examples_that_parse(command):
     assert examples
     for example in examples:
         _, name, *arguments = shlex.split(example)
-        main.commands[name].make_context(name, arguments)
+        main.commands[name].make_context(name, arguments, main.make_context("mlpviz", [name]))
 
 
 def test_version():

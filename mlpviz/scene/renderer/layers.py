@@ -39,7 +39,7 @@ class Renderer:
         self._structure: list[object] = []
         self._background = np.uint32(0)
         self._steps: list[Step] = []
-        self._watcher = Watcher()
+        self._watcher = Watcher(figure)
         self._settle()
 
     def draw(self, canvas: Canvas) -> None:
@@ -74,7 +74,7 @@ class Renderer:
                 ax.get_tightbbox(scratch.agg)  # This puts the titles in their places.
         layers = batched(self._layers(artists, scratch), scratch.pixels.shape)
         self._steps = list(map(self._step_for, layers))
-        self._watcher = Watcher(artists)
+        self._watcher = Watcher(self._figure, artists)
         self._settle()
 
     def _layers(self, artists: list[Artist], scratch: Canvas) -> list[Layer]:

@@ -1,6 +1,8 @@
-"""Two habits of the machine that cost more than the arithmetic in a loop over mid-sized arrays."""
+"""Habits of the allocator, of BLAS and of the scheduler that would cost more than the work."""
 
-from contextlib import AbstractContextManager
+import os
+import sys
+from contextlib import AbstractContextManager, suppress
 from functools import cache
 from typing import Any
 
@@ -16,6 +18,13 @@ def keep_freed_memory() -> None:
     It keeps twice the largest block that it has seen freed, up to 32 MB. This shows it one.
     """
     np.empty(_JUST_UNDER_32_MB, np.uint8)
+
+
+def run_as_batch(process: int) -> None:
+    """Stop a helper's threads from cutting in on ours each time that they wake."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.sched_setscheduler(process, os.SCHED_BATCH, os.sched_param(0))
 
 
 def one_blas_thread() -> AbstractContextManager[Any]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import cast
 
 from mlpviz.base.arrays import Array
+from mlpviz.base.machine import run_as_batch
 from mlpviz.export.faults import EncoderError
 from mlpviz.export.overlap import feed
 
@@ -34,6 +35,7 @@ def run(arguments: Sequence[str], frames: Iterable[Array] = ()) -> bytes:
         raise EncoderError(f"ffmpeg did not start ({error})") from None
     pipe = cast(io.BufferedWriter, process.stdin)
     try:
+        run_as_batch(process.pid)
         # A broken pipe means that ffmpeg has gone, and its exit status says why.
         with suppress(BrokenPipeError):
             feed(lambda frame: pipe.write(frame.data), frames, unblock=process.kill)

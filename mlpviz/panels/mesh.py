@@ -16,6 +16,8 @@ from mlpviz.base.arrays import Array
 NO_LINE = np.empty((0, 2))
 NO_AREA = Path(NO_LINE)
 BREAK = np.full((1, 2), np.nan)
+_ALL_ROWS = slice(None)
+_LARGE_GRID = 4_000
 _ON_THE_LINE = 1e-12
 _REFINEMENT = 6  # Parts into which a grid edge is cut.
 
@@ -31,7 +33,7 @@ class Grid:
     def outline(self, values: Array) -> Array:
         if not values.min() < 0 < values.max():
             return NO_LINE
-        return np.asarray(self._contours(values).lines(0)[0][0])
+        return np.asarray(self._contours(values, self._crossed_rows(values)).lines(0)[0][0])
 
     def area(self, values: Array) -> Path:
         if values.max() <= 0:
@@ -62,12 +64,21 @@ class Grid:
         moved[movable[found]] = starts[found] + along[:, None] * spans[found]
         return moved
 
-    def _contours(self, values: Array) -> SerialContourGenerator:
+    def _crossed_rows(self, values: Array) -> slice:
+        """Contouring visits every cell, so in a large grid it is kept to where the line can be."""
+        if len(values) < _LARGE_GRID:
+            return _ALL_ROWS
+        above = values.reshape(self.shape) > 0
+        some, every = np.asarray(above.any(axis=1)), np.asarray(above.all(axis=1))
+        crossed = np.flatnonzero((some[1:] | some[:-1]) & ~(every[1:] & every[:-1]))
+        return slice(crossed[0], crossed[-1] + 2)
+
+    def _contours(self, values: Array, rows: slice = _ALL_ROWS) -> SerialContourGenerator:
         # The usual factory looks for masked values, which takes longer than a small contour.
         return SerialContourGenerator(
-            self._x,
-            self._y,
-            values.reshape(self.shape),
+            self._x[rows],
+            self._y[rows],
+            values.reshape(self.shape)[rows],
             None,  # type: ignore[arg-type]
             corner_mask=False,
             line_type=LineType.ChunkCombinedNan,

@@ -2,6 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.transforms import Affine2D
 
 from mlpviz.base.arrays import Array
 from mlpviz.look.slot import BADGES, UNDERLINE, Slot, reword
@@ -26,11 +27,13 @@ def shows_lines(view: View) -> bool:
 class NumberedLines:
     def __init__(self, ax: Axes, slot: Slot, view: View) -> None:
         look, theme = slot.look, view.theme
-        self._ax, self._slot = ax, slot
+        self._slot, self._height = slot, slot.figure.bbox.height
         self._units = [u for u in range(view.available[0]) if not view.is_removed((0, u))]
         straight = isinstance(view.final, Network) and view.final.input_map.is_affine
         self._shape = _STRAIGHT_GRID if straight else _CURVED_GRID
         self._diameter = 1.55 * look.small
+        self._to_pixels = Affine2D(ax.transData.get_matrix())
+        self._room = tuple(ax.bbox.padded(-0.8 * self._diameter).extents)
         width, dashes = max(1.7 * look.unit, 1), (7 * look.unit + 1, 5 * look.unit + 1)
         self._lines = empty_line(ax, theme.muted, width, UNDERLINE, dashes=dashes)
         (self._discs,) = ax.plot(
@@ -54,27 +57,26 @@ class NumberedLines:
         field = frame.field(self._shape, neurons=True)
         lines = {unit: threshold(frame, field, (0, unit)) for unit in self._units}
         self._lines.set_data(joined(list(lines.values())).T)
-        to_pixels, height = self._ax.transData, self._slot.figure.bbox.height
         taken: list[Array] = []
         for unit, number in self._numbers.items():
-            place = self._free_place(to_pixels.transform(lines[unit]), taken)
+            place = self._free_place(self._to_pixels.transform(lines[unit]), taken)
             reword(number, "" if place is None else str(unit + 1))
             if place is not None:
-                self._slot.centre(number, place[0], height - place[1])
+                self._slot.centre(number, place[0], self._height - place[1])
                 taken.append(place)
-        self._discs.set_data(to_pixels.inverted().transform(np.reshape(taken, (-1, 2))).T)
+        self._discs.set_data(self._to_pixels.inverted().transform(np.reshape(taken, (-1, 2))).T)
 
     def _free_place(self, line: Array, taken: list[Array]) -> Array | None:
         """The first place along the line that is clear of the panel's edge and of other numbers."""
         breaks = np.flatnonzero(np.isnan(line[:, 0]))
-        line = line[: breaks[0]] if len(breaks) else line
-        if len(line) < 2:
+        x, y = (line[: breaks[0]] if len(breaks) else line).T
+        if len(x) < 2:
             return None
-        along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(line, axis=0).T))])
+        along = np.concatenate([[0], np.hypot(x[1:] - x[:-1], y[1:] - y[:-1]).cumsum()])
         steps = np.arange(0, along[-1], 3.0)
-        places = np.column_stack([np.interp(steps, along, axis) for axis in line.T]).round()
-        low, high = self._ax.bbox.padded(-0.8 * self._diameter).get_points()
-        free = ((places >= low) & (places <= high)).all(axis=1)
+        x, y = np.interp(steps, along, x).round(), np.interp(steps, along, y).round()
+        left, bottom, right, top = self._room
+        free = (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
         for other in taken:
-            free &= np.hypot(*(places - other).T) > 1.12 * self._diameter
-        return places[free.argmax()] if free.any() else None
+            free &= np.hypot(x - other[0], y - other[1]) > 1.12 * self._diameter
+        return np.array([x[free][0], y[free][0]]) if free.any() else None

@@ -1,8 +1,7 @@
-"""Paint changing text from the typesetter's stamps."""
+"""Paint changing text from the typesetter's lines."""
 
 import math
 
-import numpy as np
 from matplotlib.colors import to_rgba
 from matplotlib.text import Text
 
@@ -38,24 +37,23 @@ class Letterer:
 
     def _place(self, height: int, width: int) -> Placed | None:
         artist = self._artist
-        *ink, opacity = to_rgba(artist.get_color(), artist.get_alpha())
+        red, green, blue, opacity = to_rgba(artist.get_color(), artist.get_alpha())
         x, y = artist.get_transform().transform(artist.get_unitless_position()).tolist()
         y = height - y
         if opacity < 1 or not math.isfinite(x + y) or abs(y - round(y)) > 0.01:
             return None
         share, font = _ALIGNMENTS[artist.get_horizontalalignment()], artist.get_fontproperties()
-        alpha, left, top = self._typesetter.stamp(artist.get_text(), font, share, x % 1)
+        text, ink = artist.get_text(), (red, green, blue)
+        glaze, left, top = self._typesetter.lettering(text, font, ink, share, x % 1)
         left, top = left + math.floor(x), top + round(y)
-        bottom, right = top + alpha.shape[0], left + alpha.shape[1]
+        bottom, right = top + glaze.kept.shape[0], left + glaze.kept.shape[1] // 4
         if min(left, top) < 0 or bottom > height or right > width:
             return None
         if artist.get_clip_on() and (clip := artist.get_clip_box()):
             x0, y0, x1, y1 = clip.extents
             if left < x0 or right > x1 or height - bottom < y0 or height - top > y1:
                 return None
-        packed = sum(round(channel * 255) << 8 * index for index, channel in enumerate(ink))
-        colors = np.full(alpha.shape, packed, np.uint32)
-        return (slice(top, bottom), slice(left, right)), Glaze.of(colors, alpha)
+        return (slice(top, bottom), slice(left, right)), glaze
 
 
 def _is_plain(artist: Text) -> bool:

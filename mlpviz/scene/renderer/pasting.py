@@ -8,7 +8,7 @@ from matplotlib.image import AxesImage
 from mlpviz.base.arrays import Array
 from mlpviz.scene.renderer.canvas import Canvas
 
-_ALL_BUT_LOW_BITS = np.uint32(0xFEFEFEFE)
+_ALL_BUT_HIGH_BITS = np.uint32(0x7F7F7F7F)
 _MIDDLE = 0.499999  # Of a pixel. On an edge, matplotlib takes the value to the left or above.
 _FINE_ENOUGH = 2.6  # Pixels between neighbouring values.
 
@@ -47,8 +47,8 @@ class Paster:
         # Whole rows are cheap to average and to pick, so each direction takes a turn as the rows.
         for _, doublings, picks in samplings:
             pixels = np.ascontiguousarray(pixels.T)
-            for turn in range(doublings):
-                pixels = _doubled(pixels, round_up=turn % 2 == 0)
+            for _ in range(doublings):
+                pixels = _doubled(pixels)
             pixels = pixels.take(picks, axis=0, mode="clip")
         canvas.pixels[samplings[1][0], samplings[0][0]] = pixels
         return True
@@ -89,15 +89,11 @@ def _sampling(
     return slice(first, max(last, first)), doublings, picks
 
 
-def _doubled(pixels: Array, round_up: bool) -> Array:
+def _doubled(pixels: Array) -> Array:
     """Put the mean of each two rows between them, all four channels at once."""
     result = np.empty((2 * len(pixels) - 1, pixels.shape[1]), np.uint32)
     result[::2] = pixels
-    half_gap: Array = pixels[1:] ^ pixels[:-1]
-    half_gap &= _ALL_BUT_LOW_BITS
-    half_gap >>= 1
-    if round_up:
-        np.subtract(pixels[1:] | pixels[:-1], half_gap, out=result[1::2])
-    else:
-        np.add(pixels[1:] & pixels[:-1], half_gap, out=result[1::2])
+    halves: Array = pixels >> 1
+    halves &= _ALL_BUT_HIGH_BITS
+    np.add(halves[:-1], pixels[1:] - halves[1:], out=result[1::2])  # One rounded down, one up.
     return result

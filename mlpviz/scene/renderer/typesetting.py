@@ -14,6 +14,8 @@ from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.font_manager import FontProperties
 
 from mlpviz.base.arrays import Array
+from mlpviz.look.color import Color
+from mlpviz.scene.renderer.sprite import Glaze
 
 _PHASES = 8
 _SIMPLE_SCRIPT = re.compile("[ -~×−²]*")  # Other scripts may join, or run right to left.
@@ -31,16 +33,28 @@ class Typesetter:
     def __init__(self, dpi: float) -> None:
         self._ruler = RendererAgg(1, 1, dpi)
         self._fonts: dict[int, FontProperties] = {}
-        self._line = lru_cache(maxsize=512)(self._set_line)
+        self._inked = lru_cache(maxsize=64)(self._ink_line)
         self._piece = lru_cache(maxsize=4096)(self._rasterise)
         self._width = lru_cache(maxsize=4096)(self._measure)
 
-    def stamp(self, text: str, properties: FontProperties, share: float, x: float) -> Stamp:
-        """`share` of the line lies to the left of the pen, which is `x` into its pixel."""
+    def lettering(
+        self, text: str, properties: FontProperties, ink: Color, share: float, x: float
+    ) -> tuple[Glaze, int, int]:
+        """The line in its colour, then the place of its top left corner relative to the pen.
+
+        `share` of the line lies to the left of the pen, which is `x` into its pixel.
+        """
         font = hash(properties)
         if font not in self._fonts:
             self._fonts[font] = properties.copy()
-        return self._line(text, font, share, round(x, 2))
+        return self._inked(text, font, ink, share, round(x, 2))
+
+    def _ink_line(
+        self, text: str, font: int, ink: Color, share: float, x: float
+    ) -> tuple[Glaze, int, int]:
+        alpha, left, top = self._set_line(text, font, share, x)
+        packed = sum(round(channel * 255) << 8 * index for index, channel in enumerate(ink))
+        return Glaze.of(np.full(alpha.shape, packed, np.uint32), alpha), left, top
 
     def _set_line(self, text: str, font: int, share: float, x: float) -> Stamp:
         pieces = re.findall(r"\d|\D+", text) if _SIMPLE_SCRIPT.fullmatch(text) else [text]

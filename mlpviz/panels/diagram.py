@@ -83,7 +83,8 @@ def _negative_edges(view: View) -> str:
 
 def _mount_edges(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
     theme, symbolic = view.theme, view.picture.edge_labels == "symbols"
-    edges = LineCollection(list(wiring.edges()), zorder=UNDERLINE, snap=False)
+    hidden = (0.4 if view.picture.node_maps else 0.9) * wiring.radius  # Under each end's node.
+    edges = LineCollection(list(wiring.edges(hidden)), zorder=UNDERLINE, snap=False)
     ax.add_collection(edges, autolim=False)
     reach = max(np.abs(wiring.weights(view.frame(p).network)).max() for p in view.survey()) or 1.0
     widest = min(7 * slot.look.unit, wiring.radius / 2.5) * min(1, 6 / wiring.edge_count**0.5)

@@ -39,11 +39,14 @@ class Wiring:
     def spacing(self) -> float:
         return float(self.columns[1].centres[0, 0] - self.columns[0].centres[0, 0])
 
-    def edges(self) -> Array:
-        """(edges, 2, 2) ends, in the order of `weights`."""
-        return np.array(
+    def edges(self, short_by: float = 0) -> Array:
+        """(edges, 2, 2) ends, in the order of `weights`, that far from the nodes' centres."""
+        ends = np.array(
             [(p, q) for a, b in pairwise(self.columns) for p in a.centres for q in b.centres]
         )
+        inward = ends[:, ::-1] - ends
+        lengths = np.linalg.norm(inward, axis=2, keepdims=True)
+        return np.asarray(ends + inward * short_by / np.maximum(lengths, 2 * short_by + 1e-9))
 
     def weights(self, network: Network) -> Array:
         pairs = zip(network.weights, pairwise(self.columns), strict=True)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from mlpviz.base.arrays import Array
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network, decide
 from mlpviz.run.metrics import measure
@@ -49,6 +50,7 @@ class _Examination:
     def _died(self, network: Network) -> bool:
         return self._went_blank(network) and (
             self._dead_share(network) >= max(0.5, self._dead_share(self.start) + 0.25)
+            or (self._silent_share(network) >= 0.8 and self._loss_ratio(network, None) > 1.01)
         )
 
     def _jammed(self, network: Network) -> bool:
@@ -82,10 +84,14 @@ class _Examination:
 
     def _dead_share(self, network: Network) -> float:
         """In the worst layer, the share of rectifying neurons that fire for hardly any row."""
-        sums = network.forward(self.sample.X).sums[:-1]
-        shares = [
-            float(np.mean((z > 0).mean(axis=0) < 0.1))
-            for z, name in zip(sums, network.activations, strict=False)
-            if name in ("relu", "gelu", "silu")
-        ]
-        return max(shares, default=0.0)
+        rare = [firing.mean(axis=0) < 0.1 for firing in self._firing(network)]
+        return float(max(map(np.mean, rare), default=0))
+
+    def _silent_share(self, network: Network) -> float:
+        """In the worst layer, the share of rows for which no rectifying neuron fires."""
+        silent = [~firing.any(axis=1) for firing in self._firing(network)]
+        return float(max(map(np.mean, silent), default=0))
+
+    def _firing(self, network: Network) -> list[Array]:
+        layers = zip(network.forward(self.sample.X).sums[:-1], network.activations, strict=False)
+        return [z > 0 for z, name in layers if name in ("relu", "gelu", "silu")]

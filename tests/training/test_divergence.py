@@ -60,6 +60,11 @@ def test_a_bounded_loss_does_not_hide_a_wreck(optimizer):
     assert epoch_in(failure(SETS["blobs"], optimizer=optimizer, lr=1e4, loss="squared")) <= 2
 
 
+def test_a_layer_that_is_silent_for_most_rows_has_died():
+    error = failure(mv.datasets.load("pets"), lr=10, hidden=[8, 8], seed=1, epochs=100)
+    assert "ReLU neurons died" in str(error)
+
+
 def test_unscaled_data_is_named_as_a_cause():
     data = mv.Dataset(MOONS.X * 1e6, MOONS.y)
     assert "drop scale=False" in str(failure(data, optimizer="sgd", scale=False))

@@ -12,6 +12,7 @@ from mlpviz.look.slot import Slot
 from mlpviz.panels import View
 from mlpviz.panels.decision import boundary_line
 from mlpviz.panels.layer_space import layer_space
+from mlpviz.panels.mesh import NO_LINE
 from mlpviz.panels.parts.bent_grid import grid_line, grid_places
 from mlpviz.panels.parts.dots import Dots
 from mlpviz.panels.parts.pile_counts import PileCounts
@@ -66,8 +67,8 @@ class Morph(Composition):
         ax = limited_axes(slot, "morph", body, (0, 1, 0, 1))
 
         on_plane = not view.plane.description and not has_steps(self._network)
-        lines = grid_places(view.plane.limits) if on_plane else np.empty((0, 2))
-        edge = np.empty((0, 2))
+        lines = grid_places(view.plane.limits) if on_plane else NO_LINE
+        edge = NO_LINE
         if on_plane and self._network.class_count:
             edge = view.frame(-1).field((200, 200)).boundary()
         places = np.concatenate([view.places, lines, edge])

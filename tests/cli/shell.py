@@ -30,6 +30,18 @@ def run(line, **how):
     return result
 
 
+def interrupt_training(monkeypatch, when):
+    """Press Ctrl-C at the start of each training whose plan is such."""
+    fit = Trainer.fit
+
+    def fit_unless_interrupted(trainer, *arguments):
+        if when(trainer.plan):
+            raise KeyboardInterrupt
+        return fit(trainer, *arguments)
+
+    monkeypatch.setattr(Trainer, "fit", fit_unless_interrupted)
+
+
 def refusal(line, **how):
     """The one error line of a command that must fail before training and change no file."""
     before = contents()

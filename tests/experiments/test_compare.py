@@ -9,7 +9,15 @@ from mlpviz.experiments.compare import rivals, train_rivals
 from mlpviz.experiments.variants import from_dataset, variants
 from mlpviz.jobs.source import data_maker
 from mlpviz.training.trainer import Trainer
-from tests.cli.shell import FIRST_TUTORIAL, SMALL, WEIGHTS, attempt, contents, run
+from tests.cli.shell import (
+    FIRST_TUTORIAL,
+    SMALL,
+    WEIGHTS,
+    attempt,
+    contents,
+    interrupt_training,
+    run,
+)
 
 MOONS = mv.datasets.load("moons", samples=80)
 
@@ -91,14 +99,7 @@ def test_every_combination_gets_a_name_of_its_own_without_folders():
 
 
 def test_ctrl_c_between_runs_keeps_the_finished_one(monkeypatch):
-    fit = Trainer.fit
-
-    def fit_only_the_first(trainer, *arguments):
-        if trainer.plan.lr == 0.2:
-            raise KeyboardInterrupt
-        return fit(trainer, *arguments)
-
-    monkeypatch.setattr(Trainer, "fit", fit_only_the_first)
+    interrupt_training(monkeypatch, lambda plan: plan.lr == 0.2)
     result = attempt(f"compare xor --vary lr=0.1 --vary lr=0.2 {SMALL} -o a.gif")
     assert result.exit_code == 130
     assert "1 of 2 runs are kept" in result.stderr

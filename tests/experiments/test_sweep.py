@@ -12,8 +12,7 @@ from scipy.stats import binomtest
 import mlpviz as mv
 from mlpviz.experiments.tally import wilson
 from mlpviz.experiments.workers import in_parallel
-from mlpviz.training.trainer import Trainer
-from tests.cli.shell import run, write_birds
+from tests.cli.shell import interrupt_training, run, write_birds
 
 XOR = mv.datasets.load("xor")
 QUICK = {"vary": {"hidden": [[1], [4]]}, "seeds": 4, "epochs": 150, "frames": 3}
@@ -109,14 +108,7 @@ def test_the_same_call_runs_on_a_dask_cluster(serial):
 
 
 def test_an_interrupt_keeps_the_finished_seeds(monkeypatch):
-    fit = Trainer.fit
-
-    def fit_two_seeds(trainer, *arguments):
-        if trainer.plan.seed == 2:
-            raise KeyboardInterrupt
-        return fit(trainer, *arguments)
-
-    monkeypatch.setattr(Trainer, "fit", fit_two_seeds)
+    interrupt_training(monkeypatch, lambda plan: plan.seed == 2)
     result = mv.sweep(XOR, workers=1, **QUICK)
     assert result.interrupted
     assert [found["seeds"] for found in result] == [2, 2]

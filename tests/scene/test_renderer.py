@@ -109,10 +109,13 @@ def changed_in_place(ax):
     patch = ax.add_patch(PathPatch(Path([(0, 0), (1, 0), (1, 0.2)])))
     ax.plot([0.1, 0.9], [0.3, 0.3], linewidth=5, transform=turn + ax.transData)
     dots = ax.scatter([0.2], [0.9], s=400)
+    lines, band = ax.hlines([0.7], 0.0, 0.5, linewidth=5), ax.fill_between([0.6, 0.9], 0.6, 0.7)
     ax.set(xlim=(0, 1), ylim=(0, 1))
 
     def update(frame):
         patch.get_path().vertices[2, 1] = 0.2 + frame.position / 9
+        for collection in (lines, band):
+            collection.get_paths()[0].vertices[1, 1] = 0.5 + frame.position / 9
         turn.clear().rotate_deg(9 * frame.position)
         dots.get_offsets()[0, 0] = 0.2 + frame.position / 9
 

@@ -74,7 +74,9 @@ class Renderer:
                 ax.get_tightbbox(scratch.agg)  # This puts the titles in their places.
         layers = batched(self._layers(artists, scratch), scratch.pixels.shape)
         self._steps = list(map(self._step_for, layers))
-        self._watcher = Watcher(self._figure, artists)
+        # Of the moving artists, only text keeps anything from one frame to the next.
+        texts = [artist for artist in self._moving if isinstance(artist, Text)]
+        self._watcher = Watcher(self._figure, self._still + texts)
         self._settle()
 
     def _layers(self, artists: list[Artist], scratch: Canvas) -> list[Layer]:

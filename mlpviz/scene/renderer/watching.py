@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from matplotlib.artist import Artist
-from matplotlib.collections import Collection
+from matplotlib.collections import Collection, LineCollection, PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
@@ -43,6 +43,8 @@ class Watcher:
         arrays: list[object] = []
         if isinstance(part, Collection):
             arrays += [part.get_array(), part.get_offsets()]
+        if isinstance(part, LineCollection | PolyCollection):
+            arrays += [path.vertices for path in part.get_paths()]
         if isinstance(part, PathPatch | Polygon):
             arrays.append(part.get_path().vertices)
         if part is whole and _is_placed_by_user(part):

@@ -50,7 +50,8 @@ class Diagram(Standard):
         negative = _negative_edges(view)
         scaled = (view.frame(-1).network.input_map.scale != 1).any()
         ending = " Inputs are standardised." if scaled else ""
-        return f"Thicker edges weigh more, {negative} ones subtract, and b is the bias.{ending}"
+        edges = f"Thicker edges weigh more, {negative} ones subtract"
+        return f"{edges}, and biases are under the nodes.{ending}"
 
     def mount(self, slot: Slot, view: View) -> Update:
         outer, box = slot, slot.box.inset(top=slot.title_height).snapped()

@@ -3,9 +3,10 @@
 import errno
 import os
 import secrets
+import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -46,6 +47,8 @@ def prepare(path: PathLike) -> Path:
             raise MlpvizError(f"{path} is a folder. Give a file name, such as {example}.")
         if os.path.lexists(target) and not target.is_file():
             raise MlpvizError(f"{path} is not an ordinary file. Choose another name.")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise MlpvizError(f"{path} is read-only. Choose another name, or make it writable.")
         target.parent.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=target.parent).close()
     except OSError as error:
@@ -58,22 +61,49 @@ def prepare(path: PathLike) -> Path:
     return target
 
 
+def refuse_other_kind(path: PathLike, kind: str, is_kind: Callable[[Path], bool]) -> None:
+    """Many kinds of file end in .json, .toml, .npz or .html. Each replaces only its own kind."""
+    try:
+        if not is_file(path) or not real(path).stat().st_size or is_kind(real(path)):
+            return
+    except (ValueError, OSError):  # A file that cannot be read is not known to be of this kind.
+        pass
+    raise MlpvizError(
+        f"{path} exists and is not {kind}, so it would be lost. Choose another name, or delete it."
+    )
+
+
+def new_draft(target: Path) -> Path:
+    """An empty hidden file beside the target, which nobody can read who cannot read the target."""
+    # Encoders pick their format from the suffix, so the draft keeps it.
+    draft = target.with_name(f".mlpviz-{secrets.token_hex(6)}{target.suffix}")
+    draft.touch(0o600 if target.exists() else 0o666)
+    return draft
+
+
+def move_into_place(draft: Path, target: Path) -> None:
+    """Replace the target, keeping its permissions."""
+    with suppress(OSError):  # There is no target yet, or the file system has no permissions.
+        shutil.copymode(target, draft)
+    draft.replace(target)
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a draft path beside the target, and move it into place if the block succeeds."""
     target = prepare(path)
-    # Encoders pick their format from the suffix, so the draft keeps it.
-    draft = target.with_name(f".mlpviz-{secrets.token_hex(6)}{target.suffix}")
     try:
-        yield draft
-        draft.replace(target)
+        draft = new_draft(target)
+        try:
+            yield draft
+            move_into_place(draft, target)
+        finally:
+            draft.unlink(missing_ok=True)
     except OSError as error:
         raise MlpvizError(
             f"Could not write {path}: {error.strerror or error}. "
             "Free some space or choose another folder."
         ) from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def write_text(path: PathLike, text: str) -> None:

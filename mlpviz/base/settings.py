@@ -17,11 +17,22 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def setting(
-    parser: p.Parser, group: str, metavar: str, help: str, default: Any = None, words: str = ""
+    parser: p.Parser,
+    group: str,
+    metavar: str,
+    help: str,
+    default: Any = None,
+    words: str = "",
+    is_list: bool = False,
 ) -> Any:
     """`words` are what a shell offers to complete."""
     about = {"parser": parser, "group": group, "metavar": metavar, "help": help}
-    return field(default=default, metadata=about | {"words": words.split()})
+    return field(default=default, metadata=about | {"words": words.split(), "is_list": is_list})
+
+
+def list_of(parser: p.Parser, group: str, metavar: str, help: str, words: str = "") -> Any:
+    """A setting with commas between its values. Repeats of its flag add up."""
+    return setting(parser, group, metavar, help, words=words, is_list=True)
 
 
 def one_of(group: str, names: str, help: str, default: str | None = None) -> Any:
@@ -81,12 +92,12 @@ _positive = p.number(0, above=True)
 
 @dataclass(frozen=True)
 class DataSettings(Settings):
-    features: tuple[str, ...] | None = setting(
+    features: tuple[str, ...] | None = list_of(
         _names, "Data", "A,B", "Input columns, by name or by number from 1."
     )
     label: str | None = setting(p.text, "Data", "COLUMN", "The column to predict.")
     task: str | None = one_of("Data", "classification|regression", "Predict a class or a number.")
-    classes: tuple[str, ...] | None = setting(_names, "Data", "A,B", "Keep only these classes.")
+    classes: tuple[str, ...] | None = list_of(_names, "Data", "A,B", "Keep only these classes.")
     test: Any = setting(p.source, "Data", "FILE", "A table of test rows.")
     holdout: float | None = setting(
         p.number(0, 0.99, above=True), "Data", "SHARE", "Test on this share of each class."
@@ -103,10 +114,10 @@ class DataSettings(Settings):
 @dataclass(frozen=True)
 class TrainingSettings(Settings):
     scale: bool = switch("Data", "Train on the features as they are, not standardised.", True)
-    hidden: tuple[int, ...] | None = setting(
+    hidden: tuple[int, ...] | None = list_of(
         p.widths, "Network", "8,4|none", "Neurons in each hidden layer.", words="none"
     )
-    activation: tuple[str, ...] | None = setting(
+    activation: tuple[str, ...] | None = list_of(
         _names,
         "Network",
         "NAME[,NAME]",
@@ -117,7 +128,7 @@ class TrainingSettings(Settings):
     output_activation: str | None = one_of(
         "Network", "sigmoid|tanh", "The output of a two-class network (sigmoid)."
     )
-    inputs: tuple[str, ...] | None = setting(
+    inputs: tuple[str, ...] | None = list_of(
         _names,
         "Network",
         "TERMS",
@@ -159,7 +170,7 @@ class TrainingSettings(Settings):
 
 @dataclass(frozen=True)
 class PictureSettings(Settings):
-    panels: tuple[Any, ...] | None = setting(
+    panels: tuple[Any, ...] | None = list_of(
         p.panel_rows,
         "Picture",
         "A,B/C",
@@ -193,25 +204,25 @@ class PictureSettings(Settings):
         "The slice through many features; add C=1.5 to hold C.",
         words="pca lda",
     )
-    without: tuple[str, ...] | None = setting(
+    without: tuple[str, ...] | None = list_of(
         p.several(p.neuron), "Picture", "L.N", "Remove neuron N of layer L, as in 1.2."
     )
     morph: bool = switch("Picture", "Film the trained network bending input space, layer by layer.")
     edge_labels: str | None = one_of("Picture", "numbers|symbols|none", "On a diagram's edges.")
     node_maps: bool = switch("Picture", "Show each neuron's map inside its node in a diagram.")
-    neuron_names: tuple[str, ...] | None = setting(
+    neuron_names: tuple[str, ...] | None = list_of(
         _names, "Picture", "A,B", "Names for the neurons, layer by layer, then the output."
     )
-    class_names: tuple[str, ...] | dict[str, str] | None = setting(
+    class_names: tuple[str, ...] | dict[str, str] | None = list_of(
         p.class_names, "Picture", "A,B", "Names for the classes: in order, or as 0=cat,1=dog."
     )
-    colors: tuple[str, ...] | None = setting(_names, "Picture", "A,B", "A colour for each class.")
+    colors: tuple[str, ...] | None = list_of(_names, "Picture", "A,B", "A colour for each class.")
     font: str | None = setting(p.text, "Picture", "NAME", "An installed font family.")
 
 
 @dataclass(frozen=True)
 class OutputSettings(Settings):
-    at_epoch: tuple[float, ...] | None = setting(
+    at_epoch: tuple[float, ...] | None = list_of(
         p.several(p.number(0)),
         "Picture",
         "N[,N]",

@@ -60,6 +60,10 @@ def source_argument(many: bool = False) -> click.Argument:
     )
 
 
+def _joined(ctx: click.Context, param: click.Parameter, values: Sequence[str]) -> str | None:
+    return ",".join(values) if values else None
+
+
 def _flags(declared: Field[Any]) -> list[Flag]:
     about, name = declared.metadata, declared.name.replace("_", "-")
     if not isinstance(declared.default, bool):
@@ -71,6 +75,8 @@ def _flags(declared: Field[Any]) -> list[Flag]:
                 about["words"],
                 metavar=about["metavar"],
                 help=about["help"] + default,
+                multiple=about["is_list"],
+                callback=_joined if about["is_list"] else None,
             )
         ]
     # The hidden twin restores the default over a recipe.

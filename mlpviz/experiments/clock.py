@@ -21,11 +21,11 @@ _SPARE_VALUES = 64_000_000
 class _ClockedReel(Reel):
     """Keeps a snapshot at each of the given epochs."""
 
-    def __init__(self, data: Dataset, clock: Sequence[float]) -> None:
-        super().__init__(data, every=1)
+    def __init__(self, data: Dataset, clock: Sequence[float], required: Sequence[float]) -> None:
+        super().__init__(data, every=1, required=required)
         self._clock = [*clock, math.inf]
 
-    def due_after(self, epoch: float) -> float:
+    def _paced_after(self, epoch: float) -> float:
         return self._clock[bisect_right(self._clock, epoch + 1e-9)]
 
 
@@ -55,9 +55,15 @@ def shared_clock(trainers: Sequence[Trainer], runs: int) -> list[float] | None:
     return clock
 
 
-def train_by_clock(trainer: Trainer, clock: Sequence[float] | None, quiet: bool) -> Run:
+def train_by_clock(
+    trainer: Trainer, clock: Sequence[float] | None, quiet: bool, required: Sequence[float] = ()
+) -> Run:
     """In an experiment, a run that diverges is a result."""
-    reel = reel_for(trainer) if clock is None else _ClockedReel(trainer.data, clock)
+    reel = (
+        reel_for(trainer, required)
+        if clock is None
+        else _ClockedReel(trainer.data, clock, required)
+    )
     try:
         return record(trainer, reel, [], quiet)
     except Diverged as failure:
@@ -65,7 +71,7 @@ def train_by_clock(trainer: Trainer, clock: Sequence[float] | None, quiet: bool)
         return failure.run
 
 
-def thinned_together(runs: Sequence[Run], frames: int) -> list[Run]:
+def thinned_together(runs: Sequence[Run], frames: int, required: Sequence[float] = ()) -> list[Run]:
     """Keep the epochs between which the runs, taken together, move evenly, and each run's end."""
     timeline = np.array(sorted({epoch for run in runs for epoch in run.epochs}))
     moving = [run for run in runs if len(run) > 1]
@@ -75,7 +81,8 @@ def thinned_together(runs: Sequence[Run], frames: int) -> list[Run]:
         np.interp(timeline, run.epochs, pacing.journey(run.epochs, run.networks, run.data))
         for run in moving
     ]
-    chosen = timeline[pacing.evenly(np.mean(journeys, axis=0), frames)]
+    even = pacing.evenly(np.mean(journeys, axis=0), frames)
+    chosen = timeline[pacing.including(even, timeline.tolist(), required)]
 
     def shown(run: Run) -> list[int]:
         return sorted({*pacing.latest(run.epochs, chosen).tolist(), len(run) - 1})

@@ -68,13 +68,15 @@ def rivals(
     return {variant.name: variant.trainer(make_data, **shared) for variant in tried}
 
 
-def train_rivals(trainers: Mapping[str, Trainer], quiet: bool = False) -> dict[str, Run]:
+def train_rivals(
+    trainers: Mapping[str, Trainer], quiet: bool = False, required: Sequence[float] = ()
+) -> dict[str, Run]:
     """Ctrl-C keeps the runs so far: fewer than were asked for, or the last one cut short."""
     everyone = list(trainers.values())
     clock, runs = shared_clock(everyone, len(everyone)), []
     for trainer in everyone:
         try:
-            runs.append(train_by_clock(trainer, clock, quiet))
+            runs.append(train_by_clock(trainer, clock, quiet, required))
         except KeyboardInterrupt:
             if not runs:
                 raise
@@ -84,5 +86,5 @@ def train_rivals(trainers: Mapping[str, Trainer], quiet: bool = False) -> dict[s
             warn_if_interrupted(runs[-1])
             break
     if clock is not None:
-        runs = thinned_together(runs, everyone[0].asked.frames or DEFAULT_FRAMES)
+        runs = thinned_together(runs, everyone[0].asked.frames or DEFAULT_FRAMES, required)
     return dict(zip(trainers, runs, strict=False))

@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING, Any
 from mlpviz.base import limits
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.progress import log, progress
-from mlpviz.base.settings import DataSettings, SweepSettings, TrainingSettings, check_known, takes
+from mlpviz.base.settings import (
+    DataSettings,
+    OutputSettings,
+    SweepSettings,
+    TrainingSettings,
+    check_known,
+    takes,
+)
 from mlpviz.data.dataset import Dataset
 from mlpviz.experiments import tally
 from mlpviz.experiments.clock import shared_clock, thinned_together, train_by_clock
@@ -31,14 +38,19 @@ class Sweep(list[Tally]):
     """One dictionary for each setting. It prints as a table; `scene()` draws the first seeds."""
 
     def __init__(
-        self, tried: Sequence[Variant], trials: Sequence[Trial], first: Trainer, interrupted: bool
+        self,
+        tried: Sequence[Variant],
+        trials: Sequence[Trial],
+        first: Trainer,
+        interrupted: bool,
+        required: Sequence[float],
     ) -> None:
         self._names = [variant.name for variant in tried]
         self._trials: list[list[Trial]] = [[] for _ in tried]
         for trial in sorted(trials, key=lambda trial: trial.seed):
             self._trials[trial.variant].append(trial)
         self._is_regression, self._asked = first.data.is_regression, first.asked
-        self.interrupted = interrupted
+        self.interrupted, self._required = interrupted, required
         super().__init__(map(tally.tally, (variant.varied for variant in tried), self._trials))
 
     def scene(self, **settings: Any) -> Scene:
@@ -50,7 +62,7 @@ class Sweep(list[Tally]):
         if not runs:
             raise MlpvizError("No seed has finished, so there is nothing to draw. Sweep again.")
         if self._asked.every is None:
-            runs = thinned_together(runs, self._asked.frames or DEFAULT_FRAMES)
+            runs = thinned_together(runs, self._asked.frames or DEFAULT_FRAMES, self._required)
         thinned, groups = iter(runs), {}
         for name, found, trials in zip(self._names, self, self._trials, strict=True):
             shown = {f"seed {trial.seed}": next(thinned) for trial in trials if trial.run}
@@ -97,7 +109,7 @@ def run_sweep(
     chosen, tried = SweepSettings.among(settings), variants(vary, settings)
     if "seed" in tried[0].varied:
         raise MlpvizError(f"A sweep varies the seed by itself. Set {option('seeds')} instead.")
-    total = len(tried) * chosen.seeds
+    total, required = len(tried) * chosen.seeds, OutputSettings.among(settings).at_epoch or ()
     limits.TRIALS.check(total)
     trainers = [variant.trainer(make_data) for variant in tried]
     if any(t.data.is_regression for t in trainers) and chosen.target == 1:
@@ -117,7 +129,7 @@ def run_sweep(
         for count in range(chosen.seeds):
             for index, variant in enumerate(tried):
                 trainer = variant.trainer(make_data, seed=trainers[0].plan.seed + count)
-                yield delayed(_trial)(index, trainer, clock, chosen.target, count < shown)
+                yield delayed(_trial)(index, trainer, clock, chosen.target, count < shown, required)
 
     trials: list[Trial] = []
     try:
@@ -130,14 +142,19 @@ def run_sweep(
                 show(len(trials))
     except KeyboardInterrupt:
         log.warning(f"The sweep was interrupted. {len(trials):,} of {total:,} runs are counted.")
-    return Sweep(tried, trials, trainers[0], interrupted=len(trials) < total)
+    return Sweep(tried, trials, trainers[0], len(trials) < total, required)
 
 
 def _trial(
-    variant: int, trainer: Trainer, clock: list[float] | None, target: float, keep: bool
+    variant: int,
+    trainer: Trainer,
+    clock: list[float] | None,
+    target: float,
+    keep: bool,
+    required: Sequence[float],
 ) -> Trial:
     # A run that is only counted needs few snapshots.
-    run = train_by_clock(trainer, clock if keep or not clock else clock[::16], quiet=True)
+    run = train_by_clock(trainer, clock if keep or not clock else clock[::16], True, required)
     if run.stopped == "interrupted":
         raise KeyboardInterrupt
     score, solved_at = tally.judge(run, target)

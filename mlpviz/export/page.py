@@ -25,6 +25,11 @@ def write_page(take: Take, frames: Iterable[Array], draft: Path) -> Written:
     return _write(take, frames, draft, page, take.film.size[0])
 
 
+def is_page(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b'<body class="mlpviz-page">' in file.read(100_000)
+
+
 def write_fragment(take: Take, frames: Iterable[Array], draft: Path) -> Written:
     width, height = take.size
     least, most = _WIDTHS_IN_TEXT

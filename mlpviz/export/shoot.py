@@ -9,7 +9,7 @@ from pathlib import Path
 from mlpviz.base import limits
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.base.files import replacing
+from mlpviz.base.files import move_into_place, new_draft, replacing
 from mlpviz.base.progress import progress
 from mlpviz.base.settings import OutputSettings
 from mlpviz.export.faults import reporting
@@ -86,7 +86,7 @@ def shoot(film: Film, kind: Format, path: Path, settings: OutputSettings) -> Wri
             with drawing(take, path, settings) as frames, _beside(kept) as draft:
                 written = kind.write(take, frames, draft)
                 if written.byte_count <= most_bytes:
-                    draft.replace(kept)
+                    move_into_place(draft, kept)
                 return written
 
         written = (
@@ -98,7 +98,7 @@ def shoot(film: Film, kind: Format, path: Path, settings: OutputSettings) -> Wri
 @contextmanager
 def _beside(kept: Path) -> Iterator[Path]:
     """A second draft, so that an attempt that is too large leaves the one that fitted."""
-    draft = kept.with_stem(f"{kept.stem}-trial")
+    draft = new_draft(kept)
     try:
         yield draft
     finally:

@@ -4,12 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from mlpviz.base.errors import option, unknown
-from mlpviz.base.files import PathLike, prepare
+from mlpviz.base.files import PathLike, prepare, refuse_other_kind
 from mlpviz.base.progress import log
 from mlpviz.base.settings import OutputSettings
+from mlpviz.export.faults import reporting
 from mlpviz.export.film import Film
 from mlpviz.export.formats import FORMATS, Format
-from mlpviz.export.numbered import is_numbered, write_numbered
+from mlpviz.export.numbered import check_numbered, is_numbered, write_numbered
+from mlpviz.export.page import is_page
 from mlpviz.export.shoot import check_format, drawing, first_take, shoot
 from mlpviz.export.written import Written
 
@@ -26,6 +28,11 @@ def check_film(
     """Refuse, before any long work, what could not be written. It creates the output's folder."""
     check_format(_format_of(path), size, frame_count, settings)
     prepare(path)
+    if is_numbered(path):
+        with reporting(path):
+            check_numbered(path, frame_count or 1)
+    elif Path(path).suffix.lower() == ".html":
+        refuse_other_kind(path, "an mlpviz player", is_page)
 
 
 def write_film(film: Film, path: PathLike, settings: OutputSettings) -> Written:

@@ -1,14 +1,19 @@
 """Everything that a post needs, in one folder, in light and in dark."""
 
+import hashlib
+import os
+import re
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-from mlpviz.base.files import is_same_file, prepare, real, write_text
+from mlpviz.base.errors import MlpvizError, listing
+from mlpviz.base.files import is_same_file, move_into_place, prepare, real, write_text
 from mlpviz.base.parsers import SMALLEST_SIDE
 from mlpviz.base.progress import log
 from mlpviz.base.settings import OutputSettings, PictureSettings
+from mlpviz.export.faults import reporting
 from mlpviz.jobs import snippets
 from mlpviz.jobs.job import Job
 from mlpviz.jobs.recipe import recipe_text
@@ -19,7 +24,8 @@ if TYPE_CHECKING:
 _SMALL_WIDTH = 640
 _SMALL_BYTES = 2_000_000
 _STRIP_MOMENTS = (0, 0.25, 0.6, 1)
-_RECIPE = "recipe.toml"
+_RECIPE, _PLAYER = "recipe.toml", "player.html"
+_CHECKSUMS = re.compile(rb"(?:<!--|#) mlpviz checksums: ([\w .=-]*)(?:-->)?\n\Z")
 
 
 def pictures(job: Job) -> dict[str, dict[str, Any]]:
@@ -36,15 +42,27 @@ def pictures(job: Job) -> dict[str, dict[str, Any]]:
     if PictureSettings.among(job.settings).morph:
         del light["filmstrip.png"]
     dark = {name.replace(".", "-dark."): settings for name, settings in light.items()}
-    return {**light, **dark, "player.html": moving}
+    return {**light, **dark, _PLAYER: moving}
 
 
 def new_files(job: Job) -> list[str]:
     """The paths that the job's bundle will write."""
-    if not job.bundle:
-        return []
-    recipe = [] if _is_own_recipe(job, Path(job.bundle)) else [_RECIPE]
-    return [str(Path(job.bundle, n)) for n in (*pictures(job), "alt.txt", *snippets.NAMES, *recipe)]
+    return [str(Path(job.bundle, n)) for n in _names(job, Path(job.bundle))] if job.bundle else []
+
+
+def check_bundle(job: Job, folder: Path) -> None:
+    """Refuse to replace a file, unless an earlier bundle wrote it and it has not changed since."""
+    try:
+        present = [name for name in _names(job, folder) if os.path.lexists(folder / name)]
+        recorded = _recorded_checksums(folder) if present else {}
+        taken = [name for name in present if recorded.get(name) != _checksum(folder / name)]
+    except OSError as error:
+        raise MlpvizError(f"Cannot read {error.filename}: {error.strerror}. Move it.") from None
+    if taken:
+        raise MlpvizError(
+            f"The bundle would replace {listing(taken, 3)} in {folder}, which mlpviz did not write "
+            "or which changed since. Choose another folder, or move what is in the way."
+        )
 
 
 def write_bundle(job: Job, scene: "Scene", folder: Path) -> None:
@@ -60,12 +78,42 @@ def write_bundle(job: Job, scene: "Scene", folder: Path) -> None:
         log.warning(f"{job.recipe} is left as it is, without the flags that you added.")
 
     prepare(folder / "alt.txt")
-    with TemporaryDirectory(prefix=".mlpviz-", dir=folder) as drafts:
+    with reporting(folder), TemporaryDirectory(prefix=".mlpviz-", dir=folder) as drafts:
         _draw(job, scene, small, Path(drafts))
         for name, text in texts.items():
             write_text(Path(drafts, name), text)
-        for draft in list(Path(drafts).iterdir()):
-            draft.replace(folder / draft.name)
+        _record_checksums(Path(drafts))
+        check_bundle(job, folder)  # Files may have been edited during the drawing.
+        for name in _names(job, folder):
+            move_into_place(Path(drafts, name), folder / name)
+
+
+def _names(job: Job, folder: Path) -> list[str]:
+    recipe = [] if _is_own_recipe(job, folder) else [_RECIPE]
+    return [*pictures(job), "alt.txt", *snippets.NAMES, *recipe]
+
+
+def _checksum(path: Path) -> str:
+    """Of the content, without its closing list of checksums."""
+    if path.is_symlink() or not path.is_file():
+        return ""
+    return hashlib.sha256(_CHECKSUMS.sub(b"", path.read_bytes())).hexdigest()
+
+
+def _record_checksums(folder: Path) -> None:
+    """In closing comments. The recipe has its own, since it is not always written again."""
+    found = {path.name: f"{path.name}={_checksum(path)}" for path in sorted(folder.iterdir())}
+    comments = {_RECIPE: f"# mlpviz checksums: {found.pop(_RECIPE)}"} if _RECIPE in found else {}
+    comments[_PLAYER] = f"<!-- mlpviz checksums: {' '.join(found.values())} -->"
+    for name, comment in comments.items():
+        with (folder / name).open("ab") as file:
+            file.write(f"{comment}\n".encode())
+
+
+def _recorded_checksums(folder: Path) -> dict[str, str]:
+    holders = [path for path in (folder / _PLAYER, folder / _RECIPE) if path.is_file()]
+    listed = b" ".join(found for path in holders for found in _CHECKSUMS.findall(path.read_bytes()))
+    return dict(re.findall(r"(\S+)=(\S+)", listed.decode()))
 
 
 def _draw(job: Job, scene: "Scene", small: list[int], folder: Path) -> None:

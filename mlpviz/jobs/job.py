@@ -78,6 +78,10 @@ class Job:
         return OutputSettings.among(self.settings).quiet
 
     @property
+    def at_epoch(self) -> tuple[float, ...]:
+        return OutputSettings.among(self.settings).at_epoch or ()
+
+    @property
     def input_files(self) -> list[str]:
         names = [*self.sources, self.recipe]
         for name in PATH_SETTINGS:

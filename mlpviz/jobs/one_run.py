@@ -6,11 +6,11 @@ from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.progress import log
 from mlpviz.base.settings import PictureSettings, TrainingSettings
 from mlpviz.experiments.rehearsal import rehearse, untrained
-from mlpviz.jobs import idle
+from mlpviz.jobs import idle, targets
 from mlpviz.jobs.job import Job
 from mlpviz.jobs.source import data_maker, has_suffix, saved_runs
 from mlpviz.run.run import Run
-from mlpviz.training.train import train
+from mlpviz.training.train import most_snapshots, train
 from mlpviz.training.trainer import Trainer
 
 _POOR_ACCURACY = 0.75
@@ -32,9 +32,11 @@ def one_run(job: Job, to_draw: bool = False) -> Outcome:
         return Outcome(saved_runs(job)[0], interrupted=False)
     data, settings = data_maker(source)(job.settings), job.part(TrainingSettings)
     if to_draw:
-        rehearse(untrained(Trainer(data, **settings)), job.part(PictureSettings))
+        trainer = Trainer(data, **settings)
+        trial = rehearse(untrained(trainer), job.part(PictureSettings))
+        targets.check_frames(job, max(len(trial), most_snapshots(trainer) + len(job.at_epoch)))
     idle.warn_about_training(job)
-    run = train(data, quiet=job.quiet, **settings)
+    run = train(data, at_epoch=job.at_epoch or None, quiet=job.quiet, **settings)
     is_poor = run.metrics.at(run.epochs[-1]).get("accuracy", 1) < _POOR_ACCURACY
     if is_poor and not run.stopped and not settings.keys() & {"hidden", "weights", "epochs"}:
         log.info(f"For a closer fit, try {option('hidden', [16, 16])} {option('epochs', 2000)}.")

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError
-from mlpviz.base.files import expanded, prepare, real, write_text
+from mlpviz.base.files import expanded, prepare, real, refuse_other_kind, write_text
 from mlpviz.base.settings import OutputSettings, PictureSettings
 from mlpviz.jobs import targets
 from mlpviz.jobs.bundle import write_bundle
 from mlpviz.jobs.job import Job
-from mlpviz.jobs.recipe import recipe_text
+from mlpviz.jobs.recipe import read_recipe, recipe_text
 from mlpviz.jobs.source import has_suffix
 from mlpviz.run.run import Run
 
@@ -43,6 +43,7 @@ def write_records(job: Job, run: Run, say: Say, interrupted: bool) -> None:
 
 
 def write_pictures(job: Job, scene: "Scene", say: Say, interrupted: bool = False) -> None:
+    targets.check_frames(job, len(scene))
     for path in targets.pictures(job):
         settings = targets.settings_for(path, job)
         written = scene.save(_sparing(path) if interrupted else path, **settings)
@@ -63,6 +64,7 @@ def saving_recipe(job: Job, path: str | None, say: Say) -> Iterator[None]:
             raise MlpvizError(f"A recipe's name ends in .toml; got {path}.")
         targets.check_names(job, [path])
         prepare(path)
+        refuse_other_kind(path, "a recipe", lambda existing: bool(read_recipe(existing)))
     yield
     if path is not None:
         write_text(path, recipe_text(job, real(path).parent))

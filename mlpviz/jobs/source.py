@@ -94,7 +94,7 @@ def saved_runs(job: Job) -> list[Run]:
     _refuse_training(job, "is a finished run", allowed=("every", "frames"))
     asked, runs = TrainingSettings.among(job.settings), list(map(load, job.sources))
     if len(runs) > 1 and asked.frames and not asked.every:
-        return thinned_together(runs, asked.frames)
+        return thinned_together(runs, asked.frames, job.at_epoch)
     return [run.thinned(asked.every, asked.frames) for run in runs]
 
 

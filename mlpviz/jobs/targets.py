@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.base.files import is_same_file, prepare
+from mlpviz.base.files import expanded, is_same_file, prepare
 from mlpviz.base.settings import OutputSettings, PictureSettings
 from mlpviz.jobs import bundle
 from mlpviz.jobs.job import Job
 from mlpviz.jobs.source import has_suffix
+from mlpviz.network.weights_file import check_weights_path
+from mlpviz.run.file import check_run_path
 
 _FOR_STILLS = ("at_epoch", "transparent")
 
@@ -73,6 +75,8 @@ def check_names(job: Job, others: Sequence[str] = ()) -> None:
 def check_targets(job: Job) -> None:
     """Refuse what could not be written. It creates the outputs' folders."""
     check_names(job)
+    if job.bundle:
+        bundle.check_bundle(job, expanded(job.bundle))
     checks = [(path, settings_for(path, job)) for path in pictures(job)]
     if job.bundle:
         checks += [(str(Path(job.bundle, n)), given) for n, given in bundle.pictures(job).items()]
@@ -88,3 +92,14 @@ def check_targets(job: Job) -> None:
         check_output(path, picture.size or SQUARE, None, output)
     for path in (*records(job), *bundle.new_files(job)):
         prepare(path)
+    for path in records(job):
+        (check_run_path if has_suffix(path, ".npz") else check_weights_path)(path)
+
+
+def check_frames(job: Job, count: int) -> None:
+    """Once it is known how many frames there can be, see that their numbered names are free."""
+    for path in films(job):
+        from mlpviz.export.numbered import check_numbered, is_numbered
+
+        if is_numbered(path):
+            check_numbered(path, count)

@@ -11,12 +11,14 @@ from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.settings import OutputSettings, PictureSettings, ReportSettings
 from mlpviz.experiments.rehearsal import rehearse, untrained
-from mlpviz.experiments.variants import distinct
+from mlpviz.experiments.variants import distinct, variants
 from mlpviz.jobs import idle, targets
 from mlpviz.jobs.job import Job
 from mlpviz.jobs.one_run import one_run, only_source
 from mlpviz.jobs.outputs import Say, scene_of, write_pictures, write_records
 from mlpviz.jobs.source import data_maker, has_suffix, saved_network, saved_runs
+from mlpviz.training.train import most_snapshots
+from mlpviz.training.trainer import Trainer
 
 
 def render(job: Job, say: Say, report: Say | None = None) -> None:
@@ -75,8 +77,9 @@ def compare(job: Job, say: Say) -> None:
         return write_pictures(job, scene_of(runs, job), say)
     trainers = rivals(data_maker(job.sources[0]), job.vary, job.settings)
     rehearse({name: untrained(t) for name, t in trainers.items()}, job.part(PictureSettings))
+    _check_frames_of(job, list(trainers.values()))
     idle.warn_about_training(job)
-    runs = train_rivals(trainers, job.quiet)
+    runs = train_rivals(trainers, job.quiet, job.at_epoch)
     cut_short = len(runs) < len(trainers) or any(r.stopped == "interrupted" for r in runs.values())
     write_pictures(job, scene_of(side_by_side(runs), job), say, cut_short)
     return _raise_if(cut_short)
@@ -88,7 +91,12 @@ def sweep(job: Job, say: Say, report: Say) -> None:
     _check(job, no_run="this makes several")
     idle.warn_about_training(job)
     picture = job.part(PictureSettings) if targets.draws(job) else None
-    result = run_sweep(data_maker(only_source(job)), job.vary, job.settings, job.quiet, picture)
+    make_data = data_maker(only_source(job))
+    if targets.films(job):
+        _check_frames_of(
+            job, [v.trainer(make_data, **job.settings | v.varied) for v in variants(job.vary, {})]
+        )
+    result = run_sweep(make_data, job.vary, job.settings, job.quiet, picture)
     as_json = ReportSettings.among(job.settings).json
     report(json.dumps(result, indent=2) if as_json else repr(result))
     if picture is not None and result.has_pictures:
@@ -117,6 +125,12 @@ def _check(job: Job, no_run: str = "") -> None:
         targets.refuse_records(job, no_run)
     targets.check_targets(job)
     idle.warn_about_drawing(job)
+
+
+def _check_frames_of(job: Job, trainers: list[Trainer]) -> None:
+    """Runs share their snapshots' epochs, and each may add its own last one."""
+    shared = max(map(most_snapshots, trainers))
+    targets.check_frames(job, shared + len(trainers) - 1 + len(job.at_epoch))
 
 
 def _raise_if(interrupted: bool) -> None:

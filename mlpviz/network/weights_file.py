@@ -3,7 +3,7 @@
 import json
 
 from mlpviz.base.errors import MlpvizError, unknown
-from mlpviz.base.files import PathLike, read_bytes, require_suffix, write_text
+from mlpviz.base.files import PathLike, read_bytes, refuse_other_kind, require_suffix, write_text
 from mlpviz.network.inputs import InputMap
 from mlpviz.network.network import Network
 
@@ -20,8 +20,13 @@ def read_weights(path: PathLike) -> Network:
         raise MlpvizError(f"{path} is not valid JSON: {error}.") from None
 
 
-def write_weights(network: Network, path: PathLike) -> None:
+def check_weights_path(path: PathLike) -> None:
     require_suffix(path, ".json", "A weights file")
+    refuse_other_kind(path, "a weights file", lambda existing: bool(read_weights(existing)))
+
+
+def write_weights(network: Network, path: PathLike) -> None:
+    check_weights_path(path)
     plain = network.unscaled()
     fields = {
         "weights": [matrix.tolist() for matrix in plain.weights],

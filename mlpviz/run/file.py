@@ -13,7 +13,7 @@ import numpy as np
 from mlpviz.base import limits
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
-from mlpviz.base.files import PathLike, reading, replacing, require_suffix
+from mlpviz.base.files import PathLike, reading, refuse_other_kind, replacing, require_suffix
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.plane import Plane
 from mlpviz.data.points import MOST_DRAWN, Points
@@ -47,8 +47,13 @@ _DAMAGE = (
 Reader = Callable[..., Array]
 
 
-def save(run: Run, path: PathLike) -> None:
+def check_run_path(path: PathLike) -> None:
     require_suffix(path, ".npz", "A run file")
+    refuse_other_kind(path, "a run file", _is_run_file)
+
+
+def save(run: Run, path: PathLike) -> None:
+    check_run_path(path)
     data = run.data
     header: Header = {
         "data": {
@@ -81,6 +86,17 @@ def load(path: PathLike) -> Run:
     """Open a run file. It holds no code, and needs none of the framework that made it."""
     with reading(path) as stream:
         return _read(stream, path)
+
+
+def _is_run_file(path: PathLike) -> bool:
+    try:
+        with reading(path) as stream, zipfile.ZipFile(stream) as archive:
+            decode(read_array(archive, "header", (_HEADER_BYTES,), "u").tobytes())
+    except NewerFile:
+        return True
+    except _DAMAGE:
+        return False
+    return True
 
 
 def _read(stream: BinaryIO, path: PathLike) -> Run:

@@ -73,6 +73,17 @@ def evenly(travelled: Array, count: int) -> list[int]:
     return chosen
 
 
+def including(chosen: list[int], epochs: Sequence[float], required: Sequence[float]) -> list[int]:
+    """The positions with those of the required epochs, each in place of its nearest neighbour."""
+    needed = {int(np.abs(np.subtract(epochs, epoch)).argmin()) for epoch in required}
+    spare = set(chosen[1:-1]) - needed
+    kept = set(chosen) - spare
+    for position in sorted(needed - kept):
+        if spare:
+            spare.remove(min(spare, key=lambda other: abs(other - position)))
+    return sorted(kept | needed | spare)
+
+
 def _probes(data: Dataset) -> Array:
     """Rows, and places between them: the boundary mostly moves where there are no rows."""
     rows = Points.sample(data, _PROBE_ROWS).X

@@ -1,7 +1,7 @@
 """Snapshots as they come in: when one is due, and how they become a Run in bounded memory."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,7 +30,8 @@ class Reel:
     """Keeps every multiple of `every`, or else candidates from which `frames` are chosen.
 
     The end of training is not known, so candidates are spaced in proportion to the time gone by.
-    Once there are enough of them, they come `spacing` times as far apart.
+    Once there are enough of them, they come `spacing` times as far apart. The `required` epochs
+    are always taken and kept.
     """
 
     def __init__(
@@ -39,18 +40,24 @@ class Reel:
         every: float | None = None,
         frames: int | None = None,
         spacing: float = 1,
+        required: Sequence[float] = (),
     ) -> None:
         pacing.check_one_pace(every, frames)
         self.data = data
         self.every = every
         self.frames = frames or DEFAULT_FRAMES
         self.spacing = spacing
+        self.required = required
         limits.FRAMES.check(self.frames)
         self.takes: list[Take] = []
         self.readings: dict[float, Mapping[str, float]] = {}
 
     def due_after(self, epoch: float) -> float:
         """The next epoch worth a snapshot, when the last was taken at `epoch`."""
+        later = [required for required in self.required if required > epoch + pacing.SLACK]
+        return min([self._paced_after(epoch), *later])
+
+    def _paced_after(self, epoch: float) -> float:
         if self.every is not None:
             return pacing.next_multiple(epoch, self.every)
         spacing = self.spacing if len(self.takes) >= self.frames else 1
@@ -109,5 +116,6 @@ class Reel:
         marks = [*takes[: -1 : math.ceil(self.spacing)], takes[-1]]
         epochs, snapshots = [take.epoch for take in marks], [take.snapshot for take in marks]
         travelled = pacing.journey(epochs, snapshots, self.data)
-        travelled = np.interp([take.epoch for take in takes], epochs, travelled)
-        return [takes[i] for i in pacing.evenly(travelled, count)]
+        all_epochs = [take.epoch for take in takes]
+        chosen = pacing.evenly(np.interp(all_epochs, epochs, travelled), count)
+        return [takes[i] for i in pacing.including(chosen, all_epochs, self.required)]

@@ -1,5 +1,6 @@
 """One picture as PNG, SVG or PDF, with the same bytes every time."""
 
+import io
 from pathlib import Path
 from typing import Any
 
@@ -27,33 +28,38 @@ def write_still(composition: Composition, path: PathLike, settings: OutputSettin
     if len(moments) > 1 and suffix != ".pdf":
         composition, moments = composition.strip(moments), ()
     positions = list(dict.fromkeys(composition.position_at(epoch) for epoch in moments or [None]))
+    # Drawn in memory, because matplotlib's writers do not survive a failed write.
+    picture = io.BytesIO()
+    if suffix == ".pdf":
+        _write_pages(composition, positions, picture, settings.transparent)
+    elif suffix == ".svg" or settings.transparent:
+        about = {"Date": None, "Description": composition.alt} if suffix == ".svg" else {}
+        figure, background = figure_at(composition, positions[0]), _background(settings.transparent)
+        figure.savefig(picture, format=suffix[1:], metadata=about, **background)
+    else:
+        import imageio.v3 as imageio
+
+        pixels = next(Drawer(composition)(positions))[..., :3]
+        picture.write(imageio.imwrite("<bytes>", pixels, extension=".png"))
+    content = picture.getvalue()
+    if settings.max_bytes and len(content) > settings.max_bytes:
+        raise MlpvizError(
+            f"{path} would take {words.byte_size(len(content))}, and {option('max_bytes')} "
+            f"shrinks only films. Choose a smaller {option('size')}."
+        )
     with replacing(path) as draft:
-        if suffix == ".pdf":
-            _write_pages(composition, positions, draft, settings.transparent)
-        elif suffix == ".svg" or settings.transparent:
-            about = {"Date": None, "Description": composition.alt} if suffix == ".svg" else {}
-            figure = figure_at(composition, positions[0])
-            figure.savefig(draft, metadata=about, **_background(settings.transparent))
-        else:
-            import imageio.v3 as imageio
-
-            pixels = next(Drawer(composition)(positions))[..., :3]
-            draft.write_bytes(imageio.imwrite("<bytes>", pixels, extension=".png"))
-        byte_count = draft.stat().st_size
-        if settings.max_bytes and byte_count > settings.max_bytes:
-            raise MlpvizError(
-                f"{path} would take {words.byte_size(byte_count)}, and {option('max_bytes')} "
-                f"shrinks only films. Choose a smaller {option('size')}."
-            )
-    return Written(Path(path), byte_count, composition.size, len(positions), 0)
+        draft.write_bytes(content)
+    return Written(Path(path), len(content), composition.size, len(positions), 0)
 
 
-def _write_pages(composition: Composition, positions: list[int], path: Path, clear: bool) -> None:
+def _write_pages(
+    composition: Composition, positions: list[int], file: io.BytesIO, clear: bool
+) -> None:
     from matplotlib.backends.backend_pdf import PdfPages
 
     figure, show = composition.build()
     about = {"CreationDate": None, "Title": composition.title}
-    with figure.styled(), PdfPages(path, metadata=about) as pages:
+    with figure.styled(), PdfPages(file, metadata=about) as pages:
         for position in positions:
             show(position)
             pages.savefig(figure, **_background(clear))

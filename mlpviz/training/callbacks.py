@@ -67,7 +67,8 @@ class Snapshots(Callback):
         # Later captions read better in whole epochs, if enough are left to make up the frames.
         enough = len(self.reel.takes) + self.epochs - epoch >= self.reel.frames
         if self.reel.every is None and due > WHOLE_EPOCHS_FROM and enough:
-            return max(math.floor(due), math.floor(epoch) + 1)
+            whole = max(math.floor(due), math.floor(epoch) + 1)
+            return min([whole, *(later for later in self.reel.required if later > epoch)])
         return due
 
 

@@ -8,7 +8,7 @@ import mlpviz
 from mlpviz.base import limits, words
 from mlpviz.base.errors import option
 from mlpviz.base.progress import log
-from mlpviz.base.settings import TrainingSettings, takes
+from mlpviz.base.settings import OutputSettings, TrainingSettings, takes
 from mlpviz.data.dataset import Dataset
 from mlpviz.run.pacing import snapshot_count
 from mlpviz.run.reel import DEFAULT_FRAMES, Reel
@@ -26,6 +26,7 @@ def train(
     data: Dataset,
     *,
     callbacks: Sequence[Watcher] = (),
+    at_epoch: float | Sequence[float] | None = None,
     live: bool = False,
     quiet: bool = False,
     **settings: Any,
@@ -33,11 +34,13 @@ def train(
     """Train a multilayer perceptron, taking snapshots. Settings left out are chosen for the data.
 
     A callback is a `Callback`, a `Recorder`, or a function of (epoch, network), which is called
-    as often as `every` says and may return True to stop. `live` shows progress in a notebook.
-    Ctrl-C returns what was recorded, with `run.stopped == "interrupted"`.
+    as often as `every` says and may return True to stop. `at_epoch` lists epochs that must have a
+    snapshot. `live` shows progress in a notebook. Ctrl-C returns what was recorded, with
+    `run.stopped == "interrupted"`.
     """
     trainer = Trainer(data, **settings)
-    reel, watchers = reel_for(trainer), as_callbacks(callbacks, trainer.asked.every)
+    reel = reel_for(trainer, OutputSettings.of({"at_epoch": at_epoch}).at_epoch or ())
+    watchers = as_callbacks(callbacks, trainer.asked.every)
     if live:
         view = mlpviz.LiveView(reel.to_run)
         watchers.append(Callback(lambda *_: view.tick(), max(trainer.plan.epochs // 500, 1)))
@@ -80,7 +83,7 @@ def record(trainer: Trainer, reel: Reel, callbacks: Sequence[Callback], quiet: b
     return run
 
 
-def reel_for(trainer: Trainer) -> Reel:
+def reel_for(trainer: Trainer, required: Sequence[float] = ()) -> Reel:
     """An empty reel, once it is certain that the snapshots will fit."""
     plan, asked = trainer.plan, trainer.asked
     size, frames = plan.start.parameter_count, asked.frames
@@ -91,7 +94,14 @@ def reel_for(trainer: Trainer) -> Reel:
         count = snapshot_count(plan.epochs, asked.every)
     limits.FRAMES.check(count)
     limits.STORED_VALUES.check(count * size)
-    return Reel(trainer.data, asked.every, frames)
+    return Reel(trainer.data, asked.every, frames, required=required)
+
+
+def most_snapshots(trainer: Trainer) -> int:
+    """How many snapshots the training can give, before any that are required."""
+    plan, reel = trainer.plan, reel_for(trainer)
+    wanted = snapshot_count(plan.epochs, reel.every) if reel.every else reel.frames
+    return min(wanted, plan.epochs * plan.steps_per_epoch(len(trainer.data)) + 1)
 
 
 def _diverged(run: Run, plan: Plan, epoch: float, how: str) -> Diverged:

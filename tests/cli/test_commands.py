@@ -243,3 +243,24 @@ def test_divergence_is_an_error_and_keeps_the_earlier_film():
 )
 def test_a_setting_with_no_use_is_named(line, warning):
     assert warning in run(line).stderr
+
+
+@pytest.mark.parametrize("pace", ["", "--frames 4", "--every 50"])
+def test_a_training_records_the_epochs_that_are_asked_for(pace):
+    run(f"render moons {pace} --at-epoch 5,20 --at-epoch 33 -o strip.svg -o run.npz")
+    epochs = mv.load("run.npz").epochs
+    assert {0, 5, 20, 33, 100} <= set(epochs)
+    assert len(epochs) == {"": 120, "--frames 4": 5, "--every 50": 6}[pace]
+    assert all(f">Epoch {epoch}<" in Path("strip.svg").read_text() for epoch in (5, 20, 33))
+
+
+@pytest.mark.parametrize("command", ["compare", "sweep --seeds 1 --workers 1"])
+def test_an_experiment_records_the_epochs_that_are_asked_for(command):
+    run(f"{command} moons --vary hidden=2 --vary hidden=3 --frames 6 --at-epoch 7,41 -o a.svg")
+    assert [Path("a.svg").read_text().count(f">Epoch {epoch}<") for epoch in (7, 41)] == [2, 2]
+
+
+def test_repeats_of_a_list_flag_add_up():
+    run(f"render xor {SMALL} --without 1.1 --without 1.3 --panels decision --panels loss -o a.png")
+    run(f"render xor {SMALL} --without 1.1,1.3 --panels decision,loss -o b.png")
+    assert Path("a.png").read_bytes() == Path("b.png").read_bytes()

@@ -123,7 +123,7 @@ def test_ctrl_c_while_training_keeps_the_snapshots_and_the_earlier_file():
 )
 def test_a_signal_while_encoding_leaves_nothing(target, number):
     run("train xor --epochs 1500 --every 1 -o run.npz")
-    Path("film.mp4").write_text("earlier")
+    run(f"render run.npz --frames 2 --size 200x200 {target}")
     before = contents()
     status, _, _ = interrupt(f"render run.npz --duration 60 {target}", "film.mp4", 8, number)
     assert status == 128 + number

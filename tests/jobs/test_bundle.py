@@ -84,8 +84,8 @@ def test_a_public_recipe_names_no_folder_outside_the_project(tmp_path, caplog):
 
 
 def test_a_failure_half_way_leaves_the_earlier_bundle(monkeypatch):
-    Path("post").mkdir()
-    Path("post/film.mp4").write_text("earlier")
+    run(f"render xor {SMALL} --hidden 3 --bundle post")
+    earlier = contents()
     save = mv.Scene.save
 
     def save_until_the_poster(scene, path, **settings):
@@ -95,7 +95,7 @@ def test_a_failure_half_way_leaves_the_earlier_bundle(monkeypatch):
 
     monkeypatch.setattr(mv.Scene, "save", save_until_the_poster)
     assert attempt(f"render xor {SMALL} --bundle post").exit_code == 130
-    assert contents() == {"post/film.mp4": b"earlier"}
+    assert contents() == earlier
 
 
 def test_a_comparison_is_bundled_with_its_poster_at_the_given_epoch():

@@ -125,11 +125,11 @@ def test_a_failed_save_leaves_the_earlier_file_whole(tmp_path, monkeypatch):
         raise OSError(28, "No space left on device")
 
     run, path = mv.load(FIXTURES / "weights-v1.npz"), tmp_path / "run.npz"
-    path.write_bytes(b"earlier")
+    path.write_bytes(earlier := (FIXTURES / "sampled-v1.npz").read_bytes())
     monkeypatch.setattr(np, "savez", full_disk)
     with pytest.raises(mv.MlpvizError, match="No space left"):
         run.save(path)
-    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], b"earlier")
+    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], earlier)
 
 
 def test_opening_a_run_imports_no_framework():

@@ -103,6 +103,22 @@ def line_of(ax, label):
     return points[~np.isnan(points[:, 0])]
 
 
+def points_of(ax, marker=None, **style):
+    """The single points with this marker and style, in rising order."""
+    lines = [
+        line
+        for line in ax.lines
+        if line.get_label() == "points"
+        and marker in (None, line.get_marker())
+        and all(getattr(line, f"get_{name}")() == value for name, value in style.items())
+    ]
+    return in_order(np.vstack([np.empty((0, 2)), *(line.get_xydata() for line in lines)]))
+
+
+def in_order(places):
+    return places[np.lexsort(places.round(6).T[::-1])]
+
+
 def dashed_line(ax):
     points = next(line for line in ax.lines if line.is_dashed()).get_xydata()
     return points[~np.isnan(points[:, 0])]

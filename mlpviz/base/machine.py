@@ -2,7 +2,9 @@
 
 import os
 import sys
-from contextlib import AbstractContextManager, suppress
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -10,6 +12,8 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 _JUST_UNDER_32_MB = 31 * 2**20
+_limiters: list[Any] = []
+_limiters_lock = threading.Lock()
 
 
 def keep_freed_memory() -> None:
@@ -27,10 +31,19 @@ def run_as_batch(process: int) -> None:
             os.sched_setscheduler(process, os.SCHED_BATCH, os.sched_param(0))
 
 
-def one_blas_thread() -> AbstractContextManager[Any]:
-    """For small products, whose idle threads would spin on the cores that other work needs."""
-    limiter: AbstractContextManager[Any] = _blas().limit(limits=1)
-    return limiter
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For small products, whose idle threads would spin on the cores that other work needs.
+
+    The limit holds for the whole process, so it is lifted only when the last block ends.
+    """
+    with _limiters_lock:
+        _limiters.append(_blas().limit(limits=1))
+    try:
+        yield
+    finally:
+        with _limiters_lock:
+            _limiters.pop().restore_original_limits()
 
 
 def blas_threads() -> int:

@@ -124,6 +124,16 @@ def size(value: Any) -> tuple[int, int]:
     return sides[0], sides[1]
 
 
+def limits(value: Any) -> tuple[float, ...]:
+    wanted = "left, right, bottom and top, with each pair rising, as in 0,10,-1,1"
+    ends = several(lambda end: _float(end, wanted))(value)
+    if len(ends) != 4 or max(map(abs, ends)) > 1e50:
+        raise ValueError(wanted)
+    if any(high - low <= 1e-12 * abs(low) + 1e-100 for low, high in (ends[:2], ends[2:])):
+        raise ValueError(wanted)
+    return tuple(ends)
+
+
 def byte_count(value: Any) -> int:
     """Decimal units, which are the smaller reading of a site's limit."""
     match = re.fullmatch(r"(\d{1,15}(?:\.\d*)?|\.\d+)\s*([kmg]?)i?b?", str(value).strip().lower())

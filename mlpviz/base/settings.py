@@ -204,6 +204,9 @@ class PictureSettings(Settings):
         "The slice through many features; add C=1.5 to hold C.",
         words="pca lda",
     )
+    limits: tuple[float, float, float, float] | None = setting(
+        p.limits, "Picture", "X0,X1,Y0,Y1", "The ends of the axes. By default they fit the bulk."
+    )
     without: tuple[str, ...] | None = list_of(
         p.several(p.neuron), "Picture", "L.N", "Remove neuron N of layer L, as in 1.2."
     )

@@ -13,6 +13,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, option, unknown
 from mlpviz.base.settings import DataSettings
 from mlpviz.data import labels as labelling
+from mlpviz.data import outliers
 from mlpviz.data.columns import column_names, feature_matrix
 from mlpviz.data.labels import Label
 
@@ -95,6 +96,18 @@ class Dataset:
     def parts(self) -> list[Dataset]:
         """The training rows, and the test rows if there are any."""
         return [self, self.test] if self.test else [self]
+
+    def all_rows(self) -> tuple[Array, Array]:
+        """X and y of the training rows, followed by the test rows."""
+        if not self.test:
+            return self.X, self.y
+        return np.concatenate([self.X, self.test.X]), np.concatenate([self.y, self.test.y])
+
+    def far_rows(self, X: Array, y: Array) -> Array:
+        """Which of these rows of this data hold a far value. Pixels have none."""
+        if self.image_shape:
+            return np.zeros(len(X), dtype=bool)
+        return outliers.far_rows(X, None if self.is_regression else y)
 
     def __len__(self) -> int:
         return len(self.X)

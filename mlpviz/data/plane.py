@@ -11,6 +11,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.data.columns import deviations
 from mlpviz.data.dataset import Dataset
+from mlpviz.data.outliers import bulk
 from mlpviz.data.points import Points
 
 Limits = tuple[float, float, float, float]  # left, right, bottom, top
@@ -89,9 +90,9 @@ def input_plane(data: Dataset) -> Plane:
     """All of input space, for one or two features."""
     if data.X.shape[1] == 2:
         return column_plane(data, 0, 1)
-    across = padded(np.concatenate([part.X[:, 0] for part in data.parts]))
-    targets = np.concatenate([part.y for part in data.parts])
-    up = padded(targets) if data.is_regression else (-0.6, len(data.classes) - 0.4)
+    X, y = data.all_rows()
+    across = padded(X[~data.far_rows(X, y), 0])
+    up = padded(bulk(y)) if data.is_regression else (-0.6, len(data.classes) - 0.4)
     reader = np.array([[1.0, 0.0]])
     labels = (data.feature_names[0], data.label_name)
     return Plane(np.zeros(1), reader.T, reader, (*across, *up), labels)
@@ -112,7 +113,9 @@ def column_plane(
     elif len(others) > len(held):
         fixed.append("the other features at their medians")
     description = f"a slice with {' and '.join(fixed)}" if fixed else ""
-    limits = _limits(_places(data, origin, basis.T))
+    places = np.concatenate([part.X[:, [first, second]] for part in data.parts])
+    y = np.concatenate([part.y for part in data.parts])
+    limits = _limits(places[~data.far_rows(places, y)])
     return Plane(origin, basis, basis.T, limits, (names[first], names[second]), description)
 
 
@@ -178,17 +181,22 @@ def _signed(directions: Array) -> Array:
     return np.asarray(directions * np.where(largest < 0, -1, 1))
 
 
-def _standardised(data: Dataset) -> tuple[Array, Array, Array]:
+def _fitted_rows(data: Dataset) -> tuple[Array, Array]:
+    """A sample of the training rows, without those whose far values would steer the fit."""
     points = Points.sample(data, _FITTED_ROWS)
-    X, y = points.X[~points.is_test], points.y[~points.is_test]
+    kept = ~points.is_test & ~data.far_rows(points.X, points.y)
+    return points.X[kept], points.y[kept]
+
+
+def _standardised(data: Dataset) -> tuple[Array, Array, Array]:
+    X, y = _fitted_rows(data)
     scale = deviations(X, together=bool(data.image_shape))
     return (X - X.mean(axis=0)) / scale, scale, y
 
 
 def _through_mean(data: Dataset, directions: Array, scale: Array, method: str) -> Plane:
     """Each place stands for the typical row that is drawn there (a least-squares fit)."""
-    points = Points.sample(data, _FITTED_ROWS)
-    X = points.X[~points.is_test]
+    X, _ = _fitted_rows(data)
     origin, reader = X.mean(axis=0), directions / scale[:, None]
     places = (X - origin) @ reader
     fit = np.linalg.pinv(places, rtol=10**-_DIGITS)
@@ -196,12 +204,9 @@ def _through_mean(data: Dataset, directions: Array, scale: Array, method: str) -
     unfitted = np.eye(2) - fit @ places
     basis = fit @ (X - origin) + unfitted @ np.linalg.pinv(directions) * scale
     description = f"a flat slice through {len(origin):,} features ({method})"
-    limits = _limits(_places(data, origin, reader).round(_DIGITS))
+    X, y = data.all_rows()
+    limits = _limits((X @ reader - origin @ reader)[~data.far_rows(X, y)].round(_DIGITS))
     return Plane(origin, basis, reader, limits, (f"{method} 1", f"{method} 2"), description)
-
-
-def _places(data: Dataset, origin: Array, reader: Array) -> Array:
-    return np.asarray(np.concatenate([part.X @ reader for part in data.parts]) - origin @ reader)
 
 
 def _limits(places: Array) -> Limits:

@@ -1,6 +1,6 @@
 """The rows that a picture shows: all of them, or a sample that keeps every class."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,13 +13,18 @@ _RARE_CLASS_FLOOR = 20
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """Training rows, then test rows. `rows` numbers them in that same order."""
+    """Training rows, then test rows. `rows` numbers them in that same order.
+
+    Where the points include every distinct row, `weights` says how many rows each stands for.
+    Otherwise each stands for itself.
+    """
 
     X: Array
     y: Array
     is_test: Array
     rows: Array
     total: int
+    weights: Array
 
     @classmethod
     def at(cls, data: Dataset, rows: Array) -> "Points":
@@ -28,7 +33,7 @@ class Points:
         if data.test:
             held = rows[is_test] - len(data)
             X, y = np.concatenate([X, data.test.X[held]]), np.concatenate([y, data.test.y[held]])
-        return cls(X, y, is_test, rows, len(data) + len(data.test or ()))
+        return cls(X, y, is_test, rows, len(data) + len(data.test or ()), np.ones(len(rows)))
 
     @classmethod
     def sample(cls, data: Dataset, most: int = MOST_DRAWN) -> "Points":
@@ -37,8 +42,42 @@ class Points:
             groups += [group + len(data) for group in data.test.groups()]
         return cls.at(data, thin(groups, most))
 
+    @classmethod
+    def drawn(cls, data: Dataset, rows: Array | None = None) -> "Points":
+        """The points of a figure: these rows, or a sample with every distinct row if they fit."""
+        points = cls.sample(data) if rows is None else cls.at(data, rows)
+        kinds = _distinct_rows(data) if len(points) < points.total else None
+        if kinds is None:
+            return points
+        if rows is None:
+            firsts = np.unique(kinds, return_index=True)[1]
+            others = np.random.default_rng(0).permutation(np.setdiff1d(points.rows, firsts))
+            points = cls.at(data, np.union1d(firsts, others[: MOST_DRAWN - len(firsts)]))
+        own, sizes = kinds[points.rows], np.bincount(kinds)
+        copies = np.bincount(own, minlength=len(sizes))
+        return replace(points, weights=sizes[own] / copies[own]) if copies.all() else points
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every row is drawn, by itself or as part of a pile."""
+        return bool(round(self.weights.sum()) == self.total)
+
     def __len__(self) -> int:
         return len(self.X)
+
+
+def _distinct_rows(data: Dataset) -> Array | None:
+    """For each row, a number that it shares with its repeats. None if too many are distinct."""
+
+    def numbered(X: Array, y: Array, is_test: Array) -> Array:
+        table = np.ascontiguousarray(np.column_stack([X, y, is_test]))
+        return np.unique(table.view(f"V{table.strides[0]}").ravel(), return_inverse=True)[1]
+
+    trial = Points.sample(data, 2 * MOST_DRAWN)  # This spares most data the sorting of every row.
+    if numbered(trial.X, trial.y, trial.is_test).max() >= MOST_DRAWN:
+        return None
+    kinds = numbered(*data.all_rows(), np.arange(trial.total) >= len(data))
+    return kinds if kinds.max() < MOST_DRAWN else None
 
 
 def thin(groups: list[Array], most: int) -> Array:

@@ -23,6 +23,7 @@ from mlpviz.experiments.rehearsal import rehearse, untrained
 from mlpviz.experiments.tally import Tally, Trial
 from mlpviz.experiments.variants import DataMaker, Variant, from_dataset, variants
 from mlpviz.experiments.workers import in_parallel
+from mlpviz.run.differences import unstated
 from mlpviz.run.reel import DEFAULT_FRAMES
 from mlpviz.training.trainer import Trainer
 
@@ -41,11 +42,14 @@ class Sweep(list[Tally]):
         self,
         tried: Sequence[Variant],
         trials: Sequence[Trial],
-        first: Trainer,
+        trainers: Sequence[Trainer],
         interrupted: bool,
         required: Sequence[float],
     ) -> None:
-        self._names = [variant.name for variant in tried]
+        first, chosen = trainers[0], [trainer.plan.settings(trainer.asked) for trainer in trainers]
+        names = [variant.name for variant in tried]
+        pairs = zip(names, unstated(names, chosen), strict=True)
+        self._names = [", ".join(filter(None, pair)) for pair in pairs]
         self._trials: list[list[Trial]] = [[] for _ in tried]
         for trial in sorted(trials, key=lambda trial: trial.seed):
             self._trials[trial.variant].append(trial)
@@ -142,7 +146,7 @@ def run_sweep(
                 show(len(trials))
     except KeyboardInterrupt:
         log.warning(f"The sweep was interrupted. {len(trials):,} of {total:,} runs are counted.")
-    return Sweep(tried, trials, trainers[0], len(trials) < total, required)
+    return Sweep(tried, trials, trainers, len(trials) < total, required)
 
 
 def _trial(

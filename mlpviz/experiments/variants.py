@@ -4,14 +4,14 @@ import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import product
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from mlpviz.base import limits, words
+from mlpviz.base import limits
 from mlpviz.base.errors import MlpvizError, option, unknown
 from mlpviz.base.progress import log
-from mlpviz.base.settings import GROUPS, PATH_SETTINGS, VARIABLE, DataSettings, TrainingSettings
+from mlpviz.base.settings import GROUPS, VARIABLE, DataSettings, TrainingSettings
 from mlpviz.data.dataset import Dataset
+from mlpviz.run.differences import spoken
 from mlpviz.training.trainer import Trainer
 
 # Gives the data for a set of data settings and a seed.
@@ -43,7 +43,7 @@ def variants(vary: Mapping[str, Any] | None, shared: Mapping[str, Any]) -> list[
             log.warning(f"{option(name)} is varied, so its fixed value is not used.")
     combinations = [dict(zip(choices, row, strict=True)) for row in product(*choices.values())]
     names = distinct(
-        [", ".join(_spoken(*setting) for setting in varied.items()) for varied in combinations]
+        [", ".join(spoken(*setting) for setting in varied.items()) for varied in combinations]
     )
     return [
         Variant(name, varied, {**shared, **varied})
@@ -98,17 +98,3 @@ def from_dataset(data: Dataset) -> DataMaker:
         return data.narrowed(chosen, TrainingSettings.among(settings).seed)
 
     return make
-
-
-def _spoken(name: str, value: Any) -> str:
-    if name == "hidden" and value is not None:
-        return words.neurons(value) if value else "no hidden layer"
-    if isinstance(value, tuple):
-        said = ", ".join(map(str, value)) or "none"
-    elif name in PATH_SETTINGS:
-        said = words.decoded(Path(value).name) if isinstance(value, str) else "given"
-    elif isinstance(value, bool):
-        said = "on" if value else "off"
-    else:
-        said = f"{value:g}" if isinstance(value, float) else str(value)
-    return f"{name.replace('_', ' ')} {said}"

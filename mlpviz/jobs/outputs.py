@@ -39,7 +39,7 @@ def write_records(job: Job, run: Run, say: Say, interrupted: bool) -> None:
             run.weighted("A weights file")[-1].save(path)
             held = f"the weights at epoch {words.epoch_text(run.epochs[-1])}"
         size = words.byte_size(expanded(path).stat().st_size)
-        say(f"Wrote {path}: {held}, {size}; {run.score_text()}")
+        say(f"Wrote {path}: {held}, {size}; {run.result_text()}")
 
 
 def write_pictures(job: Job, scene: "Scene", say: Say, interrupted: bool = False) -> None:

@@ -111,7 +111,7 @@ def _tidy(name: str, value: Any) -> Any:
     if name == "size":
         named = {size: word for word, size in parsers.NAMED_SIZES.items()}
         return named.get(value, "{}x{}".format(*value))
-    if name == "at_epoch":
+    if name in ("at_epoch", "limits"):
         value = tuple(map(_plain, value))
     if name in ("activation", "plane", "at_epoch") and len(value) == 1 and "," not in str(value[0]):
         return value[0]

@@ -38,7 +38,8 @@ def render(job: Job, say: Say, report: Say | None = None) -> None:
     if is_data_alone and not targets.records(job) and not has_suffix(source, ".npz"):
         idle.warn_about_data_alone(job)
         return write_pictures(job, scene_of(data_maker(source)(job.settings), job), say)
-    run, interrupted = one_run(job, to_draw=targets.draws(job))
+    run, interrupted, advice = one_run(job, to_draw=targets.draws(job))
+    say = say if job.quiet else _with_advice(say, advice())
     write_records(job, run, say, interrupted)
     if targets.draws(job):
         write_pictures(job, scene_of(run, job), say, interrupted)
@@ -52,7 +53,8 @@ def train(job: Job, say: Say) -> None:
     job = replace(job, outputs=targets.records(job), bundle=None)
     targets.require_output(job, "run.npz")
     targets.check_targets(job)
-    run, interrupted = one_run(job)
+    run, interrupted, advice = one_run(job)
+    say = say if job.quiet else _with_advice(say, advice())
     write_records(job, run, say, interrupted)
     _raise_if(interrupted)
 
@@ -111,7 +113,7 @@ def trace(job: Job, report: Say) -> None:
     if len(moments) > 1 and "at_epoch" not in job.inherited:
         raise MlpvizError(f"A trace shows one snapshot. Give {option('at_epoch')} one epoch.")
     asked, picture = ReportSettings.among(job.settings), PictureSettings.among(job.settings)
-    run, interrupted = one_run(job)
+    run, interrupted, _ = one_run(job)
     table = make_trace(
         run, at_epoch=moments[-1], neuron_names=picture.neuron_names, rows=asked.rows
     )
@@ -131,6 +133,12 @@ def _check_frames_of(job: Job, trainers: list[Trainer]) -> None:
     """Runs share their snapshots' epochs, and each may add its own last one."""
     shared = max(map(most_snapshots, trainers))
     targets.check_frames(job, shared + len(trainers) - 1 + len(job.at_epoch))
+
+
+def _with_advice(say: Say, advice: str) -> Say:
+    """The advice follows the verdict in the first closing line."""
+    endings = iter([f". {advice}"] if advice else [])
+    return lambda line: say(line + next(endings, ""))
 
 
 def _raise_if(interrupted: bool) -> None:

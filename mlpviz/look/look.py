@@ -60,8 +60,9 @@ class Look:
         return text
 
     def wrapped(
-        self, text: str, room: float, size: float | None = None, bold: bool = False
+        self, text: str, room: float, size: float | None = None, bold: bool = False, most: int = 0
     ) -> list[str]:
+        """The text in lines. Past `most` lines, the last is cut short."""
         lines: list[str] = []
         used, space = math.inf, (size or self.text) * (0.38 if bold else 0.35)
         for word in one_line(text).split():
@@ -74,6 +75,8 @@ class Look:
             per_line = max(int(len(word) * room / needed), 1) if needed > room else len(word)
             lines += [word[i : i + per_line] for i in range(0, len(word), per_line)]
             used = self.width(lines[-1], size, bold)
+        if len(lines) > most > 0:
+            lines[most - 1 :] = [self.elided(" ".join(lines[most - 1 :]), room, size, bold)]
         return lines
 
     def rc(self) -> dict[str, Any]:

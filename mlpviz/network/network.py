@@ -233,6 +233,21 @@ def decide(outputs: Array) -> Array:
     return np.asarray(outputs.argmax(axis=1))
 
 
+def top_two(rows: Array) -> tuple[Array, Array]:
+    """The largest and second largest of each column of (classes, places)."""
+    best, second = np.maximum(rows[0], rows[1]), np.minimum(rows[0], rows[1])
+    for row in rows[2:]:
+        second = np.maximum(second, np.minimum(best, row))
+        best = np.maximum(best, row)
+    return best, second
+
+
+def undecided(probabilities: Array) -> Array:
+    """The rows whose two likeliest classes are as close as 50.5% and 49.5%."""
+    best, second = top_two(probabilities.T)
+    return np.asarray(49.5 * best < 50.5 * second)
+
+
 def as_rows(X: Any, features: int) -> Array:
     """(rows, features) from a table, a stack of images, one point, or values of one feature."""
     given = to_numpy(X)

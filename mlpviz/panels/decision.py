@@ -40,9 +40,10 @@ class Decision(Standard):
 
     def mount(self, slot: Slot, view: View) -> Update:
         ax = plane_axes(slot, view, self.name, "Fitted curve" if view.is_curve else "Input space")
-        updates = [_mount_region(ax, slot, view)]
+        dots = Dots(ax, slot, view, view.places)
+        updates = [_mount_region(ax, slot, view, dots)]
         if shows_lines(view) and min(ax.bbox.size) > _LINES_FROM * slot.look.text * (1 + slot.bare):
-            updates.append(NumberedLines(ax, slot, view).show)
+            updates.append(NumberedLines(ax, slot, view, dots.piles).show)
         return together(updates)
 
 
@@ -91,7 +92,8 @@ class Partition(Standard):
                 lines = [threshold(frame, field, (layer, unit)) for unit in units[layer]]
                 creases[layer].set_data(joined(lines).T)
 
-        return together([_mount_region(ax, slot, view), update])
+        dots = Dots(ax, slot, view, view.places)
+        return together([_mount_region(ax, slot, view, dots), update])
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ class Data(Standard):
     needs_network = False
 
     def mount(self, slot: Slot, view: View) -> Update:
-        Dots(plane_axes(slot, view, self.name, "Data"), slot.look, view, view.places)
+        Dots(plane_axes(slot, view, self.name, "Data"), slot, view, view.places)
         return lambda frame: None
 
 
@@ -112,9 +114,8 @@ def boundary_line(ax: Axes, slot: Slot) -> Line2D:
     return empty_line(ax, slot.look.theme.ink, width, LINES, label="boundary")
 
 
-def _mount_region(ax: Axes, slot: Slot, view: View) -> Update:
-    places, shape = view.places, grid_shape(view.final, *ax.bbox.size)
-    dots, line = Dots(ax, slot.look, view, places), boundary_line(ax, slot)
+def _mount_region(ax: Axes, slot: Slot, view: View, dots: Dots) -> Update:
+    shape, line = grid_shape(view.final, *ax.bbox.size), boundary_line(ax, slot)
     line.set_linewidth(line.get_linewidth() * (0.55 if len(view.class_names) > 12 else 1))
     if view.is_curve:
         return lambda frame: line.set_data(*curve_along(frame))
@@ -125,6 +126,6 @@ def _mount_region(ax: Axes, slot: Slot, view: View) -> Update:
         shading.show(field)
         if not view.data.is_regression:
             line.set_data(field.boundary().T)
-            rings.show(places, frame.wrong)
+            rings.show(frame.wrong)
 
     return update

@@ -49,7 +49,11 @@ class Diagram(Standard):
             return "Each neuron weighs its inputs, adds its bias b, and applies its activation."
         negative = _negative_edges(view)
         scaled = (view.frame(-1).network.input_map.scale != 1).any()
-        ending = " Inputs are standardised." if scaled else ""
+        ending = (
+            " Numbers are in the data's units; widths allow for each input's spread."
+            if scaled
+            else ""
+        )
         edges = f"Thicker edges weigh more, {negative} ones subtract"
         return f"{edges}, and biases are under the nodes.{ending}"
 

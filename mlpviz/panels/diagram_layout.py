@@ -1,5 +1,6 @@
 """Where a diagram's nodes go, and which of a wide layer's are shown."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -49,7 +50,11 @@ class Wiring:
         return np.asarray(ends + inward * short_by / np.maximum(lengths, 2 * short_by + 1e-9))
 
     def weights(self, network: Network) -> Array:
-        pairs = zip(network.weights, pairwise(self.columns), strict=True)
+        return self.of_edges(network.weights)
+
+    def of_edges(self, matrices: Sequence[Array]) -> Array:
+        """From a value for each of the network's weights, those of the edges that are shown."""
+        pairs = zip(matrices, pairwise(self.columns), strict=True)
         return np.concatenate([w[np.ix_(a.units, b.units)].ravel() for w, (a, b) in pairs])
 
 

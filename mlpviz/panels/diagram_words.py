@@ -1,5 +1,6 @@
 """The words in a diagram: names, weights and biases."""
 
+import math
 from itertools import pairwise
 
 import numpy as np
@@ -16,6 +17,7 @@ from mlpviz.panels.panel import Update
 from mlpviz.panels.parts.plated import Plated
 from mlpviz.panels.view import SUBSCRIPTS, View
 
+_DECIMALS = 2
 _LABELLED_EDGES = 16
 _MOST_LABELLED_EDGES = 64
 
@@ -80,9 +82,14 @@ def mount_edge_labels(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Updat
             f"Drop {option('edge_labels')}."
         )
     size = look.text if wiring.radius > 2 * look.text else look.small
-    places = label_places(
-        wiring.edges(), wiring.radius, (3.2 * size, 1.3 * size), _bias_places(slot, wiring)
-    )
+    decimals = wiring.of_edges(_decimals(view)[0])
+
+    def numbers(frame: Frame) -> list[str]:
+        return list(map(_number, wiring.weights(frame.network.unscaled()), decimals))
+
+    widest = 0.0 if kind == "symbols" else max(map(look.width, numbers(view.frame(-1)))) / look.text
+    room = (max(widest + 0.5, 3.2) * size, 1.3 * size)
+    places = label_places(wiring.edges(), wiring.radius, room, _bias_places(slot, wiring))
     labels = Plated(ax, slot, places, size, view.theme.ink)
     symbols = [
         _symbol("wvuts"[layer % 5], *[i + 1, j + 1][: 1 + (after.total > 1)])
@@ -93,7 +100,7 @@ def mount_edge_labels(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Updat
     if kind == "symbols":
         labels.show(symbols)
         return lambda frame: None
-    return lambda frame: labels.show([_number(weight) for weight in wiring.weights(frame.network)])
+    return lambda frame: labels.show(numbers(frame))
 
 
 def mount_biases(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
@@ -114,9 +121,13 @@ def mount_biases(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
             ["b" if is_alone[layer] else _symbol("b", unit + 1) for layer, unit, _ in nodes]
         )
         return lambda frame: None
-    return lambda frame: labels.show(
-        [f"b {_number(frame.network.biases[layer][unit])}" for layer, unit, _ in nodes]
-    )
+    decimals = _decimals(view)[1]
+
+    def update(frame: Frame) -> None:
+        biases = frame.network.unscaled().biases
+        labels.show([f"b {_number(biases[n][unit], decimals[n])}" for n, unit, _ in nodes])
+
+    return update
 
 
 def _bias_places(slot: Slot, wiring: Wiring) -> Array:
@@ -128,7 +139,8 @@ def _mount_bias_bars(
     ax: Axes, slot: Slot, view: View, radius: float, nodes: list[tuple[int, int, Array]]
 ) -> Update:
     def biases(frame: Frame) -> Array:
-        return np.array([frame.network.biases[layer][unit] for layer, unit, _ in nodes])
+        in_axis_units = frame.network.unscaled().biases
+        return np.array([in_axis_units[layer][unit] for layer, unit, _ in nodes])
 
     reach = max(np.abs(biases(view.frame(p))).max() for p in view.survey()) or 1.0
     starts = np.array([centre for _, _, centre in nodes]) + np.array([0, 1.3 * radius])
@@ -147,11 +159,37 @@ def _mount_bias_bars(
     return update
 
 
-def _number(value: float) -> str:
-    digits = 2 if abs(value) < 1 else 1 if abs(value) < 100 else 0
-    text = f"{value:z.{digits}f}" if abs(value) < 1e5 else f"{value:.0e}"
-    is_round = value == round(value, 1) and abs(value) < 1e5
-    return (f"{value:zg}" if is_round else text).replace("-", "−")
+def _decimals(view: View) -> tuple[list[Array], list[int]]:
+    """Decimal places for each weight, and for each layer's biases, so that sums work out by hand.
+
+    A weight needs more of them the larger the values that it multiplies.
+    """
+    network, X = view.frame(-1).network, view.points.X[~view.is_far]
+    inputs = [network.input_map.derive(X), *network.forward(X).values[:-1]]
+    biases = [_DECIMALS] * len(inputs)
+    if view.data.is_regression and view.has_data:
+        biases[-1] -= round(math.log10(np.ptp(view.target_range) / 3))
+    extra = [
+        np.log10(np.where(a.any(axis=0), np.abs(a).max(axis=0) / 3, 1)).round() for a in inputs
+    ]
+    extra[1:] = [np.maximum(digits, 0) for digits in extra[1:]]
+    weights = [
+        np.broadcast_to(places + digits[:, None], matrix.shape).astype(int)
+        for places, digits, matrix in zip(biases, extra, network.weights, strict=True)
+    ]
+    return weights, biases
+
+
+def _number(value: float, decimals: int) -> str:
+    """Weights that were set by hand keep their short form."""
+    rounded = round(float(value), int(decimals))
+    if 0 < abs(rounded) < 1e-3:
+        text = np.format_float_scientific(rounded, trim="-")
+    elif abs(rounded) < 1e7 and rounded and value != round(value, 1):
+        text = f"{rounded:.{max(decimals, 0)}f}"
+    else:
+        text = f"{value if value == round(value, 1) else rounded:z.7g}"
+    return text.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e").replace("-", "−")
 
 
 def _symbol(letter: str, *indices: int) -> str:

@@ -9,7 +9,8 @@ from matplotlib.path import Path
 
 from mlpviz.base.arrays import Array
 from mlpviz.data.plane import Plane, stretched
-from mlpviz.panels.mesh import Cells, Grid, joined
+from mlpviz.network.network import top_two, undecided
+from mlpviz.panels.mesh import NO_AREA, NO_LINE, Cells, Grid, joined
 
 
 class Values(NamedTuple):
@@ -47,14 +48,23 @@ class Field:
 
     def boundary(self) -> Array:
         """The line between the classes. The first class's edges are all some other's too."""
+        if self._is_undecided:
+            return NO_LINE
         lines = [self.mesh.outline(lead) for lead in self._leads[1:]]
         return self._in_units(joined(self._sharpened(lines, first_class=1)))
 
     def regions(self) -> list[Path]:
         """Where each class wins."""
+        if self._is_undecided:
+            return [NO_AREA] * self.outputs.shape[1]
         paths = [self.mesh.area(lead) for lead in self._leads]
         edges = self._sharpened([np.asarray(path.vertices) for path in paths], first_class=0)
         return [Path(self._in_units(edge), p.codes) for edge, p in zip(edges, paths, strict=True)]
+
+    @cached_property
+    def _is_undecided(self) -> bool:
+        """Where no class leads anywhere, a boundary would only trace rounding errors."""
+        return bool(undecided(self.outputs[::97]).all() and undecided(self.outputs).all())
 
     @cached_property
     def _leads(self) -> Array:
@@ -85,11 +95,3 @@ def _leads_in(scores: Array) -> Array:
         return np.asarray(rows - rows[::-1])
     best, second = top_two(rows)
     return np.asarray(rows - np.where(rows == best, second, best))
-
-
-def top_two(rows: Array) -> tuple[Array, Array]:
-    best, second = np.maximum(rows[0], rows[1]), np.minimum(rows[0], rows[1])
-    for row in rows[2:]:
-        second = np.maximum(second, np.minimum(best, row))
-        best = np.maximum(best, row)
-    return best, second

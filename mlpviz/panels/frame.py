@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from mlpviz.base.arrays import Array
 from mlpviz.network.activations import activation
-from mlpviz.network.network import Network, Pass, decide
+from mlpviz.network.network import Network, Pass, decide, undecided
 from mlpviz.panels.field import Field
 from mlpviz.panels.sweeping import sweep
 from mlpviz.run import diagnosis
@@ -56,12 +56,17 @@ class Frame:
         """Which points are misclassified. In a regression, none is."""
         return (self.predictions != self.view.points.y) & (not self.view.data.is_regression)  # type: ignore[no-any-return]
 
+    @property
+    def is_undecided(self) -> bool:
+        """Whether no class leads at any point."""
+        return not self.view.data.is_regression and bool(undecided(self.outputs).all())
+
     def sums(self, layer: int) -> Array:
         """A hidden layer's (points, units) values before its activation."""
         return self._pass.sums[layer]
 
     def peak_sums(self, layer: int) -> Array:
-        """Each unit's largest sum over the points."""
+        """Each unit's largest sum over the points, far ones apart."""
         return self._peaks[layer]
 
     def values(self, layer: int) -> Array:
@@ -91,7 +96,8 @@ class Frame:
 
     @cached_property
     def _peaks(self) -> list[Array]:
-        return [sums.max(axis=0) for sums in self._pass.sums]
+        far = self.view.is_far
+        return [(sums[~far] if far.any() else sums).max(axis=0) for sums in self._pass.sums]
 
     @cached_property
     def _pass(self) -> Pass:

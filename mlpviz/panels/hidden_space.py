@@ -20,7 +20,6 @@ from mlpviz.panels.layer_space import LayerSpace, layer_space, output_direction
 from mlpviz.panels.panel import Standard, Update, together
 from mlpviz.panels.parts.bent_grid import grid_line, grid_places
 from mlpviz.panels.parts.dots import Dots, Rings
-from mlpviz.panels.parts.pile_counts import PileCounts
 from mlpviz.panels.parts.plane_axes import annotate, limited_axes, margins
 from mlpviz.panels.parts.shading import OutputShading
 from mlpviz.panels.sweeping import grid_shape, has_steps, rough_values, sweep
@@ -109,14 +108,12 @@ def _mount_points(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpac
     count = len(view.points)
     # One neuron fills only one axis, so the points fan out along the other.
     fan = np.random.default_rng(0).uniform((0, -0.9), (0, 0.9), (count, 2)) * (space.units == 1)
-    dots = Dots(ax, slot.look, view, np.zeros((count, 2)))
-    rings, piles = Rings(ax, slot.look, dots), PileCounts(ax, slot, count, dots.size)
+    dots = Dots(ax, slot, view, space.project(view.frame(-1).values(layer)) + fan, rounds=5)
+    rings = Rings(ax, slot.look, dots)
 
     def update(frame: Frame) -> None:
-        places = space.project(frame.values(layer)) + fan
-        dots.move(places)
-        rings.show(places, frame.wrong)
-        piles.show(places)
+        dots.move(space.project(frame.values(layer)) + fan)
+        rings.show(frame.wrong)
 
     return update
 
@@ -187,7 +184,7 @@ def _mount_walls(ax: Axes, slot: Slot, view: View, space: LayerSpace) -> Update:
         weights, biases = frame.network.weights[-1], frame.network.biases[-1]
         if len(biases) <= _MOST_WALLED_CLASSES:
             found = dividing_walls(weights, biases, space.low, space.high)
-            walls.set_verts([space.project(wall) for wall in found])
+            walls.set_verts([space.project(wall) for wall in found if not frame.is_undecided])
 
     return update
 
@@ -200,7 +197,9 @@ def _mount_cut(ax: Axes, slot: Slot, view: View, space: LayerSpace) -> Update:
     def update(frame: Frame) -> None:
         direction, biases = output_direction(view, layer, frame.position), frame.network.biases[-1]
         line.set_data([], [])
-        if direction is not None and direction @ across > (1 - 1e-9) * np.linalg.norm(direction):
+        if direction is None or frame.is_undecided:
+            return
+        if direction @ across > (1 - 1e-9) * np.linalg.norm(direction):
             offset = biases[-1] - (biases[0] if len(biases) == 2 else 0)
             x = -(space.project.origin @ direction + offset) / (direction @ across)
             line.set_data([x, x], space.limits[2:])

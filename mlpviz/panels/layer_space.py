@@ -58,7 +58,8 @@ def _fit(view: View, layer: int) -> LayerSpace:
     affordable = _SURVEY_WORK // (len(view.points) * view.final.parameter_count)
     positions = view.survey(max(affordable, 8))
     final = view.frame(-1)
-    values, direction = final.values(layer).astype(np.float64), output_direction(view, layer)
+    usual, direction = ~view.is_far, output_direction(view, layer)
+    values = final.values(layer)[usual].astype(np.float64)
     units, bounds = values.shape[1], activation(view.final.activations[layer]).bounds
 
     if units <= 3:
@@ -69,12 +70,12 @@ def _fit(view: View, layer: int) -> LayerSpace:
         origin = values.mean(axis=0)
         project = Projection(origin, principal_directions(values - origin, 2))
     else:
-        project = projection.keeping_answers(values, final.outputs)
+        project = projection.keeping_answers(values, final.outputs[usual])
 
     if units <= 3 and bounds:
         low, high = np.full(units, float(bounds[0])), np.full(units, float(bounds[1]))
     else:
-        seen = (project(_surveyed(view, position, layer)) for position in positions)
+        seen = (project(_surveyed(view, position, layer)[usual]) for position in positions)
         extremes = np.concatenate([(places.min(axis=0), places.max(axis=0)) for places in seen])
         low, high = extremes.min(axis=0), extremes.max(axis=0)
         high = np.where(high - low > 1e-9, high, low + 1)

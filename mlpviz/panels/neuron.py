@@ -102,7 +102,7 @@ def _label(address: Address) -> str:
 def _mount_map(ax: Axes, slot: Slot, view: View, address: Address, faint: bool = True) -> Update:
     shape, shading = grid_shape(view.final, *ax.bbox.size), FiringShading(ax, view, address)
     if not (faint and view.data.is_regression):
-        Dots(ax, slot.look, view, view.places, faint)
+        Dots(ax, slot, view, view.places, faint)
     width = float(np.clip(min(ax.bbox.size) / 70, 1.4, 3.2 * slot.look.unit))
     line = empty_line(ax, view.theme.ink, width, LINES, dashes=(4 * width, 2.2 * width))
 

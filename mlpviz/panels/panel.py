@@ -18,7 +18,7 @@ class Panel(Protocol):
     def mount(self, slot: Slot, view: View) -> Update:
         """Create the axes and artists once, and return a function that updates them for a frame.
 
-        Frames may come in any order. The renderer notices which artists change and caches the rest.
+        Frames may come in any order.
         """
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import re
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -13,6 +14,7 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, option, unknown
 from mlpviz.base.settings import PictureSettings
+from mlpviz.data.outliers import bulk
 from mlpviz.data.plane import Plane, padded
 from mlpviz.data.points import Points
 from mlpviz.look.color import Color, parse
@@ -50,7 +52,7 @@ class View:
         self.run = _without(run, picture.without) if picture.without else run
         self.data, self.final = run.data, self.run.networks[-1]
         sampled = self.final if isinstance(self.final, Sampled) else None
-        self.points = sampled.sites.points if sampled else Points.sample(self.data)
+        self.points = sampled.sites.points if sampled else Points.drawn(self.data)
         self.theme = THEMES[picture.theme]
         self.swatches = self.theme.swatches(len(self.data.classes), picture.colors)
         self.class_names = _class_names(self.data.class_names, picture.class_names)
@@ -59,13 +61,16 @@ class View:
         self._remembered: dict[Hashable, Any] = {}
         outputs = self.final.sizes[-1] if isinstance(self.final, Network) else 0
         check_names(picture.neuron_names or (), self.final.hidden, outputs)
-        if picture.plane:
+        if picture.plane or picture.limits:
             self.slice  # noqa: B018  A plane that cannot be had is refused now, not when drawing.
 
     def shaped(self, aspect: float) -> View:
         """This view for panels of another shape."""
         view = copy.copy(self)
         view.aspect = aspect
+        if self.picture.equal_scale and not self._may_widen:
+            left, right, bottom, top = self.slice.plane.limits
+            view.aspect = (right - left) / (top - bottom)
         view.__dict__.pop("plane", None)
         return view
 
@@ -96,15 +101,49 @@ class View:
             plane = self._like.slice.plane
             return Slice(plane, agreement(self.final, plane, self.points))
 
-        return self.remember("slice", choose)
+        return self.remember("slice", lambda: self._within_limits(choose()))
+
+    def _within_limits(self, chosen: Slice) -> Slice:
+        asked = self.picture.limits
+        if asked is None:
+            return chosen
+        if isinstance(self.final, Sampled):
+            known = self.final.sites.plane.limits
+            if (np.subtract(asked, known) * (-1, 1, -1, 1) > 0).any():
+                raise MlpvizError(
+                    f"This run holds values sampled within {listing(f'{e:.4g}' for e in known)}. "
+                    f"Keep {option('limits')} inside that."
+                )
+        return chosen._replace(plane=replace(chosen.plane, limits=asked))
+
+    @property
+    def outside_count(self) -> int:
+        """How many rows, drawn or not, lie beyond the plane's limits."""
+
+        def count() -> int:
+            (X, y), (left, right, bottom, top) = self.data.all_rows(), self.slice.plane.limits
+            across, up = self.slice.plane.project(X).T
+            up = y if X.shape[1] == 1 else up
+            return int(((across < left) | (across > right) | (up < bottom) | (up > top)).sum())
+
+        return self.remember("outside", count)
+
+    @property
+    def is_far(self) -> Array:
+        """Which points hold a far value. They are left out when a scale is fixed."""
+        return self.remember("far", lambda: self.data.far_rows(self.points.X, self.points.y))
+
+    @property
+    def _may_widen(self) -> bool:
+        """Wider limits could override the user's, or take in points that are said to be outside."""
+        is_free = isinstance(self.final, Network) and not self.picture.limits
+        return is_free and not self.outside_count
 
     @cached_property
     def plane(self) -> Plane:
         plane = self.slice.plane
-        may_widen = (self.data.equal_scale or self.picture.equal_scale) and isinstance(
-            self.final, Network
-        )
-        return plane.widened(self.aspect) if may_widen else plane
+        is_equal = self.data.equal_scale or self.picture.equal_scale
+        return plane.widened(self.aspect) if is_equal and self._may_widen else plane
 
     @property
     def plane_is_telling(self) -> bool:
@@ -131,8 +170,9 @@ class View:
 
     @cached_property
     def target_range(self) -> tuple[float, float]:
-        low, high = float(self.points.y.min()), float(self.points.y.max())
-        return (low, high) if low < high else padded(self.points.y)
+        usual = bulk(self.points.y) if self.data.is_regression else self.points.y
+        low, high = float(usual.min()), float(usual.max())
+        return (low, high) if low < high else padded(usual)
 
     @property
     def scale_colors(self) -> tuple[Color, ...]:
@@ -157,7 +197,7 @@ class View:
 
         def measure() -> list[Array]:
             if isinstance(self.final, Network):
-                return diagnosis.influence(self.final, self.points.X)
+                return diagnosis.influence(self.final, self.points.X[~self.is_far])
             return [sums.std(axis=0) for sums in self.final.by_layer(self.final.point_sums)]
 
         ranked = np.argsort(-self.remember("influence", measure)[layer], kind="stable")

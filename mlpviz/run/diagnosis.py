@@ -1,6 +1,6 @@
 """What ails a neuron or a run, and how much each neuron matters."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -8,6 +8,8 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.data.dataset import Dataset
+from mlpviz.data.outliers import bulk
+from mlpviz.data.plane import padded
 from mlpviz.data.points import thin
 from mlpviz.network.network import Network, decide
 from mlpviz.run.run import Run
@@ -65,7 +67,8 @@ def _ailments_on(network: Network, X: Array, strictness: float) -> dict[Neuron, 
         found |= {(layer, unit): Ailment(kind) for unit, kind in enumerate(kinds) if kind}
         varying = [unit for unit, kind in enumerate(kinds) if kind in ("", "saturated")]
         least = _ALIKE - (1 - strictness) * 0.01
-        for later, earlier, kind in _twins(z[:, varying], a[:, varying], least):
+        around = partial(_sums_around, network, X, layer, varying)
+        for later, earlier, kind in _twins(z[:, varying], a[:, varying], around, least):
             found[layer, varying[later]] = Ailment(kind, varying[earlier])
     return found
 
@@ -83,14 +86,23 @@ def _kind(name: str, low: float, high: float, is_mostly_flat: bool) -> str:
     return "constant" if low == high else ""
 
 
-def _twins(z: Array, a: Array, least: float) -> Iterator[tuple[int, int, str]]:
+def _sums_around(network: Network, X: Array, layer: int, units: list[int]) -> Array:
+    """Sums at places all over the rows' box. Lines can agree on the rows and differ off them."""
+    low, high = np.transpose([padded(bulk(column)) for column in X[:: len(X) // 200 + 1].T])
+    places = np.random.default_rng(0).uniform(low, high, (_SCREENED_ROWS, len(low)))
+    return network.forward(places).sums[layer][:, units]
+
+
+def _twins(
+    z: Array, a: Array, around: Callable[[], Array], least: float
+) -> Iterator[tuple[int, int, str]]:
     """Twins put their thresholds in the same place, and also rise and fall together."""
     aligned = np.abs(_cosines(z)) > least
     np.fill_diagonal(aligned, False)
     if not aligned.any():
         return
     likeness = np.tril(_cosines(a - a.mean(axis=0)), -1)
-    alike = aligned & (np.abs(likeness) > least)
+    alike = aligned & (np.abs(likeness) > least) & (np.abs(_cosines(around())) > least)
     for later in np.flatnonzero(alike.any(axis=1)).tolist():
         earlier = int(alike[later].argmax())
         yield later, earlier, "duplicate" if likeness[later, earlier] > 0 else "mirror"

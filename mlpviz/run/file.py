@@ -219,7 +219,7 @@ def _unpack_sampled(header: Header, read: Reader, data: Dataset) -> list[Sampled
         raise MlpvizError("its sampling sites are out of order")
     if rows[-1] >= len(data) + len(data.test or ()):
         raise MlpvizError("it samples a row that it does not hold")
-    sites = Sites(plane, Points.at(data, rows))
+    sites = Sites(plane, Points.drawn(data, rows))
     hidden = about["hidden"]
     outputs, kept = len(data.classes) or 1, sum(kept_widths(hidden))
     shapes = [

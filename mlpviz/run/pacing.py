@@ -86,7 +86,8 @@ def including(chosen: list[int], epochs: Sequence[float], required: Sequence[flo
 
 def _probes(data: Dataset) -> Array:
     """Rows, and places between them: the boundary mostly moves where there are no rows."""
-    rows = Points.sample(data, _PROBE_ROWS).X
+    points = Points.sample(data, _PROBE_ROWS)
+    rows = points.X[~data.far_rows(points.X, points.y)]
     rng = np.random.default_rng(0)
     if rows.shape[1] <= 2:
         return rng.uniform(rows.min(axis=0), rows.max(axis=0), (_PROBE_ROWS, rows.shape[1]))

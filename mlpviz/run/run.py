@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -18,6 +19,7 @@ from mlpviz.network.network import Network
 from mlpviz.run import pacing
 from mlpviz.run.metrics import Metrics, measure_snapshot
 from mlpviz.run.sampled import Sampled
+from mlpviz.run.verdict import LEARNED, Verdict, judge
 
 Snapshot = Network | Sampled
 # Why a run ended before its last epoch. A run that went the distance has "".
@@ -62,6 +64,25 @@ class Run:
 
     def __len__(self) -> int:
         return len(self.epochs)
+
+    @cached_property
+    def verdict(self) -> Verdict | None:
+        """Whether it learned. Weights that were never trained get no verdict."""
+        if len(self) == 1 and not self.epochs[0]:
+            return None
+        return judge(self.networks[-1], self.data, self.metrics.at(self.epochs[-1]))
+
+    @property
+    def has_failed(self) -> bool:
+        return self.verdict is not None and self.verdict.kind != LEARNED
+
+    def result_text(self, position: int = -1, class_names: Sequence[str] = ()) -> str:
+        """A snapshot's accuracy, followed by the verdict if the run did not learn."""
+        if self.verdict is None or not self.has_failed:
+            return self.score_text(position)
+        verdict = self.verdict.text(class_names or self.data.class_names)
+        when = "" if position in (-1, len(self) - 1) else "in the end "
+        return f"{self.score_text(position)}; {when}{verdict}"
 
     def nearest(self, epoch: float) -> int:
         """The position of the snapshot closest to an epoch."""

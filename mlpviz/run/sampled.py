@@ -37,9 +37,9 @@ class Sites:
     @classmethod
     def of(cls, data: Dataset, plane: tuple[str, ...] | None = None) -> Sites:
         if plane:
-            return cls(plane_named(data, plane), Points.sample(data))
+            return cls(plane_named(data, plane), Points.drawn(data))
         chosen = lda_plane(data) if data.X.shape[1] > 2 else input_plane(data)
-        return cls(chosen, Points.sample(data))
+        return cls(chosen, Points.drawn(data))
 
     @cached_property
     def row_numbers(self) -> dict[bytes, int]:

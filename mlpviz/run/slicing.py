@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.data import plane as planes
+from mlpviz.data.outliers import bulk
 from mlpviz.data.plane import Plane
 from mlpviz.data.points import Points
 from mlpviz.network.network import decide
@@ -15,10 +17,15 @@ from mlpviz.run.sampled import OUTPUT_GRID, Sampled
 
 FAITHFUL = 0.85
 _TRIED_COLUMNS = 5
+_SPREAD_WEIGHT = 0.1  # The agreement that is worth giving up to part piled points.
+_AMPLE_VALUES = 20
 
 
 class Slice(NamedTuple):
-    """`agreement` is the share of points whose place on the plane gets their own answer."""
+    """`agreement` is the share of points whose place on the plane gets their own answer.
+
+    It is taken for each predicted class, and the lowest counts, so that a rare class cannot hide.
+    """
 
     plane: Plane
     agreement: float
@@ -43,7 +50,12 @@ def choose_slice(run: Run, points: Points, asked: tuple[str, ...] | None) -> Sli
         candidates = [planes.column_plane(data, *pair) for pair in pairs]
         candidates += [planes.lda_plane(data), planes.pca_plane(data)]
     slices = [Slice(plane, agreement(final, plane, points)) for plane in candidates]
-    return max(slices, key=lambda candidate: candidate.agreement)
+
+    def merit(candidate: Slice) -> tuple[bool, float]:
+        spread = _spread(candidate.plane.project(points.X))
+        return candidate.agreement >= FAITHFUL, candidate.agreement + _SPREAD_WEIGHT * spread
+
+    return max(slices, key=merit)
 
 
 def agreement(model: Snapshot, plane: Plane, points: Points) -> float:
@@ -57,8 +69,17 @@ def agreement(model: Snapshot, plane: Plane, points: Points) -> float:
         shown = model.grid_outputs[np.abs(places[:, 1:] - up).argmin(axis=1), columns]
     else:
         shown = model.outputs(plane.lift(places))
-    tolerance = 0 if model.class_count else 0.1 * np.ptp(points.y)
-    return float(np.mean(np.abs(decide(shown) - model.predict(points.X)) <= tolerance))
+    answers = model.predict(points.X)
+    if not model.class_count:
+        return float(np.mean(np.abs(decide(shown) - answers) <= 0.1 * np.ptp(bulk(points.y))))
+    agrees = decide(shown) == answers
+    return float(min(agrees[answers == answer].mean() for answer in np.unique(answers)))
+
+
+def _spread(places: Array) -> float:
+    """From 0 where each axis has one value, to 1 where both have enough to keep points apart."""
+    counts = [len(np.unique(axis.astype(np.float32))) for axis in places.T]
+    return float(np.mean(np.log(np.minimum(counts, _AMPLE_VALUES))) / np.log(_AMPLE_VALUES))
 
 
 def _telling_columns(run: Run, points: Points) -> list[int]:

@@ -34,6 +34,10 @@ def summary(run: Run) -> dict[str, Any]:
         "stopped": run.stopped,
         "settings": run.settings,
         "metrics": run.metrics.at(run.epochs[-1]),
+        "verdict": run.verdict and run.verdict.kind,
+        "never_predicted": [data.classes[i] for i in run.verdict.never_predicted]
+        if run.verdict
+        else [],
         "overfitting_from": diagnosis.overfitting_epoch(run),
         "neurons": _neurons(final, run) if isinstance(final, Network) else [],
     }
@@ -50,6 +54,8 @@ def summary_text(run: Run) -> str:
         "Snapshots": snapshots + (f" ({run.stopped})" if run.stopped else ""),
         "Result": f"loss {words.short(facts['metrics']['loss'])}, {run.score_text()}",
     }
+    if run.verdict:
+        rows["Verdict"] = run.verdict.text(run.data.class_names)
     if (epoch := facts["overfitting_from"]) is not None:
         rows["Overfitting"] = f"from epoch {words.epoch_text(epoch)}, where test loss turns up"
     elif run.data.test:

@@ -26,6 +26,9 @@ from mlpviz.scene.legend import Legend
 
 _LEAST_NEURON_SIDE = 2.3  # In text sizes.
 _MOST_ROOMY_CELLS = 9
+_MOST_NAME_LINES = 4
+_LINE_HEIGHT = 1.275  # In text sizes, as is the next.
+_SAMPLE_WIDTH = 1.7  # The sample of a run's curve, before its name.
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,11 @@ class Cell:
     view: View
     positions: Sequence[int]
     group: str = ""
+    details: str = ""  # The settings that set it apart, where its name does not give them.
+
+    @property
+    def heading(self) -> str:
+        return ", ".join(filter(None, (self.name, self.details)))
 
     def scores(self, frame: int) -> list[str]:
         """Its accuracy in a frame, in full and in brief."""
@@ -56,7 +64,7 @@ class Cells(Composition):
     ) -> None:
         self.cells, self.epochs = cells, epochs
         views = list(dict.fromkeys(cell.view for cell in cells))
-        super().__init__(views, size, title, [t for c in cells for t in (c.name, c.group)])
+        super().__init__(views, size, title, [t for c in cells for t in (c.heading, c.group)])
         self.look = self.look.scaled(0.85)
         # The run with the most neurons sets the layout for all, so that their panels match.
         self._fullest = max(views, key=lambda view: sum(view.final.hidden))
@@ -77,7 +85,11 @@ class Cells(Composition):
         return self.look.theme.muted
 
     def result(self, position: int) -> str:
-        named = (f"{cell.name}: {self.status(cell, position)[0]}" for cell in self.cells)
+        named = (
+            f"{cell.name}: {self.status(cell, position)[0]}"
+            + (f" ({cell.details})" if cell.details else "")
+            for cell in self.cells
+        )
         return "" if self.cells[0].group else "; ".join(named)
 
     def mount(self, slot: Slot) -> Show:
@@ -117,11 +129,15 @@ class Cells(Composition):
         first = boxes[0]
         look = slot.look.scaled(min(1, max(first.width / slot.look.text / 22, 0.7)))
         slot = Slot(slot.figure, first, look)
+        one_plane = len({view.slice.plane.limits for view in self.views}) == 1
         keys = {view: Legend(view, look, first.width, False) for view in self.views if own_keys}
-        two_lines = self._needs_two_lines(slot)
-        head = HEADING_HEIGHT * look.text * (1.75 if two_lines else 1)
+        margin = indent(_bared(slot, one_plane), self._fullest, panels[0]) if panels else 0
+        name_lines = self._name_lines(slot.at(first.inset(margin)))
+        head = (HEADING_HEIGHT + _LINE_HEIGHT * name_lines) * look.text
         key_height = max((key.height for key in keys.values()), default=0)
-        layout = self._layout(slot.at(first.inset(top=head + key_height)), panels)
+        layout = self._layout(
+            _bared(slot.at(first.inset(top=head + key_height)), one_plane), panels
+        )
 
         shows = []
         for index, (cell, box) in enumerate(zip(self.cells, boxes, strict=True)):
@@ -133,7 +149,7 @@ class Cells(Composition):
                 keys[cell.view].draw(slot, box.left, box.top + head + look.text)
             curve = self.curves[index] if self.curves else None
             shows += [
-                self._mount_heading(slot.at(box), cell, curve, two_lines),
+                self._mount_heading(slot.at(box), cell, curve, name_lines),
                 _mounted(placed, cell),
             ]
         return shows
@@ -142,8 +158,7 @@ class Cells(Composition):
         """The panels of one cell. Neurons that were not asked for are shown only where they fit."""
         if not panels:
             return Layout([], 1)
-        view, one_plane = self._fullest, len({v.slice.plane.limits for v in self.views}) == 1
-        slot = replace(slot, bare=one_plane and not has_ticks(slot))
+        view = self._fullest
         layout = arrange(slot, view, panels)
         if self.picture.panels or not isinstance(panels[-1], Neurons):
             return layout
@@ -155,32 +170,47 @@ class Cells(Composition):
             return layout
         return arrange(slot, view, panels[:1])
 
-    def _needs_two_lines(self, slot: Slot) -> bool:
+    def _name_lines(self, slot: Slot) -> int:
+        """The lines that names take above the scores; 0 where both fit on one line."""
         look = slot.look
-        return len(self.cells) <= _MOST_ROOMY_CELLS and any(
-            look.width(cell.name, bold=True) + look.width(self.status(cell, -1)[-2]) + 6 * look.text
-            > slot.box.width
+        room = slot.box.width - _SAMPLE_WIDTH * look.text * bool(self.curves)
+        if len(self.cells) > _MOST_ROOMY_CELLS or all(
+            look.width(cell.heading, bold=True) + look.width(self.status(cell, -1)[0]) + look.text
+            <= room
             for cell in self.cells
-        )
+        ):
+            return 0
+        needed = max(len(look.wrapped(cell.heading, room, bold=True)) for cell in self.cells)
+        return max(min(needed, _MOST_NAME_LINES, int(slot.box.height / look.text / 5)), 1)
 
-    def _mount_heading(self, slot: Slot, cell: Cell, curve: Curve | None, two_lines: bool) -> Show:
+    def _mount_heading(self, slot: Slot, cell: Cell, curve: Curve | None, name_lines: int) -> Show:
         look, box = slot.look, slot.box
         left, baseline = box.left, box.top + 1.15 * look.text
         if curve:
             middle = baseline - 0.35 * look.text
             ends = [slot.fraction(left + x * look.text, middle) for x in (0.1, 1.2)]
             slot.figure.add_artist(Line2D(*zip(*ends, strict=True), **curve.style(4 * look.unit)))
-            left += 1.7 * look.text
-        name = look.elided(cell.name, box.right - left, bold=not cell.group)
-        slot.write(left, baseline, name, bold=not cell.group)
-        if two_lines:
-            status, room = slot.write(box.left, baseline + 1.3 * look.text), box.width
+            left += _SAMPLE_WIDTH * look.text
+        name_room, bold, step = box.right - left, not cell.group, _LINE_HEIGHT * look.text
+        if name_lines:
+            lines = look.wrapped(cell.heading, name_room, bold=bold, most=name_lines)
+            status, room = slot.write(box.left, baseline + name_lines * step), box.width
         else:
+            # The name gives way to the shortest form of the score.
+            score = look.width(self.status(cell, -1)[-1]) + 0.4 * look.text
+            lines = [look.elided(cell.heading, name_room - score, bold=bold)]
             status = slot.write(box.right, baseline, align="right")
-            room = box.right - left - look.width(name, bold=True) - 0.4 * look.text
+            room = name_room - look.width(lines[0], bold=bold) - 0.4 * look.text
+        for index, line in enumerate(lines):
+            slot.write(left, baseline + index * step, line, bold=bold)
         return lambda frame: reword(
             status, look.fitting(self.status(cell, frame), room), self.status_color(cell, frame)
         )
+
+
+def _bared(slot: Slot, one_plane: bool) -> Slot:
+    """Axis labels that would only repeat are dropped once there is no room for ticks."""
+    return replace(slot, bare=one_plane and not has_ticks(slot))
 
 
 def _mounted(layout: Layout, cell: Cell) -> Show:

@@ -65,9 +65,7 @@ def _write_title(slot: Slot, box: Box, title: str) -> float:
     look = slot.look
     sizes = [round(look.text * share) for share in _TITLE_SIZES]
     size = next((s for s in sizes if look.width(title, s, bold=True) <= box.width), sizes[-1])
-    lines = look.wrapped(title, box.width, size, bold=True)
-    if len(lines) > 3:
-        lines[2:] = [look.elided(" ".join(lines[2:]), box.width, size, bold=True)]
+    lines = look.wrapped(title, box.width, size, bold=True, most=3)
     for index, line in enumerate(lines):
         slot.write(box.left, box.top + (1.05 + 1.25 * index) * size, line, size, bold=True)
     return box.top + (1.25 * len(lines) + 0.3 * bool(lines)) * size

@@ -1,17 +1,20 @@
 """Put several runs on one clock."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from mlpviz.base import words
-from mlpviz.base.errors import MlpvizError, on_command_line, option
+from mlpviz.base.errors import MlpvizError, listing, on_command_line, option
 from mlpviz.base.settings import PictureSettings
 from mlpviz.look.color import Color, readable
 from mlpviz.panels import Loss, View
 from mlpviz.panels.loss import run_curves
+from mlpviz.run.differences import unstated
 from mlpviz.run.pacing import latest
 from mlpviz.run.run import Run
+from mlpviz.run.verdict import NEVER_PREDICTED, named
 from mlpviz.scene import wording
 from mlpviz.scene.cells import Cell, Cells
 from mlpviz.scene.composition import Composition
@@ -29,14 +32,26 @@ class _Rivals(Cells):
         if position == len(run) - 1 and (run.stopped or epoch < self.epochs[frame]):
             held, why = wording.ending(run), run.stopped or "ended"
             last = why if why == "diverged" else brief
-            return [f"{held}, {full}", f"{held}, {brief}", held, f"{why}, {brief}", last]
+            return [
+                f"{held}, {full}",
+                f"{why}, {full}",
+                f"{held}, {brief}",
+                f"{why}, {brief}",
+                last,
+            ]
+        if position == len(run) - 1 and run.verdict and run.has_failed and not cell.group:
+            verdict = run.verdict.kind
+            if verdict == NEVER_PREDICTED:
+                missing = named(run.verdict.never_predicted, cell.view.class_names)
+                verdict = f"never predicts {missing}"
+            return [f"{verdict}, {full}", f"{verdict}, {brief}", brief]
         own = f"epoch {words.epoch_text(epoch)}, " if epoch != self.epochs[frame] else ""
         return [own + (brief if cell.group else full), own + brief, brief]
 
     def strip(self, epochs: Sequence[float]) -> Composition:
         frames = dict.fromkeys(map(self.position_at, epochs))
         rows = [
-            (f"{cell.group} {cell.name}".strip(), cell.view, [cell.positions[f] for f in frames])
+            (f"{cell.group} {cell.heading}".strip(), cell.view, [cell.positions[f] for f in frames])
             for cell in self.cells
         ]
         return Filmstrip(rows, self.title)
@@ -48,9 +63,11 @@ class Comparison(_Rivals):
     def __init__(self, runs: Mapping[str, Run], picture: PictureSettings) -> None:
         check_run_count(len(runs))
         cells, epochs = _aligned({"": runs}, picture)
-        subjects = {wording.subject(cell.view) for cell in cells}
-        learned = subjects.pop() if len(subjects) == 1 else "side by side"
-        super().__init__(cells, epochs, f"{len(runs)} networks learn {learned}", _size(len(runs)))
+        facts = [run.settings | _data_facts(run) for run in runs.values()]
+        details = unstated([cell.name for cell in cells], facts)
+        cells = [replace(cell, details=own) for cell, own in zip(cells, details, strict=True)]
+        title = wording.group_title(f"{len(runs)} networks", [cell.view for cell in cells])
+        super().__init__(cells, epochs, title, _size(len(runs)))
         if not picture.panels or any(isinstance(panel, Loss) for panel in self.panels):
             self.curves = run_curves([cell.view.run for cell in cells], cells[0].view)
 
@@ -63,7 +80,7 @@ class Sheet(_Rivals):
         if not 0 < count <= MOST_SHEET_CELLS:
             raise MlpvizError(f"A sheet takes 1 to {MOST_SHEET_CELLS} runs; got {count}.")
         cells, epochs = _aligned(groups, picture)
-        title = f"Networks from many seeds learn {wording.subject(cells[0].view)}"
+        title = wording.group_title("Networks from many seeds", [cell.view for cell in cells])
         super().__init__(cells, epochs, title, _size(count))
 
     def status_color(self, cell: Cell, frame: int) -> Color:
@@ -71,6 +88,11 @@ class Sheet(_Rivals):
         if frame == len(self.epochs) - 1 and run.metrics.at(run.epochs[-1]).get("accuracy", 1) < 1:
             return readable(theme.negative, theme.background, theme.ink)
         return theme.muted
+
+
+def _data_facts(run: Run) -> dict[str, object]:
+    data = run.data
+    return {"data": data.name, "rows": len(data), "features": listing(data.feature_names, 4)}
 
 
 def _size(cells: int) -> tuple[int, int]:
@@ -92,13 +114,13 @@ def _aligned(
     groups: Mapping[str, Mapping[str, Run]], picture: PictureSettings
 ) -> tuple[list[Cell], list[float]]:
     """In each frame a run shows its latest snapshot, so one that has ended is held."""
-    named = [(str(g), str(name), run) for g, runs in groups.items() for name, run in runs.items()]
-    for _, name, run in named:
+    listed = [(str(g), str(name), run) for g, runs in groups.items() for name, run in runs.items()]
+    for _, name, run in listed:
         if not isinstance(run, Run):
             raise MlpvizError(f"{name!r} must be a Run; got {type(run).__name__}.")
-    epochs = _timeline([run for _, _, run in named])
+    epochs = _timeline([run for _, _, run in listed])
     cells: list[Cell] = []
-    for group, name, run in named:
+    for group, name, run in listed:
         like = next((c.view for c in cells if _has_same_points(c.view.run, run)), None)
         positions = latest(run.epochs, epochs)
         cells.append(Cell(name, View(run, picture, like), positions.tolist(), group))

@@ -1,11 +1,13 @@
 """A figure's specification, apart from any live figure."""
 
 import io
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
+from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -20,6 +22,8 @@ from mlpviz.panels import View
 from mlpviz.scene.chrome import Trim, page
 
 Show = Callable[[int], None]  # Takes a frame's position.
+# Matplotlib's settings are global, so figures take turns with them.
+drawing_lock = threading.RLock()
 _NOT_STYLE = ("backend", "backend_fallback", "interactive")
 
 
@@ -31,7 +35,9 @@ class StyledFigure(Figure):
             k: v for k, v in matplotlib.rcParamsDefault.items() if k not in _NOT_STYLE
         }
         wanted |= look.rc()
-        differing = {k: v for k, v in wanted.items() if matplotlib.rcParams[k] != v}
+        with drawing_lock:
+            differing = {k: v for k, v in wanted.items() if matplotlib.rcParams[k] != v}
+        self.foreign: set[Artist] = set()  # What users' own panels have added.
         self._style: Any = dict(matplotlib.RcParams(differing))
         with self.styled():
             super().__init__((size[0] / DPI, size[1] / DPI), DPI)
@@ -41,14 +47,26 @@ class StyledFigure(Figure):
     def styled(self) -> Iterator[None]:
         """Like rc_context, without copying and checking hundreds of settings for each frame."""
         settings: Any = matplotlib.rcParams  # Its _get and _set are documented as stable.
-        usual = {name: settings._get(name) for name in self._style}
-        for name, value in self._style.items():
-            settings._set(name, value)
-        try:
-            yield
-        finally:
-            for name, value in usual.items():
+        with drawing_lock:
+            usual = {name: settings._get(name) for name in self._style}
+            for name, value in self._style.items():
                 settings._set(name, value)
+            try:
+                yield
+            finally:
+                for name, value in usual.items():
+                    settings._set(name, value)
+
+    @contextmanager
+    def adding_foreign(self) -> Iterator[None]:
+        """Note the artists that are added within the block as a user's."""
+
+        def artists() -> set[Artist]:
+            return {child for parent in (self, *self.axes) for child in parent.get_children()}
+
+        before = artists()
+        yield
+        self.foreign |= artists() - before
 
     def draw(self, renderer: RendererBase) -> None:
         with self.styled():

@@ -20,7 +20,7 @@ class Drawer:
         if self._renderer is None:
             keep_freed_memory()
             self._figure, self._show = self._composition.build()
-            self._renderer = Renderer(self._figure)
+            self._renderer = Renderer(self._figure, self._figure.foreign)
         canvases = Canvases(self._figure)
         for position in positions:
             # The style is left before each yield, so it never leaks into the caller's own plots.

@@ -1,8 +1,9 @@
 """Share a box among panels. The layout reflows to the shape; it does not shrink."""
 
 import math
+from contextlib import nullcontext
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from mlpviz.panels.neuron import cell_aspect, shows_weights
 from mlpviz.panels.neuron_grid import SMALLEST_CELL, best_arrangement, shown_counts
 from mlpviz.panels.panel import Update, together
 from mlpviz.panels.parts.plane_axes import plane_box
-from mlpviz.scene.composition import Show
+from mlpviz.scene.composition import Show, StyledFigure
 
 _WIDE = 1.35
 _ASPECTS = (0.8, 2.1)  # The plane is never stretched further than this.
@@ -170,7 +171,9 @@ def _with_neurons(slot: Slot, view: View, lead: Panel, neurons: Panel, beside: b
 
 
 def _mounted(panel: Panel, slot: Slot, view: View) -> Update:
-    update = panel.mount(slot, view)
+    is_built_in = type(panel).__module__.startswith("mlpviz.")
+    with nullcontext() if is_built_in else cast(StyledFigure, slot.figure).adding_foreign():
+        update = panel.mount(slot, view)
     if not callable(update):
         raise MlpvizError(f"{type(panel).__name__}.mount must return a function of the frame.")
     return update

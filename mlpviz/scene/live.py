@@ -31,12 +31,13 @@ class LiveView:
             pause = _PAUSE_PER_DRAWING * (time.monotonic() - started)
             self._next_drawing = time.monotonic() + max(pause, _LEAST_PAUSE_SECONDS)
 
-    def _draw(self) -> None:
+    def _draw(self, is_final: bool = False) -> None:
         from IPython.core.getipython import get_ipython
         from IPython.display import display
 
         run = self._run_so_far()
-        figure = Scene(run.keeping(sorted({0, len(run) - 1})), size=_SIZE).figure()
+        title = None if is_final else "Training"  # It is too early for a verdict.
+        figure = Scene(run.keeping(sorted({0, len(run) - 1})), size=_SIZE, title=title).figure()
         if self._output is None:
             self._output = display(figure, display_id=True)
             shell: Any = get_ipython()
@@ -47,5 +48,5 @@ class LiveView:
 
     def _finish(self, result: object) -> None:
         self._events.unregister("post_run_cell", self._finish)
-        self._draw()
+        self._draw(is_final=True)
         self._output, self._next_drawing = None, 0.0

@@ -15,7 +15,6 @@ from mlpviz.panels.layer_space import layer_space
 from mlpviz.panels.mesh import NO_LINE
 from mlpviz.panels.parts.bent_grid import grid_line, grid_places
 from mlpviz.panels.parts.dots import Dots
-from mlpviz.panels.parts.pile_counts import PileCounts
 from mlpviz.panels.parts.plane_axes import limited_axes
 from mlpviz.panels.sweeping import has_steps
 from mlpviz.scene import wording
@@ -55,7 +54,7 @@ class Morph(Composition):
         view = self._view
         notes = ["Layers of more than two neurons are shown in one fixed flat view."]
         notes *= max(self._network.hidden) > 2 or bool(view.plane.description)
-        notes += wording.thinning_notes([view])
+        notes += wording.point_notes([view], on_plane=True, in_layers=True, rims=False)
         shorter = [[caption.replace("transformation, ", "")] for caption in self.captions]
         trim = self.trim(
             notes,
@@ -76,8 +75,8 @@ class Morph(Composition):
             [view.points.X, view.plane.lift(np.nan_to_num(places[len(view.points) :]))]
         )
         stages, ends = self._stages(places, inputs), np.cumsum([len(view.points), len(lines)])
-        dots, mesh = Dots(ax, slot.look, view, view.places), grid_line(ax, slot)
-        boundary, piles = boundary_line(ax, slot), PileCounts(ax, slot, len(view.points), dots.size)
+        dots = Dots(ax, slot, view, stages[0][: len(view.points)], rounds=5)
+        mesh, boundary = grid_line(ax, slot), boundary_line(ax, slot)
 
         def show(position: int) -> None:
             step, share = self._move(self.epochs[position])
@@ -86,7 +85,6 @@ class Morph(Composition):
             )
             show_trim(position)
             dots.move(points)
-            piles.show(points)
             mesh.set_data(grid.T)
             boundary.set_data(line.T)
 
@@ -107,7 +105,9 @@ class Morph(Composition):
         for layer, values in enumerate(self._network.forward(inputs).values[:-1]):
             space = layer_space(self._view, layer)
             flat = np.where(np.isnan(places), np.nan, space.project(values))
-            flat = _in_unit_square(flat, _around(flat))
+            flat = _in_unit_square(
+                flat, _around(np.delete(flat, np.flatnonzero(self._view.is_far), 0))
+            )
             turns = [
                 np.abs(np.array(flip) - flat[:, ::order])
                 for flip in ((0, 0), (0, 1), (1, 0), (1, 1))

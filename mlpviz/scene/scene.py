@@ -22,7 +22,7 @@ from mlpviz.network.network import Network
 from mlpviz.run.run import Run
 from mlpviz.scene import stills
 from mlpviz.scene.comparison import Comparison, Sheet
-from mlpviz.scene.composition import Composition
+from mlpviz.scene.composition import Composition, drawing_lock
 from mlpviz.scene.frames import film_of
 from mlpviz.scene.morph import Morph
 from mlpviz.scene.single import Single
@@ -45,7 +45,7 @@ class Scene:
     @takes(PictureSettings)
     def __init__(self, subject: Subject, data: Dataset | None = None, **settings: Any) -> None:
         self._subject, self._data, self._settings = subject, data, settings
-        with one_blas_thread():
+        with drawing_lock, one_blas_thread():
             self._composition = _compose(subject, data, PictureSettings.of(settings))
         self._film = film_of(self._composition)
 
@@ -105,7 +105,7 @@ class Scene:
         """Write a film or a still, whole or not at all. The suffix picks the format."""
         output = OutputSettings.of(settings)
         check_output(path, self.size, len(self), output)
-        with one_blas_thread():
+        with drawing_lock, one_blas_thread():
             if is_film(path):
                 return write_film(self._film, path, output)
             return stills.write_still(self._composition, path, output)
@@ -121,7 +121,7 @@ class Scene:
     def _player(self) -> str:
         from mlpviz.export.player import player_html
 
-        with one_blas_thread():
+        with drawing_lock, one_blas_thread():
             return player_html(self._film, OutputSettings(), _NOTEBOOK_BYTES)
 
 

@@ -32,7 +32,7 @@ class Single(Composition):
             f"It shows {wording.panel_phrase(self._panels)}",
         ]
         facts[1] += f", for {wording.data_phrase(view)}." if view.has_data else "."
-        self.alt = " ".join([*facts, wording.outcome(view.run) * is_scored]).strip()
+        self.alt = " ".join([*facts, wording.outcome(view) * is_scored]).strip()
 
     def mount(self, slot: Slot) -> Show:
         view, panels = self._view, self._panels
@@ -42,6 +42,8 @@ class Single(Composition):
             notes.append(
                 f"Training {'was ' * (view.run.stopped != 'diverged')}{wording.ending(view.run)}."
             )
+        elif view.run.has_failed and self._readouts:
+            notes.append(wording.verdict_sentence(view))
         legend = partial(Legend, view, slot.look, wrong=any(panel.rings_wrong for panel in about))
         trim = self.trim(
             notes,
@@ -54,7 +56,9 @@ class Single(Composition):
         return together([show_trim, show_panels])
 
     def result(self, position: int) -> str:
-        return self._view.run.score_text(position) if self._readouts else ""
+        return (
+            self._view.run.result_text(position, self._view.class_names) if self._readouts else ""
+        )
 
     def strip(self, epochs: Sequence[float]) -> Composition:
         positions = list(dict.fromkeys(map(self._view.run.nearest, epochs)))

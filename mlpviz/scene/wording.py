@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from mlpviz.base import words
 from mlpviz.base.errors import listing
 from mlpviz.network.network import Network
@@ -10,6 +12,7 @@ from mlpviz.panels.choice import traits
 from mlpviz.panels.neuron import shows_weights
 from mlpviz.panels.neurons import Neurons
 from mlpviz.run.run import Run
+from mlpviz.run.verdict import LEARNED, NEVER_PREDICTED, STUCK, named
 from mlpviz.scene.chrome import Readout
 
 _PANEL_PHRASES = {
@@ -37,7 +40,11 @@ def subject(view: View) -> str:
     if data.image_shape and data.label_name == "digit":
         return "to read digits"
     if len(data.label_name) > 2 and data.label_name.lower() not in ("class", "label", "target"):
-        return f"to predict {data.label_name}" if "column" not in data.label_name else data.name
+        return (
+            f"to predict {data.label_name}"
+            if "column" not in data.label_name
+            else data.name or "the data"
+        )
     return data.name.replace("playground-", "Playground's ") or (
         "to fit the data" if data.is_regression else "to separate the classes"
     )
@@ -57,11 +64,35 @@ def default_title(view: View, panels: Sequence[Panel]) -> str:
         who = words.neurons(hidden)
     if len(view.run) == 1 and not view.run.epochs[0]:
         return f"{who} on {view.data.name}" if view.data.name else who
-    return f"{who} {'learn' if sum(hidden) > 1 else 'learns'} {subject(view) or 'the data'}"
+    verdict, task, is_plural = view.run.verdict, subject(view), sum(hidden) > 1
+    if verdict and verdict.kind == NEVER_PREDICTED:
+        missing = named(verdict.never_predicted, view.class_names)
+        return f"{who} never {'predict' if is_plural else 'predicts'} {missing}"
+    if view.run.has_failed:
+        link = "trying" if task.startswith("to ") else "on"
+        return f"{who} {'are' if is_plural else 'is'} stuck {link} {task}"
+    return f"{who} {'learn' if is_plural else 'learns'} {task}"
+
+
+def group_title(who: str, views: Sequence[View]) -> str:
+    """For several runs. It speaks of learning only if all of them learned."""
+    tasks = set(map(subject, views))
+    task = tasks.pop() if len(tasks) == 1 else "side by side"
+    if not any(view.run.has_failed for view in views):
+        return f"{who} learn {task}"
+    return f"{who} train {task if task.startswith(('to ', 'side ')) else 'on ' + task}"
+
+
+def verdict_sentence(view: View) -> str:
+    verdict = view.run.verdict
+    if verdict is None:
+        return ""
+    opening = {NEVER_PREDICTED: "In the end it", STUCK: "It ends", LEARNED: "It has"}[verdict.kind]
+    return f"{opening} {verdict.text(view.class_names)}."
 
 
 def scores(metrics: dict[str, float], brevity: int = 0) -> list[str]:
-    """Loss and accuracy as fields, shorter as `brevity` goes from 0 to 3."""
+    """Loss and accuracy as fields, shorter as `brevity` goes from 0 to 3. A test score stays."""
     name = "r2" if "r2" in metrics else "accuracy"
     values = [metrics[key] for key in (name, f"test_{name}") if key in metrics]
     shown = [words.percent(v) if name == "accuracy" else _r2_text(v) for v in values]
@@ -69,7 +100,7 @@ def scores(metrics: dict[str, float], brevity: int = 0) -> list[str]:
     first = f"train {noun}" if not brevity or name == "r2" else "train" if values[1:] else noun
     fields = [f"{first} {shown[0]}", *(f"test {text}" for text in shown[1:])]
     if brevity > 2:
-        return [f"{'train ' * bool(values[1:])}{'R² ' * (name == 'r2')}{shown[0]}"]
+        return [f"{'test ' * bool(values[1:])}{'R² ' * (name == 'r2')}{shown[-1]}"]
     return fields if brevity == 2 else [f"loss {words.short(metrics['loss'])}", *fields]
 
 
@@ -101,15 +132,55 @@ def disclosures(views: Sequence[View], panels: Sequence[Panel]) -> list[str]:
     if not (view.picture.panels or view.picture.morph or on_plane) and view.has_data:
         notes.append("No region is drawn: no flat slice through the features is true to the model.")
     if any(traits(panel).shows_points for panel in panels):
-        notes += thinning_notes(views)
+        about = [traits(panel) for panel in panels if traits(panel).shows_points]
+        in_layers = not all(panel.shows_plane for panel in about)
+        notes += point_notes(
+            views, bool(on_plane), in_layers, any(panel.rings_wrong for panel in about)
+        )
     if removed := view.picture.without:
         notes.append(f"Without neuron{'s' * (len(removed) > 1)} {listing(removed)}.")
     return notes
 
 
-def thinning_notes(views: Sequence[View]) -> list[str]:
-    thinned = {(len(v.points), v.points.total) for v in views if len(v.points) < v.points.total}
-    return [f"{shown:,} of {total:,} points are drawn." for shown, total in sorted(thinned)]
+def point_notes(views: Sequence[View], on_plane: bool, in_layers: bool, rims: bool) -> list[str]:
+    """Which points are left out, and how to read those that coincide."""
+    partial = [view.points for view in views if not view.points.is_complete]
+    thinned = sorted({(len(points), points.total) for points in partial})
+    notes = [f"{shown:,} of {total:,} points are drawn." for shown, total in thinned]
+    outside = {view.outside_count for view in views} - {0} if on_plane else set()
+    far = {int(view.is_far.sum()) for view in views} - {0}
+    if outside:
+        many = words.count(max(outside), "point lies", "points lie")
+        notes.append(f"{'Up to ' if len(outside) > 1 else ''}{many} outside the picture.")
+    elif far and not on_plane:
+        notes.append(f"The limits leave out {words.count(max(far), 'point')} with far values.")
+    if beyond := max(map(_beyond_the_scale, views)):
+        notes.append(
+            f"{words.count(beyond, 'target lies', 'targets lie')} beyond the colour scale."
+        )
+    if any(_has_piles(view, on_plane, in_layers) for view in views):
+        view, parts = views[0], [f"Discs count the {'drawn ' if partial else ''}rows under them"]
+        if not view.is_curve:
+            parts.append(f"sliced by {'target' if view.data.is_regression else 'class'}")
+        if view.data.test and view.picture.hollow:
+            parts.append("paler for test rows")
+        rim = "; rims mark wrong ones" if rims and not view.data.is_regression else ""
+        notes.append(f"{', '.join(parts)}{rim}.")
+    return notes
+
+
+def _has_piles(view: View, on_plane: bool, in_layers: bool) -> bool:
+    spaces = [view.places] if on_plane else []
+    if in_layers:
+        spaces += map(view.frame(-1).values, range(len(view.final.hidden)))
+    return any(len(np.unique(places, axis=0)) < len(places) for places in spaces)
+
+
+def _beyond_the_scale(view: View) -> int:
+    if not view.data.is_regression or view.is_curve:
+        return 0
+    low, high = view.target_range
+    return int(((view.points.y < low) | (view.points.y > high)).sum())
 
 
 def ending(run: Run) -> str:
@@ -131,12 +202,13 @@ def data_phrase(view: View) -> str:
     return f"{points} in {len(view.class_names)} classes ({listing(view.class_names, 10)})"
 
 
-def outcome(run: Run) -> str:
+def outcome(view: View) -> str:
+    run = view.run
     if len(run) == 1:
-        return f"It has {run.score_text()}."
+        return f"It has {run.score_text()}. {verdict_sentence(view)}"
     span = f"From epoch {words.epoch_text(run.epochs[0])} to {words.epoch_text(run.epochs[-1])}"
-    start = scores(run.metrics.at(run.epochs[0]), 3)[0]
-    return f"{span}, it goes from {start} to {run.score_text()}."
+    start = scores(run.metrics.at(run.epochs[0]), 2)[0]
+    return f"{span}, it goes from {start} to {run.score_text()}. {verdict_sentence(view)}"
 
 
 def _plane_notes(views: Sequence[View], with_model: bool) -> list[str]:
@@ -151,6 +223,8 @@ def _plane_notes(views: Sequence[View], with_model: bool) -> list[str]:
         agreement = f"; it agrees with the model on {span} of points" if with_model else ""
         if with_model and views[0].data.is_regression:
             agreement += ", to a tenth of the range"
+        elif with_model and shares[0] < 1:
+            agreement += " in its worst class"
         notes += [f"Plane: {description}{agreement}."] * bool(description)
     return notes
 

@@ -48,7 +48,9 @@ def new_network(data: Dataset, asked: TrainingSettings, suggested: TrainingSetti
     sizes = [len(input_map.center), *hidden, classes if classes > 2 else 1]
     check_size(sizes)
     if asked.scale:
-        input_map = InputMap.standardising(data.X, terms, together=bool(data.image_shape))
+        far = data.far_rows(data.X, data.y)
+        usual = data.X[~far] if far.any() else data.X
+        input_map = InputMap.standardising(usual, terms, together=bool(data.image_shape))
     last = "linear" if data.is_regression else "softmax" if classes > 2 else "sigmoid"
     if asked.output_activation and classes != 2:
         raise MlpvizError(f"{option('output_activation')} is for two classes. Drop it.")

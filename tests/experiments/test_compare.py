@@ -18,6 +18,7 @@ from tests.cli.shell import (
     interrupt_training,
     run,
 )
+from tests.drawing import assert_text_is_legible, words_of
 
 MOONS = mv.datasets.load("moons", samples=80)
 
@@ -121,3 +122,24 @@ def test_mistakes_in_python_come_before_training(vary, settings, error, monkeypa
     monkeypatch.setattr(Trainer, "fit", lambda *_: pytest.fail("training began"))
     with pytest.raises(mv.MlpvizError, match=error):
         mv.compare(MOONS, vary, **settings)
+
+
+def test_every_setting_that_differs_is_named_defaults_too():
+    data = mv.datasets.load("pets")
+    vary = {"optimizer": ["sgd", "adam"]}
+    shown = words_of(mv.compare(data, vary, epochs=2).figure())
+    assert "optimizer sgd, lr 0.2" in shown
+    assert "optimizer adam, lr 0.01" in shown
+    assert "optimizer sgd, lr 0.2" in repr(mv.sweep(data, vary, epochs=2, seeds=1, workers=1))
+    runs = {"a": mv.train(data, epochs=2), "b": mv.train(data, epochs=2, activation="relu")}
+    assert "(activation tanh); b: " in mv.compare(runs).alt
+
+
+@pytest.mark.parametrize("count", [2, 9])
+@pytest.mark.parametrize("size", [None, "blog", "600x600"])
+def test_a_long_name_never_pushes_out_the_test_score(count, size):
+    run = mv.train(mv.datasets.load("pets"), frames=2)
+    runs = {f"a very long name for run {n}, which goes on " * 3: run for n in range(count)}
+    figure = mv.compare(runs, size=size).figure()
+    assert words_of(figure).count("test 97.0%") == count
+    assert_text_is_legible(figure)

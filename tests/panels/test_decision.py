@@ -15,6 +15,7 @@ from tests.drawing import (
     color_at,
     line_of,
     pixels_of,
+    points_of,
     still,
     words_of,
 )
@@ -148,17 +149,15 @@ def test_thinning_is_stated_and_keeps_a_rare_class():
     X, y = blobs(2, 5000)
     y[:3] = 2
     figure = mv.Scene(mv.train(mv.Dataset(X, y), epochs=1, frames=1)).figure()
-    drawn = {line.get_marker(): len(line.get_xdata()) for line in figure.axes[0].lines[:3]}
-    assert drawn["s"] == 3
-    assert sum(drawn.values()) == 2000
+    assert len(points_of(figure.axes[0], "s")) == 3
+    assert len(points_of(figure.axes[0])) == 2000
     assert "2,000 of 5,000 points" in words_of(figure)
 
 
 def test_test_points_are_hollow():
     run = awkward("deep relu")
     ax, _ = decision_of(run)
-    hollow = [line for line in ax.lines[:6] if line.get_markerfacecolor() == (1, 1, 1)]
-    drawn = np.vstack([line.get_xydata() for line in hollow])
+    drawn = points_of(ax, markerfacecolor=(1, 1, 1))
     assert sorted(map(tuple, drawn)) == sorted(map(tuple, run.data.test.X))
 
 
@@ -168,11 +167,13 @@ def test_test_points_can_be_drawn_like_the_others():
     assert "test" not in words_of(figure)
 
 
-def test_a_wrong_point_is_not_hidden_under_a_right_one():
+def test_neither_of_two_points_on_one_spot_is_hidden():
     data = mv.Dataset([(1, 1), (1, 1), (-1, -1), (2, 2)], [0, 1, 0, 1])
     ax, pixels = decision_of(still(data, [[[5], [5]]], [[0]], ["sigmoid"]))
-    cat = 255 * np.array(THEMES["light"].swatches(2)[0].color)
-    assert np.abs(color_at(pixels, ax, (1, 1)) - cat).max() <= 1
+    seen = {tuple(color_at(pixels, ax, place)) for place in around(ax, [(1, 1)], 14)} | {
+        tuple(color_at(pixels, ax, place)) for place in around(ax, [(1, 1)], 20)
+    }
+    assert {tuple(round(255 * c) for c in color) for color in THEMES["light"].palette[:2]} <= seen
 
 
 def test_equal_scale_keeps_circles_round():
@@ -211,7 +212,7 @@ def test_a_plane_through_many_features_is_named_with_its_agreement():
     run = mv.train(mv.datasets.load("iris"), frames=1)
     X, net = run.data.X, run.networks[-1]
     on_plane = np.column_stack([X[:, :2], np.full(150, 4.0), np.full(150, np.median(X[:, 3]))])
-    agreement = np.mean(net.predict(on_plane) == net.predict(X))
+    agreement = min(np.mean(net.predict(on_plane)[net.predict(X) == k] == k) for k in range(3))
     figure = mv.Scene(run, plane="1,2,petal length (cm)=4").figure()
     assert "petal length (cm) at 4" in words_of(figure)
     assert f"on {int(100 * agreement)}% of points" in words_of(figure)
@@ -229,3 +230,12 @@ def test_sampled_values_draw_the_models_own_boundary():
     radius = np.hypot(*line_of(axes_of(figure)["decision"], "boundary").T)
     np.testing.assert_allclose(radius, 1, atol=0.005)
     assert pixels_of(figure).std() > 10
+
+
+def test_a_rare_class_that_no_plane_shows_is_not_hidden_by_the_common_one():
+    X = np.random.default_rng(0).normal(size=(1500, 8))
+    X[np.arange(64), np.arange(64) % 8] += 9
+    data = mv.Dataset(X, np.arange(1500) < 64)
+    run = still(data, [np.eye(8), np.ones((8, 1))], [np.full(8, -4), [-1]], ["relu", "sigmoid"])
+    assert "decision" not in axes_of(mv.Scene(run).figure())
+    assert "on 25% of points in its worst class" in words_of(mv.Scene(run, plane="1,2").figure())

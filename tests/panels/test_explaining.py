@@ -6,55 +6,68 @@ from sklearn.metrics import confusion_matrix
 from sklearn.neighbors import NearestCentroid
 
 import mlpviz as mv
+from mlpviz.look.theme import MARKERS
 from mlpviz.panels.cube import dividing_walls
-from tests.drawing import WEIGHTS, awkward, axes_of, line_of, words_of
+from mlpviz.panels.layer_space import layer_space
+from tests.drawing import WEIGHTS, awkward, axes_of, blobs, in_order, line_of, points_of, words_of
 
 
 def panel(run, name, at_epoch=None, **settings):
     return axes_of(mv.Scene(run, panels=name, **settings).figure(at_epoch))[name]
 
 
+class Spy:
+    def mount(self, slot, view):
+        self.view = view
+        return lambda frame: None
+
+
 def dots(ax, classes):
-    return [line.get_xydata() for line in ax.lines[:classes]]
+    return [points_of(ax, marker) for marker, _ in MARKERS[:classes]]
 
 
 def test_one_line_cuts_xors_hidden_space_and_coinciding_points_are_counted():
     ax = panel(awkward("step xor"), "hidden-space")
     zeros, ones = dots(ax, 2)
     assert zeros.tolist() == [[0, 1], [1, 0]]
-    assert ones.tolist() == [[1, 1], [1, 1]]
+    assert not len(ones)
+    [pile] = [found for found in ax.collections if found.get_label() == "piles"]
+    np.testing.assert_allclose(pile.get_paths()[-1].vertices[0], (1, 1))
     line = line_of(ax, "boundary")
     assert len(line) == 2
     np.testing.assert_allclose(line.sum(axis=1), 1.5)
-    assert [text.get_text() for text in ax.texts if text.get_text()] == ["2 points"]
+    assert [text.get_text() for text in ax.texts if text.get_text()] == ["2"]
+    assert "Discs count the rows" in words_of(ax.figure)
 
 
 def test_two_hidden_units_are_drawn_at_their_own_values():
     run = mv.train(mv.datasets.load("pets"), hidden=[2], epochs=5, frames=3)
     net, X = run.networks[1], run.data.X
     by_hand = np.tanh((X - X.mean(axis=0)) / X.std(axis=0) @ net.weights[0] + net.biases[0])
-    drawn = panel(run, "hidden-space", run.epochs[1]).lines[0].get_xydata()
-    np.testing.assert_allclose(drawn, by_hand[run.data.y == 0], atol=1e-9)
+    drawn = points_of(panel(run, "hidden-space", run.epochs[1]), "o", markeredgecolor=(1, 1, 1))
+    np.testing.assert_allclose(drawn, in_order(by_hand[run.data.y == 0]), atol=1e-9)
 
 
 @pytest.mark.parametrize("units", [3, 6])
 def test_wider_layers_use_one_linear_view_for_the_whole_run(units):
     run = mv.train(mv.datasets.load("moons"), hidden=[units], frames=3)
-    rows = run.data.X[run.data.y == 0]
-    values = np.vstack([net.forward(rows).values[0] for net in run.networks])
-    drawn = np.vstack([dots(panel(run, "hidden-space", epoch), 1)[0] for epoch in run.epochs])
-    with_offset = np.column_stack([values, np.ones(len(values))])
-    np.testing.assert_allclose(
-        with_offset @ np.linalg.lstsq(with_offset, drawn)[0], drawn, atol=1e-6
-    )
+    scene = mv.Scene(run, panels=[spy := Spy(), "hidden-space"])
+    figures = [scene.figure(epoch) for epoch in run.epochs]
+    project = layer_space(spy.view, 0).project
+    for network, figure in zip(run.networks, figures, strict=True):
+        expected = (network.forward(run.data.X).values[0] - project.origin) @ project.matrix
+        drawn = points_of(axes_of(figure)["hidden-space"])
+        assert len(drawn) > 150
+        assert np.abs(drawn[:, None] - expected).sum(axis=2).min(axis=1).max() < 1e-6
 
 
 def test_a_projected_boundary_is_drawn_only_when_it_is_true():
     run = mv.train(mv.datasets.load("moons"), hidden=[6], frames=3)
     assert not len(line_of(panel(run, "hidden-space", run.epochs[1]), "boundary"))
     ax = panel(run, "hidden-space")
-    right = dots(ax, 1)[0][:, 0] > line_of(ax, "boundary")[0, 0]
-    assert (right == run.networks[-1].predict(run.data.X[run.data.y == 0])).all()
+    first, second = (places[:, 0] > line_of(ax, "boundary")[0, 0] for places in dots(ax, 2))
+    wrong = run.networks[-1].predict(run.data.X) != run.data.y
+    assert [first.sum(), (~second).sum()] == np.bincount(run.data.y, wrong).tolist()
 
 
 def test_an_earlier_layer_of_a_two_class_network_fills_the_panel():
@@ -89,7 +102,8 @@ def test_a_morph_says_that_it_is_not_training_and_ends_in_the_last_layer():
     assert "not training" in words_of(first)
     assert "epoch" not in words_of(first)
     assert len(np.unique(np.vstack(dots(first.axes[0], 2)), axis=0)) == 4
-    assert len(np.unique(np.vstack(dots(last.axes[0], 2)), axis=0)) == 3
+    assert len(points_of(last.axes[0])) == 2
+    assert [text.get_text() for text in last.axes[0].texts] == ["2"]
 
 
 def test_a_diagram_needs_no_data_and_shows_every_weight_bias_and_name():
@@ -152,3 +166,16 @@ def test_data_alone_needs_no_network():
     assert "accuracy" not in words_of(figure)
     with pytest.raises(mv.MlpvizError, match="Train first"):
         mv.Scene(mv.datasets.load("pets"), panels="decision")
+
+
+@pytest.mark.parametrize(("center", "spread"), [(0.5, 0.5), (2000, 8), (9e4, 3e4), (0, 1e-4)])
+def test_a_neuron_worked_by_hand_from_the_diagram_agrees_with_the_network(center, spread):
+    X, y = blobs(2)
+    run = mv.train(mv.Dataset(center + spread * X, y), hidden=[1], frames=2)
+    ax = panel(run, "diagram")
+    numbers = [text.get_text().replace("−", "-") for text in ax.texts]
+    first, second, _, bias, _ = (float(text.removeprefix("b ")) for text in numbers[-5:])
+    by_hand = run.data.X @ (first, second) + bias
+    np.testing.assert_allclose(
+        by_hand, run.networks[-1].forward(run.data.X).sums[0][:, 0], atol=0.06
+    )

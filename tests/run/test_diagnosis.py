@@ -124,3 +124,10 @@ def test_the_summary_is_plain_json_for_every_kind_of_run():
         assert len(facts["neurons"]) == neurons
         assert each.score_text() in summary_text(each)
     assert "Snapshots    3, from epoch 0 to 4" in summary_text(run)
+
+
+def test_neurons_that_agree_only_on_the_rows_are_no_duplicates():
+    X = np.column_stack([np.linspace(-2, 2, 50), np.full(50, 3.0)])
+    weights = [[[1, 1, 1], [0, 2, 0]], np.ones((3, 1))]
+    network = mv.Network(weights, [[0, -6, 0], [0]], ["tanh", "sigmoid"])
+    assert diagnosis.ailments(network, X) == {(0, 2): ("duplicate", 0)}

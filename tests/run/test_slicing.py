@@ -20,7 +20,8 @@ def test_agreement_is_the_models_own_answer_with_the_other_columns_at_their_medi
     X, final = iris.data.X, iris.networks[-1]
     flattened = X.copy()
     flattened[:, 2:] = np.median(X[:, 2:], axis=0)
-    by_hand = np.mean(final.predict(flattened) == final.predict(X))
+    shown, answers = final.predict(flattened), final.predict(X)
+    by_hand = min(np.mean(shown[answers == k] == k) for k in range(3))
     assert chosen(iris, ("1", "2")).agreement == by_hand < 0.7
 
 

@@ -1,8 +1,8 @@
-"""Users' panels get the fast path, however they update their artists."""
+"""Users' panels are drawn truly, however they update their artists, and ours are cached."""
 
 import numpy as np
 import pytest
-from matplotlib.artist import Artist
+from matplotlib.axis import XAxis
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
@@ -146,6 +146,30 @@ def followers(ax):
     return update
 
 
+def changed_scale(ax):
+    ax.plot([1, 2, 3], [1, 10, 100])
+    ax.set_ylim(1, 100)
+    return lambda frame: ax.set_yscale(["linear", "log"][frame.position % 2])
+
+
+def turned_in_space(ax):
+    solid = ax.figure.add_axes((0.2, 0.2, 0.6, 0.5), projection="3d")
+    solid.plot([0, 1, 1], [0, 0, 1], [0, 1, 0], linewidth=5)
+    return lambda frame: solid.view_init(20, 30 * frame.position)
+
+
+def unmarked_styles(ax):
+    lines, text = ax.hlines([0.2], 0, 1, linewidth=6), ax.text(0.5, 0.2, "boxed")
+    image = ax.figure.figimage(np.full((40, 40, 4), 255, np.uint8), 200, 200)
+
+    def update(frame):
+        lines.set_linestyle(["-", ":"][frame.position % 2])
+        text.set_bbox({"facecolor": f"C{frame.position}"})
+        image.get_array()[..., 0] = 60 * frame.position
+
+    return update
+
+
 class Custom:
     def __init__(self, mount_on):
         self.mount_on = mount_on
@@ -170,6 +194,9 @@ class Custom:
         changed_in_place,
         changed_parts,
         followers,
+        changed_scale,
+        turned_in_space,
+        unmarked_styles,
     ],
 )
 def test_any_update_matches_a_full_redraw(mount_on):
@@ -178,20 +205,17 @@ def test_any_update_matches_a_full_redraw(mount_on):
         assert_same_picture(frame, pixels_of(scene.figure(epoch)))
 
 
-def test_what_never_moves_is_drawn_once():
-    draws = []
+def test_a_users_panel_is_drawn_in_every_frame_and_our_fixed_parts_once(monkeypatch):
+    drawn, draw = [], XAxis.draw
 
-    class Counted(Artist):
-        def draw(self, renderer):
-            draws.append(renderer)
+    def counted(axis, renderer):
+        drawn.append(axis.axes.get_label())
+        draw(axis, renderer)
 
-    def mount_on(ax):
-        ax.add_artist(Counted())
-        return lambda frame: None
-
-    panels = ["decision", "neurons", "hidden-space", "diagram", "loss", Custom(mount_on)]
-    assert len(list(mv.Scene(awkward("deep relu"), panels=panels).frames())) == 5
-    assert len(draws) == 1
+    monkeypatch.setattr(XAxis, "draw", counted)
+    panels = ["decision", "neurons", "hidden-space", "diagram", "loss", Custom(late_mover)]
+    assert len(list(mv.Scene(awkward("dead neuron"), panels=panels).frames())) == 4
+    assert [drawn.count(label) for label in ("decision", "loss", "custom")] == [1, 1, 4]
 
 
 def test_a_canvas_is_used_again_only_when_no_part_of_its_frame_is_held():

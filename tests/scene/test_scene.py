@@ -2,6 +2,7 @@ import re
 import subprocess
 import sys
 import xml.etree.ElementTree as ET
+from concurrent.futures import ThreadPoolExecutor
 
 import imageio.v3 as imageio
 import matplotlib
@@ -152,3 +153,18 @@ def test_a_diverged_run_is_captioned_with_the_epoch_of_the_error():
     said = re.search(r"diverged at epoch \d+", str(failure.value))[0]
     assert failure.value.run.epochs[-1] == 100 != int(said.split()[-1])
     assert f"{said}." in words_of(mv.Scene(failure.value.run).figure())
+
+
+def test_saves_on_several_threads_give_the_bytes_of_serial_ones(tmp_path):
+    run, usual = mv.train(mv.datasets.load("moons"), frames=12), dict(matplotlib.rcParams)
+    scenes = [mv.Scene(run, size="300x300", theme=theme) for theme in ("light", "dark")]
+    jobs = [(scene, suffix) for suffix in ("gif", "mp4", "svg", "png") for scene in scenes * 2]
+
+    def saved(number):
+        scene, suffix = jobs[number]
+        return scene.save(tmp_path / f"{number}.{suffix}").path.read_bytes()
+
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(saved, range(len(jobs))))
+    assert together == list(map(saved, range(len(jobs))))
+    assert dict(matplotlib.rcParams) == usual

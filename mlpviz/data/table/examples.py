@@ -1,6 +1,7 @@
 """The chosen columns as arrays X and y, without the rows that have gaps in them."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.base.progress import log
 from mlpviz.base.settings import DataSettings
 from mlpviz.data.labels import Label
+from mlpviz.data.outliers import far_values
 from mlpviz.data.table import classes
 from mlpviz.data.table.choice import Choice
 from mlpviz.data.table.classes import Labels
@@ -17,6 +19,7 @@ from mlpviz.data.table.measurements import measurements
 from mlpviz.data.table.table import Column
 
 _USUAL_CLASS_ROWS = 10
+_MOST_WARNINGS = 5
 
 
 def examples(
@@ -30,6 +33,7 @@ def examples(
     if settings.task == "regression":
         targets = measurements(label, f"choose another {option('label')}")
         kept = _without_gaps(gaps | {label: np.isnan(targets)}, np.ones(len(targets), dtype=bool))
+        _warn_of_far_values([*choice.features, label], kept, None)
         return _stacked(values, kept), targets[kept]
 
     labels = classes.read_labels(label, trained or settings.classes or ())
@@ -46,6 +50,7 @@ def examples(
     else:
         _check_classes(label, labels, kept)
     used, codes = np.unique(labels.codes[kept], return_inverse=True)
+    _warn_of_far_values(choice.features, kept, codes)
     return _stacked(values, kept), np.array([labels.names[code] for code in used])[codes]
 
 
@@ -76,6 +81,19 @@ def _without_gaps(gaps: dict[Column, Array], wanted: Array) -> Array:
             f"for gaps in {where}; the first is {table.row_word} {table.lines[dropped[0]]}."
         )
     return kept
+
+
+def _warn_of_far_values(columns: list[Column], kept: Array, classes: Array | None) -> None:
+    rows = np.flatnonzero(kept)
+    masks = ((column, far_values(column.values[rows], classes)) for column in columns)
+    for column, far in islice((pair for pair in masks if pair[1].any()), _MOST_WARNINGS):
+        usual, others = column.values[rows[~far]], int(far.sum()) - 1
+        also = f", like {words.count(others, 'more cell')} below" if others else ""
+        log.warning(
+            f"{column.quote(rows[far.argmax()])} is far from the rest of its column "
+            f"({usual.min():g} to {usual.max():g}){also}. Such rows are kept, outside the "
+            "picture. If it is a typo or stands for a gap, correct it or leave it blank."
+        )
 
 
 def _check_classes(column: Column, labels: Labels, kept: Array) -> None:

@@ -11,6 +11,7 @@ from mlpviz.panels.frame import Frame
 from mlpviz.panels.mesh import joined
 from mlpviz.panels.parts.firing import threshold
 from mlpviz.panels.parts.lines import empty_line
+from mlpviz.panels.piles import Piles
 from mlpviz.panels.view import View
 
 MOST_LINES = 6
@@ -25,7 +26,8 @@ def shows_lines(view: View) -> bool:
 
 
 class NumberedLines:
-    def __init__(self, ax: Axes, slot: Slot, view: View) -> None:
+    def __init__(self, ax: Axes, slot: Slot, view: View, piles: Piles) -> None:
+        self._piles = piles
         look, theme = slot.look, view.theme
         self._slot, self._height = slot, slot.figure.bbox.height
         self._units = [u for u in range(view.available[0]) if not view.is_removed((0, u))]
@@ -67,7 +69,7 @@ class NumberedLines:
         self._discs.set_data(self._to_pixels.inverted().transform(np.reshape(taken, (-1, 2))).T)
 
     def _free_place(self, line: Array, taken: list[Array]) -> Array | None:
-        """The first place along the line that is clear of the panel's edge and of other numbers."""
+        """The first place along the line that is clear of the edge, other numbers and piles."""
         breaks = np.flatnonzero(np.isnan(line[:, 0]))
         x, y = (line[: breaks[0]] if len(breaks) else line).T
         if len(x) < 2:
@@ -79,4 +81,7 @@ class NumberedLines:
         free = (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
         for other in taken:
             free &= np.hypot(x - other[0], y - other[1]) > 1.12 * self._diameter
+        to_piles = np.abs((x + 1j * y)[:, None] - self._piles.centres @ (1, 1j))
+        is_clear = free & (to_piles > self._piles.radii + 0.7 * self._diameter).all(axis=1)
+        free = is_clear if is_clear.any() else free
         return np.array([x[free][0], y[free][0]]) if free.any() else None

@@ -18,6 +18,7 @@ def curve_along(frame: Frame, neuron: Neuron | None = None) -> tuple[Array, Arra
         x = np.linspace(left, right, _PLACES)
         layer, unit = neuron or (-1, 0)
         return x, snapshot.forward(x).values[layer][:, unit]
+    left, right, _, _ = snapshot.sites.plane.limits
     if neuron is None:
         values = snapshot.grid_outputs[0, :, 0]
     else:

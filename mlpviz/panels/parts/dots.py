@@ -1,69 +1,125 @@
 """The data points: one colour and marker for each class, hollow if held out, ringed if wrong."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.transforms import Affine2D
 
 from mlpviz.base.arrays import Array
 from mlpviz.look import color
 from mlpviz.look.look import Look
-from mlpviz.look.slot import LINES, POINTS
+from mlpviz.look.slot import LINES, POINTS, Slot
 from mlpviz.look.theme import Swatch
+from mlpviz.panels.parts.lines import empty_line
+from mlpviz.panels.parts.pile_discs import PileDiscs
+from mlpviz.panels.piles import find_piles, joined_rings
 from mlpviz.panels.view import View
 
 _TARGET_SHADES = 32
 _MANY_RINGS = 40
+_MOST_BATCHES = 64
 
 
 class Dots:
-    """`faint` makes the small, plain points of a neuron's panel."""
+    """The points at their places, with those on one spot as a pile.
+
+    `faint` makes the small, plain points of a neuron's panel. `rounds` is how finely the classes
+    are interleaved; each round costs time in every frame where the points move.
+    """
 
     def __init__(
-        self, ax: Axes, look: Look, view: View, places: Array, faint: bool = False
+        self, ax: Axes, slot: Slot, view: View, places: Array, faint: bool = False, rounds: int = 8
     ) -> None:
-        points, area = view.points, float(np.prod(ax.bbox.size))
-        smallest = max(9 / len(points) ** 0.22, 1.9)
-        self.size = min(max(0.058 * area**0.5 / len(points) ** 0.24, smallest), 26 * look.unit)
+        points, look, area = view.points, slot.look, float(np.prod(ax.bbox.size))
+        self._ax, self._slot, self._faint, self._weights = ax, slot, faint, points.weights
+        self._to_pixels = Affine2D(ax.transData.get_matrix())
+        spots = len(np.unique(places @ (1, 1j)))
+        smallest = max(9 / spots**0.22, 1.9)
+        self.size = min(max(0.058 * area**0.5 / spots**0.24, smallest), 26 * look.unit)
         # In a small panel the points together must stay paler than the line that crosses them.
-        cover = len(points) * self.size**2 / area
-        alpha = float(np.clip(0.065 / cover, 0.16, 0.62)) if faint and len(points) > 50 else None
-        groups, swatches = _groups(view)
-        self.groups = []
-        for group, swatch in enumerate(swatches):
-            for held_out in (False, True):
-                rows = np.flatnonzero((groups == group) & (points.is_test == held_out))
-                if len(rows):
-                    style = dot_style(
-                        swatch, look, self.size, held_out and view.picture.hollow, alpha
-                    )
-                    (line,) = ax.plot(*places[rows].T, zorder=POINTS, **style)
-                    self.groups.append((line, rows, style))
+        cover = spots * self.size**2 / area
+        alpha = float(np.clip(0.065 / cover, 0.16, 0.62)) if faint and spots > 50 else None
+
+        shades, swatches = _groups(view)
+        is_hollow = points.is_test & (view.picture.hollow and not faint)
+        self._groups = 2 * shades.astype(int) + is_hollow
+        self._colors = [
+            color.mix(swatch.color, look.theme.background, 0.55 * hollow)
+            for swatch in swatches
+            for hollow in (False, True)
+        ]
+        self._batches = []
+        for group, rows in _interleaved(self._groups, 4 if faint else rounds):
+            style = dot_style(swatches[group // 2], look, self.size, bool(group % 2), alpha)
+            self._batches.append((ax.plot([], [], zorder=POINTS, label="points", **style)[0], rows))
+        self._discs: PileDiscs | None = None
+        self.move(places)
 
     def move(self, places: Array) -> None:
-        for line, rows, _ in self.groups:
-            line.set_data(places[rows].T)
+        box = self._ax.bbox
+        self.places, self.pixels = places, self._to_pixels.transform(places)
+        room = np.minimum(*np.minimum(self.pixels - box.min, box.max - self.pixels).T) + 1e-6
+        largest = (0.13 if self._faint else 0.18) * min(box.size)
+        self.piles = piles = find_piles(self.pixels, self._weights, room, self.size, largest)
+        self.is_single = (room >= 0) & (piles.owners < 0)
+        for line, rows in self._batches:
+            line.set_data(places[rows[self.is_single[rows]]].T)
+        if self._discs is None and len(piles.counts):
+            parts = (self._groups, self._weights, self._colors, self.size, self._faint)
+            self._discs = PileDiscs(self._ax, self._slot, *parts)
+        if self._discs:
+            self._discs.show(piles)
+
+    def mark_wrong_piles(self, wrong: Array) -> None:
+        if self._discs:
+            self._discs.mark_wrong(wrong)
 
 
 class Rings:
-    """Rings the wrong points, and lifts them above any right ones that would cover them."""
+    """Marks the wrong points. Rings that would overlap become one outline."""
 
     def __init__(self, ax: Axes, look: Look, dots: Dots) -> None:
-        self._ink = look.theme.ink
-        self._lifted = [
-            (ax.plot([], [], zorder=LINES, **style)[0], rows) for _, rows, style in dots.groups
-        ]
-        (self._line,) = ax.plot([], [], zorder=LINES, label="wrong", **ring_style(look, dots.size))
+        self._dots, self._ink = dots, look.theme.ink
+        self._to_data = Affine2D(ax.transData.get_matrix()).inverted()
+        style = ring_style(look, dots.size)
+        self._radius = style["markersize"] / 2
+        (self._rings,) = ax.plot([], [], zorder=LINES, label="wrong", **style)
+        self._outline = empty_line(ax, self._ink, style["markeredgewidth"], LINES)
 
-    def show(self, places: Array, wrong: Array) -> None:
+    def show(self, wrong: Array) -> None:
+        dots = self._dots
+        dots.mark_wrong_piles(wrong)
+        rows = np.flatnonzero(wrong & dots.is_single)
         # Early on, half of the points are wrong. Their rings fade, so as not to bury the picture.
-        fade = 1 - min(1, _MANY_RINGS / max(int(wrong.sum()), 1)) ** 0.55
-        if (shade := (*self._ink, round(1 - fade, 2))) != self._line.get_markeredgecolor():
-            self._line.set_markeredgecolor(shade)
-        self._line.set_data(places[wrong].T)
-        for line, rows in self._lifted:
-            line.set_data(places[rows[wrong[rows]] if fade < 0.45 else rows[:0]].T)
+        shade = (*self._ink, round(min(1, _MANY_RINGS / max(len(rows), 1)) ** 0.3, 2))
+        if shade != self._outline.get_color():
+            self._rings.set_markeredgecolor(shade)
+            self._outline.set_color(shade)
+        apart, outline = joined_rings(dots.pixels[rows], self._radius)
+        self._rings.set_data(dots.places[rows].T)
+        self._rings.set_markevery(apart.tolist())
+        self._outline.set_data(self._to_data.transform(outline).T)
+
+
+def _interleaved(groups: Array, rounds: int) -> Iterator[tuple[int, Array]]:
+    """Batches of one group each, from the bottom up, such that no group lies on top of a crowd.
+
+    The groups take turns, forwards and then backwards, with fewer points in each round.
+    """
+    present = np.unique(groups).tolist()
+    rounds = max(min(rounds, _MOST_BATCHES // len(present)), 2)
+    depths = np.random.default_rng(0).random(len(groups))
+    turns = [
+        (group, np.flatnonzero((groups == group) & (low <= depths) & (depths < high)))
+        for index, (high, low) in enumerate(pairwise([*0.4 ** np.arange(rounds), 0]))
+        for group in present[:: (-1) ** index]
+    ]
+    for group, run in groupby((turn for turn in turns if len(turn[1])), lambda turn: turn[0]):
+        yield group, np.concatenate([rows for _, rows in run])
 
 
 def dot_style(
@@ -111,7 +167,7 @@ def _groups(view: View) -> tuple[Array, list[Swatch]]:
     low, high = view.target_range
     shades = color.unpacked(color.ramp(*view.scale_colors))[:, :3] / 255
     chosen = shades[color.level(np.linspace(0, 1, _TARGET_SHADES))].tolist()
-    groups = np.round((view.points.y - low) / (high - low) * (_TARGET_SHADES - 1))
+    groups = np.round(np.clip((view.points.y - low) / (high - low), 0, 1) * (_TARGET_SHADES - 1))
     # Middling targets are as pale as the background, so these points get an outline.
     edges = [color.mix(shade, view.theme.ink, 0.45) for shade in chosen]
     return groups, [Swatch(s, s, s, "o", 1.0, edge) for s, edge in zip(chosen, edges, strict=True)]

@@ -10,7 +10,8 @@ from mlpviz.base.arrays import Array
 from mlpviz.look import color
 from mlpviz.look.color import Color
 from mlpviz.look.slot import FIELD
-from mlpviz.panels.field import Field, top_two
+from mlpviz.network.network import top_two
+from mlpviz.panels.field import Field
 from mlpviz.panels.mesh import NO_AREA, Grid
 from mlpviz.panels.sweeping import has_steps
 from mlpviz.panels.view import View

@@ -1,10 +1,11 @@
 """Split a figure's drawing order into cached layers and moving artists.
 
-Matplotlib marks an artist stale when it is changed, so panels need not say what moves. Each run of
-artists that have never moved is drawn once onto a clear canvas and kept as a sprite.
+Our own panels change artists only in ways that matplotlib marks as stale, so they need not say what
+moves. Each run of them that has never moved is drawn once onto a clear canvas and kept as a sprite.
+Any other artist, such as the axes of a user's panel, is drawn whole by matplotlib in every frame.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import groupby
 from operator import attrgetter
 
@@ -23,7 +24,6 @@ from mlpviz.scene.renderer.pasting import Paster
 from mlpviz.scene.renderer.sprite import Sprite
 from mlpviz.scene.renderer.stroking import Stroker
 from mlpviz.scene.renderer.typesetting import Typesetter
-from mlpviz.scene.renderer.watching import Watcher
 
 Step = Callable[[Canvas], object]
 _IS_STALE = attrgetter("stale")
@@ -31,23 +31,25 @@ _PLACING = attrgetter("zorder", "clipbox", "_clipon")
 
 
 class Renderer:
-    def __init__(self, figure: Figure) -> None:
+    def __init__(self, figure: Figure, foreign: Collection[Artist] = ()) -> None:
+        """Artists that are `foreign`, or that are added from now on, are never cached."""
         self._figure = figure
         self._typesetter = Typesetter(figure.dpi)
+        self._axes = [ax for ax in figure.axes if ax not in foreign]
+        self._own = set(_drawing_order(figure, self._axes)).difference(foreign)
         self._moving: set[Artist] = set()
-        self._still = list(_drawing_order(figure))
+        self._still = list(self._own)
         self._structure: list[object] = []
         self._background = np.uint32(0)
         self._steps: list[Step] = []
-        self._watcher = Watcher(figure)
         self._settle()
 
     def draw(self, canvas: Canvas) -> None:
         """Cover the canvas with the figure as it stands."""
-        self._watcher.mark_changes()
         if self._measure() != self._structure or any(map(_IS_STALE, self._still)):
-            artists = list(_drawing_order(self._figure))
-            self._moving = {artist for artist in artists if artist.stale or artist in self._moving}
+            artists = list(_drawing_order(self._figure, self._axes))
+            cacheable = self._own - self._moving
+            self._moving = {a for a in artists if a.stale or a not in cacheable}
             self._still = [artist for artist in artists if artist not in self._moving]
             self._plan(artists, canvas)
             self._structure = self._measure()
@@ -57,7 +59,7 @@ class Renderer:
 
     def _measure(self) -> list[object]:
         """What can change the picture without marking any artist: new ones, limits and order."""
-        figure, axes = self._figure, self._figure.axes
+        figure, axes = self._figure, self._axes
         boxes = [(ax.viewLim.get_points().tobytes(), ax.bbox.get_points().tobytes()) for ax in axes]
         children = [parent.get_children() for parent in (figure, *axes)]
         shown = [(ax.get_visible(), ax.axison) for ax in axes]
@@ -68,15 +70,11 @@ class Renderer:
             artist.stale = False
 
     def _plan(self, artists: list[Artist], scratch: Canvas) -> None:
-        for ax in self._figure.axes:
-            ax.apply_aspect()
+        for ax in self._axes:
             if any(ax.get_title(side) for side in ("left", "center", "right")):
                 ax.get_tightbbox(scratch.agg)  # This puts the titles in their places.
         layers = batched(self._layers(artists, scratch), scratch.pixels.shape)
         self._steps = list(map(self._step_for, layers))
-        # Of the moving artists, only text keeps anything from one frame to the next.
-        texts = [artist for artist in self._moving if isinstance(artist, Text)]
-        self._watcher = Watcher(self._figure, self._still + texts)
         self._settle()
 
     def _layers(self, artists: list[Artist], scratch: Canvas) -> list[Layer]:
@@ -100,6 +98,8 @@ class Renderer:
         """The quick ways decline what they cannot match, and matplotlib draws that."""
         if isinstance(layer, Sprite):
             return layer.blend_onto
+        if layer not in self._own:
+            return lambda canvas: layer.draw(canvas.agg)
         layer.stale_callback = None  # Its axes and figure need not hear of every change.
         if type(layer) is Line2D:
             quickly = Stroker(layer).paint
@@ -112,8 +112,11 @@ class Renderer:
         return lambda canvas: quickly(canvas) or layer.draw(canvas.agg)
 
 
-def _drawing_order(parent: Figure | Axes) -> Iterator[Artist]:
-    """The order in which Figure.draw and Axes.draw go through their artists."""
+def _drawing_order(parent: Figure | Axes, opened: Collection[Axes]) -> Iterator[Artist]:
+    """The order in which Figure.draw and Axes.draw go through their artists.
+
+    Axes that are not among the `opened` count as one artist.
+    """
     skipped: set[Artist] = {parent.patch}
     if isinstance(parent, Axes) and not (parent.axison and parent.get_frame_on()):
         skipped |= {
@@ -123,7 +126,7 @@ def _drawing_order(parent: Figure | Axes) -> Iterator[Artist]:
     else:
         yield parent.patch
     for child in sorted(parent.get_children(), key=Artist.get_zorder):
-        if type(child) is Axes and child.get_visible() and child.get_axes_locator() is None:
-            yield from _drawing_order(child)
+        if isinstance(child, Axes) and child in opened and child.get_visible():
+            yield from _drawing_order(child, opened)
         elif child not in skipped:
             yield child

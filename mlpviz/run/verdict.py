@@ -1,0 +1,87 @@
+"""Whether a run learned, judged on its training rows against always giving the commonest answer."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mlpviz.base import words
+from mlpviz.base.arrays import Array
+from mlpviz.data.dataset import Dataset
+from mlpviz.network.network import Network, decide, undecided
+from mlpviz.run.sampled import Sampled
+
+LEARNED, STUCK, NEVER_PREDICTED = "learned", "stuck", "class never predicted"
+_LEAST_GAIN = 0.1  # The share of the guess's errors that a model must put right.
+# With few rows, luck gains more than that. So the gain must pass so many standard errors too,
+# unless it is beyond doubt by its size.
+_STANDARD_ERRORS, _CLEAR_GAIN = 3, 0.6
+
+
+class Verdict(NamedTuple):
+    """`score` and `baseline` are accuracies, or R². Classes are indices; -1 is a regression."""
+
+    kind: str
+    score: float
+    baseline: float
+    beats_baseline: bool
+    commonest: int = -1
+    never_predicted: tuple[int, ...] = ()
+    is_undecided: bool = False
+
+    def text(self, class_names: Sequence[str]) -> str:
+        """As in "stuck: no better than always guessing cat (50.0%)"."""
+        guess = "the mean"
+        if class_names:
+            guess = f"{named([self.commonest], class_names)} ({words.percent(self.baseline)})"
+        degree = "" if self.beats_baseline else "little " if self.score > self.baseline else "no "
+        comparison = f"{degree}better than always guessing {guess}"
+        if self.kind == NEVER_PREDICTED:
+            joint = "though" if self.beats_baseline else "and"
+            missing = named(self.never_predicted, class_names)
+            return f"never predicts {missing}, {joint} is {comparison}"
+        return f"{self.kind}: {'undecided on every row' if self.is_undecided else comparison}"
+
+
+def named(classes: Sequence[int], class_names: Sequence[str]) -> str:
+    """As in "fraud", "class 3 or 8" or "12 of 50 classes"."""
+    if len(classes) > 3:
+        return f"{len(classes)} of {len(class_names)} classes"
+    *earlier, last = (class_names[index] for index in classes)
+    listed = f"{', '.join(earlier)} or {last}" if earlier else last
+    return listed if last[:1].isalpha() else f"class {listed}"
+
+
+def judge(model: Network | Sampled, data: Dataset, metrics: dict[str, float]) -> Verdict:
+    if data.is_regression:
+        learned = metrics["r2"] >= _LEAST_GAIN
+        return Verdict(LEARNED if learned else STUCK, metrics["r2"], 0.0, learned)
+    outputs, y = _answers(model, data)
+    predictions, guesses = decide(outputs), undecided(outputs)
+    sizes = np.bincount(data.y, minlength=len(data.classes))
+    baseline = float(sizes.max() / len(data))
+    # A row that is right only by a tie is no sign of learning.
+    score = metrics["accuracy"] - float(np.mean(guesses & (predictions == y)))
+    luck = _STANDARD_ERRORS * math.sqrt(baseline * (1 - baseline) / len(data))
+    errors = 1 - baseline
+    beats = bool(score - baseline > np.clip(luck, _LEAST_GAIN * errors, _CLEAR_GAIN * errors))
+    missing = tuple(np.setdiff1d(np.flatnonzero(sizes), predictions).tolist())
+    kind = STUCK if guesses.all() else NEVER_PREDICTED if missing else LEARNED if beats else STUCK
+    return Verdict(
+        kind,
+        metrics["accuracy"],
+        baseline,
+        beats,
+        int(sizes.argmax()),
+        missing,
+        bool(guesses.all()),
+    )
+
+
+def _answers(model: Network | Sampled, data: Dataset) -> tuple[Array, Array]:
+    """Outputs and classes for the training rows, or for those that a sampled run knows."""
+    if isinstance(model, Network):
+        return model.outputs(data.X), data.y
+    points = model.sites.points
+    return model.point_outputs[~points.is_test], points.y[~points.is_test]

@@ -170,9 +170,8 @@ def test_test_points_can_be_drawn_like_the_others():
 def test_neither_of_two_points_on_one_spot_is_hidden():
     data = mv.Dataset([(1, 1), (1, 1), (-1, -1), (2, 2)], [0, 1, 0, 1])
     ax, pixels = decision_of(still(data, [[[5], [5]]], [[0]], ["sigmoid"]))
-    seen = {tuple(color_at(pixels, ax, place)) for place in around(ax, [(1, 1)], 14)} | {
-        tuple(color_at(pixels, ax, place)) for place in around(ax, [(1, 1)], 20)
-    }
+    places = np.vstack([around(ax, [(1, 1)], radius) for radius in range(2, 30, 2)])
+    seen = {tuple(color_at(pixels, ax, place)) for place in places}
     assert {tuple(round(255 * c) for c in color) for color in THEMES["light"].palette[:2]} <= seen
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from mlpviz import panels as panels
     from mlpviz.base.errors import MlpvizError as MlpvizError
     from mlpviz.data.dataset import Dataset as Dataset
-    from mlpviz.data.table import read_table as read_table
+    from mlpviz.data.table.read import read_table as read_table
     from mlpviz.experiments.compare import compare as compare
     from mlpviz.experiments.sweep import sweep as sweep
     from mlpviz.network.network import Network as Network
@@ -51,7 +51,7 @@ _HOMES = {
     "Trainer": "training.trainer",
     "compare": "experiments.compare",
     "load": "run.file",
-    "read_table": "data.table",
+    "read_table": "data.table.read",
     "record_fit": "recording.scikit",
     "sweep": "experiments.sweep",
     "trace": "run.trace",

@@ -53,7 +53,7 @@ def test_only_drawing_imports_matplotlib_and_only_training_numba(folder):
         if name.startswith("matplotlib"):
             assert folder in ("look", "panels", "scene") or (folder, file) == (
                 "export",
-                "camera.py",
+                "celluloid_engine.py",
             )
         if name.startswith("numba"):
             assert folder == "training"

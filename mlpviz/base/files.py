@@ -108,7 +108,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
 
 def write_text(path: PathLike, text: str) -> None:
     with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8", newline="\n")
+        draft.write_text(text, encoding="utf-8", errors="replace", newline="\n")
 
 
 @contextmanager
@@ -131,3 +131,14 @@ def require_suffix(path: PathLike, suffix: str, kind: str) -> None:
         raise MlpvizError(
             f"{kind}'s name ends in {suffix}; got {path}. For a picture, use Scene(...).save."
         )
+
+
+def as_text(content: bytes) -> str | None:
+    """UTF-8, UTF-16 with a byte order mark, or Windows-1252. None if it is none of those."""
+    from charset_normalizer import from_bytes
+
+    # Digits and separators look like noise to its test for prose, which then garbles or rejects
+    # sound tables. With one letter to judge, the first encoding that fits wins.
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    best = from_bytes(content, steps=1, chunk_size=1, threshold=10, cp_isolation=encodings).best()
+    return None if best is None else str(best)

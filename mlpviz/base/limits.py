@@ -6,6 +6,8 @@ from mlpviz.base.errors import MlpvizError
 
 
 class Limit(NamedTuple):
+    """The most of something that a job may have."""
+
     most: int
     unit: str
     remedy: str

@@ -24,11 +24,11 @@ def keep_freed_memory() -> None:
     np.empty(_JUST_UNDER_32_MB, np.uint8)
 
 
-def run_as_batch(process: int) -> None:
-    """Stop a helper's threads from cutting in on ours each time that they wake."""
+def run_as_batch() -> None:
+    """Stop this thread, and any process that it starts, from cutting in each time that it wakes."""
     if sys.platform == "linux":
         with suppress(OSError):
-            os.sched_setscheduler(process, os.SCHED_BATCH, os.sched_param(0))
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 @contextmanager

@@ -9,8 +9,6 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from mlpviz.base.words import decoded
-
 Parser = Callable[[Any], Any]
 
 NAMED_SIZES = {
@@ -67,7 +65,7 @@ def switch(value: Any) -> bool:
 def text(value: Any) -> str:
     if not isinstance(value, str | int | float):
         raise ValueError("text")
-    return decoded(str(value))
+    return str(value)
 
 
 def wording(value: Any) -> str:

@@ -30,13 +30,5 @@ def short(value: float) -> str:
     return f"{value:,.0f}" if size >= 100 else f"{value:.{3 if size < 10 else 1}f}"
 
 
-def decoded(typed: str) -> str:
-    """Under an ASCII locale, Python leaves the UTF-8 bytes of an argument or a path undecoded."""
-    try:
-        return typed.encode(errors="surrogateescape").decode(errors="replace")
-    except UnicodeEncodeError:
-        return typed.encode(errors="replace").decode()
-
-
 def byte_size(size: int) -> str:
     return f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{max(size / 1e3, 1):.0f} kB"

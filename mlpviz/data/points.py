@@ -13,7 +13,7 @@ _RARE_CLASS_FLOOR = 20
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """Training rows, then test rows. `rows` numbers them in that same order.
+    """The rows that a figure shows: training rows, then test rows, numbered so in `rows`.
 
     Where the points include every distinct row, `weights` says how many rows each stands for.
     Otherwise each stands for itself.

@@ -1,17 +1,31 @@
-"""All that export knows of a scene: pixels and captions."""
+"""A film as export sees it, the plan for encoding it, and what was written."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import pairwise
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from PIL import Image
 
 from mlpviz.base.arrays import Array
+from mlpviz.base.settings import OutputSettings
+
+USUAL_SECONDS = 6
+# Browsers slow a GIF's or WebP's delays under 20 ms down to 100 ms. No film is faster than this
+# by default, so that every format shows every snapshot.
+FASTEST_PICTURE_RATE = 50
 
 
 @dataclass(frozen=True)
 class Film:
-    """`draw(positions)` yields those frames, in any order and as often as asked.
+    """A sequence of frames with captions.
 
-    A frame is a new, opaque, C-ordered (height, width, 4) uint8 array that the caller may keep.
-    `colors` are the flat colours of the look, which a limited palette must keep exact.
+    `draw(positions)` yields those frames, in any order and as often as asked. A frame is a new,
+    opaque, C-ordered (height, width, 4) uint8 array that the caller may keep. `colors` are the
+    theme's flat colours, which a limited palette must keep exact.
     """
 
     size: tuple[int, int]
@@ -23,3 +37,80 @@ class Film:
 
     def __len__(self) -> int:
         return len(self.captions)
+
+
+@dataclass(frozen=True)
+class Timing:
+    """How long a film lasts."""
+
+    seconds: Fraction  # Shared evenly among the frames.
+    hold: Fraction  # Added to the last.
+    rate_is_given: bool
+
+    @classmethod
+    def of(cls, frame_count: int, settings: OutputSettings) -> Self:
+        if settings.fps:
+            seconds = frame_count / _exact(settings.fps)
+        elif settings.duration:
+            seconds = max(_exact(settings.duration), Fraction(1, 100))
+        else:
+            usual = Fraction(min(USUAL_SECONDS, frame_count))
+            seconds = max(usual, Fraction(frame_count, FASTEST_PICTURE_RATE))
+        return cls(seconds, _exact(settings.hold), settings.fps is not None)
+
+    def delays(self, frame_count: int, ticks_a_second: int) -> list[int]:
+        """Whole ticks for each frame. They differ by one where that keeps the total exact."""
+        shortest = frame_count * ticks_a_second // FASTEST_PICTURE_RATE
+        played = max(round(self.seconds * ticks_a_second), shortest)
+        starts = [played * index // frame_count for index in range(frame_count)]
+        end = max(round((self.seconds + self.hold) * ticks_a_second), played)
+        return [later - earlier for earlier, later in pairwise([*starts, end])]
+
+
+def _exact(typed: float) -> Fraction:
+    return Fraction(typed).limit_denominator(10_000)
+
+
+@dataclass(frozen=True)
+class EncodePlan:
+    """One attempt at a film: which snapshots it shows, how large and at what quality."""
+
+    film: Film
+    timing: Timing
+    positions: Sequence[int]
+    size: tuple[int, int]
+    level: int = 0  # Steps down from the best quality, which each format defines.
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    @property
+    def rate(self) -> Fraction:
+        return len(self) / self.timing.seconds
+
+    def thinned(self, most: int) -> Self:
+        """At most that many frames, evenly spaced, over the same time. The last is always kept."""
+        backwards = np.linspace(len(self) - 1, 0, max(min(most, len(self)), 1)).round()
+        return replace(self, positions=[self.positions[int(index)] for index in backwards[::-1]])
+
+    def frames(self) -> Iterator[Array]:
+        for frame in self.film.draw(self.positions):
+            yield frame if self.size == self.film.size else _resized(frame, self.size)
+
+
+def _resized(frame: Array, size: tuple[int, int]) -> Array:
+    picture = Image.frombuffer("RGBX", frame.shape[1::-1], frame, "raw", "RGBX", 0, 1)
+    # Hamming is as sharp as Lanczos when shrinking, without the halos that cost palette entries.
+    return np.asarray(picture.resize(size, Image.Resampling.HAMMING))
+
+
+@dataclass(frozen=True)
+class SaveResult:
+    """What a finished output holds."""
+
+    path: Path
+    byte_count: int
+    size: tuple[int, int]
+    frames: int  # Snapshots shown. A held frame counts once.
+    seconds: float  # 0 for pictures that carry no timing.
+    notes: list[str] = field(default_factory=list)  # Each way it differs from what was asked.

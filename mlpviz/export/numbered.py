@@ -18,9 +18,8 @@ from PIL import Image
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing
 from mlpviz.base.files import PathLike, move_into_place, prepare, real
-from mlpviz.export.overlap import feed
-from mlpviz.export.take import Take
-from mlpviz.export.written import Written
+from mlpviz.export.film import EncodePlan, SaveResult
+from mlpviz.export.writing import feed
 
 _FIELD = re.compile(r"%(0\d)?d(?![a-zA-Z])")  # 50%done.png is an ordinary name.
 _IEND_BYTES = 12  # The empty chunk that closes a PNG.
@@ -41,7 +40,7 @@ def check_numbered(pattern: PathLike, frame_count: int) -> None:
         )
 
 
-def write_numbered(take: Take, frames: Iterable[Array], pattern: Path) -> Written:
+def write_numbered(plan: EncodePlan, frames: Iterable[Array], pattern: Path) -> SaveResult:
     folder = prepare(pattern).parent
     with TemporaryDirectory(prefix=".mlpviz-", dir=folder) as drafts:
 
@@ -54,13 +53,13 @@ def write_numbered(take: Take, frames: Iterable[Array], pattern: Path) -> Writte
 
         feed(add, enumerate(frames))
         byte_count = sum(draft.stat().st_size for draft in Path(drafts).iterdir())
-        check_numbered(pattern, len(take))  # Files may have appeared during the drawing.
+        check_numbered(pattern, len(plan))  # Files may have appeared during the drawing.
         for draft in list(Path(drafts).iterdir()):
             move_into_place(draft, folder / draft.name)
     for number in _numbers_present(pattern):
-        if number >= len(take) and _is_frame(left_over := _frame_path(pattern, number)):
+        if number >= len(plan) and _is_frame(left_over := _frame_path(pattern, number)):
             left_over.unlink()
-    return Written(pattern, byte_count, take.size, len(take), 0.0)
+    return SaveResult(pattern, byte_count, plan.size, len(plan), 0.0)
 
 
 def _frame_path(pattern: PathLike, number: int) -> Path:

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from mlpviz.base.arrays import Array
-from mlpviz.export.take import Take
+from mlpviz.export.film import EncodePlan
 
 CLEAR = 255  # The index that leaves a pixel as it was. It is never a colour.
 
-# For each step of loss: the most shades for each flat colour, and the least distance between two.
+# For each quality level: the most shades for each flat colour, and the least distance between two.
 # Shades closer than this look alike, and every extra band of a moving gradient costs bytes.
 _FINENESS = ((11, 3.5), (8, 4.5), (5, 6.0))
 _FEWEST_FLAT = 9  # As in a figure of two classes.
@@ -18,15 +18,17 @@ _SAMPLE_PIXELS = 200_000  # From each frame.
 
 
 class Palette:
+    """Up to 255 colours, and the nearest of them to any other."""
+
     def __init__(self, colors: Array) -> None:
         self.colors = colors.astype(np.uint8)  # (at most 255, 3)
         # The nearest entry for each of the 2^24 colours, worked out when it first appears.
         self._nearest = np.full(1 << 24, CLEAR, np.uint8)
 
     @classmethod
-    def of(cls, take: Take) -> "Palette":
-        seen, counts = _census(take.thinned(_SAMPLE_FRAMES).frames())
-        return cls(_choose(seen, counts, take.film.colors, *_FINENESS[take.loss]))
+    def of(cls, plan: EncodePlan) -> "Palette":
+        seen, counts = _count_colors(plan.thinned(_SAMPLE_FRAMES).frames())
+        return cls(_choose(seen, counts, plan.film.colors, *_FINENESS[plan.level]))
 
     def indices(self, pixels: Array) -> Array:
         """The nearest entry for each packed pixel."""
@@ -56,7 +58,7 @@ def _unpacked(codes: Array) -> Array:
     return np.stack([codes & 255, codes >> 8 & 255, codes >> 16 & 255], axis=1).astype(np.float32)
 
 
-def _census(frames: Iterable[Array]) -> tuple[Array, Array]:
+def _count_colors(frames: Iterable[Array]) -> tuple[Array, Array]:
     """The colours at some random pixels, (n, 3), and how often each was met."""
     random = np.random.default_rng(0)
     samples = [

@@ -1,85 +1,124 @@
-"""MP4 and WebM."""
+"""MP4 and WebM, through imageio's writer."""
 
 import math
+import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from mlpviz.base.arrays import Array
-from mlpviz.export import ffmpeg
-from mlpviz.export.faults import expect
-from mlpviz.export.take import Take
-from mlpviz.export.written import Written
+from mlpviz.export.film import EncodePlan, SaveResult
+from mlpviz.export.writing import EncoderError, feed
 
 # Players assume BT.709 for a picture this large, and ffmpeg's default is untagged BT.601.
 _TO_BT709 = (
     "scale=out_color_matrix=bt709:out_range=tv:flags=area,format=yuv420p,"
     "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv"
 )
+_OPAQUE = ["-pix_fmt", "rgb0"]  # It spares ffmpeg the alpha channel.
 _HOLD_TOLERANCE = 0.1  # seconds
 
 
 @dataclass(frozen=True)
 class Codec:
+    """A video encoder and its options."""
+
     name: str
     options: str
-    qualities: tuple[str, ...]  # More options, for each step of loss.
+    qualities: tuple[str, ...]  # More options, for each quality level.
     even_sides: bool = False
 
-    def output_options(self, loss: int = 0) -> list[str]:
+    def imageio_options(self, level: int = 0) -> dict[str, Any]:
+        """The keywords for `imageio.get_writer`."""
         shared = f"-vf {_TO_BT709} -filter_threads 1 -fflags +bitexact"
-        return f"{self.options} {self.qualities[loss]} {shared}".split()
-
-    def imageio_options(self) -> dict[str, object]:
-        """The keywords that make `imageio.get_writer` encode as `write` does."""
         return {
             "codec": self.name,
             "quality": None,
-            "macro_block_size": 2,
-            "output_params": self.output_options(),
+            "macro_block_size": 2 if self.even_sides else 1,
+            "output_params": f"{self.options} {self.qualities[level]} {shared}".split(),
         }
 
-    def write(self, take: Take, frames: Iterable[Array], draft: Path) -> Written:
-        width, height = take.size
+    def write(self, plan: EncodePlan, frames: Iterable[Array], draft: Path) -> SaveResult:
+        width, height = plan.size
         notes = []
         if self.even_sides and (width % 2 or height % 2):
             margins = ((0, height % 2), (0, width % 2), (0, 0))
             frames = (np.pad(frame, margins, mode="edge") for frame in frames)
             width, height = width + width % 2, height + height % 2
             notes.append(
-                f"H.264 needs even sides, so {take.size[0]}x{take.size[1]} "
+                f"H.264 needs even sides, so {plan.size[0]}x{plan.size[1]} "
                 f"was padded to {width}x{height}."
             )
 
         # A hold is the last frame repeated, which every player and every site's converter keeps.
-        each = _copies_of_each(take)
-        rate = take.rate * each
-        held = round(take.timing.hold * rate)
-        if abs(held / rate - take.timing.hold) > _HOLD_TOLERANCE:
+        each = _copies_of_each(plan)
+        rate = plan.rate * each
+        held = round(plan.timing.hold * rate)
+        if abs(held / rate - plan.timing.hold) > _HOLD_TOLERANCE:
             notes.append(
                 f"A video holds for whole frames, so the hold is {float(held / rate):g} s."
             )
-        copies = [each] * (len(take) - 1) + [each + held]
+        copies = [each] * (len(plan) - 1) + [each + held]
 
-        source = f"-f rawvideo -pix_fmt rgb0 -s {width}x{height} -framerate {rate} -i pipe:0"
-        encoder = ["-c:v", self.name, *self.output_options(take.loss)]
-        ffmpeg.run(
-            [*source.split(), *encoder, "-y", f"file:{draft}"],
-            (frame for frame, times in zip(frames, copies, strict=True) for _ in range(times)),
-        )
-        expect("frame count", ffmpeg.count_frames(draft), sum(copies))
+        options = self.imageio_options(plan.level) | {"fps": float(rate), "input_params": _OPAQUE}
+        repeated = (frame for frame, n in zip(frames, copies, strict=True) for _ in range(n))
+        _encode(draft, repeated, options)
+        if (found := _count_frames(draft)) != sum(copies):
+            raise _stopped(draft, f"the file holds {found:,} of {sum(copies):,} frames")
         seconds = float(sum(copies) / rate)
-        return Written(draft, draft.stat().st_size, (width, height), len(take), seconds, notes)
+        return SaveResult(draft, draft.stat().st_size, (width, height), len(plan), seconds, notes)
 
 
-def _copies_of_each(take: Take) -> int:
+def _encode(draft: Path, frames: Iterable[Array], options: dict[str, Any]) -> None:
+    import imageio.v2 as imageio
+
+    try:
+        writer = imageio.get_writer(draft, "FFMPEG", "I", ffmpeg_log_level="quiet", **options)
+    except RuntimeError as error:
+        raise EncoderError(f"ffmpeg did not start ({error})") from None
+
+    def append(frame: Array) -> None:
+        try:
+            writer.append_data(frame)
+        except (FileNotFoundError, PermissionError, RuntimeError) as error:
+            raise EncoderError(f"ffmpeg did not start ({error})") from None
+        except OSError:
+            raise _stopped(draft, "ffmpeg stopped early") from None
+
+    with writer:
+        feed(append, frames)
+
+
+def _count_frames(video: Path) -> int:
+    """Imageio ignores the encoder's exit status, so the file is read through, without decoding."""
+    from imageio_ffmpeg import get_ffmpeg_exe
+
+    source = ["-nostdin", "-xerror", "-nofind_stream_info", "-i", f"file:{video}"]
+    command = [get_ffmpeg_exe(), *source, "-c", "copy", "-f", "framecrc", "-"]
+    done = subprocess.run(command, capture_output=True, check=False)
+    lines = [] if done.returncode else done.stdout.splitlines()
+    return sum(not line.startswith(b"#") for line in lines)
+
+
+def _stopped(draft: Path, symptom: str) -> Exception:
+    """If the disk is the cause, one more write gets the system's own words for it."""
+    try:
+        with draft.open("ab") as file:
+            file.write(bytes(4096))
+    except OSError as error:
+        return error
+    return EncoderError(symptom)
+
+
+def _copies_of_each(plan: EncodePlan) -> int:
     """One, unless frames are so slow that no whole number of them makes up the hold."""
-    held = round(take.timing.hold * take.rate) / take.rate
-    if take.timing.rate_is_given or abs(held - take.timing.hold) <= _HOLD_TOLERANCE:
+    held = round(plan.timing.hold * plan.rate) / plan.rate
+    if plan.timing.rate_is_given or abs(held - plan.timing.hold) <= _HOLD_TOLERANCE:
         return 1
-    return math.ceil(1 / (_HOLD_TOLERANCE * take.rate))
+    return math.ceil(1 / (_HOLD_TOLERANCE * plan.rate))
 
 
 H264 = Codec(

@@ -13,7 +13,7 @@ from mlpviz.base.files import is_same_file, move_into_place, prepare, real, writ
 from mlpviz.base.parsers import SMALLEST_SIDE
 from mlpviz.base.progress import log
 from mlpviz.base.settings import OutputSettings, PictureSettings
-from mlpviz.export.faults import reporting
+from mlpviz.export.writing import reporting
 from mlpviz.jobs import snippets
 from mlpviz.jobs.job import Job
 from mlpviz.jobs.recipe import recipe_text

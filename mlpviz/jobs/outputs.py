@@ -17,7 +17,7 @@ from mlpviz.jobs.source import has_suffix
 from mlpviz.run.run import Run
 
 if TYPE_CHECKING:
-    from mlpviz.export.written import Written
+    from mlpviz.export.film import SaveResult
     from mlpviz.scene.scene import Scene
 
 Say = Callable[[str], object]
@@ -71,7 +71,7 @@ def saving_recipe(job: Job, path: str | None, say: Say) -> Iterator[None]:
         say(f"Wrote {path}")
 
 
-def closing_line(written: "Written") -> str:
+def closing_line(written: "SaveResult") -> str:
     facts = ["{}x{}".format(*written.size), words.byte_size(written.byte_count)]
     if written.seconds:
         facts.insert(0, f"{written.seconds:.1f} s")

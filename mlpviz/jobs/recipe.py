@@ -1,6 +1,5 @@
 """The recipe: a job as a TOML file, with paths relative to itself. See docs/recipes.md."""
 
-import codecs
 import os
 import re
 import tomllib
@@ -11,9 +10,9 @@ from typing import Any
 
 import tomli_w
 
-from mlpviz.base import parsers, words
+from mlpviz.base import parsers
 from mlpviz.base.errors import MlpvizError
-from mlpviz.base.files import PathLike, expanded, is_file, read_bytes, real
+from mlpviz.base.files import PathLike, as_text, expanded, is_file, read_bytes, real
 from mlpviz.base.progress import log
 from mlpviz.base.settings import PATH_SETTINGS
 from mlpviz.jobs.job import GROUP_OF, Job, checked
@@ -22,23 +21,21 @@ from mlpviz.jobs.recipe_keys import VERSION, job_from
 
 
 def read_recipe(path: PathLike) -> Job:
-    content = read_bytes(path)
-    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # From PowerShell.
+    text = as_text(read_bytes(path)) or ""
     try:
         # Decimals stay as typed, as in a flag: the neuron 1.10 is not the neuron 1.1.
-        table = tomllib.loads(content.decode("utf-16" if is_wide else "utf-8-sig"), parse_float=str)
+        table = tomllib.loads(text, parse_float=str)
         job = job_from(table)
     except MlpvizError as error:
         raise MlpvizError(f"{path}: {error}") from None
     except (ValueError, RecursionError) as error:
         raise MlpvizError(
-            f"{path} is not valid TOML in UTF-8: {error}. Lines look like lr = 0.01 or "
+            f"{path} is not valid TOML: {error}. Lines look like lr = 0.01 or "
             'source = "data/birds.csv", with text in quotes.'
         ) from None
     folder = (real(path) if expanded(path).is_symlink() else expanded(path)).parent
 
     def beside(name: str) -> str:
-        name = os.fsdecode(name.encode())  # Under an ASCII locale too.
         return name if name == "-" or expanded(name) != Path(name) else str(folder / name)
 
     def source(name: str) -> str:
@@ -55,14 +52,14 @@ def recipe_text(job: Job, folder: Path, public: bool = False) -> str:
     def relative(name: str) -> str:
         # A file's own link is not followed: its name is the title of the data.
         place = real(name) if real(name).is_dir() else real(Path(name).parent) / Path(name).name
-        return words.decoded(Path(os.path.relpath(place, folder)).as_posix())
+        return Path(os.path.relpath(place, folder)).as_posix()
 
     def read(name: str) -> str:
         if not is_file(name):
             return name
         if public and _gives_away_folders(real(Path(name).parent), folder):
             log.warning(f"To use the bundle's recipe, put a copy of {Path(name).name} beside it.")
-            return words.decoded(Path(name).name)
+            return Path(name).name
         return relative(name)
 
     job = _relocated(job, read, read, relative)

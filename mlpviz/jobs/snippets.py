@@ -3,8 +3,6 @@
 from html import escape
 from urllib.parse import quote
 
-from mlpviz.base import words
-
 _TEMPLATES = {
     "snippet.md": """\
 <picture>
@@ -31,5 +29,5 @@ def snippets(folder: str, width: int, alt: str) -> dict[str, str]:
     """By file name, for a post that lies beside the folder."""
     # A blank line would end Markdown's HTML block, and site generators act on braces.
     safe = escape(" ".join(alt.split())).replace("{", "&#123;")
-    fields = {"folder": quote(words.decoded(folder)), "width": width, "alt": safe}
+    fields = {"folder": quote(folder), "width": width, "alt": safe}
     return {name: template.format(**fields) for name, template in _TEMPLATES.items()}

@@ -69,7 +69,7 @@ def data_maker(source: str) -> DataMaker:
     def read(chosen: DataSettings, seed: int) -> Dataset:
         if is_built_in:
             return datasets.load(source, seed, **chosen.given())
-        from mlpviz.data.table import read_table
+        from mlpviz.data.table.read import read_table
 
         for name in chosen.given().keys() & _GENERATOR_SETTINGS:
             raise MlpvizError(f"{option(name)} shapes built-in sets, not tables. Drop it.")

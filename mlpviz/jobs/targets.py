@@ -33,7 +33,7 @@ def pictures(job: Job) -> list[str]:
 def films(job: Job) -> list[str]:
     if not pictures(job):
         return []
-    from mlpviz.export.write import is_film
+    from mlpviz.export.save import is_film
 
     return list(filter(is_film, pictures(job)))
 

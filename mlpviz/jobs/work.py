@@ -7,7 +7,6 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.settings import OutputSettings, PictureSettings, ReportSettings
 from mlpviz.experiments.rehearsal import rehearse, untrained
@@ -74,7 +73,7 @@ def compare(job: Job, say: Say) -> None:
     _check(job, no_run="this makes several")
     if are_saved:
         check_run_count(len(job.sources))
-        names = distinct([words.decoded(Path(source).stem) for source in job.sources])
+        names = distinct([Path(source).stem for source in job.sources])
         runs = dict(zip(names, saved_runs(job), strict=True))
         return write_pictures(job, scene_of(runs, job), say)
     trainers = rivals(data_maker(job.sources[0]), job.vary, job.settings)

@@ -32,7 +32,7 @@ def spoken(name: str, value: Any) -> str:
         is_uniform = name == "activation" and len(set(value)) == 1
         said = ", ".join(map(str, value[:1] if is_uniform else value)) or "none"
     elif name in PATH_SETTINGS:
-        said = words.decoded(Path(value).name) if isinstance(value, str) else "given"
+        said = Path(value).name if isinstance(value, str) else "given"
     elif isinstance(value, bool):
         said = "on" if value else "off"
     else:

@@ -16,8 +16,8 @@ from mlpviz.base.files import PathLike, prepare
 from mlpviz.base.machine import one_blas_thread
 from mlpviz.base.settings import OutputSettings, PictureSettings, takes
 from mlpviz.data.dataset import Dataset
-from mlpviz.export.write import FILM_SUFFIXES, check_film, is_film, write_film
-from mlpviz.export.written import Written
+from mlpviz.export.film import SaveResult
+from mlpviz.export.save import FILM_SUFFIXES, check_film, is_film, write_film
 from mlpviz.network.network import Network
 from mlpviz.run.run import Run
 from mlpviz.scene import stills
@@ -101,7 +101,7 @@ class Scene:
         return FuncAnimation(figure, advance, len(self), interval=1000 / fps)
 
     @takes(OutputSettings)
-    def save(self, path: PathLike, **settings: Any) -> Written:
+    def save(self, path: PathLike, **settings: Any) -> SaveResult:
         """Write a film or a still, whole or not at all. The suffix picks the format."""
         output = OutputSettings.of(settings)
         check_output(path, self.size, len(self), output)
@@ -119,7 +119,7 @@ class Scene:
 
     @cached_property
     def _player(self) -> str:
-        from mlpviz.export.player import player_html
+        from mlpviz.export.save import player_html
 
         with drawing_lock, one_blas_thread():
             return player_html(self._film, OutputSettings(), _NOTEBOOK_BYTES)

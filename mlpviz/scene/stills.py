@@ -8,7 +8,7 @@ from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.files import PathLike, replacing
 from mlpviz.base.settings import OutputSettings
-from mlpviz.export.written import Written
+from mlpviz.export.film import SaveResult
 from mlpviz.scene.composition import Composition, StyledFigure
 from mlpviz.scene.frames import Drawer
 
@@ -23,7 +23,7 @@ def figure_at(composition: Composition, position: int) -> StyledFigure:
     return figure
 
 
-def write_still(composition: Composition, path: PathLike, settings: OutputSettings) -> Written:
+def write_still(composition: Composition, path: PathLike, settings: OutputSettings) -> SaveResult:
     suffix, moments = Path(path).suffix.lower(), settings.at_epoch or ()
     if len(moments) > 1 and suffix != ".pdf":
         composition, moments = composition.strip(moments), ()
@@ -49,7 +49,7 @@ def write_still(composition: Composition, path: PathLike, settings: OutputSettin
         )
     with replacing(path) as draft:
         draft.write_bytes(content)
-    return Written(Path(path), len(content), composition.size, len(positions), 0)
+    return SaveResult(Path(path), len(content), composition.size, len(positions), 0)
 
 
 def _write_pages(

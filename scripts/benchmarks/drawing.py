@@ -13,8 +13,8 @@ import mlpviz as mv
 from benchmarks.measuring import Row, faster, medians, timed, within
 from mlpviz.base.settings import OutputSettings
 from mlpviz.base.words import byte_size
+from mlpviz.export.save import write_film
 from mlpviz.export.video import H264
-from mlpviz.export.write import write_film
 
 FPS = 20
 FIVE = ["decision", "neurons", "hidden-space", "diagram", "loss"]

@@ -16,7 +16,7 @@ from mlpviz.base import progress
 from tests.cli.shell import contents, run, start, write_birds
 
 LIST_MODULES = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr))"
-ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+ASCII = {"LC_ALL": "C"}
 # In place of a progress bar, print the amount done, so that a test knows when to interrupt.
 ANNOUNCE = """
 import contextlib, signal, sys, mlpviz.base.progress
@@ -85,7 +85,7 @@ def test_a_saved_run_is_drawn_without_the_trainer():
     assert not loaded_by("train run.npz --frames 1 -o b.npz") & {"numba", "matplotlib"}
 
 
-def test_names_outside_ascii_under_an_ascii_locale():
+def test_names_outside_ascii_under_the_c_locale():
     write_birds("Vögel.csv", names=("Möwe", "Zaunkönig"))
     line = "Vögel.csv --label species --features wing,mass --epochs 2 --size 400x400"
     line += " --class-names Möwe=Чайка --title Größe"

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from mlpviz.base.errors import MlpvizError, on_command_line
-from mlpviz.data.table import read_table
+from mlpviz.data.table.read import read_table
 
 ROWS = range(30)
 COLUMNS = {

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mlpviz.base.errors import MlpvizError
-from mlpviz.data.table import read_table
+from mlpviz.data.table.read import read_table
 
 NUMBERS = st.floats(allow_nan=False, allow_infinity=False) | st.integers(-999_999, 999_999)
 CLASSES = ["cat", "None", "big dog", "a,b", 'say "hi"', "x;y", "_other", "$$", "bébé"]

@@ -3,7 +3,7 @@
 import pytest
 
 from mlpviz.base.errors import MlpvizError
-from mlpviz.data.table import read_table
+from mlpviz.data.table.read import read_table
 
 PETS = [["Id", "width", "height", "pet"], [1, 1.234, "2,5", 0], [2, 3, "4,5", 1], [3, 5, 6, 0]]
 

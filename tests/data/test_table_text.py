@@ -7,7 +7,7 @@ import pytest
 
 from mlpviz.base import limits
 from mlpviz.base.errors import MlpvizError
-from mlpviz.data.table import read_table
+from mlpviz.data.table.read import read_table
 
 PLAIN = "width,height,pet\n1.5,20,cat\n-2.25,31,dog\n3,42.5,cat\n4.75,53,dog\n"
 X = [[1.5, 20], [-2.25, 31], [3, 42.5], [4.75, 53]]

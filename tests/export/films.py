@@ -13,7 +13,7 @@ from PIL import Image, ImageSequence
 
 from mlpviz.base.settings import OutputSettings
 from mlpviz.export.film import Film
-from mlpviz.export.write import write_film
+from mlpviz.export.save import write_film
 
 NAMES = ["film.mp4", "film.webm", "film.gif", "film.webp", "film.html", "%04d.png"]
 FILES = NAMES[:-1]
@@ -89,12 +89,12 @@ def player_data(html):
 
 def read_player(html):
     poster = re.search(r'base64,([^"]+)"', html)[1]
-    frames, screen = [], None
+    frames, deltas = [], None
     for left, top, data in [*player_data(html)["patches"], (0, 0, poster)]:
         patch = Image.open(io.BytesIO(base64.b64decode(data))).convert("RGBA")
-        screen = screen or patch.copy()
-        screen.alpha_composite(patch, (left, top))
-        frames.append(_rgb(screen))
+        deltas = deltas or patch.copy()
+        deltas.alpha_composite(patch, (left, top))
+        frames.append(_rgb(deltas))
     return frames
 
 

@@ -18,5 +18,5 @@ def test_only_the_earlier_films_frames_are_removed(tmp_path):
 
 
 def test_a_byte_limit_is_said_not_to_apply(tmp_path):
-    written = write(film_of(2), tmp_path / "%d.png", max_bytes="1kB")
-    assert written.notes == ["max_bytes does not apply to numbered frames."]
+    result = write(film_of(2), tmp_path / "%d.png", max_bytes="1kB")
+    assert result.notes == ["max_bytes does not apply to numbered frames."]

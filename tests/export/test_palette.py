@@ -62,8 +62,8 @@ def test_a_gif_is_under_a_quarter_of_imageios(tmp_path):
         frame[marked, :3] = marks[marked]
         return frame
 
-    written = write(film_of(30, size, paint), tmp_path / "film.gif")
+    result = write(film_of(30, size, paint), tmp_path / "film.gif")
     plain = imageio.imwrite(
         "<bytes>", [paint(n, size)[..., :3] for n in range(30)], extension=".gif"
     )
-    assert written.byte_count < len(plain) / 4
+    assert result.byte_count < len(plain) / 4

@@ -10,7 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from mlpviz.base.settings import OutputSettings
-from mlpviz.export.player import player_html
+from mlpviz.export.save import player_html
 from tests.export.films import difference, film_of, number_on, picture, write
 
 FILM = film_of(90, (352, 320), title="A title", alt="What happens")

@@ -18,22 +18,22 @@ from tests.export.films import FILES, delays_in, film_of, numbers_in, seconds_of
 )
 @pytest.mark.parametrize("name", FILES)
 def test_length(tmp_path, name, count, settings, seconds):
-    written = write(film_of(count), tmp_path / name, **settings)
+    result = write(film_of(count), tmp_path / name, **settings)
     assert seconds_of(tmp_path / name) == pytest.approx(seconds, abs=0.011)
-    assert (written.seconds, written.frames) == (pytest.approx(seconds), count)
+    assert (result.seconds, result.frames) == (pytest.approx(seconds), count)
 
 
 def test_a_long_film_takes_longer_and_keeps_every_snapshot(tmp_path):
-    written = write(film_of(400), tmp_path / "film.gif")
-    assert (written.seconds, written.notes) == (8, [])
-    assert delays_in(written.path) == [20] * 400
+    result = write(film_of(400), tmp_path / "film.gif")
+    assert (result.seconds, result.notes) == (8, [])
+    assert delays_in(result.path) == [20] * 400
 
 
 @pytest.mark.parametrize("fps", [5, 30, 60, 240])
 @pytest.mark.parametrize("name", ["film.gif", "film.webp"])
 def test_pictures_keep_time_without_delays_that_browsers_stretch(tmp_path, caplog, name, fps):
     path = tmp_path / name
-    written = write(film_of(20), path, fps=fps)
+    result = write(film_of(20), path, fps=fps)
     assert sum(delays_in(path)) == pytest.approx(20_000 / fps, abs=5)
     assert min(delays_in(path)) >= 20
     with Image.open(path) as image:
@@ -41,8 +41,8 @@ def test_pictures_keep_time_without_delays_that_browsers_stretch(tmp_path, caplo
     numbers = numbers_in(path)
     assert numbers == sorted(set(numbers))
     assert (numbers[0], numbers[-1], len(numbers)) == (0, 19, min(20, 1000 // fps))
-    assert written.frames == len(numbers)
-    assert (f"{len(numbers)} of 20 snapshots" in caplog.text) == (fps > 50) == bool(written.notes)
+    assert result.frames == len(numbers)
+    assert (f"{len(numbers)} of 20 snapshots" in caplog.text) == (fps > 50) == bool(result.notes)
 
 
 def test_the_briefest_gif_is_its_last_snapshot(tmp_path):
@@ -64,6 +64,6 @@ def test_a_given_rate_is_exact(tmp_path, fps):
 
 
 def test_a_hold_that_a_given_rate_cannot_make_is_stated(tmp_path):
-    written = write(film_of(3), tmp_path / "film.mp4", fps=1, hold=0.7)
-    assert written.seconds == 4
-    assert "the hold is 1 s" in written.notes[0]
+    result = write(film_of(3), tmp_path / "film.mp4", fps=1, hold=0.7)
+    assert result.seconds == 4
+    assert "the hold is 1 s" in result.notes[0]

@@ -23,11 +23,11 @@ def test_colours_are_converted_as_they_are_tagged(tmp_path, name):
 
 
 def test_an_odd_mp4_is_padded_and_says_so(tmp_path, caplog):
-    written = write(film_of(2, (853, 481)), tmp_path / "film.mp4")
-    assert written.size == (854, 482)
-    assert "853x481 was padded to 854x482" in written.notes[0]
-    assert caplog.messages == [f"film.mp4: {written.notes[0]}"]
-    last = read(written.path)[-1]
+    result = write(film_of(2, (853, 481)), tmp_path / "film.mp4")
+    assert result.size == (854, 482)
+    assert "853x481 was padded to 854x482" in result.notes[0]
+    assert caplog.messages == [f"film.mp4: {result.notes[0]}"]
+    last = read(result.path)[-1]
     assert last.shape == (482, 854, 3)
     assert difference(last[:481, :853], picture(1, (853, 481))).mean() < 2
 
@@ -38,3 +38,13 @@ def test_imageio_can_be_given_the_same_settings(tmp_path):
         for number in range(6):
             writer.append_data(picture(number)[..., :3])
     assert np.array_equal(read(ours), read(tmp_path / "theirs.mp4"))
+
+
+@pytest.mark.parametrize("name", ["film.mp4", "film.webm"])
+def test_video_goes_through_imageios_writer(tmp_path, monkeypatch, name):
+    opened, get_writer = [], imageio.get_writer
+    monkeypatch.setattr(
+        imageio, "get_writer", lambda *a, **k: opened.append(a) or get_writer(*a, **k)
+    )
+    assert len(read(write(film_of(3), tmp_path / name).path)) == 3
+    assert len(opened) == 1

@@ -7,7 +7,7 @@ import pytest
 
 from mlpviz.base.errors import MlpvizError
 from mlpviz.base.settings import OutputSettings
-from mlpviz.export.write import FILM_SUFFIXES, check_film, is_film
+from mlpviz.export.save import FILM_SUFFIXES, check_film, is_film
 from tests.export.films import FILES, NAMES, difference, film_of, numbers_in, picture, read, write
 
 
@@ -19,13 +19,13 @@ def test_the_contract_covers_every_format():
 @pytest.mark.parametrize("name", NAMES)
 def test_each_frame_shows_its_own_snapshot(tmp_path, name, engine):
     path = tmp_path / "new folder" / name
-    written = write(film_of(5), path, engine=engine)
+    result = write(film_of(5), path, engine=engine)
     assert numbers_in(path) == [0, 1, 2, 3, 4]
     assert max(difference(frame, picture(n)).mean() for n, frame in enumerate(read(path))) < 2
     files = list(path.parent.iterdir())
     assert len(files) == (1 if name in FILES else 5)
-    assert written.byte_count == sum(file.stat().st_size for file in files)
-    assert (written.path, written.size, written.frames, written.notes) == (path, (176, 160), 5, [])
+    assert result.byte_count == sum(file.stat().st_size for file in files)
+    assert (result.path, result.size, result.frames, result.notes) == (path, (176, 160), 5, [])
     assert not any(tmp_path.name.encode() in file.read_bytes() for file in files)
 
 

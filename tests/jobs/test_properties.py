@@ -6,7 +6,7 @@ import tomli_w
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from mlpviz import MlpvizError
+from mlpviz.base.errors import MlpvizError
 from mlpviz.jobs.job import GROUP_OF, Job, checked
 from mlpviz.jobs.link import _KEYS, read_link
 from mlpviz.jobs.recipe import read_recipe, recipe_text

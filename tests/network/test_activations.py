@@ -3,7 +3,7 @@ import pytest
 import torch
 from numpy.testing import assert_allclose
 
-from mlpviz import MlpvizError
+from mlpviz.base.errors import MlpvizError
 from mlpviz.network.activations import activation, softmax
 from mlpviz.training import kernel
 from tests.training.oracle import FUNCTIONS

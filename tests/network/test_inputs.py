@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.preprocessing import StandardScaler
 
-from mlpviz import MlpvizError
+from mlpviz.base.errors import MlpvizError
 from mlpviz.network.inputs import TERMS, InputMap
 
 

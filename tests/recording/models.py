@@ -25,7 +25,7 @@ def tensor(X):
     return torch.tensor(X, dtype=torch.float32)
 
 
-class Written(nn.Module):
+class SaveResult(nn.Module):
     """A hand-written forward pass over a fixed stock of parts, declared out of order."""
 
     def __init__(self, forward, outputs=1):

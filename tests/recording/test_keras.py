@@ -111,7 +111,7 @@ def test_layers_are_read(middle, name):
 
 
 def test_a_subclass_is_read_in_the_order_that_it_runs():
-    class Written(keras.Model):
+    class SaveResult(keras.Model):
         def __init__(self):
             super().__init__()
             self.out, self.first, self.values = layers.Dense(3), layers.Dense(4), None
@@ -121,7 +121,7 @@ def test_a_subclass_is_read_in_the_order_that_it_runs():
             return self.out(self.values)
 
     keras.utils.set_random_seed(0)
-    model = Written()
+    model = SaveResult()
     wanted, values = models.shares(model(DATA.X)).detach(), model.values
     network = snapshot(model)
     assert network.activations == ("relu", "softmax")

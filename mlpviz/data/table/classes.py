@@ -12,15 +12,14 @@ from mlpviz.base.errors import MlpvizError, listing, option, unknown
 from mlpviz.base.progress import log
 from mlpviz.data.labels import Label
 from mlpviz.data.table.cells import LABEL_GAPS, fold
-from mlpviz.data.table.measurements import measurements
-from mlpviz.data.table.table import Column
+from mlpviz.data.table.table import Column, measurements
 
 _CODE = re.compile("[A-Z]{2}")
 _TYPO_SHARE = 0.02
 
 
 class Labels(NamedTuple):
-    """Each row's index into `names`, or -1 for a gap."""
+    """A column of classes: each row's index into `names`, or -1 for a gap."""
 
     names: list[Label]
     codes: Array

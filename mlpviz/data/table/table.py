@@ -10,10 +10,22 @@ from functools import cached_property
 
 import numpy as np
 
+from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, unknown
-from mlpviz.data.table import numbers
-from mlpviz.data.table.cells import LABEL_GAPS, fold, is_gap, tidy
+from mlpviz.base.progress import log
+from mlpviz.data.table.cells import (
+    LABEL_GAPS,
+    OTHER_MARK,
+    find_decimal_mark,
+    first_with_two_readings,
+    fold,
+    is_gap,
+    is_number,
+    parse_numbers,
+    tidy,
+    unit_of,
+)
 
 _SAMPLED_CELLS = 500
 _FEWEST_WITH_UNITS = 5  # 1st, 2nd or 1 star, 2 star are names of classes
@@ -29,9 +41,10 @@ def pack(cells: Sequence[str]) -> str:
 
 @dataclass(eq=False)
 class Table:
-    """`contents` holds each column as packed text, or as the numbers of a data frame.
+    """A table's headings and columns.
 
-    `lines` gives each row's place in its source, which messages call a `row_word`.
+    `contents` holds each column as packed text, or as the numbers of a data frame. `lines` gives
+    each row's place in its source, which messages call a `row_word`.
     """
 
     name: str
@@ -96,6 +109,8 @@ class Table:
 
 @dataclass(eq=False)
 class Column:
+    """One column of a table. Its number counts from 1."""
+
     table: Table
     number: int
     heading: str
@@ -113,7 +128,7 @@ class Column:
 
     @cached_property
     def proven_mark(self) -> str | None:
-        return numbers.proven_mark(self.content) if isinstance(self.content, str) else None
+        return find_decimal_mark(self.content) if isinstance(self.content, str) else None
 
     @cached_property
     def decimal_mark(self) -> str | None:
@@ -126,7 +141,7 @@ class Column:
     def values(self) -> Array:
         """A number for each row: NaN for a gap, and infinite for a cell that is no number."""
         if isinstance(self.content, str):
-            return numbers.parse(self.content, self.decimal_mark or ".")
+            return parse_numbers(self.content, self.decimal_mark or ".")
         return self.content.astype(np.float64, copy=False)
 
     @cached_property
@@ -150,7 +165,7 @@ class Column:
         """Mostly numbers, so that the rest are mistakes and not a reason to skip the column."""
         if self.is_empty or not isinstance(self.content, str):
             return not self.is_empty
-        counted = sum(n for cell, n in self.sample.items() if numbers.is_number(tidy(cell)))
+        counted = sum(n for cell, n in self.sample.items() if is_number(tidy(cell)))
         return counted >= self.sample.total() / 2
 
     @cached_property
@@ -158,7 +173,7 @@ class Column:
         """Whether these are measurements with one unit typed into most of the cells."""
         if self.is_numeric or self.is_empty:
             return False
-        unit, count = Counter(map(numbers.unit_of, self.sample)).most_common(1)[0]
+        unit, count = Counter(map(unit_of, self.sample)).most_common(1)[0]
         return bool(unit) and count > max(len(self.sample) / 2, _FEWEST_WITH_UNITS)
 
     @cached_property
@@ -191,3 +206,47 @@ class Column:
         """Where a cell is and what it says, to open a message."""
         heading = f" ({self.heading})" if self.heading else ""
         return f"{self.table.place(row)}, column {self.number}{heading}: {self.cell(row)!r}"
+
+
+def measurements(column: Column, way_out: str) -> Array:
+    """The values, with NaN for gaps. `way_out` is how to do without this column."""
+    if column.is_empty:
+        raise MlpvizError(
+            f"{column.name!r} in {column.table.name} has no values. Fill it in, or {way_out}."
+        )
+    bad = np.flatnonzero(np.isinf(column.values))
+    if len(bad) and not column.is_numeric and not column.has_units:
+        raise MlpvizError(
+            f"{column.quote(bad[0])} is text, like most of its column, and numbers are needed "
+            f"here. Encode the column as numbers, or {way_out}."
+        )
+    if len(bad):
+        more = f", nor are {words.count(len(bad) - 1, 'more cell')} below" if len(bad) > 1 else ""
+        remedy = "Remove the units" if column.has_units else "Correct it, leave it blank"
+        raise MlpvizError(f"{column.quote(bad[0])} is not a number{more}. {remedy}, or {way_out}.")
+    if isinstance(column.content, str):
+        _check_marks(column, column.content)
+    return column.values
+
+
+def _check_marks(column: Column, text: str) -> None:
+    """Never take the mark in 1,234 for thousands without saying so."""
+    if column.decimal_mark:
+        row = first_with_two_readings(text, OTHER_MARK[column.decimal_mark])
+        if row is not None:
+            log.warning(
+                f"{column.quote(row)} is read as {column.values[row]:.0f}, since other cells "
+                f"show that the decimal mark is {column.decimal_mark!r}."
+            )
+        return
+    # A lone point is a decimal point, except in the files of countries that write a comma.
+    for mark in ",." if column.table.separator == ";" else ",":
+        row = first_with_two_readings(text, mark)
+        if row is not None:
+            cell = column.cell(row)
+            small = float(cell.replace(mark, ".").replace("−", "-"))
+            raise MlpvizError(
+                f"{column.quote(row)} could be {cell.replace(mark, '')} or "
+                f"{small:g}, and no other cell tells which. Save the table without "
+                f"thousands marks, or if these are decimals, write one as {cell}0."
+            )

@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING
 
 from mlpviz.base.errors import MlpvizError, listing, option, unknown
 from mlpviz.base.progress import log
-from mlpviz.data.table.body import gather
 from mlpviz.data.table.cells import fold
-from mlpviz.data.table.size import check_size, check_size_so_far
+from mlpviz.data.table.structure import check_size_so_far, check_table_size, gather
 from mlpviz.data.table.table import Table
 
 if TYPE_CHECKING:
@@ -36,7 +35,7 @@ def read_workbook(raw: bytes, name: str, wanted: str | None) -> Table:
             f"{name}: read the largest sheet, {sheet.name!r}, and not {listing(others)}. "
             f"To read another, add {option('sheet', others[0])}."
         )
-    check_size(sheet.height - 1, sheet.width)
+    check_table_size(sheet.height - 1, sheet.width)
     top = sheet.start[0] + 1 if sheet.start else 1
     rows = ((line, list(map(cell_text, row))) for line, row in enumerate(sheet.to_python(), top))
     return gather(rows, sheet.height, name, "row")

@@ -6,7 +6,7 @@ import matplotlib
 import numpy as np
 import pytest
 
-from mlpviz.export.camera import through_camera
+from mlpviz.export.celluloid_engine import through_camera
 from tests.export.films import busy_picture, film_of, write
 
 UNUSUAL = {

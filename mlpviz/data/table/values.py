@@ -12,11 +12,15 @@ from mlpviz.base.progress import log
 from mlpviz.base.settings import DataSettings
 from mlpviz.data.labels import Label
 from mlpviz.data.outliers import far_values
-from mlpviz.data.table import classes
 from mlpviz.data.table.choice import Choice
-from mlpviz.data.table.classes import Labels
-from mlpviz.data.table.measurements import measurements
-from mlpviz.data.table.table import Column
+from mlpviz.data.table.classes import (
+    Labels,
+    check_count,
+    check_wanted,
+    in_training_terms,
+    read_labels,
+)
+from mlpviz.data.table.table import Column, measurements
 
 _USUAL_CLASS_ROWS = 10
 _MOST_WARNINGS = 5
@@ -36,12 +40,12 @@ def examples(
         _warn_of_far_values([*choice.features, label], kept, None)
         return _stacked(values, kept), targets[kept]
 
-    labels = classes.read_labels(label, trained or settings.classes or ())
+    labels = read_labels(label, trained or settings.classes or ())
     wanted = np.ones(len(label.table), dtype=bool)
     if trained:
-        labels = classes.in_training_terms(label, labels, trained)
+        labels = in_training_terms(label, labels, trained)
     elif settings.classes:
-        classes.check_wanted(labels, settings.classes)
+        check_wanted(labels, settings.classes)
     if settings.classes:
         wanted = labels.rows_of(settings.classes)
     kept = _without_gaps(gaps | {label: labels.codes < 0}, wanted)
@@ -99,7 +103,7 @@ def _warn_of_far_values(columns: list[Column], kept: Array, classes: Array | Non
 def _check_classes(column: Column, labels: Labels, kept: Array) -> None:
     sizes = np.bincount(labels.codes[kept])
     if isinstance(labels.names[0], str):  # for numbers, Dataset suggests regression
-        classes.check_count(column, int(np.count_nonzero(sizes)))
+        check_count(column, int(np.count_nonzero(sizes)))
     # A typo or an unnamed total shows as a class of one among large ones.
     if sizes.max() >= _USUAL_CLASS_ROWS and 0 < (sizes == 1).sum() <= 3:
         for row in np.flatnonzero(kept & np.isin(labels.codes, np.flatnonzero(sizes == 1))):

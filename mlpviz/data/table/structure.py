@@ -1,22 +1,153 @@
-"""Where the header is and where the data starts, judged from a table's opening rows."""
+"""Rows of cells gathered into a Table: where its header is, and which rows are not data."""
+
+from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 from statistics import median_low
 
-from mlpviz.base.errors import MlpvizError
+import numpy as np
+
+from mlpviz.base import limits, words
+from mlpviz.base.errors import MlpvizError, listing
 from mlpviz.base.progress import log
-from mlpviz.data.table import names
-from mlpviz.data.table.cells import Row, filled, is_comment, is_gap, reach, tidy
-from mlpviz.data.table.numbers import is_number, unit_of
+from mlpviz.data.table.cells import (
+    Row,
+    filled,
+    is_blank,
+    is_comment,
+    is_gap,
+    is_number,
+    reach,
+    tidy,
+    unit_of,
+)
+from mlpviz.data.table.headings import says_class, says_id, says_label
+from mlpviz.data.table.table import Table, pack
+
+_OPENING_ROWS = 300
+_FOOTER_ROWS = 20
+# Rows are packed in small batches: that bounds memory, and spares the garbage collector.
+_BATCH_ROWS = 256
+_DOUBTFUL_STARTS = frozenset(["", *"#%/`=_+:|"]) | {"--"}
+_SUMMARY = re.compile(
+    r"\s*(?:(?:grand |sub)?totals?|sum|summe|gesamt|mean|average|avg|median|std|count)\s*:?\s*",
+    re.IGNORECASE,
+)
+_CLASS_LIKE = ("average", "mean", "median")
+_NOT_FEATURES = 2  # a label and an ID may come on top of the feature columns
+
+
+def gather(
+    rows: Iterable[Row], height: int, name: str, row_word: str, separator: str = ""
+) -> Table:
+    """`height` counts the rows that are not empty, so that too many are refused at once."""
+    rows = iter(rows)
+    opening = _opening(rows)
+    layout = find_layout(opening, name, row_word, aligned=separator.startswith(" "))
+    first = layout.headings[0] if layout.headings else None
+    has_id = first is None or not first or says_id(first)
+    check_table_size(height - layout.start, layout.needed, has_id)
+
+    where = f"{name}, {row_word}"
+    pieces: list[list[str]] = [[] for _ in range(layout.width)]
+    lines = []
+    body = _without_remarks(chain(opening[layout.start :], rows), layout.width)
+    for batch in _batches(body, layout, where):
+        numbers, cells = zip(*batch, strict=True)
+        if set(map(len, cells)) != {layout.width}:
+            cells = tuple(_fitted(row, layout, separator, where) for row in batch)
+        lines.append(np.array(numbers))
+        for piece, column in zip(pieces, zip(*cells, strict=True), strict=True):
+            piece.append(pack(column))
+    if not lines:
+        raise MlpvizError(f"{name} has no rows of data. Give one row for each point.")
+    contents = ["\n".join(pieces.pop(0)) for _ in range(layout.width)]
+    return Table(
+        name, layout.headings, contents, np.concatenate(lines), row_word, separator, layout.titles
+    )
+
+
+def _opening(rows: Iterator[Row]) -> list[Row]:
+    """The first rows that are not blank, however many comments come before them."""
+    opening: list[Row] = []
+    uncommented = 0
+    for row in rows:
+        if not is_blank(row[1]):
+            opening.append(row)
+            uncommented += not row[1][0].startswith(("# ", "% "))
+        if uncommented == _OPENING_ROWS:
+            break
+    return opening
+
+
+def _without_remarks(rows: Iterable[Row], width: int) -> Iterator[Row]:
+    for row in rows:
+        cells = row[1]
+        first = cells[0].lstrip() if cells else ""
+        # Nearly every row is cleared by its first two letters.
+        doubtful = first[:1] in _DOUBTFUL_STARTS or first[:2] in _DOUBTFUL_STARTS
+        if not doubtful or not (is_blank(cells) or is_comment(cells, width)):
+            yield row
+
+
+def _batches(rows: Iterator[Row], layout: TableLayout, where: str) -> Iterator[list[Row]]:
+    """The last rows are held back until it is known whether they are a footer."""
+    held: list[Row] = []
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        if len(batch) >= _FOOTER_ROWS and held:
+            yield held
+            held = []
+        held += batch
+    end = len(held)
+    while end > max(len(held) - _FOOTER_ROWS, 0) and _is_footer(held[:end], layout):
+        end -= 1
+    if footer := held[end:]:
+        log.warning(
+            f"{where} {listing(line for line, _ in footer)}: left out "
+            f"{words.count(len(footer), 'row')} of totals or notes below the table."
+        )
+    if end:
+        yield held[:end]
+
+
+def _is_footer(rows: list[Row], layout: TableLayout) -> bool:
+    """Whether the last of these rows is a note or a summary."""
+    cells = rows[-1][1]
+    for index, cell in enumerate(cells):
+        if _SUMMARY.fullmatch(cell):
+            # A class may be called "average", but then it recurs, or sits in a full row.
+            recurs = any(other[index : index + 1] == [cell] for _, other in rows[:-1])
+            is_full = len(filled(cells)) >= layout.needed and index not in layout.numeric
+            return not recurs and (not is_full or cell.strip().casefold() not in _CLASS_LIKE)
+    text = filled(cells)
+    if not text or is_number(text[0]) or is_gap(text[0]):
+        return False
+    return len(text) == 1 or (len(cells) != layout.width and sum(map(is_number, text)) < 2)
+
+
+def _fitted(row: Row, layout: TableLayout, separator: str, where: str) -> list[str]:
+    line, cells = row
+    if separator == "\t" and reach(cells) > layout.width:
+        cells = filled(cells)  # tabs doubled to line the columns up
+    if len(cells) < layout.needed or reach(cells) > layout.width:
+        raise MlpvizError(
+            f"{where} {line} has {words.count(reach(cells), 'cell')} where the other rows have "
+            f"{layout.needed}. Mend or remove it: write NA for a missing value, and put quotes "
+            "round a cell that holds the separator."
+        )
+    return cells[: layout.width] + [""] * (layout.width - len(cells))
 
 
 @dataclass(frozen=True)
-class Layout:
-    """Of the opening rows, the first `titles` are above the table and data begins at `start`.
+class TableLayout:
+    """Where a table lies among its opening rows.
 
-    A row has `width` cells, of which those from `needed` on are only trailing separators.
+    The first `titles` rows are above it, and data begins at `start`. A row has `width` cells, of
+    which those from `needed` on are only trailing separators.
     """
 
     headings: list[str] | None
@@ -27,7 +158,7 @@ class Layout:
     numeric: list[int]
 
 
-def find_layout(rows: list[Row], name: str, row_word: str, aligned: bool) -> Layout:
+def find_layout(rows: list[Row], name: str, row_word: str, aligned: bool) -> TableLayout:
     """`rows` holds no blank ones."""
     shape = _Shape([cells for _, cells in rows], name)
     first_whole = next((i for i, (_, cells) in enumerate(rows) if shape.is_whole(cells)), 0)
@@ -40,7 +171,7 @@ def find_layout(rows: list[Row], name: str, row_word: str, aligned: bool) -> Lay
         start = next(i for i, (_, cells) in enumerate(rows) if shape.could_be_data(cells))
         if start and not aligned and rows[start - 1][0] + 1 == rows[start][0]:
             _refuse_unfit_header(rows[start - 1], shape.width, f"{name}, {row_word}")
-        return Layout(None, start, start, shape.width, shape.needed, shape.numeric)
+        return TableLayout(None, start, start, shape.width, shape.needed, shape.numeric)
 
     def merit(index: int) -> tuple[bool, int, int]:
         """Group names above and units below repeat or leave gaps; a title stands further off."""
@@ -58,7 +189,7 @@ def find_layout(rows: list[Row], name: str, row_word: str, aligned: bool) -> Lay
         log.warning(
             f"{name}: {row_word} {rows[header][0]} counts the columns, so it is the header."
         )
-    return Layout(found[header], header, start, shape.width, shape.needed, shape.numeric)
+    return TableLayout(found[header], header, start, shape.width, shape.needed, shape.numeric)
 
 
 def _refuse_unfit_header(row: Row, width: int, where: str) -> None:
@@ -74,7 +205,7 @@ def _refuse_unfit_header(row: Row, width: int, where: str) -> None:
 
 
 class _Shape:
-    """What the rows of data look like: how wide, and in which columns they hold numbers."""
+    """The shape of the rows of data: how wide, and in which columns they hold numbers."""
 
     def __init__(self, rows: list[list[str]], name: str) -> None:
         if not rows:
@@ -120,7 +251,7 @@ class _Shape:
 
     def _is_numbered_header(self, headings: list[str]) -> bool:
         """Headings may be numbers, as in `0,1,label` or `region,2023,2024`."""
-        if any(names.says_label(text) or names.says_class(text) for text in headings):
+        if any(says_label(text) or says_class(text) for text in headings):
             return not self._has_recurring_word(headings)
         counts = [text for text in headings if is_number(text)]
         if len(counts) < 2 or not counts[0].isdecimal() or self._has_recurring_word(headings):
@@ -171,3 +302,22 @@ def _no_table(rows: list[list[str]], name: str) -> MlpvizError:
     unit = next((cell.strip() for cell in rows[-1] if unit_of(cell)), None)
     remedy = f"Remove the units from cells like {unit!r}." if unit else "Features must be numbers."
     return MlpvizError(f"{name} has no column of numbers. {remedy}")
+
+
+def check_table_size(rows: int, width: int, has_id: bool = True) -> None:
+    features = width - _NOT_FEATURES + (not has_id)
+    limits.ROWS.check(rows)
+    limits.COLUMNS.check(features)
+    limits.CELLS.check(rows * features)
+
+
+def check_size_so_far(rows: int, width: int) -> None:
+    """For a file that is still being read. `rows` is an estimate, so it is given some slack."""
+    features = width - _NOT_FEATURES
+    if features > limits.COLUMNS.most:
+        limits.COLUMNS.check(width - 1)
+    for limit, count in ((limits.ROWS, rows), (limits.CELLS, rows * features)):
+        if count > 1.002 * limit.most:
+            raise MlpvizError(
+                f"The table is past the limit of {limit.most:,} {limit.unit}. {limit.remedy}"
+            )

@@ -15,34 +15,34 @@ from mlpviz.base.arrays import Array
 from mlpviz.export.film import Film
 
 _DPI = 64  # A power of two, so that pixels turn into inches and back exactly.
-_ROLL = 4  # A Camera keeps every frame's artists, so each one takes only this many.
+_FRAMES_PER_CAMERA = 4  # A Camera keeps every frame's artists, so each one takes only this many.
 
 
 def through_camera(film: Film) -> Film:
     def draw(positions: Sequence[int]) -> Iterator[Array]:
         figure = Figure((film.size[0] / _DPI, film.size[1] / _DPI), _DPI)
         figure.set_layout_engine("none")
-        projector = _Projector(FigureCanvasAgg(figure))
+        collector = _FrameCollector(FigureCanvasAgg(figure))
         axes = figure.add_axes((0, 0, 1, 1))
         axes.set_axis_off()
         frames = iter(film.draw(positions))
-        while roll := list(islice(frames, _ROLL)):
+        while group := list(islice(frames, _FRAMES_PER_CAMERA)):
             camera = Camera(figure)
-            for frame in roll:
+            for frame in group:
                 # A Camera sees only artists that are new since its last snap.
                 axes.imshow(frame, origin="upper", interpolation="nearest", aspect="auto")
                 camera.snap()
-            camera.animate().save("unused", writer=projector, dpi=_DPI)
+            camera.animate().save("unused", writer=collector, dpi=_DPI)
             for picture in list(axes.images):
                 picture.remove()
                 picture.set_data([[0]])  # Its pixels would otherwise wait for the collector.
-            yield from projector.frames
+            yield from collector.frames
 
     return replace(film, draw=draw)
 
 
-class _Projector(AbstractMovieWriter):
-    """Collects an animation's frames as arrays, where other writers would make a file."""
+class _FrameCollector(AbstractMovieWriter):
+    """A movie writer that collects the frames as arrays."""
 
     def __init__(self, canvas: FigureCanvasAgg) -> None:
         super().__init__()

@@ -7,10 +7,9 @@ from hypothesis import strategies as st
 
 from mlpviz.base.errors import MlpvizError
 from mlpviz.base.settings import OutputSettings
-from mlpviz.export.fitting import fit
-from mlpviz.export.player import player_html
-from mlpviz.export.shoot import first_take
-from mlpviz.export.written import Written
+from mlpviz.export.film import SaveResult
+from mlpviz.export.save import first_plan, player_html
+from mlpviz.export.size_limit import fit
 from tests.export.films import (
     FILES,
     busy_picture,
@@ -30,18 +29,18 @@ FILM = film_of(16, (480, 240), busy_picture)
 def test_a_film_is_fitted_and_says_what_it_lost(tmp_path, caplog, name, share):
     path = tmp_path / name
     limit = int(share * write(FILM, path).byte_count)
-    written = write(FILM, path, max_bytes=limit)
-    assert limit / 3 < path.stat().st_size == written.byte_count <= limit
+    result = write(FILM, path, max_bytes=limit)
+    assert limit / 3 < path.stat().st_size == result.byte_count <= limit
     assert list(tmp_path.iterdir()) == [path]
     assert seconds_of(path) == pytest.approx(6, abs=0.02)
     frames = read(path)
-    assert (len(frames), frames[0].shape[1::-1]) == (written.frames, written.size)
+    assert (len(frames), frames[0].shape[1::-1]) == (result.frames, result.size)
     assert (number_on(frames[0]), number_on(frames[-1])) == (0, 15)
-    [note] = written.notes
+    [note] = result.notes
     assert caplog.messages == [f"{name}: {note}"]
     assert "quality was lowered" in note
-    assert ("480x240 became {}x{}".format(*written.size) in note) == (written.size != FILM.size)
-    assert (f"{written.frames} of 16 snapshots" in note) == (written.frames < 16)
+    assert ("480x240 became {}x{}".format(*result.size) in note) == (result.size != FILM.size)
+    assert (f"{result.frames} of 16 snapshots" in note) == (result.frames < 16)
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -61,23 +60,23 @@ def test_an_impossible_limit_leaves_the_earlier_file(tmp_path, name):
 
 @given(st.integers(2, 5_000), st.floats(0.005, 2), st.floats(0.8, 2), st.floats(0.4, 1))
 def test_few_passes_whatever_the_real_costs(count, share, by_side, by_frames):
-    best = first_take(film_of(count, (1080, 1080)), OutputSettings())
+    best = first_plan(film_of(count, (1080, 1080)), OutputSettings())
     passes = []
 
-    def byte_count(take):
-        scale = (take.size[0] / 1080) ** by_side * (len(take) / count) ** by_frames
-        return round(1e7 * 0.8**take.loss * scale)
+    def byte_count(plan):
+        scale = (plan.size[0] / 1080) ** by_side * (len(plan) / count) ** by_frames
+        return round(1e7 * 0.8**plan.level * scale)
 
-    def attempt(take, limit):
-        passes.extend([take] if limit else [])
-        return Written(Path(), byte_count(take), take.size, len(take), 6)
+    def attempt(plan, limit):
+        passes.extend([plan] if limit else [])
+        return SaveResult(Path(), byte_count(plan), plan.size, len(plan), 6)
 
-    smallest = byte_count(replace(best.thinned(2), size=(160, 160), loss=2))
+    smallest = byte_count(replace(best.thinned(2), size=(160, 160), level=2))
     limit = max(round(share * 1e7), smallest)
-    written = fit(best, (1, 0.74, 0.65), limit, attempt)
-    assert written.byte_count <= limit
+    result = fit(best, (1, 0.74, 0.65), limit, attempt)
+    assert result.byte_count <= limit
     assert len(passes) <= 6
-    assert written.frames == count or max(written.size) <= 400
+    assert result.frames == count or max(result.size) <= 400
 
 
 def test_the_player_gives_up_resolution_before_snapshots_and_owns_up():

@@ -1,4 +1,4 @@
-"""Lines split into cells, by whichever separator turns the most of them into numbers."""
+"""Tables saved as text: CSV, TSV and columns aligned with spaces."""
 
 import csv
 import io
@@ -6,22 +6,89 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import NamedTuple
+from statistics import median_low
+from typing import BinaryIO, NamedTuple
 
-from mlpviz.base.errors import MlpvizError
-from mlpviz.data.table.cells import Row, filled
-from mlpviz.data.table.numbers import is_number
+from mlpviz.base.errors import MlpvizError, option
+from mlpviz.base.files import as_text
+from mlpviz.data.table.cells import Row, filled, is_number
+from mlpviz.data.table.structure import check_size_so_far, gather
+from mlpviz.data.table.table import Table
 
+_BLOCK_BYTES = 1 << 22
+_SAMPLED_LETTERS = 1 << 16
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_EMPTY_LINE = re.compile(r"\n(?=\n)")
 SPACE, WIDE_GAP = " ", "  "
 # The first wins a tie, since a comma may be a decimal mark and a space part of a name.
 _SEPARATORS = (";", "\t", "|", ",", SPACE, WIDE_GAP)
-_SAMPLED_LINES, _SAMPLED_CELLS, _BLOCK = 300, 40, 1 << 20
+_SAMPLED_LINES, _SAMPLED_CELLS, _BLOCK_LETTERS = 300, 40, 1 << 20
 
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _GAP = re.compile(r"\s{2,}|\t")
 
 
+def read_text(opening: bytes, stream: BinaryIO, name: str, encoding: str | None) -> Table:
+    """`opening` is what has been read from the stream already."""
+    text = _decode(_read_within_limits(opening, stream), name, encoding)
+    sample = text[:_SAMPLED_LETTERS]
+    if len(_CONTROL.findall(sample)) > len(sample) / 20:
+        raise _not_text(name)
+    # Old exports pad with NUL and close with Ctrl-Z.
+    text = text.replace("\0", "").removeprefix("\ufeff").removesuffix("\x1a")
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    height = (
+        text.count("\n") + (not text.endswith("\n")) - sum(1 for _ in _EMPTY_LINE.finditer(text))
+    )
+    dialect = find_dialect(text)
+    check_size_so_far(0, dialect.width)
+    return gather(split_rows(text, dialect, name), height, name, "line", dialect.separator)
+
+
+def _read_within_limits(opening: bytes, stream: BinaryIO) -> bytes:
+    """All the bytes, unless their lines show on the way that there are far too many."""
+    blocks = [opening + stream.read(_BLOCK_BYTES)]
+    if len(blocks[0]) < _BLOCK_BYTES:
+        return blocks[0]
+    sample = blocks[0].split(b"\n")
+    rows = [line for line in sample if line.strip(b"\r\0 ")] or sample
+    width = 1 + median_low(max(map(row.count, b",;\t|")) for row in rows[:_SAMPLED_LINES])
+    lines, rows_per_line = len(sample), len(rows) / len(sample)
+    while block := stream.read(_BLOCK_BYTES):
+        blocks.append(block)
+        lines += block.count(b"\n")
+        check_size_so_far(round(lines * rows_per_line), width)
+    return b"".join(blocks)
+
+
+def _decode(raw: bytes, name: str, encoding: str | None) -> str:
+    if encoding is None:
+        if (text := as_text(raw)) is None:
+            raise _not_text(name)
+        return text
+    try:
+        return raw.decode(encoding)
+    except UnicodeError:
+        raise MlpvizError(
+            f"{name} is not {encoding} text. Give another {option('encoding')}, or none."
+        ) from None
+    except (LookupError, ValueError):
+        raise MlpvizError(
+            f"Unknown encoding {encoding!r}. Give a name such as cp1251, shift_jis or gbk."
+        ) from None
+
+
+def _not_text(name: str) -> MlpvizError:
+    return MlpvizError(
+        f"{name} is not a table of text in UTF-8, UTF-16 or Windows-1252. Save it as CSV or "
+        f".xlsx, or name its encoding, as in {option('encoding', 'shift_jis')}."
+    )
+
+
 class Dialect(NamedTuple):
+    """How a text table's lines split into cells."""
+
     separator: str
     width: int
 
@@ -46,7 +113,7 @@ def _blocks(text: str) -> Iterator[str]:
     """Whole lines, a block at a time: StringIO would copy all the text at four bytes a letter."""
     start = 0
     while start < len(text):
-        end = text.find("\n", start + _BLOCK) + 1 or len(text)
+        end = text.find("\n", start + _BLOCK_LETTERS) + 1 or len(text)
         yield text[start:end]
         start = end
 

@@ -1,0 +1,155 @@
+"""GIF and animated WebP, written a frame at a time as the pixels that changed.
+
+Pillow compresses each frame; its own writers, and imageio's, would hold them all. For line art,
+lossless patches are smaller and sharper than WebP's lossy frames.
+"""
+
+import io
+import struct
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import GifImagePlugin, Image
+
+from mlpviz.base.arrays import Array
+from mlpviz.export.film import EncodePlan, SaveResult
+from mlpviz.export.palette import CLEAR, Palette, packed
+from mlpviz.export.writing import expect, feed
+
+_LOOP_FOR_EVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\0\0\0"
+_KEEP_UNDERNEATH = 1
+_LONGEST_DELAY = 0xFFFF  # Hundredths of a second.
+_FILE_HEADER_BYTES = 12  # "RIFF", the length of the rest, "WEBP"
+_ANIMATED_WITH_ALPHA = b"\x12\0\0\0"
+_WHITE_LOOPING_FOR_EVER = b"\xff\xff\xff\xff\0\0"
+_BLEND_AND_KEEP = b"\0"
+
+
+class Patch(NamedTuple):
+    """A rectangle of changed pixels."""
+
+    left: int
+    top: int
+    picture: Image.Image  # In the film's palette; clear where the deltas is already right.
+
+
+class DeltaEncoder:
+    """Turns frames into patches over the frame before.
+
+    After each patch, every pixel is the palette's nearest colour to the frame's own, so a moving
+    line leaves no trail.
+    """
+
+    def __init__(self, plan: EncodePlan) -> None:
+        self._palette = Palette.of(plan)
+        self.color_table = self._palette.colors.tobytes().ljust(3 * 256, b"\0")
+        self._shape = plan.size[::-1]
+        self._source = np.zeros(plan.size[0] * plan.size[1], "<u4")  # Unlike any opaque pixel.
+        self._shown = np.full(len(self._source), CLEAR, np.uint8)
+
+    def show(self, frame: Array, whole: bool = False) -> Patch:
+        """The patch that leads to this frame. A whole one needs nothing under it."""
+        pixels = packed(frame)
+        moved = np.flatnonzero(pixels != self._source)
+        before, self._source = self._shown.copy(), pixels
+        self._shown[moved] = self._palette.indices(pixels[moved])
+        shown = self._shown.reshape(self._shape)
+        if whole:
+            return Patch(0, 0, self._picture(shown.copy()))
+        changed = shown != before.reshape(self._shape)
+        rows, columns = _span(changed.any(axis=1)), _span(changed.any(axis=0))
+        # CLEAR has every bit set, and so has False - 1.
+        indices = shown[rows, columns] | (changed[rows, columns].view(np.uint8) - 1)
+        return Patch(columns.start, rows.start, self._picture(indices))
+
+    def _picture(self, indices: Array) -> Image.Image:
+        picture = Image.fromarray(indices)
+        picture.putpalette(self.color_table)
+        picture.info["transparency"] = CLEAR
+        return picture
+
+
+def _span(changed: Array) -> slice:
+    """From the first change to the last, starting on an even pixel as WebP demands."""
+    places = np.flatnonzero(changed)
+    return slice(int(places[0]) // 2 * 2, int(places[-1]) + 1) if len(places) else slice(0, 1)
+
+
+def write_gif(plan: EncodePlan, frames: Iterable[Array], draft: Path) -> SaveResult:
+    deltas = DeltaEncoder(plan)
+    delays = [_split(delay) for delay in plan.timing.delays(len(plan), 100)]
+    with draft.open("wb") as file:
+
+        def add(timed: tuple[Array, list[int]]) -> None:
+            frame, parts = timed
+            for delay in parts:
+                left, top, picture = deltas.show(frame)
+                blocks = GifImagePlugin.getdata(
+                    picture,
+                    (left, top),
+                    duration=10 * delay,
+                    disposal=_KEEP_UNDERNEATH,
+                    transparency=CLEAR,
+                )
+                file.writelines(blocks)
+                blocks.clear()  # Pillow keeps the list on a class, until the next full collection.
+
+        # 0xF7: a palette of 256 colours follows, for all frames.
+        file.write(b"GIF89a" + struct.pack("<HHBBB", *plan.size, 0xF7, 0, 0))
+        file.write(deltas.color_table + _LOOP_FOR_EVER)
+        feed(add, zip(frames, delays, strict=True))
+        file.write(b";")
+    with Image.open(draft) as gif:
+        expect("frame count", getattr(gif, "n_frames", 1), sum(map(len, delays)))
+    return SaveResult(
+        draft, draft.stat().st_size, plan.size, len(plan), sum(map(sum, delays)) / 100
+    )
+
+
+def _split(delay: int) -> list[int]:
+    """A delay too long for one frame is shared among several."""
+    parts = -(-delay // _LONGEST_DELAY)
+    return [(delay + part) // parts for part in range(parts)]
+
+
+def still_webp(picture: Image.Image, level: int) -> bytes:
+    """A lossless file, which holds one chunk after its header."""
+    file = io.BytesIO()
+    effort = 25 if level else 0  # A tenth smaller for twice the time, once bytes are short.
+    picture.convert("RGBA").save(file, "WEBP", lossless=True, method=1, quality=effort)
+    return file.getvalue()
+
+
+def write_webp(plan: EncodePlan, frames: Iterable[Array], draft: Path) -> SaveResult:
+    deltas = DeltaEncoder(plan)
+    delays = plan.timing.delays(len(plan), 1000)
+    with draft.open("wb") as file:
+
+        def add(timed: tuple[Array, int]) -> None:
+            frame, delay = timed
+            left, top, picture = deltas.show(frame)
+            place = _numbers(left // 2, top // 2, picture.width - 1, picture.height - 1, delay)
+            pixels = still_webp(picture, plan.level)[_FILE_HEADER_BYTES:]
+            file.write(_chunk(b"ANMF", place + _BLEND_AND_KEEP + pixels))
+
+        width, height = plan.size
+        file.seek(_FILE_HEADER_BYTES)
+        file.write(_chunk(b"VP8X", _ANIMATED_WITH_ALPHA + _numbers(width - 1, height - 1)))
+        file.write(_chunk(b"ANIM", _WHITE_LOOPING_FOR_EVER))
+        feed(add, zip(frames, delays, strict=True))
+        byte_count = file.tell()
+        file.seek(0)
+        file.write(b"RIFF" + struct.pack("<I", byte_count - 8) + b"WEBP")
+    # Pillow would load the whole file to count its frames.
+    expect("length", draft.stat().st_size, byte_count)
+    return SaveResult(draft, byte_count, plan.size, len(plan), sum(delays) / 1000)
+
+
+def _chunk(name: bytes, content: bytes) -> bytes:
+    return name + struct.pack("<I", len(content)) + content
+
+
+def _numbers(*values: int) -> bytes:
+    return b"".join(value.to_bytes(3, "little") for value in values)

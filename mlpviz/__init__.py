@@ -22,15 +22,16 @@ if TYPE_CHECKING:
     from mlpviz.experiments.compare import compare as compare
     from mlpviz.experiments.sweep import sweep as sweep
     from mlpviz.network.network import Network as Network
-    from mlpviz.panels.frame import Frame as Frame
-    from mlpviz.panels.panel import Panel as Panel
+    from mlpviz.panels.base import Panel as Panel
+    from mlpviz.panels.view import Frame as Frame
     from mlpviz.recording.recorder import Recorder as Recorder
-    from mlpviz.recording.scikit import record_fit as record_fit
-    from mlpviz.run.file import load as load
+    from mlpviz.recording.sklearn.fit import record_fit as record_fit
+
+    pass
+    from mlpviz.run.live import LiveView as LiveView
     from mlpviz.run.run import Diverged as Diverged
     from mlpviz.run.run import Run as Run
     from mlpviz.run.trace import trace as trace
-    from mlpviz.scene.live import LiveView as LiveView
     from mlpviz.scene.scene import Scene as Scene
     from mlpviz.training.callbacks import Callback as Callback
     from mlpviz.training.train import train as train
@@ -40,19 +41,19 @@ _HOMES = {
     "Callback": "training.callbacks",
     "Dataset": "data.dataset",
     "Diverged": "run.run",
-    "Frame": "panels.frame",
-    "LiveView": "scene.live",
+    "Frame": "panels.view",
+    "LiveView": "run.live",
     "MlpvizError": "base.errors",
     "Network": "network.network",
-    "Panel": "panels.panel",
+    "Panel": "panels.base",
     "Recorder": "recording.recorder",
     "Run": "run.run",
     "Scene": "scene.scene",
     "Trainer": "training.trainer",
     "compare": "experiments.compare",
-    "load": "run.file",
+    "load": "run.run",
     "read_table": "data.table.read",
-    "record_fit": "recording.scikit",
+    "record_fit": "recording.sklearn.fit",
     "sweep": "experiments.sweep",
     "trace": "run.trace",
     "train": "training.train",

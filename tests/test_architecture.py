@@ -1,6 +1,8 @@
-"""Imports point one way, and heavy libraries stay where they belong."""
+"""Imports point one way, a name means one thing, and heavy libraries stay where they belong."""
 
 import ast
+from collections import Counter
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -8,55 +10,92 @@ import pytest
 import mlpviz
 
 PACKAGE = Path(mlpviz.__file__).parent
-CORE = {"base", "data", "network", "run"}
+MODULES = {
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): ast.parse(path.read_bytes())
+    for path in PACKAGE.glob("*/**/*.py")
+}
+CORE = {"base", "data", "network", "geometry", "run"}
 MAY_IMPORT = {
     "base": set(),
     "data": {"base"},
     "datasets": {"base", "data"},
     "network": {"base", "data"},
+    "geometry": {"base", "data", "network"},
     "run": CORE,
     "training": CORE,
     "recording": CORE,
     "export": {"base"},
-    "look": {"base"},
-    "panels": CORE | {"look"},
-    "scene": CORE | {"look", "panels", "export"},
+    "style": {"base"},
+    "panels": CORE | {"style"},
+    "scene": CORE | {"style", "panels", "export"},
     "experiments": CORE | {"training", "scene"},
-    "jobs": CORE | {"datasets", "training", "export", "scene", "experiments"},
-    "cli": {"base", "datasets", "run", "jobs"},
+    "cli": CORE | {"datasets", "training", "export", "panels", "scene", "experiments"},
 }
 
 
-def imports_in(folder):
-    for path in (PACKAGE / folder).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Import):
-                yield from ((path.name, alias.name) for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                yield from ((path.name, f"{node.module}.{alias.name}") for alias in node.names)
+def nodes_in(prefix, kind):
+    for module, tree in MODULES.items():
+        if module.startswith(f"mlpviz.{prefix}"):
+            yield from ((module, node) for node in ast.walk(tree) if isinstance(node, kind))
+
+
+def imports_in(prefix):
+    """Each module with each name that it imports, at its top or anywhere else."""
+    for module, node in nodes_in(prefix, ast.Import | ast.ImportFrom):
+        source = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+        yield from ((module, source + alias.name) for alias in node.names)
 
 
 def test_every_folder_has_a_rule():
-    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(MAY_IMPORT)
+    assert {module.split(".")[1] for module in MODULES} == set(MAY_IMPORT)
 
 
 @pytest.mark.parametrize("folder", MAY_IMPORT)
 def test_imports_point_one_way(folder):
-    used = {name.split(".")[1] for _, name in imports_in(folder) if name.startswith("mlpviz.")}
-    assert used - {folder, "__version__"} <= MAY_IMPORT[folder]
+    names = [name for _, name in imports_in(f"{folder}.") if name.startswith("mlpviz.")]
+    assert {name.split(".")[1] for name in names} - {folder, "__version__"} <= MAY_IMPORT[folder]
 
 
-@pytest.mark.parametrize("folder", MAY_IMPORT)
-def test_only_drawing_imports_matplotlib_and_only_training_numba(folder):
-    for file, name in imports_in(folder):
+def test_no_imports_form_a_circle():
+    graph = TopologicalSorter()
+    for module, name in imports_in(""):
+        parent = name.rpartition(".")[0]
+        found = [m for m in (name, parent, f"{parent}.__init__") if m in MODULES]
+        graph.add(module, *found[:1])
+    assert len(list(graph.static_order())) > 100
+
+
+def test_only_a_notebook_repr_calls_upward():
+    callers = {
+        function.name
+        for _, function in nodes_in("", ast.FunctionDef)
+        for node in ast.walk(function)
+        if isinstance(node, ast.Name) and node.id == "mlpviz"
+    }
+    assert callers == {"_repr_html_", "_repr_png_"}
+
+
+def test_only_drawing_imports_matplotlib_and_only_the_fast_paths_numba():
+    drawing = ("style", "panels", "scene", "export.celluloid_engine")
+    for module, name in imports_in(""):
         assert "pyplot" not in name
+        assert not name.startswith(("ctypes", "unittest"))
         if name.startswith("matplotlib"):
-            assert folder in ("look", "panels", "scene") or (folder, file) == (
-                "export",
-                "celluloid_engine.py",
-            )
+            assert module.removeprefix("mlpviz.").startswith(drawing)
         if name.startswith("numba"):
-            assert folder == "training"
+            assert module.startswith("mlpviz.training.fast")
+
+
+def test_the_renderer_reads_no_private_attribute_but_its_own():
+    for _, node in nodes_in("scene.renderer", ast.Attribute):
+        is_private = node.attr.startswith("_") and not node.attr.endswith("__")
+        assert not is_private or ast.unparse(node.value) == "self"
+
+
+def test_each_class_has_a_docstring_and_a_name_of_its_own():
+    classes = [node for _, node in nodes_in("", ast.ClassDef)]
+    assert [node.name for node in classes if not ast.get_docstring(node)] == []
+    assert [name for name, uses in Counter(n.name for n in classes).items() if uses > 1] == []
 
 
 def test_every_public_name_loads():

@@ -122,7 +122,7 @@ def size(value: Any) -> tuple[int, int]:
     return sides[0], sides[1]
 
 
-def limits(value: Any) -> tuple[float, ...]:
+def axis_limits(value: Any) -> tuple[float, ...]:
     wanted = "left, right, bottom and top, with each pair rising, as in 0,10,-1,1"
     ends = several(lambda end: _float(end, wanted))(value)
     if len(ends) != 4 or max(map(abs, ends)) > 1e50:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self, TypeVar
 
 from mlpviz.base import parsers as p
@@ -47,16 +47,7 @@ def switch(group: str, help: str, default: bool = False) -> Any:
 
 @dataclass(frozen=True)
 class Settings:
-    def __post_init__(self) -> None:
-        for declared in fields(self):
-            value = getattr(self, declared.name)
-            try:
-                parsed = declared.default if value is None else declared.metadata["parser"](value)
-            except ValueError as wanted:
-                raise MlpvizError(
-                    f"{option(declared.name)} must be {wanted}; got {value!r}."
-                ) from None
-            object.__setattr__(self, declared.name, parsed)
+    """A group of checked settings. `of` and `among` make one from values as they were typed."""
 
     @classmethod
     def names(cls) -> list[str]:
@@ -71,12 +62,16 @@ class Settings:
                     f"{name} is a picture setting. Give it to Scene(run, {name}=...)."
                 )
             raise unknown("setting", name, cls.names())
-        return cls(**values)
+        return cls.among(values)
 
     @classmethod
     def among(cls, values: Mapping[str, Any]) -> Self:
         """Build from those keywords that belong here."""
-        return cls(**{name: values[name] for name in cls.names() if name in values})
+        return cls(**{name: parsed(name, values[name]) for name in cls.names() if name in values})
+
+    def changed(self, checked: Mapping[str, Any]) -> Self:
+        """A copy with those of these checked values that belong here."""
+        return replace(self, **{name: checked[name] for name in self.names() if name in checked})
 
     def given(self) -> dict[str, Any]:
         """The settings that differ from their defaults."""
@@ -92,6 +87,8 @@ _positive = p.number(0, above=True)
 
 @dataclass(frozen=True)
 class DataSettings(Settings):
+    """What to read or generate."""
+
     features: tuple[str, ...] | None = list_of(
         _names, "Data", "A,B", "Input columns, by name or by number from 1."
     )
@@ -113,6 +110,8 @@ class DataSettings(Settings):
 
 @dataclass(frozen=True)
 class TrainingSettings(Settings):
+    """The network, how it is trained, and when its snapshots are taken."""
+
     scale: bool = switch("Data", "Train on the features as they are, not standardised.", True)
     hidden: tuple[int, ...] | None = list_of(
         p.widths, "Network", "8,4|none", "Neurons in each hidden layer.", words="none"
@@ -170,6 +169,8 @@ class TrainingSettings(Settings):
 
 @dataclass(frozen=True)
 class PictureSettings(Settings):
+    """What a figure shows, and how it looks."""
+
     panels: tuple[Any, ...] | None = list_of(
         p.panel_rows,
         "Picture",
@@ -205,7 +206,10 @@ class PictureSettings(Settings):
         words="pca lda",
     )
     limits: tuple[float, float, float, float] | None = setting(
-        p.limits, "Picture", "X0,X1,Y0,Y1", "The ends of the axes. By default they fit the bulk."
+        p.axis_limits,
+        "Picture",
+        "X0,X1,Y0,Y1",
+        "The ends of the axes. By default they fit the bulk.",
     )
     without: tuple[str, ...] | None = list_of(
         p.several(p.neuron), "Picture", "L.N", "Remove neuron N of layer L, as in 1.2."
@@ -225,6 +229,8 @@ class PictureSettings(Settings):
 
 @dataclass(frozen=True)
 class OutputSettings(Settings):
+    """How a figure is written as a film or a still."""
+
     at_epoch: tuple[float, ...] | None = list_of(
         p.several(p.number(0)),
         "Picture",
@@ -250,6 +256,8 @@ class OutputSettings(Settings):
 
 @dataclass(frozen=True)
 class SweepSettings(Settings):
+    """How many seeds a sweep tries, and what counts as solved."""
+
     seeds: int = setting(
         p.whole(1), "Experiment", "N", "Seeds to try, counting up from --seed.", 20
     )
@@ -263,6 +271,8 @@ class SweepSettings(Settings):
 
 @dataclass(frozen=True)
 class ReportSettings(Settings):
+    """The form of what is printed."""
+
     json: bool = switch("Output", "Print JSON.")
     format: str = one_of("Output", "text|markdown|csv", "The table's form.", "text")
     rows: int | None = setting(p.whole(1), "Output", "N", "Only the first N rows.")
@@ -276,12 +286,22 @@ GROUPS: tuple[type[Settings], ...] = (
     SweepSettings,
     ReportSettings,
 )
+DECLARED = {declared.name: declared for group in GROUPS for declared in fields(group)}
 PATH_SETTINGS = ("test", "weights")
 VARIABLE = [
     name
     for name in DataSettings.names() + TrainingSettings.names()
     if name not in ("every", "frames")  # The runs of an experiment share their snapshots' epochs.
 ]
+
+
+def parsed(name: str, value: Any) -> Any:
+    """One setting's checked value. None gives its default."""
+    declared = DECLARED[name]
+    try:
+        return declared.default if value is None else declared.metadata["parser"](value)
+    except ValueError as wanted:
+        raise MlpvizError(f"{option(name)} must be {wanted}; got {value!r}.") from None
 
 
 def check_known(values: Mapping[str, Any], *groups: type[Settings]) -> None:

@@ -8,7 +8,9 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
 
 
 def neurons(widths: Sequence[int]) -> str:
-    return " + ".join(f"{width:,}" for width in widths) + " neuron" + "s" * (sum(widths) > 1)
+    return " + ".join(f"{width:,}" for width in widths) + (
+        " neurons" if sum(widths) > 1 else " neuron"
+    )
 
 
 def epoch_text(epoch: float) -> str:

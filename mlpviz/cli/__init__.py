@@ -1,1 +1,1 @@
-"""The command line. It only parses; the work is in `jobs`."""
+"""The command line: from flags, recipes and links to files."""

@@ -1,4 +1,4 @@
-"""How the command line speaks: results on standard output, all else on standard error."""
+"""Notices, errors and signals on the command line. Only results go to standard output."""
 
 import io
 import logging
@@ -17,12 +17,14 @@ _ENDINGS = [number for number in signal.Signals if number.name in ("SIGTERM", "S
 
 
 class _Notices(logging.Handler):
+    """A log handler that prints to standard error."""
+
     def emit(self, record: logging.LogRecord) -> None:
         click.echo(record.getMessage(), err=True)
 
 
 @contextmanager
-def speaking() -> Iterator[None]:
+def console_output() -> Iterator[None]:
     """Show notices, and end every failure that the user can fix in one line."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

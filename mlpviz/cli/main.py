@@ -1,8 +1,9 @@
-"""The commands."""
+"""The commands and their flags. The work is in `commands.py`, which loads only when needed."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -17,12 +18,8 @@ from mlpviz.base.settings import (
     SweepSettings,
     TrainingSettings,
 )
-from mlpviz.cli.console import set_quiet, speaking
+from mlpviz.cli.console import console_output, set_quiet
 from mlpviz.cli.options import Flag, GroupedCommand, flags_for, source_argument
-
-if TYPE_CHECKING:
-    from mlpviz.jobs.job import Job
-    from mlpviz.jobs.outputs import Say
 
 _SOURCE = (
     "SOURCE is a built-in set (see mlpviz datasets), a table (- for standard input), a run file, "
@@ -85,9 +82,9 @@ def _command(
         takes_source = any(parameter.name == "source" for parameter in parameters)
         command = GroupedCommand(
             function.__name__,
-            callback=speaking()(function),
+            callback=console_output()(function),
             params=parameters,
-            help=f"{function.__doc__}\n\n{_SOURCE * takes_source}",
+            help=f"{function.__doc__}\n\n{_SOURCE if takes_source else ''}",
             epilog=_examples(*examples),
         )
         main.add_command(command)
@@ -96,25 +93,26 @@ def _command(
     return register
 
 
-def _do(work: Callable[["Job", "Say"], None], typed: dict[str, Any], **implied: Any) -> None:
+def _run(command: str, typed: dict[str, Any], **implied: Any) -> None:
     """Turn what was typed into a job, and run it. `implied` marks its recipe as this command's."""
-    from mlpviz.jobs.job import Job
-    from mlpviz.jobs.outputs import saving_recipe
-    from mlpviz.jobs.source import resolved
+    from mlpviz.cli import commands
+    from mlpviz.cli.job import Job
+    from mlpviz.cli.outputs import Echo, saving_recipe
+    from mlpviz.cli.sources import resolved
 
     source, vary = typed.pop("source"), _varied(typed.pop("vary", ()))
     outputs, bundle = list(dict.fromkeys(typed.pop("output", ()))), typed.pop("bundle", None)
     recipe = typed.pop("save_recipe")
     settings = {name: value for name, value in typed.items() if value is not None}
     sources = [source] if isinstance(source, str) else list(source)
-    job = resolved(Job(sources, settings, vary, outputs, bundle))
-    job.settings.update(implied | job.settings)
-    set_quiet(job.quiet)
+    job = resolved(Job.of(sources, settings, vary, outputs, bundle))
+    job = replace(job, settings=implied | job.settings)
+    set_quiet(job.output.quiet)
     # What a program will read has standard output to itself.
-    is_read = ReportSettings.among(job.settings).json or "format" in job.settings
-    say: Say = (lambda line: None) if job.quiet else partial(click.echo, err=is_read)
-    with saving_recipe(job, recipe, say):
-        work(job, say)
+    is_read = job.report.json or "format" in job.settings
+    echo: Echo = (lambda line: None) if job.output.quiet else partial(click.echo, err=is_read)
+    with saving_recipe(job, recipe, echo):
+        getattr(commands, command)(job, echo, click.echo)
 
 
 def _varied(pairs: Iterable[str]) -> dict[str, list[Any]]:
@@ -136,9 +134,7 @@ def _varied(pairs: Iterable[str]) -> dict[str, list[Any]]:
 )
 def render(**typed: Any) -> None:
     """Train if needed, then draw."""
-    from mlpviz.jobs import work
-
-    _do(partial(work.render, report=click.echo), typed)
+    _run("render", typed)
 
 
 @_command(
@@ -147,9 +143,7 @@ def render(**typed: Any) -> None:
 )
 def train(**typed: Any) -> None:
     """Train and record, without drawing."""
-    from mlpviz.jobs import work
-
-    _do(work.train, typed)
+    _run("train", typed)
 
 
 @_command(
@@ -159,9 +153,7 @@ def train(**typed: Any) -> None:
 )
 def compare(**typed: Any) -> None:
     """Film two to nine runs side by side."""
-    from mlpviz.jobs import work
-
-    _do(work.compare, typed)
+    _run("compare", typed)
 
 
 @_command(
@@ -170,9 +162,7 @@ def compare(**typed: Any) -> None:
 )
 def sweep(**typed: Any) -> None:
     """Count how many seeds solve the task, for each setting."""
-    from mlpviz.jobs import work
-
-    _do(partial(work.sweep, report=click.echo), typed, seeds=SweepSettings.seeds)
+    _run("sweep", typed, seeds=SweepSettings.seeds)
 
 
 @_command(
@@ -188,9 +178,7 @@ def sweep(**typed: Any) -> None:
 )
 def trace(**typed: Any) -> None:
     """Print every neuron's value for each row."""
-    from mlpviz.jobs import work
-
-    _do(lambda job, say: work.trace(job, click.echo), typed, format=ReportSettings.format)
+    _run("trace", typed, format=ReportSettings.format)
 
 
 @_command([click.Argument(["run_file"], type=click.Path(readable=False)), *_JSON], "info run.npz")
@@ -198,7 +186,8 @@ def info(run_file: str, **typed: Any) -> None:
     """Say what a run holds, and diagnose it."""
     import json
 
-    from mlpviz.run.file import load
+    pass
+    from mlpviz.run.run import load
     from mlpviz.run.summary import summary, summary_text
 
     run, as_json = load(run_file), ReportSettings.of(typed).json

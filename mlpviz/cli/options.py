@@ -14,7 +14,7 @@ _SECTIONS = ("Experiment", "Output", "Data", "Network", "Training", "Snapshots",
 
 
 class Flag(click.Option):
-    """Values stay text here, so that one parser serves flags, recipes and Python."""
+    """An option whose value stays text, so that one parser serves flags, recipes and Python."""
 
     def __init__(
         self, names: list[str], section: str, words: Sequence[str] = (), **about: Any
@@ -30,6 +30,8 @@ class Flag(click.Option):
 
 
 class GroupedCommand(click.Command):
+    """A command whose help lists its flags in sections."""
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for section in _SECTIONS:
             flags = [p for p in self.get_params(ctx) if getattr(p, "section", "Other") == section]

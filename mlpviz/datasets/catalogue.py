@@ -6,7 +6,7 @@ from typing import Any
 
 from mlpviz.base import limits
 from mlpviz.base.errors import MlpvizError, option, unknown
-from mlpviz.base.settings import DataSettings, TrainingSettings
+from mlpviz.base.settings import DataSettings, parsed
 from mlpviz.data.dataset import Dataset
 from mlpviz.datasets import classic, measured, playground
 
@@ -56,7 +56,7 @@ def load(name: str, seed: int = 0, **settings: Any) -> Dataset:
     if name not in _MAKERS:
         raise unknown("data set", name, _MAKERS)
     chosen = DataSettings.of(settings)
-    seed = TrainingSettings(seed=seed).seed
+    seed = parsed("seed", seed)
     shaping = {key: value for key, value in chosen.given().items() if key not in _FOR_ANY_SET}
     accepted = inspect.signature(_MAKERS[name]).parameters
     for key in shaping.keys() - accepted:

@@ -7,10 +7,16 @@ from mlpviz.base.errors import MlpvizError
 from mlpviz.base.progress import log
 from mlpviz.base.settings import DataSettings, PictureSettings, TrainingSettings, check_known, takes
 from mlpviz.data.dataset import Dataset
-from mlpviz.experiments.clock import shared_clock, thinned_together, train_by_clock
-from mlpviz.experiments.rehearsal import rehearse, untrained
-from mlpviz.experiments.variants import DataMaker, from_dataset, variants
-from mlpviz.run.reel import DEFAULT_FRAMES
+from mlpviz.experiments.alignment import shared_schedule, thinned_together, train_on_schedule
+from mlpviz.experiments.variants import (
+    DataMaker,
+    Variant,
+    checked_vary,
+    from_dataset,
+    untrained,
+    validate_scene,
+    variants,
+)
 from mlpviz.run.run import Run
 from mlpviz.scene.comparison import check_run_count
 from mlpviz.scene.scene import Scene
@@ -40,10 +46,13 @@ def compare(
         )
         return Scene(runs, **settings)
     check_known(settings, DataSettings, TrainingSettings, PictureSettings)
-    picture = PictureSettings.among(settings).given()
-    trainers = rivals(from_dataset(subject), vary, settings)
-    rehearse({name: untrained(trainer) for name, trainer in trainers.items()}, picture)
-    return Scene(side_by_side(train_rivals(trainers, quiet)), **picture)
+    picture = PictureSettings.among(settings)
+    tried = variants(
+        checked_vary(vary), DataSettings.among(settings), TrainingSettings.among(settings)
+    )
+    trainers = matched_trainers(from_dataset(subject), tried)
+    validate_scene({name: untrained(trainer) for name, trainer in trainers.items()}, picture)
+    return Scene.of(side_by_side(train_all(trainers, quiet)), picture)
 
 
 def side_by_side(runs: dict[str, Run]) -> dict[str, Run] | Run:
@@ -51,11 +60,8 @@ def side_by_side(runs: dict[str, Run]) -> dict[str, Run] | Run:
     return runs if len(runs) > 1 else next(iter(runs.values()))
 
 
-def rivals(
-    make_data: DataMaker, vary: Mapping[str, Any] | None, settings: Mapping[str, Any]
-) -> dict[str, Trainer]:
+def matched_trainers(make_data: DataMaker, tried: Sequence[Variant]) -> dict[str, Trainer]:
     """Trainers that differ only in what is varied: what is left open is settled once for all."""
-    tried = variants(vary, settings)
     check_run_count(len(tried))
     plans = [variant.trainer(make_data).plan for variant in tried]
     shared: dict[str, Any] = {
@@ -68,15 +74,15 @@ def rivals(
     return {variant.name: variant.trainer(make_data, **shared) for variant in tried}
 
 
-def train_rivals(
+def train_all(
     trainers: Mapping[str, Trainer], quiet: bool = False, required: Sequence[float] = ()
 ) -> dict[str, Run]:
     """Ctrl-C keeps the runs so far: fewer than were asked for, or the last one cut short."""
     everyone = list(trainers.values())
-    clock, runs = shared_clock(everyone, len(everyone)), []
+    schedule, runs = shared_schedule(everyone, len(everyone), required), []
     for trainer in everyone:
         try:
-            runs.append(train_by_clock(trainer, clock, quiet, required))
+            runs.append(train_on_schedule(trainer, schedule, quiet))
         except KeyboardInterrupt:
             if not runs:
                 raise
@@ -85,6 +91,4 @@ def train_rivals(
         if runs[-1].stopped == "interrupted":
             warn_if_interrupted(runs[-1])
             break
-    if clock is not None:
-        runs = thinned_together(runs, everyone[0].asked.frames or DEFAULT_FRAMES, required)
-    return dict(zip(trainers, runs, strict=False))
+    return dict(zip(trainers, thinned_together(runs, schedule), strict=False))

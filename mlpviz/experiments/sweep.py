@@ -2,29 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import signal
+import threading
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from mlpviz.base import limits
+from mlpviz.base import limits, words
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.progress import log, progress
 from mlpviz.base.settings import (
     DataSettings,
-    OutputSettings,
+    PictureSettings,
     SweepSettings,
     TrainingSettings,
     check_known,
     takes,
 )
 from mlpviz.data.dataset import Dataset
-from mlpviz.experiments import tally
-from mlpviz.experiments.clock import shared_clock, thinned_together, train_by_clock
-from mlpviz.experiments.rehearsal import rehearse, untrained
-from mlpviz.experiments.tally import Tally, Trial
-from mlpviz.experiments.variants import DataMaker, Variant, from_dataset, variants
-from mlpviz.experiments.workers import in_parallel
+from mlpviz.experiments.alignment import shared_schedule, thinned_together, train_on_schedule
+from mlpviz.experiments.tally import Tally, Trial, final_score, tally, tally_table
+from mlpviz.experiments.variants import (
+    DataMaker,
+    Variant,
+    checked_vary,
+    from_dataset,
+    untrained,
+    validate_scene,
+    variants,
+)
 from mlpviz.run.differences import unstated
-from mlpviz.run.reel import DEFAULT_FRAMES
+from mlpviz.run.run import Run
+from mlpviz.run.schedule import DEFAULT_FRAMES, Schedule
 from mlpviz.training.trainer import Trainer
 
 if TYPE_CHECKING:
@@ -36,7 +48,7 @@ _SHOWN_VALUES = 100_000_000
 
 
 class Sweep(list[Tally]):
-    """One dictionary for each setting. It prints as a table; `scene()` draws the first seeds."""
+    """The result of a sweep: a dictionary for each setting. It prints as a table."""
 
     def __init__(
         self,
@@ -44,7 +56,7 @@ class Sweep(list[Tally]):
         trials: Sequence[Trial],
         trainers: Sequence[Trainer],
         interrupted: bool,
-        required: Sequence[float],
+        schedule: Schedule,
     ) -> None:
         first, chosen = trainers[0], [trainer.plan.settings(trainer.asked) for trainer in trainers]
         names = [variant.name for variant in tried]
@@ -53,35 +65,38 @@ class Sweep(list[Tally]):
         self._trials: list[list[Trial]] = [[] for _ in tried]
         for trial in sorted(trials, key=lambda trial: trial.seed):
             self._trials[trial.variant].append(trial)
-        self._is_regression, self._asked = first.data.is_regression, first.asked
-        self.interrupted, self._required = interrupted, required
-        super().__init__(map(tally.tally, (variant.varied for variant in tried), self._trials))
+        self._is_regression = first.data.is_regression
+        self.interrupted, self._schedule = interrupted, schedule
+        super().__init__(map(tally, (variant.varied for variant in tried), self._trials))
 
     def scene(self, **settings: Any) -> Scene:
         """A sheet of boundaries: final as a still, or all learning at once as a film."""
         from mlpviz.scene.scene import Scene
 
+        return Scene(self.sheet(), **settings)
+
+    def sheet(self) -> dict[str, dict[str, Run]]:
+        """The runs that were kept, by setting and by seed."""
         _SHEET.check(len(self))
         runs = [trial.run for trials in self._trials for trial in trials if trial.run]
         if not runs:
             raise MlpvizError("No seed has finished, so there is nothing to draw. Sweep again.")
-        if self._asked.every is None:
-            runs = thinned_together(runs, self._asked.frames or DEFAULT_FRAMES, self._required)
-        thinned, groups = iter(runs), {}
+        thinned, groups = iter(thinned_together(runs, self._schedule)), {}
         for name, found, trials in zip(self._names, self, self._trials, strict=True):
             shown = {f"seed {trial.seed}": next(thinned) for trial in trials if trial.run}
             heading = f"{found['solved']:,} of {found['seeds']:,} seeds solve it"
-            heading += f" (the first {len(shown)} are shown)" * (len(shown) < len(trials))
+            if len(shown) < len(trials):
+                heading += f" (the first {len(shown)} are shown)"
             if shown:
                 groups[f"{name}: {heading}" if name else heading] = shown
-        return Scene(groups, **settings)
+        return groups
 
     @property
     def has_pictures(self) -> bool:
         return any(trial.run for trials in self._trials for trial in trials)
 
     def __repr__(self) -> str:
-        return tally.table(self._names, self, self._is_regression)
+        return tally_table(self._names, self, self._is_regression)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(repr(self))
@@ -97,23 +112,26 @@ def sweep(
     Ctrl-C keeps the seeds that have finished.
     """
     check_known(settings, SweepSettings, DataSettings, TrainingSettings)
-    return run_sweep(from_dataset(data), vary, settings, quiet)
+    tried = variants(
+        checked_vary(vary), DataSettings.among(settings), TrainingSettings.among(settings)
+    )
+    return run_sweep(from_dataset(data), tried, SweepSettings.among(settings), quiet)
 
 
 def run_sweep(
     make_data: DataMaker,
-    vary: Mapping[str, Any] | None,
-    settings: Mapping[str, Any],
+    tried: Sequence[Variant],
+    chosen: SweepSettings,
     quiet: bool,
-    picture: Mapping[str, Any] | None = None,
+    picture: PictureSettings | None = None,
+    required: Sequence[float] = (),
 ) -> Sweep:
     """`picture` holds the settings of a sheet that will follow, to be checked first."""
     from joblib import delayed
 
-    chosen, tried = SweepSettings.among(settings), variants(vary, settings)
     if "seed" in tried[0].varied:
         raise MlpvizError(f"A sweep varies the seed by itself. Set {option('seeds')} instead.")
-    total, required = len(tried) * chosen.seeds, OutputSettings.among(settings).at_epoch or ()
+    total = len(tried) * chosen.seeds
     limits.TRIALS.check(total)
     trainers = [variant.trainer(make_data) for variant in tried]
     if any(t.data.is_regression for t in trainers) and chosen.target == 1:
@@ -126,14 +144,14 @@ def run_sweep(
     if picture is not None:
         _SHEET.check(len(tried))
         sheet = {v.name: {"": untrained(t)} for v, t in zip(tried, trainers, strict=True)}
-        rehearse(sheet, picture)
-    clock = shared_clock(trainers, max(min(shown, chosen.seeds) * len(tried), 1))
+        validate_scene(sheet, picture)
+    schedule = shared_schedule(trainers, max(min(shown, chosen.seeds) * len(tried), 1), required)
 
     def tasks() -> Iterator[Any]:
         for count in range(chosen.seeds):
             for index, variant in enumerate(tried):
                 trainer = variant.trainer(make_data, seed=trainers[0].plan.seed + count)
-                yield delayed(_trial)(index, trainer, clock, chosen.target, count < shown, required)
+                yield delayed(_trial)(index, trainer, schedule, chosen.target, count < shown)
 
     trials: list[Trial] = []
     try:
@@ -146,21 +164,55 @@ def run_sweep(
                 show(len(trials))
     except KeyboardInterrupt:
         log.warning(f"The sweep was interrupted. {len(trials):,} of {total:,} runs are counted.")
-    return Sweep(tried, trials, trainers, len(trials) < total, required)
+    return Sweep(tried, trials, trainers, len(trials) < total, schedule)
 
 
-def _trial(
-    variant: int,
-    trainer: Trainer,
-    clock: list[float] | None,
-    target: float,
-    keep: bool,
-    required: Sequence[float],
-) -> Trial:
-    # A run that is only counted needs few snapshots.
-    run = train_by_clock(trainer, clock if keep or not clock else clock[::16], True, required)
+def _trial(variant: int, trainer: Trainer, schedule: Schedule, target: float, keep: bool) -> Trial:
+    sparse = replace(
+        schedule, epochs=schedule.epochs[::16]
+    )  # Enough for a run that is only counted.
+    run = train_on_schedule(trainer, schedule if keep else sparse, quiet=True)
     if run.stopped == "interrupted":
         raise KeyboardInterrupt
-    score, solved_at = tally.judge(run, target)
+    score, solved_at = final_score(run, target)
     diverged = run.stopped == "diverged"
     return Trial(variant, trainer.plan.seed, score, solved_at, diverged, run if keep else None)
+
+
+@contextmanager
+def in_parallel(tasks: Iterable[Any], count: int, workers: int | None) -> Iterator[Iterator[Any]]:
+    """Yield the results of `count` delayed calls, as they finish. Leaving ends the workers."""
+    from joblib import Parallel, cpu_count
+
+    # Each process holds its own libraries and data, so spare ones only use up memory.
+    cores = cpu_count()
+    if workers and workers > cores:
+        log.warning(f"{option('workers', workers)} is lowered to the {words.count(cores, 'core')}.")
+    parallel = Parallel(min(workers or cores, cores, count), return_as="generator_unordered")
+    results = None
+    try:
+        with _ignoring_ctrl_c():
+            results = parallel(tasks)
+        yield results
+    except BrokenExecutor:
+        raise MlpvizError(
+            f"A worker was killed, perhaps for lack of memory. Try {option('workers', 1)}."
+        ) from None
+    finally:
+        if results is not None:
+            with warnings.catch_warnings(action="ignore"):  # About the tasks that are dropped.
+                results.close()
+
+
+@contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """Ctrl-C reaches every process of a terminal. Workers that start here inherit ignoring it."""
+    usual = signal.getsignal(signal.SIGINT)
+    if usual is None or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)

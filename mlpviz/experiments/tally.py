@@ -14,7 +14,7 @@ _Z = statistics.NormalDist().inv_cdf(0.975)
 
 
 class Trial(NamedTuple):
-    """`solved_at` is the epoch from which the target held to the end, if it did."""
+    """One training of a sweep. `solved_at` is the epoch from which the target held, if it did."""
 
     variant: int
     seed: int
@@ -25,7 +25,7 @@ class Trial(NamedTuple):
 
 
 class Tally(TypedDict):
-    """`accuracy` is the mean final training accuracy, or R² for a regression."""
+    """The counts for one setting. `accuracy` is the mean final training accuracy, or R²."""
 
     settings: dict[str, Any]
     seeds: int
@@ -37,7 +37,7 @@ class Tally(TypedDict):
     solved_seeds: list[int]
 
 
-def judge(run: Run, target: float) -> tuple[float, float | None]:
+def final_score(run: Run, target: float) -> tuple[float, float | None]:
     """The final score, and the epoch from which it stayed on target."""
     scores = run.metrics["r2" if run.data.is_regression else "accuracy"]
     missed = np.flatnonzero(scores < target - 1e-12)
@@ -71,7 +71,7 @@ def wilson(successes: int, tries: int) -> list[float]:
     return [middle - spread if successes else 0.0, middle + spread if successes < tries else 1.0]
 
 
-def table(names: Sequence[str], tallies: Sequence[Tally], is_regression: bool) -> str:
+def tally_table(names: Sequence[str], tallies: Sequence[Tally], is_regression: bool) -> str:
     score = "Mean R²" if is_regression else "Mean accuracy"
     rows = [("Setting", "Solved", "95% interval", "Median epochs", score, "")]
     for name, found in zip(names, tallies, strict=True):

@@ -1,52 +1,63 @@
-"""The combinations of settings that an experiment tries."""
+"""The combinations of settings that an experiment tries, and the checks before any is trained."""
 
 import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from itertools import product
+from dataclasses import replace
+from itertools import product, starmap
 from typing import Any, NamedTuple
 
 from mlpviz.base import limits
 from mlpviz.base.errors import MlpvizError, option, unknown
 from mlpviz.base.progress import log
-from mlpviz.base.settings import GROUPS, VARIABLE, DataSettings, TrainingSettings
+from mlpviz.base.settings import (
+    GROUPS,
+    VARIABLE,
+    DataSettings,
+    PictureSettings,
+    TrainingSettings,
+    parsed,
+)
 from mlpviz.data.dataset import Dataset
 from mlpviz.run.differences import spoken
+from mlpviz.run.run import Run
 from mlpviz.training.trainer import Trainer
 
-# Gives the data for a set of data settings and a seed.
-DataMaker = Callable[[Mapping[str, Any]], Dataset]
+DataMaker = Callable[[DataSettings, int], Dataset]  # It also takes the seed.
 
 
 class Variant(NamedTuple):
-    """`varied` is what sets it apart, and `settings` is all that it trains with."""
+    """One combination of settings. `varied` is what sets it apart from the others."""
 
     name: str
     varied: dict[str, Any]
-    settings: dict[str, Any]
+    data: DataSettings
+    training: TrainingSettings
 
     def trainer(self, make_data: DataMaker, **changes: Any) -> Trainer:
-        settings = self.settings | changes
-        training = {name: settings[name] for name in TrainingSettings.names() if name in settings}
-        return Trainer(make_data(settings), **training)
+        training = replace(self.training, **changes)
+        return Trainer(make_data(self.data, training.seed), training)
 
 
-def variants(vary: Mapping[str, Any] | None, shared: Mapping[str, Any]) -> list[Variant]:
-    """Every combination of the varied values, each checked."""
+def checked_vary(vary: Any) -> dict[str, list[Any]]:
+    """For each setting to vary, its different values, checked."""
     if not isinstance(vary, Mapping | None):
         raise MlpvizError(f'vary takes lists by name, as in {{"lr": [0.01, 0.1]}}; got {vary!r}.')
     named = {str(name).replace("-", "_"): values for name, values in (vary or {}).items()}
-    choices = {name: checked_values(name, values) for name, values in named.items()}
-    limits.TRIALS.check(math.prod(map(len, choices.values())))
-    for name in choices:
-        if shared.get(name) is not None:
-            log.warning(f"{option(name)} is varied, so its fixed value is not used.")
-    combinations = [dict(zip(choices, row, strict=True)) for row in product(*choices.values())]
-    names = distinct(
-        [", ".join(spoken(*setting) for setting in varied.items()) for varied in combinations]
-    )
+    return {name: checked_values(name, values) for name, values in named.items()}
+
+
+def variants(
+    vary: Mapping[str, list[Any]], data: DataSettings, training: TrainingSettings
+) -> list[Variant]:
+    """Every combination of the checked values in `vary`, laid over the other settings."""
+    limits.TRIALS.check(math.prod(map(len, vary.values())))
+    for name in vary.keys() & (data.given() | training.given()):
+        log.warning(f"{option(name)} is varied, so its fixed value is not used.")
+    combinations = [dict(zip(vary, row, strict=True)) for row in product(*vary.values())]
+    names = distinct([", ".join(starmap(spoken, varied.items())) for varied in combinations])
     return [
-        Variant(name, varied, {**shared, **varied})
+        Variant(name, varied, data.changed(varied), training.changed(varied))
         for name, varied in zip(names, combinations, strict=True)
     ]
 
@@ -63,11 +74,10 @@ def checked_values(name: str, values: Any) -> list[Any]:
     values = values.tolist() if hasattr(values, "tolist") else values
     if not isinstance(values, list | tuple | range) or not values:
         raise MlpvizError(f"{option('vary')} takes a list of values for {name}; got {values!r}.")
-    group = DataSettings if name in DataSettings.names() else TrainingSettings
     checked = []
     for value in values:
         try:
-            checked.append(getattr(group.of({name: value}), name))
+            checked.append(parsed(name, value))
         except MlpvizError as error:
             if not (isinstance(value, str) and "," in value):
                 raise
@@ -88,13 +98,27 @@ def from_dataset(data: Dataset) -> DataMaker:
     if not isinstance(data, Dataset):
         raise MlpvizError(f"Expected a Dataset, as in Dataset(X, y); got {type(data).__name__}.")
 
-    def make(settings: Mapping[str, Any]) -> Dataset:
-        chosen = DataSettings.among(settings)
+    def make(chosen: DataSettings, seed: int) -> Dataset:
         for name in chosen.given().keys() - {"features", "classes", "holdout"}:
             raise MlpvizError(
                 f"{name} shapes a data set as it is made, and this one is made already. Train on "
                 "each data set yourself, and pass the runs to compare."
             )
-        return data.narrowed(chosen, TrainingSettings.among(settings).seed)
+        return data.narrowed(chosen, seed)
 
     return make
+
+
+def untrained(trainer: Trainer) -> Run:
+    return Run(trainer.data, [0], [trainer.plan.start])
+
+
+def validate_scene(subject: Any, picture: PictureSettings) -> int:
+    """Try a figure on untrained runs, so that a bad setting costs no training. Give its frames."""
+    from mlpviz.scene.scene import Scene
+
+    # Whether a plane is faithful enough for maps depends on what the network will learn.
+    scene = Scene.of(subject, replace(picture, node_maps=False))
+    if picture.edge_labels:
+        scene.figure()  # How many edges there are to label depends on the layout.
+    return len(scene)

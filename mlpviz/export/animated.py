@@ -32,7 +32,7 @@ class Patch(NamedTuple):
 
     left: int
     top: int
-    picture: Image.Image  # In the film's palette; clear where the deltas is already right.
+    picture: Image.Image  # In the film's palette; clear where the frame before is already right.
 
 
 class DeltaEncoder:

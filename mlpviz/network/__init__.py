@@ -1,1 +1,1 @@
-"""The multilayer perceptron as plain weights, and its forward pass."""
+"""The multilayer perceptron: weights, the forward pass, losses and backpropagation."""

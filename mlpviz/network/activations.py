@@ -13,7 +13,7 @@ from mlpviz.base.errors import MlpvizError, unknown
 
 @dataclass(frozen=True)
 class Activation:
-    """`slope(z, a)` also takes the value, which is often the cheaper way to it."""
+    """An activation function. `slope(z, a)` also takes the value, often the quicker way."""
 
     name: str
     value: Callable[[Array], Array]

@@ -25,7 +25,7 @@ TERMS: dict[str, Callable[[Array, Array], Array]] = {
 
 @dataclass(frozen=True, eq=False)
 class InputMap:
-    """x -> (terms(x) - center) / scale. With no terms, the features are taken as they are."""
+    """The map x -> (terms(x) - center) / scale. With no terms, features are taken as they are."""
 
     center: Array
     scale: Array

@@ -5,38 +5,38 @@ Layer l turns the values a of the layer before into sums z = a @ W + b and value
 
 from __future__ import annotations
 
+import json
 import math
 from collections.abc import Sequence, Sized
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from mlpviz.base import limits, words
 from mlpviz.base.arrays import Array
-from mlpviz.base.errors import MlpvizError, option
-from mlpviz.base.files import PathLike
+from mlpviz.base.errors import MlpvizError, option, unknown
+from mlpviz.base.files import PathLike, read_bytes, refuse_other_kind, require_suffix, write_text
+from mlpviz.base.settings import parsed
 from mlpviz.data.columns import to_numpy
-from mlpviz.network.activations import activation, sigmoid, softmax
+from mlpviz.network import backprop
+from mlpviz.network.activations import Activation, activation, sigmoid, softmax
+from mlpviz.network.backprop import Gradients, Pass
 from mlpviz.network.inputs import InputMap
+from mlpviz.network.losses import loss_named
 
 _BLOCK_VALUES = 200_000  # Rows go through in blocks that stay in the processor's cache.
 MOST_DOUBLES = 100_000  # With more parameters, long work is done in single precision.
+_TRAINABLE_OUTPUTS = ("sigmoid", "softmax", "tanh", "linear")
 _MILD_SHIFT = 10  # In deviations. Folding a larger one into the bias would lose digits.
-
-
-class Pass(NamedTuple):
-    """Every layer's sums z and values a, each of shape (rows, units). The output layer is last."""
-
-    sums: list[Array]
-    values: list[Array]
+_REQUIRED = ("weights", "biases", "activations")
 
 
 class Network:
-    """An input map, then dense layers with weights of shape (in, out) and one activation each.
+    """A multilayer perceptron: an input map, then dense layers with one activation each.
 
-    One output that is `linear` makes a regression; any other single output scores the second of
-    two classes; several outputs score one class each.
+    Weights have shape (in, out). One output that is `linear` makes a regression; any other single
+    output scores the second of two classes; several outputs score one class each.
     """
 
     def __init__(
@@ -134,6 +134,30 @@ class Network:
         """An index into the classes for each point, or the value for a regression."""
         return decide(self.outputs(X))
 
+    def gradients(self, X: Any, y: Any, loss: str | None = None) -> Gradients:
+        """The gradient of the mean loss over these rows, shaped like the weights and biases.
+
+        `y` holds class indices, as `data.y` does, or a regression's values. The loss is
+        cross-entropy for classes and squared error for a regression, unless given.
+        """
+        inputs = self.input_map(as_rows(X, self.features))
+        targets, activations = self._targets(y, len(inputs)), self.trained_activations()
+        result = backprop.forward(self.weights, self.biases, activations, inputs)
+        chosen = loss_named(parsed("loss", loss), is_regression=not self.class_count)
+        delta = chosen.delta(activations[-1], result.sums[-1], result.values[-1], targets)
+        return backprop.backward(self.weights, activations, inputs, result, delta / len(inputs))
+
+    def trained_activations(self) -> list[Activation]:
+        """Each layer's activation as a loss sees it: plain scores for classes get a softmax."""
+        *hidden, last = self.activations
+        if last not in _TRAINABLE_OUTPUTS:
+            raise MlpvizError(
+                f"An output layer of {last} cannot be trained. "
+                f"Use one of: {', '.join(_TRAINABLE_OUTPUTS)}."
+            )
+        last = "softmax" if self.class_count and last == "linear" else last
+        return [activation(name) for name in (*hidden, last)]
+
     def without(self, layer: int, unit: int) -> Network:
         """The network with one hidden neuron (both counted from 1) cut off from the next layer."""
         if not (1 <= layer <= len(self.hidden) and 1 <= unit <= self.hidden[layer - 1]):
@@ -157,20 +181,44 @@ class Network:
 
     def save(self, path: PathLike) -> None:
         """Write the weights as JSON, acting on the data as it is."""
-        from mlpviz.network.weights_file import write_weights
-
-        write_weights(self, path)
+        check_weights_path(path)
+        plain = self.unscaled()
+        fields = {
+            "weights": [matrix.tolist() for matrix in plain.weights],
+            "biases": [bias.tolist() for bias in plain.biases],
+            "activations": list(plain.activations),
+            "inputs": list(plain.input_map.terms),
+        }
+        lines = [f'  "{key}": {json.dumps(value)}' for key, value in fields.items() if value]
+        write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
 
     @staticmethod
     def load(path: PathLike) -> Network:
-        from mlpviz.network.weights_file import read_weights
-
-        return read_weights(path)
+        """Read a weights file."""
+        content = read_bytes(path)
+        try:
+            return _from_fields(json.loads(content))
+        except MlpvizError as error:
+            raise MlpvizError(f"{path}: {error}") from None
+        except (ValueError, RecursionError) as error:
+            raise MlpvizError(f"{path} is not valid JSON: {error}.") from None
 
     def __repr__(self) -> str:
         shape = "-".join(map(str, self.sizes))
         parameters = words.count(self.parameter_count, "parameter")
         return f"<Network {shape}: {', '.join(self.activations)}; {parameters}>"
+
+    def _targets(self, y: Any, rows: int) -> Array:
+        targets = to_numpy(y).reshape(-1)
+        if len(targets) != rows or not rows:
+            raise MlpvizError(f"Give one target for each of the {rows:,} rows; got {len(targets)}.")
+        allowed = np.arange(self.class_count) if self.class_count else targets
+        if targets.dtype.kind not in "biuf" or not np.isin(targets, allowed).all():
+            wanted = (
+                f"class numbers up to {self.class_count - 1}" if self.class_count else "numbers"
+            )
+            raise MlpvizError(f"The targets must be {wanted}, as in data.y.")
+        return targets.astype(np.float64)
 
     def _gains_from_folding(self) -> bool:
         """Scaling wide rows costs more than the first layer, into which it can be folded."""
@@ -277,3 +325,23 @@ def _frozen(values: Any, kind: str, layer: int, dimensions: int) -> Array:
         raise MlpvizError(f"The {kind} of layer {layer} must be {form}, of finite numbers.")
     array.flags.writeable = False
     return array
+
+
+def check_weights_path(path: PathLike) -> None:
+    require_suffix(path, ".json", "A weights file")
+    refuse_other_kind(path, "a weights file", lambda existing: bool(Network.load(existing)))
+
+
+def _from_fields(fields: object) -> Network:
+    if isinstance(fields, dict):
+        for key in fields.keys() - {*_REQUIRED, "inputs"}:
+            raise unknown("key", key, [*_REQUIRED, "inputs"])
+    if not (
+        isinstance(fields, dict)
+        and fields.keys() >= set(_REQUIRED)
+        and all(isinstance(value, list) for value in fields.values())
+    ):
+        raise MlpvizError('Expected an object with the lists "weights", "biases", "activations".')
+    terms = [str(term) for term in fields.get("inputs", ())]
+    input_map = InputMap.identity(2, terms) if terms else None
+    return Network(fields["weights"], fields["biases"], fields["activations"], input_map)

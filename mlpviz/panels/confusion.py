@@ -6,25 +6,22 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.data.points import thin
-from mlpviz.look import color
-from mlpviz.look.look import SMALLEST_TEXT
-from mlpviz.look.slot import FIELD, Slot, reword
-from mlpviz.look.ticks import Ticks
-from mlpviz.panels.frame import Frame
-from mlpviz.panels.panel import Standard, Update
-from mlpviz.panels.parts.plane_axes import limited_axes
-from mlpviz.panels.view import View
-from mlpviz.run.sampled import Sampled
+from mlpviz.panels.base import BasePanel, Update
+from mlpviz.panels.parts.axes import limited_axes
+from mlpviz.panels.view import Frame, View
+from mlpviz.style import color
+from mlpviz.style.look import SMALLEST_TEXT
+from mlpviz.style.slot import FIELD, Slot, reword
+from mlpviz.style.ticks import Ticks
 
 _MOST_ROWS = 10_000
 
 
 @dataclass(frozen=True)
-class Confusion(Standard):
-    """Counts for the test rows, or for the training rows if there are none."""
+class Confusion(BasePanel):
+    """A confusion matrix of the test rows, or of the training rows if there are none."""
 
-    name = "confusion"
+    name, alt = "confusion", "a confusion matrix"
 
     def check(self, view: View) -> None:
         if view.data.is_regression:
@@ -79,11 +76,6 @@ class Confusion(Standard):
 
 def _rows(view: View) -> tuple[Array, Array, str]:
     part = view.data.test or view.data
-    if isinstance(view.final, Sampled):
-        known = view.points.is_test == bool(view.data.test)
-        X, y = view.points.X[known], view.points.y[known]
-    else:
-        rows = thin(part.groups(), _MOST_ROWS)
-        X, y = part.X[rows], part.y[rows]
+    X, y = view.final.known_rows(view.data, bool(view.data.test), _MOST_ROWS)
     share = f"{len(y):,}" + (f" of {len(part):,}" if len(y) < len(part) else "")
     return X, y, f"{share} {'test' if view.data.test else 'training'} rows"

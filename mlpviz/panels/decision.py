@@ -1,131 +1,119 @@
-"""The panels that show input space: the decision region, its linear pieces, and the data alone."""
+"""The decision region."""
 
 from dataclasses import dataclass
 
+import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
+from matplotlib.transforms import Affine2D
 
-from mlpviz.base.errors import MlpvizError, option
-from mlpviz.look import color
-from mlpviz.look.slot import LINES, UNDERLINE, Slot
-from mlpviz.network.activations import activation
-from mlpviz.panels.frame import Frame
-from mlpviz.panels.mesh import joined
-from mlpviz.panels.panel import Standard, Update, together
-from mlpviz.panels.parts.badges import NumberedLines, shows_lines
-from mlpviz.panels.parts.curves import curve_along
-from mlpviz.panels.parts.dots import Dots, Rings
+from mlpviz.base.arrays import Array
+from mlpviz.geometry.contours import joined
+from mlpviz.geometry.piles import Piles
+from mlpviz.panels.base import BasePanel, Update, combined
+from mlpviz.panels.parts.axes import empty_line, plane_axes
+from mlpviz.panels.parts.dots import Dots
 from mlpviz.panels.parts.firing import threshold
-from mlpviz.panels.parts.lines import empty_line
-from mlpviz.panels.parts.plane_axes import plane_axes
-from mlpviz.panels.parts.shading import OutputShading
-from mlpviz.panels.sweeping import grid_shape
-from mlpviz.panels.view import View
+from mlpviz.panels.parts.region import mount_region
+from mlpviz.panels.view import Frame, View
+from mlpviz.style.slot import BADGES, UNDERLINE, Slot, reword
 
-_MOST_CREASES = 64  # In each layer.
+_MOST_LINES = 6
 _LINES_FROM = 9  # In a panel under this many text sizes, dashed lines would be clutter.
+_STRAIGHT_GRID = (2, 2)  # A first-layer line is straight, so the corners fix it.
+_CURVED_GRID = (60, 80)
 
 
 @dataclass(frozen=True)
-class Decision(Standard):
+class Decision(BasePanel):
     """What the network answers everywhere, under the points."""
 
-    name = "decision"
-    shows_plane = shows_points = rings_wrong = True
+    shading: str | None = None
+    lines: bool | None = None
+
+    name, alt, shape = "decision", "the network's answer across input space", "plane"
+    shows_points = rings_wrong = yields_caption = True
 
     def caption(self, view: View) -> str:
         if view.data.is_regression:
             return "" if view.is_curve else "Shading is the prediction; points are the targets."
-        return "Dashed lines show where each neuron starts to fire." if shows_lines(view) else ""
+        return (
+            "Dashed lines show where each neuron starts to fire." if self._has_lines(view) else ""
+        )
 
     def mount(self, slot: Slot, view: View) -> Update:
         ax = plane_axes(slot, view, self.name, "Fitted curve" if view.is_curve else "Input space")
         dots = Dots(ax, slot, view, view.places)
-        updates = [_mount_region(ax, slot, view, dots)]
-        if shows_lines(view) and min(ax.bbox.size) > _LINES_FROM * slot.look.text * (1 + slot.bare):
-            updates.append(NumberedLines(ax, slot, view, dots.piles).show)
-        return together(updates)
+        updates = [mount_region(ax, slot, view, dots, self.option("shading", view))]
+        least_side = _LINES_FROM * slot.look.text * (2 if slot.bare else 1)
+        if self._has_lines(view) and min(ax.bbox.size) > least_side:
+            updates.append(_NumberedLines(ax, slot, view, dots.piles).show)
+        return combined(updates)
+
+    def _has_lines(self, view: View) -> bool:
+        hidden = view.final.hidden
+        is_few = bool(hidden) and hidden[0] <= _MOST_LINES and view.final.activations[0] != "sine"
+        return is_few and self.option("lines", view) and not view.is_curve
 
 
-@dataclass(frozen=True)
-class Partition(Standard):
-    """Every neuron's bent line over the region. Between the lines, the network is linear."""
+class _NumberedLines:
+    """The first layer's dashed lines, each with its neuron's number."""
 
-    name = "partition"
-    shows_plane = shows_points = rings_wrong = True
+    def __init__(self, ax: Axes, slot: Slot, view: View, piles: Piles) -> None:
+        self._piles = piles
+        look, theme = slot.look, view.theme
+        self._slot, self._height = slot, slot.figure.bbox.height
+        self._units = [u for u in range(view.final.known_widths[0]) if not view.is_removed((0, u))]
+        straight = view.final.network is not None and view.final.network.input_map.is_affine
+        self._shape = _STRAIGHT_GRID if straight else _CURVED_GRID
+        self._diameter = 1.55 * look.small
+        self._to_pixels = Affine2D(ax.transData.get_matrix())
+        self._room = tuple(ax.bbox.padded(-0.8 * self._diameter).extents)
+        width, dashes = max(1.7 * look.unit, 1), (7 * look.unit + 1, 5 * look.unit + 1)
+        self._lines = empty_line(ax, theme.muted, width, UNDERLINE, dashes=dashes)
+        (self._discs,) = ax.plot(
+            [],
+            [],
+            "o",
+            markersize=self._diameter,
+            markerfacecolor=theme.background,
+            markeredgecolor=theme.muted,
+            markeredgewidth=max(1.5 * look.unit, 1),
+            zorder=BADGES,
+        )
+        has_room = min(ax.bbox.size) > 7 * self._diameter
+        self._numbers = {
+            unit: slot.write_centred(0, 0, size=look.small, bold=True, ax=ax)
+            for unit in self._units
+            if has_room
+        }
 
-    def check(self, view: View) -> None:
-        view.run.weighted("The partition panel")
-        hidden = view.final.activations[: len(view.final.hidden)]
-        if not hidden or not all(n == "step" or activation(n).piecewise_linear for n in hidden):
-            raise MlpvizError(
-                "The partition panel shows the flat pieces of a piecewise-linear network, and "
-                f"this one has none. Train hidden layers with {option('activation', 'relu')}."
-            )
+    def show(self, frame: Frame) -> None:
+        field = frame.field(self._shape, neurons=True)
+        lines = {unit: threshold(frame, field, (0, unit)) for unit in self._units}
+        self._lines.set_data(joined(list(lines.values())).T)
+        taken: list[Array] = []
+        for unit, number in self._numbers.items():
+            place = self._free_place(self._to_pixels.transform(lines[unit]), taken)
+            reword(number, "" if place is None else str(unit + 1))
+            if place is not None:
+                self._slot.centre(number, place[0], self._height - place[1])
+                taken.append(place)
+        self._discs.set_data(self._to_pixels.inverted().transform(np.reshape(taken, (-1, 2))).T)
 
-    def caption(self, view: View) -> str:
-        later = f" ({view.theme.negative_name}: later layers)" * (len(view.final.hidden) > 1)
-        return f"Each thin line is one neuron's hinge{later}. Between them, all is linear."
-
-    def mount(self, slot: Slot, view: View) -> Update:
-        theme, layers = view.theme, range(len(view.final.hidden))
-        units = [view.most_influential(layer, _MOST_CREASES) for layer in layers]
-        ax = plane_axes(slot, view, self.name, "Linear pieces")
-        shown, total = sum(map(len, units)), sum(view.final.hidden)
-        if shown < total:
-            left, top = ax.bbox.x0, slot.figure.bbox.height - ax.bbox.y1
-            size = slot.look.small
-            slot.write(
-                left + size / 2, top + 1.3 * size, f"{shown} of {total:,} neurons", size, ax=ax
-            )
-        shades = [
-            color.mix(theme.muted, theme.background, 0.1),
-            color.mix(theme.negative, theme.background, 0.2),
-        ]
-        width = max(1.3 * slot.look.unit, 0.8)
-        creases = [empty_line(ax, shades[layer > 0], width, UNDERLINE) for layer in layers]
-        shape = grid_shape(view.final, *ax.bbox.size)
-
-        def update(frame: Frame) -> None:
-            field = frame.field(shape, neurons=True)
-            for layer in layers:
-                lines = [threshold(frame, field, (layer, unit)) for unit in units[layer]]
-                creases[layer].set_data(joined(lines).T)
-
-        dots = Dots(ax, slot, view, view.places)
-        return together([_mount_region(ax, slot, view, dots), update])
-
-
-@dataclass(frozen=True)
-class Data(Standard):
-    """The points alone."""
-
-    name = "data"
-    shows_plane = shows_points = True
-    needs_network = False
-
-    def mount(self, slot: Slot, view: View) -> Update:
-        Dots(plane_axes(slot, view, self.name, "Data"), slot, view, view.places)
-        return lambda frame: None
-
-
-def boundary_line(ax: Axes, slot: Slot) -> Line2D:
-    width = max(min(3.8 * slot.look.unit, min(ax.bbox.size) / 90), 1.2)
-    return empty_line(ax, slot.look.theme.ink, width, LINES, label="boundary")
-
-
-def _mount_region(ax: Axes, slot: Slot, view: View, dots: Dots) -> Update:
-    shape, line = grid_shape(view.final, *ax.bbox.size), boundary_line(ax, slot)
-    line.set_linewidth(line.get_linewidth() * (0.55 if len(view.class_names) > 12 else 1))
-    if view.is_curve:
-        return lambda frame: line.set_data(*curve_along(frame))
-    shading, rings = OutputShading(ax, view), Rings(ax, slot.look, dots)
-
-    def update(frame: Frame) -> None:
-        field = frame.field(shape)
-        shading.show(field)
-        if not view.data.is_regression:
-            line.set_data(field.boundary().T)
-            rings.show(frame.wrong)
-
-    return update
+    def _free_place(self, line: Array, taken: list[Array]) -> Array | None:
+        """The first place along the line that is clear of the edge, other numbers and piles."""
+        breaks = np.flatnonzero(np.isnan(line[:, 0]))
+        x, y = (line[: breaks[0]] if len(breaks) else line).T
+        if len(x) < 2:
+            return None
+        along = np.concatenate([[0], np.hypot(x[1:] - x[:-1], y[1:] - y[:-1]).cumsum()])
+        steps = np.arange(0, along[-1], 3.0)
+        x, y = np.interp(steps, along, x).round(), np.interp(steps, along, y).round()
+        left, bottom, right, top = self._room
+        free = (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
+        for other in taken:
+            free &= np.hypot(x - other[0], y - other[1]) > 1.12 * self._diameter
+        to_piles = np.abs((x + 1j * y)[:, None] - self._piles.centres @ (1, 1j))
+        is_clear = free & (to_piles > self._piles.radii + 0.7 * self._diameter).all(axis=1)
+        free = is_clear if is_clear.any() else free
+        return np.array([x[free][0], y[free][0]]) if free.any() else None

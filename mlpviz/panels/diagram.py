@@ -1,7 +1,11 @@
 """The network as nodes and edges."""
 
+from __future__ import annotations
+
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,43 +13,51 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.lines import Line2D
 
+from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.look import color
-from mlpviz.look.color import Color
-from mlpviz.look.slot import LINES, POINTS, UNDERLINE, Slot
-from mlpviz.panels.diagram_layout import Column, Wiring, wire
-from mlpviz.panels.diagram_words import (
-    has_bias_numbers,
-    mount_biases,
-    mount_edge_labels,
-    write_names,
-)
-from mlpviz.panels.frame import Frame
-from mlpviz.panels.mesh import NO_LINE
-from mlpviz.panels.panel import Standard, Update, together
+from mlpviz.geometry.contours import NO_LINE, joined
+from mlpviz.network.network import Network
+from mlpviz.panels.base import BasePanel, Update, combined
+from mlpviz.panels.parts.axes import limited_axes
 from mlpviz.panels.parts.firing import firing_pixels, tint
-from mlpviz.panels.parts.plane_axes import limited_axes
-from mlpviz.panels.parts.plated import SQUARE
 from mlpviz.panels.parts.shading import OutputColors
-from mlpviz.panels.sweeping import has_steps
-from mlpviz.panels.view import View
+from mlpviz.panels.view import SUBSCRIPTS, Frame, View, display_name
+from mlpviz.style import color
+from mlpviz.style.color import Color
+from mlpviz.style.look import SMALLEST_TEXT, Look
+from mlpviz.style.slot import BADGES, LINES, POINTS, UNDERLINE, Box, Slot, reword
+
+_MOST_NODES = 12
+_PRETTY = str.maketrans({"1": "₁", "2": "₂", "*": ""})
+_DECIMALS = 2
+_LABELLED_EDGES = 16
+_MOST_LABELLED_EDGES = 64
+_CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 
 
 @dataclass(frozen=True)
-class Diagram(Standard):
-    name = "diagram"
+class Diagram(BasePanel):
+    """The network as nodes and edges, with its weights and biases."""
+
+    edge_labels: str | None = None
+    node_maps: bool | None = None
+
+    name, alt = "diagram", "a diagram of the weights"
     needs_data = False
 
     def check(self, view: View) -> None:
-        view.run.weighted("The diagram panel")
-        if view.picture.node_maps and not view.plane_is_telling:
+        view.run.require_weights("The diagram panel")
+        if self.uses_plane(view) and not view.plane_is_faithful:
             raise MlpvizError(
                 "No flat slice shows this model faithfully, so maps in the nodes would mislead. "
                 f"Drop {option('node_maps')}, or choose a slice with {option('plane')}."
             )
 
+    def uses_plane(self, view: View) -> bool:
+        return bool(self.option("node_maps", view))
+
     def caption(self, view: View) -> str:
-        if view.picture.edge_labels == "symbols":
+        if self.option("edge_labels", view) == "symbols":
             return "Each neuron weighs its inputs, adds its bias b, and applies its activation."
         negative = _negative_edges(view)
         scaled = (view.frame(-1).network.input_map.scale != 1).any()
@@ -62,23 +74,24 @@ class Diagram(Standard):
         ax = limited_axes(slot, self.name, box, (box.left, box.right, box.bottom, box.top))
         ax.set_axis_off()
         # A network of few nodes has room for larger words.
-        room = wire(view, box, slot.look).pitch / (8 * slot.look.text)
+        options = self.option("edge_labels", view), self.uses_plane(view)
+        room = _wire(view, box, slot.look, *options).pitch / (8 * slot.look.text)
         spacing = box.width / len(view.final.activations) / (14 * slot.look.text)
         slot = replace(slot, look=slot.look.scaled(float(np.clip(min(room, spacing), 1, 1.7))))
-        wiring = wire(view, box, slot.look)
-        outer.under_title("Network", notes=_key(view, has_bias_numbers(slot, view, wiring)))
-        write_names(ax, slot, view, wiring)
-        nodes = _mount_maps if view.picture.node_maps else _mount_discs
-        parts = (_mount_edges, nodes, mount_edge_labels, mount_biases)
-        return together([part(ax, slot, view, wiring) for part in parts])
+        wiring = _wire(view, box, slot.look, *options)
+        outer.under_title("Network", notes=_key(slot, view, wiring))
+        _write_names(ax, slot, view, wiring)
+        nodes = _mount_maps if wiring.node_maps else _mount_discs
+        parts = (_mount_edges, nodes, _mount_edge_labels, _mount_biases)
+        return combined([part(ax, slot, view, wiring) for part in parts])
 
 
-def _key(view: View, biases_are_numbers: bool) -> list[str]:
+def _key(slot: Slot, view: View, wiring: _Wiring) -> list[str]:
     """What the caption would say, for a figure of many panels."""
-    if view.picture.edge_labels == "symbols":
+    if wiring.edge_labels == "symbols":
         return ["b: bias"]
     negative = _negative_edges(view)
-    bias = "b: bias" if biases_are_numbers else "bars: biases"
+    bias = "b: bias" if _has_bias_numbers(slot, wiring) else "bars: biases"
     return [f"{negative}: negative, {bias}", f"{negative}: negative", f"{negative} < 0"]
 
 
@@ -86,12 +99,15 @@ def _negative_edges(view: View) -> str:
     return "dashed" if view.theme.name == "print" else view.theme.negative_name
 
 
-def _mount_edges(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
-    theme, symbolic = view.theme, view.picture.edge_labels == "symbols"
-    hidden = (0.4 if view.picture.node_maps else 0.9) * wiring.radius  # Under each end's node.
+def _mount_edges(ax: Axes, slot: Slot, view: View, wiring: _Wiring) -> Update:
+    theme, symbolic = view.theme, wiring.edge_labels == "symbols"
+    hidden = (0.4 if wiring.node_maps else 0.9) * wiring.radius  # Under each end's node.
     edges = LineCollection(list(wiring.edges(hidden)), zorder=UNDERLINE, snap=False)
     ax.add_collection(edges, autolim=False)
-    reach = max(np.abs(wiring.weights(view.frame(p).network)).max() for p in view.survey()) or 1.0
+    reach = (
+        max(np.abs(wiring.weights(view.frame(p).network)).max() for p in view.sample_positions())
+        or 1.0
+    )
     widest = min(7 * slot.look.unit, wiring.radius / 2.5) * min(1, 6 / wiring.edge_count**0.5)
     faintest = 0.35 if wiring.edge_count < 40 else 0.1
     if symbolic:
@@ -110,7 +126,7 @@ def _mount_edges(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
     return update
 
 
-def _mount_discs(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
+def _mount_discs(ax: Axes, slot: Slot, view: View, wiring: _Wiring) -> Update:
     """A neuron of the last hidden layer takes the colour of the class that it votes for."""
     theme, (first, *hidden, last) = view.theme, wiring.columns
     style: dict[str, Any] = {
@@ -120,31 +136,31 @@ def _mount_discs(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
         "zorder": LINES,
     }
 
-    def discs(shade: Color, columns: Sequence[Column] = ()) -> Line2D:
+    def discs(shade: Color, columns: Sequence[_NodeColumn] = ()) -> Line2D:
         centres = np.concatenate([NO_LINE, *(column.centres for column in columns)])
         return ax.plot(*centres.T, "o", markerfacecolor=shade, **style)[0]
 
-    has_votes = bool(hidden) and view.has_data and view.picture.edge_labels != "symbols"
+    has_votes = bool(hidden) and view.has_data and wiring.edge_labels != "symbols"
     discs(theme.background, [first, last])
     discs(theme.neutral, hidden[:-1] if has_votes else hidden)
     if not has_votes:
         return lambda frame: None
     shades = dict.fromkeys([theme.neutral, *(swatch.tint for swatch in view.swatches)])
-    voters, parties = hidden[-1], {shade: discs(shade) for shade in shades}
+    voters, groups = hidden[-1], {shade: discs(shade) for shade in shades}
 
     def update(frame: Frame) -> None:
         tints = [tint(frame, (len(hidden) - 1, unit)) for unit in voters.units]
-        for shade, party in parties.items():
-            party.set_data(voters.centres[[found == shade for found in tints]].T)
+        for shade, group in groups.items():
+            group.set_data(voters.centres[[found == shade for found in tints]].T)
 
     return update
 
 
-def _mount_maps(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
+def _mount_maps(ax: Axes, slot: Slot, view: View, wiring: _Wiring) -> Update:
     """Each node holds what its neuron does across the plane."""
     radius, theme, side = wiring.radius, view.theme, max(round(2 * wiring.radius), 2)
-    shape = (side, side) if has_steps(view.final) else (side // 2 + 1, side // 2 + 1)
-    square = radius * SQUARE
+    shape = (side, side) if view.final.has_steps else (side // 2 + 1, side // 2 + 1)
+    square = radius * _CORNERS
     frames = [centre + square for column in wiring.columns[1:] for centre in column.centres]
     outline: dict[str, Any] = {
         "edgecolors": [theme.ink],
@@ -178,3 +194,309 @@ def _mount_maps(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
             image.set_data(color.unpacked(pixels.reshape(shape)))
 
     return update
+
+
+@dataclass(frozen=True, eq=False)
+class _NodeColumn:
+    """The shown units of one layer, and their centres in pixels."""
+
+    units: list[int]
+    total: int
+    centres: Array  # (units, 2)
+    names: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class _Wiring:
+    """The places of a diagram's nodes, and what is shown on them and between them."""
+
+    columns: list[_NodeColumn]
+    radius: float
+    pitch: float  # The least distance between two nodes of a column.
+    edge_labels: str | None
+    node_maps: bool
+
+    @property
+    def edge_count(self) -> int:
+        return sum(len(a.units) * len(b.units) for a, b in pairwise(self.columns))
+
+    @property
+    def spacing(self) -> float:
+        return float(self.columns[1].centres[0, 0] - self.columns[0].centres[0, 0])
+
+    def edges(self, short_by: float = 0) -> Array:
+        """(edges, 2, 2) ends, in the order of `weights`, that far from the nodes' centres."""
+        ends = np.array(
+            [(p, q) for a, b in pairwise(self.columns) for p in a.centres for q in b.centres]
+        )
+        inward = ends[:, ::-1] - ends
+        lengths = np.linalg.norm(inward, axis=2, keepdims=True)
+        return np.asarray(ends + inward * short_by / np.maximum(lengths, 2 * short_by + 1e-9))
+
+    def weights(self, network: Network) -> Array:
+        return self.of_edges(network.weights)
+
+    def of_edges(self, matrices: Sequence[Array]) -> Array:
+        """From a value for each of the network's weights, those of the edges that are shown."""
+        pairs = zip(matrices, pairwise(self.columns), strict=True)
+        return np.concatenate([w[np.ix_(a.units, b.units)].ravel() for w, (a, b) in pairs])
+
+
+def _wire(view: View, box: Box, look: Look, edge_labels: str | None, node_maps: bool) -> _Wiring:
+    network = view.frame(-1).network
+    footer = 2.2 * look.small
+    most = int(np.clip((box.height - footer) / (1.5 * look.small), 2, _MOST_NODES))
+    strongest = np.argsort(-np.linalg.norm(network.weights[0], axis=1), kind="stable")
+    units = [
+        sorted(strongest[:most].tolist()),
+        *(view.most_influential(layer, most) for layer in range(len(network.hidden))),
+        list(range(min(network.sizes[-1], most))),
+    ]
+    names = _names(view, network, units)
+    room = min(box.width / 5, 7 * look.small)
+    for side in (0, -1):
+        names[side] = [look.elided(name, room, look.small) for name in names[side]]
+    left, right = (max(look.width(n, look.small) for n in names[side]) for side in (0, -1))
+
+    pitch = (box.height - footer) / max(map(len, units))
+    across = (box.width - left - right) / len(units)
+    radius = max(min(0.3 * pitch, 0.23 * across, 2.6 * look.text), 2)
+    pitch = min(pitch, max(9 * radius, 1.1 * across))
+    inset = radius + 0.6 * look.small
+    xs = np.linspace(box.left + left + inset, box.right - right - inset, len(units))
+    middle = box.top + (box.height - footer) / 2
+    columns = []
+    for x, shown, total, labels in zip(xs, units, network.sizes, names, strict=True):
+        # Shorter columns spread out a little, which opens the fans of edges.
+        step = pitch * (max(map(len, units)) / len(shown)) ** 0.6
+        ys = middle + (np.arange(len(shown)) - (len(shown) - 1) / 2) * step
+        columns.append(
+            _NodeColumn(shown, total, np.column_stack([np.full(len(ys), x), ys]), labels)
+        )
+    return _Wiring(columns, radius, pitch, edge_labels, node_maps)
+
+
+def _label_places(edges: Array, radius: float, size: tuple[float, float], avoid: Array) -> Array:
+    """A place on each edge for its label, clear of other labels, other edges and `avoid`."""
+    places = list(avoid)
+    for index, (start, end) in enumerate(edges):
+        clear = (radius + 0.6 * size[0]) / np.linalg.norm(end - start)
+        along = np.linspace(min(clear, 0.5), max(1 - clear, 0.5), 25)[:, None]
+        options = start + along * (end - start)
+        others = np.delete(edges, index, axis=0)
+        runs = others[:, 1] - others[:, 0]
+        reach = np.clip(((options[:, None] - others[:, 0]) * runs).sum(2) / (runs**2).sum(1), 0, 1)
+        gaps = np.linalg.norm(options[:, None] - others[:, 0] - reach[..., None] * runs, axis=2)
+        merit = np.minimum(gaps.min(axis=1, initial=np.inf) / size[0], 0.9) - 0.3 * abs(
+            along[:, 0] - 0.5
+        )
+        for taken in places:
+            merit -= 5 * np.maximum(1.05 - (np.abs(options - taken) / size).max(axis=1), 0)
+        places.append(options[merit.argmax()])
+    return np.array(places[len(avoid) :])
+
+
+def _names(view: View, network: Network, units: list[list[int]]) -> list[list[str]]:
+    terms = [term.replace("^2", "²").translate(_PRETTY) for term in network.input_map.terms]
+    inputs = terms or [display_name(name) for name in view.data.feature_names]
+    if view.data.image_shape:
+        inputs = [f"x{index + 1}".translate(SUBSCRIPTS) for index in range(len(inputs))]
+    names = view.class_names
+    is_plain = network.sizes[-1] == 1 and (not names or names[1].isdigit())
+    outputs = [view.data.label_name] if is_plain else names[-network.sizes[-1] :]
+    hidden = [[view.given_name((n, unit)) for unit in shown] for n, shown in enumerate(units[1:-1])]
+    return [[inputs[unit] for unit in units[0]], *hidden, [outputs[unit] for unit in units[-1]]]
+
+
+def _write_names(ax: Axes, slot: Slot, view: View, wiring: _Wiring) -> None:
+    """Inputs and outputs beside their nodes, neurons inside theirs, and each layer's kind below."""
+    look, size, reach = slot.look, slot.look.small, wiring.radius + slot.look.small / 2
+    first, last = wiring.columns[0], wiring.columns[-1]
+    for column, across, align in ((first, -reach, "right"), (last, reach, "left")):
+        for (x, y), name in zip(column.centres, column.names, strict=True):
+            slot.write(x + across, y + 0.36 * size, name, size, align=align, ax=ax)
+    for layer, column in enumerate(wiring.columns[1:]):
+        for centre, unit in zip(column.centres, column.units, strict=True):
+            number = "" if column is last or wiring.node_maps else str(unit + 1)
+            _name_node(ax, slot, wiring, centre, view.given_name((layer, unit)) or number)
+
+    lowest = max(column.centres[-1, 1] for column in wiring.columns) + wiring.radius
+    baseline = lowest + (2.7 if _has_bias_numbers(slot, wiring) else 1.6) * size
+    kinds = ["inputs", *(n.partition(":")[0].replace("_", " ") for n in view.final.activations)]
+    for column, kind in zip(wiring.columns, kinds, strict=True):
+        share = f"{len(column.units)} of {column.total:,}"
+        shares = [f"{share} {kind}", share, f"of {column.total:,}"]
+        note = look.fitting(
+            shares if len(column.units) < column.total else [kind], wiring.spacing - size, size
+        )
+        slot.write(
+            column.centres[0, 0], baseline, note, size, view.theme.muted, align="center", ax=ax
+        )
+
+
+def _name_node(ax: Axes, slot: Slot, wiring: _Wiring, centre: Array, name: str) -> None:
+    look, radius, (x, y) = slot.look, wiring.radius, centre
+    size = min(look.text, 1.7 * radius / (look.width(name, 1, bold=True) or 1), 1.3 * radius) // 1
+    if size >= SMALLEST_TEXT and not wiring.node_maps:
+        slot.write_centred(x, y, name, size=size, bold=True, ax=ax)
+    elif not name.isdigit():
+        slot.write(
+            x, y - radius - 0.3 * look.small, name, look.small, bold=True, align="center", ax=ax
+        )
+
+
+def _has_bias_numbers(slot: Slot, wiring: _Wiring) -> bool:
+    has_room = wiring.pitch - 2 * wiring.radius >= 1.35 * slot.look.small
+    return has_room and wiring.edge_labels != "none"
+
+
+def _mount_edge_labels(ax: Axes, slot: Slot, view: View, wiring: _Wiring) -> Update:
+    look, count = slot.look, wiring.edge_count
+    has_room = (
+        wiring.spacing - 2 * wiring.radius > 4.4 * look.small and wiring.pitch > 4.2 * look.small
+    )
+    kind = wiring.edge_labels or ("numbers" if has_room and count <= _LABELLED_EDGES else "none")
+    if kind == "none":
+        return lambda frame: None
+    if count > _MOST_LABELLED_EDGES:
+        raise MlpvizError(
+            f"{count} edges are too many to label: the limit is {_MOST_LABELLED_EDGES}. "
+            f"Drop {option('edge_labels')}."
+        )
+    size = look.text if wiring.radius > 2 * look.text else look.small
+    decimals = wiring.of_edges(_decimals(view)[0])
+
+    def numbers(frame: Frame) -> list[str]:
+        return list(map(_number, wiring.weights(frame.network.unscaled()), decimals))
+
+    widest = 0.0 if kind == "symbols" else max(map(look.width, numbers(view.frame(-1)))) / look.text
+    room = (max(widest + 0.5, 3.2) * size, 1.3 * size)
+    places = _label_places(wiring.edges(), wiring.radius, room, _bias_places(slot, wiring))
+    labels = BoxedLabels(ax, slot, places, size, view.theme.ink)
+    symbols = [
+        _symbol("wvuts"[layer % 5], *[i + 1, j + 1][: 1 + (after.total > 1)])
+        for layer, (before, after) in enumerate(pairwise(wiring.columns))
+        for i in before.units
+        for j in after.units
+    ]
+    if kind == "symbols":
+        labels.show(symbols)
+        return lambda frame: None
+    return lambda frame: labels.show(numbers(frame))
+
+
+def _mount_biases(ax: Axes, slot: Slot, view: View, wiring: _Wiring) -> Update:
+    """Beneath each node as a number or, in a crowded diagram, as a short bar."""
+    look, radius = slot.look, wiring.radius
+    nodes = [
+        (layer, unit, centre)
+        for layer, column in enumerate(wiring.columns[1:])
+        for unit, centre in zip(column.units, column.centres, strict=True)
+    ]
+    if not _has_bias_numbers(slot, wiring):
+        return _mount_bias_bars(ax, slot, view, radius, nodes)
+    places = _bias_places(slot, wiring)
+    labels = BoxedLabels(ax, slot, places, look.small, view.theme.muted)
+    if wiring.edge_labels == "symbols":
+        is_alone = [column.total == 1 for column in wiring.columns[1:]]
+        labels.show(
+            ["b" if is_alone[layer] else _symbol("b", unit + 1) for layer, unit, _ in nodes]
+        )
+        return lambda frame: None
+    decimals = _decimals(view)[1]
+
+    def update(frame: Frame) -> None:
+        biases = frame.network.unscaled().biases
+        labels.show([f"b {_number(biases[n][unit], decimals[n])}" for n, unit, _ in nodes])
+
+    return update
+
+
+def _bias_places(slot: Slot, wiring: _Wiring) -> Array:
+    centres = np.concatenate([column.centres for column in wiring.columns[1:]])
+    return np.asarray(centres + np.array([0, wiring.radius + 0.8 * slot.look.small]))
+
+
+def _mount_bias_bars(
+    ax: Axes, slot: Slot, view: View, radius: float, nodes: list[tuple[int, int, Array]]
+) -> Update:
+    def biases(frame: Frame) -> Array:
+        in_axis_units = frame.network.unscaled().biases
+        return np.array([in_axis_units[layer][unit] for layer, unit, _ in nodes])
+
+    reach = max(np.abs(biases(view.frame(p))).max() for p in view.sample_positions()) or 1.0
+    starts = np.array([centre for _, _, centre in nodes]) + np.array([0, 1.3 * radius])
+    width = max(radius / 4, 1.5)
+    below_zero, above_zero = (
+        ax.plot([], [], color=shade, linewidth=width, solid_capstyle="butt", zorder=BADGES)[0]
+        for shade in (view.theme.negative, view.theme.positive)
+    )
+
+    def update(frame: Frame) -> None:
+        shares = np.clip(biases(frame) / reach, -1, 1)
+        bars = np.stack([starts, starts + np.outer(shares, (1.2 * radius, 0))], axis=1)
+        below_zero.set_data(joined(list(bars[shares < 0])).T)
+        above_zero.set_data(joined(list(bars[shares > 0])).T)
+
+    return update
+
+
+def _decimals(view: View) -> tuple[list[Array], list[int]]:
+    """Decimal places for each weight, and for each layer's biases, so that sums work out by hand.
+
+    A weight needs more of them the larger the values that it multiplies.
+    """
+    network, X = view.frame(-1).network, view.points.X[~view.is_far]
+    inputs = [network.input_map.derive(X), *network.forward(X).values[:-1]]
+    biases = [_DECIMALS] * len(inputs)
+    if view.data.is_regression and view.has_data:
+        biases[-1] -= round(math.log10(np.ptp(view.target_range) / 3))
+    extra = [
+        np.log10(np.where(a.any(axis=0), np.abs(a).max(axis=0) / 3, 1)).round() for a in inputs
+    ]
+    extra[1:] = [np.maximum(digits, 0) for digits in extra[1:]]
+    weights = [
+        np.broadcast_to(places + digits[:, None], matrix.shape).astype(int)
+        for places, digits, matrix in zip(biases, extra, network.weights, strict=True)
+    ]
+    return weights, biases
+
+
+def _number(value: float, decimals: int) -> str:
+    """Weights that were set by hand keep their short form."""
+    rounded = round(float(value), int(decimals))
+    if 0 < abs(rounded) < 1e-3:
+        text = np.format_float_scientific(rounded, trim="-")
+    elif abs(rounded) < 1e7 and rounded and value != round(value, 1):
+        text = f"{rounded:.{max(decimals, 0)}f}"
+    else:
+        text = f"{value if value == round(value, 1) else rounded:z.7g}"
+    return text.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e").replace("-", "−")
+
+
+def _symbol(letter: str, *indices: int) -> str:
+    joint = "," if max(indices, default=0) > 9 else ""
+    return letter + joint.join(map(str, indices)).translate(SUBSCRIPTS)
+
+
+class BoxedLabels:
+    """Labels on small boxes of background, so that they can lie over lines.
+
+    The axes' units must be the figure's pixels.
+    """
+
+    def __init__(self, ax: Axes, slot: Slot, places: Array, size: float, color: Color) -> None:
+        self._places, self._look, self._size = places, slot.look, size
+        shade = (*slot.look.theme.background, 0.92)
+        self._boxes = PolyCollection([], facecolors=[shade], linewidths=0, zorder=BADGES)
+        ax.add_collection(self._boxes, autolim=False)
+        self._labels = [slot.write_centred(x, y, size=size, color=color, ax=ax) for x, y in places]
+
+    def show(self, texts: Sequence[str]) -> None:
+        boxes, size = [], self._size
+        for label, place, text in zip(self._labels, self._places, texts, strict=True):
+            reword(label, text)
+            boxes.append(
+                place + _CORNERS * (self._look.width(text, size) / 2 + 0.28 * size, 0.58 * size)
+            )
+        self._boxes.set_verts(boxes)

@@ -1,7 +1,10 @@
 """The points as a hidden layer sees them, where the output's boundary is straight."""
 
+from __future__ import annotations
+
+import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,33 +12,46 @@ from matplotlib.collections import PolyCollection
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.data.plane import Plane
-from mlpviz.look.slot import LINES, Slot
-from mlpviz.look.ticks import round_ticks, spaced_ticks
+from mlpviz.geometry.contours import grid_lines
+from mlpviz.geometry.fields import evaluate_on_plane, grid_shape, rough_values
+from mlpviz.geometry.planes import Limits, Plane, principal_directions
+from mlpviz.geometry.projections import (
+    CUBE_CORNERS,
+    Projection,
+    along_direction,
+    cube_edges,
+    cube_view,
+    dividing_walls,
+    keeping_answers,
+)
+from mlpviz.network.activations import activation
 from mlpviz.network.network import Network
-from mlpviz.panels.cube import cube_edges, dividing_walls
-from mlpviz.panels.decision import boundary_line
-from mlpviz.panels.frame import Frame
-from mlpviz.panels.layer_space import LayerSpace, layer_space, output_direction
-from mlpviz.panels.panel import Standard, Update, together
-from mlpviz.panels.parts.bent_grid import grid_line, grid_places
+from mlpviz.panels.base import BasePanel, Update, combined
+from mlpviz.panels.parts.axes import annotate, boundary_line, grid_line, limited_axes, margins
 from mlpviz.panels.parts.dots import Dots, Rings
-from mlpviz.panels.parts.plane_axes import annotate, limited_axes, margins
 from mlpviz.panels.parts.shading import OutputShading
-from mlpviz.panels.sweeping import grid_shape, has_steps, rough_values, sweep
-from mlpviz.panels.view import View
+from mlpviz.panels.view import Frame, View
+from mlpviz.style.slot import LINES, Slot
+from mlpviz.style.ticks import round_ticks, spaced_ticks
 
 _MOST_WALLED_CLASSES = 10
+_LIMITS_WORK = 400_000_000  # Frames × points × parameters, spent on finding the limits.
 
 
 @dataclass(frozen=True)
-class HiddenSpace(Standard):
-    """`layer` counts from 1, and is the last hidden layer unless given."""
+class HiddenSpace(BasePanel):
+    """The points in a hidden layer's coordinates. `layer` counts from 1, by default the last."""
 
     layer: int | None = None
+    shading: str | None = None
 
-    name = "hidden-space"
+    name, alt = "hidden-space", "the points as a hidden layer sees them"
     shows_points = rings_wrong = True
+
+    @classmethod
+    def named(cls, name: str) -> Self | None:
+        match = re.fullmatch(r"hidden-space(?:-([1-9]\d?))?", name)
+        return cls(int(match[1]) if match[1] else None) if match else None
 
     def check(self, view: View) -> None:
         depth = len(view.final.hidden)
@@ -47,7 +63,7 @@ class HiddenSpace(Standard):
 
     def caption(self, view: View) -> str:
         layer = self._index(view)
-        units, which = view.available[layer], f"layer {layer + 1}"
+        units, which = view.final.known_widths[layer], f"layer {layer + 1}"
         if len(view.final.hidden) == 1:
             which = "the hidden layer"
         if units > 3:
@@ -63,19 +79,21 @@ class HiddenSpace(Standard):
         layer = self._index(view)
         space = layer_space(view, layer)
         ax = _axes(slot, view, layer, space)
-        is_weighted = isinstance(view.final, Network)
+        has_weights = view.final.network is not None
         updates = [_mount_points(ax, slot, view, layer, space)]
-        if is_weighted and not view.plane.description and not has_steps(view.final):
+        if has_weights and not view.plane.description and not view.final.has_steps:
             updates.append(_mount_grid(ax, slot, view, layer, space))
         if space.units == 3:
             _draw_cube(ax, slot, view, layer, space)
-        if is_weighted and space.exact:
-            updates.append(_mount_region(ax, slot, view, layer, space))
-        elif is_weighted and layer == len(view.final.hidden) - 1 and view.final.class_count:
+        if has_weights and space.exact:
+            updates.append(
+                _mount_region(ax, slot, view, layer, space, self.option("shading", view))
+            )
+        elif has_weights and layer == len(view.final.hidden) - 1 and view.final.class_count:
             updates.append(
                 (_mount_walls if space.units == 3 else _mount_cut)(ax, slot, view, space)
             )
-        return together(updates)
+        return combined(updates)
 
     def _index(self, view: View) -> int:
         return (self.layer or len(view.final.hidden)) - 1
@@ -89,7 +107,7 @@ def _axes(slot: Slot, view: View, layer: int, space: LayerSpace) -> Axes:
         notes = [f"{total:,} neurons, one flat view", "projected"] if space.units > 3 else []
         box = slot.under_title(title, notes=notes).box
         return limited_axes(slot, HiddenSpace.name, box, limits)
-    whole = has_steps(view.final)
+    whole = view.final.has_steps
     up = round_ticks(*limits[2:], 5, whole)
     left, below = margins(slot, up)
     box = slot.under_title(title, left).box.inset(left, bottom=below)
@@ -120,7 +138,7 @@ def _mount_points(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpac
 
 def _mount_grid(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpace) -> Update:
     """Input space's square grid, as the layer bends it."""
-    places, line = grid_places(view.slice.plane.limits), grid_line(ax, slot)
+    places, line = grid_lines(view.slice.plane.limits), grid_line(ax, slot)
     breaks, inputs = np.isnan(places[:, :1]), view.plane.lift(np.nan_to_num(places))
     line.set_visible(space.units > 1)
 
@@ -131,17 +149,19 @@ def _mount_grid(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpace)
     return update
 
 
-def _mount_region(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpace) -> Update:
+def _mount_region(
+    ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpace, style: str
+) -> Update:
     """With one or two neurons the panel is the layer's whole space, so the rest acts on it."""
     basis = space.project.matrix.T
     plane = Plane(np.zeros(space.units), basis, basis.T, space.limits, ("", ""))
-    shading, line = OutputShading(ax, view), boundary_line(ax, slot)
-    shape = grid_shape(view.final, *ax.bbox.size)
+    shading, line = OutputShading(ax, view, style), boundary_line(ax, slot)
+    shape = grid_shape(view.final.network, *ax.bbox.size)
 
     def update(frame: Frame) -> None:
         whole, rest = frame.network, slice(layer + 1, None)
         onward = Network(whole.weights[rest], whole.biases[rest], whole.activations[rest])
-        field = sweep(onward, plane, shape)
+        field = evaluate_on_plane(onward, plane, shape)
         shading.show(field)
         if onward.class_count:
             line.set_data(field.boundary().T)
@@ -205,3 +225,80 @@ def _mount_cut(ax: Axes, slot: Slot, view: View, space: LayerSpace) -> Update:
             line.set_data([x, x], space.limits[2:])
 
     return update
+
+
+@dataclass(frozen=True, eq=False)
+class LayerSpace:
+    """A layer's coordinates laid out on a flat panel, the same way for the whole run.
+
+    `low` and `high` bound each unit's values. `exact` means that nothing is projected away.
+    """
+
+    project: Projection
+    limits: Limits
+    low: Array
+    high: Array
+    exact: bool
+
+    @property
+    def units(self) -> int:
+        return len(self.low)
+
+
+def layer_space(view: View, layer: int) -> LayerSpace:
+    return view.cached(("layer space", layer), lambda: _fit(view, layer))
+
+
+def output_direction(view: View, layer: int, position: int = -1) -> Array | None:
+    """The weights from this layer to the output, where they come down to one direction."""
+    network = view.run.snapshots[position].network
+    if network is None or layer != len(network.hidden) - 1:
+        return None
+    weights = network.weights[-1]
+    if weights.shape[1] > 2:
+        return None
+    return np.asarray(weights[:, 0] if weights.shape[1] == 1 else weights[:, 1] - weights[:, 0])
+
+
+def _fit(view: View, layer: int) -> LayerSpace:
+    affordable = _LIMITS_WORK // (len(view.points) * view.final.stored_values)
+    positions = view.sample_positions(max(affordable, 8))
+    final = view.frame(-1)
+    usual, direction = ~view.is_far, output_direction(view, layer)
+    values = final.values(layer)[usual].astype(np.float64)
+    units, bounds = values.shape[1], activation(view.final.activations[layer]).bounds
+
+    if units <= 3:
+        project = Projection(np.zeros(units), np.eye(units))
+    elif direction is not None:
+        project = along_direction(values, direction)
+    elif view.data.is_regression:
+        origin = values.mean(axis=0)
+        project = Projection(origin, principal_directions(values - origin, 2))
+    else:
+        project = keeping_answers(values, final.outputs[usual])
+
+    if units <= 3 and bounds:
+        low, high = np.full(units, float(bounds[0])), np.full(units, float(bounds[1]))
+    else:
+        seen = (
+            project(view.run.snapshots[position].rough_values(view.points, layer)[usual])
+            for position in positions
+        )
+        extremes = np.concatenate([(places.min(axis=0), places.max(axis=0)) for places in seen])
+        low, high = extremes.min(axis=0), extremes.max(axis=0)
+        high = np.where(high - low > 1e-9, high, low + 1)
+
+    corners, margin = np.array([low, high]), 0.25 if "step" in view.final.activations else 0.06
+    if units == 1:
+        project = Projection(np.zeros(1), np.array([[1.0, 0.0]]))
+        corners = np.column_stack([corners, (-1, 1)])
+    elif units == 3:
+        project = cube_view(low, high, direction)
+        corners, margin = project(low + CUBE_CORNERS * (high - low)), 0.1
+    (left, bottom), (right, top) = corners.min(axis=0), corners.max(axis=0)
+    across, up = margin * (right - left), margin * (top - bottom)
+    limits = (left - across, right + across, bottom - up, top + up)
+    if units > 3:
+        low, high = values.min(axis=0), values.max(axis=0)
+    return LayerSpace(project, limits, low, high, exact=units <= 2)

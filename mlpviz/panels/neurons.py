@@ -1,29 +1,41 @@
 """One panel for each hidden neuron, grouped by layer, reflowed to fit."""
 
+from __future__ import annotations
+
+import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.look.box import Box
-from mlpviz.look.slot import Slot
-from mlpviz.panels.neuron import (
+from mlpviz.panels.base import BasePanel, Tiles, Update, combined
+from mlpviz.panels.parts.neuron_tile import (
+    CAPTION_HEIGHT,
     cell_aspect,
     mount_neuron,
     reading_hint,
+    shows_weights,
 )
-from mlpviz.panels.neuron_grid import legible_arrangement
-from mlpviz.panels.panel import Standard, Update, together
-from mlpviz.panels.parts.neuron_caption import CAPTION_HEIGHT
 from mlpviz.panels.view import View
+from mlpviz.style.look import SMALLEST_TEXT, Look
+from mlpviz.style.slot import Box, Slot
+
+_SMALLEST_CELL = 30.0  # The square root of its area, in pixels.
+_HEADING_HEIGHT = 1.5  # In text sizes.
 
 
 @dataclass(frozen=True)
-class Neurons(Standard):
-    name = "neurons"
-    shows_plane = shows_points = True
+class Neurons(BasePanel):
+    """A tile for each hidden neuron, or for the most influential `neurons` of them."""
+
+    shading: str | None = None
+    neurons: int | None = None
+
+    name, alt, shape = "neurons", "what each hidden neuron does", "tiles"
+    shows_points = True
 
     def check(self, view: View) -> None:
-        if not view.final.hidden:
+        if self.is_empty(view):
             raise MlpvizError(
                 f"This model has no hidden neurons. Leave neurons out of {option('panels')}."
             )
@@ -31,9 +43,24 @@ class Neurons(Standard):
     def caption(self, view: View) -> str:
         return reading_hint(view)
 
+    def uses_plane(self, view: View) -> bool:
+        return view.plane_is_faithful or not shows_weights(view)
+
+    def is_empty(self, view: View) -> bool:
+        return not view.final.hidden
+
+    def tiles(self, view: View, box: Box, look: Look, aspect: float) -> Tiles:
+        counts = _shown_counts(view, self.option("neurons", view))
+        plan = _best_arrangement(
+            view, counts, box, look, cell_aspect(view) if shows_weights(view) else aspect
+        )
+        is_complete = sum(counts) == sum(view.final.hidden) and plan.cell_side >= _SMALLEST_CELL
+        side = max(plan.cell_side, _SMALLEST_CELL / 2)
+        return Tiles(plan.size, side, plan.rows * plan.columns - sum(counts), is_complete)
+
     def mount(self, slot: Slot, view: View) -> Update:
         look, box = slot.look, slot.box
-        plan = legible_arrangement(view, box, look, cell_aspect(view))
+        plan = _legible_arrangement(view, self.option("neurons", view), box, look)
         width, gap = plan.size[0], plan.gap
         # Gaps take up a little slack, so that the edges line up with the panel above.
         if plan.columns > 1 and box.width - width < 0.8 * gap * (plan.columns - 1):
@@ -53,8 +80,12 @@ class Neurons(Standard):
                 down, across = divmod(index, plan.columns)
                 top = box.top + plan.top_of(row + down)
                 cell = Box(x + across * (plan.cell[0] + gap), top, *plan.cell)
-                updates.append(mount_neuron(slot, view, (layer, unit), cell, plan.text))
-        return together(updates)
+                updates.append(
+                    mount_neuron(
+                        slot, view, (layer, unit), cell, plan.text, self.option("shading", view)
+                    )
+                )
+        return combined(updates)
 
 
 def _headings(view: View, counts: list[int], layer: int) -> list[str]:
@@ -80,3 +111,96 @@ def _headings(view: View, counts: list[int], layer: int) -> list[str]:
         f"L{layer + 1}: {share}",
         f"{count}/{width}",
     ]
+
+
+class _Arrangement(NamedTuple):
+    """The rows and columns of the tiles. `starts` has the cell at which each layer begins."""
+
+    counts: list[int]
+    columns: int
+    starts: list[tuple[int, int]]
+    cell: tuple[float, float]
+    gap: float
+    text: float
+    heading: float  # The height above each row that starts a layer.
+
+    @property
+    def rows(self) -> int:
+        row, column = self.starts[-1]
+        return row + math.ceil((column + self.counts[-1]) / self.columns)
+
+    @property
+    def size(self) -> tuple[float, float]:
+        width = self.columns * (self.cell[0] + self.gap) - self.gap
+        return width, self.top_of(self.rows - 1) + self.cell[1]
+
+    @property
+    def cell_side(self) -> float:
+        return math.sqrt(self.cell[0] * self.cell[1])
+
+    def top_of(self, row: int) -> float:
+        headings = len({start for start, _ in self.starts if start <= row})
+        captions = (row + 1) * CAPTION_HEIGHT * self.text
+        return headings * self.heading + captions + row * (self.cell[1] + self.gap / 2)
+
+
+def _shown_counts(view: View, most: int) -> list[int]:
+    """How many neurons of each layer to show: the layers share the allowance evenly."""
+    widths = view.final.known_widths
+    if shows_weights(view) and not view.plane_is_faithful:
+        widths = widths[:1]  # Later layers could only be drawn on a misleading plane.
+    counts = [0] * len(widths)
+    while sum(counts) < min(most, sum(widths)):
+        open_layers = [layer for layer, width in enumerate(widths) if counts[layer] < width]
+        counts[min(open_layers, key=lambda layer: counts[layer])] += 1
+    return [count for count in counts if count]
+
+
+def _legible_arrangement(view: View, most: int, box: Box, look: Look) -> _Arrangement:
+    """The best arrangement, with fewer neurons where all of them would be too small to read."""
+    most, aspect = sum(_shown_counts(view, most)), cell_aspect(view)
+    while True:
+        plan = _best_arrangement(view, _shown_counts(view, most), box, look, aspect)
+        if most == 1 or plan.cell_side >= _SMALLEST_CELL:
+            return plan
+        most = min(most - 1, most * 3 // 4)
+
+
+def _best_arrangement(
+    view: View, counts: list[int], box: Box, look: Look, aspect: float
+) -> _Arrangement:
+    headed = len(view.final.hidden) > 1 or sum(counts) < sum(view.final.hidden)
+    heading = _HEADING_HEIGHT * look.small if headed else 0.0
+    options = []
+    for columns in range(1, min(sum(counts), 24) + 1):
+        gap = look.unit * (18 if columns <= 4 else 12)
+        width = max((box.width + gap) / columns - gap, 1)
+        plan = _Arrangement(counts, columns, _starts(counts, columns), (0, 0), gap, 0, heading)
+        for _ in range(2):  # The captions' size follows the cells', and takes from it.
+            text = max(
+                min(look.text, round(3 * look.unit + width / 9.5)),
+                SMALLEST_TEXT,
+                round(0.62 * look.text),
+            )
+            plan = plan._replace(text=text, cell=(0, 0))
+            width = min(width, max((box.height - plan.size[1]) / plan.rows, 1) * aspect)
+        options.append(plan._replace(cell=(width, width / aspect)))
+
+    def merit(plan: _Arrangement) -> float:
+        return plan.cell_side * math.pow(sum(counts) / (plan.rows * plan.columns), 0.7)
+
+    return max(options, key=merit)
+
+
+def _starts(counts: list[int], columns: int) -> list[tuple[int, int]]:
+    """A layer starts a new row, unless it fits whole beside a layer that began in this one."""
+    starts, row, column = [], 0, 0
+    for count in counts:
+        if column and column + count > columns:
+            row, column = row + 1, 0
+        starts.append((row, column))
+        if count > columns:
+            row += math.ceil(count / columns)
+        else:
+            column += count
+    return starts

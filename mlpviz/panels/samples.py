@@ -7,21 +7,20 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.look import color
-from mlpviz.look.slot import FIELD, Slot, reword
-from mlpviz.panels.frame import Frame
-from mlpviz.panels.panel import Standard, Update
-from mlpviz.panels.parts.plane_axes import limited_axes
-from mlpviz.panels.view import View
+from mlpviz.panels.base import BasePanel, Update
+from mlpviz.panels.parts.axes import limited_axes
+from mlpviz.panels.view import Frame, View
+from mlpviz.style import color
+from mlpviz.style.slot import FIELD, Slot, reword
 
 _MOST_SAMPLES = 40
 
 
 @dataclass(frozen=True)
-class Samples(Standard):
-    """Test images if there are any, taken in turn from each class and never by how they fare."""
+class Samples(BasePanel):
+    """A grid of images, test ones if there are any. They are taken from each class in turn."""
 
-    name = "samples"
+    name, alt = "samples", "sample images with their predictions"
 
     def check(self, view: View) -> None:
         if not view.data.image_shape or view.data.is_regression:

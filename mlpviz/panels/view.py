@@ -1,4 +1,4 @@
-"""A run as a figure sees it: all that stays the same from frame to frame."""
+"""What panels read: the View, which is fixed for a run, and a Frame for each snapshot."""
 
 from __future__ import annotations
 
@@ -15,26 +15,25 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, option, unknown
 from mlpviz.base.settings import PictureSettings
 from mlpviz.data.outliers import bulk
-from mlpviz.data.plane import Plane, padded
-from mlpviz.data.points import Points
-from mlpviz.look.color import Color, parse
-from mlpviz.look.look import one_line
-from mlpviz.look.theme import THEMES
-from mlpviz.network.network import Network, check_names
-from mlpviz.panels.frame import Frame
-from mlpviz.run import diagnosis
-from mlpviz.run.diagnosis import Neuron
+from mlpviz.geometry.fields import Field
+from mlpviz.geometry.planes import Plane, padded
+from mlpviz.network.backprop import Pass
+from mlpviz.network.network import Network, check_names, decide, undecided
+from mlpviz.run.diagnosis import NeuronIndex, NeuronStatus, neuron_statuses, training_rows
 from mlpviz.run.run import Run
-from mlpviz.run.sampled import Sampled, kept_widths
 from mlpviz.run.slicing import FAITHFUL, Slice, agreement, choose_slice
+from mlpviz.style.color import Color, parse
+from mlpviz.style.text import one_line
+from mlpviz.style.theme import THEMES
 
 Value = TypeVar("Value")
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 class View:
-    """`points` are the rows that are drawn, and `swatches` holds each class's colours and marker.
+    """A run as a figure sees it: all that stays the same from frame to frame.
 
+    `points` are the rows that are drawn, and `swatches` holds each class's colours and marker.
     `aspect` is the shape of every panel that shows the plane, so that a line has one slope in all.
     `like` is another view of the same data, whose plane this one shares. A scene of weights alone
     or data alone fills in the other half with a stand-in that is never drawn.
@@ -50,16 +49,15 @@ class View:
     ) -> None:
         self.picture, self.has_data, self.has_network = picture, has_data, has_network
         self.run = _without(run, picture.without) if picture.without else run
-        self.data, self.final = run.data, self.run.networks[-1]
-        sampled = self.final if isinstance(self.final, Sampled) else None
-        self.points = sampled.sites.points if sampled else Points.drawn(self.data)
+        self.data, self.final = run.data, self.run.snapshots[-1]
+        self.points = self.final.points(self.data)
         self.theme = THEMES[picture.theme]
         self.swatches = self.theme.swatches(len(self.data.classes), picture.colors)
         self.class_names = _class_names(self.data.class_names, picture.class_names)
         self.aspect = 1.0
-        self._like = None if sampled else like
-        self._remembered: dict[Hashable, Any] = {}
-        outputs = self.final.sizes[-1] if isinstance(self.final, Network) else 0
+        self._like = None if self.final.fixed_plane else like
+        self._cache: dict[Hashable, Any] = {}
+        outputs = self.final.network.sizes[-1] if self.final.network else 0
         check_names(picture.neuron_names or (), self.final.hidden, outputs)
         if picture.plane or picture.limits:
             self.slice  # noqa: B018  A plane that cannot be had is refused now, not when drawing.
@@ -74,17 +72,17 @@ class View:
         view.__dict__.pop("plane", None)
         return view
 
-    def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+    def cached(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Compute something about the run once, however often the figure is built."""
-        if key not in self._remembered:
-            self._remembered[key] = compute()
-        value: Value = self._remembered[key]
+        if key not in self._cache:
+            self._cache[key] = compute()
+        value: Value = self._cache[key]
         return value
 
     def frame(self, position: int) -> Frame:
         return Frame(self, position)
 
-    def survey(self, most: int = 9) -> list[int]:
+    def sample_positions(self, most: int = 9) -> list[int]:
         """Positions spread over the run, the last included, from which to fix a scale."""
         count = len(self.run)
         return sorted(
@@ -101,14 +99,14 @@ class View:
             plane = self._like.slice.plane
             return Slice(plane, agreement(self.final, plane, self.points))
 
-        return self.remember("slice", lambda: self._within_limits(choose()))
+        return self.cached("slice", lambda: self._within_limits(choose()))
 
     def _within_limits(self, chosen: Slice) -> Slice:
         asked = self.picture.limits
         if asked is None:
             return chosen
-        if isinstance(self.final, Sampled):
-            known = self.final.sites.plane.limits
+        if self.final.fixed_plane:
+            known = self.final.fixed_plane.limits
             if (np.subtract(asked, known) * (-1, 1, -1, 1) > 0).any():
                 raise MlpvizError(
                     f"This run holds values sampled within {listing(f'{e:.4g}' for e in known)}. "
@@ -126,17 +124,17 @@ class View:
             up = y if X.shape[1] == 1 else up
             return int(((across < left) | (across > right) | (up < bottom) | (up > top)).sum())
 
-        return self.remember("outside", count)
+        return self.cached("outside", count)
 
     @property
     def is_far(self) -> Array:
         """Which points hold a far value. They are left out when a scale is fixed."""
-        return self.remember("far", lambda: self.data.far_rows(self.points.X, self.points.y))
+        return self.cached("far", lambda: self.data.far_rows(self.points.X, self.points.y))
 
     @property
     def _may_widen(self) -> bool:
         """Wider limits could override the user's, or take in points that are said to be outside."""
-        is_free = isinstance(self.final, Network) and not self.picture.limits
+        is_free = self.final.network is not None and not self.picture.limits
         return is_free and not self.outside_count
 
     @cached_property
@@ -146,7 +144,7 @@ class View:
         return plane.widened(self.aspect) if is_equal and self._may_widen else plane
 
     @property
-    def plane_is_telling(self) -> bool:
+    def plane_is_faithful(self) -> bool:
         """Whether the plane was asked for, or shows what the model does to nearly every point."""
         return bool(self.picture.plane) or self.slice.agreement >= FAITHFUL
 
@@ -182,34 +180,24 @@ class View:
 
     @property
     def training_rows(self) -> Array:
-        return self.remember("training rows", lambda: diagnosis.training_rows(self.data)[0])
-
-    @property
-    def available(self) -> list[int]:
-        """How many neurons of each hidden layer can be drawn."""
-        hidden = self.final.hidden
-        return kept_widths(hidden) if isinstance(self.final, Sampled) else hidden
+        return self.cached("training rows", lambda: training_rows(self.data)[0])
 
     def most_influential(self, layer: int, count: int) -> list[int]:
         """The units that matter most in the last snapshot, in their own order."""
-        if count >= self.available[layer]:
-            return list(range(self.available[layer]))
-
-        def measure() -> list[Array]:
-            if isinstance(self.final, Network):
-                return diagnosis.influence(self.final, self.points.X[~self.is_far])
-            return [sums.std(axis=0) for sums in self.final.by_layer(self.final.point_sums)]
-
-        ranked = np.argsort(-self.remember("influence", measure)[layer], kind="stable")
+        if count >= self.final.known_widths[layer]:
+            return list(range(self.final.known_widths[layer]))
+        usual = self.points.X[~self.is_far]
+        influence = self.cached("influence", lambda: self.final.influence(usual))
+        ranked = np.argsort(-influence[layer], kind="stable")
         return sorted(ranked[:count].tolist())
 
-    def given_name(self, neuron: Neuron) -> str:
+    def given_name(self, neuron: NeuronIndex) -> str:
         """The user's name for a hidden or output neuron, if any."""
         names = self.picture.neuron_names or ()
         index = sum(self.final.hidden[: neuron[0]]) + neuron[1]
         return one_line(names[index]) if index < len(names) else ""
 
-    def is_removed(self, neuron: Neuron) -> bool:
+    def is_removed(self, neuron: NeuronIndex) -> bool:
         return f"{neuron[0] + 1}.{neuron[1] + 1}" in (self.picture.without or ())
 
 
@@ -219,7 +207,7 @@ def display_name(feature: str) -> str:
 
 
 def _without(run: Run, neurons: tuple[str, ...]) -> Run:
-    networks = run.weighted(option("without"))
+    networks = run.require_weights(option("without"))
     for neuron in neurons:
         layer, unit = map(int, neuron.split("."))
         networks = [network.without(layer, unit) for network in networks]
@@ -237,3 +225,87 @@ def _class_names(labels: list[str], asked: tuple[str, ...] | dict[str, str] | No
             f"({listing(labels)}). Give one for each, in that order."
         )
     return [one_line(name) for name in asked or labels]
+
+
+class Frame:
+    """One snapshot's values, each computed once and only on demand.
+
+    Arrays have one row for each of `view.points`. Layers and units count from 0.
+    """
+
+    def __init__(self, view: View, position: int) -> None:
+        self.view = view
+        self.epoch = view.run.epochs[position]
+        self.snapshot = view.run.snapshots[position]
+        self.position = position
+        self._fields: dict[tuple[tuple[int, int], bool, bool], Field] = {}
+
+    @cached_property
+    def network(self) -> Network:
+        """The weights. A run of sampled values has none, and says so."""
+        return self.snapshot.network or self.view.run.require_weights("This panel")[self.position]
+
+    @cached_property
+    def metrics(self) -> dict[str, float]:
+        """Loss and accuracy over all rows, drawn or not."""
+        return self.view.run.metrics.at(self.epoch)
+
+    @cached_property
+    def outputs(self) -> Array:
+        """(points, classes) probabilities, or (points, 1) values for a regression."""
+        return self._evaluated[1]
+
+    @cached_property
+    def predictions(self) -> Array:
+        return decide(self.outputs)
+
+    @cached_property
+    def wrong(self) -> Array:
+        """Which points are misclassified. In a regression, none is."""
+        return (self.predictions != self.view.points.y) & (not self.view.data.is_regression)  # type: ignore[no-any-return]
+
+    @property
+    def is_undecided(self) -> bool:
+        """Whether no class leads at any point."""
+        return not self.view.data.is_regression and bool(undecided(self.outputs).all())
+
+    def sums(self, layer: int) -> Array:
+        """A hidden layer's (points, units) values before its activation."""
+        return self._evaluated[0].sums[layer]
+
+    def peak_sums(self, layer: int) -> Array:
+        """Each unit's largest sum over the points, far ones apart."""
+        return self._peaks[layer]
+
+    def values(self, layer: int) -> Array:
+        """A hidden layer's (points, units) values."""
+        return self._evaluated[0].values[layer]
+
+    def field(self, shape: tuple[int, int], neurons: bool = False, exact: bool = True) -> Field:
+        """The snapshot across the plotted plane, on a grid of (rows, columns).
+
+        Sampled values come on their own grids, one for outputs and one for `neurons`. Step neurons
+        come on their exact cells, unless `exact` is off.
+        """
+        key = (shape, neurons and not self.snapshot.network, exact)
+        if key not in self._fields:
+            self._fields[key] = self.snapshot.field(self.view.plane, shape, neurons, exact)
+        return self._fields[key]
+
+    @cached_property
+    def statuses(self) -> dict[NeuronIndex, NeuronStatus]:
+        """Dead, saturated and duplicate neurons, judged on the training rows."""
+        network = self.snapshot.network
+        return neuron_statuses(network, self.view.training_rows) if network else {}
+
+    def is_dead(self, neuron: NeuronIndex) -> bool:
+        return neuron in self.statuses and self.statuses[neuron].kind == "dead"
+
+    @cached_property
+    def _peaks(self) -> list[Array]:
+        far = self.view.is_far
+        return [(sums[~far] if far.any() else sums).max(axis=0) for sums in self._evaluated[0].sums]
+
+    @cached_property
+    def _evaluated(self) -> tuple[Pass, Array]:
+        return self.snapshot.at_points(self.view.points)

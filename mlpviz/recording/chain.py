@@ -1,10 +1,11 @@
-"""A chain of dense layers, put together one operation at a time.
+"""A chain of dense layers, put together one operation at a time from scalings and activations.
 
 Each step gives a new chain, or None where the operation has no place in a Network.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -13,29 +14,74 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.network.inputs import InputMap
 from mlpviz.network.network import Network
-from mlpviz.recording.affine import Affine
 
+Transform = Callable[[Array], Array]
 _identity = lru_cache(InputMap.identity)
 
 
-class Layer(NamedTuple):
+class Affine(NamedTuple):
+    """The map x -> x * gain + shift, column by column; or x @ gain + shift, for a matrix."""
+
+    gain: Any = 1.0
+    shift: Any = 0.0
+
+    @property
+    def mixes(self) -> bool:
+        return np.ndim(self.gain) == 2
+
+    def __call__(self, X: Array) -> Array:
+        return np.asarray((X @ self.gain if self.mixes else X * self.gain) + self.shift)
+
+    def then(self, gain: Any, shift: Any) -> Affine:
+        """This map, followed by one that acts column by column."""
+        return Affine(self.gain * gain, self.shift * gain + shift)
+
+    def into(self, weights: Array, bias: Array) -> tuple[Array, Array]:
+        """The one dense layer that does this map and then the given layer."""
+        folded = self.gain @ weights if self.mixes else np.reshape(self.gain, (-1, 1)) * weights
+        return folded, bias + np.broadcast_to(self.shift, len(weights)) @ weights
+
+
+def affine_of(transform: Transform, places: Array) -> Affine | None:
+    """The transform as an affine map, if it acts as one at all these places."""
+    middle, steps = places.mean(axis=0), places.std(axis=0)
+    steps[steps <= 1e-14 * np.abs(middle)] = 1
+    try:
+        images = transform(np.vstack([middle, middle + np.diag(steps), places]))
+    except (ValueError, ArithmeticError):
+        return None  # It is defined on a part of the space only, as a logarithm is.
+    if not np.isfinite(images).all():
+        return None
+    base, moved, expected = np.split(images, [1, len(middle) + 1])
+    gain = (moved - base) / steps[:, None]
+    shift = base[0] - middle @ gain
+    per_column = gain.shape[1] == len(gain) and np.array_equal(gain, np.diag(gain.diagonal()))
+    found = Affine(gain.diagonal().copy() if per_column else gain, shift)
+    # The margin admits a scaler that works in float32.
+    close = np.abs(found(places) - expected) <= 1e-4 * np.abs(expected).max(axis=0) + 1e-12
+    return found if close.all() else None
+
+
+class DenseLayer(NamedTuple):
+    """One layer of a chain."""
+
     weights: Array  # (in, out)
     bias: Array
     activation: str = "linear"
 
 
 class Chain(NamedTuple):
-    """`loose` is a scaling that follows an activation and waits for a layer to fold into."""
+    """Dense layers so far. `loose` is a scaling after an activation, to be folded into the next."""
 
     inputs: Affine | None = None
-    layers: tuple[Layer, ...] = ()
+    layers: tuple[DenseLayer, ...] = ()
     loose: Affine | None = None
 
     def dense(self, weights: Array, bias: Array | None = None) -> Chain:
         bias = np.zeros(weights.shape[1]) if bias is None else bias
         if self.loose is not None:
             weights, bias = self.loose.into(weights, bias)
-        return Chain(self.inputs, (*self.layers, Layer(weights, bias)))
+        return Chain(self.inputs, (*self.layers, DenseLayer(weights, bias)))
 
     def scaled(self, gain: Any, shift: Any) -> Chain:
         """Each unit times its gain, plus its shift: a bias, or batch normalisation."""
@@ -44,7 +90,7 @@ class Chain(NamedTuple):
         weights, bias, activation = self.layers[-1]
         if activation != "linear":
             return self._replace(loose=(self.loose or Affine()).then(gain, shift))
-        return self._ending(Layer(weights * gain, bias * gain + shift))
+        return self._ending(DenseLayer(weights * gain, bias * gain + shift))
 
     def activated(self, name: str) -> Chain | None:
         if name == "linear":
@@ -52,7 +98,7 @@ class Chain(NamedTuple):
         if not self.layers or self.layers[-1].activation != "linear":
             return None
         weights, bias, _ = self.layers[-1]
-        return self._ending(Layer(weights, bias, name))
+        return self._ending(DenseLayer(weights, bias, name))
 
     def behind(self, scaler: Affine) -> Chain:
         """The chain fed through a scaler. Call it once the layers are complete."""
@@ -71,7 +117,7 @@ class Chain(NamedTuple):
             weights, bias = -weights, -bias
         elif order is not None:
             weights, bias = weights[:, order], bias[order]
-        chain = self._ending(Layer(weights, bias, last))
+        chain = self._ending(DenseLayer(weights, bias, last))
         if chain.inputs is not None and (chain.inputs.mixes or not np.all(chain.inputs.gain)):
             chain = chain._folded()
         matrices, biases, activations = zip(*chain.layers, strict=True)
@@ -85,8 +131,8 @@ class Chain(NamedTuple):
 
     def _folded(self) -> Chain:
         weights, bias, activation = self.layers[0]
-        first = Layer(*(self.inputs or Affine()).into(weights, bias), activation)
+        first = DenseLayer(*(self.inputs or Affine()).into(weights, bias), activation)
         return Chain(None, (first, *self.layers[1:]), self.loose)
 
-    def _ending(self, last: Layer) -> Chain:
+    def _ending(self, last: DenseLayer) -> Chain:
         return Chain(self.inputs, (*self.layers[:-1], last))

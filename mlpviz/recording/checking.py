@@ -4,8 +4,8 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.data.dataset import Dataset
-from mlpviz.data.plane import Plane, stretched
 from mlpviz.data.points import Points
+from mlpviz.geometry.planes import Plane, stretched
 from mlpviz.network.activations import activation
 from mlpviz.network.network import Network
 

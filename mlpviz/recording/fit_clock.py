@@ -3,32 +3,32 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
-from mlpviz.run.reel import DEFAULT_FRAMES
-
-if TYPE_CHECKING:
-    from mlpviz.recording.recorder import Recorder
+from mlpviz.run.schedule import Schedule
 
 
-def looks_inside(every: float | None, frames: int, epochs: float) -> bool:
-    """Whether whole epochs alone are too few for the snapshots that were asked for."""
-    return frames > epochs + 1 if every is None else every != round(every)
+class RecorderLike(Protocol):
+    """The part of a Recorder that a framework's callback uses."""
+
+    epoch: float | None
+    schedule: Schedule
+
+    def __call__(self, epoch: float, model: Any) -> None: ...
 
 
 class FitClock:
-    """Epochs come as the framework counts them. A later fit goes on from the latest call."""
+    """A converter from a framework's epochs to the recorder's. A later fit counts on."""
 
-    def __init__(self, recorder: Recorder) -> None:
+    def __init__(self, recorder: RecorderLike) -> None:
         self.inside = False  # Whether batches are worth a call.
         self._recorder = recorder
         self._offset = self._share = 0.0
 
     def begin(self, epoch: int, last_epoch: float, model: Any) -> None:
         recorder = self._recorder
-        frames = recorder.frames or DEFAULT_FRAMES
         self._offset, self._share = max((recorder.epoch or 0) - epoch, 0), 0.0
-        self.inside = looks_inside(recorder.every, frames, self._offset + last_epoch)
+        self.inside = recorder.schedule.looks_inside(self._offset + last_epoch)
         if recorder.epoch is None or epoch > recorder.epoch:
             recorder(epoch, model)
 

@@ -1,4 +1,4 @@
-"""What ails a neuron or a run, and how much each neuron matters."""
+"""Dead, saturated and duplicate neurons, how much each neuron matters, and overfitting."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -9,10 +9,10 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.outliers import bulk
-from mlpviz.data.plane import padded
 from mlpviz.data.points import thin
+from mlpviz.geometry.planes import padded
 from mlpviz.network.network import Network, decide
-from mlpviz.run.run import Run
+from mlpviz.run.metrics import Metrics
 
 MOST_ROWS = 20_000
 _SCREENED_ROWS = 64
@@ -21,11 +21,11 @@ _SILENT_BELOW = {"relu": 0.0, "gelu": -3.0, "silu": -7.0}
 _ALIKE = 0.9995
 _READINGS_FOR_A_TURN = 3
 
-Neuron = tuple[int, int]  # Layer and unit, both from 0.
+NeuronIndex = tuple[int, int]  # Layer and unit, both from 0.
 
 
-class Ailment(NamedTuple):
-    """`twin` is the earlier unit of the same layer that a duplicate or mirror follows."""
+class NeuronStatus(NamedTuple):
+    """A neuron's fault. `twin` is the earlier unit that a duplicate or mirror follows."""
 
     kind: str  # dead, always on, always off, constant, duplicate, mirror or saturated
     twin: int = -1
@@ -50,31 +50,32 @@ def training_rows(data: Dataset) -> tuple[Array, Array]:
     return data.X[rows], data.y[rows]
 
 
-def ailments(network: Network, X: Array) -> dict[Neuron, Ailment]:
-    # A neuron that is well on a few rows is well on all, and most networks are well.
-    found = _ailments_on(network, X[:: max(len(X) // _SCREENED_ROWS, 1)], strictness=0.9)
-    return _ailments_on(network, X, strictness=1) if found else found
+def neuron_statuses(network: Network, X: Array) -> dict[NeuronIndex, NeuronStatus]:
+    """The neurons that are not working normally."""
+    # A neuron that works on a few rows works on all, and most networks have no faulty one.
+    found = _statuses_on(network, X[:: max(len(X) // _SCREENED_ROWS, 1)], strictness=0.9)
+    return _statuses_on(network, X, strictness=1) if found else found
 
 
-def _ailments_on(network: Network, X: Array, strictness: float) -> dict[Neuron, Ailment]:
+def _statuses_on(network: Network, X: Array, strictness: float) -> dict[NeuronIndex, NeuronStatus]:
     result = network.forward(X)
-    found: dict[Neuron, Ailment] = {}
+    found: dict[NeuronIndex, NeuronStatus] = {}
     for layer, name in enumerate(network.activations[:-1]):
         z, a = result.sums[layer], result.values[layer]
         flat_rows = (np.abs(z) > _FLAT_BEYOND.get(name, np.inf)).sum(axis=0)
         facts = (z.min(axis=0), z.max(axis=0), flat_rows >= 0.99 * strictness * len(z))
         kinds = list(map(partial(_kind, name), *(fact.tolist() for fact in facts)))
-        found |= {(layer, unit): Ailment(kind) for unit, kind in enumerate(kinds) if kind}
+        found |= {(layer, unit): NeuronStatus(kind) for unit, kind in enumerate(kinds) if kind}
         varying = [unit for unit, kind in enumerate(kinds) if kind in ("", "saturated")]
         least = _ALIKE - (1 - strictness) * 0.01
         around = partial(_sums_around, network, X, layer, varying)
         for later, earlier, kind in _twins(z[:, varying], a[:, varying], around, least):
-            found[layer, varying[later]] = Ailment(kind, varying[earlier])
+            found[layer, varying[later]] = NeuronStatus(kind, varying[earlier])
     return found
 
 
 def _kind(name: str, low: float, high: float, is_mostly_flat: bool) -> str:
-    """What ails a neuron whose sums run from `low` to `high`, if anything does."""
+    """The status of a neuron whose sums run from `low` to `high`; nothing if it works."""
     if name == "step" and (low >= 0 or high < 0):
         return "always on" if low >= 0 else "dead"
     if high <= _SILENT_BELOW.get(name, -np.inf):
@@ -121,7 +122,7 @@ def influence(network: Network, X: Array) -> list[Array]:
     return [a.std(axis=0) * np.linalg.norm(onward, axis=1) for a, onward in pairs]
 
 
-def score_drops(network: Network, data: Dataset, neurons: list[Neuron]) -> list[float]:
+def score_drops(network: Network, data: Dataset, neurons: list[NeuronIndex]) -> list[float]:
     """How much training accuracy (R² for a regression) falls without each of these neurons."""
     X, y = training_rows(data)
     whole = network.forward(X)
@@ -139,17 +140,15 @@ def score_drops(network: Network, data: Dataset, neurons: list[Neuron]) -> list[
     return [full - score(without(*neuron)) for neuron in neurons]
 
 
-def overfitting_epoch(run: Run) -> float | None:
+def overfitting_epoch(metrics: Metrics) -> float | None:
     """Where test loss turns up for good while training loss goes on falling."""
-    if "test_loss" not in run.metrics:
+    if "test_loss" not in metrics:
         return None
-    train, test = run.metrics["loss"], run.metrics["test_loss"]
+    train, test = metrics["loss"], metrics["test_loss"]
     best = int(test.argmin())
     # Medians of the last readings, so that the noise of small batches is not taken for a turn.
     tail = slice(max(best + 1, len(test) - 9), None)
     if len(test) - best <= _READINGS_FOR_A_TURN or np.median(train[tail]) >= train[best]:
         return None
     risen = np.median(test[tail]) - test[best]
-    return (
-        float(run.metrics.epochs[best]) if risen > max(0.2 * test[best], 0.03 * test[0]) else None
-    )
+    return float(metrics.epochs[best]) if risen > max(0.2 * test[best], 0.03 * test[0]) else None

@@ -3,10 +3,11 @@
 import math
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from tokenize import TokenError
-from typing import Any, BinaryIO
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,16 +16,29 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
 from mlpviz.base.files import PathLike, reading, refuse_other_kind, replacing, require_suffix
 from mlpviz.data.dataset import Dataset
-from mlpviz.data.plane import Plane
 from mlpviz.data.points import MOST_DRAWN, Points
+from mlpviz.geometry.planes import Plane
 from mlpviz.network.activations import activation
 from mlpviz.network.inputs import InputMap
 from mlpviz.network.network import Network, check_size
-from mlpviz.run.archive import read_array
-from mlpviz.run.header import VERSION, Header, NewerFile, decode, encode
+from mlpviz.run.file_checks import (
+    RUN_FILE_VERSION,
+    Header,
+    NewerFile,
+    decode_header,
+    encode_header,
+    read_array,
+)
 from mlpviz.run.metrics import Metrics, metric_names
-from mlpviz.run.run import Run
-from mlpviz.run.sampled import NEURON_GRID, OUTPUT_GRID, Sampled, Sites, kept_widths
+from mlpviz.run.snapshot import (
+    NEURON_GRID,
+    OUTPUT_GRID,
+    SampledSnapshot,
+    SampleSites,
+    Snapshot,
+    WeightSnapshot,
+    kept_widths,
+)
 
 _HEADER_BYTES = range(1, 20_000_000)
 _READINGS = range(1, 1_000_000)
@@ -47,12 +61,23 @@ _DAMAGE = (
 Reader = Callable[..., Array]
 
 
+class RunParts(NamedTuple):
+    """What a run file holds, in the order in which Run takes it."""
+
+    data: Dataset
+    epochs: Sequence[float]
+    snapshots: Sequence[Snapshot]
+    metrics: Metrics
+    settings: Mapping[str, Any]
+    stopped: str
+
+
 def check_run_path(path: PathLike) -> None:
     require_suffix(path, ".npz", "A run file")
     refuse_other_kind(path, "a run file", _is_run_file)
 
 
-def save(run: Run, path: PathLike) -> None:
+def write_run_file(path: PathLike, run: RunParts) -> None:
     check_run_path(path)
     data = run.data
     header: Header = {
@@ -66,7 +91,7 @@ def save(run: Run, path: PathLike) -> None:
             "image_shape": data.image_shape,
             "equal_scale": data.equal_scale,
         },
-        "activations": [snapshot.activations for snapshot in run.networks],
+        "activations": [snapshot.activations for snapshot in run.snapshots],
         "settings": run.settings,
         "stopped": run.stopped,
     }
@@ -74,24 +99,19 @@ def save(run: Run, path: PathLike) -> None:
     if data.test:
         arrays |= {"test_X": data.test.X, "test_y": data.test.y}
     arrays |= {f"metric_{n}": v for n, v in {"epochs": run.metrics.epochs, **run.metrics}.items()}
-    sampled = [snapshot for snapshot in run.networks if isinstance(snapshot, Sampled)]
-    about, stacks = _pack_sampled(sampled) if sampled else _pack_networks(run.weighted("Saving"))
+    networks = [snapshot.network for snapshot in run.snapshots if snapshot.network]
+    sampled = [snapshot for snapshot in run.snapshots if isinstance(snapshot, SampledSnapshot)]
+    about, stacks = _pack_networks(networks) if networks else _pack_sampled(sampled)
     arrays |= stacks
-    arrays["header"] = np.frombuffer(encode(header | about), dtype=np.uint8)
+    arrays["header"] = np.frombuffer(encode_header(header | about), dtype=np.uint8)
     with replacing(path) as draft, draft.open("wb") as stream:
         np.savez(stream, **arrays)
-
-
-def load(path: PathLike) -> Run:
-    """Open a run file. It holds no code, and needs none of the framework that made it."""
-    with reading(path) as stream:
-        return _read(stream, path)
 
 
 def _is_run_file(path: PathLike) -> bool:
     try:
         with reading(path) as stream, zipfile.ZipFile(stream) as archive:
-            decode(read_array(archive, "header", (_HEADER_BYTES,), "u").tobytes())
+            decode_header(read_array(archive, "header", (_HEADER_BYTES,), "u").tobytes())
     except NewerFile:
         return True
     except _DAMAGE:
@@ -99,21 +119,24 @@ def _is_run_file(path: PathLike) -> bool:
     return True
 
 
-def _read(stream: BinaryIO, path: PathLike) -> Run:
-    try:
-        with zipfile.ZipFile(stream) as archive:
-            return _unpack(partial(read_array, archive))
-    except NewerFile as newer:
-        raise MlpvizError(
-            f"{path} is a version {newer} run file, and this mlpviz reads up to version {VERSION}. "
-            "Upgrade mlpviz."
-        ) from None
-    except _DAMAGE as error:
-        reason = str(error).rstrip(".") or "it ends too soon"
-        raise MlpvizError(
-            f"{path} is not a whole mlpviz run file: {reason}. "
-            "Copy it again, or record the run anew."
-        ) from None
+@contextmanager
+def reading_run_file(path: PathLike) -> Iterator[RunParts]:
+    """Yield a run file's parts. An error in the block counts as damage to the file too."""
+    with reading(path) as stream:
+        try:
+            with zipfile.ZipFile(stream) as archive:
+                yield _unpack(partial(read_array, archive))
+        except NewerFile as newer:
+            raise MlpvizError(
+                f"{path} is a version {newer} run file, and this mlpviz reads up to version "
+                f"{RUN_FILE_VERSION}. Upgrade mlpviz."
+            ) from None
+        except _DAMAGE as error:
+            reason = str(error).rstrip(".") or "it ends too soon"
+            raise MlpvizError(
+                f"{path} is not a whole mlpviz run file: {reason}. "
+                "Copy it again, or record the run anew."
+            ) from None
 
 
 def _pack_networks(networks: list[Network]) -> tuple[Header, dict[str, Array]]:
@@ -127,7 +150,7 @@ def _pack_networks(networks: list[Network]) -> tuple[Header, dict[str, Array]]:
     return {"networks": {"sizes": networks[0].sizes, "inputs": networks[0].input_map.terms}}, arrays
 
 
-def _pack_sampled(snapshots: list[Sampled]) -> tuple[Header, dict[str, Array]]:
+def _pack_sampled(snapshots: list[SampledSnapshot]) -> tuple[Header, dict[str, Array]]:
     plane, points = snapshots[0].sites.plane, snapshots[0].sites.points
     arrays = {name: np.array([getattr(s, name) for s in snapshots]) for name in _SAMPLED_ARRAYS}
     arrays |= {
@@ -141,22 +164,24 @@ def _pack_sampled(snapshots: list[Sampled]) -> tuple[Header, dict[str, Array]]:
     return {"sampled": about}, arrays
 
 
-def _unpack(read: Reader) -> Run:
-    header = decode(read("header", (_HEADER_BYTES,), "u").tobytes())
+def _unpack(read: Reader) -> RunParts:
+    header = decode_header(read("header", (_HEADER_BYTES,), "u").tobytes())
     limits.FRAMES.check(len(header["activations"]))
     epochs = read("epochs", (len(header["activations"]),))
     data = _unpack_data(header["data"], read)
-    snapshots = (
+    snapshots: Sequence[Snapshot] = (
         _unpack_sampled(header, read, data)
         if "sampled" in header
-        else _unpack_networks(header, read)
+        else list(map(WeightSnapshot, _unpack_networks(header, read)))
     )
     times = read("metric_epochs", (_READINGS,))
     if (np.diff(times) <= 0).any() or not np.isin(epochs, times).all():
         raise MlpvizError("its metrics do not cover its snapshots")
     series = {name: read(f"metric_{name}", times.shape) for name in metric_names(data)}
     metrics = Metrics(times, series)
-    return Run(data, epochs.tolist(), snapshots, metrics, header["settings"], header["stopped"])
+    return RunParts(
+        data, epochs.tolist(), snapshots, metrics, header["settings"], header["stopped"]
+    )
 
 
 def _unpack_data(about: Header, read: Reader) -> Dataset:
@@ -202,7 +227,7 @@ def _unpack_networks(header: Header, read: Reader) -> list[Network]:
     ]
 
 
-def _unpack_sampled(header: Header, read: Reader, data: Dataset) -> list[Sampled]:
+def _unpack_sampled(header: Header, read: Reader, data: Dataset) -> list[SampledSnapshot]:
     about, count, features = header["sampled"], len(header["activations"]), data.X.shape[1]
     left, right, bottom, top = read("plane_limits", (4,)).tolist()
     across, up = about["labels"]
@@ -219,7 +244,7 @@ def _unpack_sampled(header: Header, read: Reader, data: Dataset) -> list[Sampled
         raise MlpvizError("its sampling sites are out of order")
     if rows[-1] >= len(data) + len(data.test or ()):
         raise MlpvizError("it samples a row that it does not hold")
-    sites = Sites(plane, Points.drawn(data, rows))
+    sites = SampleSites(plane, Points.drawn(data, rows))
     hidden = about["hidden"]
     outputs, kept = len(data.classes) or 1, sum(kept_widths(hidden))
     shapes = [
@@ -234,7 +259,7 @@ def _unpack_sampled(header: Header, read: Reader, data: Dataset) -> list[Sampled
         raise MlpvizError("its activations do not match its layers")
     stacks = [read(name, (count, *s)) for name, s in zip(_SAMPLED_ARRAYS, shapes, strict=True)]
     return [
-        Sampled(
+        SampledSnapshot(
             sites,
             hidden,
             tuple(activation(name).name for name in names),

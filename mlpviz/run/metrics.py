@@ -9,13 +9,8 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.data.columns import deviations
 from mlpviz.data.dataset import Dataset
-from mlpviz.network.network import Network, decide
-from mlpviz.run.pacing import latest
-from mlpviz.run.sampled import Sampled
-
-_LEAST_PROBABILITY = 1e-15
-_LARGEST_ERROR = 1e100
-_SQUARED = ("squared", "half-squared")
+from mlpviz.network.losses import LARGEST_ERROR, SquaredError, loss_named
+from mlpviz.network.network import decide
 
 
 class Metrics(Mapping[str, Array]):
@@ -59,44 +54,29 @@ def metric_names(data: Dataset) -> list[str]:
 
 
 def measure(
-    outputs: Callable[[Array], Array], data: Dataset, loss: str | None = None
+    outputs: Callable[[Array], Array],
+    data: Dataset,
+    loss: str | None = None,
+    output_activation: str = "",
 ) -> dict[str, float]:
     """One reading of a model, given as its function from points to outputs."""
-    reading = _score(outputs(data.X), data, loss)
-    if data.test:
-        held_out = _score(outputs(data.test.X), data.test, loss)
-        reading |= {f"test_{name}": value for name, value in held_out.items()}
-    return reading
-
-
-def measure_snapshot(
-    snapshot: Network | Sampled, data: Dataset, loss: str | None
-) -> dict[str, float]:
-    """A tanh output is trained towards ±1, so its errors are twice those of its probabilities."""
-    reading = measure(snapshot.outputs, data, loss)
-    if isinstance(snapshot, Network) and snapshot.activations[-1] == "tanh" and loss in _SQUARED:
-        reading |= {name: 4 * value for name, value in reading.items() if name.endswith("loss")}
-    return reading
+    function, reading = loss_named(loss, data.is_regression), []
+    for part in data.parts:
+        found = outputs(part.X)
+        if data.is_regression:
+            score = r_squared(SquaredError().value(found, part.y), part.y)
+        else:
+            score = float(np.mean(decide(found) == part.y))
+        reading += [function.value(found, part.y, output_activation), score]
+    return dict(zip(metric_names(data), reading, strict=True))
 
 
 def r_squared(mean_squared_error: float, y: Array) -> float:
     """The share of the variance that is explained. Constant targets count as a variance of 1."""
     variance = float(deviations(y[:, None])[0]) ** 2
-    return max(1 - mean_squared_error / variance, -_LARGEST_ERROR)
+    return max(1 - mean_squared_error / variance, -LARGEST_ERROR)
 
 
-def _score(outputs: Array, part: Dataset, loss: str | None) -> dict[str, float]:
-    factor = 0.5 if loss == "half-squared" else 1.0
-    if part.is_regression:
-        errors = np.clip(outputs[:, 0] - part.y, -_LARGEST_ERROR, _LARGEST_ERROR)
-        error = float(np.mean(errors**2))
-        return {"loss": factor * error, "r2": r_squared(error, part.y)}
-    accuracy = float(np.mean(decide(outputs) == part.y))
-    right = outputs[np.arange(len(outputs)), part.y].astype(np.float64)
-    if loss not in _SQUARED:
-        losses = -np.log(np.clip(right, _LEAST_PROBABILITY, 1))
-    elif outputs.shape[1] == 2:
-        losses = (1 - right) ** 2
-    else:
-        losses = (outputs**2).sum(axis=1) - 2 * right + 1
-    return {"loss": factor * float(losses.mean()) + 0.0, "accuracy": accuracy}
+def latest(epochs: Sequence[float] | Array, moments: float | Sequence[float] | Array) -> Array:
+    """For each moment, the position of the last epoch up to it, or else of the first."""
+    return np.asarray(np.maximum(np.searchsorted(epochs, moments, side="right") - 1, 0))

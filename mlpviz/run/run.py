@@ -13,30 +13,28 @@ import mlpviz
 from mlpviz.base import limits, words
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.files import PathLike
-from mlpviz.base.settings import TrainingSettings
+from mlpviz.base.settings import parsed
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network
-from mlpviz.run import pacing
-from mlpviz.run.metrics import Metrics, measure_snapshot
-from mlpviz.run.sampled import Sampled
+from mlpviz.run.file import RunParts, reading_run_file, write_run_file
+from mlpviz.run.metrics import Metrics
+from mlpviz.run.schedule import SLACK, Schedule, cumulative_change, evenly
+from mlpviz.run.snapshot import Snapshot, WeightSnapshot
 from mlpviz.run.verdict import LEARNED, Verdict, judge
-
-Snapshot = Network | Sampled
-# Why a run ended before its last epoch. A run that went the distance has "".
-STOPS = ("", "solved", "stopped", "interrupted", "diverged")
 
 
 class Run:
-    """`networks[i]` is the model as it stood after `epochs[i]`.
+    """The record of one training. `networks[i]` is the model as it stood after `epochs[i]`.
 
-    Metrics are measured if none are given, which only snapshots with weights allow.
+    `snapshots` holds the same states behind one interface, with or without weights. Metrics are
+    measured if none are given, which only weights allow.
     """
 
     def __init__(
         self,
         data: Dataset,
         epochs: Sequence[float],
-        networks: Sequence[Snapshot],
+        networks: Sequence[Network | Snapshot],
         metrics: Metrics | None = None,
         settings: Mapping[str, Any] | None = None,
         stopped: str = "",
@@ -46,19 +44,20 @@ class Run:
         limits.FRAMES.check(len(epochs))
         if not np.isfinite(epochs).all() or any(a >= b for a, b in pairwise(epochs)):
             raise MlpvizError("The epochs of a run must be finite numbers that rise.")
-        for network in networks:
-            check_fit(network, data)
-            if _build(network) != _build(networks[0]):
+        self.snapshots = [s if isinstance(s, Snapshot) else WeightSnapshot(s) for s in networks]
+        for snapshot in self.snapshots:
+            check_fit(snapshot, data)
+            if _structure(snapshot) != _structure(self.snapshots[0]):
                 raise MlpvizError("The snapshots of a run must all have the same layers.")
         self.data = data
         self.epochs: list[float] = [int(e) if e == int(e) else float(e) for e in epochs]
-        self.networks = list(networks)
+        self.networks = [snapshot.network or snapshot for snapshot in self.snapshots]
         self.settings = dict(settings or {})
         self.stopped = stopped
         self.metrics = metrics or Metrics.from_readings(
             {
-                epoch: measure_snapshot(network, data, self.settings.get("loss"))
-                for epoch, network in zip(self.epochs, networks, strict=True)
+                epoch: snapshot.measure(data, self.settings.get("loss"))
+                for epoch, snapshot in zip(self.epochs, self.snapshots, strict=True)
             }
         )
 
@@ -70,7 +69,7 @@ class Run:
         """Whether it learned. Weights that were never trained get no verdict."""
         if len(self) == 1 and not self.epochs[0]:
             return None
-        return judge(self.networks[-1], self.data, self.metrics.at(self.epochs[-1]))
+        return judge(self.snapshots[-1], self.data, self.metrics.at(self.epochs[-1]))
 
     @property
     def has_failed(self) -> bool:
@@ -91,26 +90,24 @@ class Run:
     def keeping(self, positions: Sequence[int]) -> Run:
         """The same run with only these snapshots."""
         epochs = [self.epochs[i] for i in positions]
-        networks = [self.networks[i] for i in positions]
-        return Run(self.data, epochs, networks, self.metrics, self.settings, self.stopped)
+        snapshots = [self.snapshots[i] for i in positions]
+        return Run(self.data, epochs, snapshots, self.metrics, self.settings, self.stopped)
 
     def thinned(self, every: float | None = None, frames: int | None = None) -> Run:
         """Keep the multiples of `every`, or `frames` snapshots that move evenly, and both ends."""
-        pace = TrainingSettings(every=every, frames=frames)
-        every, frames = pace.every, pace.frames
-        pacing.check_one_pace(every, frames)
-        if frames is not None and frames < len(self):
-            travelled = pacing.journey(self.epochs, self.networks, self.data)
-            return self.keeping(pacing.evenly(travelled, frames))
+        every, frames = parsed("every", every), parsed("frames", frames)
+        if frames is not None and Schedule.of(every, frames).frames < len(self):
+            change = cumulative_change(self.epochs, self.snapshots, self.data)
+            return self.keeping(evenly(change, frames))
         if every is None:
             return self
         # Where a multiple was not recorded, the first snapshot after it stands in.
-        periods = np.floor(np.array(self.epochs) / every + pacing.SLACK)
+        periods = np.floor(np.array(self.epochs) / every + SLACK)
         return self.keeping(sorted({0, *(np.flatnonzero(np.diff(periods)) + 1), len(self) - 1}))
 
-    def weighted(self, purpose: str) -> list[Network]:
+    def require_weights(self, purpose: str) -> list[Network]:
         """The snapshots as networks, for a purpose that sampled values cannot serve."""
-        networks = [network for network in self.networks if isinstance(network, Network)]
+        networks = [snapshot.network for snapshot in self.snapshots if snapshot.network]
         if not networks:
             raise MlpvizError(
                 f"{purpose} needs weights, and this run holds sampled values: its model is not a "
@@ -120,9 +117,8 @@ class Run:
 
     def save(self, path: PathLike) -> None:
         """Write the run as one .npz file. The file contains the data."""
-        from mlpviz.run.file import save
-
-        save(self, path)
+        parts = (self.data, self.epochs, self.snapshots, self.metrics, self.settings, self.stopped)
+        write_run_file(path, RunParts(*parts))
 
     def score_text(self, position: int = -1) -> str:
         """A snapshot's accuracy in words."""
@@ -146,17 +142,24 @@ class Run:
         return mlpviz.Scene(self)._repr_html_()
 
 
-def _build(model: Snapshot) -> object:
-    return (model.sizes, model.input_map.terms) if isinstance(model, Network) else model.hidden
+def load(path: PathLike) -> Run:
+    """Open a run file. It holds no code, and needs none of the framework that made it."""
+    with reading_run_file(path) as parts:
+        return Run(*parts)
+
+
+def _structure(snapshot: Snapshot) -> object:
+    network = snapshot.network
+    return (network.sizes, network.input_map.terms) if network else snapshot.hidden
 
 
 class Diverged(MlpvizError):
-    """Training blew up. `run` holds what was recorded until then, if anything was."""
+    """The error of a training that blew up. `run` holds any snapshots from before."""
 
     run: Run | None = None
 
 
-def check_fit(model: Snapshot, data: Dataset) -> None:
+def check_fit(model: Network | Snapshot, data: Dataset) -> None:
     """Refuse a model whose inputs or outputs do not match the data."""
     if model.features != data.X.shape[1]:
         raise MlpvizError(

@@ -1,4 +1,4 @@
-"""Choose the plane through input space that tells most of the truth about a model."""
+"""Choose the plane through input space that agrees best with a model."""
 
 from itertools import combinations
 from typing import NamedTuple
@@ -7,13 +7,13 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.data import plane as planes
 from mlpviz.data.outliers import bulk
-from mlpviz.data.plane import Plane
 from mlpviz.data.points import Points
+from mlpviz.geometry import planes
+from mlpviz.geometry.planes import Plane
 from mlpviz.network.network import decide
-from mlpviz.run.run import Run, Snapshot
-from mlpviz.run.sampled import OUTPUT_GRID, Sampled
+from mlpviz.run.run import Run
+from mlpviz.run.snapshot import Snapshot
 
 FAITHFUL = 0.85
 _TRIED_COLUMNS = 5
@@ -22,9 +22,9 @@ _AMPLE_VALUES = 20
 
 
 class Slice(NamedTuple):
-    """`agreement` is the share of points whose place on the plane gets their own answer.
+    """A plane, and the share of points whose place on it gets their own answer.
 
-    It is taken for each predicted class, and the lowest counts, so that a rare class cannot hide.
+    The share is taken for each predicted class, and the lowest counts.
     """
 
     plane: Plane
@@ -32,21 +32,21 @@ class Slice(NamedTuple):
 
 
 def choose_slice(run: Run, points: Points, asked: tuple[str, ...] | None) -> Slice:
-    data, final = run.data, run.networks[-1]
-    if isinstance(final, Sampled):
+    data, final = run.data, run.snapshots[-1]
+    if final.fixed_plane:
         if asked:
             raise MlpvizError(
                 "This run holds values sampled on one plane, so it cannot show another. "
                 f"Drop {option('plane')} here, and give it to the recorder."
             )
-        candidates = [final.sites.plane]
+        candidates = [final.fixed_plane]
     elif asked:
         candidates = [planes.plane_named(data, asked)]
     elif data.X.shape[1] <= 2:
         return Slice(planes.input_plane(data), 1.0)
     else:
         # On a tie the earlier wins, and two real columns are the easiest to read.
-        pairs = [] if data.image_shape else combinations(_telling_columns(run, points), 2)
+        pairs = [] if data.image_shape else combinations(_influential_columns(run, points), 2)
         candidates = [planes.column_plane(data, *pair) for pair in pairs]
         candidates += [planes.lda_plane(data), planes.pca_plane(data)]
     slices = [Slice(plane, agreement(final, plane, points)) for plane in candidates]
@@ -62,13 +62,7 @@ def agreement(model: Snapshot, plane: Plane, points: Points) -> float:
     """For a regression, answers agree when they differ by under a tenth of the targets' range."""
     if not plane.description:
         return 1.0
-    places = plane.project(points.X)
-    if isinstance(model, Sampled):
-        across, up = plane.axes(OUTPUT_GRID)
-        columns = np.abs(places[:, :1] - across).argmin(axis=1)
-        shown = model.grid_outputs[np.abs(places[:, 1:] - up).argmin(axis=1), columns]
-    else:
-        shown = model.outputs(plane.lift(places))
+    shown = model.outputs_at(plane, plane.project(points.X))
     answers = model.predict(points.X)
     if not model.class_count:
         return float(np.mean(np.abs(decide(shown) - answers) <= 0.1 * np.ptp(bulk(points.y))))
@@ -82,9 +76,9 @@ def _spread(places: Array) -> float:
     return float(np.mean(np.log(np.minimum(counts, _AMPLE_VALUES))) / np.log(_AMPLE_VALUES))
 
 
-def _telling_columns(run: Run, points: Points) -> list[int]:
+def _influential_columns(run: Run, points: Points) -> list[int]:
     """The columns whose shuffling changes the model's outputs most."""
-    final, X = run.networks[-1], points.X[:: max(len(points) // 200, 1)].copy()
+    final, X = run.snapshots[-1], points.X[:: max(len(points) // 200, 1)].copy()
     usual, order = final.outputs(X), np.random.default_rng(0).permutation(len(X))
     changes = []
     for column in range(X.shape[1]):

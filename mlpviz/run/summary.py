@@ -14,7 +14,7 @@ _LISTED_NEURONS = 32
 
 def summary(run: Run) -> dict[str, Any]:
     """Plain values, ready for JSON."""
-    data, final = run.data, run.networks[-1]
+    data, final = run.data, run.snapshots[-1]
     return {
         "data": {
             "name": data.name,
@@ -25,7 +25,7 @@ def summary(run: Run) -> dict[str, Any]:
             "classes": data.classes,
         },
         "network": {
-            "sampled": not isinstance(final, Network),
+            "sampled": final.network is None,
             "hidden": final.hidden,
             "activations": list(final.activations),
         },
@@ -38,8 +38,8 @@ def summary(run: Run) -> dict[str, Any]:
         "never_predicted": [data.classes[i] for i in run.verdict.never_predicted]
         if run.verdict
         else [],
-        "overfitting_from": diagnosis.overfitting_epoch(run),
-        "neurons": _neurons(final, run) if isinstance(final, Network) else [],
+        "overfitting_from": diagnosis.overfitting_epoch(run.metrics),
+        "neurons": _neurons(final.network, run) if final.network else [],
     }
 
 
@@ -60,18 +60,18 @@ def summary_text(run: Run) -> str:
         rows["Overfitting"] = f"from epoch {words.epoch_text(epoch)}, where test loss turns up"
     elif run.data.test:
         rows["Overfitting"] = "none: test loss does not turn up"
-    ailing: dict[str, list[str]] = {}
+    faulty: dict[str, list[str]] = {}
     for neuron in facts["neurons"]:
         if neuron["ailment"]:
-            ailing.setdefault(neuron["ailment"].capitalize(), []).append(neuron["neuron"])
-    rows |= {kind: listing(neurons, _LISTED_NEURONS) for kind, neurons in ailing.items()}
+            faulty.setdefault(neuron["ailment"].capitalize(), []).append(neuron["neuron"])
+    rows |= {kind: listing(neurons, _LISTED_NEURONS) for kind, neurons in faulty.items()}
     lines = [f"{name:<12} {value}" for name, value in rows.items()]
     return "\n".join([*lines, *_neuron_table(facts["neurons"], run.data.is_regression)])
 
 
 def _neurons(network: Network, run: Run) -> list[dict[str, Any]]:
     X, _ = diagnosis.training_rows(run.data)
-    ailments, weight = diagnosis.ailments(network, X), diagnosis.influence(network, X)
+    statuses, weight = diagnosis.neuron_statuses(network, X), diagnosis.influence(network, X)
     neurons = [(layer, unit) for layer, width in enumerate(network.hidden) for unit in range(width)]
     # In a very large network, only the most influential neurons are tried.
     cost = len(X) * (sum(w.size for w in network.weights[2:]) + 50 * sum(network.sizes[2:]) + 1)
@@ -81,8 +81,8 @@ def _neurons(network: Network, run: Run) -> list[dict[str, Any]]:
         {
             "neuron": f"{neuron[0] + 1}.{neuron[1] + 1}",
             "drop": drops.get(neuron),
-            "ailment": ailments[neuron].kind if neuron in ailments else None,
-            "note": ailments[neuron].phrases()[0] if neuron in ailments else "",
+            "ailment": statuses[neuron].kind if neuron in statuses else None,
+            "note": statuses[neuron].phrases()[0] if neuron in statuses else "",
         }
         for neuron in neurons
     ]

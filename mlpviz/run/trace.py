@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.base.settings import PictureSettings
+from mlpviz.base.settings import parsed
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network, check_names, decide
 from mlpviz.run.run import Run, check_fit
@@ -18,13 +18,15 @@ _MOST_CELLS = 5_000_000
 _FORMULA = re.compile(r"[=+\-@\t\r](?![\d.]+$)")
 _MARKUP = re.compile(r"([\\`*_|<>\[\]$&~])")
 
-Cell = float | str
+TraceValue = float | str
 
 
 @dataclass(frozen=True)
 class Trace:
+    """A table of each row's inputs, neuron values, output and target."""
+
     columns: list[str]
-    rows: list[list[Cell]]
+    rows: list[list[TraceValue]]
 
     def text(self) -> str:
         table = self._cells()
@@ -38,7 +40,7 @@ class Trace:
     def csv(self) -> str:
         """With every digit. Text that a spreadsheet would run as a formula gets a leading '."""
 
-        def safe(cell: Cell) -> str:
+        def safe(cell: TraceValue) -> str:
             if isinstance(cell, str):
                 return "'" + cell if _FORMULA.match(cell) else cell
             return repr(cell + 0.0).removesuffix(".0")
@@ -54,11 +56,11 @@ class Trace:
     def _repr_markdown_(self) -> str:
         return self.markdown()
 
-    def _lines(self) -> list[Sequence[Cell]]:
+    def _lines(self) -> list[Sequence[TraceValue]]:
         return [self.columns, *self.rows]
 
     def _cells(self) -> list[list[str]]:
-        def shown(cell: Cell) -> str:
+        def shown(cell: TraceValue) -> str:
             if isinstance(cell, str):
                 return " ".join(cell.split())
             return f"{cell:z.4g}" if 1e-3 <= abs(cell) < 1e3 or not cell else _outsized(cell)
@@ -81,7 +83,7 @@ def trace(
         raise MlpvizError(f"{option('rows')} must be a whole number of at least 1; got {rows!r}.")
     if isinstance(subject, Run):
         position = -1 if at_epoch is None else subject.nearest(at_epoch)
-        data, subject = data or subject.data, subject.weighted("A trace")[position]
+        data, subject = data or subject.data, subject.require_weights("A trace")[position]
     if not isinstance(data, Dataset):
         raise MlpvizError("A trace needs rows to follow. Call trace(network, data).")
     check_fit(subject, data)
@@ -92,7 +94,7 @@ def trace(
         )
 
     deep = len(subject.hidden) > 1
-    given = PictureSettings.of({"neuron_names": neuron_names or None}).neuron_names or ()
+    given = parsed("neuron_names", neuron_names or None) or ()
     check_names(given, subject.hidden, subject.sizes[-1])
     neurons = [
         f"h{layer + 1}.{unit + 1}" if deep else f"h{unit + 1}"
@@ -102,7 +104,7 @@ def trace(
     neurons += ["output"] if subject.sizes[-1] == 1 else [f"output {n}" for n in data.class_names]
     neurons[: len(given)] = given
     result = subject.forward(X)
-    table: list[list[Cell]] = np.hstack([X, *result.values]).tolist()
+    table: list[list[TraceValue]] = np.hstack([X, *result.values]).tolist()
 
     names, verdicts = np.array(data.class_names), {}
     # A step output over the classes 0 and 1 is its own prediction.

@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mlpviz.base import words
-from mlpviz.base.arrays import Array
 from mlpviz.data.dataset import Dataset
-from mlpviz.network.network import Network, decide, undecided
-from mlpviz.run.sampled import Sampled
+from mlpviz.network.network import decide, undecided
+from mlpviz.run.snapshot import Snapshot
 
 LEARNED, STUCK, NEVER_PREDICTED = "learned", "stuck", "class never predicted"
 _LEAST_GAIN = 0.1  # The share of the guess's errors that a model must put right.
@@ -20,7 +19,7 @@ _STANDARD_ERRORS, _CLEAR_GAIN = 3, 0.6
 
 
 class Verdict(NamedTuple):
-    """`score` and `baseline` are accuracies, or R². Classes are indices; -1 is a regression."""
+    """Whether a run learned. `score` and `baseline` are accuracies, or R²; classes are indices."""
 
     kind: str
     score: float
@@ -34,17 +33,19 @@ class Verdict(NamedTuple):
         """As in "stuck: no better than always guessing cat (50.0%)"."""
         guess = "the mean"
         if class_names:
-            guess = f"{named([self.commonest], class_names)} ({words.percent(self.baseline)})"
+            guess = (
+                f"{classes_phrase([self.commonest], class_names)} ({words.percent(self.baseline)})"
+            )
         degree = "" if self.beats_baseline else "little " if self.score > self.baseline else "no "
         comparison = f"{degree}better than always guessing {guess}"
         if self.kind == NEVER_PREDICTED:
             joint = "though" if self.beats_baseline else "and"
-            missing = named(self.never_predicted, class_names)
+            missing = classes_phrase(self.never_predicted, class_names)
             return f"never predicts {missing}, {joint} is {comparison}"
         return f"{self.kind}: {'undecided on every row' if self.is_undecided else comparison}"
 
 
-def named(classes: Sequence[int], class_names: Sequence[str]) -> str:
+def classes_phrase(classes: Sequence[int], class_names: Sequence[str]) -> str:
     """As in "fraud", "class 3 or 8" or "12 of 50 classes"."""
     if len(classes) > 3:
         return f"{len(classes)} of {len(class_names)} classes"
@@ -53,11 +54,12 @@ def named(classes: Sequence[int], class_names: Sequence[str]) -> str:
     return listed if last[:1].isalpha() else f"class {listed}"
 
 
-def judge(model: Network | Sampled, data: Dataset, metrics: dict[str, float]) -> Verdict:
+def judge(snapshot: Snapshot, data: Dataset, metrics: dict[str, float]) -> Verdict:
     if data.is_regression:
         learned = metrics["r2"] >= _LEAST_GAIN
         return Verdict(LEARNED if learned else STUCK, metrics["r2"], 0.0, learned)
-    outputs, y = _answers(model, data)
+    X, y = snapshot.known_rows(data, test=False, most=len(data))
+    outputs = snapshot.outputs(X)
     predictions, guesses = decide(outputs), undecided(outputs)
     sizes = np.bincount(data.y, minlength=len(data.classes))
     baseline = float(sizes.max() / len(data))
@@ -77,11 +79,3 @@ def judge(model: Network | Sampled, data: Dataset, metrics: dict[str, float]) ->
         missing,
         bool(guesses.all()),
     )
-
-
-def _answers(model: Network | Sampled, data: Dataset) -> tuple[Array, Array]:
-    """Outputs and classes for the training rows, or for those that a sampled run knows."""
-    if isinstance(model, Network):
-        return model.outputs(data.X), data.y
-    points = model.sites.points
-    return model.point_outputs[~points.is_test], points.y[~points.is_test]

@@ -8,29 +8,30 @@ import numpy as np
 from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, listing, on_command_line, option
 from mlpviz.base.settings import PictureSettings
-from mlpviz.look.color import Color, readable
 from mlpviz.panels import Loss, View
-from mlpviz.panels.loss import run_curves
+from mlpviz.panels.parts.curves import run_curves
 from mlpviz.run.differences import unstated
-from mlpviz.run.pacing import latest
+from mlpviz.run.metrics import latest
 from mlpviz.run.run import Run
-from mlpviz.run.verdict import NEVER_PREDICTED, named
-from mlpviz.scene import wording
-from mlpviz.scene.cells import Cell, Cells
+from mlpviz.run.verdict import NEVER_PREDICTED, classes_phrase
+from mlpviz.scene.captions import ending_phrase, group_title
+from mlpviz.scene.cell_grid import Cell, CellGrid, Filmstrip
 from mlpviz.scene.composition import Composition
-from mlpviz.scene.filmstrip import Filmstrip
+from mlpviz.style.color import Color, readable
 
 MOST_RUNS = 9
 MOST_SHEET_CELLS = 120
 
 
-class _Rivals(Cells):
+class _Runs(CellGrid):
+    """A grid with a cell for each run, all on one clock."""
+
     def status(self, cell: Cell, frame: int) -> list[str]:
         """Its score, with its own epoch where that is not the frame's."""
         run, position = cell.view.run, cell.positions[frame]
         (full, brief), epoch = cell.scores(frame), run.epochs[position]
         if position == len(run) - 1 and (run.stopped or epoch < self.epochs[frame]):
-            held, why = wording.ending(run), run.stopped or "ended"
+            held, why = ending_phrase(run), run.stopped or "ended"
             last = why if why == "diverged" else brief
             return [
                 f"{held}, {full}",
@@ -42,7 +43,7 @@ class _Rivals(Cells):
         if position == len(run) - 1 and run.verdict and run.has_failed and not cell.group:
             verdict = run.verdict.kind
             if verdict == NEVER_PREDICTED:
-                missing = named(run.verdict.never_predicted, cell.view.class_names)
+                missing = classes_phrase(run.verdict.never_predicted, cell.view.class_names)
                 verdict = f"never predicts {missing}"
             return [f"{verdict}, {full}", f"{verdict}, {brief}", brief]
         own = f"epoch {words.epoch_text(epoch)}, " if epoch != self.epochs[frame] else ""
@@ -57,7 +58,7 @@ class _Rivals(Cells):
         return Filmstrip(rows, self.title)
 
 
-class Comparison(_Rivals):
+class Comparison(_Runs):
     """A few runs over one loss panel."""
 
     def __init__(self, runs: Mapping[str, Run], picture: PictureSettings) -> None:
@@ -66,13 +67,16 @@ class Comparison(_Rivals):
         facts = [run.settings | _data_facts(run) for run in runs.values()]
         details = unstated([cell.name for cell in cells], facts)
         cells = [replace(cell, details=own) for cell, own in zip(cells, details, strict=True)]
-        title = wording.group_title(f"{len(runs)} networks", [cell.view for cell in cells])
+        title = group_title(f"{len(runs)} networks", [cell.view for cell in cells])
         super().__init__(cells, epochs, title, _size(len(runs)))
-        if not picture.panels or any(isinstance(panel, Loss) for panel in self.panels):
+        self.joined = (
+            [panel for panel in self.panels if panel.joins_runs] if picture.panels else [Loss()]
+        )
+        if self.joined:
             self.curves = run_curves([cell.view.run for cell in cells], cells[0].view)
 
 
-class Sheet(_Rivals):
+class Sheet(_Runs):
     """Many runs in titled groups. At the end, those that fall short stand out."""
 
     def __init__(self, groups: Mapping[str, Mapping[str, Run]], picture: PictureSettings) -> None:
@@ -80,7 +84,7 @@ class Sheet(_Rivals):
         if not 0 < count <= MOST_SHEET_CELLS:
             raise MlpvizError(f"A sheet takes 1 to {MOST_SHEET_CELLS} runs; got {count}.")
         cells, epochs = _aligned(groups, picture)
-        title = wording.group_title("Networks from many seeds", [cell.view for cell in cells])
+        title = group_title("Networks from many seeds", [cell.view for cell in cells])
         super().__init__(cells, epochs, title, _size(count))
 
     def status_color(self, cell: Cell, frame: int) -> Color:

@@ -15,11 +15,11 @@ from matplotlib.figure import Figure
 from mlpviz.base import limits
 from mlpviz.base.machine import one_blas_thread
 from mlpviz.base.settings import PictureSettings
-from mlpviz.look.fonts import families_for
-from mlpviz.look.look import DPI, Look
-from mlpviz.look.slot import Slot
 from mlpviz.panels import View
-from mlpviz.scene.chrome import Trim, page
+from mlpviz.scene.decorations import Decorations, page_box
+from mlpviz.style.look import Look
+from mlpviz.style.slot import Slot
+from mlpviz.style.text import DPI, families_for
 
 Show = Callable[[int], None]  # Takes a frame's position.
 # Matplotlib's settings are global, so figures take turns with them.
@@ -45,17 +45,15 @@ class StyledFigure(Figure):
 
     @contextmanager
     def styled(self) -> Iterator[None]:
-        """Like rc_context, without copying and checking hundreds of settings for each frame."""
-        settings: Any = matplotlib.rcParams  # Its _get and _set are documented as stable.
+        """Like rc_context, but it sets only what differs, since it runs for every frame."""
+        settings: Any = matplotlib.rcParams
         with drawing_lock:
-            usual = {name: settings._get(name) for name in self._style}
-            for name, value in self._style.items():
-                settings._set(name, value)
+            usual = {name: settings[name] for name in self._style}
             try:
+                settings.update(self._style)
                 yield
             finally:
-                for name, value in usual.items():
-                    settings._set(name, value)
+                settings.update(usual)
 
     @contextmanager
     def adding_foreign(self) -> Iterator[None]:
@@ -83,7 +81,10 @@ class StyledFigure(Figure):
 
 
 class Composition:
-    """`epochs` and `captions` have one entry for each frame."""
+    """A figure's specification, apart from any live figure.
+
+    `epochs` and `captions` have one entry for each frame.
+    """
 
     epochs: Sequence[float]
     captions: Sequence[str]
@@ -107,7 +108,7 @@ class Composition:
         """A new live figure, and the function that sets it to a frame. Call that when styled."""
         figure = StyledFigure(self.size, self.look)
         with figure.styled(), one_blas_thread():
-            return figure, self.mount(Slot(figure, page(self.size, self.look), self.look))
+            return figure, self.mount(Slot(figure, page_box(self.size, self.look), self.look))
 
     def mount(self, slot: Slot) -> Show:
         raise NotImplementedError
@@ -128,13 +129,13 @@ class Composition:
         """One picture of several moments."""
         raise NotImplementedError
 
-    def trim(self, notes: list[str], caption: str, **parts: Any) -> Trim:
+    def decorations(self, notes: list[str], caption: str, **parts: Any) -> Decorations:
         """The user's own caption replaces the built-in one, and stays however small the figure."""
         first, span = self.epochs[0], self.epochs[-1] - self.epochs[0]
         times = [(epoch - first) / span for epoch in self.epochs] if span else []
         if self.picture.caption is not None:
             notes, caption = [self.picture.caption, *notes], ""
-        return Trim(self.title, times=times, notes=notes, caption=caption, **parts)
+        return Decorations(self.title, times=times, notes=notes, caption=caption, **parts)
 
 
 def _users_text(picture: PictureSettings, views: Sequence[View]) -> list[str]:

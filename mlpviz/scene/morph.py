@@ -7,29 +7,27 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.data.plane import Limits
-from mlpviz.look.slot import Slot
+from mlpviz.geometry.contours import NO_LINE, grid_lines
+from mlpviz.geometry.planes import Limits
 from mlpviz.panels import View
-from mlpviz.panels.decision import boundary_line
-from mlpviz.panels.layer_space import layer_space
-from mlpviz.panels.mesh import NO_LINE
-from mlpviz.panels.parts.bent_grid import grid_line, grid_places
+from mlpviz.panels.hidden_space import layer_space
+from mlpviz.panels.parts.axes import boundary_line, grid_line, limited_axes
 from mlpviz.panels.parts.dots import Dots
-from mlpviz.panels.parts.plane_axes import limited_axes
-from mlpviz.panels.sweeping import has_steps
-from mlpviz.scene import wording
-from mlpviz.scene.chrome import mount_trim
+from mlpviz.scene.captions import data_phrase, point_notes
 from mlpviz.scene.composition import Composition, Show
-from mlpviz.scene.legend import Legend
+from mlpviz.scene.decorations import Legend, mount_decorations
 from mlpviz.scene.single import SQUARE
+from mlpviz.style.slot import Slot
 
 _FRAMES = 120
 _PAUSE = 0.12  # The share of a step spent resting at each end.
 
 
 class Morph(Composition):
+    """A film of input space moving into each layer of the trained network in turn."""
+
     def __init__(self, view: View) -> None:
-        self._view, self._network = view, view.run.weighted(option("morph", True))[-1]
+        self._view, self._network = view, view.run.require_weights(option("morph", True))[-1]
         depth = len(self._network.hidden)
         if not depth or not view.has_data or view.picture.panels:
             raise MlpvizError(
@@ -46,27 +44,28 @@ class Morph(Composition):
             for step, share in moves
         ]
         self.alt = (
-            f"{self.title}. {wording.data_phrase(view)} move from input space through "
+            f"{self.title}. {data_phrase(view)} move from input space through "
             f"{' and '.join(names[1:])} of a trained network. The weights do not change."
         )
 
     def mount(self, slot: Slot) -> Show:
         view = self._view
-        notes = ["Layers of more than two neurons are shown in one fixed flat view."]
-        notes *= max(self._network.hidden) > 2 or bool(view.plane.description)
-        notes += wording.point_notes([view], on_plane=True, in_layers=True, rims=False)
+        notes = []
+        if max(self._network.hidden) > 2 or view.plane.description:
+            notes.append("Layers of more than two neurons are shown in one fixed flat view.")
+        notes += point_notes([view], on_plane=True, in_layers=True, rims=False)
         shorter = [[caption.replace("transformation, ", "")] for caption in self.captions]
-        trim = self.trim(
+        decorations = self.decorations(
             notes,
             "The weights are fixed. Points slide from layer to layer.",
             readouts=[[[caption] for caption in self.captions], shorter],
             legend=partial(Legend, view, slot.look, wrong=False),
         )
-        body, show_trim = mount_trim(slot, trim, 0)
+        body, show_decorations = mount_decorations(slot, decorations, 0)
         ax = limited_axes(slot, "morph", body, (0, 1, 0, 1))
 
-        on_plane = not view.plane.description and not has_steps(self._network)
-        lines = grid_places(view.plane.limits) if on_plane else NO_LINE
+        on_plane = not view.plane.description and not view.final.has_steps
+        lines = grid_lines(view.plane.limits) if on_plane else NO_LINE
         edge = NO_LINE
         if on_plane and self._network.class_count:
             edge = view.frame(-1).field((200, 200)).boundary()
@@ -83,7 +82,7 @@ class Morph(Composition):
             points, grid, line = np.split(
                 (1 - share) * stages[step] + share * stages[step + 1], ends
             )
-            show_trim(position)
+            show_decorations(position)
             dots.move(points)
             mesh.set_data(grid.T)
             boundary.set_data(line.T)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,29 +15,29 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option, unknown
 from mlpviz.base.files import PathLike, prepare
 from mlpviz.base.machine import one_blas_thread
-from mlpviz.base.settings import OutputSettings, PictureSettings, takes
+from mlpviz.base.settings import OutputSettings, PictureSettings, parsed, takes
 from mlpviz.data.dataset import Dataset
 from mlpviz.export.film import SaveResult
 from mlpviz.export.save import FILM_SUFFIXES, check_film, is_film, write_film
 from mlpviz.network.network import Network
+from mlpviz.panels import View
 from mlpviz.run.run import Run
-from mlpviz.scene import stills
 from mlpviz.scene.comparison import Comparison, Sheet
 from mlpviz.scene.composition import Composition, drawing_lock
-from mlpviz.scene.frames import film_of
+from mlpviz.scene.drawing import MOST_MOMENTS, STILL_SUFFIXES, figure_at, film_of, write_still
 from mlpviz.scene.morph import Morph
 from mlpviz.scene.single import Single
-from mlpviz.scene.subjects import view_of
 
 if TYPE_CHECKING:
     from matplotlib.animation import FuncAnimation
 
 Subject = Run | Network | Dataset | Mapping[str, Run] | Mapping[str, Mapping[str, Run]]
 _NOTEBOOK_BYTES = 1_800_000
+_TYPICAL_ROWS = 200
 
 
 class Scene:
-    """What to draw and how. As the last line of a notebook cell, it plays.
+    """A figure of panels, to save as a film or a still. It plays in a notebook cell.
 
     `subject` is a Run; a Network, with `data` or as a diagram alone; a Dataset alone; or runs by
     name, to compare. The keywords are the picture settings, such as `panels`, `size` and `theme`.
@@ -44,9 +45,19 @@ class Scene:
 
     @takes(PictureSettings)
     def __init__(self, subject: Subject, data: Dataset | None = None, **settings: Any) -> None:
-        self._subject, self._data, self._settings = subject, data, settings
+        self._compose(subject, data, PictureSettings.of(settings))
+
+    @classmethod
+    def of(cls, subject: Subject, picture: PictureSettings, data: Dataset | None = None) -> Scene:
+        """A scene from settings that are checked already."""
+        scene = cls.__new__(cls)
+        scene._compose(subject, data, picture)
+        return scene
+
+    def _compose(self, subject: Subject, data: Dataset | None, picture: PictureSettings) -> None:
+        self._subject, self._data, self._picture = subject, data, picture
         with drawing_lock, one_blas_thread():
-            self._composition = _compose(subject, data, PictureSettings.of(settings))
+            self._composition = _composition_of(subject, data, picture)
         self._film = film_of(self._composition)
 
     @property
@@ -72,7 +83,9 @@ class Scene:
 
     def restyled(self, **settings: Any) -> Scene:
         """The same scene with some picture settings changed."""
-        return Scene(self._subject, self._data, **(self._settings | settings))
+        checked = PictureSettings.of(settings)
+        changes = {name: getattr(checked, name) for name in settings}
+        return Scene.of(self._subject, replace(self._picture, **changes), self._data)
 
     def frames(self) -> Iterator[Array]:
         """One (height, width, 3) RGB array for each snapshot."""
@@ -81,11 +94,11 @@ class Scene:
 
     def figure(self, at_epoch: float | Sequence[float] | None = None) -> Figure:
         """A matplotlib figure of the nearest snapshot, or of the last. Several make a filmstrip."""
-        moments = OutputSettings.of({"at_epoch": at_epoch}).at_epoch or ()
+        moments = parsed("at_epoch", at_epoch) or ()
         if len(moments) > 1:
-            return stills.figure_at(self._composition.strip(moments), 0)
+            return figure_at(self._composition.strip(moments), 0)
         position = self._composition.position_at(moments[0] if moments else None)
-        return stills.figure_at(self._composition, position)
+        return figure_at(self._composition, position)
 
     def animation(self, fps: float = 20) -> FuncAnimation:
         """The frames as a matplotlib animation, whose artists are updated in place."""
@@ -103,12 +116,15 @@ class Scene:
     @takes(OutputSettings)
     def save(self, path: PathLike, **settings: Any) -> SaveResult:
         """Write a film or a still, whole or not at all. The suffix picks the format."""
-        output = OutputSettings.of(settings)
+        return self.write(path, OutputSettings.of(settings))
+
+    def write(self, path: PathLike, output: OutputSettings) -> SaveResult:
+        """`save`, with settings that are checked already."""
         check_output(path, self.size, len(self), output)
         with drawing_lock, one_blas_thread():
             if is_film(path):
                 return write_film(self._film, path, output)
-            return stills.write_still(self._composition, path, output)
+            return write_still(self._composition, path, output)
 
     def __repr__(self) -> str:
         width, height = self.size
@@ -137,20 +153,47 @@ def check_output(
             )
         check_film(path, size, frames, output)
         return
-    if Path(path).suffix.lower() not in stills.STILL_SUFFIXES:
-        raise unknown(
-            "format", Path(path).suffix or str(path), [*FILM_SUFFIXES, *stills.STILL_SUFFIXES]
-        )
-    if len(output.at_epoch or ()) > stills.MOST_MOMENTS:
-        raise MlpvizError(f"{option('at_epoch')} takes at most {stills.MOST_MOMENTS} epochs.")
+    if Path(path).suffix.lower() not in STILL_SUFFIXES:
+        raise unknown("format", Path(path).suffix or str(path), [*FILM_SUFFIXES, *STILL_SUFFIXES])
+    if len(output.at_epoch or ()) > MOST_MOMENTS:
+        raise MlpvizError(f"{option('at_epoch')} takes at most {MOST_MOMENTS} epochs.")
     prepare(path)
 
 
-def _compose(subject: Any, data: Dataset | None, picture: PictureSettings) -> Composition:
+def _composition_of(subject: Any, data: Dataset | None, picture: PictureSettings) -> Composition:
     if not isinstance(subject, Mapping):
-        view = view_of(subject, data, picture)
+        view = _view_of(subject, data, picture)
         return Morph(view) if picture.morph else Single(view)
     if picture.morph:
         raise MlpvizError(f"{option('morph', True)} shows one run at a time.")
     is_nested = bool(subject) and all(isinstance(runs, Mapping) for runs in subject.values())
     return Sheet(subject, picture) if is_nested else Comparison(subject, picture)
+
+
+def _view_of(subject: object, data: Dataset | None, picture: PictureSettings) -> View:
+    if data is not None and not (isinstance(subject, Network) and isinstance(data, Dataset)):
+        raise MlpvizError("data= takes a Dataset, and goes only with a Network: a run has its own.")
+    if isinstance(subject, Run):
+        return View(subject, picture)
+    if isinstance(subject, Network):
+        run = Run(data or _typical_inputs(subject), [0], [subject])
+        return View(run, picture, has_data=data is not None)
+    if isinstance(subject, Dataset):
+        return View(Run(subject, [0], [_undecided(subject)]), picture, has_network=False)
+    raise MlpvizError(
+        f"A Scene shows a Run, a Network, a Dataset or runs by name; got {type(subject).__name__}. "
+        "To film your own model, record it with Recorder or record_fit."
+    )
+
+
+def _typical_inputs(network: Network) -> Dataset:
+    X = np.random.default_rng(0).normal(size=(_TYPICAL_ROWS, network.features))
+    if not network.input_map.terms:
+        X = X * network.input_map.scale + network.input_map.center
+    y = np.arange(_TYPICAL_ROWS) % (network.class_count or _TYPICAL_ROWS)
+    return Dataset(X, y, task="classification" if network.class_count else "regression")
+
+
+def _undecided(data: Dataset) -> Network:
+    outputs = len(data.classes) or 1
+    return Network([np.zeros((data.X.shape[1], outputs))], [np.zeros(outputs)], ["linear"])

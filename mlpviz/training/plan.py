@@ -1,7 +1,9 @@
-"""Fill in the training settings that the user left open, to suit the data."""
+"""A training's plan: its starting network, and the settings that the user left open."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,15 +11,16 @@ import numpy as np
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.settings import TrainingSettings
 from mlpviz.data.dataset import Dataset
+from mlpviz.network.activations import activation
 from mlpviz.network.inputs import InputMap
-from mlpviz.network.network import MOST_DOUBLES, Network
-from mlpviz.training.start import given_network, new_network
+from mlpviz.network.losses import loss_named
+from mlpviz.network.network import MOST_DOUBLES, Network, check_size
+from mlpviz.run.run import check_fit
 
 _RATES = {"adam": 0.01, "momentum": 0.03, "sgd": 0.2}
 _STEPS = 2_500
 _LARGEST_BATCH = 256
 _LARGEST = 1e50  # Squares of squares, summed over every row, must stay finite.
-_TRAINABLE_OUTPUTS = ("sigmoid", "softmax", "tanh", "linear")
 
 
 @dataclass(frozen=True)
@@ -78,9 +81,11 @@ def make_plan(data: Dataset, asked: TrainingSettings) -> Plan:
         epochs = (suggested.epochs or _epochs(data, batch_size)) * (20 if asked.until_solved else 1)
     if epochs:
         check_trainable(start)
-    if data.is_regression and (asked.loss == "cross-entropy" or asked.until_solved):
-        wrong = option("until_solved") if asked.until_solved else option("loss", asked.loss)
-        raise MlpvizError(f"{wrong} is for classes, and this is a regression. Drop it.")
+    loss_named(asked.loss, data.is_regression)
+    if data.is_regression and asked.until_solved:
+        raise MlpvizError(
+            f"{option('until_solved')} is for classes, and this is a regression. Drop it."
+        )
     usual_rate = (asked.optimizer == "adam" and suggested.lr) or _RATES[asked.optimizer]
     scales_target = data.is_regression and asked.scale and not given
     targets = InputMap.standardising(data.y[:, None]) if scales_target else InputMap.identity(1)
@@ -121,11 +126,7 @@ def check_trainable(network: Network) -> None:
             f"zero. Train with {option('activation', 'sigmoid')}, or draw given weights as they "
             f"are, without {option('epochs')}."
         )
-    if network.activations[-1] not in _TRAINABLE_OUTPUTS:
-        raise MlpvizError(
-            f"An output layer of {network.activations[-1]} cannot be trained. "
-            f"Use one of: {', '.join(_TRAINABLE_OUTPUTS)}."
-        )
+    network.trained_activations()
 
 
 def _batch_size(data: Dataset) -> int | str:
@@ -146,3 +147,85 @@ def _rate(usual: float, network: Network) -> float:
     """Wide layers add up more steps at once, so they take smaller ones."""
     rate = usual * min(1.0, math.sqrt(24 / max(network.sizes[:-1])))
     return float(f"{rate:.1g}")
+
+
+def given_network(data: Dataset, asked: TrainingSettings) -> Network:
+    network = asked.weights
+    if isinstance(network, str):
+        network = Network.load(network)
+    if not isinstance(network, Network):
+        raise MlpvizError(f"{option('weights')} takes a Network or a JSON file; got {network!r}.")
+    for name in ("init_std", "inputs", "output_activation"):
+        if getattr(asked, name) is not None:
+            raise MlpvizError(f"{option('weights')} already fixes the start. Drop {option(name)}.")
+    if asked.hidden is not None and list(asked.hidden) != network.hidden:
+        raise MlpvizError(
+            f"The given weights have hidden layers of {network.hidden}. Drop {option('hidden')}."
+        )
+    if asked.activation:
+        last = network.activations[-1]
+        # A step output goes with step neurons, so a change of neurons changes it too.
+        if last == "step" and "step" not in asked.activation:
+            last = "sigmoid"
+        names = _activations(asked.activation, len(network.hidden), last)
+        network = Network(network.weights, network.biases, names, network.input_map)
+    check_fit(network, data)
+    return network
+
+
+def new_network(data: Dataset, asked: TrainingSettings, suggested: TrainingSettings) -> Network:
+    hidden = asked.hidden if asked.hidden is not None else suggested.hidden or _hidden(data)
+    terms = [term.lower().replace(" ", "") for term in asked.inputs or ()]
+    input_map = InputMap.identity(data.X.shape[1], terms)
+    input_map.derive(data.X[:1])
+    classes = len(data.classes)
+    sizes = [len(input_map.center), *hidden, classes if classes > 2 else 1]
+    check_size(sizes)
+    if asked.scale:
+        far = data.far_rows(data.X, data.y)
+        usual = data.X[~far] if far.any() else data.X
+        input_map = InputMap.standardising(usual, terms, together=bool(data.image_shape))
+    last = "linear" if data.is_regression else "softmax" if classes > 2 else "sigmoid"
+    if asked.output_activation and classes != 2:
+        raise MlpvizError(f"{option('output_activation')} is for two classes. Drop it.")
+    last = asked.output_activation or last
+    names = _activations(asked.activation or ("tanh",), len(hidden), last)
+
+    weights, biases = [], []
+    for layer, (inputs, outputs) in enumerate(pairwise(sizes)):
+        # One stream for each layer, drawn neuron by neuron: networks of different shapes then
+        # start alike as far as they can.
+        draws = np.random.default_rng([asked.seed, layer + 1]).normal(size=(outputs, inputs + 1)).T
+        if asked.init_std is not None:
+            spreads = (asked.init_std, asked.init_std)
+        elif layer == len(hidden):
+            spreads = (0.1 / math.sqrt(inputs), 0.0)  # The film opens undecided.
+        else:
+            gain = 1.0 if activation(names[layer]).bounds else math.sqrt(2)
+            if layer == 0 and data.image_shape:
+                gain /= 4  # Starting noise would hide the strokes in the weights' pictures.
+            spreads = (gain / math.sqrt(inputs), 0.5 if layer == 0 else 0.1)
+        weights.append(draws[1:] * spreads[0])
+        biases.append(draws[0] * spreads[1])
+    network = Network(weights, biases, names, input_map)
+    check_fit(network, data)
+    return network
+
+
+def _activations(names: Sequence[str], depth: int, last: str) -> list[str]:
+    """One name serves every hidden layer."""
+    checked = [activation(name).name for name in names]
+    if len(checked) == 1:
+        return checked * depth + [last]
+    if len(checked) != depth:
+        raise MlpvizError(
+            f"{option('activation')} names {len(checked)} functions for {depth} hidden layers. "
+            "Give one for all, or one for each."
+        )
+    return [*checked, last]
+
+
+def _hidden(data: Dataset) -> tuple[int, ...]:
+    if data.X.shape[1] > 30 or len(data.classes) > 12:
+        return (32,)
+    return (16,) if len(data.classes) > 4 else (8,)

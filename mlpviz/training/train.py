@@ -4,17 +4,22 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import mlpviz
-from mlpviz.base import limits, words
+from mlpviz.base import words
 from mlpviz.base.errors import option
 from mlpviz.base.progress import log
-from mlpviz.base.settings import OutputSettings, TrainingSettings, takes
+from mlpviz.base.settings import TrainingSettings, parsed, takes
 from mlpviz.data.dataset import Dataset
-from mlpviz.run.pacing import snapshot_count
-from mlpviz.run.reel import DEFAULT_FRAMES, Reel
+from mlpviz.run.buffer import SnapshotBuffer
+from mlpviz.run.live import LiveView
 from mlpviz.run.run import Diverged, Run
-from mlpviz.training.callbacks import Callback, Meter, Snapshots, Watcher, as_callbacks
-from mlpviz.training.failure import find_failure
+from mlpviz.training.callbacks import (
+    Callback,
+    CallbackFunction,
+    MetricsCallback,
+    SnapshotCallback,
+    as_callbacks,
+)
+from mlpviz.training.divergence import find_divergence
 from mlpviz.training.plan import Plan
 from mlpviz.training.trainer import Trainer
 
@@ -25,7 +30,7 @@ _CHEAP_READING = 3_000_000  # Rows × parameters.
 def train(
     data: Dataset,
     *,
-    callbacks: Sequence[Watcher] = (),
+    callbacks: Sequence[CallbackFunction] = (),
     at_epoch: float | Sequence[float] | None = None,
     live: bool = False,
     quiet: bool = False,
@@ -39,12 +44,12 @@ def train(
     `run.stopped == "interrupted"`.
     """
     trainer = Trainer(data, **settings)
-    reel = reel_for(trainer, OutputSettings.of({"at_epoch": at_epoch}).at_epoch or ())
-    watchers = as_callbacks(callbacks, trainer.asked.every)
+    buffer = SnapshotBuffer(data, trainer.schedule(parsed("at_epoch", at_epoch) or ()))
+    listeners = as_callbacks(callbacks, trainer.asked.every)
     if live:
-        view = mlpviz.LiveView(reel.to_run)
-        watchers.append(Callback(lambda *_: view.tick(), max(trainer.plan.epochs // 500, 1)))
-    run = record(trainer, reel, watchers, quiet or live)
+        view = LiveView(buffer.to_run)
+        listeners.append(Callback(lambda *_: view.tick(), max(trainer.plan.epochs // 500, 1)))
+    run = record(trainer, buffer, listeners, quiet or live)
     warn_if_interrupted(run)
     return run
 
@@ -55,8 +60,10 @@ def warn_if_interrupted(run: Run) -> None:
         log.warning(f"Training was interrupted. The snapshots up to epoch {epoch} are kept.")
 
 
-def record(trainer: Trainer, reel: Reel, callbacks: Sequence[Callback], quiet: bool) -> Run:
-    """Train onto a reel."""
+def record(
+    trainer: Trainer, buffer: SnapshotBuffer, callbacks: Sequence[Callback], quiet: bool
+) -> Run:
+    """Train, and take snapshots into a buffer."""
     data, plan = trainer.data, trainer.plan
     remembered = plan.settings(trainer.asked)
     if not plan.epochs:
@@ -64,44 +71,23 @@ def record(trainer: Trainer, reel: Reel, callbacks: Sequence[Callback], quiet: b
         for callback in callbacks:
             callback(0, start)
         return Run(data, [0], [start], settings=remembered)
-    watchers: list[Callback] = [Snapshots(reel, plan.epochs), *callbacks]
+    listeners: list[Callback] = [SnapshotCallback(buffer), *callbacks]
     if len(data) * plan.start.parameter_count <= _CHEAP_READING:
-        watchers.append(Meter(reel, plan.loss))
+        listeners.append(MetricsCallback(buffer, plan.loss))
     try:
-        stopped = trainer.fit(watchers, quiet)
+        stopped = trainer.fit(listeners, quiet)
     except KeyboardInterrupt:
-        if not reel.takes:
+        if not buffer.taken:
             raise
         stopped = "interrupted"
 
-    run = reel.to_run(settings=remembered, stopped=stopped, quiet=quiet)
-    failure = (trainer.epoch, "the weights ran away") if stopped == "diverged" else None
+    run = buffer.to_run(settings=remembered, stopped=stopped, quiet=quiet)
+    divergence = (trainer.epoch, "the weights ran away") if stopped == "diverged" else None
     if stopped == "":
-        failure = find_failure(trainer, run.weighted("Training")[-1])
-    if failure:
-        raise _diverged(run, plan, *failure)
+        divergence = find_divergence(trainer, run.require_weights("Training")[-1])
+    if divergence:
+        raise _diverged(run, plan, *divergence)
     return run
-
-
-def reel_for(trainer: Trainer, required: Sequence[float] = ()) -> Reel:
-    """An empty reel, once it is certain that the snapshots will fit."""
-    plan, asked = trainer.plan, trainer.asked
-    size, frames = plan.start.parameter_count, asked.frames
-    if asked.every is None:
-        frames = frames or min(DEFAULT_FRAMES, limits.STORED_VALUES.most // size // 2)
-        count = frames
-    else:
-        count = snapshot_count(plan.epochs, asked.every)
-    limits.FRAMES.check(count)
-    limits.STORED_VALUES.check(count * size)
-    return Reel(trainer.data, asked.every, frames, required=required)
-
-
-def most_snapshots(trainer: Trainer) -> int:
-    """How many snapshots the training can give, before any that are required."""
-    plan, reel = trainer.plan, reel_for(trainer)
-    wanted = snapshot_count(plan.epochs, reel.every) if reel.every else reel.frames
-    return min(wanted, plan.epochs * plan.steps_per_epoch(len(trainer.data)) + 1)
 
 
 def _diverged(run: Run, plan: Plan, epoch: float, how: str) -> Diverged:

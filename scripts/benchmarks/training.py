@@ -79,7 +79,9 @@ def _one_row_a_step() -> Row:
         mv.train, data, weights=WEIGHTS / "pets-start.json", epochs=epochs, every=50, **recipe
     )
     by_hand = partial(lean_loop, data.X, data.y, epochs)
-    np.testing.assert_allclose(train().weighted("")[-1].weights[0], by_hand()[-1][0], atol=1e-9)
+    np.testing.assert_allclose(
+        train().require_weights("")[-1].weights[0], by_hand()[-1][0], atol=1e-9
+    )
     ours, theirs = (seconds / (epochs * len(data)) for seconds in medians([train, by_hand]))
     return faster("2-3-1, one row a step, each step", ours, theirs, "lean NumPy loop", 40)
 

@@ -3,8 +3,7 @@ import pytest
 
 from mlpviz.base import limits, words
 from mlpviz.base.errors import MlpvizError, on_command_line, option, unknown
-from mlpviz.base.settings import GROUPS, TrainingSettings
-from mlpviz.jobs.job import GROUP_OF, checked
+from mlpviz.base.settings import DECLARED, GROUPS, TrainingSettings, parsed
 
 
 @pytest.mark.parametrize(
@@ -24,11 +23,10 @@ from mlpviz.jobs.job import GROUP_OF, checked
         ("class_names", "0 = cat, 1=dog", {"0": "cat", "1": "dog"}),
         ("class_names", "<=50K,>50K", ("<=50K", ">50K")),
         ("panels", "decision,loss/neurons", (("decision", "loss"), ("neurons",))),
-        ("title", "Gr\udcc3\udcb6\udcc3\udc9fe", "Größe"),
     ],
 )
 def test_values_as_typed(name, typed, value):
-    assert checked(name, typed) == value
+    assert parsed(name, typed) == value
 
 
 @pytest.mark.parametrize(
@@ -54,12 +52,12 @@ def test_values_as_typed(name, typed, value):
 )
 def test_bad_values_name_the_setting_and_the_value(name, typed):
     with pytest.raises(MlpvizError, match=f"^{name} must be .*; got "):
-        checked(name, typed)
+        parsed(name, typed)
 
 
 def test_each_name_is_declared_once_and_none_means_the_default():
-    assert len(GROUP_OF) == sum(len(group.names()) for group in GROUPS)
-    assert TrainingSettings(optimizer=None, lr="0.5").given() == {"lr": 0.5}
+    assert len(DECLARED) == sum(len(group.names()) for group in GROUPS)
+    assert TrainingSettings.of({"optimizer": None, "lr": "0.5"}).given() == {"lr": 0.5}
 
 
 def test_a_setting_is_spelled_as_its_user_types_it():

@@ -6,7 +6,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.preprocessing import scale
 
 import mlpviz as mv
-from mlpviz.data.plane import input_plane, padded, plane_named
+from mlpviz.geometry.planes import input_plane, padded, plane_named
 
 IRIS = mv.datasets.load("iris")
 SETS = {

@@ -5,9 +5,10 @@ import pytest
 from PIL import Image
 
 import mlpviz as mv
-from mlpviz.experiments.compare import rivals, train_rivals
-from mlpviz.experiments.variants import from_dataset, variants
-from mlpviz.jobs.source import data_maker
+from mlpviz.base.settings import DataSettings, TrainingSettings
+from mlpviz.cli.sources import data_maker
+from mlpviz.experiments.compare import matched_trainers, train_all
+from mlpviz.experiments.variants import checked_vary, from_dataset, variants
 from mlpviz.training.trainer import Trainer
 from tests.cli.shell import (
     FIRST_TUTORIAL,
@@ -24,7 +25,10 @@ MOONS = mv.datasets.load("moons", samples=80)
 
 
 def trained(vary, make_data=None, **settings):
-    return train_rivals(rivals(make_data or from_dataset(MOONS), vary, settings))
+    tried = variants(
+        checked_vary(vary), DataSettings.among(settings), TrainingSettings.among(settings)
+    )
+    return train_all(matched_trainers(make_data or from_dataset(MOONS), tried))
 
 
 def test_runs_share_the_split_and_the_start():
@@ -92,7 +96,8 @@ def test_a_data_setting_is_varied():
 
 
 def test_every_combination_gets_a_name_of_its_own_without_folders():
-    tried = variants({"weights": ["a/w.json", "b/w.json"], "batch-size": np.array([1, 1])}, {})
+    vary = checked_vary({"weights": ["a/w.json", "b/w.json"], "batch-size": np.array([1, 1])})
+    tried = variants(vary, DataSettings(), TrainingSettings())
     assert [variant.name for variant in tried] == [
         "weights w.json, batch size 1 (1)",
         "weights w.json, batch size 1 (2)",

@@ -10,8 +10,8 @@ from PIL import Image
 from scipy.stats import binomtest
 
 import mlpviz as mv
+from mlpviz.experiments.sweep import in_parallel
 from mlpviz.experiments.tally import wilson
-from mlpviz.experiments.workers import in_parallel
 from tests.cli.shell import interrupt_training, run, write_birds
 
 XOR = mv.datasets.load("xor")
@@ -58,8 +58,9 @@ def test_the_epochs_needed_are_those_of_each_seed_alone():
 def test_any_seed_alone_gives_the_same_run(source, monkeypatch):
     write_birds()
     sheets = []
-    monkeypatch.setattr("mlpviz.scene.scene.Scene", lambda runs, **_: sheets.append(runs))
-    monkeypatch.setattr("mlpviz.jobs.work.write_pictures", lambda *_: None)
+    monkeypatch.setattr(
+        "mlpviz.cli.outputs.write_pictures", lambda job, runs, *_: sheets.append(runs)
+    )
     run(f"sweep {source} --vary hidden=3 --epochs 4 --seed 5 --seeds 3 --workers 1 -o a.png")
     run(f"train {source} --hidden 3 --epochs 4 --seed 7 -o alone.npz")
     [swept], alone = sheets[-1].values(), mv.load("alone.npz")

@@ -59,7 +59,7 @@ def film_of(count, size=(176, 160), paint=picture, **about):
 
 
 def write(film, path, **settings):
-    return write_film(film, path, OutputSettings(**settings))
+    return write_film(film, path, OutputSettings.of(settings))
 
 
 def read(path):

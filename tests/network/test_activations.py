@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 
 from mlpviz.base.errors import MlpvizError
 from mlpviz.network.activations import activation, softmax
-from mlpviz.training import kernel
+from mlpviz.training.fast import kernel
 from tests.training.oracle import FUNCTIONS
 
 SUMS = np.array([-800, -30, -2.5, -0.011, -1e-9, 0, 1e-9, 0.009, 0.7, 30, 800])

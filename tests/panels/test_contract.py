@@ -3,10 +3,11 @@
 import pytest
 
 import mlpviz as mv
-from mlpviz.panels.choice import NAMED
+from mlpviz.base.settings import DECLARED
+from mlpviz.panels import registry
 from tests.drawing import AWKWARD, assert_same_picture, awkward, axes_of, pixels_of
 
-PANELS = [*NAMED, "neuron-1-1"]
+PANELS = [kind.name.replace("-1-3", "-1-1") for kind in registry.PANELS]
 WITHOUT_NEURONS = {"no hidden layer", "sampled"}
 REFUSED = {
     "neurons": WITHOUT_NEURONS,
@@ -60,3 +61,38 @@ def test_settings_keep_to_the_fast_path(settings):
     assert_same_picture(
         list(scene._film.draw(order))[-1], pixels_of(scene.figure(at_epoch=scene.epochs[2]))
     )
+
+
+def test_a_panel_holds_its_own_options_and_the_scenes_are_the_defaults():
+    def images(**settings):
+        panels = [mv.panels.Decision(shading="hard"), mv.panels.Decision("Soft"), "decision"]
+        figure = mv.Scene(awkward("deep relu"), panels=panels, **settings).figure()
+        return [len(ax.images) for ax in figure.axes]
+
+    assert (images(), images(shading="hard")) == ([0, 1, 1], [0, 1, 0])
+    figure = mv.Scene(awkward("deep relu"), panels=[mv.panels.Neurons(neurons=3)]).figure()
+    assert len(figure.axes) == 3
+    with pytest.raises(mv.MlpvizError, match="shading must be one of soft, hard"):
+        mv.panels.Decision(shading="firm")
+
+
+def test_a_subclass_of_the_base_gives_its_caption_and_alt_text():
+    class Mine(mv.panels.BasePanel):
+        alt = "my chart"
+
+        def caption(self, view):
+            return "Read it so."
+
+        def mount(self, slot, view):
+            ax = slot.axes("mine")
+            ax.plot([1, 2, 3], [1, 10, 100])
+            return lambda frame: ax.set_yscale(["linear", "log"][frame.position % 2])
+
+    scene = mv.Scene(awkward("dead neuron"), panels=[Mine()])
+    assert "It shows my chart" in scene.alt
+    assert "Read it so." in [text.get_text() for text in scene.figure().texts]
+    assert_same_picture(list(scene.frames())[-1], pixels_of(scene.figure()))
+
+
+def test_the_help_lists_every_panel():
+    assert all(kind.name in DECLARED["panels"].metadata["help"] for kind in registry.PANELS)

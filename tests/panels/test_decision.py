@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import mlpviz as mv
-from mlpviz.look.theme import THEMES
+from mlpviz.style.theme import THEMES
 from tests.drawing import (
     WEIGHTS,
     around,

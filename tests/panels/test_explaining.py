@@ -6,9 +6,9 @@ from sklearn.metrics import confusion_matrix
 from sklearn.neighbors import NearestCentroid
 
 import mlpviz as mv
-from mlpviz.look.theme import MARKERS
-from mlpviz.panels.cube import dividing_walls
-from mlpviz.panels.layer_space import layer_space
+from mlpviz.geometry.projections import dividing_walls
+from mlpviz.panels.hidden_space import layer_space
+from mlpviz.style.theme import MARKERS
 from tests.drawing import WEIGHTS, awkward, axes_of, blobs, in_order, line_of, points_of, words_of
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import mlpviz as mv
-from mlpviz.look.theme import THEMES
+from mlpviz.style.theme import THEMES
 from tests.drawing import around, awkward, axes_of, blobs, color_at, dashed_line, still, words_of
 
 DATA = mv.Dataset(*blobs(2))

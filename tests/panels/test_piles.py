@@ -5,14 +5,14 @@ import pytest
 from matplotlib.colors import to_rgb
 
 import mlpviz as mv
-from mlpviz.panels.piles import find_piles
+from mlpviz.geometry.piles import find_piles
 from tests.drawing import assert_text_is_legible, axes_of, pixels_of, still, words_of
 
 COLORS = ["#ff0000", "#0000ff"]
 SPOTS = np.indices((5, 5)).reshape(2, -1).T
 
 
-def survey(each=60):
+def sample_positions(each=60):
     """At spot k, the second class has k of every 30 rows. Everything is called the first class."""
     y = np.concatenate([np.arange(each) < k * each // 30 for k in range(25)])
     data = mv.Dataset(np.repeat(SPOTS, each, axis=0), y.astype(int))
@@ -34,7 +34,7 @@ def share_of(colors, wanted):
 @pytest.mark.parametrize("each", [60, 600])
 @pytest.mark.parametrize("panel", ["decision", "hidden-space", "data", "neuron-1-1"])
 def test_a_pile_shows_its_count_its_classes_and_its_wrong_share(panel, each):
-    figure = mv.Scene(survey(each), panels=panel, colors=COLORS, lines=False).figure()
+    figure = mv.Scene(sample_positions(each), panels=panel, colors=COLORS, lines=False).figure()
     ax, pixels = axes_of(figure)[panel], pixels_of(figure)
     assert [text.get_text() for text in ax.texts].count(str(each)) == 25
     assert "are drawn" not in words_of(figure)
@@ -49,7 +49,7 @@ def test_a_pile_shows_its_count_its_classes_and_its_wrong_share(panel, each):
 
 
 def test_piles_in_a_neurons_tile_show_both_classes():
-    figure = mv.Scene(survey(), colors=COLORS).figure()
+    figure = mv.Scene(sample_positions(), colors=COLORS).figure()
     colors = round_about(pixels_of(figure), axes_of(figure)["neuron-1-1"], SPOTS[15], 6)
     assert (colors[:, 2] > colors[:, 0]).mean() == pytest.approx(0.5, abs=0.1)
 

@@ -16,7 +16,7 @@ from sklearn.preprocessing import Normalizer, StandardScaler
 from torch import nn
 
 import mlpviz as mv
-from mlpviz.run.sampled import OUTPUT_GRID, Sampled
+from mlpviz.run.snapshot import OUTPUT_GRID, SampledSnapshot
 from tests.recording import models
 from tests.recording.models import SaveResult, assert_close
 
@@ -97,7 +97,7 @@ CASES = {
 def test_snapshots_match_the_model_at_their_epochs_and_survive_a_file(name, tmp_path):
     make, keeps_weights, hidden = CASES[name]
     case, rec = make(), mv.Recorder(DATA, every=3)
-    plane = mv.Recorder(DATA)._camera.sites.plane
+    plane = mv.Recorder(DATA)._extractor.sites.plane
     grid = plane.lift(plane.grid(OUTPUT_GRID))[::97]
     wanted = {}
     for epoch in range(8):
@@ -114,7 +114,7 @@ def test_snapshots_match_the_model_at_their_epochs_and_survive_a_file(name, tmp_
         assert list(json.loads(json.dumps(run.settings))) == ["framework"]
         for epoch, snapshot in zip(run.epochs, run.networks, strict=True):
             at_rows, on_grid = wanted[epoch]
-            assert isinstance(snapshot, mv.Network if keeps_weights else Sampled)
+            assert isinstance(snapshot, mv.Network if keeps_weights else SampledSnapshot)
             assert snapshot.hidden == hidden
             assert_close(snapshot.predict_proba(DATA.X), at_rows)
             found = snapshot.outputs(grid) if keeps_weights else snapshot.grid_outputs

@@ -4,7 +4,7 @@ import pytest
 from keras import layers
 
 import mlpviz as mv
-from mlpviz.run.sampled import Sampled
+from mlpviz.run.snapshot import SampledSnapshot
 from tests.recording import models
 from tests.recording.models import assert_close
 
@@ -136,6 +136,6 @@ def test_a_skip_connection_is_sampled():
     joined = layers.Add()([first, layers.Dense(4, "tanh", kernel_initializer="zeros")(first)])
     model = keras.Model(inputs, layers.Dense(3)(joined))
     sampled = snapshot(model)
-    assert isinstance(sampled, Sampled)
+    assert isinstance(sampled, SampledSnapshot)
     assert (sampled.hidden, sampled.activations) == ([4, 4], ("relu", "tanh"))
     assert_close(sampled.predict_proba(DATA.X), models.shares(model(DATA.X)).detach())

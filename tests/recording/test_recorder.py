@@ -8,7 +8,7 @@ from torch import nn
 
 import mlpviz as mv
 from mlpviz.network.activations import sigmoid
-from mlpviz.run.sampled import Sampled
+from mlpviz.run.snapshot import SampledSnapshot
 from tests.recording import models
 from tests.recording.models import assert_close
 
@@ -38,7 +38,7 @@ def test_frames_are_met_exactly_in_bounded_memory(calls):
     rec, networks, most = mv.Recorder(DATA, frames=20), [line(n / 50) for n in range(100)], 0
     for step in range(calls):
         rec(step, networks[100 * step // calls])
-        most = max(most, len(rec._reel.takes))
+        most = max(most, len(rec._buffer.taken))
     assert len(rec.run) == min(calls, 20)
     assert (rec.run.epochs[0], rec.run.epochs[-1]) == (0, calls - 1)
     assert most <= 80
@@ -128,7 +128,7 @@ def test_sampled_metrics_count_every_row_and_the_plane_can_be_chosen():
     data = mv.Dataset(X, X[:, 2] + X[:, 1] > 0)
     rec = mv.Recorder(data, plane="x3,x1")
     rec(0, lambda X: X[:, 2] > 0)
-    assert isinstance(sampled := rec.run.networks[0], Sampled)
+    assert isinstance(sampled := rec.run.networks[0], SampledSnapshot)
     assert sampled.sites.plane.labels == ("x3", "x1")
     assert sampled.grid_outputs[0, [0, -1], 1].tolist() == [0, 1]
     assert rec.run.metrics.at(0)["accuracy"] == np.mean((X[:, 2] > 0) == data.y)
@@ -142,7 +142,7 @@ def test_a_live_view_is_made_once_and_ticked_after_each_call(monkeypatch):
             seen.append("made")
             self.tick = lambda: seen.append(source().epochs[-1])
 
-    monkeypatch.setitem(vars(mv), "LiveView", View)
+    monkeypatch.setattr("mlpviz.recording.recorder.LiveView", View)
     rec = mv.Recorder(DATA, every=10, live=True)
     for epoch in range(3):
         rec(epoch, line(0))

@@ -11,7 +11,7 @@ from torch import nn
 from torch.nn import functional as F
 
 import mlpviz as mv
-from mlpviz.run.sampled import Sampled
+from mlpviz.run.snapshot import SampledSnapshot
 from tests.recording import models
 from tests.recording.models import SaveResult, assert_close, predictions, sequential, tensor
 
@@ -110,7 +110,7 @@ def test_other_models_are_sampled(name):
     forward, activations = OTHERS[name]
     model = trained(SaveResult(forward))
     sampled = snapshot(model)
-    assert isinstance(sampled, Sampled)
+    assert isinstance(sampled, SampledSnapshot)
     assert sampled.activations == activations
     assert_close(sampled.predict_proba(MOONS.X), predictions(model, MOONS.X))
 
@@ -201,7 +201,7 @@ def test_pictures_are_flattened_and_convolutions_are_sampled():
     torch.manual_seed(0)
     dense = nn.Sequential(nn.Flatten(), nn.Linear(20, 7), nn.ReLU(), nn.Linear(7, 3))
     convolved = nn.Sequential(nn.Conv2d(1, 2, 3), nn.Flatten(), nn.Linear(12, 3))
-    for model, kind in ((dense, mv.Network), (convolved, Sampled)):
+    for model, kind in ((dense, mv.Network), (convolved, SampledSnapshot)):
         found = snapshot(model, data)
         assert isinstance(found, kind)
         assert_close(found.predict_proba(data.X), predictions(model, pictures))
@@ -260,7 +260,7 @@ def test_an_activation_switched_mid_run_shows_from_then_on():
 
 def test_a_skip_branch_that_starts_at_zero_is_never_taken_for_a_chain():
     model = SaveResult(lambda m, x: m.out(m.first(x).relu()) + m.gate * m.skip(x))
-    assert isinstance(snapshot(model), Sampled)
+    assert isinstance(snapshot(model), SampledSnapshot)
 
 
 def test_a_model_that_stops_being_a_chain_has_its_earlier_snapshots_sampled():
@@ -272,7 +272,7 @@ def test_a_model_that_stops_being_a_chain_has_its_earlier_snapshots_sampled():
         rec(epoch, model)
         wanted.append(predictions(model, MOONS.X))
     assert [s.activations for s in rec.run.networks] == [("tanh",)] * 2 + [("linear",), ("relu",)]
-    assert all(isinstance(s, Sampled) for s in rec.run.networks)
+    assert all(isinstance(s, SampledSnapshot) for s in rec.run.networks)
     assert_close([s.predict_proba(MOONS.X) for s in rec.run.networks], wanted)
 
 
@@ -373,8 +373,8 @@ MEAN, DEVIATION = RAW.X.mean(axis=0), RAW.X.std(axis=0)
         (PCA(whiten=True).fit(RAW.X), mv.Network),
         (lambda X: (X - MEAN) / DEVIATION, mv.Network),
         (lambda X: (torch.as_tensor(X).float() - tensor(MEAN)) / tensor(DEVIATION), mv.Network),
-        (MinMaxScaler(clip=True).fit(RAW.X), Sampled),
-        (lambda X: np.log(X / 4e4), Sampled),
+        (MinMaxScaler(clip=True).fit(RAW.X), SampledSnapshot),
+        (lambda X: np.log(X / 4e4), SampledSnapshot),
     ],
 )
 def test_a_scaler_keeps_the_axes_in_raw_units(scale, kind):

@@ -4,18 +4,18 @@ import numpy as np
 
 import mlpviz as mv
 from mlpviz.run.metrics import Metrics, measure
-from mlpviz.run.sampled import Sampled, Sites
+from mlpviz.run.snapshot import SampledSnapshot, SampleSites
 
 
 def sampled(run):
     """The same run as it is recorded for a model whose weights are not known."""
-    sites = Sites.of(run.data)
+    sites = SampleSites.of(run.data)
 
     def capture(network):
         def probe(X):
             return network.outputs(X), network.forward(X).sums[:-1]
 
-        return Sampled.capture(probe, sites, network.activations[:-1])
+        return SampledSnapshot.capture(probe, sites, network.activations[:-1])
 
     snapshots = [capture(network) for network in run.networks]
     return mv.Run(run.data, run.epochs, snapshots, run.metrics, run.settings, run.stopped)

@@ -38,14 +38,16 @@ def layer_of(activation, *neurons):
         ("relu", (1, 1, 3), None),
     ],
 )
-def test_each_ailment_and_weak_neurons_that_have_none(activation, neuron, kind):
-    found = diagnosis.ailments(layer_of(activation, (1, -1, 0), neuron), X)
-    assert {at: ailment.kind for at, ailment in found.items()} == ({(0, 1): kind} if kind else {})
+def test_each_status_and_weak_neurons_that_have_none(activation, neuron, kind):
+    found = diagnosis.neuron_statuses(layer_of(activation, (1, -1, 0), neuron), X)
+    assert {at: status.kind for at, status in found.items()} == ({(0, 1): kind} if kind else {})
 
 
 def test_duplicates_and_mirrors_name_their_twin():
     network = layer_of("tanh", (1, -1, 0), (2, 1, 0.5), (2, 1.001, 0.5), (-1, 1, 0), (2, 1, -0.5))
-    phrases = {at: ailment.phrases()[0] for at, ailment in diagnosis.ailments(network, X).items()}
+    phrases = {
+        at: status.phrases()[0] for at, status in diagnosis.neuron_statuses(network, X).items()
+    }
     assert phrases == {(0, 2): "duplicate of 2", (0, 3): "mirror image of 1"}
 
 
@@ -104,7 +106,7 @@ TURNING = 0.2 + 0.5 * (1 - EPOCHS / 40) ** 2
     ids=["turns up", "falls", "jitters", "one spike", "both rise"],
 )
 def test_overfitting_is_a_lasting_turn_of_the_test_loss_alone(train, test, epoch):
-    assert diagnosis.overfitting_epoch(with_losses(train, test)) == epoch
+    assert diagnosis.overfitting_epoch(with_losses(train, test).metrics) == epoch
 
 
 def test_a_large_network_on_a_few_noisy_rows_overfits():
@@ -130,4 +132,4 @@ def test_neurons_that_agree_only_on_the_rows_are_no_duplicates():
     X = np.column_stack([np.linspace(-2, 2, 50), np.full(50, 3.0)])
     weights = [[[1, 1, 1], [0, 2, 0]], np.ones((3, 1))]
     network = mv.Network(weights, [[0, -6, 0], [0]], ["tanh", "sigmoid"])
-    assert diagnosis.ailments(network, X) == {(0, 2): ("duplicate", 0)}
+    assert diagnosis.neuron_statuses(network, X) == {(0, 2): ("duplicate", 0)}

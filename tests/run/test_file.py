@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import mlpviz as mv
 from mlpviz.network.inputs import InputMap
-from mlpviz.run.run import STOPS
+from mlpviz.run.file_checks import STOPS
 from tests.run.runs import sampled, single_neuron
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -165,6 +165,6 @@ def test_saves_on_several_threads_give_the_bytes_of_serial_ones(tmp_path):
         return scene.save(tmp_path / f"{number}.{suffix}").path.read_bytes()
 
     with ThreadPoolExecutor(4) as pool:
-        together = list(pool.map(saved, range(len(jobs))))
-    assert together == list(map(saved, range(len(jobs))))
+        combined = list(pool.map(saved, range(len(jobs))))
+    assert combined == list(map(saved, range(len(jobs))))
     assert dict(matplotlib.rcParams) == usual

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from mlpviz.training import descent
+from mlpviz.training.fast import descent
 
 
 @pytest.fixture(params=["kernel", "blas"])

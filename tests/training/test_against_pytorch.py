@@ -1,9 +1,14 @@
+"""Every fast path is held to the reference loop, and that loop to PyTorch."""
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 import mlpviz as mv
-from mlpviz.training.descent import Descent
+from mlpviz.network.losses import loss_named
+from mlpviz.training import optimizers
+from mlpviz.training.fast.descent import Descent
+from mlpviz.training.reference import reference_steps
 from tests.training.oracle import FUNCTIONS, OPTIMIZERS, flat, train_in_torch
 
 TASKS = {"regression": 0, "binary": 2, "multi-class": 3}
@@ -36,7 +41,19 @@ def assert_matches(data, epochs=3, batch_size=5, optimizer="adam", lr=0.02, **se
     start = run.networks[0]
     expected = train_in_torch(start, data.X, data.y, steps, optimizer, lr, loss, **penalties)
     assert np.abs(expected - flat(start)).max() > 1e-4
-    assert_allclose(flat(run.networks[-1]), expected, rtol=0, atol=1e-10)
+    *_, (_, plain) = reference_steps(
+        start,
+        data.X,
+        data.y,
+        loss_named(loss, data.is_regression),
+        optimizers.OPTIMIZERS[optimizer](lr),
+        epochs,
+        len(data) if batch_size == "full" else batch_size,
+        np.random.default_rng([settings["seed"], 0]) if settings["shuffle"] else None,
+        **penalties,
+    )
+    assert_allclose(flat(plain), expected, rtol=0, atol=1e-10)
+    assert_allclose(flat(run.networks[-1]), flat(plain), rtol=0, atol=1e-10)
 
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
@@ -119,3 +136,32 @@ def test_scaling_and_derived_inputs_come_before_the_same_steps(path):
     first, last, first_biases, last_bias = np.split(expected, [24, 32, 40])
     standard = np.tanh(X @ first.reshape(3, 8) + first_biases) @ last + last_bias
     assert_allclose(run.networks[-1].predict(data.X), standard * data.y.std() + data.y.mean())
+
+
+@pytest.mark.parametrize("loss", [None, "squared", "half-squared"])
+@pytest.mark.parametrize("task", TASKS)
+def test_a_networks_gradients_are_those_of_the_loss_that_a_run_reports(task, loss):
+    data = noise(task)
+    run = mv.train(data, hidden=[4, 3], activation=["gelu", "tanh"], loss=loss, epochs=5, frames=1)
+    net, name = run.networks[-1], run.settings["loss"]
+    found, inputs, rows = net.gradients(data.X, data.y, loss), net.input_map(data.X), np.arange(23)
+    assert [g.shape for g in (*found.weights, *found.biases)] == [
+        p.shape for p in (*net.weights, *net.biases)
+    ]
+    stepped = train_in_torch(net, inputs, data.y, [rows], "sgd", 1, name)
+    assert_allclose(flat(found), flat(net) - stepped, rtol=0, atol=1e-12)
+
+    def loss_after(shift):
+        weights = [w + shift * g for w, g in zip(net.weights, found.weights, strict=True)]
+        moved = mv.Network(weights, net.biases, net.activations, net.input_map)
+        return mv.Run(data, [0], [moved], settings=run.settings).metrics["loss"][0]
+
+    slope = (loss_after(1e-6) - loss_after(-1e-6)) / 2e-6
+    assert slope == pytest.approx(sum((g**2).sum() for g in found.weights), rel=1e-4)
+
+
+@pytest.mark.parametrize("y", [["a"] * 23, [2] * 23, [0.5] * 23, [0]])
+def test_gradients_refuse_targets_that_are_not_class_numbers(y):
+    data = noise("binary")
+    with pytest.raises(mv.MlpvizError, match="target"):
+        mv.train(data, epochs=0).networks[0].gradients(data.X, y)

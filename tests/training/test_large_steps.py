@@ -6,7 +6,7 @@ import torch
 from numpy.testing import assert_allclose, assert_array_equal
 
 import mlpviz as mv
-from mlpviz.training import blocks, squashing
+from mlpviz.training.fast import blocks, fast_tanh
 from tests.drawing import blobs
 from tests.training.oracle import flat, train_in_torch
 
@@ -22,20 +22,20 @@ def test_compiled_tanh_and_sigmoid_are_pytorchs():
     sizes = np.concatenate([np.linspace(0, 45, 20_001), 10.0 ** np.arange(-300, 300), [np.inf]])
     z = np.array([[*sizes, *-sizes, np.nan]])
     tanh, sigmoid = z.copy(), z.copy()
-    squashing.squash(tanh, np.zeros(z.size), True)
-    squashing.squash(sigmoid, np.zeros(z.size), False)
+    fast_tanh.activate_in_place(tanh, np.zeros(z.size), True)
+    fast_tanh.activate_in_place(sigmoid, np.zeros(z.size), False)
     assert_allclose(tanh, torch.tanh(torch.tensor(z)), rtol=2e-15)
     assert_allclose(sigmoid, torch.sigmoid(torch.tensor(z)), rtol=0, atol=1e-15)
 
 
 def test_weights_do_not_depend_on_the_number_of_cores(data, monkeypatch):
-    backpropagate, threads, runs = blocks.backpropagate, set(), []
+    backpropagate, threads, runs = blocks._backpropagate, set(), []
 
     def watched(*arguments):
         threads.add(threading.current_thread())
         backpropagate(*arguments)
 
-    monkeypatch.setattr(blocks, "backpropagate", watched)
+    monkeypatch.setattr(blocks, "_backpropagate", watched)
     for cores in (1, 3):
         monkeypatch.setattr(blocks, "blas_threads", lambda cores=cores: cores)
         runs.append(mv.train(data, **SETTINGS))
@@ -52,7 +52,7 @@ def test_an_interrupted_step_keeps_the_run_and_leaves_no_thread(data, monkeypatc
         raise KeyboardInterrupt
 
     monkeypatch.setattr(blocks, "blas_threads", lambda: 2)
-    monkeypatch.setattr(blocks, "backpropagate", interrupt)
+    monkeypatch.setattr(blocks, "_backpropagate", interrupt)
     assert mv.train(data, **SETTINGS).stopped == "interrupted"
     assert not [thread for thread in threading.enumerate() if "mlpviz" in thread.name]
 

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import mlpviz as mv
-from mlpviz.training import descent
+from mlpviz.training.fast import descent
 from tests.training.oracle import flat
 
 DATA = mv.datasets.load("spirals", samples=50)

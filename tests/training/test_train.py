@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import mlpviz as mv
-from mlpviz.training import kernel
+from mlpviz.training.fast import kernel
 from tests.network.published import published
 from tests.training.oracle import flat
 

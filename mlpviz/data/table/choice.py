@@ -179,17 +179,23 @@ def _named_label(columns: list[Column]) -> Column | None:
 def _plain_classes(columns: list[Column], candidates: list[Column], width: int) -> Column | None:
     first, last = columns[0], columns[-1]
     texts = [column for column in candidates if not column.is_numeric]
-    rivals = [column for column in texts if column is not last]
+    matched_trainers = [column for column in texts if column is not last]
     if len(last.distinct) == 1:  # one class, which Dataset refuses, or else a remark
         return None if texts or (candidates and width > 3) else last
     if width <= 3 and len(texts) == 1:
         # In `sex,age,bought` the text and the flag are equally likely.
-        return None if rivals and _is_lone_flag(last, columns) else texts[0]
+        return None if matched_trainers and _is_lone_flag(last, columns) else texts[0]
     if last in candidates:
         if says_bookkeeping(last.heading) and len(candidates) > 1:
             return None
-        if rivals:  # a closing yes or no outranks other columns of two values, such as sex
-            return last if _is_flag(last) and all(len(c.distinct) == 2 for c in rivals) else None
+        if (
+            matched_trainers
+        ):  # a closing yes or no outranks other columns of two values, such as sex
+            return (
+                last
+                if _is_flag(last) and all(len(c.distinct) == 2 for c in matched_trainers)
+                else None
+            )
         if last.is_numeric:
             outranked = first in candidates and len(first.distinct) <= _FEW < len(last.distinct)
         else:

@@ -14,7 +14,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.base.files import expanded, reading
 from mlpviz.base.progress import log
-from mlpviz.base.settings import DataSettings, TrainingSettings
+from mlpviz.base.settings import DataSettings, parsed
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.labels import Label
 from mlpviz.data.table.cells import tidy
@@ -51,7 +51,7 @@ def read_table(
         {"features": features, "label": label, "task": task, "classes": classes}
         | {"test": test, "holdout": holdout, "encoding": encoding, "sheet": sheet}
     )
-    seed = TrainingSettings(seed=seed).seed
+    seed = parsed("seed", seed)
     _refuse_conflicts(source, settings)
     choice = choose(open_table(source, settings.encoding, settings.sheet), settings)
     data = Dataset(

@@ -1,27 +1,38 @@
-"""With one input, the network and each neuron are curves."""
+"""The line that stands for a run in a chart."""
 
-import numpy as np
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from mlpviz.base.arrays import Array
-from mlpviz.network.activations import activation
-from mlpviz.network.network import Network
-from mlpviz.panels.frame import Frame
-from mlpviz.run.diagnosis import Neuron
+from mlpviz.panels.view import View
+from mlpviz.run.run import Run
+from mlpviz.style.color import Color
 
-_PLACES = 600
+_RUN_COLORS = (2, 4, 7, 6, 8, 5, 9, 3, 0)  # Places in the palette, the most unlike first.
+TEST_DASHES = (3, 1.6)
+_PRINT_DASHES = ((), (3, 1.5), (1, 1.2))
 
 
-def curve_along(frame: Frame, neuron: Neuron | None = None) -> tuple[Array, Array]:
-    """The output, or a neuron's value, from one end of the axis to the other."""
-    snapshot, (left, right, _, _) = frame.snapshot, frame.view.plane.limits
-    if isinstance(snapshot, Network):
-        x = np.linspace(left, right, _PLACES)
-        layer, unit = neuron or (-1, 0)
-        return x, snapshot.forward(x).values[layer][:, unit]
-    left, right, _, _ = snapshot.sites.plane.limits
-    if neuron is None:
-        values = snapshot.grid_outputs[0, :, 0]
-    else:
-        sums = snapshot.by_layer(snapshot.grid_sums[0])[neuron[0]][:, neuron[1]]
-        values = activation(snapshot.activations[neuron[0]]).value(sums)
-    return np.linspace(left, right, len(values)), values
+class Curve(NamedTuple):
+    """One run's line in each chart: `prefix` is "" for its training metrics, or "test_"."""
+
+    run: Run
+    prefix: str
+    color: Color
+    name: str = ""
+    dashes: tuple[float, ...] = ()  # In line widths.
+
+    def style(self, width: float) -> dict[str, Any]:
+        dashes = {"dashes": [length * width for length in self.dashes]} if self.dashes else {}
+        return {"color": self.color, "linewidth": width, "label": self.name, **dashes}
+
+
+def run_curves(runs: Sequence[Run], view: View) -> list[Curve]:
+    """One curve for each run in colours unlike the classes', then their test curves if few."""
+    if view.theme.name == "print":
+        greys = [(0.3 * (index // 3),) * 3 for index in range(len(runs))]
+        return [Curve(run, "", greys[i], "", _PRINT_DASHES[i % 3]) for i, run in enumerate(runs)]
+    palette = view.theme.swatches(10)
+    swatches = [palette[k] for k in sorted(_RUN_COLORS, key=lambda k: k < len(view.swatches))]
+    curves = [Curve(run, "", swatch.color) for run, swatch in zip(runs, swatches, strict=False)]
+    tested = [curve for curve in curves if curve.run.data.test and len(runs) <= 4]
+    return curves + [curve._replace(prefix="test_", dashes=TEST_DASHES) for curve in tested]

@@ -1,4 +1,4 @@
-"""The data points: one colour and marker for each class, hollow if held out, ringed if wrong."""
+"""The data points: a marker for each class, hollow if held out, ringed if wrong, and piles."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,14 +10,14 @@ from matplotlib.axes import Axes
 from matplotlib.transforms import Affine2D
 
 from mlpviz.base.arrays import Array
-from mlpviz.look import color
-from mlpviz.look.look import Look
-from mlpviz.look.slot import LINES, POINTS, Slot
-from mlpviz.look.theme import Swatch
-from mlpviz.panels.parts.lines import empty_line
+from mlpviz.geometry.piles import find_piles, joined_rings
+from mlpviz.panels.parts.axes import empty_line
 from mlpviz.panels.parts.pile_discs import PileDiscs
-from mlpviz.panels.piles import find_piles, joined_rings
 from mlpviz.panels.view import View
+from mlpviz.style import color
+from mlpviz.style.look import Look
+from mlpviz.style.slot import LINES, POINTS, Slot
+from mlpviz.style.theme import Swatch
 
 _TARGET_SHADES = 32
 _MANY_RINGS = 40
@@ -80,7 +80,7 @@ class Dots:
 
 
 class Rings:
-    """Marks the wrong points. Rings that would overlap become one outline."""
+    """The marks of the wrong points. Rings that would overlap become one outline."""
 
     def __init__(self, ax: Axes, look: Look, dots: Dots) -> None:
         self._dots, self._ink = dots, look.theme.ink

@@ -9,18 +9,21 @@ from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
 
 from mlpviz.base.arrays import Array
-from mlpviz.look.color import Color
-from mlpviz.look.look import SMALLEST_TEXT
-from mlpviz.look.slot import BADGES, LINES, POINTS, Slot, reword
-from mlpviz.panels.mesh import joined
-from mlpviz.panels.parts.lines import empty_line
-from mlpviz.panels.piles import Piles, arcs, slices_of
+from mlpviz.geometry.contours import joined
+from mlpviz.geometry.piles import Piles, arcs, wedges_of
+from mlpviz.panels.parts.axes import empty_line
+from mlpviz.style.color import Color
+from mlpviz.style.look import SMALLEST_TEXT
+from mlpviz.style.slot import BADGES, LINES, POINTS, Slot, reword
 
 _USUAL_HOLE, _LARGEST_HOLE = 0.6, 0.76  # The share of the radius that a count may take.
 
 
 class PileDiscs:
-    """`groups` gives each point's place in `colors`. A `faint` disc has no count."""
+    """The discs of a panel's piles. `groups` gives each point's place in `colors`.
+
+    A `faint` disc has no count.
+    """
 
     def __init__(
         self,
@@ -52,31 +55,31 @@ class PileDiscs:
 
     def show(self, piles: Piles) -> None:
         self._piles = piles
-        self._slices = slices = slices_of(piles, self._groups, self._weights)
-        centres, radii = piles.centres[slices.piles], piles.radii[slices.piles]
-        edges = arcs(centres, radii, slices.starts, slices.sweeps)
+        self._wedges = wedges = wedges_of(piles, self._groups, self._weights)
+        centres, radii = piles.centres[wedges.piles], piles.radii[wedges.piles]
+        edges = arcs(centres, radii, wedges.starts, wedges.sweeps)
         shapes = np.concatenate([centres[:, None], edges], axis=1)
-        colors = self._colors[slices.groups]
+        colors = self._colors[wedges.groups]
         if not self._faint:
             # A disc of background under each pile parts it from those that it overlaps.
             backs = _circles(piles.centres, piles.radii + 1)
             shapes = np.concatenate([np.concatenate([backs[:, :1], backs], axis=1), shapes])
             plain = np.tile(self._slot.look.theme.background, (len(backs), 1))
-            order = np.argsort(np.append(np.arange(len(backs)), slices.piles), kind="stable")
+            order = np.argsort(np.append(np.arange(len(backs)), wedges.piles), kind="stable")
             shapes, colors = shapes[order], np.concatenate([plain, colors])[order]
             self._write_counts(piles)
         self._discs.set_verts(list(self._in_data_units(shapes)))
         self._discs.set(facecolor=colors, alpha=0.62 if self._faint else None)
 
     def mark_wrong(self, wrong: Array) -> None:
-        piles, slices = self._piles, self._slices
+        piles, wedges = self._piles, self._wedges
         rows = (self._weights * wrong)[piles.owners >= 0]
-        shares = np.bincount(slices.of_point, rows, len(slices.piles)) / piles.counts[slices.piles]
+        shares = np.bincount(wedges.of_point, rows, len(wedges.piles)) / piles.counts[wedges.piles]
         some = shares > 0
-        centres, radii = piles.centres[slices.piles[some]], piles.radii[slices.piles[some]]
+        centres, radii = piles.centres[wedges.piles[some]], piles.radii[wedges.piles[some]]
         # One wrong row among thousands still gets a mark.
         sweeps = np.maximum(shares[some], 0.25 / radii)
-        rims = arcs(centres, radii + 1.5 + self._rim_width / 2, slices.starts[some], sweeps)
+        rims = arcs(centres, radii + 1.5 + self._rim_width / 2, wedges.starts[some], sweeps)
         self._rims.set_data(joined(list(self._in_data_units(rims))).T)
 
     def _write_counts(self, piles: Piles) -> None:

@@ -7,14 +7,13 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 from mlpviz.base.arrays import Array
-from mlpviz.look import color
-from mlpviz.look.color import Color
-from mlpviz.look.slot import FIELD
+from mlpviz.geometry.contours import NO_LINE, Area, Grid
+from mlpviz.geometry.fields import Field
 from mlpviz.network.network import top_two
-from mlpviz.panels.field import Field
-from mlpviz.panels.mesh import NO_AREA, Grid
-from mlpviz.panels.sweeping import has_steps
 from mlpviz.panels.view import View
+from mlpviz.style import color
+from mlpviz.style.color import Color
+from mlpviz.style.slot import FIELD
 
 _BANDS = 7
 
@@ -25,7 +24,7 @@ def repaint(image: AxesImage, pixels: Array) -> None:
     image.changed()
 
 
-class Wash:
+class Heatmap:
     """An image whose pixels sit on the places of a grid that spans the axes."""
 
     def __init__(self, ax: Axes) -> None:
@@ -56,17 +55,17 @@ class Fill:
     """An area of flat colour."""
 
     def __init__(self, ax: Axes) -> None:
-        self._patch = PathPatch(NO_AREA, linewidth=0, zorder=FIELD, snap=False)
+        self._patch = PathPatch(Path(NO_LINE), linewidth=0, zorder=FIELD, snap=False)
         ax.add_artist(self._patch)
 
-    def show(self, area: Path, shade: Color) -> None:
-        self._patch.set_path(area)
+    def show(self, area: Area, shade: Color) -> None:
+        self._patch.set_path(Path(*area) if len(area.codes) else Path(NO_LINE))
         self._patch.set_facecolor(shade)
 
 
-def is_hard(view: View) -> bool:
-    """Step neurons know no shades."""
-    return view.picture.shading == "hard" or any(map(has_steps, view.run.networks))
+def is_hard(view: View, shading: str) -> bool:
+    """Step neurons have no values in between, so their shading is always hard."""
+    return shading == "hard" or any(snapshot.has_steps for snapshot in view.run.snapshots)
 
 
 class OutputColors:
@@ -97,16 +96,18 @@ class OutputColors:
 
 
 class OutputShading:
-    """What the network answers at each place."""
+    """The shading of what the network answers at each place."""
 
-    def __init__(self, ax: Axes, view: View) -> None:
+    def __init__(self, ax: Axes, view: View, shading: str) -> None:
         self._swatches, self._colors = view.swatches, OutputColors(view)
-        self._wash = None if is_hard(view) else Wash(ax)
-        self._fills = [] if self._wash else [Fill(ax) for _ in range(len(view.swatches) or _BANDS)]
+        self._heatmap = None if is_hard(view, shading) else Heatmap(ax)
+        self._fills = (
+            [] if self._heatmap else [Fill(ax) for _ in range(len(view.swatches) or _BANDS)]
+        )
 
     def show(self, field: Field) -> None:
-        if self._wash:
-            self._wash.show(field, self._colors(field))
+        if self._heatmap:
+            self._heatmap.show(field, self._colors(field))
         elif self._swatches:
             for fill, area, swatch in zip(
                 self._fills, field.regions(), self._swatches, strict=True

@@ -17,31 +17,30 @@ from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
-from mlpviz.scene.renderer.batching import Layer, batched
-from mlpviz.scene.renderer.canvas import Canvas
-from mlpviz.scene.renderer.lettering import Letterer
-from mlpviz.scene.renderer.pasting import Paster
-from mlpviz.scene.renderer.sprite import Sprite
-from mlpviz.scene.renderer.stroking import Stroker
-from mlpviz.scene.renderer.typesetting import Typesetter
+from mlpviz.scene.renderer.fast_image import FastImage
+from mlpviz.scene.renderer.fast_text import FastText, TextCache
+from mlpviz.scene.renderer.sprite import Canvas, Sprite
 
-Step = Callable[[Canvas], object]
+Layer = Sprite | Artist
+DrawStep = Callable[[Canvas], object]
 _IS_STALE = attrgetter("stale")
-_PLACING = attrgetter("zorder", "clipbox", "_clipon")
+_ORDER = attrgetter("zorder")
 
 
 class Renderer:
+    """The painter of one figure's frames."""
+
     def __init__(self, figure: Figure, foreign: Collection[Artist] = ()) -> None:
         """Artists that are `foreign`, or that are added from now on, are never cached."""
         self._figure = figure
-        self._typesetter = Typesetter(figure.dpi)
+        self._text_cache = TextCache(figure.dpi)
         self._axes = [ax for ax in figure.axes if ax not in foreign]
         self._own = set(_drawing_order(figure, self._axes)).difference(foreign)
         self._moving: set[Artist] = set()
         self._still = list(self._own)
         self._structure: list[object] = []
         self._background = np.uint32(0)
-        self._steps: list[Step] = []
+        self._steps: list[DrawStep] = []
         self._settle()
 
     def draw(self, canvas: Canvas) -> None:
@@ -63,7 +62,7 @@ class Renderer:
         boxes = [(ax.viewLim.get_points().tobytes(), ax.bbox.get_points().tobytes()) for ax in axes]
         children = [parent.get_children() for parent in (figure, *axes)]
         shown = [(ax.get_visible(), ax.axison) for ax in axes]
-        return [boxes, children, shown, list(map(_PLACING, self._moving))]
+        return [boxes, children, shown, list(map(_ORDER, self._moving))]
 
     def _settle(self) -> None:
         for artist in self._still:
@@ -73,8 +72,7 @@ class Renderer:
         for ax in self._axes:
             if any(ax.get_title(side) for side in ("left", "center", "right")):
                 ax.get_tightbbox(scratch.agg)  # This puts the titles in their places.
-        layers = batched(self._layers(artists, scratch), scratch.pixels.shape)
-        self._steps = list(map(self._step_for, layers))
+        self._steps = list(map(self._step_for, self._layers(artists, scratch)))
         self._settle()
 
     def _layers(self, artists: list[Artist], scratch: Canvas) -> list[Layer]:
@@ -90,11 +88,11 @@ class Renderer:
             if not layers:  # Most of the lowest layer is one colour, which is quickest to fill in.
                 self._background = pixels[0, 0]
                 pixels[pixels == self._background] = 0
-            if sprite := Sprite.lifted_from(pixels):
+            if sprite := Sprite.taken_from(pixels):
                 layers.append(sprite)
         return layers
 
-    def _step_for(self, layer: Layer) -> Step:
+    def _step_for(self, layer: Layer) -> DrawStep:
         """The quick ways decline what they cannot match, and matplotlib draws that."""
         if isinstance(layer, Sprite):
             return layer.blend_onto
@@ -102,11 +100,11 @@ class Renderer:
             return lambda canvas: layer.draw(canvas.agg)
         layer.stale_callback = None  # Its axes and figure need not hear of every change.
         if type(layer) is Line2D:
-            quickly = Stroker(layer).paint
-        elif type(layer) is Text:
-            quickly = Letterer(layer, self._typesetter).paint
+            return lambda canvas: layer.draw(canvas.agg) if np.size(layer.get_xdata()) else None
+        if type(layer) is Text:
+            quickly = FastText(layer, self._text_cache).paint
         elif type(layer) is AxesImage:
-            quickly = Paster(layer).paint
+            quickly = FastImage(layer).paint
         else:
             return lambda canvas: layer.draw(canvas.agg)
         return lambda canvas: quickly(canvas) or layer.draw(canvas.agg)

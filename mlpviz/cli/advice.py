@@ -1,0 +1,94 @@
+"""What to change when a run did not learn. Small trainings are quick, so each remedy is tried."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from mlpviz.base.errors import MlpvizError, listing, option
+from mlpviz.base.settings import TrainingSettings
+from mlpviz.cli.job import Job
+from mlpviz.experiments.variants import DataMaker, Variant
+from mlpviz.run.buffer import SnapshotBuffer
+from mlpviz.run.run import Run
+from mlpviz.run.schedule import Schedule
+from mlpviz.training.train import record
+from mlpviz.training.trainer import Trainer
+
+_BUDGET = 1_500_000_000  # Multiply-adds for all trials together: a second or two.
+_COST_OF_A_NEURON = 25
+_SEEDS = 10
+_POOR_ACCURACY = 0.75
+
+
+def advice(run: Run, make_data: DataMaker, job: Job) -> str:
+    """The first change that makes this training learn, or else what was tried in vain."""
+    if run.stopped or not run.verdict:
+        return ""
+    if not run.has_failed:
+        is_poor = not run.data.is_regression and run.verdict.score < _POOR_ACCURACY
+        larger = f"{option('hidden', [16, 16])} {option('epochs', 2000)}"
+        is_open = not job.settings.keys() & {"hidden", "weights", "epochs"}
+        return f"For a closer fit, try {larger}." if is_poor and is_open else ""
+    budget, failed, untried = _BUDGET, list[str](), list[str]()
+    for remedy, change in _remedies(run, job.training):
+        try:
+            trainer = Variant("", {}, job.data, job.training).trainer(make_data, **change)
+            # A remedy gets a share of the budget, so that the first ones leave some for the rest.
+            if _cost(trainer) * (1 + failed.count(remedy)) > budget / 2:
+                untried.append(remedy)
+                continue
+            budget -= _cost(trainer)
+            trial = record(
+                trainer, SnapshotBuffer(trainer.data, Schedule(trainer.plan.epochs)), [], quiet=True
+            )
+        except MlpvizError:  # It diverged, or is past a limit.
+            continue
+        if not trial.has_failed:
+            flags = " ".join(option(name, value) for name, value in change.items())
+            return f"Try {remedy}: with {flags} it reaches {trial.score_text()}."
+        failed.append(remedy)
+    sentences = []
+    if failed:
+        sentences.append(f"Tried without success: {listing(dict.fromkeys(failed))}.")
+    if untried := [remedy for remedy in dict.fromkeys(untried) if remedy not in failed]:
+        sentences.append(f"It may help to try: {listing(untried)}.")
+    elif run.verdict and run.verdict.never_predicted:
+        sentences.append("More rows of what is never predicted, or other features, may help.")
+    else:
+        sentences.append("The features may say too little about the label.")
+    return " ".join(sentences)
+
+
+def _remedies(run: Run, asked: TrainingSettings) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The smallest changes come first."""
+    hidden, is_drawn = run.settings["hidden"], asked.weights is None
+    epochs = run.settings["epochs"]
+    yield "more epochs", {"epochs": max(10 * epochs, 100) if asked.epochs else 10 * epochs}
+    if is_drawn and asked.init_std == 0:
+        yield "a random start", {"init_std": 0.5}
+    elif is_drawn and hidden:
+        for step in range(1, _SEEDS + 1):
+            yield "another seed", {"seed": asked.seed + step}
+    if is_drawn and not asked.scale:
+        yield "standardised features", {"scale": True}
+    if asked.lr:
+        yield "a lower rate", {"lr": float(f"{asked.lr / 10:.2g}")}
+        yield "a higher rate", {"lr": float(f"{asked.lr * 10:.2g}")}
+    for penalty in ("weight_decay", "l1"):
+        if getattr(asked, penalty):
+            yield "no penalty", {penalty: 0}
+    if is_drawn and "linear" in run.settings.get("activation", ()):
+        yield "an activation that bends", {"activation": ("tanh",)}
+    if is_drawn:
+        yield "more neurons" if hidden else "a hidden layer", {"hidden": _larger(hidden)}
+    if is_drawn and len(hidden) < 2:
+        yield "two hidden layers", {"hidden": (16, 16)}
+
+
+def _larger(hidden: list[int]) -> tuple[int, ...]:
+    return tuple(max(2 * width, 8) for width in hidden) or (8,)
+
+
+def _cost(trainer: Trainer) -> int:
+    start = trainer.plan.start
+    per_row = start.parameter_count + _COST_OF_A_NEURON * sum(start.sizes)
+    return trainer.plan.epochs * len(trainer.data) * per_row

@@ -1,0 +1,178 @@
+"""The files that a job writes: the checks that come before any work, and the writing."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import combinations, count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mlpviz.base import words
+from mlpviz.base.errors import MlpvizError, option
+from mlpviz.base.files import expanded, is_same_file, prepare, real, refuse_other_kind, write_text
+from mlpviz.base.settings import DECLARED, OutputSettings
+from mlpviz.cli.bundle import bundle_files, bundle_pictures, check_bundle, write_bundle
+from mlpviz.cli.job import Job
+from mlpviz.cli.recipe import read_recipe, recipe_text
+from mlpviz.cli.sources import has_suffix
+from mlpviz.network.network import check_weights_path
+from mlpviz.run.file import check_run_path
+from mlpviz.run.run import Run
+
+_FOR_STILLS = ("at_epoch", "transparent")
+if TYPE_CHECKING:
+    from mlpviz.export.film import SaveResult
+
+Echo = Callable[[str], object]
+
+
+def is_record(path: str) -> bool:
+    """A run file or a weights file, as against a picture."""
+    return has_suffix(path, ".npz") or has_suffix(path, ".json")
+
+
+def record_paths(job: Job) -> list[str]:
+    return list(filter(is_record, job.outputs))
+
+
+def picture_paths(job: Job) -> list[str]:
+    return [path for path in job.outputs if not is_record(path)]
+
+
+def film_paths(job: Job) -> list[str]:
+    if not picture_paths(job):
+        return []
+    from mlpviz.export.save import is_film
+
+    return list(filter(is_film, picture_paths(job)))
+
+
+def draws(job: Job) -> bool:
+    return bool(picture_paths(job) or job.bundle)
+
+
+def settings_for(path: str, job: Job) -> OutputSettings:
+    """Beside a still, a film leaves the settings for stills to it. Alone, it refuses them."""
+    moving = film_paths(job)
+    if path not in moving:
+        return replace(job.output, max_bytes=None) if moving or job.bundle else job.output
+    has_stills = job.bundle or len(moving) < len(picture_paths(job))
+    unused = [name for name in _FOR_STILLS if has_stills or not job.was_given(name)]
+    return job.output.changed({name: DECLARED[name].default for name in unused})
+
+
+def require_output(job: Job, example: str) -> None:
+    if not job.outputs and not job.bundle:
+        raise MlpvizError(f"Say where the result goes, as in {option('output', example)}.")
+
+
+def refuse_records(job: Job, reason: str) -> None:
+    for path in record_paths(job):
+        raise MlpvizError(f"{path} would hold one run, and {reason}. Save a picture.")
+
+
+def check_names(job: Job, others: Sequence[str] = ()) -> None:
+    """No output may replace an input, or another output."""
+    paths, inputs = [*job.outputs, *others, *bundle_files(job)], job.input_files
+    for path in paths:
+        if any(is_same_file(path, given) for given in inputs):
+            raise MlpvizError(f"{path} is an input of this command. Choose another output name.")
+    for first, second in combinations(paths, 2):
+        if is_same_file(first, second):
+            raise MlpvizError(f"This command would write {first} twice. Choose another name.")
+
+
+def check_targets(job: Job) -> None:
+    """Refuse what could not be written. It creates the outputs' folders."""
+    check_names(job)
+    if job.bundle:
+        check_bundle(job, expanded(job.bundle))
+    checks = [(path, settings_for(path, job)) for path in picture_paths(job)]
+    if job.bundle:
+        checks += [(str(Path(job.bundle, n)), given) for n, given in bundle_pictures(job).items()]
+    for path, output in checks:
+        from mlpviz.scene.morph import has_no_epochs
+        from mlpviz.scene.scene import check_output
+        from mlpviz.scene.single import SQUARE
+
+        if job.picture.morph and output.at_epoch:
+            raise has_no_epochs()
+        check_output(path, job.picture.size or SQUARE, None, output)
+    for path in (*record_paths(job), *bundle_files(job)):
+        prepare(path)
+    for path in record_paths(job):
+        (check_run_path if has_suffix(path, ".npz") else check_weights_path)(path)
+
+
+def check_frames(job: Job, count: int) -> None:
+    """Once it is known how many frames there can be, see that their numbered names are free."""
+    for path in film_paths(job):
+        from mlpviz.export.numbered import check_numbered, is_numbered
+
+        if is_numbered(path):
+            check_numbered(path, count)
+
+
+def write_records(job: Job, run: Run, echo: Echo, interrupted: bool) -> None:
+    for path in record_paths(job):
+        path = _free_name(path) if interrupted else path
+        if has_suffix(path, ".npz"):
+            run.save(path)
+            held = words.count(len(run), "snapshot")
+        else:
+            run.require_weights("A weights file")[-1].save(path)
+            held = f"the weights at epoch {words.epoch_text(run.epochs[-1])}"
+        size = words.byte_size(expanded(path).stat().st_size)
+        echo(f"Wrote {path}: {held}, {size}; {run.result_text()}")
+
+
+def write_pictures(job: Job, subject: Any, echo: Echo, interrupted: bool = False) -> None:
+    from mlpviz.scene.scene import Scene
+
+    scene = Scene.of(subject, job.picture)
+    check_frames(job, len(scene))
+    for path in picture_paths(job):
+        settings = settings_for(path, job)
+        written = scene.write(_free_name(path) if interrupted else path, settings)
+        result = scene.result(settings.at_epoch[-1] if settings.at_epoch else None)
+        echo(closing_line(written) + (f"; {result}" if result else ""))
+    if job.bundle:
+        folder = _free_name(job.bundle) if interrupted else job.bundle
+        write_bundle(job, scene, expanded(folder))
+        echo(f"Wrote the bundle {folder}: paste snippet.md or snippet.html into a post beside it")
+
+
+@contextmanager
+def saving_recipe(job: Job, path: str | None, echo: Echo) -> Iterator[None]:
+    """Write the job as a recipe, once it has proved to work."""
+    if path is not None:
+        if not has_suffix(path, ".toml"):
+            raise MlpvizError(f"A recipe's name ends in .toml; got {path}.")
+        check_names(job, [path])
+        prepare(path)
+        refuse_other_kind(path, "a recipe", lambda existing: bool(read_recipe(existing)))
+    yield
+    if path is not None:
+        write_text(path, recipe_text(job, real(path).parent))
+        echo(f"Wrote {path}")
+
+
+def closing_line(written: "SaveResult") -> str:
+    facts = ["{}x{}".format(*written.size), words.byte_size(written.byte_count)]
+    if written.seconds:
+        facts.insert(0, f"{written.seconds:.1f} s")
+    if written.frames > 1:
+        facts.insert(0, words.count(written.frames, "frame"))
+    return f"Wrote {written.path}: {', '.join(facts)}"
+
+
+def _free_name(path: str) -> str:
+    """Work that was cut short never replaces a file: it takes a free name beside it."""
+    target = expanded(path)
+    if target.is_dir():
+        is_taken, target = any(target.iterdir()), target if target.stem else real(target)
+    else:
+        is_taken = target.exists() or "%" in target.name
+    marks = (f"interrupted-{number}" if number > 1 else "interrupted" for number in count(1))
+    candidates = (target.with_name(f"{target.stem}.{mark}{target.suffix}") for mark in marks)
+    return str(next(free for free in candidates if not free.exists())) if is_taken else path

@@ -1,0 +1,187 @@
+"""The recipe: a job as a TOML file, with paths relative to itself. See docs/recipes.md."""
+
+import os
+import re
+import tomllib
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from mlpviz.base import parsers
+from mlpviz.base.errors import MlpvizError, unknown
+from mlpviz.base.files import PathLike, as_text, expanded, is_file, read_bytes, real
+from mlpviz.base.progress import log
+from mlpviz.base.settings import DECLARED, PATH_SETTINGS, VARIABLE, parsed
+from mlpviz.cli.job import Job
+from mlpviz.cli.link import is_link
+
+VERSION = 1
+_KEYS = ["version", "source", "output", "bundle", "vary", *DECLARED]
+_PLURALS = {"sources": "source", "outputs": "output"}
+_NEGATIONS = {f"no_{name}": name for name in DECLARED if isinstance(parsed(name, None), bool)}
+
+
+def read_recipe(path: PathLike) -> Job:
+    text = as_text(read_bytes(path)) or ""
+    try:
+        # Decimals stay as typed, as in a flag: the neuron 1.10 is not the neuron 1.1.
+        table = tomllib.loads(text, parse_float=str)
+        job = _job_from(table)
+    except MlpvizError as error:
+        raise MlpvizError(f"{path}: {error}") from None
+    except (ValueError, RecursionError) as error:
+        raise MlpvizError(
+            f"{path} is not valid TOML: {error}. Lines look like lr = 0.01 or "
+            'source = "data/birds.csv", with text in quotes.'
+        ) from None
+    folder = (real(path) if expanded(path).is_symlink() else expanded(path)).parent
+
+    def beside(name: str) -> str:
+        return name if name == "-" or expanded(name) != Path(name) else str(folder / name)
+
+    def source(name: str) -> str:
+        is_path = is_file(beside(name)) or any(mark in name for mark in "./")
+        return beside(name) if is_path and not is_link(name) else name
+
+    return replace(_relocated(job, source, beside, beside), recipe=Path(path))
+
+
+def recipe_text(job: Job, folder: Path, public: bool = False) -> str:
+    """For a recipe in `folder`. A `public` one names no folder outside the user's project."""
+    folder = real(folder)
+
+    def relative(name: str) -> str:
+        # A file's own link is not followed: its name is the title of the data.
+        place = real(name) if real(name).is_dir() else real(Path(name).parent) / Path(name).name
+        return Path(os.path.relpath(place, folder)).as_posix()
+
+    def read(name: str) -> str:
+        if not is_file(name):
+            return name
+        if public and _gives_away_folders(real(Path(name).parent), folder):
+            log.warning(f"To use the bundle's recipe, put a copy of {Path(name).name} beside it.")
+            return Path(name).name
+        return relative(name)
+
+    job = _relocated(job, read, read, relative)
+    fields = {
+        "version": VERSION,
+        "source": job.sources if len(job.sources) > 1 else job.sources[0],
+        "output": job.outputs or None,
+        "bundle": job.bundle,
+        **{name: _tidy(name, job.settings[name]) for name in DECLARED if name in job.settings},
+        "quiet": None,
+        "vary": {name: [_tidy(name, v) for v in vs] for name, vs in job.vary.items()} or None,
+    }
+    text = tomli_w.dumps({key: value for key, value in fields.items() if value is not None})
+    # Each list goes on one line. Text holds no raw line breaks, so only the layout can match.
+    return re.sub(r"(?<=\[)\n +|,\n *(?=\])", "", re.sub(r",\n +(?=[^ \]])", ", ", text))
+
+
+def _gives_away_folders(wanted: Path, start: Path) -> bool:
+    """Whether the way from `start` names a folder, other than one inside the working folder."""
+    here = Path.cwd()
+    is_project = not real("~").parent.is_relative_to(here)
+    is_inside = is_project and wanted.is_relative_to(here) and start.is_relative_to(here)
+    return not (is_inside or start.is_relative_to(wanted) or wanted.is_relative_to(start))
+
+
+def _relocated(
+    job: Job,
+    source: Callable[[str], str],
+    read: Callable[[str], str],
+    written: Callable[[str], str],
+) -> Job:
+    paths = {name: read(job.settings[name]) for name in PATH_SETTINGS if name in job.settings}
+    varied = {name: list(map(read, job.vary[name])) for name in PATH_SETTINGS if name in job.vary}
+    return Job(
+        list(map(source, job.sources)),
+        job.settings | paths,
+        job.vary | varied,
+        list(map(written, job.outputs)),
+        job.bundle and written(job.bundle),
+    )
+
+
+def _tidy(name: str, value: Any) -> Any:
+    """A checked value, in its plainest TOML form."""
+    if name == "size":
+        named = {size: word for word, size in parsers.NAMED_SIZES.items()}
+        return named.get(value, "{}x{}".format(*value))
+    if name in ("at_epoch", "limits"):
+        value = tuple(map(_plain, value))
+    if name in ("activation", "plane", "at_epoch") and len(value) == 1 and "," not in str(value[0]):
+        return value[0]
+    return _plain(value)
+
+
+def _plain(value: Any) -> Any:
+    is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 1e15
+    return int(value) if is_whole else value
+
+
+def _job_from(table: dict[str, Any]) -> Job:
+    version = table.get("version", VERSION)
+    # First of all, since a newer recipe may well have keys that are unknown here.
+    if str(version) != str(VERSION):
+        raise MlpvizError(
+            f"This mlpviz reads version {VERSION} recipes, not {version!r}. Upgrade mlpviz."
+        )
+    fields = _named(table)
+    fields.pop("version", None)
+    vary = _varied(fields.pop("vary", {}))
+    sources, outputs = (_paths(key, fields.pop(key, [])) for key in ("source", "output"))
+    if not sources:
+        raise MlpvizError('The recipe names no source. Add a line such as source = "moons".')
+    for name in ("bundle", *PATH_SETTINGS):
+        if not all(map(_is_path, [fields.get(name, "unset"), *vary.get(name, ())])):
+            raise MlpvizError(f"{name} must be one path, in quotes.")
+    bundle = fields.pop("bundle", None)
+    job = Job.of(sources, fields, vary, outputs, bundle)
+    job.check_size()
+    return job
+
+
+def _named(table: dict[str, Any]) -> dict[str, Any]:
+    """Keys may be spelled as flags are: batch-size = 1, no-shuffle = true."""
+    fields = {}
+    for typed, value in table.items():
+        key = typed.lower().replace("-", "_")
+        key = _PLURALS.get(key, key)
+        if key in _NEGATIONS:
+            key = _NEGATIONS[key]
+            is_list = isinstance(value, list)
+            value = [not parsed(key, v) for v in value] if is_list else not parsed(key, value)
+        if key not in _KEYS:
+            if isinstance(value, dict) and value.keys() & _KEYS and not key.startswith("var"):
+                raise MlpvizError(f"The only section is [vary]. Remove the line [{typed}].")
+            raise unknown("key", typed, _KEYS)
+        if key in fields:
+            raise MlpvizError(f"{key} is given twice, once as {typed}. Keep one.")
+        fields[key] = value
+    return fields
+
+
+def _varied(given: Any) -> dict[str, list[Any]]:
+    if not isinstance(given, dict):
+        raise MlpvizError("vary must hold a list for each setting, as in vary.lr = [0.01, 0.1].")
+    vary = _named(given)
+    for name, values in vary.items():
+        if name not in VARIABLE or not isinstance(values, list):
+            why = "is not a list of values" if name in VARIABLE else "cannot be varied"
+            raise MlpvizError(f"{name} stands below [vary], and {why}. Move it above that line.")
+    return vary
+
+
+def _paths(key: str, given: Any) -> list[str]:
+    paths = given if isinstance(given, list) else [given]
+    if not all(map(_is_path, paths)):
+        raise MlpvizError(f"{key} must be text in quotes, or a list of such; got {given!r}.")
+    return paths
+
+
+def _is_path(value: Any) -> bool:
+    return isinstance(value, str) and value != "" and "\0" not in value

@@ -1,0 +1,57 @@
+"""Warn of settings that a job has no use for, so that none is silently ignored."""
+
+from collections.abc import Iterable
+
+from mlpviz.base.errors import listing, option
+from mlpviz.base.progress import log
+from mlpviz.base.settings import OutputSettings, PictureSettings, SweepSettings, TrainingSettings
+from mlpviz.cli.job import Job
+from mlpviz.cli.outputs import draws, film_paths, record_paths
+from mlpviz.cli.sources import has_suffix
+
+_FOR_PICTURES = [n for n in PictureSettings.names() + OutputSettings.names() if n != "quiet"]
+_FOR_FILMS = ("duration", "fps", "hold", "engine")
+_FOR_DESCENT = ("optimizer", "lr", "batch_size", "weight_decay", "l1", "shuffle")
+
+
+def warn_about_drawing(job: Job) -> None:
+    if not draws(job):
+        _warn(job, _FOR_PICTURES, "no picture is written")
+        return
+    from mlpviz.panels.registry import PANELS, panels_from
+
+    if not film_paths(job) and not job.bundle:
+        _warn(job, _FOR_FILMS, "no film is written")
+    if job.picture.morph and not record_paths(job):
+        _warn(job, ("every", "frames"), "a morph shows only the trained network")
+    usual = ["diagram"] if has_suffix(job.sources[0], ".json") else ["decision", "neurons"]
+    drawn, _ = panels_from([] if job.picture.morph else job.picture.panels or usual)
+    used = {name for panel in drawn for name in panel.option_names()}
+    for kind in PANELS:
+        unused = [name for name in kind.option_names() if name not in used]
+        _warn(job, unused, f"no {kind.name} panel is drawn. Add {option('panels', [kind.name])}")
+        used.update(unused)
+
+
+def warn_about_training(job: Job) -> None:
+    given = job.settings.keys() | job.vary.keys()
+    if "weights" in given and not given & {"epochs", "until_solved"}:
+        reason = f"given weights are taken as they are. To train them, add {option('epochs', 100)}"
+        _warn(job, (*_FOR_DESCENT, "every", "frames"), reason, job.vary.keys() & _FOR_DESCENT)
+
+
+def warn_about_data_alone(job: Job) -> None:
+    names = [name for name in TrainingSettings.names() if name != "seed"]
+    _warn(job, names, f"{option('panels', ['data'])} draws no network")
+
+
+def warn_about_sweeping(job: Job) -> None:
+    _warn(job, SweepSettings.names(), "this is not a sweep. Add a number of seeds")
+
+
+def _warn(job: Job, names: Iterable[str], reason: str, varied: Iterable[str] = ()) -> None:
+    unused = [job.spelled(name) for name in names if job.was_given(name)]
+    unused += map(option, sorted(varied))
+    if unused:
+        verb = "has" if len(unused) == 1 else "have"
+        log.warning(f"{listing(unused)} {verb} no effect: {reason}.")

@@ -1,0 +1,56 @@
+"""Train and thin several runs at the same epochs, so that their frames line up."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlpviz.base import limits
+from mlpviz.run.buffer import SnapshotBuffer
+from mlpviz.run.metrics import latest
+from mlpviz.run.run import Diverged, Run
+from mlpviz.run.schedule import Schedule, cumulative_change, evenly, including, snapshot_count
+from mlpviz.training.train import record
+from mlpviz.training.trainer import Trainer
+
+_SPARE_VALUES = 64_000_000
+
+
+def shared_schedule(trainers: Sequence[Trainer], runs: int, required: Sequence[float]) -> Schedule:
+    """One schedule for all, within the memory that this many runs may take."""
+    schedule, *_ = (trainer.schedule(required) for trainer in trainers)
+    size = runs * max(trainer.plan.start.parameter_count for trainer in trainers)
+    last, frames = max(trainer.plan.epochs for trainer in trainers), schedule.frames
+    if schedule.every is not None:
+        limits.STORED_VALUES.check(size * snapshot_count(last, schedule.every))
+        return schedule
+    count = min(max(frames, min(4 * frames, _SPARE_VALUES // size)), limits.FRAMES.most - 1)
+    limits.STORED_VALUES.check(size * count)
+    # Runs whose epochs have different numbers of steps meet only at whole epochs.
+    steps = {trainer.plan.steps_per_epoch(len(trainer.data)) for trainer in trainers}
+    return schedule.shared(count, last, steps.pop() if len(steps) == 1 else 1)
+
+
+def train_on_schedule(trainer: Trainer, schedule: Schedule, quiet: bool) -> Run:
+    """In an experiment, a run that diverges is a result."""
+    try:
+        return record(trainer, SnapshotBuffer(trainer.data, schedule), [], quiet)
+    except Diverged as failure:
+        assert failure.run
+        return failure.run
+
+
+def thinned_together(runs: Sequence[Run], schedule: Schedule) -> list[Run]:
+    """Keep the epochs between which the runs, taken together, move evenly, and each run's end."""
+    timeline = sorted({epoch for run in runs for epoch in run.epochs})
+    moving = [run for run in runs if len(run) > 1]
+    if schedule.every is not None or len(timeline) <= schedule.frames or not moving:
+        return list(runs)
+    changes = [
+        np.interp(timeline, run.epochs, cumulative_change(run.epochs, run.snapshots, run.data))
+        for run in moving
+    ]
+    even = evenly(np.mean(changes, axis=0), schedule.frames)
+    chosen = [timeline[index] for index in including(even, timeline, schedule.required)]
+    return [
+        run.keeping(sorted({*latest(run.epochs, chosen).tolist(), len(run) - 1})) for run in runs
+    ]

@@ -1,0 +1,1 @@
+"""Planes, fields, contours, projections and piles. Arrays go in and come out; nothing is drawn."""

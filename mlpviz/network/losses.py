@@ -1,0 +1,79 @@
+"""The losses, each beside its gradient.
+
+`value` is the mean over the rows. It takes the model's outputs: (rows, classes) probabilities, or
+(rows, 1) values for a regression. `delta` is each row's dLoss/dz, for the output layer's sums z
+and values a.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError, option
+from mlpviz.network.activations import Activation
+
+_LEAST_PROBABILITY = 1e-15
+LARGEST_ERROR = 1e100  # Its square is still finite.
+
+
+@dataclass(frozen=True)
+class CrossEntropy:
+    """-log p, where p is the probability given to the true class."""
+
+    def value(self, outputs: Array, y: Array, output_activation: str = "") -> float:
+        p = outputs[np.arange(len(outputs)), y].astype(np.float64)
+        return float(np.mean(-np.log(np.clip(p, _LEAST_PROBABILITY, 1)))) + 0.0
+
+    def delta(self, f: Activation, z: Array, a: Array, y: Array) -> Array:
+        """The logarithm's slope cancels that of the sigmoid or softmax, and leaves the error."""
+        return _errors(f, a, y)
+
+
+@dataclass(frozen=True)
+class SquaredError:
+    """factor × (a - target)², summed over the output neurons."""
+
+    factor: float = 1.0
+
+    def value(self, outputs: Array, y: Array, output_activation: str = "") -> float:
+        if outputs.shape[1] == 1:
+            errors = np.clip(outputs - y[:, None], -LARGEST_ERROR, LARGEST_ERROR)
+        elif outputs.shape[1] == 2:  # One neuron gives both probabilities.
+            errors = outputs[:, 1:] - y[:, None]
+        else:
+            errors = outputs - (y[:, None] == np.arange(outputs.shape[1]))
+        if output_activation == "tanh":  # It runs from -1 to 1, twice as far as a probability.
+            errors = 2 * errors
+        return self.factor * float(np.mean((errors**2).sum(axis=1)))
+
+    def delta(self, f: Activation, z: Array, a: Array, y: Array) -> Array:
+        by_a = 2 * self.factor * _errors(f, a, y)  # dLoss/da
+        if f.name == "softmax":  # Every sum moves every output.
+            return np.asarray(a * (by_a - (by_a * a).sum(axis=1, keepdims=True)))
+        return np.asarray(by_a * f.slope(z, a))
+
+
+LossFunction = CrossEntropy | SquaredError
+_LOSSES: dict[str, LossFunction] = {
+    "cross-entropy": CrossEntropy(),
+    "squared": SquaredError(),
+    "half-squared": SquaredError(0.5),
+}
+
+
+def loss_named(name: str | None, is_regression: bool) -> LossFunction:
+    """Without a name, the usual one for the task."""
+    if is_regression and name == "cross-entropy":
+        raise MlpvizError(
+            f"{option('loss', name)} is for classes, and this is a regression. Drop it."
+        )
+    return _LOSSES.get(str(name), SquaredError() if is_regression else CrossEntropy())
+
+
+def _errors(f: Activation, a: Array, y: Array) -> Array:
+    """a - target. Each class's neuron aims at 1 for its rows, else at 0 (tanh: -1)."""
+    target = y[:, None] if a.shape[1] == 1 else y[:, None] == np.arange(a.shape[1])
+    return np.asarray(
+        np.subtract(a, 2.0 * target - 1 if f.name == "tanh" else target, dtype=a.dtype)
+    )

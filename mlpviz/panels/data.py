@@ -1,0 +1,22 @@
+"""The points alone."""
+
+from dataclasses import dataclass
+
+from mlpviz.panels.base import BasePanel, Update
+from mlpviz.panels.parts.axes import plane_axes
+from mlpviz.panels.parts.dots import Dots
+from mlpviz.panels.view import View
+from mlpviz.style.slot import Slot
+
+
+@dataclass(frozen=True)
+class Data(BasePanel):
+    """The points alone."""
+
+    name, alt, shape = "data", "the data points", "plane"
+    shows_points = True
+    needs_network = False
+
+    def mount(self, slot: Slot, view: View) -> Update:
+        Dots(plane_axes(slot, view, self.name, "Data"), slot, view, view.places)
+        return lambda frame: None

@@ -1,0 +1,196 @@
+"""One hidden neuron: where it fires, or its curve, or its weights as an image; and its caption."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from mlpviz.base import words
+from mlpviz.geometry.fields import grid_shape
+from mlpviz.geometry.planes import padded
+from mlpviz.panels.base import Update, combined
+from mlpviz.panels.parts.axes import empty_line, limited_axes
+from mlpviz.panels.parts.dots import Dots
+from mlpviz.panels.parts.firing import FiringShading, Vote, threshold, vote
+from mlpviz.panels.parts.shading import repaint
+from mlpviz.panels.view import Frame, View
+from mlpviz.run.diagnosis import NeuronIndex
+from mlpviz.style import color
+from mlpviz.style.color import Color
+from mlpviz.style.slot import FIELD, LINES, Box, Slot, reword
+from mlpviz.style.text import shortened
+
+CAPTION_HEIGHT = 1.45  # In text sizes.
+_LONGEST_NAME = 15
+_CLASS = "\0"  # Where a wording takes the class's name.
+
+
+def shows_weights(view: View, layer: int = 0) -> bool:
+    return bool(view.data.image_shape) and layer == 0 and view.final.network is not None
+
+
+def cell_aspect(view: View) -> float:
+    rows, columns = view.data.image_shape or (1, 1)
+    return columns / rows if shows_weights(view) else view.aspect
+
+
+def reading_hint(view: View, which: str = "Each") -> str:
+    if shows_weights(view):
+        return f"Ink on a neuron's {_signs(view)[0]} pixels excites it; ink elsewhere calms it."
+    if view.is_curve:
+        return f"{which} neuron makes one simple curve; the network scales them and adds them up."
+    adds = "" if view.data.is_regression or which != "Each" else "; the network adds up their votes"
+    if view.final.network is None:
+        adds = ""
+    elif adds and len(view.final.hidden) > 1:
+        adds = "; the last layer votes"
+    return f"{which} neuron fires on the shaded side of its dashed line{adds}."
+
+
+def mount_neuron(
+    slot: Slot,
+    view: View,
+    neuron: NeuronIndex,
+    box: Box,
+    size: float,
+    shading: str,
+    with_layer: bool = False,
+) -> Update:
+    """A neuron's picture in `box`, with its caption above it in text of `size` (0 for none)."""
+    if shows_weights(view, neuron[0]):
+        ax = slot.blank_axes(tile_label(neuron), box)
+        picture = _mount_weights(ax, view, neuron[1])
+    else:
+        ax = limited_axes(slot, tile_label(neuron), box, view.plane.limits)
+        picture = (
+            _mount_curve(ax, slot, view, neuron)
+            if view.is_curve
+            else mount_map(ax, slot, view, neuron, shading)
+        )
+    if not size:
+        return picture
+    return combined([picture, mount_caption(ax, slot, view, neuron, size, with_layer)])
+
+
+def tile_label(neuron: NeuronIndex) -> str:
+    return f"neuron-{neuron[0] + 1}-{neuron[1] + 1}"
+
+
+def mount_map(
+    ax: Axes, slot: Slot, view: View, neuron: NeuronIndex, style: str, faint: bool = True
+) -> Update:
+    shape, shading = (
+        grid_shape(view.final.network, *ax.bbox.size),
+        FiringShading(ax, view, neuron, style),
+    )
+    if not (faint and view.data.is_regression):
+        Dots(ax, slot, view, view.places, faint)
+    width = float(np.clip(min(ax.bbox.size) / 70, 1.4, 3.2 * slot.look.unit))
+    line = empty_line(ax, view.theme.ink, width, LINES, dashes=(4 * width, 2.2 * width))
+
+    def update(frame: Frame) -> None:
+        field = frame.field(shape, neurons=True)
+        shading.show(frame, field)
+        line.set_data(threshold(frame, field, neuron).T)
+
+    return update
+
+
+def _mount_curve(ax: Axes, slot: Slot, view: View, neuron: NeuronIndex) -> Update:
+    def extremes() -> tuple[float, float]:
+        curves = [
+            view.run.snapshots[position].curve(view.plane, neuron)[1]
+            for position in view.sample_positions(40)
+        ]
+        return padded(np.linspace(np.min(curves), np.max(curves), 20))
+
+    ax.set_ylim(view.cached(("curve", neuron), extremes))
+    ax.axhline(0, color=view.theme.rule, linewidth=max(slot.look.unit, 1), zorder=FIELD)
+    (line,) = ax.plot([], [], color=view.theme.ink, linewidth=2.6 * slot.look.unit, zorder=LINES)
+    return lambda frame: line.set_data(*frame.snapshot.curve(view.plane, neuron))
+
+
+def _signs(view: View) -> tuple[str, tuple[Color, Color, Color]]:
+    """The word for positive weights, and the colours from negative through zero to positive."""
+    theme = view.theme
+    if theme.name == "print":
+        return "dark", (theme.background, theme.rule, theme.ink)
+    return "pale" if theme.is_dark else "dark", (theme.negative, theme.background, theme.positive)
+
+
+def _mount_weights(ax: Axes, view: View, unit: int) -> Update:
+    shape, ramp = view.data.image_shape or (1, -1), color.ramp(*_signs(view)[1])
+    final = view.frame(-1).network.weights[0][:, unit]
+    reach = float(np.quantile(np.abs(final), 0.99)) or 1.0
+    image = ax.imshow(np.zeros((*shape, 4), np.uint8), interpolation="nearest", aspect="auto")
+
+    def update(frame: Frame) -> None:
+        weights = frame.network.weights[0][:, unit]
+        repaint(image, ramp.take(color.level(0.5 + weights / reach / 2)))
+
+    return update
+
+
+def mount_caption(
+    ax: Axes, slot: Slot, view: View, neuron: NeuronIndex, size: float, with_layer: bool
+) -> Update:
+    look, room, (layer, unit) = slot.look, ax.bbox.width, neuron
+    prefix = f"{layer + 1}." if with_layer and len(view.final.hidden) > 1 else ""
+    classes = [shortened(name, _LONGEST_NAME) for name in view.class_names]
+    # Wordings are judged with the widest number and class, so that neighbours are worded alike
+    # and stay so through the film.
+    longest = max(classes or ["weight"], key=look.width)
+    widest = f"{prefix}{view.final.hidden[layer]}"
+    least_note = look.width(
+        f"class {longest} ×0.0" if view.has_numbered_classes else f"{longest} ×0.0", size
+    )
+    name = f"{prefix}{unit + 1}"
+    if given := view.given_name(neuron):
+        name = widest = look.elided(f"{name} {given}", room, size, bold=True)
+    elif look.width(f"Neuron {widest}", size, bold=True) + least_note + 0.8 * size <= room:
+        name, widest = f"Neuron {name}", f"Neuron {widest}"
+
+    baseline = slot.figure.bbox.height - ax.bbox.y1 - 0.42 * size
+    slot.write(ax.bbox.x0, baseline, name, size, bold=True, ax=ax)
+    taken = look.width(widest, size, bold=True) + 0.5 * size
+    # After a bare number the note follows closely, or it would seem to belong to the next one.
+    x, align = (ax.bbox.x1, "right") if " " in name else (ax.bbox.x0 + taken, "left")
+    note = slot.write(x, baseline, "", size, align=align, ax=ax)
+
+    def fits(wording: str) -> bool:
+        return look.width(wording.replace(_CLASS, longest), size) <= room - taken
+
+    def update(frame: Frame) -> None:
+        cast = vote(frame, neuron)
+        wordings, shade = _notes(frame, neuron, cast)
+        voted = classes[cast.choice] if cast and classes else ""
+        reword(note, next(filter(fits, wordings), "").replace(_CLASS, voted), shade)
+
+    return update
+
+
+def _notes(frame: Frame, neuron: NeuronIndex, cast: Vote | None) -> tuple[list[str], Color]:
+    """Wordings from the fullest to the shortest, and their colour."""
+    view, status = frame.view, frame.statuses.get(neuron)
+    if view.is_removed(neuron):
+        return ["removed", "off"], view.theme.ink
+    if status and (status.kind != "saturated" or cast is None or view.data.is_regression):
+        return status.phrases(), view.theme.ink
+    if not view.is_curve and frame.peak_sums(neuron[0])[neuron[1]] < 0:
+        # It still matters, but with nothing shaded a vote would mislead.
+        return ["stays below its threshold", "stays low", "low"], view.theme.ink
+    if cast is None:
+        return [], view.theme.muted
+    amount = _amount(abs(cast.weight))
+    if view.data.is_regression:
+        signed = ("+" if cast.weight >= 0 else "−") + amount
+        return [f"weight {signed}", signed], view.theme.muted
+    times, shade = f"×{amount}", view.swatches[cast.choice].text
+    who = f"class {_CLASS}" if view.has_numbered_classes else _CLASS
+    if status:
+        return [f"saturated, {who} {times}", f"saturated {times}", "saturated", times], shade
+    return [f"votes {who} {times}", f"{who} {times}", who, times], shade
+
+
+def _amount(size: float) -> str:
+    if not 0.05 <= size < 100:
+        return words.short(size)
+    return f"{size:.1f}" if size < 10 else f"{size:.0f}"

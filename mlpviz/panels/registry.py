@@ -1,0 +1,96 @@
+"""The built-in panels, by name, and the ones that suit a run when none are named."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from mlpviz.base.errors import MlpvizError, option, unknown
+from mlpviz.panels.base import BasePanel, Panel, PlainPanel
+from mlpviz.panels.confusion import Confusion
+from mlpviz.panels.data import Data
+from mlpviz.panels.decision import Decision
+from mlpviz.panels.diagram import Diagram
+from mlpviz.panels.hidden_space import HiddenSpace
+from mlpviz.panels.loss import Loss
+from mlpviz.panels.neuron import Neuron
+from mlpviz.panels.neurons import Neurons
+from mlpviz.panels.partition import Partition
+from mlpviz.panels.parts.neuron_tile import shows_weights
+from mlpviz.panels.samples import Samples
+from mlpviz.panels.view import View
+
+PANELS: tuple[type[BasePanel], ...] = (
+    Decision,
+    Neurons,
+    Neuron,
+    HiddenSpace,
+    Diagram,
+    Loss,
+    Data,
+    Partition,
+    Confusion,
+    Samples,
+)
+_MOST_PANELS = 36
+
+PanelRows = list[list[BasePanel]]
+
+
+def panel_from(given: Any) -> BasePanel:
+    if isinstance(given, str):
+        name = given.lower().replace("_", "-")
+        for panel in filter(None, (kind.named(name) for kind in PANELS)):
+            return panel
+        raise unknown("panel", given, [kind.name for kind in PANELS])
+    if isinstance(given, type):
+        raise MlpvizError(f"{given.__name__} is a class, not a panel. Write {given.__name__}().")
+    if not isinstance(given, Panel):
+        raise MlpvizError(
+            f"{given!r} is not a panel. Give a name, or an object with a mount(slot, view) method."
+        )
+    return given if isinstance(given, BasePanel) else PlainPanel(given)
+
+
+def panels_from(asked: Sequence[Any]) -> tuple[list[BasePanel], PanelRows | None]:
+    """The panels of the `panels` setting, and their rows if it lays any out."""
+    rows = [list(map(panel_from, part if isinstance(part, tuple) else [part])) for part in asked]
+    panels = [panel for row in rows for panel in row]
+    if len(panels) > _MOST_PANELS:
+        raise MlpvizError(f"{len(panels)} panels is past the limit of {_MOST_PANELS}. Show fewer.")
+    return panels, rows if any(isinstance(part, tuple) for part in asked) else None
+
+
+def panels_for(view: View) -> tuple[list[BasePanel], PanelRows | None]:
+    """The view's panels, checked against its run."""
+    panels, rows = panels_from(view.picture.panels or default_panels(view))
+    for panel in panels:
+        check_panel(panel, view)
+    return panels, rows
+
+
+def check_panel(panel: BasePanel, view: View) -> None:
+    if (panel.needs_data or panel.uses_plane(view)) and not view.has_data:
+        raise MlpvizError(
+            "Weights alone make only a plain diagram. Give data too: Scene(net, data=data), "
+            "or mlpviz render DATA --weights FILE.json."
+        )
+    if panel.needs_network and not view.has_network:
+        raise MlpvizError(f"Data alone makes only {option('panels', ['data'])}. Train first.")
+    panel.check(view)
+
+
+def default_panels(view: View) -> list[BasePanel]:
+    if not view.has_data:
+        return [Diagram()]
+    if not view.has_network:
+        return [Data()]
+    if view.plane_is_faithful:
+        return [Decision(), Neurons()] if view.final.hidden else [Decision()]
+    # No flat slice is faithful, so lead with what is true of every point.
+    scores: list[BasePanel] = [Loss()] if view.data.is_regression else [Confusion(), Loss()]
+    if not view.final.hidden:
+        return scores
+    return [HiddenSpace(), Neurons()] if shows_weights(view) else [HiddenSpace(), *scores]
+
+
+def is_built_in(panel: BasePanel) -> bool:
+    return type(panel) in PANELS

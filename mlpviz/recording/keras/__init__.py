@@ -1,0 +1,1 @@
+"""Recording Keras 3 models, on any back end."""

@@ -1,0 +1,236 @@
+"""The adapter for Keras 3 models, on any back end."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any, NamedTuple
+
+import keras
+import numpy as np
+
+from mlpviz.base.arrays import Array
+from mlpviz.data.dataset import Dataset
+from mlpviz.recording.adapter import (
+    HiddenLayer,
+    InputFormSearch,
+    Observation,
+    Observer,
+    among_results,
+    as_floats,
+    row_shapes,
+)
+from mlpviz.recording.chain import Chain
+from mlpviz.recording.identify_activation import RAMP, identify_activation, identify_on_ramp
+from mlpviz.recording.side_effects import contents_kept, find_containers, random_states_kept
+
+_REMEDY = "Give the Dataset the rows that you pass to fit."
+_ROUNDING = {"float16": 2.0**-10, "bfloat16": 2.0**-7, "float64": 2.0**-52}
+_ACTIVATIONS = ("Activation", "ReLU", "LeakyReLU", "Softmax", "Lambda")
+_SCALINGS = ("BatchNormalization", "Normalization", "Rescaling")
+_ENDINGS = ("softmax", "log_sigmoid")
+
+
+class KerasAdapter:
+    """The adapter for Keras models."""
+
+    framework = "Keras"
+
+    def __init__(self, model: Any, data: Dataset) -> None:
+        self._model, self._data = model, data
+        declared = getattr(model, "input_shape", None)
+        fixed = isinstance(declared, tuple) and None not in declared[1:]
+        self._forms = InputFormSearch([declared[1:]] if fixed else row_shapes(data), _REMEDY)  # type: ignore[index]
+
+    def copy_state(self) -> Any:
+        values = [(weight, keras_numbers(weight.value)) for weight in self._model.weights]
+        namespaces = [vars(layer) for layer in _layers(self._model)]
+        return values, namespaces, [names.copy() for names in namespaces]
+
+    @contextmanager
+    def eval_mode(self, state: Any = None) -> Iterator[Observer]:
+        values, namespaces, contents = state or ((), (), ())
+        with random_states_kept(), _without_gradients():
+            if not self._model.built:  # Its first call makes the weights, which must stay.
+                self._model(self._data.X[:1], training=False)
+            with (
+                contents_kept(namespaces, contents),
+                contents_kept(_holdings(self._model)),
+                keras.StatelessScope(values),  # Drops every update to a variable.
+            ):
+                yield self._observe
+
+    def has_finite_weights(self) -> bool:
+        return all(np.isfinite(keras_numbers(weight.value)).all() for weight in self._model.weights)
+
+    def classes(self) -> None:
+        return None
+
+    def _observe(self, X: Array, wanted: str) -> Observation:
+        leaves = [layer for layer in _layers(self._model) if len(_layers(layer)) == 1]
+
+        def attempt(shape: tuple[int, ...]) -> Observation:
+            inputs = keras.ops.convert_to_tensor(X.reshape(len(X), *shape), self._model.dtype)
+            with _calls_of(leaves) as calls:
+                result = self._model(inputs, training=False)
+            if isinstance(result, list | tuple | dict):
+                result = among_results(result, self._data)[0]
+            chain, hidden, ending = _read_calls(inputs, calls, result, wanted)
+            rounding = max(_ROUNDING.get(layer.compute_dtype, 2.0**-23) for layer in leaves)
+            return Observation(keras_numbers(result), ending, chain, hidden, rounding)
+
+        return self._forms.feed(X, attempt)
+
+
+@contextmanager
+def _calls_of(layers: list[Any]) -> Iterator[list[LayerCall]]:
+    """The layers in the order in which they really run, which is not always the declared one."""
+    calls: list[LayerCall] = []
+
+    def watched(layer: Any, call: Any) -> Any:
+        def watching(*args: Any, **kwargs: Any) -> Any:
+            result = call(*args, **kwargs)
+            calls.append(LayerCall(layer, args[0] if args else None, result))
+            return result
+
+        return watching
+
+    with contents_kept([vars(layer) for layer in layers]):
+        for layer in layers:
+            vars(layer)["call"] = watched(layer, layer.call)
+        yield calls
+
+
+def _layers(layer: Any) -> list[Any]:
+    return list(layer._flatten_layers())
+
+
+def _holdings(model: Any) -> list[Any]:
+    namespaces = [vars(layer) for layer in _layers(model)]
+    containers: dict[int, Any] = {}
+    public = [value for names in namespaces for key, value in names.items() if key[0] != "_"]
+    find_containers(public, containers, {})
+    # Each call clears the losses that layers have added, and adds its own.
+    losses = [
+        names[key] for names in namespaces for key in ("_losses", "_loss_ids") if key in names
+    ]
+    return [*namespaces, *containers.values(), *losses]
+
+
+def _without_gradients() -> Any:
+    if keras.backend.backend() != "torch":
+        return nullcontext()
+    import torch
+
+    return torch.no_grad()
+
+
+class LayerCall(NamedTuple):
+    """One call of a Keras layer."""
+
+    layer: Any
+    inputs: Any
+    result: Any
+
+
+class LayerStep(NamedTuple):
+    """A `dense` layer, a `scaling`, an `activation` (with its name), or some `other` operation."""
+
+    kind: str
+    layer: Any = None
+    inputs: Any = None
+    name: str | None = None
+
+
+def _read_calls(
+    inputs: Any, calls: list[LayerCall], result: Any, wanted: str
+) -> tuple[Chain | None, list[HiddenLayer], str | None]:
+    """The chain if there is one, the hidden layers, and the last activation."""
+    chain = Chain() if "chain" in wanted else None
+    layers: list[HiddenLayer] = []
+    ending: str | None = "linear"
+    for kind, layer, given, name in _steps(inputs, calls, result):
+        if kind == "dense":
+            weights = keras_numbers(layer.kernel)
+            bias = keras_numbers(layer.bias) if layer.use_bias else np.zeros(weights.shape[1])
+            chain = chain and chain.dense(weights, bias)
+            if wanted == "hidden":
+                values = keras_numbers(given)
+                layers.append(HiddenLayer((values @ weights + bias).reshape(len(values), -1)))
+            ending = "linear"
+        elif kind == "activation" and name:
+            chain = chain and chain.activated(name)
+            if layers and layers[-1].activation == "linear" and name not in _ENDINGS:
+                layers[-1] = _activated(layers[-1], given, name)
+            ending = name
+        elif kind == "scaling":
+            chain = chain and chain.scaled(*_scaling(layer, given))
+            ending = ending if ending == "linear" else None
+        else:
+            adds = isinstance(layer, keras.layers.Add) and ending == "linear"
+            chain, ending = None, "linear" if adds else None
+    return chain, layers[:-1], ending
+
+
+def keras_numbers(tensor: Any) -> Array:
+    return as_floats(tensor if hasattr(tensor, "detach") else keras.ops.convert_to_numpy(tensor))
+
+
+def _steps(inputs: Any, calls: list[LayerCall], result: Any) -> Iterator[LayerStep]:
+    previous = inputs
+    for layer, given, made in calls:
+        yield from _between(previous, given)
+        kind = type(layer).__name__
+        if isinstance(layer, keras.layers.Dense):
+            yield LayerStep("dense", layer, given)
+            yield from _activation(layer.activation, None)
+        elif kind in _SCALINGS:
+            yield LayerStep("scaling", layer, given)
+        elif kind in _ACTIVATIONS:
+            function = layer.activation if kind == "Activation" else layer
+            yield from _activation(function, given)
+        else:
+            yield from _between(given, made, layer)
+        previous = made
+    yield from _between(previous, result)
+
+
+def _activation(function: Any, inputs: Any) -> Iterator[LayerStep]:
+    name: str | None = "softmax"
+    softmaxes = (keras.activations.softmax, keras.activations.log_softmax)
+    if function not in softmaxes and not isinstance(function, keras.layers.Softmax):
+        try:
+            ramp = keras.ops.convert_to_tensor(RAMP, "float32")
+            name = identify_on_ramp(keras_numbers(getattr(function, "call", function)(ramp)))
+        except Exception:  # A Lambda may need the real shape, and then it is no activation.
+            name = None
+    if name != "linear":
+        yield LayerStep("activation" if name else "other", None, inputs, name)
+
+
+def _between(before: Any, after: Any, layer: Any = None) -> Iterator[LayerStep]:
+    """What was done outside any known layer, judged by the values that went in and came out."""
+    if before is after:
+        return
+    name = None
+    if keras.ops.is_tensor(before) and keras.ops.is_tensor(after) and len(after.shape):
+        z, a = keras_numbers(before), keras_numbers(after)
+        name = identify_activation(z.reshape(len(z), -1), a.reshape(len(a), -1))
+    if name != "linear":
+        yield LayerStep("activation" if name else "other", layer, before, name)
+
+
+def _activated(layer: HiddenLayer, inputs: Any, name: str) -> HiddenLayer:
+    """An activation that stands apart sees the sums after any normalisation."""
+    sums = layer.sums if inputs is None else keras_numbers(inputs).reshape(len(layer.sums), -1)
+    return HiddenLayer(sums, name) if sums.shape == layer.sums.shape else layer
+
+
+def _scaling(layer: Any, inputs: Any) -> tuple[Array, Array]:
+    """Each unit's gain and shift. The long stride keeps float32 rounding out of the gain."""
+    stride = 2.0**20 if layer.compute_dtype in ("float32", "float64") else 2.0**4
+    probe = np.zeros((2, *inputs.shape[1:]))
+    probe[1] = stride
+    result = layer.call(keras.ops.convert_to_tensor(probe, layer.compute_dtype))
+    shift, moved = keras_numbers(result).reshape(2, -1)
+    return (moved - shift) / stride, shift

@@ -1,0 +1,1 @@
+"""Recording scikit-learn's multilayer perceptrons."""

@@ -1,0 +1,196 @@
+"""Record scikit-learn's own `fit`, which has no callbacks.
+
+A loop over `partial_fit` would train a different model, so private methods are wrapped instead: on
+the one instance, and only for the length of the fit.
+"""
+
+import math
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import sklearn
+from sklearn.base import is_regressor
+
+from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError
+from mlpviz.data.dataset import Dataset
+from mlpviz.recording.adapter import as_fitted, as_floats
+from mlpviz.recording.checking import CHECKED_ROWS
+from mlpviz.recording.probabilities import class_order
+from mlpviz.recording.recorder import Recorder
+from mlpviz.recording.sklearn.adapter import SklearnAdapter, is_mlp, split
+from mlpviz.run.run import Run
+
+_WRAPPED = ("_fit_stochastic", "_backprop", "_loss_grad_lbfgs")
+_USED = ("_unpack",)
+
+
+def record_fit(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    every: float | None = None,
+    frames: int | None = None,
+    *,
+    test: Any = None,
+    plane: Any = None,
+    live: bool = False,
+    **fit_params: Any,
+) -> Run:
+    """Run `estimator.fit(X, y, **fit_params)` and return its snapshots.
+
+    The estimator is an MLPClassifier or MLPRegressor, alone or at the end of a Pipeline. It comes
+    out just as it would from a plain fit, and the last snapshot is that fitted model. `test` is
+    `(X, y)` for rows that are only measured. The other settings are those of Recorder.
+    """
+    mlp = split(estimator)[1]
+    if not is_mlp(estimator):
+        raise MlpvizError(
+            "record_fit takes an MLPClassifier or MLPRegressor, alone or at the end of a Pipeline; "
+            f"got {type(mlp).__name__}. For any other model, call a Recorder from your own loop."
+        )
+    data = Dataset(X, y, test=test, task="regression" if is_regressor(mlp) else "classification")
+    recorder = Recorder(data, every, frames, plane=plane, live=live)
+    model = SklearnAdapter(estimator, data, settled=True)
+    inside = bool(every or frames) and recorder.schedule.looks_inside(mlp.max_iter)
+    hooks = SolverHooks(mlp, lambda epoch: recorder(epoch, model), inside)
+    try:
+        with hooks.installed():
+            estimator.fit(X, y, **fit_params)
+    except KeyboardInterrupt:
+        if recorder.epoch is None:
+            raise
+        hooks.abandon()
+        warnings.warn("Training interrupted by user.", stacklevel=2)  # As the other solvers do.
+    hooks.finish()
+    recorder(hooks.epoch, model)
+    run = recorder.run
+    if not run.stopped:
+        _check_last_snapshot(run, estimator)
+    run.settings["solver"] = mlp.solver
+    if mlp.solver != "lbfgs" and mlp.early_stopping and mlp.validation_scores_:
+        run.settings["best_epoch"] = int(np.argmax(mlp.validation_scores_)) + 1
+    if hooks.interrupted:
+        run.stopped = "interrupted"
+    return run
+
+
+def _check_last_snapshot(run: Run, estimator: Any) -> None:
+    final = run.snapshots[-1]
+    X, _ = final.known_rows(run.data, test=False, most=CHECKED_ROWS)
+    rows = as_fitted(estimator, X.copy(), run.data.feature_names)
+    if run.data.is_regression:
+        theirs = as_floats(estimator.predict(rows)).reshape(-1, 1)
+    else:
+        order = class_order(estimator.classes_.tolist(), run.data) or slice(None)
+        theirs = as_floats(estimator.predict_proba(rows))[:, order]
+    if not np.allclose(final.outputs(X), theirs, rtol=0, atol=1e-3 * np.abs(theirs).max()):
+        raise _cannot_watch("fitted model is not the last one that mlpviz saw")
+
+
+def _cannot_watch(reason: str) -> MlpvizError:
+    return MlpvizError(
+        f"record_fit cannot watch scikit-learn {sklearn.__version__}, whose {reason}. "
+        "Upgrade mlpviz, or call a Recorder from a loop over partial_fit."
+    )
+
+
+def _is_on_ray(start: Array, through: Array, point: Array) -> bool:
+    """Whether a point lies ahead of `start` on the line through `through`, within rounding."""
+    direction, offset = through - start, point - start
+    along = direction @ offset / (direction @ direction or 1)
+    rounding = 1e-14 * np.linalg.norm(start) * (1 + abs(along))
+    return bool(
+        along > 0
+        and np.linalg.norm(offset - along * direction) <= rounding + 1e-9 * np.linalg.norm(offset)
+    )
+
+
+class SolverHooks:
+    """Wrappers on one MLP's solver, which call `record(epoch)` at the start and after each epoch.
+
+    With `inside`, they call it after each batch too. An epoch of L-BFGS is one iteration.
+    """
+
+    def __init__(self, mlp: Any, record: Callable[[float], None], inside: bool) -> None:
+        for name in (*_WRAPPED, *_USED):
+            if not hasattr(mlp, name):
+                raise _cannot_watch(f"MLP has no {name}")
+        self.epoch: float = 0
+        self.interrupted = False
+        self._mlp, self._record, self._inside = mlp, record, inside
+        self._real = {name: getattr(mlp, name) for name in _WRAPPED}
+        self._rows_per_epoch = self._rows_seen = 0
+        # For L-BFGS: the parameters and loss of its last step, and of its last trial since.
+        self._accepted: tuple[Array, float] | None = None
+        self._trial: tuple[Array, float] | None = None
+
+    @contextmanager
+    def installed(self) -> Iterator[None]:
+        vars(self._mlp).update(
+            _fit_stochastic=self._fit_stochastic, _loss_grad_lbfgs=self._loss_grad_lbfgs
+        )
+        try:
+            yield
+        finally:
+            for name in _WRAPPED:
+                vars(self._mlp).pop(name, None)
+
+    def abandon(self) -> None:
+        """After Ctrl-C, L-BFGS is left at a trial of its line search. Go back to its last step."""
+        self.interrupted = True
+        if self._accepted is not None:
+            self._mlp._unpack(self._accepted[0])
+
+    def finish(self) -> None:
+        """Settle the last epoch, and make sure that the solver really went through the hooks."""
+        if self.interrupted:
+            return
+        if self._accepted is not None:
+            self.epoch = max(self.epoch, self._mlp.n_iter_)
+        elif not self.epoch:
+            raise _cannot_watch("solver took no step through the methods that mlpviz wraps")
+
+    def _fit_stochastic(self, X: Any, *args: Any, **kwargs: Any) -> None:
+        mlp = self._mlp
+        held_out = math.ceil(mlp.validation_fraction * X.shape[0]) if mlp.early_stopping else 0
+        self._rows_per_epoch = X.shape[0] - held_out
+        mlp._backprop = self._backprop
+        self._real["_fit_stochastic"](X, *args, **kwargs)
+        # The solver swallows Ctrl-C, so it shows only in having no other reason to stop.
+        converged = mlp._no_improvement_count > mlp.n_iter_no_change
+        self.interrupted = mlp.n_iter_ < mlp.max_iter and not converged
+
+    def _backprop(self, X: Any, *args: Any, **kwargs: Any) -> Any:
+        """Each batch begins here, with the weights as the batch before left them."""
+        if self._inside or self._rows_seen % self._rows_per_epoch == 0:
+            self._record(self.epoch)
+        result = self._real["_backprop"](X, *args, **kwargs)
+        self._rows_seen += X.shape[0]
+        self.epoch = self._rows_seen / self._rows_per_epoch
+        return result
+
+    def _loss_grad_lbfgs(self, packed: Array, *args: Any, **kwargs: Any) -> Any:
+        """L-BFGS tries steps along one line. When it leaves it, its last trial was a step."""
+        parameters, accepted, trial = (
+            np.array(packed, dtype=np.float64),
+            self._accepted,
+            self._trial,
+        )
+        if accepted is None:
+            self._record(0)
+        elif (
+            trial and trial[1] <= accepted[1] and not _is_on_ray(accepted[0], trial[0], parameters)
+        ):
+            self._accepted, self.epoch = trial, self.epoch + 1
+            self._mlp._unpack(trial[0])
+            self._record(self.epoch)
+        loss, gradient = self._real["_loss_grad_lbfgs"](packed, *args, **kwargs)
+        if accepted is None:
+            self._accepted = parameters, loss
+        else:
+            self._trial = parameters, loss
+        return loss, gradient

@@ -1,0 +1,1 @@
+"""Recording PyTorch modules, and Lightning's callback."""

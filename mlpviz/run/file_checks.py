@@ -1,0 +1,127 @@
+"""Read the parts of a run file without trusting them: its JSON header, and each array.
+
+An array's type and shape are checked before any memory is taken for it.
+"""
+
+import json
+import math
+import zipfile
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.lib import format as npy
+
+from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError
+
+FORMAT = "mlpviz-run"
+RUN_FILE_VERSION = 1
+# Why a run ended before its last epoch. A run that went the distance has "".
+STOPS = ("", "solved", "stopped", "interrupted", "diverged")
+
+Header = dict[str, Any]
+Test = Callable[[Any], bool]
+Shape = tuple[int | range, ...]
+
+
+class NewerFile(Exception):
+    """The error for a run file of a later version, which is its argument."""
+
+
+def _is(*kinds: type) -> Test:
+    return lambda value: type(value) in kinds
+
+
+def _whole(least: int) -> Test:
+    return lambda value: type(value) is int and value >= least
+
+
+def _list_of(test: Test, least: int = 0, most: float = np.inf) -> Test:
+    return lambda value: (
+        type(value) is list and least <= len(value) <= most and all(map(test, value))
+    )
+
+
+_TEXT = _is(str)
+_COMMON: Header = {
+    "data": {
+        "name": _TEXT,
+        "rows": _whole(1),
+        "test_rows": _whole(0),
+        "feature_names": _list_of(_TEXT, 1),
+        "label_name": _TEXT,
+        "classes": _list_of(_is(str, int, float, bool)),
+        "image_shape": lambda value: value is None or _list_of(_whole(1), 2, 2)(value),
+        "equal_scale": _is(bool),
+    },
+    "activations": _list_of(_list_of(_TEXT), 1),
+    "settings": _is(dict),
+    "stopped": lambda value: value in STOPS,
+}
+_KINDS: Header = {
+    "networks": {"sizes": _list_of(_whole(1), 2), "inputs": _list_of(_TEXT)},
+    "sampled": {"hidden": _list_of(_whole(1)), "labels": _list_of(_TEXT, 2, 2), "plane": _TEXT},
+}
+
+
+def encode_header(fields: Header) -> bytes:
+    header = {"format": FORMAT, "version": RUN_FILE_VERSION} | fields
+    return json.dumps(header, default=_plain).encode()
+
+
+def decode_header(content: bytes) -> Header:
+    header = json.loads(content)
+    if not isinstance(header, dict) or header.get("format") != FORMAT:
+        raise MlpvizError("its header is not one that mlpviz writes")
+    # The version comes first: a newer file may differ in everything else.
+    _check(header, {"version": _whole(1)})
+    if header["version"] > RUN_FILE_VERSION:
+        raise NewerFile(header["version"])
+    kind = "sampled" if "sampled" in header else "networks"
+    _check(header, _COMMON | {kind: _KINDS[kind]})
+    return header
+
+
+def _check(fields: Header, form: Header, within: str = "") -> None:
+    for key, wanted in form.items():
+        if key not in fields:
+            raise MlpvizError(f"its header lacks {within + key!r}")
+        if isinstance(wanted, dict) and isinstance(fields[key], dict):
+            _check(fields[key], wanted, f"{key}.")
+        elif isinstance(wanted, dict) or not wanted(fields[key]):
+            raise MlpvizError(f"its header's {within + key!r} has the wrong form")
+
+
+def _plain(value: object) -> object:
+    """Settings that a user attached may be NumPy values, paths or anything else."""
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
+
+
+def read_array(archive: zipfile.ZipFile, name: str, shape: Shape, kind: str = "f") -> Array:
+    """The array `name`, if it has this shape and dtype kind. A range allows several lengths."""
+    if f"{name}.npy" not in archive.namelist():
+        raise MlpvizError(f"the array {name!r} is missing")
+    member = archive.getinfo(f"{name}.npy")
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise MlpvizError(f"the array {name!r} is packed in a way that NumPy does not write")
+    with archive.open(member) as stream:
+        first = npy.read_magic(stream) == (1, 0)
+        read_header = npy.read_array_header_1_0 if first else npy.read_array_header_2_0
+        found, _, dtype = read_header(stream)
+        if dtype.kind != kind or dtype.itemsize > 8:
+            raise MlpvizError(f"the array {name!r} holds {dtype}, not plain numbers of its kind")
+        fits = len(found) == len(shape) and all(
+            side in wanted if isinstance(wanted, range) else side == wanted
+            for side, wanted in zip(found, shape, strict=True)
+        )
+        if not fits:
+            raise MlpvizError(f"the array {name!r} has the wrong shape, {found}")
+        # Reading to the member's very end is also what makes zipfile compare its checksum.
+        if stream.tell() + math.prod(found) * dtype.itemsize != member.file_size:
+            raise MlpvizError(f"the array {name!r} does not hold the values that it claims")
+        stream.seek(0)
+        array: Array = npy.read_array(stream, allow_pickle=False)
+    if kind == "f" and not np.isfinite(array).all():
+        raise MlpvizError(f"the array {name!r} holds NaN or infinity")
+    return array

@@ -1,0 +1,313 @@
+"""A model at one moment: its weights, or else the values that it gave on the plotted plane.
+
+The rest of the package asks both kinds the same questions. What only weights can answer goes
+through `snapshot.network`.
+"""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError
+from mlpviz.data.dataset import Dataset
+from mlpviz.data.points import Points, thin
+from mlpviz.geometry.fields import Field, FieldValues, evaluate_on_plane, grid_of, rough_values
+from mlpviz.geometry.planes import Plane, input_plane, lda_plane, plane_named
+from mlpviz.network.activations import activation
+from mlpviz.network.backprop import Pass
+from mlpviz.network.network import Network, as_rows, decide
+from mlpviz.run.diagnosis import NeuronIndex, influence
+from mlpviz.run.metrics import measure
+
+# Takes points in the user's units. Gives (rows, classes) probabilities or (rows, 1) values, and
+# each hidden layer's (rows, units) sums, whose sign says whether a unit fires.
+Probe = Callable[[Array], tuple[Array, Sequence[Array]]]
+
+OUTPUT_GRID = (128, 160)
+NEURON_GRID = (48, 64)
+KEPT_NEURONS = 64
+_BLOCK_ROWS = 4_096
+_CURVE_PLACES = 600
+_HALF_MAX = float(np.finfo(np.float16).max)
+
+
+class Snapshot(ABC):
+    """One recorded state of a model. Layers and units count from 0."""
+
+    network: Network | None = None
+    fixed_plane: Plane | None = (
+        None  # The only plane on which it is known, if it is limited to one.
+    )
+    hidden: list[int]  # The widths of the hidden layers.
+    activations: tuple[str, ...]  # At least those of the hidden layers.
+    features: int
+    class_count: int  # 0 for a regression.
+    stored_values: int  # Its size, in values of 8 bytes.
+
+    @property
+    def has_steps(self) -> bool:
+        return "step" in self.activations
+
+    @property
+    def known_widths(self) -> list[int]:
+        """How many neurons of each hidden layer can be drawn."""
+        return self.hidden
+
+    @abstractmethod
+    def outputs(self, X: Any) -> Array:
+        """(rows, classes) probabilities, or (rows, 1) values for a regression."""
+
+    def predict(self, X: Any) -> Array:
+        return decide(self.outputs(X))
+
+    @abstractmethod
+    def points(self, data: Dataset) -> Points:
+        """The rows that a figure shows."""
+
+    @abstractmethod
+    def known_rows(self, data: Dataset, test: bool, most: int) -> tuple[Array, Array]:
+        """X and y of up to `most` training or test rows for which it has outputs."""
+
+    @abstractmethod
+    def at_points(self, points: Points) -> tuple[Pass, Array]:
+        """The hidden layers' sums and values at its own points, and the outputs there."""
+
+    def rough_values(self, points: Points, layer: int) -> Array:
+        """A hidden layer's values at its own points, exact enough to place them on a panel."""
+        return self.at_points(points)[0].values[layer]
+
+    @abstractmethod
+    def outputs_at(self, plane: Plane, places: Array) -> Array:
+        """The outputs at places on a plane."""
+
+    @abstractmethod
+    def field(self, plane: Plane, shape: tuple[int, int], neurons: bool, exact: bool) -> Field:
+        """Its outputs across a plane or, with `neurons`, at least its hidden sums."""
+
+    @abstractmethod
+    def curve(self, plane: Plane, neuron: NeuronIndex | None) -> tuple[Array, Array]:
+        """For a single feature: x, and the output or a neuron's value there."""
+
+    @abstractmethod
+    def probe_outputs(self, probes: Array) -> Array:
+        """Outputs at these rows or at places of its own, to compare with another snapshot's."""
+
+    @abstractmethod
+    def influence(self, X: Array) -> list[Array]:
+        """For each hidden layer, a measure of how much each neuron matters."""
+
+    @abstractmethod
+    def sampled(self, sites: SampleSites) -> SampledSnapshot:
+        """The same model as sampled values."""
+
+    def measure(self, data: Dataset, loss: str | None) -> dict[str, float]:
+        last = self.network.activations[-1] if self.network else ""
+        return measure(self.outputs, data, loss, last)
+
+
+class WeightSnapshot(Snapshot):
+    """A snapshot that holds the weights, and so can answer anywhere."""
+
+    network: Network
+
+    def __init__(self, network: Network) -> None:
+        self.network, self.hidden, self.activations = network, network.hidden, network.activations
+        self.features, self.class_count = network.features, network.class_count
+        self.stored_values = network.parameter_count
+
+    def outputs(self, X: Any) -> Array:
+        return self.network.outputs(X)
+
+    def points(self, data: Dataset) -> Points:
+        return Points.drawn(data)
+
+    def known_rows(self, data: Dataset, test: bool, most: int) -> tuple[Array, Array]:
+        part = data.parts[test]
+        rows = thin(part.groups(), most) if len(part) > most else slice(None)
+        return part.X[rows], part.y[rows]
+
+    def at_points(self, points: Points) -> tuple[Pass, Array]:
+        result = self.network.forward(points.X)
+        return result, self.network.read_out(result)
+
+    def rough_values(self, points: Points, layer: int) -> Array:
+        return rough_values(self.network, points.X, layer)
+
+    def outputs_at(self, plane: Plane, places: Array) -> Array:
+        return self.network.outputs(plane.lift(places))
+
+    def field(self, plane: Plane, shape: tuple[int, int], neurons: bool, exact: bool) -> Field:
+        return evaluate_on_plane(self.network, plane, shape, exact)
+
+    def curve(self, plane: Plane, neuron: NeuronIndex | None) -> tuple[Array, Array]:
+        x, (layer, unit) = np.linspace(*plane.limits[:2], _CURVE_PLACES), neuron or (-1, 0)
+        return x, self.network.forward(x).values[layer][:, unit]
+
+    def probe_outputs(self, probes: Array) -> Array:
+        return self.network.outputs(probes)
+
+    def influence(self, X: Array) -> list[Array]:
+        return influence(self.network, X)
+
+    def sampled(self, sites: SampleSites) -> SampledSnapshot:
+        def probe(X: Array) -> tuple[Array, list[Array]]:
+            result = self.network.forward(X)
+            return self.network.read_out(result), result.sums[:-1]
+
+        return SampledSnapshot.capture(probe, sites, self.activations[:-1], self.outputs)
+
+
+@dataclass(frozen=True, eq=False)
+class SampleSites:
+    """The plane and the points at which every snapshot of a run is sampled."""
+
+    plane: Plane
+    points: Points
+
+    @classmethod
+    def of(cls, data: Dataset, plane: tuple[str, ...] | None = None) -> SampleSites:
+        if plane:
+            return cls(plane_named(data, plane), Points.drawn(data))
+        chosen = lda_plane(data) if data.X.shape[1] > 2 else input_plane(data)
+        return cls(chosen, Points.drawn(data))
+
+    @cached_property
+    def row_numbers(self) -> dict[bytes, int]:
+        return {row.tobytes(): number for number, row in enumerate(self.points.X)}
+
+
+@dataclass(eq=False)
+class SampledSnapshot(Snapshot):
+    """A snapshot without weights: what a model gave on one plane, and at the drawn points.
+
+    `hidden` has the layers' true widths; the arrays keep only their first few neurons.
+    """
+
+    sites: SampleSites
+    hidden: list[int]
+    activations: tuple[str, ...]  # One for each hidden layer; "linear" where it is not known.
+    grid_outputs: Array  # (rows, columns, outputs)
+    point_outputs: Array  # (points, outputs)
+    grid_sums: Array  # (rows, columns, kept neurons), layer after layer
+    point_sums: Array  # (points, kept neurons)
+
+    def __post_init__(self) -> None:
+        self.fixed_plane, self.features = self.sites.plane, len(self.sites.plane.origin)
+        self.class_count = 0 if self.point_outputs.shape[1] == 1 else self.point_outputs.shape[1]
+        arrays = (self.grid_outputs, self.point_outputs, self.grid_sums, self.point_sums)
+        self.stored_values = sum(array.nbytes for array in arrays) // 8
+
+    @classmethod
+    def capture(
+        cls,
+        probe: Probe,
+        sites: SampleSites,
+        activations: Sequence[str] = (),
+        outputs: Callable[[Array], Array] | None = None,
+    ) -> SampledSnapshot:
+        """`outputs` is a cheaper way to the probe's first result, if there is one."""
+        plane = sites.plane
+        ask = outputs or (lambda X: probe(X)[0])
+        point_outputs, point_sums = probe(sites.points.X)
+        hidden = [sums.shape[1] for sums in point_sums]
+        grid_outputs = in_blocks(lambda places: ask(plane.lift(places)), plane.grid(OUTPUT_GRID))
+        grid_sums = probe(plane.lift(plane.grid(NEURON_GRID)))[1] if hidden else []
+
+        def packed(layers: Sequence[Array], rows: int) -> Array:
+            parts = [sums[:, :n] for sums, n in zip(layers, kept_widths(hidden), strict=True)]
+            joined = np.hstack([np.empty((rows, 0)), *parts])
+            return np.asarray(np.clip(joined, -_HALF_MAX, _HALF_MAX), dtype=np.float16)
+
+        return cls(
+            sites,
+            hidden,
+            tuple(activations) or ("linear",) * len(hidden),
+            np.array(grid_outputs, dtype=np.float32).reshape(*OUTPUT_GRID, -1),
+            np.array(point_outputs, dtype=np.float32),
+            packed(grid_sums, NEURON_GRID[0] * NEURON_GRID[1]).reshape(*NEURON_GRID, -1),
+            packed(point_sums, len(sites.points)),
+        )
+
+    @property
+    def known_widths(self) -> list[int]:
+        return kept_widths(self.hidden)
+
+    def outputs(self, X: Any) -> Array:
+        """The recorded outputs. They exist only for the recorded rows, and are never guessed."""
+        numbers = [self.sites.row_numbers.get(row.tobytes()) for row in as_rows(X, self.features)]
+        if None in numbers:
+            raise MlpvizError(
+                "This snapshot holds sampled values, not weights, so it knows only the "
+                f"{len(self.sites.points):,} rows that are drawn. Ask your own model for others."
+            )
+        return np.asarray(self.point_outputs[np.array(numbers, dtype=int)], dtype=np.float64)
+
+    predict_proba = outputs
+
+    def points(self, data: Dataset) -> Points:
+        return self.sites.points
+
+    def known_rows(self, data: Dataset, test: bool, most: int) -> tuple[Array, Array]:
+        points = self.sites.points
+        return points.X[points.is_test == test][:most], points.y[points.is_test == test][:most]
+
+    def at_points(self, points: Points) -> tuple[Pass, Array]:
+        sums = self._by_layer(self.point_sums)
+        values = [activation(f).value(z) for z, f in zip(sums, self.activations, strict=True)]
+        return Pass(sums, values), self.point_outputs
+
+    def outputs_at(self, plane: Plane, places: Array) -> Array:
+        across, up = self.sites.plane.axes(OUTPUT_GRID)
+        rows = np.abs(places[:, 1:] - up).argmin(axis=1)
+        return np.asarray(self.grid_outputs[rows, np.abs(places[:, :1] - across).argmin(axis=1)])
+
+    def field(self, plane: Plane, shape: tuple[int, int], neurons: bool, exact: bool) -> Field:
+        """On the recorded grids, of which there is one for outputs and one for neurons."""
+        if neurons:
+            sums = self._by_layer(self.grid_sums.reshape(math.prod(NEURON_GRID), -1))
+            values = FieldValues(sums, np.empty((0, 0)), np.empty((0, 0)))
+        else:
+            outputs = np.asfortranarray(self.grid_outputs.reshape(math.prod(OUTPUT_GRID), -1))
+            values = FieldValues([], outputs, np.log(np.maximum(outputs, 1e-30)))
+        return Field(self.sites.plane, grid_of(NEURON_GRID if neurons else OUTPUT_GRID), values)
+
+    def curve(self, plane: Plane, neuron: NeuronIndex | None) -> tuple[Array, Array]:
+        values = self.grid_outputs[0, :, 0]
+        if neuron is not None:
+            sums = self._by_layer(self.grid_sums[0])[neuron[0]][:, neuron[1]]
+            values = activation(self.activations[neuron[0]]).value(sums)
+        return np.linspace(*self.sites.plane.limits[:2], len(values)), values
+
+    def probe_outputs(self, probes: Array) -> Array:
+        return self.grid_outputs[::6, ::6].reshape(-1, self.grid_outputs.shape[-1])
+
+    def influence(self, X: Array) -> list[Array]:
+        return [sums.std(axis=0) for sums in self._by_layer(self.point_sums)]
+
+    def sampled(self, sites: SampleSites) -> SampledSnapshot:
+        return self
+
+    def _by_layer(self, sums: Array) -> list[Array]:
+        ends = np.cumsum(self.known_widths, dtype=int)
+        return np.split(sums.astype(np.float32), ends, axis=-1)[:-1]
+
+    def __repr__(self) -> str:
+        return f"<Sampled values at {len(self.sites.points):,} points and on a grid>"
+
+
+def in_blocks(function: Callable[[Array], Array], rows: Array) -> Array:
+    """Ask about a few rows at a time, so that wide data and wide layers fit in memory."""
+    starts = range(0, len(rows), _BLOCK_ROWS)
+    return np.concatenate([function(rows[start : start + _BLOCK_ROWS]) for start in starts])
+
+
+def kept_widths(hidden: Sequence[int]) -> list[int]:
+    return [min(width, max(KEPT_NEURONS // len(hidden), 1)) for width in hidden]

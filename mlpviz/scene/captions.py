@@ -1,0 +1,216 @@
+"""The words on and about a figure, written from the run's facts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlpviz.base import words
+from mlpviz.base.errors import listing
+from mlpviz.panels import BasePanel, View
+from mlpviz.run.run import Run
+from mlpviz.run.verdict import LEARNED, NEVER_PREDICTED, STUCK, classes_phrase
+from mlpviz.scene.decorations import Readout
+
+
+def task_phrase(view: View) -> str:
+    """What is learned, to follow the word "learn"."""
+    data, names = view.data, view.class_names
+    are_words = bool(names) and all(
+        name[:1].isalpha() and " " not in name and len(name) < 16 for name in names
+    )
+    if len(names) == 2 and are_words and not isinstance(data.classes[0], bool):
+        return f"to tell {names[0]} from {names[1]}"
+    if data.image_shape and data.label_name == "digit":
+        return "to read digits"
+    if len(data.label_name) > 2 and data.label_name.lower() not in ("class", "label", "target"):
+        return (
+            f"to predict {data.label_name}"
+            if "column" not in data.label_name
+            else data.name or "the data"
+        )
+    return data.name.replace("playground-", "Playground's ") or (
+        "to fit the data" if data.is_regression else "to separate the classes"
+    )
+
+
+def default_title(view: View, panels: Sequence[BasePanel]) -> str:
+    hidden, model = view.final.hidden, view.final.network
+    if not any(panel.needs_network for panel in panels):
+        return f"{view.data.name or 'The data'}: {words.count(view.points.total, 'point')}"
+    if not view.has_data and model:
+        return f"A {'-'.join(map(str, model.sizes))} network"
+    if not hidden:
+        who = "A network with no hidden layer" if model else "A model"
+    elif len(hidden) > 3:
+        who = f"{sum(hidden):,} neurons in {len(hidden)} layers"
+    else:
+        who = words.neurons(hidden)
+    if len(view.run) == 1 and not view.run.epochs[0]:
+        return f"{who} on {view.data.name}" if view.data.name else who
+    verdict, task, is_plural = view.run.verdict, task_phrase(view), sum(hidden) > 1
+    if verdict and verdict.kind == NEVER_PREDICTED:
+        missing = classes_phrase(verdict.never_predicted, view.class_names)
+        return f"{who} never {'predict' if is_plural else 'predicts'} {missing}"
+    if view.run.has_failed:
+        link = "trying" if task.startswith("to ") else "on"
+        return f"{who} {'are' if is_plural else 'is'} stuck {link} {task}"
+    return f"{who} {'learn' if is_plural else 'learns'} {task}"
+
+
+def group_title(who: str, views: Sequence[View]) -> str:
+    """For several runs. It speaks of learning only if all of them learned."""
+    tasks = set(map(task_phrase, views))
+    task = tasks.pop() if len(tasks) == 1 else "side by side"
+    if not any(view.run.has_failed for view in views):
+        return f"{who} learn {task}"
+    return f"{who} train {task if task.startswith(('to ', 'side ')) else 'on ' + task}"
+
+
+def verdict_sentence(view: View) -> str:
+    verdict = view.run.verdict
+    if verdict is None:
+        return ""
+    opening = {NEVER_PREDICTED: "In the end it", STUCK: "It ends", LEARNED: "It has"}[verdict.kind]
+    return f"{opening} {verdict.text(view.class_names)}."
+
+
+def score_fields(metrics: dict[str, float], brevity: int = 0) -> list[str]:
+    """Loss and accuracy as fields, shorter as `brevity` goes from 0 to 3. A test score stays."""
+    name = "r2" if "r2" in metrics else "accuracy"
+    values = [metrics[key] for key in (name, f"test_{name}") if key in metrics]
+    shown = [words.percent(v) if name == "accuracy" else _r2_text(v) for v in values]
+    noun = "accuracy" if name == "accuracy" else "R²"
+    first = f"train {noun}" if not brevity or name == "r2" else "train" if values[1:] else noun
+    fields = [f"{first} {shown[0]}", *(f"test {text}" for text in shown[1:])]
+    if brevity > 2:
+        brief = f"R² {shown[-1]}" if name == "r2" else shown[-1]
+        return [f"test {brief}" if values[1:] else brief]
+    return fields if brevity == 2 else [f"loss {words.short(metrics['loss'])}", *fields]
+
+
+def readouts(run: Run) -> list[Readout]:
+    readings = [run.metrics.at(epoch) for epoch in run.epochs]
+    if len(run) == 1 and not run.epochs[0]:
+        return [
+            [[run.score_text()]],
+            [score_fields(readings[0], 2)],
+            [score_fields(readings[0], 3)],
+        ]
+    epochs = [f"epoch {words.epoch_text(epoch)}" for epoch in run.epochs]
+    return [
+        [
+            [epoch, *score_fields(reading, brevity)]
+            for epoch, reading in zip(epochs, readings, strict=True)
+        ]
+        for brevity in range(4)
+    ]
+
+
+def figure_notes(views: Sequence[View], panels: Sequence[BasePanel]) -> list[str]:
+    """All that the panels leave out or change. These are never dropped for lack of room."""
+    view, notes = views[0], []
+    on_plane = [panel for panel in panels if panel.uses_plane(view)]
+    if on_plane:
+        notes += _plane_notes(views, any(panel.needs_network for panel in on_plane))
+    elif not view.picture.panels and view.has_data:
+        notes.append("No region is drawn: no flat slice through the features is true to the model.")
+    if with_points := [panel for panel in panels if panel.shows_points]:
+        in_layers = any(panel.shape == "box" for panel in with_points)
+        rims = any(panel.rings_wrong for panel in with_points)
+        notes += point_notes(views, bool(on_plane), in_layers, rims)
+    if removed := view.picture.without:
+        notes.append(f"Without {'neurons' if len(removed) > 1 else 'neuron'} {listing(removed)}.")
+    return notes
+
+
+def point_notes(views: Sequence[View], on_plane: bool, in_layers: bool, rims: bool) -> list[str]:
+    """Which points are left out, and how to read those that coincide."""
+    partial = [view.points for view in views if not view.points.is_complete]
+    thinned = sorted({(len(points), points.total) for points in partial})
+    notes = [f"{shown:,} of {total:,} points are drawn." for shown, total in thinned]
+    outside = {view.outside_count for view in views} - {0} if on_plane else set()
+    far = {int(view.is_far.sum()) for view in views} - {0}
+    if outside:
+        many = words.count(max(outside), "point lies", "points lie")
+        notes.append(f"{'Up to ' if len(outside) > 1 else ''}{many} outside the picture.")
+    elif far and not on_plane:
+        notes.append(f"The limits leave out {words.count(max(far), 'point')} with far values.")
+    if beyond := max(map(_beyond_the_scale, views)):
+        notes.append(
+            f"{words.count(beyond, 'target lies', 'targets lie')} beyond the colour scale."
+        )
+    if any(_has_piles(view, on_plane, in_layers) for view in views):
+        view, parts = views[0], [f"Discs count the {'drawn ' if partial else ''}rows under them"]
+        if not view.is_curve:
+            parts.append(f"sliced by {'target' if view.data.is_regression else 'class'}")
+        if view.data.test and view.picture.hollow:
+            parts.append("paler for test rows")
+        rim = "; rims mark wrong ones" if rims and not view.data.is_regression else ""
+        notes.append(f"{', '.join(parts)}{rim}.")
+    return notes
+
+
+def _has_piles(view: View, on_plane: bool, in_layers: bool) -> bool:
+    spaces = [view.places] if on_plane else []
+    if in_layers:
+        spaces += map(view.frame(-1).values, range(len(view.final.hidden)))
+    return any(len(np.unique(places, axis=0)) < len(places) for places in spaces)
+
+
+def _beyond_the_scale(view: View) -> int:
+    if not view.data.is_regression or view.is_curve:
+        return 0
+    low, high = view.target_range
+    return int(((view.points.y < low) | (view.points.y > high)).sum())
+
+
+def ending_phrase(run: Run) -> str:
+    onset = run.settings.get("diverged_at")
+    epoch = onset if isinstance(onset, int) else run.epochs[-1]
+    return f"{run.stopped or 'ended'} at epoch {words.epoch_text(epoch)}"
+
+
+def panel_phrase(panels: Sequence[BasePanel]) -> str:
+    *earlier, last = dict.fromkeys(panel.alt for panel in panels)
+    return f"{', '.join(earlier)} and {last}" if earlier else last
+
+
+def data_phrase(view: View) -> str:
+    points = words.count(view.points.total, "point")
+    if view.data.is_regression:
+        return f"{points} with values of {view.data.label_name}"
+    return f"{points} in {len(view.class_names)} classes ({listing(view.class_names, 10)})"
+
+
+def outcome_sentence(view: View) -> str:
+    run = view.run
+    if len(run) == 1:
+        return f"It has {run.score_text()}. {verdict_sentence(view)}"
+    span = f"From epoch {words.epoch_text(run.epochs[0])} to {words.epoch_text(run.epochs[-1])}"
+    start = score_fields(run.metrics.at(run.epochs[0]), 2)[0]
+    return f"{span}, it goes from {start} to {run.score_text()}. {verdict_sentence(view)}"
+
+
+def _plane_notes(views: Sequence[View], with_model: bool) -> list[str]:
+    notes = []
+    for description in dict.fromkeys(view.slice.plane.description for view in views):
+        shares = sorted(
+            v.slice.agreement for v in views if v.slice.plane.description == description
+        )
+        span = " to ".join(
+            dict.fromkeys(f"{int(s * 100 + 1e-9)}%" for s in (shares[0], shares[-1]))
+        )
+        agreement = f"; it agrees with the model on {span} of points" if with_model else ""
+        if with_model and views[0].data.is_regression:
+            agreement += ", to a tenth of the range"
+        elif with_model and shares[0] < 1:
+            agreement += " in its worst class"
+        if description:
+            notes.append(f"Plane: {description}{agreement}.")
+    return notes
+
+
+def _r2_text(value: float) -> str:
+    return (f"{min(value, 0.999) if value < 1 else 1:.3f}" if value > -10 else "< -10").replace(
+        "-", "−"
+    )

@@ -1,0 +1,116 @@
+"""A theme at a size: how large text and lines are, and how much room words take."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from cycler import cycler
+
+from mlpviz.style.text import one_line, shortened, text_width
+from mlpviz.style.theme import Theme
+
+SMALLEST_TEXT = 11.0
+_TEXT_AT_1080 = 21.0
+# Digits are equally wide, so numbers that change share one measurement.
+_ALL_ZEROS = str.maketrans("123456789", "0" * 9)
+
+
+@dataclass(frozen=True)
+class Look:
+    """A theme at a size, with its fonts."""
+
+    theme: Theme
+    families: tuple[str, ...]
+    text: float  # The size of ordinary text, in pixels.
+
+    @classmethod
+    def for_size(cls, size: tuple[int, int], theme: Theme, families: tuple[str, ...]) -> "Look":
+        width, height = size
+        reach = min(math.sqrt(width * height), 1.45 * min(size))
+        return cls(theme, families, _TEXT_AT_1080).scaled(reach / 1080)
+
+    def scaled(self, factor: float) -> "Look":
+        return replace(self, text=max(round(self.text * factor), SMALLEST_TEXT))
+
+    @property
+    def small(self) -> float:
+        return max(round(self.text * 0.86), SMALLEST_TEXT)
+
+    @property
+    def unit(self) -> float:
+        """What one pixel of line or gap in a 1080-pixel figure comes to here."""
+        return self.text / _TEXT_AT_1080
+
+    def width(self, text: str, size: float | None = None, bold: bool = False) -> float:
+        return text_width(text.translate(_ALL_ZEROS), self.families, bold) * (size or self.text)
+
+    def fitting(
+        self, choices: Iterable[str], room: float, size: float | None = None, bold: bool = False
+    ) -> str:
+        """The first wording that fits, or nothing."""
+        return next((text for text in choices if self.width(text, size, bold) <= room), "")
+
+    def elided(self, text: str, room: float, size: float | None = None, bold: bool = False) -> str:
+        """The text on one line, cut short with … if it does not fit."""
+        whole = text = one_line(text)
+        while len(text) > 2 and (needed := self.width(text, size, bold)) > room:
+            text = shortened(whole, max(min(int(len(text) * room / needed), len(text) - 1), 2))
+        return text
+
+    def wrapped(
+        self, text: str, room: float, size: float | None = None, bold: bool = False, most: int = 0
+    ) -> list[str]:
+        """The text in lines. Past `most` lines, the last is cut short."""
+        lines: list[str] = []
+        used, space = math.inf, (size or self.text) * (0.38 if bold else 0.35)
+        for word in one_line(text).split():
+            needed = self.width(word, size, bold)
+            if used + space + needed <= room:
+                lines[-1] += " " + word
+                used += space + needed
+                continue
+            # Scripts without spaces break anywhere.
+            per_line = max(int(len(word) * room / needed), 1) if needed > room else len(word)
+            lines += [word[i : i + per_line] for i in range(0, len(word), per_line)]
+            used = self.width(lines[-1], size, bold)
+        if len(lines) > most > 0:
+            lines[most - 1 :] = [self.elided(" ".join(lines[most - 1 :]), room, size, bold)]
+        return lines
+
+    def rc(self) -> dict[str, Any]:
+        """Matplotlib's settings for this look, which users' own panels inherit."""
+        theme, unit = self.theme, self.unit
+        settings = {
+            "font.family": [*self.families, "sans-serif"],
+            "font.size": self.small,
+            "text.color": theme.ink,
+            "text.parse_math": False,
+            "text.hinting": "no_hinting",
+            "figure.facecolor": theme.background,
+            "axes.facecolor": "none",
+            "axes.edgecolor": theme.rule,
+            "axes.linewidth": max(round(unit), 1),
+            "axes.labelcolor": theme.muted,
+            "axes.labelsize": self.text,
+            "axes.labelpad": 5 * unit,
+            "axes.prop_cycle": cycler(color=[swatch.color for swatch in theme.swatches(8)]),
+            "grid.color": theme.rule,
+            "legend.frameon": False,
+            "lines.linewidth": 2.5 * unit,
+            "lines.scale_dashes": False,
+            "lines.dashed_pattern": (9 * unit, 6 * unit),
+            "lines.solid_capstyle": "round",
+            "svg.hashsalt": "mlpviz",
+            "svg.fonttype": "none",
+            "pdf.fonttype": 42,
+            "image.composite_image": False,
+        }
+        for axis in ("xtick", "ytick"):
+            settings |= {
+                f"{axis}.color": theme.muted,
+                f"{axis}.major.size": 0,
+                f"{axis}.minor.size": 0,
+                f"{axis}.major.pad": 6 * unit,
+            }
+        return settings

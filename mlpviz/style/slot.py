@@ -1,0 +1,170 @@
+"""A panel's place on the figure, and the means to put axes and words there."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from mlpviz.style.color import Color
+from mlpviz.style.look import Look
+from mlpviz.style.text import one_line
+
+# Drawing order within a panel. What never moves lies together, so that it is cached as one layer.
+FIELD, UNDERLINE, POINTS, LINES, BADGES = 0, 1, 2, 3, 4
+_DIGIT_HEIGHT = 0.73
+
+
+class Box(NamedTuple):
+    """A rectangle in pixels, measured from the top left."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+
+    @property
+    def right(self) -> float:
+        return self.left + self.width
+
+    @property
+    def bottom(self) -> float:
+        return self.top + self.height
+
+    @property
+    def aspect(self) -> float:
+        return self.width / self.height
+
+    def inset(self, left: float = 0, top: float = 0, right: float = 0, bottom: float = 0) -> Box:
+        width, height = self.width - left - right, self.height - top - bottom
+        return Box(self.left + left, self.top + top, max(width, 1), max(height, 1))
+
+    def fitted(self, aspect: float) -> Box:
+        """The largest box of this shape, at the top and centred."""
+        width = min(self.width, self.height * aspect)
+        return Box(self.left + (self.width - width) / 2, self.top, width, width / aspect)
+
+    def columns(self, shares: list[float], gap: float) -> list[Box]:
+        spans = _spans(self.left, self.width, shares, gap)
+        return [Box(start, self.top, length, self.height) for start, length in spans]
+
+    def rows(self, shares: list[float], gap: float) -> list[Box]:
+        spans = _spans(self.top, self.height, shares, gap)
+        return [Box(self.left, start, self.width, length) for start, length in spans]
+
+    def snapped(self) -> Box:
+        left, top = round(self.left), round(self.top)
+        return Box(left, top, max(round(self.width), 1), max(round(self.height), 1))
+
+
+def _spans(
+    start: float, length: float, shares: list[float], gap: float
+) -> list[tuple[float, float]]:
+    per_share = max(length - gap * (len(shares) - 1), 1) / sum(shares)
+    return [
+        (start + sum(shares[:index]) * per_share + index * gap, share * per_share)
+        for index, share in enumerate(shares)
+    ]
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A box on a figure, with the look to draw in.
+
+    `titled` is set where several panels need telling apart; `bare` where ticks would repeat.
+    """
+
+    figure: Figure
+    box: Box
+    look: Look
+    titled: bool = False
+    bare: bool = False
+
+    def at(self, box: Box) -> Slot:
+        return replace(self, box=box)
+
+    def axes(self, label: str, title: str = "") -> Axes:
+        """Ordinary axes in the theme's style, with room for ticks, axis labels and the title."""
+        text = self.look.text
+        inner = replace(self, titled=bool(title)).under_title(title, 3.8 * text)
+        return self.blank_axes(label, inner.box.inset(3.8 * text, bottom=2.7 * text), ticks=True)
+
+    def blank_axes(self, label: str, box: Box | None = None, ticks: bool = False) -> Axes:
+        """Axes that fill a box exactly, on a gridspec cell of their own."""
+        box = (box or self.box).snapped()
+        left, bottom = self.fraction(box.left, box.bottom)
+        right, top = self.fraction(box.right, box.top)
+        cell = self.figure.add_gridspec(1, 1, left=left, bottom=bottom, right=right, top=top)[0]
+        ax: Axes = self.figure.add_subplot(cell, label=label)
+        ax.xaxis.set_visible(ticks)
+        ax.yaxis.set_visible(ticks)
+        ax.spines[:].set_zorder(POINTS)
+        return ax
+
+    @property
+    def title_height(self) -> float:
+        return 1.55 * self.look.text if self.titled else 0.0
+
+    def under_title(self, title: str, indent: float = 0, notes: Sequence[str] = ()) -> Slot:
+        """Write the title, if this slot takes one, and give the rest. A note follows if it fits."""
+        if self.titled:
+            look, left, room = self.look, self.box.left + indent, self.box.width - indent
+            title = look.elided(title, room, bold=True)
+            self.write(left, self.box.top + look.text, title, bold=True)
+            taken = look.width(title, bold=True) + 0.7 * look.text
+            note = look.fitting(notes, room - taken, look.small)
+            self.write(left + taken, self.box.top + look.text, note, look.small, look.theme.muted)
+        return self.at(self.box.inset(top=self.title_height))
+
+    def write(
+        self,
+        x: float,
+        baseline: float,
+        text: str = "",
+        size: float | None = None,
+        color: Color | None = None,
+        bold: bool = False,
+        align: str = "left",
+        ax: Axes | None = None,
+        **style: Any,
+    ) -> Text:
+        """Words at a place in pixels, belonging to the axes `ax` or else to the figure."""
+        return (ax or self.figure).text(
+            *self.fraction(round(x), round(baseline)),
+            one_line(text),
+            transform=self.figure.transFigure,
+            fontsize=size or self.look.text,
+            color=color or self.look.theme.ink,
+            fontweight="bold" if bold else "normal",
+            horizontalalignment=align,
+            verticalalignment="baseline",
+            zorder=BADGES + 1,
+            **style,
+        )
+
+    def centre(self, text: Text, x: float, y: float) -> None:
+        """Move centre-aligned words so that their middle is at a place in pixels."""
+        baseline = y + float(text.get_fontsize()) * _DIGIT_HEIGHT / 2
+        text.set_position(self.fraction(round(x), round(baseline)))
+
+    def write_centred(self, x: float, y: float, text: str = "", **style: Any) -> Text:
+        artist = self.write(x, y, text, align="center", **style)
+        self.centre(artist, x, y)
+        return artist
+
+    def fraction(self, x: float, y: float) -> tuple[float, float]:
+        width, height = self.figure.bbox.size
+        return x / width, 1 - y / height
+
+
+def reword(artist: Text, text: str, color: Color | None = None) -> None:
+    """Change words between frames. Even empty ones count as moving, since they may yet appear."""
+    artist.set_text(text)
+    if color and color != artist.get_color():
+        artist.set_color(color)
+    if not text:
+        artist.stale = True

@@ -1,0 +1,90 @@
+"""Fonts that can show the user's text, and how wide that text is."""
+
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+from matplotlib import font_manager
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.font_manager import FontProperties
+from matplotlib.ft2font import FT2Font
+
+from mlpviz.base.errors import MlpvizError, listing, option, unknown
+
+DPI = 72  # One point is one pixel.
+DEFAULT_FAMILY = "DejaVu Sans"
+
+
+def families_for(texts: Iterable[str], preferred: str | None) -> tuple[str, ...]:
+    """The preferred family, the default, and whichever installed ones have the other letters."""
+    families = [_installed_family(preferred)] if preferred else []
+    families.append(DEFAULT_FAMILY)
+    missing = {letter for text in texts for letter in text if letter > "~" and letter.isprintable()}
+    for family in families:
+        path = font_manager.findfont(font_manager.FontProperties(family=[family]))
+        missing -= _letters_in(path, missing)
+    if missing:
+        fonts = sorted(_installed(), key=lambda font: ("Sans" not in font.name, font.name))
+        for font in fonts:
+            found = _letters_in(font.fname, missing) if missing else set()
+            if found and font.name not in families:
+                families.append(font.name)
+                missing -= found
+    if missing:
+        raise MlpvizError(
+            f"No installed font has the characters {listing(sorted(missing), 6)}. Install one that "
+            "does (Noto Sans CJK for Chinese, Japanese and Korean: apt install fonts-noto-cjk), "
+            f"or reword with {option('title')} and {option('class_names')}."
+        )
+    return tuple(families)
+
+
+def _installed_family(name: str) -> str:
+    families = {font.name.casefold(): font.name for font in _installed()}
+    if name.casefold() not in families:
+        raise unknown("font", name, sorted(families.values()))
+    return families[name.casefold()]
+
+
+@cache
+def _installed() -> list[font_manager.FontEntry]:
+    """Matplotlib's list is cached on disk, so it lacks fonts that were installed since."""
+    manager = font_manager.fontManager
+    for path in set(font_manager.findSystemFonts()) - {font.fname for font in manager.ttflist}:
+        try:
+            manager.addfont(path)
+        except (OSError, RuntimeError):  # Bitmap fonts, such as colour emoji, cannot be drawn.
+            continue
+    # Last Resort claims every letter, and draws a box for each.
+    return [font for font in manager.ttflist if "Last Resort" not in font.name]
+
+
+def _letters_in(path: str, letters: set[str]) -> set[str]:
+    if not letters:
+        return set()
+    font = FT2Font(path)
+    return {letter for letter in letters if font.get_char_index(ord(letter))}
+
+
+def shortened(text: str, letters: int) -> str:
+    """Cut from the middle, because a name's end often holds its number or its unit."""
+    if len(text) <= letters:
+        return text
+    tail = (letters - 1) * 2 // 5
+    return f"{text[: letters - 1 - tail]}…{text[len(text) - tail :]}"
+
+
+def one_line(text: str) -> str:
+    """Users' text without control characters, which no font draws."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+@lru_cache(maxsize=4096)
+def text_width(text: str, families: tuple[str, ...], bold: bool) -> float:
+    text = one_line(text)
+    font = FontProperties(family=list(families), weight="bold" if bold else "normal", size=100)
+    return float(_ruler().get_text_width_height_descent(text, font, ismath=False)[0]) / 100
+
+
+@cache
+def _ruler() -> RendererAgg:
+    return RendererAgg(1, 1, DPI)

@@ -1,0 +1,123 @@
+"""The three themes, and one colour, tint and marker for each class."""
+
+import colorsys
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlpviz.base.errors import MlpvizError, option
+from mlpviz.style.color import Color, contrast, mix, parse, readable, relit
+
+# Each marker with the size that gives it about the weight of the circle.
+MARKERS = (
+    ("o", 1.0), ("^", 1.18), ("s", 0.9), ("D", 0.82), ("v", 1.18),
+    ("P", 1.2), ("X", 1.2), ("<", 1.18), ("p", 1.12), (">", 1.18), ("*", 1.5),
+)  # fmt: skip
+_GOLDEN_TURN = 0.381966
+
+
+@dataclass(frozen=True)
+class Swatch:
+    """The colours and marker of one class: for its points, its region and its name."""
+
+    color: Color
+    tint: Color
+    text: Color
+    marker: str
+    marker_scale: float
+    edge: Color | None = None
+
+
+@dataclass(frozen=True)
+class Theme:
+    """The colours of a figure."""
+
+    name: str
+    background: Color
+    ink: Color
+    muted: Color
+    rule: Color
+    neutral: Color  # Where a neuron fires that votes for no class.
+    positive: Color
+    negative: Color
+    palette: tuple[Color, ...]
+    scale: tuple[Color, ...]  # Low to high, for regression.
+
+    @property
+    def is_dark(self) -> bool:
+        return sum(self.background) < 1.5
+
+    @property
+    def negative_name(self) -> str:
+        return "grey" if self.name == "print" else "red"
+
+    def swatches(self, count: int, colors: Sequence[str] | None = None) -> list[Swatch]:
+        if colors and len(colors) < count:
+            raise MlpvizError(
+                f"{option('colors')} gives {len(colors)} colours for {count} classes. "
+                "Give one for each."
+            )
+        chosen = [parse(color) for color in colors] if colors else self._colors(count)
+        tints = [self.tint(color) for color in chosen]
+        if self.name == "print" and not colors:
+            tints = [(grey, grey, grey) for grey in np.linspace(0.92, 0.72, count).tolist()]
+        return [
+            Swatch(
+                chosen[k],
+                tints[k],
+                readable(chosen[k], self.background, self.ink),
+                *MARKERS[k % len(MARKERS)],
+            )
+            for k in range(count)
+        ]
+
+    def tint(self, color: Color) -> Color:
+        """A pale version for regions, on which the colour's own points stand out."""
+        if self.is_dark:
+            return mix(self.background, color, 0.3)
+        # Darker colours get darker tints, which tells apart hues that look alike.
+        lightness = 0.95 - 0.0085 * min(contrast(color, self.background), 13)
+        return relit(mix(color, self.background, 0.55), lightness, 0.042)
+
+    def _colors(self, count: int) -> list[Color]:
+        if self.name == "print":
+            return [(grey, grey, grey) for grey in np.linspace(0.42, 0, count).tolist()]
+        # Past the palette, hues step round the wheel at three lightnesses.
+        lightnesses = (0.62, 0.78, 0.5) if self.is_dark else (0.42, 0.28, 0.55)
+        further = [
+            colorsys.hls_to_rgb((0.99 + k * _GOLDEN_TURN) % 1, lightnesses[k % 3], 0.6)
+            for k in range(count - len(self.palette))
+        ]
+        return [*self.palette, *further][:count]
+
+
+def _theme(name: str, basics: str, palette: str, scale: str) -> Theme:
+    background, ink, muted, rule, neutral, positive, negative = map(parse, basics.split())
+    many = (tuple(map(parse, colors.split())) for colors in (palette, scale))
+    return Theme(name, background, ink, muted, rule, neutral, positive, negative, *many)
+
+
+THEMES = {
+    theme.name: theme
+    for theme in (
+        _theme(
+            "light",
+            "#ffffff #1f2328 #57606a #d0d7de #d9dce4 #3d4f66 #c8324b",
+            "#c55f00 #1a66a8 #1d956d #5f0055 #d770a7 #472d0e #96994b #362080 #2a9fd6 #60666e",
+            "#14518a #6fa8d8 #ecebe8 #eda05a #a84a00",
+        ),
+        _theme(
+            "dark",
+            "#14171c #eef1f5 #a5afbb #363d47 #3a414d #b4c4da #ff7b8a",
+            "#ff9d3c #5aaaff #43dab5 #de4c8c #ebbbff #f7f16e #a0803a #8a60f0 #b5ecf5 #8694a3",
+            "#8cc6ff #3b7cc0 #343941 #c27425 #ffc078",
+        ),
+        _theme(
+            "print",
+            "#ffffff #000000 #444444 #999999 #d4d4d4 #000000 #8c8c8c",
+            "",
+            "#f4f4f4 #303030",
+        ),
+    )
+}

@@ -1,0 +1,126 @@
+"""The gradient of a large batch, summed over blocks of rows that fit in the processor's cache."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from mlpviz.base.arrays import Array
+from mlpviz.base.machine import blas_threads, one_blas_thread
+from mlpviz.network.activations import Activation
+from mlpviz.network.losses import LossFunction
+from mlpviz.network.network import MOST_DOUBLES
+from mlpviz.training.fast.fast_tanh import FAST_ACTIVATIONS, activate_in_place, scale_by_slope
+
+_BLOCK_VALUES = 80_000
+_FEWEST_ROWS = 256
+_THREADED_PRODUCT = 4_000_000  # Multiply-adds. Below this, BLAS's own threads only get in the way.
+
+
+class Blocks:
+    """The gradient of a large batch, in blocks that add up alike on any number of cores."""
+
+    def __init__(
+        self,
+        X: Array,
+        y: Array,
+        sizes: Sequence[int],
+        activations: Sequence[Activation],
+        loss: LossFunction,
+    ) -> None:
+        self._X, self._y, self._sizes = X, y, sizes
+        self._activations, self._loss = activations, loss
+        self._most_rows = max(_FEWEST_ROWS, _BLOCK_VALUES // max(sizes))
+        self._map: Callable[..., Iterator[Array]] = map
+
+    @contextmanager
+    def threads(self, batch: int, parameters: int) -> Iterator[None]:
+        """Each core takes whole blocks, unless the network is so large that products are all."""
+        cores = blas_threads()
+        by_blocks = cores > 1 and batch > self._most_rows and parameters <= MOST_DOUBLES
+        with ExitStack() as stack:
+            if by_blocks or batch * parameters <= _THREADED_PRODUCT:
+                stack.enter_context(one_blas_thread())
+            if by_blocks:
+                workers = ThreadPoolExecutor(cores, "mlpviz-trainer")
+                stack.callback(workers.shutdown, cancel_futures=True)
+                self._map = workers.map
+            yield
+
+    def add_gradient(self, parameters: Array, rows: Array | range, total: Array) -> None:
+        count = math.ceil(len(rows) / self._most_rows)
+        edges = [len(rows) * block // count for block in range(count + 1)]
+        gradient_of = partial(self._gradient, parameters.astype(self._X.dtype, copy=False))
+        for part in self._map(gradient_of, [rows[first:end] for first, end in pairwise(edges)]):
+            total += part
+
+    def _gradient(self, parameters: Array, rows: Array | range) -> Array:
+        chosen = slice(rows.start, rows.stop) if isinstance(rows, range) else rows
+        gradient = np.empty_like(parameters)
+        layers, gradients = layers_in(parameters, self._sizes), layers_in(gradient, self._sizes)
+        X, y = self._X[chosen], self._y[chosen]
+        with np.errstate(over="ignore", invalid="ignore"):  # Divergence is noticed afterwards.
+            _backpropagate(layers, self._activations, X, y, self._loss, gradients)
+        return gradient
+
+
+class LayerViews(NamedTuple):
+    """A layer's part of a flat vector of parameters."""
+
+    weights: Array  # (in, out)
+    biases: Array  # (out,)
+
+
+def layers_in(flat: Array, sizes: Sequence[int]) -> list[LayerViews]:
+    """Views into one flat vector, which holds each layer's weights and then its biases."""
+    layers, start = [], 0
+    for inputs, outputs in pairwise(sizes):
+        block = flat[start : start + (inputs + 1) * outputs].reshape(inputs + 1, outputs)
+        layers.append(LayerViews(block[:-1], block[-1]))
+        start += block.size
+    return layers
+
+
+def _backpropagate(
+    layers: Sequence[LayerViews],
+    activations: Sequence[Activation],
+    X: Array,
+    y: Array,
+    loss: LossFunction,
+    gradients: Sequence[LayerViews],
+) -> None:
+    """Write the gradient of the loss, summed over the rows, into `gradients`."""
+    sums, values = [], [X]
+    for (weights, biases), activation in zip(layers, activations, strict=True):
+        z = values[-1] @ weights  # (rows, out)
+        sums.append(z)
+        values.append(_activate(activation, z, biases))
+
+    delta = loss.delta(activations[-1], sums[-1], values[-1], y)
+    for index in reversed(range(len(layers))):
+        np.matmul(values[index].T, delta, out=gradients[index].weights)
+        np.matmul(np.ones(len(delta), delta.dtype), delta, out=gradients[index].biases)
+        if index:
+            delta = delta @ layers[index].weights.T  # (rows, in)
+            _scale_by_slope(activations[index - 1], delta, sums[index - 1], values[index])
+
+
+def _activate(activation: Activation, z: Array, biases: Array) -> Array:
+    """f(z + b). It leaves z + b in z, unless the slope can be had from the values alone."""
+    if activation.name in FAST_ACTIVATIONS:
+        activate_in_place(z, biases, activation.name == "tanh")
+        return z
+    z += biases
+    return activation.value(z)
+
+
+def _scale_by_slope(activation: Activation, delta: Array, z: Array, a: Array) -> None:
+    if activation.name in FAST_ACTIVATIONS:
+        scale_by_slope(delta, a, activation.name == "tanh")
+    else:
+        delta *= activation.slope(z, a)

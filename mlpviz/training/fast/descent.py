@@ -1,0 +1,146 @@
+"""The state of one gradient descent, stepped by the compiled kernel or by BLAS."""
+
+import math
+from contextlib import AbstractContextManager
+
+import numpy as np
+
+from mlpviz.base.arrays import Array
+from mlpviz.base.machine import keep_freed_memory
+from mlpviz.data.dataset import Dataset
+from mlpviz.network.losses import SquaredError, loss_named
+from mlpviz.network.network import Network
+from mlpviz.training.fast import kernel
+from mlpviz.training.fast.blocks import Blocks, layers_in
+from mlpviz.training.optimizers import OPTIMIZERS
+from mlpviz.training.plan import Plan
+
+# Costs are in multiply-adds. Past this much for a step, matrix products repay their overhead.
+_KERNEL_STEP_COST = 120_000
+_ACTIVATION_COST = 25
+_SLICE_COST = 100_000_000  # Between looks at Ctrl-C and the progress bar.
+_RUNAWAY = 1e8
+
+
+class Descent:
+    """The parameters, optimiser state and row order of one training. Pausing changes no weight."""
+
+    def __init__(self, data: Dataset, plan: Plan) -> None:
+        self.plan, self.start = plan, plan.start
+        self.X = self.start.input_map(data.X)
+        self.y = (data.y - plan.target_center) / plan.target_scale
+        self.batch = (
+            len(data) if plan.batch_size == "full" else min(int(plan.batch_size), len(data))
+        )
+        self.steps_per_epoch = plan.steps_per_epoch(len(data))
+        self.step = 0
+        self.streak = 0
+
+        pairs = zip(self.start.weights, self.start.biases, strict=True)
+        self.parameters = np.concatenate([part.ravel() for pair in pairs for part in pair])
+        self._weights, self._biases = zip(
+            *layers_in(self.parameters, self.start.sizes), strict=True
+        )
+        self._gradient = np.zeros_like(self.parameters)
+        self._moments = np.zeros((2, len(self.parameters)))
+        self._ceiling = _RUNAWAY * max(1.0, float(np.abs(self.parameters).max()))
+        self._rule = (list(OPTIMIZERS).index(plan.optimizer), plan.lr, plan.weight_decay, plan.l1)
+        self._activations = self.start.trained_activations()
+        loss = loss_named(plan.loss, data.is_regression)
+        # The kernel takes the factor on (a - target) of a squared error, or 0 for cross-entropy.
+        self._squared = 2 * loss.factor if isinstance(loss, SquaredError) else 0.0
+        self._layout = kernel.layout_of(self.start.sizes, [a.family for a in self._activations])
+        self._leaks = np.array([a.leak for a in self._activations])
+        self._units = np.zeros((3, sum(self.start.sizes)))
+
+        cost = self.batch * (len(self.parameters) + _ACTIVATION_COST * sum(self.start.sizes[1:]))
+        self.uses_kernel = self.batch == 1 or cost <= _KERNEL_STEP_COST
+        if plan.precision == "single" and not self.uses_kernel:
+            self.X = self.X.astype(np.float32)
+        self._blocks = Blocks(self.X, self.y, self.start.sizes, self._activations, loss)
+        keep_freed_memory()
+        self._slice = max(1, _SLICE_COST // cost)
+        self._rng = np.random.default_rng([plan.seed, 0])
+        self._shuffles = plan.shuffle and self.steps_per_epoch > 1
+        self._order = np.arange(len(data))[None]
+
+    @property
+    def epoch(self) -> float:
+        whole, part = divmod(self.step, self.steps_per_epoch)
+        return self.step / self.steps_per_epoch if part else whole
+
+    @property
+    def solved(self) -> bool:
+        return 0 < self.plan.until_solved <= self.streak
+
+    @property
+    def diverged(self) -> bool:
+        return not np.abs(self.parameters).max() <= self._ceiling
+
+    def threads(self) -> AbstractContextManager[object]:
+        return self._blocks.threads(self.batch, len(self.parameters))
+
+    def network(self) -> Network:
+        trained = Network(self._weights, self._biases, self.start.activations, self.start.input_map)
+        return self.plan.in_target_units(trained)
+
+    def advance(self, until: int) -> None:
+        """Go a short way towards the step `until`."""
+        until = min(until, self.step + self._slice)
+        if not self.uses_kernel:
+            until = min(until, (self.step // self.steps_per_epoch + 1) * self.steps_per_epoch)
+        orders = self._orders(until)
+        if self.uses_kernel:
+            self._advance_in_kernel(orders, until)
+        else:
+            with np.errstate(over="ignore", invalid="ignore"):
+                self._advance_on_blas(orders[0], until)
+
+    def _orders(self, until: int) -> Array:
+        """The row order of each epoch from this one to that of `until`."""
+        if not self._shuffles:
+            return self._order
+        begun = math.ceil(self.step / self.steps_per_epoch)
+        new = math.ceil(until / self.steps_per_epoch) - begun
+        if not new:
+            return self._order
+        orders = self._rng.permuted(np.tile(np.arange(len(self.X)), (new, 1)), axis=1)
+        if self.step % self.steps_per_epoch:
+            orders = np.concatenate([self._order, orders])
+        self._order = orders[-1:]
+        return orders
+
+    def _advance_in_kernel(self, orders: Array, until: int) -> None:
+        self.step, self.streak = kernel.descend(
+            self.parameters,
+            self._gradient,
+            self._moments,
+            self._units,
+            self._layout,
+            self._leaks,
+            self.X,
+            self.y,
+            orders,
+            self.batch,
+            self._rule,
+            self._squared,
+            self._ceiling,
+            self.step,
+            until,
+            self.streak,
+            self.plan.until_solved,
+        )
+
+    def _advance_on_blas(self, order: Array, until: int) -> None:
+        rows = order if self._shuffles else range(len(order))
+        while self.step < until:
+            start = self.step % self.steps_per_epoch * self.batch
+            batch = rows[start : start + self.batch]
+            self._blocks.add_gradient(self.parameters, batch, self._gradient)
+            self.step += 1
+            kernel.apply_step(
+                self.parameters, self._gradient, self._moments, self._rule, self.step, len(batch)
+            )
+        if self.plan.until_solved and not self.step % self.steps_per_epoch and not self.diverged:
+            unscaled = Network(self._weights, self._biases, self.start.activations)
+            self.streak = self.streak + 1 if (unscaled.predict(self.X) == self.y).all() else 0

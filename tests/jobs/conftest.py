@@ -1,1 +1,0 @@
-from tests.cli.shell import workplace  # noqa: F401

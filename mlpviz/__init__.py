@@ -26,11 +26,10 @@ if TYPE_CHECKING:
     from mlpviz.panels.view import Frame as Frame
     from mlpviz.recording.recorder import Recorder as Recorder
     from mlpviz.recording.sklearn.fit import record_fit as record_fit
-
-    pass
     from mlpviz.run.live import LiveView as LiveView
     from mlpviz.run.run import Diverged as Diverged
     from mlpviz.run.run import Run as Run
+    from mlpviz.run.run import load as load
     from mlpviz.run.trace import trace as trace
     from mlpviz.scene.scene import Scene as Scene
     from mlpviz.training.callbacks import Callback as Callback

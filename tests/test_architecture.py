@@ -1,6 +1,7 @@
 """Imports point one way, a name means one thing, and heavy libraries stay where they belong."""
 
 import ast
+import re
 from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -65,14 +66,14 @@ def test_no_imports_form_a_circle():
     assert len(list(graph.static_order())) > 100
 
 
-def test_only_a_notebook_repr_calls_upward():
+def test_only_notebook_displays_call_upward():
     callers = {
         function.name
         for _, function in nodes_in("", ast.FunctionDef)
         for node in ast.walk(function)
         if isinstance(node, ast.Name) and node.id == "mlpviz"
     }
-    assert callers == {"_repr_html_", "_repr_png_"}
+    assert callers == {"_repr_html_", "_draw"}  # Of a Run, and of a LiveView.
 
 
 def test_only_drawing_imports_matplotlib_and_only_the_fast_paths_numba():
@@ -100,3 +101,11 @@ def test_each_class_has_a_docstring_and_a_name_of_its_own():
 
 def test_every_public_name_loads():
     assert all(getattr(mlpviz, name) for name in dir(mlpviz))
+
+
+def test_the_architecture_page_quotes_real_code():
+    page = PACKAGE.parent / "docs" / "architecture.md"
+    source = "".join(path.read_text("utf-8") for path in PACKAGE.rglob("*.py"))
+    quotes = re.findall(r"```py\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+    assert len(quotes) == 4
+    assert [quote for quote in quotes if quote not in source] == []

@@ -75,10 +75,8 @@ class Settings:
 
     def given(self) -> dict[str, Any]:
         """The settings that differ from their defaults."""
-        values = {
-            declared.name: (getattr(self, declared.name), declared) for declared in fields(self)
-        }
-        return {name: value for name, (value, about) in values.items() if value != about.default}
+        values = {name: getattr(self, name) for name in self.names()}
+        return {name: value for name, value in values.items() if value != DECLARED[name].default}
 
 
 _names = p.several(p.text)

@@ -8,9 +8,8 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
 
 
 def neurons(widths: Sequence[int]) -> str:
-    return " + ".join(f"{width:,}" for width in widths) + (
-        " neurons" if sum(widths) > 1 else " neuron"
-    )
+    noun = "neurons" if sum(widths) > 1 else "neuron"
+    return f"{' + '.join(f'{width:,}' for width in widths)} {noun}"
 
 
 def epoch_text(epoch: float) -> str:

@@ -17,7 +17,7 @@ from mlpviz.base.progress import log
 from mlpviz.base.settings import OutputSettings
 from mlpviz.cli.job import Job
 from mlpviz.cli.recipe import recipe_text
-from mlpviz.export.writing import reporting
+from mlpviz.export.film import reporting
 
 if TYPE_CHECKING:
     from mlpviz.scene.scene import Scene
@@ -50,10 +50,8 @@ _SNIPPETS = {
 
 def bundle_pictures(job: Job) -> dict[str, OutputSettings]:
     """Each picture's name and output settings. One `at_epoch` sets the poster, more the strip."""
-    moments, moving = (
-        job.output.at_epoch or (),
-        replace(job.output, at_epoch=None, transparent=False),
-    )
+    moments = job.output.at_epoch or ()
+    moving = replace(job.output, at_epoch=None, transparent=False)
     still = OutputSettings(transparent=job.output.transparent)
     light = {
         "film.mp4": moving,

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.base.settings import SweepSettings
 from mlpviz.cli import outputs, unused_settings
 from mlpviz.cli.advice import advice
 from mlpviz.cli.job import Job
@@ -28,9 +27,7 @@ class _Outcome(NamedTuple):
     """The one run that a job stands for, and advice on it if it was trained just now."""
 
     run: Run
-    interrupted: bool = (
-        False  # Just now. A saved run that was once interrupted is an ordinary source.
-    )
+    interrupted: bool = False  # Just now, and not when a saved run was recorded.
     advice: Callable[[], str] = str
 
 
@@ -100,13 +97,8 @@ def sweep(job: Job, echo: Echo, report: Echo) -> None:
     make_data, tried = data_maker(only_source(job)), variants(job.vary, job.data, job.training)
     if outputs.film_paths(job):
         _check_frames(job, [variant.trainer(make_data) for variant in tried])
-    picture, chosen = (
-        job.picture if outputs.draws(job) else None,
-        SweepSettings().changed(job.settings),
-    )
-    result = run_sweep(
-        make_data, tried, chosen, job.output.quiet, picture, job.output.at_epoch or ()
-    )
+    picture, required = job.picture if outputs.draws(job) else None, job.output.at_epoch or ()
+    result = run_sweep(make_data, tried, job.sweep, job.output.quiet, picture, required)
     report(json.dumps(result, indent=2) if job.report.json else repr(result))
     if picture and result.has_pictures:
         outputs.write_pictures(job, result.sheet(), echo, result.interrupted)

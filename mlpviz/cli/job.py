@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from mlpviz.base import limits
 from mlpviz.base.errors import option
@@ -15,12 +15,16 @@ from mlpviz.base.settings import (
     OutputSettings,
     PictureSettings,
     ReportSettings,
+    Settings,
+    SweepSettings,
     TrainingSettings,
     parsed,
 )
 from mlpviz.experiments.variants import checked_vary
 from mlpviz.network.network import check_size
 from mlpviz.run.schedule import snapshot_count
+
+Group = TypeVar("Group", bound=Settings)
 
 # A flag overrides a recipe's key of the same name, and these keys too.
 _DISPLACES = {
@@ -32,6 +36,11 @@ _DISPLACES = {
     "holdout": ("test",),
     "weights": ("hidden", "init_std", "inputs", "output_activation"),
 }
+
+
+def _group(kind: type[Group]) -> "cached_property[Group]":
+    """A job's settings of one group, over their defaults."""
+    return cached_property(lambda job: kind().changed(job.settings))
 
 
 @dataclass(frozen=True)
@@ -46,6 +55,13 @@ class Job:
     recipe: Path | None = None  # The file that it was read from.
     # What came from a recipe or a link and was not typed. "output" stands for the bundle too.
     inherited: frozenset[str] = frozenset()
+
+    data = _group(DataSettings)
+    training = _group(TrainingSettings)
+    picture = _group(PictureSettings)
+    output = _group(OutputSettings)
+    sweep = _group(SweepSettings)
+    report = _group(ReportSettings)
 
     @classmethod
     def of(
@@ -75,26 +91,6 @@ class Job:
             bundle=writer.bundle,
             inherited=flags.inherited.union(kept, varied, ["output"] if writer is self else []),
         )
-
-    @cached_property
-    def data(self) -> DataSettings:
-        return DataSettings().changed(self.settings)
-
-    @cached_property
-    def training(self) -> TrainingSettings:
-        return TrainingSettings().changed(self.settings)
-
-    @cached_property
-    def picture(self) -> PictureSettings:
-        return PictureSettings().changed(self.settings)
-
-    @cached_property
-    def output(self) -> OutputSettings:
-        return OutputSettings().changed(self.settings)
-
-    @cached_property
-    def report(self) -> ReportSettings:
-        return ReportSettings().changed(self.settings)
 
     def check_size(self) -> None:
         """Refuse what is too large for any data, before the data is loaded."""

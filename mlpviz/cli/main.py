@@ -186,7 +186,6 @@ def info(run_file: str, **typed: Any) -> None:
     """Say what a run holds, and diagnose it."""
     import json
 
-    pass
     from mlpviz.run.run import load
     from mlpviz.run.summary import summary, summary_text
 

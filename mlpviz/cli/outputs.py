@@ -19,11 +19,11 @@ from mlpviz.network.network import check_weights_path
 from mlpviz.run.file import check_run_path
 from mlpviz.run.run import Run
 
-_FOR_STILLS = ("at_epoch", "transparent")
 if TYPE_CHECKING:
     from mlpviz.export.film import SaveResult
 
 Echo = Callable[[str], object]
+_FOR_STILLS = ("at_epoch", "transparent")
 
 
 def is_record(path: str) -> bool:
@@ -71,7 +71,7 @@ def refuse_records(job: Job, reason: str) -> None:
         raise MlpvizError(f"{path} would hold one run, and {reason}. Save a picture.")
 
 
-def check_names(job: Job, others: Sequence[str] = ()) -> None:
+def check_clashes(job: Job, others: Sequence[str] = ()) -> None:
     """No output may replace an input, or another output."""
     paths, inputs = [*job.outputs, *others, *bundle_files(job)], job.input_files
     for path in paths:
@@ -84,7 +84,7 @@ def check_names(job: Job, others: Sequence[str] = ()) -> None:
 
 def check_targets(job: Job) -> None:
     """Refuse what could not be written. It creates the outputs' folders."""
-    check_names(job)
+    check_clashes(job)
     if job.bundle:
         check_bundle(job, expanded(job.bundle))
     checks = [(path, settings_for(path, job)) for path in picture_paths(job)]
@@ -148,7 +148,7 @@ def saving_recipe(job: Job, path: str | None, echo: Echo) -> Iterator[None]:
     if path is not None:
         if not has_suffix(path, ".toml"):
             raise MlpvizError(f"A recipe's name ends in .toml; got {path}.")
-        check_names(job, [path])
+        check_clashes(job, [path])
         prepare(path)
         refuse_other_kind(path, "a recipe", lambda existing: bool(read_recipe(existing)))
     yield

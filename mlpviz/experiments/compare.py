@@ -11,11 +11,10 @@ from mlpviz.experiments.alignment import shared_schedule, thinned_together, trai
 from mlpviz.experiments.variants import (
     DataMaker,
     Variant,
-    checked_vary,
     from_dataset,
+    typed_variants,
     untrained,
     validate_scene,
-    variants,
 )
 from mlpviz.run.run import Run
 from mlpviz.scene.comparison import check_run_count
@@ -39,18 +38,12 @@ def compare(
     if not isinstance(subject, Dataset):
         if vary or not isinstance(subject, Mapping | Sequence):
             raise MlpvizError("compare takes runs by name, or a Dataset and vary={...}.")
-        runs = (
-            subject
-            if isinstance(subject, Mapping)
-            else {f"run {n}": r for n, r in enumerate(subject, 1)}
-        )
-        return Scene(runs, **settings)
+        if not isinstance(subject, Mapping):
+            subject = {f"run {n}": run for n, run in enumerate(subject, 1)}
+        return Scene(subject, **settings)
     check_known(settings, DataSettings, TrainingSettings, PictureSettings)
     picture = PictureSettings.among(settings)
-    tried = variants(
-        checked_vary(vary), DataSettings.among(settings), TrainingSettings.among(settings)
-    )
-    trainers = matched_trainers(from_dataset(subject), tried)
+    trainers = matched_trainers(from_dataset(subject), typed_variants(vary, settings))
     validate_scene({name: untrained(trainer) for name, trainer in trainers.items()}, picture)
     return Scene.of(side_by_side(train_all(trainers, quiet)), picture)
 
@@ -64,10 +57,8 @@ def matched_trainers(make_data: DataMaker, tried: Sequence[Variant]) -> dict[str
     """Trainers that differ only in what is varied: what is left open is settled once for all."""
     check_run_count(len(tried))
     plans = [variant.trainer(make_data).plan for variant in tried]
-    shared: dict[str, Any] = {
-        "epochs": max(p.epochs for p in plans),
-        "batch_size": plans[0].batch_size,
-    }
+    shared: dict[str, Any] = {"epochs": max(plan.epochs for plan in plans)}
+    shared["batch_size"] = plans[0].batch_size
     if len({plan.optimizer for plan in plans}) == 1:
         shared["lr"] = min(plan.lr for plan in plans)
     shared = {name: value for name, value in shared.items() if name not in tried[0].varied}

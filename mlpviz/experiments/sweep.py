@@ -28,11 +28,10 @@ from mlpviz.experiments.tally import Tally, Trial, final_score, tally, tally_tab
 from mlpviz.experiments.variants import (
     DataMaker,
     Variant,
-    checked_vary,
     from_dataset,
+    typed_variants,
     untrained,
     validate_scene,
-    variants,
 )
 from mlpviz.run.differences import unstated
 from mlpviz.run.run import Run
@@ -112,9 +111,7 @@ def sweep(
     Ctrl-C keeps the seeds that have finished.
     """
     check_known(settings, SweepSettings, DataSettings, TrainingSettings)
-    tried = variants(
-        checked_vary(vary), DataSettings.among(settings), TrainingSettings.among(settings)
-    )
+    tried = typed_variants(vary, settings)
     return run_sweep(from_dataset(data), tried, SweepSettings.among(settings), quiet)
 
 
@@ -168,9 +165,7 @@ def run_sweep(
 
 
 def _trial(variant: int, trainer: Trainer, schedule: Schedule, target: float, keep: bool) -> Trial:
-    sparse = replace(
-        schedule, epochs=schedule.epochs[::16]
-    )  # Enough for a run that is only counted.
+    sparse = replace(schedule, epochs=schedule.epochs[::16])  # Enough for counting.
     run = train_on_schedule(trainer, schedule if keep else sparse, quiet=True)
     if run.stopped == "interrupted":
         raise KeyboardInterrupt

@@ -62,6 +62,11 @@ def variants(
     ]
 
 
+def typed_variants(vary: Any, typed: Mapping[str, Any]) -> list[Variant]:
+    """`variants`, from the keywords of a Python call."""
+    return variants(checked_vary(vary), DataSettings.among(typed), TrainingSettings.among(typed))
+
+
 def checked_values(name: str, values: Any) -> list[Any]:
     """The different values that one setting takes."""
     if name not in VARIABLE:
@@ -82,9 +87,8 @@ def checked_values(name: str, values: Any) -> list[Any]:
             if not (isinstance(value, str) and "," in value):
                 raise
             raise MlpvizError(f"{error} To vary it, give each value by itself.") from None
-    return (
-        list(dict.fromkeys(checked)) if all(isinstance(v, Hashable) for v in checked) else checked
-    )
+    are_hashable = all(isinstance(value, Hashable) for value in checked)
+    return list(dict.fromkeys(checked)) if are_hashable else checked
 
 
 def distinct(names: Sequence[str]) -> list[str]:

@@ -14,9 +14,8 @@ import numpy as np
 from PIL import GifImagePlugin, Image
 
 from mlpviz.base.arrays import Array
-from mlpviz.export.film import EncodePlan, SaveResult
+from mlpviz.export.film import EncodePlan, SaveResult, expect, feed
 from mlpviz.export.palette import CLEAR, Palette, packed
-from mlpviz.export.writing import expect, feed
 
 _LOOP_FOR_EVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\0\0\0"
 _KEEP_UNDERNEATH = 1

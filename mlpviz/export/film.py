@@ -1,22 +1,30 @@
-"""A film as export sees it, the plan for encoding it, and what was written."""
+"""What every writer shares: the film, its plan, the encoding thread and the result."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import pairwise
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 from PIL import Image
 
 from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError
+from mlpviz.base.machine import run_as_batch
 from mlpviz.base.settings import OutputSettings
 
 USUAL_SECONDS = 6
 # Browsers slow a GIF's or WebP's delays under 20 ms down to 100 ms. No film is faster than this
 # by default, so that every format shows every snapshot.
 FASTEST_PICTURE_RATE = 50
+Item = TypeVar("Item")
+
+_MOST_WAITING = 4
 
 
 @dataclass(frozen=True)
@@ -114,3 +122,42 @@ class SaveResult:
     frames: int  # Snapshots shown. A held frame counts once.
     seconds: float  # 0 for pictures that carry no timing.
     notes: list[str] = field(default_factory=list)  # Each way it differs from what was asked.
+
+
+class EncoderError(Exception):
+    """An encoder failed, or its file is not what it was given."""
+
+
+def expect(what: str, found: object, wanted: object) -> None:
+    if found != wanted:
+        raise EncoderError(f"the file's {what} came out as {found}, not {wanted}")
+
+
+@contextmanager
+def reporting(name: object) -> Iterator[None]:
+    try:
+        yield
+    except (EncoderError, OSError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise MlpvizError(
+            f"Could not write {name}: {reason}. Check for free disk space and memory, "
+            "and try again."
+        ) from None
+
+
+def feed(consume: Callable[[Item], object], items: Iterable[Item]) -> None:
+    """Make the items on this thread and consume them, in order, on another.
+
+    A failure on either side stops both.
+    """
+    waiting: deque[Future[object]] = deque()
+    worker = ThreadPoolExecutor(1, "mlpviz-writer", run_as_batch)
+    try:
+        for item in items:
+            waiting.append(worker.submit(consume, item))
+            if len(waiting) >= _MOST_WAITING:
+                waiting.popleft().result()
+        for job in waiting:
+            job.result()
+    finally:
+        worker.shutdown(cancel_futures=True)

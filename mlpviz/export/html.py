@@ -10,8 +10,7 @@ from string import Template
 
 from mlpviz.base.arrays import Array
 from mlpviz.export.animated import DeltaEncoder, still_webp
-from mlpviz.export.film import EncodePlan, SaveResult
-from mlpviz.export.writing import feed
+from mlpviz.export.film import EncodePlan, SaveResult, feed
 
 # For each quality level. A jump replays the patches since the last whole frame.
 _WHOLE_EVERY = (10, 20, 30)

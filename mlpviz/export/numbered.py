@@ -18,8 +18,7 @@ from PIL import Image
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing
 from mlpviz.base.files import PathLike, move_into_place, prepare, real
-from mlpviz.export.film import EncodePlan, SaveResult
-from mlpviz.export.writing import feed
+from mlpviz.export.film import EncodePlan, SaveResult, feed
 
 _FIELD = re.compile(r"%(0\d)?d(?![a-zA-Z])")  # 50%done.png is an ordinary name.
 _IEND_BYTES = 12  # The empty chunk that closes a PNG.

@@ -21,12 +21,11 @@ from mlpviz.base.files import (
 from mlpviz.base.progress import log, progress
 from mlpviz.base.settings import OutputSettings
 from mlpviz.export.animated import write_gif, write_webp
-from mlpviz.export.film import FASTEST_PICTURE_RATE, EncodePlan, Film, SaveResult, Timing
+from mlpviz.export.film import FASTEST_PICTURE_RATE, EncodePlan, Film, SaveResult, Timing, reporting
 from mlpviz.export.html import is_replaceable, write_fragment, write_page
 from mlpviz.export.numbered import check_numbered, is_numbered, write_numbered
 from mlpviz.export.size_limit import fit
 from mlpviz.export.video import H264, VP9
-from mlpviz.export.writing import reporting
 
 _FEWEST_BYTES = 1_000  # A palette or a video's header alone takes most of this.
 

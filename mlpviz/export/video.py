@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from mlpviz.base.arrays import Array
-from mlpviz.export.film import EncodePlan, SaveResult
-from mlpviz.export.writing import EncoderError, feed
+from mlpviz.export.film import EncodePlan, EncoderError, SaveResult, feed
 
 # Players assume BT.709 for a picture this large, and ffmpeg's default is untagged BT.601.
 _TO_BT709 = (

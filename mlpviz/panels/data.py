@@ -11,7 +11,7 @@ from mlpviz.style.slot import Slot
 
 @dataclass(frozen=True)
 class Data(BasePanel):
-    """The points alone."""
+    """A panel of the points, with no model behind them."""
 
     name, alt, shape = "data", "the data points", "plane"
     shows_points = True

@@ -13,7 +13,7 @@ from mlpviz.panels.base import BasePanel, Update, combined
 from mlpviz.panels.parts.axes import empty_line, plane_axes
 from mlpviz.panels.parts.dots import Dots
 from mlpviz.panels.parts.firing import threshold
-from mlpviz.panels.parts.region import mount_region
+from mlpviz.panels.parts.shading import mount_region
 from mlpviz.panels.view import Frame, View
 from mlpviz.style.slot import BADGES, UNDERLINE, Slot, reword
 
@@ -36,9 +36,8 @@ class Decision(BasePanel):
     def caption(self, view: View) -> str:
         if view.data.is_regression:
             return "" if view.is_curve else "Shading is the prediction; points are the targets."
-        return (
-            "Dashed lines show where each neuron starts to fire." if self._has_lines(view) else ""
-        )
+        hint = "Dashed lines show where each neuron starts to fire."
+        return hint if self._has_lines(view) else ""
 
     def mount(self, slot: Slot, view: View) -> Update:
         ax = plane_axes(slot, view, self.name, "Fitted curve" if view.is_curve else "Input space")
@@ -70,16 +69,9 @@ class _NumberedLines:
         self._room = tuple(ax.bbox.padded(-0.8 * self._diameter).extents)
         width, dashes = max(1.7 * look.unit, 1), (7 * look.unit + 1, 5 * look.unit + 1)
         self._lines = empty_line(ax, theme.muted, width, UNDERLINE, dashes=dashes)
-        (self._discs,) = ax.plot(
-            [],
-            [],
-            "o",
-            markersize=self._diameter,
-            markerfacecolor=theme.background,
-            markeredgecolor=theme.muted,
-            markeredgewidth=max(1.5 * look.unit, 1),
-            zorder=BADGES,
-        )
+        (self._discs,) = ax.plot([], [], "o", markersize=self._diameter, zorder=BADGES)
+        self._discs.set(markerfacecolor=theme.background, markeredgecolor=theme.muted)
+        self._discs.set_markeredgewidth(max(1.5 * look.unit, 1))
         has_room = min(ax.bbox.size) > 7 * self._diameter
         self._numbers = {
             unit: slot.write_centred(0, 0, size=look.small, bold=True, ax=ax)

@@ -86,13 +86,11 @@ class HiddenSpace(BasePanel):
         if space.units == 3:
             _draw_cube(ax, slot, view, layer, space)
         if has_weights and space.exact:
-            updates.append(
-                _mount_region(ax, slot, view, layer, space, self.option("shading", view))
-            )
+            shading = self.option("shading", view)
+            updates.append(_mount_region(ax, slot, view, layer, space, shading))
         elif has_weights and layer == len(view.final.hidden) - 1 and view.final.class_count:
-            updates.append(
-                (_mount_walls if space.units == 3 else _mount_cut)(ax, slot, view, space)
-            )
+            mount_boundary = _mount_walls if space.units == 3 else _mount_cut
+            updates.append(mount_boundary(ax, slot, view, space))
         return combined(updates)
 
     def _index(self, view: View) -> int:
@@ -190,14 +188,8 @@ def _draw_cube(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpace) 
 
 
 def _mount_walls(ax: Axes, slot: Slot, view: View, space: LayerSpace) -> Update:
-    ink = view.theme.ink
-    walls = PolyCollection(
-        [],
-        facecolors=[(*ink, 0.1)],
-        edgecolors=[ink],
-        linewidths=2.4 * slot.look.unit,
-        zorder=LINES,
-    )
+    walls = PolyCollection([], linewidths=2.4 * slot.look.unit, zorder=LINES)
+    walls.set(facecolor=(*view.theme.ink, 0.1), edgecolor=view.theme.ink)
     ax.add_collection(walls, autolim=False)
 
     def update(frame: Frame) -> None:

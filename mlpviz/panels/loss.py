@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -32,27 +31,23 @@ class Loss(BasePanel):
         curves = [Curve(view.run, "", view.theme.ink, "train")]
         if view.data.test:
             curves.append(Curve(view.run, "test_", view.theme.muted, "test", TEST_DASHES))
-        show = _mount_charts(slot, curves)
+        show = self.mount_runs(slot, curves)
         return lambda frame: show(frame.epoch)
 
     def mount_runs(self, slot: Slot, curves: Sequence[Curve]) -> Callable[[float], None]:
-        return _mount_charts(slot, curves)
-
-
-def _mount_charts(slot: Slot, curves: Sequence[Curve]) -> Callable[[float], None]:
-    """Loss, then accuracy beside or below it if there is room. Gives a function of the epoch."""
-    box, text = slot.box, slot.look.text
-    second = {"r2" if curve.run.data.is_regression else "accuracy" for curve in curves}
-    boxes = [box]
-    if len(second) == 1 and box.width > max(26 * text, 1.3 * box.height):
-        boxes = box.columns([1, 1], 1.2 * text)
-    elif len(second) == 1 and box.height > 16 * text:
-        boxes = box.rows([1, 1], 0.6 * text)
-    shows = [
-        _mount_chart(Slot(slot.figure, part, slot.look, titled=True), curves, metric)
-        for part, metric in zip(boxes, ["loss", *second], strict=False)
-    ]
-    return combined(shows)
+        """Loss, then accuracy beside or below it if there is room."""
+        box, text = slot.box, slot.look.text
+        second = {"r2" if curve.run.data.is_regression else "accuracy" for curve in curves}
+        boxes = [box]
+        if len(second) == 1 and box.width > max(26 * text, 1.3 * box.height):
+            boxes = box.columns([1, 1], 1.2 * text)
+        elif len(second) == 1 and box.height > 16 * text:
+            boxes = box.rows([1, 1], 0.6 * text)
+        shows = [
+            _mount_chart(Slot(slot.figure, part, slot.look, titled=True), curves, metric)
+            for part, metric in zip(boxes, ["loss", *second], strict=False)
+        ]
+        return combined(shows)
 
 
 def _mount_chart(slot: Slot, curves: Sequence[Curve], metric: str) -> Callable[[float], None]:
@@ -79,11 +74,8 @@ def _mount_chart(slot: Slot, curves: Sequence[Curve], metric: str) -> Callable[[
     for curve, (epochs, values) in zip(curves, series, strict=True):
         style = curve.style(width)
         ax.plot(epochs, np.maximum(values, low) if is_log else values, zorder=POINTS, **style)
-        dot: dict[str, Any] = {
-            "markeredgecolor": look.theme.background,
-            "markersize": 11 * look.unit,
-        }
-        dots.append(ax.plot([], [], "o", color=curve.color, zorder=LINES, clip_on=False, **dot)[0])
+        dots += ax.plot([], [], "o", color=curve.color, zorder=LINES, clip_on=False)
+        dots[-1].set(markeredgecolor=look.theme.background, markersize=11 * look.unit)
     if named:
         ax.legend(
             loc="lower right",

@@ -59,7 +59,7 @@ class Neurons(BasePanel):
         return Tiles(plan.size, side, plan.rows * plan.columns - sum(counts), is_complete)
 
     def mount(self, slot: Slot, view: View) -> Update:
-        look, box = slot.look, slot.box
+        look, box, shading = slot.look, slot.box, self.option("shading", view)
         plan = _legible_arrangement(view, self.option("neurons", view), box, look)
         width, gap = plan.size[0], plan.gap
         # Gaps take up a little slack, so that the edges line up with the panel above.
@@ -80,11 +80,7 @@ class Neurons(BasePanel):
                 down, across = divmod(index, plan.columns)
                 top = box.top + plan.top_of(row + down)
                 cell = Box(x + across * (plan.cell[0] + gap), top, *plan.cell)
-                updates.append(
-                    mount_neuron(
-                        slot, view, (layer, unit), cell, plan.text, self.option("shading", view)
-                    )
-                )
+                updates.append(mount_neuron(slot, view, (layer, unit), cell, plan.text, shading))
         return combined(updates)
 
 
@@ -96,11 +92,7 @@ def _headings(view: View, counts: list[int], layer: int) -> list[str]:
         return [f"{share}, {where}", share, f"{sum(counts)}/{sum(hidden)}"]
     if len(hidden) == 1:
         share = f"{sum(counts)} of {words.count(sum(hidden), 'neuron')}"
-        return [
-            f"{share}, the most influential",
-            share,
-            f"{count}/{sum(hidden)}",
-        ]
+        return [f"{share}, the most influential", share, f"{count}/{sum(hidden)}"]
     name, width = f"Layer {layer + 1}", hidden[layer]
     if count == width:
         return [name, f"L{layer + 1}"]
@@ -177,11 +169,8 @@ def _best_arrangement(
         width = max((box.width + gap) / columns - gap, 1)
         plan = _Arrangement(counts, columns, _starts(counts, columns), (0, 0), gap, 0, heading)
         for _ in range(2):  # The captions' size follows the cells', and takes from it.
-            text = max(
-                min(look.text, round(3 * look.unit + width / 9.5)),
-                SMALLEST_TEXT,
-                round(0.62 * look.text),
-            )
+            least = max(SMALLEST_TEXT, round(0.62 * look.text))
+            text = max(min(look.text, round(3 * look.unit + width / 9.5)), least)
             plan = plan._replace(text=text, cell=(0, 0))
             width = min(width, max((box.height - plan.size[1]) / plan.rows, 1) * aspect)
         options.append(plan._replace(cell=(width, width / aspect)))

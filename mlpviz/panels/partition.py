@@ -10,7 +10,7 @@ from mlpviz.panels.base import BasePanel, Update, combined
 from mlpviz.panels.parts.axes import empty_line, plane_axes
 from mlpviz.panels.parts.dots import Dots
 from mlpviz.panels.parts.firing import threshold
-from mlpviz.panels.parts.region import mount_region
+from mlpviz.panels.parts.shading import mount_region
 from mlpviz.panels.view import Frame, View
 from mlpviz.style import color
 from mlpviz.style.slot import UNDERLINE, Slot

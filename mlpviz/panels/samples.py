@@ -54,10 +54,8 @@ class Samples(BasePanel):
         answers = []
         for index, pixels in enumerate(color.unpacked(ramp[color.level(shares)])):
             down, across = divmod(index, columns)
-            middle, top = (
-                box.left + across * (width + gap) + width / 2,
-                box.top + down * (height + caption),
-            )
+            middle = box.left + across * (width + gap) + width / 2
+            top = box.top + down * (height + caption)
             half = height * wide / high / 2
             extent = (middle - half, middle + half, top + height, top)
             ax.imshow(pixels, extent=extent, interpolation="nearest", aspect="auto", zorder=FIELD)
@@ -67,14 +65,9 @@ class Samples(BasePanel):
         alarm = color.readable(theme.negative, theme.background, theme.ink)
 
         def update(frame: Frame) -> None:
-            for answer, guess, wrong in zip(
-                answers, frame.predictions[rows], frame.wrong[rows], strict=True
-            ):
-                reword(
-                    answer,
-                    f"{names[guess]} ✗" if wrong else names[guess],
-                    alarm if wrong else theme.ink,
-                )
+            for answer, row in zip(answers, rows, strict=True):
+                name, wrong = names[frame.predictions[row]], frame.wrong[row]
+                reword(answer, f"{name} ✗" if wrong else name, alarm if wrong else theme.ink)
 
         return update
 

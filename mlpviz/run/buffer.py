@@ -36,12 +36,8 @@ class SnapshotBuffer:
         self.next_due = -math.inf
 
     def add(self, new: TimedSnapshot) -> None:
-        size, frames, keeps_all = (
-            new.snapshot.stored_values,
-            self.schedule.frames,
-            self.schedule.keeps_all,
-        )
-        kept = len(self.taken) + 1 if keeps_all else min(len(self.taken), frames)
+        size, frames = new.snapshot.stored_values, self.schedule.frames
+        kept = len(self.taken) + 1 if self.schedule.keeps_all else min(len(self.taken), frames)
         limits.FRAMES.check(kept)
         limits.STORED_VALUES.check(kept * size)
         self.taken.append(new)

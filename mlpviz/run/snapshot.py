@@ -43,9 +43,7 @@ class Snapshot(ABC):
     """One recorded state of a model. Layers and units count from 0."""
 
     network: Network | None = None
-    fixed_plane: Plane | None = (
-        None  # The only plane on which it is known, if it is limited to one.
-    )
+    fixed_plane: Plane | None = None  # If it is known on one plane only.
     hidden: list[int]  # The widths of the hidden layers.
     activations: tuple[str, ...]  # At least those of the hidden layers.
     features: int

@@ -70,12 +70,5 @@ def judge(snapshot: Snapshot, data: Dataset, metrics: dict[str, float]) -> Verdi
     beats = bool(score - baseline > np.clip(luck, _LEAST_GAIN * errors, _CLEAR_GAIN * errors))
     missing = tuple(np.setdiff1d(np.flatnonzero(sizes), predictions).tolist())
     kind = STUCK if guesses.all() else NEVER_PREDICTED if missing else LEARNED if beats else STUCK
-    return Verdict(
-        kind,
-        metrics["accuracy"],
-        baseline,
-        beats,
-        int(sizes.argmax()),
-        missing,
-        bool(guesses.all()),
-    )
+    commonest, is_undecided = int(sizes.argmax()), bool(guesses.all())
+    return Verdict(kind, metrics["accuracy"], baseline, beats, commonest, missing, is_undecided)

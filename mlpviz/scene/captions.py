@@ -23,11 +23,8 @@ def task_phrase(view: View) -> str:
     if data.image_shape and data.label_name == "digit":
         return "to read digits"
     if len(data.label_name) > 2 and data.label_name.lower() not in ("class", "label", "target"):
-        return (
-            f"to predict {data.label_name}"
-            if "column" not in data.label_name
-            else data.name or "the data"
-        )
+        is_named = "column" not in data.label_name
+        return f"to predict {data.label_name}" if is_named else data.name or "the data"
     return data.name.replace("playground-", "Playground's ") or (
         "to fit the data" if data.is_regression else "to separate the classes"
     )
@@ -91,11 +88,7 @@ def score_fields(metrics: dict[str, float], brevity: int = 0) -> list[str]:
 def readouts(run: Run) -> list[Readout]:
     readings = [run.metrics.at(epoch) for epoch in run.epochs]
     if len(run) == 1 and not run.epochs[0]:
-        return [
-            [[run.score_text()]],
-            [score_fields(readings[0], 2)],
-            [score_fields(readings[0], 3)],
-        ]
+        return [[[run.score_text()]], *([score_fields(readings[0], n)] for n in (2, 3))]
     epochs = [f"epoch {words.epoch_text(epoch)}" for epoch in run.epochs]
     return [
         [
@@ -211,6 +204,5 @@ def _plane_notes(views: Sequence[View], with_model: bool) -> list[str]:
 
 
 def _r2_text(value: float) -> str:
-    return (f"{min(value, 0.999) if value < 1 else 1:.3f}" if value > -10 else "< -10").replace(
-        "-", "−"
-    )
+    text = f"{min(value, 0.999) if value < 1 else 1:.3f}" if value > -10 else "< -10"
+    return text.replace("-", "−")

@@ -98,13 +98,11 @@ class CellGrid(Composition):
         panels = [panel for panel in self.panels if not (self.joined and panel.joins_runs)]
         one_key = len({(*view.class_names, *view.target_range) for view in self.views}) == 1
         legend = partial(Legend, self.views[0], slot.look, wrong=any(a.rings_wrong for a in panels))
-        tested = (
-            ["Dashed curves are the test rows."]
-            if any(curve.prefix for curve in self.curves)
-            else []
-        )
+        notes = figure_notes(self.views, panels)
+        if any(curve.prefix for curve in self.curves):
+            notes.append("Dashed curves are the test rows.")
         decorations = self.decorations(
-            figure_notes(self.views, panels) + tested,
+            notes,
             caption="",
             readouts=[[[caption] for caption in self.captions]] if self.shows_epoch else [],
             legend=legend if one_key and any(a.shows_points for a in panels) else None,

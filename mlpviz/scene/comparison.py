@@ -32,14 +32,8 @@ class _Runs(CellGrid):
         (full, brief), epoch = cell.scores(frame), run.epochs[position]
         if position == len(run) - 1 and (run.stopped or epoch < self.epochs[frame]):
             held, why = ending_phrase(run), run.stopped or "ended"
-            last = why if why == "diverged" else brief
-            return [
-                f"{held}, {full}",
-                f"{why}, {full}",
-                f"{held}, {brief}",
-                f"{why}, {brief}",
-                last,
-            ]
+            wordings = [f"{how}, {score}" for score in (full, brief) for how in (held, why)]
+            return [*wordings, why if why == "diverged" else brief]
         if position == len(run) - 1 and run.verdict and run.has_failed and not cell.group:
             verdict = run.verdict.kind
             if verdict == NEVER_PREDICTED:

@@ -1,4 +1,4 @@
-"""A figure's specification, apart from any live figure."""
+"""What every kind of figure shares: its style, its size and its frames."""
 
 import io
 import threading
@@ -91,11 +91,7 @@ class Composition:
     alt: str
 
     def __init__(
-        self,
-        views: Sequence[View],
-        size: tuple[int, int],
-        title: str,
-        names: Sequence[str] = (),
+        self, views: Sequence[View], size: tuple[int, int], title: str, names: Sequence[str] = ()
     ) -> None:
         self.views, self.picture = views, views[0].picture
         self.size = self.picture.size or size
@@ -115,12 +111,9 @@ class Composition:
 
     def position_at(self, epoch: float | None) -> int:
         """The frame nearest to an epoch; by default the last."""
-        positions = range(len(self.epochs))
-        return (
-            positions[-1]
-            if epoch is None
-            else min(positions, key=lambda p: abs(self.epochs[p] - epoch))
-        )
+        if epoch is None:
+            return len(self.epochs) - 1
+        return min(range(len(self.epochs)), key=lambda p: abs(self.epochs[p] - epoch))
 
     def result(self, position: int) -> str:
         return ""

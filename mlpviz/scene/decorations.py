@@ -72,7 +72,7 @@ def mount_decorations(
         slot.write(box.left, baseline, line, size, look.theme.muted)
 
     show = combined([show_readout, show_time])
-    return slot.box.inset(top=top - box.top, bottom=foot + 0.5 * size * bool(lines)), show
+    return slot.box.inset(top=top - box.top, bottom=foot + 0.5 * size if lines else 0), show
 
 
 def _write_title(slot: Slot, box: Box, title: str) -> float:
@@ -82,7 +82,7 @@ def _write_title(slot: Slot, box: Box, title: str) -> float:
     lines = look.wrapped(title, box.width, size, bold=True, most=3)
     for index, line in enumerate(lines):
         slot.write(box.left, box.top + (1.05 + 1.25 * index) * size, line, size, bold=True)
-    return box.top + (1.25 * len(lines) + 0.3 * bool(lines)) * size
+    return box.top + ((1.25 * len(lines) + 0.3) * size if lines else 0)
 
 
 def _mount_readout(
@@ -106,7 +106,7 @@ def _mount_readout(
         slot.write(box.left + sum(widths[:index]), baseline, color=look.theme.muted)
         for index in range(len(widths))
     ]
-    top += ROW_HEIGHT * look.text * bool(labels)
+    top += ROW_HEIGHT * look.text if labels else 0
     if legend and shares_line:
         legend.draw(slot, box.right - legend.width, baseline)
     elif legend:
@@ -176,7 +176,7 @@ class Legend:
                     self._draw_bar(slot, Box(start, baseline - 0.7 * size, _BAR * size, 0.7 * size))
                 elif style:
                     self._draw_mark(slot, x + 0.4 * size, baseline - 0.34 * size, style)
-                slot.write(x + bool(style) * _MARK * size, baseline, name, size)
+                slot.write(x + (_MARK * size if style else 0), baseline, name, size)
                 x += width
             baseline += ROW_HEIGHT * size
 
@@ -186,7 +186,7 @@ class Legend:
 
         def entry(name: str, style: dict[str, Any] | None) -> _Entry:
             name = look.elided(name, longest, size)
-            extra = _BAR + 0.9 if style is None else _SPACE + bool(style) * _MARK
+            extra = _BAR + 0.9 if style is None else _SPACE + (_MARK if style else 0)
             return _Entry(name, style, look.width(name, size) + extra * size)
 
         word = "class " if view.has_numbered_classes and len(view.class_names) <= 4 else ""

@@ -143,12 +143,8 @@ def _with_tiles(slot: Slot, view: View, lead: BasePanel, tiled: BasePanel, besid
         plan = tiled.tiles(view, side, look, aspect)
         tile_side = plan.tile_side
         main_side = math.sqrt(drawn.width * drawn.height)
-        empty = (
-            room.width * room.height
-            - main_side**2
-            + side.width * side.height
-            - math.prod(plan.size)
-        )
+        whole = room.width * room.height + side.width * side.height
+        empty = whole - main_side**2 - math.prod(plan.size)
         gaps = plan.empty_cells * tile_side**2
         return (
             3 * math.log(main_side)

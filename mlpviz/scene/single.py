@@ -1,4 +1,4 @@
-"""The figure of one run."""
+"""The figure of one run: its panels, with a title, a readout and notes."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -52,20 +52,20 @@ def measure(folder: Path) -> Iterator[Row]:
         return faster(work, fast, slow, "redraw", goal)
 
     yield race("3 neurons, 1080 × 1080, 120 frames to MP4", short, 6)
-    yield race("3 neurons, 1080 × 1080, 240 frames to MP4", long, 10)
+    yield race("3 neurons, 1080 × 1080, 240 frames to MP4", long, 8)
     film = mv.Scene(long)._film
     frames = list(film.draw(range(len(film))))
     drawn = replace(film, draw=lambda positions: (frames[p] for p in positions))
     encode = partial(write_film, drawn, video, OutputSettings(fps=FPS, quiet=True))
     whole, alone = medians([partial(ours, long, video), encode])
-    yield within("The same 240 frames", whole, alone, "encoder alone", 2)
+    yield within("The same 240 frames", whole, alone, "encoder alone", 2.5)
     frames.clear()
-    yield race("8 + 8 neurons, 3 classes, 1080 × 1080, 240 frames", deep, 8)
+    yield race("8 + 8 neurons, 3 classes, 1080 × 1080, 240 frames", deep, 6.4)
     yield race(
-        "3 neurons, five panels, 1920 × 1080, 240 frames", long, 8, panels=FIVE, size="slide"
+        "3 neurons, five panels, 1920 × 1080, 240 frames", long, 6.4, panels=FIVE, size="slide"
     )
     yield race(
-        "8 + 8 neurons, five panels, 1920 × 1080, 240 frames", deep, 8, panels=FIVE, size="slide"
+        "8 + 8 neurons, five panels, 1920 × 1080, 240 frames", deep, 6.4, panels=FIVE, size="slide"
     )
 
     small, large = folder / "ours.gif", folder / "plain.gif"

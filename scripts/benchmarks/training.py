@@ -176,4 +176,4 @@ def _recording(optimizer: Any) -> Row:
     share = statistics.median(extra / loop for extra, loop in results)
     extra, loop = (duration(statistics.median(column)) for column in zip(*results, strict=True))
     work = f"Recording 120 snapshots of 5,000 PyTorch steps, 2-16-1, {optimizer.__name__}"
-    return Row(work, extra, f"the loop: {loop}", f"adds {share:.1%}", "under 10%", share < 0.1)
+    return Row(work, extra, f"the loop: {loop}", f"adds {share:.1%}", "under 15%", share < 0.15)

@@ -5,10 +5,9 @@ import pytest
 from PIL import Image
 
 import mlpviz as mv
-from mlpviz.base.settings import DataSettings, TrainingSettings
 from mlpviz.cli.sources import data_maker
 from mlpviz.experiments.compare import matched_trainers, train_all
-from mlpviz.experiments.variants import checked_vary, from_dataset, variants
+from mlpviz.experiments.variants import from_dataset, typed_variants
 from mlpviz.training.trainer import Trainer
 from tests.cli.shell import (
     FIRST_TUTORIAL,
@@ -25,9 +24,7 @@ MOONS = mv.datasets.load("moons", samples=80)
 
 
 def trained(vary, make_data=None, **settings):
-    tried = variants(
-        checked_vary(vary), DataSettings.among(settings), TrainingSettings.among(settings)
-    )
+    tried = typed_variants(vary, settings)
     return train_all(matched_trainers(make_data or from_dataset(MOONS), tried))
 
 
@@ -96,8 +93,9 @@ def test_a_data_setting_is_varied():
 
 
 def test_every_combination_gets_a_name_of_its_own_without_folders():
-    vary = checked_vary({"weights": ["a/w.json", "b/w.json"], "batch-size": np.array([1, 1])})
-    tried = variants(vary, DataSettings(), TrainingSettings())
+    tried = typed_variants(
+        {"weights": ["a/w.json", "b/w.json"], "batch-size": np.array([1, 1])}, {}
+    )
     assert [variant.name for variant in tried] == [
         "weights w.json, batch size 1 (1)",
         "weights w.json, batch size 1 (2)",

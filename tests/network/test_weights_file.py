@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from numpy.testing import assert_allclose
@@ -62,3 +63,10 @@ def test_a_bad_file_is_named_with_the_cause(content, message, tmp_path):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(mv.MlpvizError, match=r"Cannot read .*absent\.json"):
         mv.Network.load(tmp_path / "absent.json")
+
+
+def test_a_weights_file_of_the_first_release_opens():
+    network = mv.Network.load(Path(__file__).parents[1] / "fixtures" / "weights-0.1.json")
+    assert_allclose(
+        network.predict_proba([[0.5, 0.25]]), [[0.4863750265150244, 0.5136249734849756]]
+    )

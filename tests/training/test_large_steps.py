@@ -6,7 +6,7 @@ import torch
 from numpy.testing import assert_allclose, assert_array_equal
 
 import mlpviz as mv
-from mlpviz.training.fast import blocks, fast_tanh
+from mlpviz.training.fast import blocks
 from tests.drawing import blobs
 from tests.training.oracle import flat, train_in_torch
 
@@ -22,8 +22,8 @@ def test_compiled_tanh_and_sigmoid_are_pytorchs():
     sizes = np.concatenate([np.linspace(0, 45, 20_001), 10.0 ** np.arange(-300, 300), [np.inf]])
     z = np.array([[*sizes, *-sizes, np.nan]])
     tanh, sigmoid = z.copy(), z.copy()
-    fast_tanh.activate_in_place(tanh, np.zeros(z.size), True)
-    fast_tanh.activate_in_place(sigmoid, np.zeros(z.size), False)
+    blocks.activate_in_place(tanh, np.zeros(z.size), True)
+    blocks.activate_in_place(sigmoid, np.zeros(z.size), False)
     assert_allclose(tanh, torch.tanh(torch.tensor(z)), rtol=2e-15)
     assert_allclose(sigmoid, torch.sigmoid(torch.tensor(z)), rtol=0, atol=1e-15)
 

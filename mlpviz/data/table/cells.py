@@ -1,4 +1,4 @@
-"""What one cell or one row of text says: a number, a gap, a comment or nothing."""
+"""What one cell, heading or row of text says: a number, a gap, a role or nothing."""
 
 import math
 import re
@@ -23,6 +23,15 @@ _RULE = re.compile(r"```.*|[-=_+|: ]*(?:---|===|:-|-:)[-=_+|: ]*")
 BAD = math.inf  # a cell that is neither a number nor a gap; gaps are NaN
 OTHER_MARK = {".": ",", ",": "."}
 _BLOCK = 512
+_ID = re.compile(
+    r"(?i:#|index|idx|row(?:[ _.]?(?:names?|no|num|number))?|unnamed: ?\d+|\.\.\.\d+|level_0"
+    r"|(?:s|sr|sl|serial)?[ _.]*(?:no|nr)\.?|uu?id|(?:user|customer|patient|sample)id"
+    r"|(?:.*[ _.-])?id|id[ _.-].*)|.*[a-z]I[dD]"
+)
+_LABEL = re.compile(r"(?:class[ _.]?)?(?:labels?|target)(?:[ _.]?id)?", re.IGNORECASE)
+_CLASS = re.compile(r"class(?:es|[ _.]?(?:id|name))?|outcome", re.IGNORECASE)
+_BOOKKEEPING = re.compile(r"year|month|day|week|date|time|fold|split|batch", re.IGNORECASE)
+_REMARK = re.compile(r"(?:.*[ _])?(?:note|comment|remark|description)s?", re.IGNORECASE)
 
 
 def tidy(cell: str) -> str:
@@ -142,3 +151,25 @@ def _parse_cell(cell: str, decimal: str = ".") -> float:
         return float(re.sub("[, '’]", "", text).replace("−", "-"))
     as_typed = text.translate(str.maketrans(OTHER_MARK)) if decimal == "," else text
     return math.nan if is_gap(as_typed) else BAD
+
+
+def says_id(heading: str) -> bool:
+    return _ID.fullmatch(heading) is not None
+
+
+def says_label(heading: str) -> bool:
+    return _LABEL.fullmatch(heading) is not None
+
+
+def says_class(heading: str) -> bool:
+    """Weaker than `says_label`: a passenger's class is a feature."""
+    return _CLASS.fullmatch(heading) is not None
+
+
+def says_bookkeeping(heading: str) -> bool:
+    """Columns that have few values, often come last, and are seldom what to predict."""
+    return _BOOKKEEPING.fullmatch(heading) is not None
+
+
+def says_remark(heading: str) -> bool:
+    return _REMARK.fullmatch(heading) is not None

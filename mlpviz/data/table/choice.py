@@ -8,15 +8,15 @@ from mlpviz.base import limits
 from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.base.settings import DataSettings
 from mlpviz.data.labels import looks_continuous
-from mlpviz.data.table.cells import fold
-from mlpviz.data.table.classes import holds_classes
-from mlpviz.data.table.headings import (
+from mlpviz.data.table.cells import (
+    fold,
     says_bookkeeping,
     says_class,
     says_id,
     says_label,
     says_remark,
 )
+from mlpviz.data.table.classes import holds_classes
 from mlpviz.data.table.table import Column, Table
 
 _SHORTEST_COUNT = 5
@@ -179,23 +179,17 @@ def _named_label(columns: list[Column]) -> Column | None:
 def _plain_classes(columns: list[Column], candidates: list[Column], width: int) -> Column | None:
     first, last = columns[0], columns[-1]
     texts = [column for column in candidates if not column.is_numeric]
-    matched_trainers = [column for column in texts if column is not last]
+    rivals = [column for column in texts if column is not last]
     if len(last.distinct) == 1:  # one class, which Dataset refuses, or else a remark
         return None if texts or (candidates and width > 3) else last
     if width <= 3 and len(texts) == 1:
         # In `sex,age,bought` the text and the flag are equally likely.
-        return None if matched_trainers and _is_lone_flag(last, columns) else texts[0]
+        return None if rivals and _is_lone_flag(last, columns) else texts[0]
     if last in candidates:
         if says_bookkeeping(last.heading) and len(candidates) > 1:
             return None
-        if (
-            matched_trainers
-        ):  # a closing yes or no outranks other columns of two values, such as sex
-            return (
-                last
-                if _is_flag(last) and all(len(c.distinct) == 2 for c in matched_trainers)
-                else None
-            )
+        if rivals:  # A closing yes or no outranks other columns of two values, such as sex.
+            return last if _is_flag(last) and all(len(c.distinct) == 2 for c in rivals) else None
         if last.is_numeric:
             outranked = first in candidates and len(first.distinct) <= _FEW < len(last.distinct)
         else:

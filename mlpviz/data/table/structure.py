@@ -22,10 +22,12 @@ from mlpviz.data.table.cells import (
     is_gap,
     is_number,
     reach,
+    says_class,
+    says_id,
+    says_label,
     tidy,
     unit_of,
 )
-from mlpviz.data.table.headings import says_class, says_id, says_label
 from mlpviz.data.table.table import Table, pack
 
 _OPENING_ROWS = 300

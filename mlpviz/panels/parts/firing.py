@@ -88,13 +88,10 @@ class FiringShading:
         neuron = self._neuron
         if isinstance(self._paint, Heatmap):
             self._paint.show(field, firing_pixels(frame, field, neuron))
+        elif frame.is_dead(neuron):
+            self._paint.show(NO_AREA, tint(frame, neuron))
         else:
-            area = (
-                NO_AREA
-                if frame.is_dead(neuron)
-                else field.area(signed_firing(frame, field, neuron))
-            )
-            self._paint.show(area, tint(frame, neuron))
+            self._paint.show(field.area(signed_firing(frame, field, neuron)), tint(frame, neuron))
 
 
 def _usual_peaks(view: View) -> list[Array]:

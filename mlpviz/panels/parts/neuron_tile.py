@@ -77,10 +77,8 @@ def tile_label(neuron: NeuronIndex) -> str:
 def mount_map(
     ax: Axes, slot: Slot, view: View, neuron: NeuronIndex, style: str, faint: bool = True
 ) -> Update:
-    shape, shading = (
-        grid_shape(view.final.network, *ax.bbox.size),
-        FiringShading(ax, view, neuron, style),
-    )
+    shape = grid_shape(view.final.network, *ax.bbox.size)
+    shading = FiringShading(ax, view, neuron, style)
     if not (faint and view.data.is_regression):
         Dots(ax, slot, view, view.places, faint)
     width = float(np.clip(min(ax.bbox.size) / 70, 1.4, 3.2 * slot.look.unit))

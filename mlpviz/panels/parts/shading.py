@@ -1,4 +1,4 @@
-"""Colour across a plane: soft by strength, or hard with true edges."""
+"""The network's answer across a plane: soft or hard colour, boundary and wrong points."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,12 +8,15 @@ from matplotlib.path import Path
 
 from mlpviz.base.arrays import Array
 from mlpviz.geometry.contours import NO_LINE, Area, Grid
-from mlpviz.geometry.fields import Field
+from mlpviz.geometry.fields import Field, grid_shape
 from mlpviz.network.network import top_two
-from mlpviz.panels.view import View
+from mlpviz.panels.base import Update
+from mlpviz.panels.parts.axes import boundary_line
+from mlpviz.panels.parts.dots import Dots, Rings
+from mlpviz.panels.view import Frame, View
 from mlpviz.style import color
 from mlpviz.style.color import Color
-from mlpviz.style.slot import FIELD
+from mlpviz.style.slot import FIELD, Slot
 
 _BANDS = 7
 
@@ -119,3 +122,20 @@ class OutputShading:
             for band, fill in enumerate(self._fills):
                 above = share - band / _BANDS if band else np.ones_like(share)
                 fill.show(field.area(above), tuple(shades[band, :3]))
+
+
+def mount_region(ax: Axes, slot: Slot, view: View, dots: Dots, style: str) -> Update:
+    shape, line = grid_shape(view.final.network, *ax.bbox.size), boundary_line(ax, slot)
+    line.set_linewidth(line.get_linewidth() * (0.55 if len(view.class_names) > 12 else 1))
+    if view.is_curve:
+        return lambda frame: line.set_data(*frame.snapshot.curve(view.plane, None))
+    shading, rings = OutputShading(ax, view, style), Rings(ax, slot.look, dots)
+
+    def update(frame: Frame) -> None:
+        field = frame.field(shape)
+        shading.show(field)
+        if not view.data.is_regression:
+            line.set_data(field.boundary().T)
+            rings.show(frame.wrong)
+
+    return update

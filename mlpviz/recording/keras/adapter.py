@@ -20,8 +20,7 @@ from mlpviz.recording.adapter import (
     as_floats,
     row_shapes,
 )
-from mlpviz.recording.chain import Chain
-from mlpviz.recording.identify_activation import RAMP, identify_activation, identify_on_ramp
+from mlpviz.recording.chain import RAMP, Chain, identify_activation, identify_on_ramp
 from mlpviz.recording.side_effects import contents_kept, find_containers, random_states_kept
 
 _REMEDY = "Give the Dataset the rows that you pass to fit."

@@ -175,11 +175,8 @@ class SolverHooks:
 
     def _loss_grad_lbfgs(self, packed: Array, *args: Any, **kwargs: Any) -> Any:
         """L-BFGS tries steps along one line. When it leaves it, its last trial was a step."""
-        parameters, accepted, trial = (
-            np.array(packed, dtype=np.float64),
-            self._accepted,
-            self._trial,
-        )
+        parameters = np.array(packed, dtype=np.float64)
+        accepted, trial = self._accepted, self._trial
         if accepted is None:
             self._record(0)
         elif (

@@ -18,8 +18,7 @@ from torch.overrides import TorchFunctionMode
 
 from mlpviz.base.arrays import Array
 from mlpviz.recording.adapter import HiddenLayer
-from mlpviz.recording.chain import Chain
-from mlpviz.recording.identify_activation import RAMP, identify_on_ramp
+from mlpviz.recording.chain import RAMP, Chain, identify_on_ramp
 from mlpviz.recording.torch.operations import (
     DENSE,
     SCALINGS,

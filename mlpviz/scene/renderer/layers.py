@@ -8,6 +8,7 @@ Any other artist, such as the axes of a user's panel, is drawn whole by matplotl
 from collections.abc import Callable, Collection, Iterator
 from itertools import groupby
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -41,6 +42,7 @@ class Renderer:
         self._structure: list[object] = []
         self._background = np.uint32(0)
         self._steps: list[DrawStep] = []
+        self._transforms: dict[Line2D, Any] = {}
         self._settle()
 
     def draw(self, canvas: Canvas) -> None:
@@ -100,6 +102,9 @@ class Renderer:
             return lambda canvas: layer.draw(canvas.agg)
         layer.stale_callback = None  # Its axes and figure need not hear of every change.
         if type(layer) is Line2D:
+            # The chain of transforms is multiplied out once for each plan.
+            chain = self._transforms.setdefault(layer, layer.get_transform())
+            layer.set_transform(chain.frozen())
             return lambda canvas: layer.draw(canvas.agg) if np.size(layer.get_xdata()) else None
         if type(layer) is Text:
             quickly = FastText(layer, self._text_cache).paint

@@ -15,11 +15,13 @@ from mlpviz.base.machine import blas_threads, one_blas_thread
 from mlpviz.network.activations import Activation
 from mlpviz.network.losses import LossFunction
 from mlpviz.network.network import MOST_DOUBLES
-from mlpviz.training.fast.fast_tanh import FAST_ACTIVATIONS, activate_in_place, scale_by_slope
+from mlpviz.training.fast.compiling import compiled
 
 _BLOCK_VALUES = 80_000
 _FEWEST_ROWS = 256
 _THREADED_PRODUCT = 4_000_000  # Multiply-adds. Below this, BLAS's own threads only get in the way.
+FAST_ACTIVATIONS = ("tanh", "sigmoid")
+_SATURATED = 20.0  # From here on, tanh rounds to 1.
 
 
 class Blocks:
@@ -124,3 +126,36 @@ def _scale_by_slope(activation: Activation, delta: Array, z: Array, a: Array) ->
         scale_by_slope(delta, a, activation.name == "tanh")
     else:
         delta *= activation.slope(z, a)
+
+
+@compiled
+def rational_tanh(z: float) -> float:
+    """To the last digit or two, by arithmetic alone, which lets a loop over it vectorise."""
+    x = max(min(z, _SATURATED), -_SATURATED) / 8
+    s = x * x
+    # Ten levels of Lambert's continued fraction give tanh(x) as p / q.
+    p = x * (654729075 + s * (91891800 + s * (2837835 + s * (25740 + s * 55))))
+    q = 654729075 + s * (310134825 + s * (18918900 + s * (315315 + s * (1485 + s))))
+    for _ in range(3):  # tanh(2x) = 2 tanh(x) / (1 + tanh(x)²)
+        p, q = 2 * p * q, p * p + q * q
+    return p / q
+
+
+@compiled
+def activate_in_place(z: Array, biases: Array, is_tanh: bool) -> None:
+    """Replace z with f(z + b), in one pass where NumPy takes five.
+
+    The sigmoid is tanh at half the size: 1/2 + tanh(z/2) / 2.
+    """
+    middle, size = (0.0, 1.0) if is_tanh else (0.5, 0.5)
+    for row in range(z.shape[0]):
+        for unit in range(z.shape[1]):
+            z[row, unit] = middle + size * rational_tanh(size * (z[row, unit] + biases[unit]))
+
+
+@compiled
+def scale_by_slope(delta: Array, a: Array, is_tanh: bool) -> None:
+    lowest = -1.0 if is_tanh else 0.0
+    for row in range(a.shape[0]):
+        for unit in range(a.shape[1]):
+            delta[row, unit] *= (1 - a[row, unit]) * (a[row, unit] - lowest)

@@ -112,7 +112,11 @@ class TrainingSettings(Settings):
 
     scale: bool = switch("Data", "Train on the features as they are, not standardised.", True)
     hidden: tuple[int, ...] | None = list_of(
-        p.widths, "Network", "8,4|none", "Neurons in each hidden layer.", words="none"
+        p.widths,
+        "Network",
+        "8,4|none",
+        "Neurons in each hidden layer. Left open, it is chosen for your data.",
+        words="none",
     )
     activation: tuple[str, ...] | None = list_of(
         _names,
@@ -158,6 +162,7 @@ class TrainingSettings(Settings):
         p.whole(1), "Training", "N", "Stop after N epochs in a row at 100% training accuracy."
     )
     shuffle: bool = switch("Training", "Take the rows in their own order.", True)
+    cross_validate: bool = switch("Training", "Estimate a given network's held-out score.")
     seed: int = setting(p.whole(0), "Training", "N", "Fixes the data, start and row order.", 0)
     every: float | None = setting(_positive, "Snapshots", "N", "A snapshot every N epochs.")
     frames: int | None = setting(
@@ -289,7 +294,8 @@ PATH_SETTINGS = ("test", "weights")
 VARIABLE = [
     name
     for name in DataSettings.names() + TrainingSettings.names()
-    if name not in ("every", "frames")  # The runs of an experiment share their snapshots' epochs.
+    # These are about watching a run, not training it.
+    if name not in ("every", "frames", "cross_validate")
 ]
 
 

@@ -10,11 +10,10 @@ from mlpviz.experiments.variants import DataMaker, Variant
 from mlpviz.run.buffer import SnapshotBuffer
 from mlpviz.run.run import Run
 from mlpviz.run.schedule import Schedule
+from mlpviz.training.selection import HARMLESS
 from mlpviz.training.train import record
-from mlpviz.training.trainer import Trainer
 
 _BUDGET = 1_500_000_000  # Multiply-adds for all trials together: a second or two.
-_COST_OF_A_NEURON = 25
 _SEEDS = 10
 _POOR_ACCURACY = 0.75
 
@@ -23,20 +22,25 @@ def advice(run: Run, make_data: DataMaker, job: Job) -> str:
     """The first change that makes this training learn, or else what was tried in vain."""
     if run.stopped or not run.verdict:
         return ""
+    if "hidden" in job.chosen and job.training.given().keys() <= HARMLESS - {"scale"}:
+        tried = "Larger networks did no better on held-out rows."
+        return f"{tried} {_last_resort(run)}" if run.has_failed else ""
     if not run.has_failed:
         is_poor = not run.data.is_regression and run.verdict.score < _POOR_ACCURACY
         larger = f"{option('hidden', [16, 16])} {option('epochs', 2000)}"
-        is_open = not job.settings.keys() & {"hidden", "weights", "epochs"}
+        is_open = not (job.settings | job.chosen).keys() & {"hidden", "weights", "epochs"}
         return f"For a closer fit, try {larger}." if is_poor and is_open else ""
+    asked = job.training.changed(job.chosen)
     budget, failed, untried = _BUDGET, list[str](), list[str]()
-    for remedy, change in _remedies(run, job.training):
+    for remedy, change in _remedies(run, asked):
         try:
-            trainer = Variant("", {}, job.data, job.training).trainer(make_data, **change)
+            trainer = Variant("", {}, job.data, asked).trainer(make_data, **change)
             # A remedy gets a share of the budget, so that the first ones leave some for the rest.
-            if _cost(trainer) * (1 + failed.count(remedy)) > budget / 2:
+            cost = trainer.plan.cost(len(trainer.data))
+            if cost * (1 + failed.count(remedy)) > budget / 2:
                 untried.append(remedy)
                 continue
-            budget -= _cost(trainer)
+            budget -= cost
             trial = record(
                 trainer, SnapshotBuffer(trainer.data, Schedule(trainer.plan.epochs)), [], quiet=True
             )
@@ -51,11 +55,15 @@ def advice(run: Run, make_data: DataMaker, job: Job) -> str:
         sentences.append(f"Tried without success: {listing(dict.fromkeys(failed))}.")
     if untried := [remedy for remedy in dict.fromkeys(untried) if remedy not in failed]:
         sentences.append(f"It may help to try: {listing(untried)}.")
-    elif run.verdict and run.verdict.never_predicted:
-        sentences.append("More rows of what is never predicted, or other features, may help.")
     else:
-        sentences.append("The features may say too little about the label.")
+        sentences.append(_last_resort(run))
     return " ".join(sentences)
+
+
+def _last_resort(run: Run) -> str:
+    if run.verdict and run.verdict.never_predicted:
+        return "More rows of what is never predicted, or other features, may help."
+    return "The features may say too little about the label."
 
 
 def _remedies(run: Run, asked: TrainingSettings) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -86,9 +94,3 @@ def _remedies(run: Run, asked: TrainingSettings) -> Iterator[tuple[str, dict[str
 
 def _larger(hidden: list[int]) -> tuple[int, ...]:
     return tuple(max(2 * width, 8) for width in hidden) or (8,)
-
-
-def _cost(trainer: Trainer) -> int:
-    start = trainer.plan.start
-    per_row = start.parameter_count + _COST_OF_A_NEURON * sum(start.sizes)
-    return trainer.plan.epochs * len(trainer.data) * per_row

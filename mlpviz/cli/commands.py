@@ -4,6 +4,7 @@
 """
 
 import json
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -15,8 +16,23 @@ from mlpviz.cli import outputs, unused_settings
 from mlpviz.cli.advice import advice
 from mlpviz.cli.job import Job
 from mlpviz.cli.outputs import Echo
-from mlpviz.cli.sources import data_maker, has_suffix, only_source, saved_network, saved_runs
-from mlpviz.experiments.variants import distinct, untrained, validate_scene, variants
+from mlpviz.cli.sources import (
+    data_maker,
+    is_run_file,
+    is_weights_file,
+    only_source,
+    saved_network,
+    saved_runs,
+)
+from mlpviz.experiments.variants import (
+    DataMaker,
+    Variant,
+    distinct,
+    settled,
+    untrained,
+    validate_scene,
+    variants,
+)
 from mlpviz.run.buffer import SnapshotBuffer
 from mlpviz.run.run import Run
 from mlpviz.training.train import record, warn_if_interrupted
@@ -40,12 +56,12 @@ def render(job: Job, echo: Echo, report: Echo) -> None:
         return compare(job, echo, report)
     source = job.sources[0]
     outputs.require_output(job, "film.mp4")
-    if has_suffix(source, ".json"):
+    if is_weights_file(source):
         _check(job, no_run="weights alone are not a run")
         return outputs.write_pictures(job, saved_network(job), echo)
     _check(job)
     is_data_alone = job.picture.panels == ("data",) and not outputs.record_paths(job)
-    if is_data_alone and not has_suffix(source, ".npz"):
+    if is_data_alone and not is_run_file(source):
         unused_settings.warn_about_data_alone(job)
         return outputs.write_pictures(job, data_maker(source)(job.data, job.training.seed), echo)
     return _write_run(job, echo)
@@ -65,7 +81,7 @@ def compare(job: Job, echo: Echo, report: Echo) -> None:
     from mlpviz.experiments.compare import matched_trainers, side_by_side, train_all
     from mlpviz.scene.comparison import check_run_count
 
-    are_saved = len(job.sources) > 1 and all(has_suffix(s, ".npz") for s in job.sources)
+    are_saved = len(job.sources) > 1 and all(map(is_run_file, job.sources))
     is_varied = len(job.sources) == 1 and bool(job.vary)
     if not (is_varied or (are_saved and not job.vary)):
         raise MlpvizError(
@@ -78,8 +94,8 @@ def compare(job: Job, echo: Echo, report: Echo) -> None:
         check_run_count(len(job.sources))
         names = distinct([Path(source).stem for source in job.sources])
         return outputs.write_pictures(job, dict(zip(names, saved_runs(job), strict=True)), echo)
-    tried = variants(job.vary, job.data, job.training)
-    trainers = matched_trainers(data_maker(job.sources[0]), tried)
+    check_run_count(math.prod(map(len, job.vary.values())))
+    trainers = matched_trainers(*_experiment(job))
     validate_scene({name: untrained(trainer) for name, trainer in trainers.items()}, job.picture)
     _check_frames(job, list(trainers.values()))
     unused_settings.warn_about_training(job)
@@ -94,7 +110,7 @@ def sweep(job: Job, echo: Echo, report: Echo) -> None:
 
     _check(job, no_run="this makes several")
     unused_settings.warn_about_training(job)
-    make_data, tried = data_maker(only_source(job)), variants(job.vary, job.data, job.training)
+    make_data, tried = _experiment(job)
     if outputs.film_paths(job):
         _check_frames(job, [variant.trainer(make_data) for variant in tried])
     picture, required = job.picture if outputs.draws(job) else None, job.output.at_epoch or ()
@@ -116,6 +132,14 @@ def trace(job: Job, echo: Echo, report: Echo) -> None:
     table = make_trace(run, at_epoch=moments[-1], neuron_names=names, rows=rows)
     report(getattr(table, job.report.format)())
     _raise_if(interrupted)
+
+
+def _experiment(job: Job) -> tuple[DataMaker, list[Variant]]:
+    unused_settings.warn_about_experiments(job)
+    make_data = data_maker(only_source(job))
+    tried, chosen = settled(variants(job.vary, job.data, job.training), make_data)
+    job.chosen.update(chosen)
+    return make_data, tried
 
 
 def _write_run(job: Job, echo: Echo) -> None:
@@ -140,10 +164,15 @@ def _one_run(job: Job, to_draw: bool) -> _Outcome:
             f"This recipe varies {', '.join(job.vary)}. Give it to mlpviz compare or mlpviz sweep, "
             "or fix one value with a flag."
         )
-    if has_suffix(source, ".npz"):
-        return _Outcome(saved_runs(job)[0])
+    if is_run_file(source):
+        (run,) = saved_runs(job)
+        run.data = run.data.with_class_names(job.picture.class_names)
+        return _Outcome(run)
     make_data = data_maker(source)
-    trainer = Trainer(make_data(job.data, job.training.seed), job.training)
+    data = make_data(job.data, job.training.seed).with_class_names(job.picture.class_names)
+    trainer = Trainer(data, job.training)
+    # A recipe that names the network would otherwise lose the held-out score.
+    job.chosen.update(trainer.chosen, **({"cross_validate": True} if trainer.estimate else {}))
     if to_draw:
         outputs.check_frames(job, validate_scene(untrained(trainer), job.picture))
         _check_frames(job, [trainer])

@@ -34,7 +34,7 @@ _DISPLACES = {
     "fps": ("duration",),
     "test": ("holdout",),
     "holdout": ("test",),
-    "weights": ("hidden", "init_std", "inputs", "output_activation"),
+    "weights": ("hidden", "init_std", "inputs", "output_activation", "cross_validate"),
 }
 
 
@@ -55,6 +55,8 @@ class Job:
     recipe: Path | None = None  # The file that it was read from.
     # What came from a recipe or a link and was not typed. "output" stands for the bundle too.
     inherited: frozenset[str] = frozenset()
+    # What was chosen for the data while the job ran. Its recipe keeps that too.
+    chosen: dict[str, Any] = field(default_factory=dict)
 
     data = _group(DataSettings)
     training = _group(TrainingSettings)

@@ -138,7 +138,14 @@ def render(**typed: Any) -> None:
 
 
 @_command(
-    [source_argument(), _output("run.npz, or weights.json."), _SAVE_RECIPE, *_QUIET, *_TRAINING],
+    [
+        source_argument(),
+        _output("run.npz, or weights.json."),
+        _SAVE_RECIPE,
+        *_QUIET,
+        *_TRAINING,
+        *flags_for(PictureSettings, only=["class_names"]),
+    ],
     "train moons --hidden 8,4 --every 10 -o run.npz",
 )
 def train(**typed: Any) -> None:

@@ -99,7 +99,7 @@ def _relocated(
     varied = {name: list(map(read, job.vary[name])) for name in PATH_SETTINGS if name in job.vary}
     return Job(
         list(map(source, job.sources)),
-        job.settings | paths,
+        job.settings | job.chosen | paths,
         job.vary | varied,
         list(map(written, job.outputs)),
         job.bundle and written(job.bundle),

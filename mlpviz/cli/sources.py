@@ -1,13 +1,14 @@
 """What a SOURCE is, and the data or run that it stands for."""
 
 import os
+import re
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from mlpviz import datasets
 from mlpviz.base.errors import MlpvizError, option, unknown
-from mlpviz.base.files import expanded, is_file
+from mlpviz.base.files import expanded, is_file, reading
 from mlpviz.base.progress import log
 from mlpviz.base.settings import DataSettings, TrainingSettings
 from mlpviz.cli.job import Job
@@ -18,6 +19,7 @@ from mlpviz.datasets.catalogue import is_random
 from mlpviz.experiments.alignment import thinned_together
 from mlpviz.experiments.variants import DataMaker
 from mlpviz.network.network import Network
+from mlpviz.run.file import holds_other_arrays
 from mlpviz.run.run import Run, load
 from mlpviz.run.schedule import Schedule
 
@@ -26,6 +28,20 @@ _GENERATOR_SETTINGS = ("samples", "noise", "board")
 
 def has_suffix(source: str, suffix: str) -> bool:
     return not is_link(source) and Path(source).suffix.lower() == suffix
+
+
+def is_run_file(source: str) -> bool:
+    """An .npz may also hold a table's arrays."""
+    return has_suffix(source, ".npz") and not holds_other_arrays(source)
+
+
+def is_weights_file(source: str) -> bool:
+    """A .json may also hold a table's records: a list of them, or one on each line."""
+    if not (has_suffix(source, ".json") and is_file(source)):
+        return has_suffix(source, ".json")
+    with reading(source) as stream:
+        opening = stream.read(1 << 16).replace(b"\0", b"")
+    return not re.match(rb"[\s\x80-\xff]*(?:\[|\{.*\}\s*\n\s*\{)", opening)
 
 
 def resolved(typed: Job) -> Job:
@@ -52,7 +68,7 @@ def resolved(typed: Job) -> Job:
 
 def data_maker(source: str) -> DataMaker:
     """Gives the source's data for any settings. A table is read once for each choice of columns."""
-    if has_suffix(source, ".npz") or has_suffix(source, ".json"):
+    if is_run_file(source) or is_weights_file(source):
         raise MlpvizError(
             f"{source} holds a network, and this needs data to train on. Give a table or a "
             f"built-in set, with {option('weights')} to start from saved weights."

@@ -7,7 +7,7 @@ from mlpviz.base.progress import log
 from mlpviz.base.settings import OutputSettings, PictureSettings, SweepSettings, TrainingSettings
 from mlpviz.cli.job import Job
 from mlpviz.cli.outputs import draws, film_paths, record_paths
-from mlpviz.cli.sources import has_suffix
+from mlpviz.cli.sources import is_weights_file
 
 _FOR_PICTURES = [n for n in PictureSettings.names() + OutputSettings.names() if n != "quiet"]
 _FOR_FILMS = ("duration", "fps", "hold", "engine")
@@ -16,7 +16,8 @@ _FOR_DESCENT = ("optimizer", "lr", "batch_size", "weight_decay", "l1", "shuffle"
 
 def warn_about_drawing(job: Job) -> None:
     if not draws(job):
-        _warn(job, _FOR_PICTURES, "no picture is written")
+        unused = [name for name in _FOR_PICTURES if name != "class_names"]  # A run file keeps them.
+        _warn(job, unused, "no picture is written")
         return
     from mlpviz.panels.registry import PANELS, panels_from
 
@@ -24,7 +25,7 @@ def warn_about_drawing(job: Job) -> None:
         _warn(job, _FOR_FILMS, "no film is written")
     if job.picture.morph and not record_paths(job):
         _warn(job, ("every", "frames"), "a morph shows only the trained network")
-    usual = ["diagram"] if has_suffix(job.sources[0], ".json") else ["decision", "neurons"]
+    usual = ["diagram"] if is_weights_file(job.sources[0]) else ["decision", "neurons"]
     drawn, _ = panels_from([] if job.picture.morph else job.picture.panels or usual)
     used = {name for panel in drawn for name in panel.option_names()}
     for kind in PANELS:
@@ -38,6 +39,10 @@ def warn_about_training(job: Job) -> None:
     if "weights" in given and not given & {"epochs", "until_solved"}:
         reason = f"given weights are taken as they are. To train them, add {option('epochs', 100)}"
         _warn(job, (*_FOR_DESCENT, "every", "frames"), reason, job.vary.keys() & _FOR_DESCENT)
+
+
+def warn_about_experiments(job: Job) -> None:
+    _warn(job, ["cross_validate"], f"it is for one run. Test several with {option('holdout', 0.2)}")
 
 
 def warn_about_data_alone(job: Job) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from mlpviz.base import limits
 from mlpviz.base.arrays import Array
-from mlpviz.base.errors import MlpvizError, option
+from mlpviz.base.errors import MlpvizError
 
 
 def to_numpy(values: Any) -> Array:
@@ -29,7 +29,13 @@ def column_names(values: Any) -> list[str] | None:
     return [name] if isinstance(name, str) and name else None
 
 
-def feature_matrix(values: Any, names: list[str] | None) -> tuple[Array, tuple[int, int] | None]:
+def is_missing(cell: object) -> bool:
+    return cell is None or (not isinstance(cell, str) and str(cell) in ("nan", "<NA>", "NaT"))
+
+
+def feature_matrix(
+    values: Any, names: list[str] | None, with_gaps: bool = False
+) -> tuple[Array, tuple[int, int] | None]:
     """A checked (rows, features) copy, and the image shape if each row was a picture."""
     raw = to_numpy(values)
     if raw.ndim == 0 or raw.size == 0:
@@ -56,14 +62,14 @@ def feature_matrix(values: Any, names: list[str] | None) -> tuple[Array, tuple[i
                 raw[:, column].astype(np.float64)
             except (TypeError, ValueError, OverflowError):
                 raise MlpvizError(
-                    f"Column {describe(column)} is not all numbers. Leave it out or encode it."
+                    f"Column {describe(column)} is not all numbers. Drop it, or give a data frame."
                 ) from None
     X = np.array(raw, dtype=np.float64, order="C")
-    if not np.isfinite(X).all():
-        row, column = np.argwhere(~np.isfinite(X))[0]
+    if (bad := np.isinf(X) if with_gaps else ~np.isfinite(X)).any():
+        row, column = np.argwhere(bad)[0]
         raise MlpvizError(
             f"Row {row + 1}, column {describe(column)} is {X[row, column]}. Drop or fill such "
-            f"rows; mlpviz.read_table(frame, {option('label')}=...) drops them for you."
+            "rows. In a data frame, gaps are filled for you."
         )
     return X, image_shape
 

@@ -11,9 +11,11 @@ import numpy as np
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, option, unknown
+from mlpviz.base.progress import log
 from mlpviz.base.settings import DataSettings
 from mlpviz.data import labels as labelling
 from mlpviz.data import outliers
+from mlpviz.data.coding import CodedRows, Coding, coded_frame, typical
 from mlpviz.data.columns import column_names, feature_matrix
 from mlpviz.data.labels import Label
 
@@ -27,12 +29,16 @@ class Dataset:
     values, and `classes` is empty). `test` is another Dataset or None; give it as `(X, y)`.
     `classes=` fixes the order of the labels. `equal_scale` draws both axes to one scale.
     `suggested` holds the training settings that suit this data where the user gives none.
+
+    A data frame may hold text and gaps. `X` then has each category's position in `categories`,
+    which has a tuple for each feature, and `filled` marks the gaps, filled from the training rows.
     """
 
     X: Array
     y: Array
     classes: list[Label]
     test: Dataset | None
+    is_built_in = False
 
     def __init__(
         self,
@@ -52,7 +58,9 @@ class Dataset:
         if task is not None and task not in TASKS:
             raise unknown("task", task, TASKS)
         names = column_names(X) if feature_names is None else [str(n) for n in feature_names]
-        self.X, found_shape = feature_matrix(X, names)
+        (self.X, self.categories), found_shape = _coded(X, names)
+        self.filled = _gaps_in(self.X)
+        self.coding: Coding | None = None  # Only data with categories or gaps has one.
         self.feature_names = names or [f"x{i + 1}" for i in range(self.X.shape[1])]
         self.label_name = str(label_name or (column_names(y) or ["y"])[0])
         self.name = str(name)
@@ -76,16 +84,16 @@ class Dataset:
                 f"Every row has the same label, {self.classes[0]!r}, so there is nothing to "
                 "separate. Give rows of at least two classes, or choose another label."
             )
+        self.class_names = [str(label) for label in self.classes]
         self.y = self._targets(labels)
         self.test = None if test is None else self._test_part(test)
+        self._fill_gaps()
+        if hasattr(X, "columns") and (count := self.filled_rows()):
+            log.warning(f"Filled the gaps in {words.count(count, 'row')} from the training rows.")
 
     @property
     def is_regression(self) -> bool:
         return not self.classes
-
-    @property
-    def class_names(self) -> list[str]:
-        return [str(label) for label in self.classes]
 
     @property
     def labels(self) -> Array:
@@ -103,10 +111,21 @@ class Dataset:
             return self.X, self.y
         return np.concatenate([self.X, self.test.X]), np.concatenate([self.y, self.test.y])
 
+    def coded_rows(self) -> CodedRows:
+        """The training rows with their gaps open again."""
+        X = self.X if self.filled is None else np.where(self.filled, np.nan, self.X)
+        return CodedRows(X, self.categories)
+
+    def filled_rows(self) -> int:
+        """How many training and test rows had a gap."""
+        return sum(int(p.filled.any(axis=1).sum()) for p in self.parts if p.filled is not None)
+
     def far_rows(self, X: Array, y: Array) -> Array:
         """Which of these rows of this data hold a far value. Pixels have none."""
         if self.image_shape:
             return np.zeros(len(X), dtype=bool)
+        if any(self.categories):
+            X = X[:, [not found for found in self.categories]]
         return outliers.far_rows(X, None if self.is_regression else y)
 
     def __len__(self) -> int:
@@ -136,45 +155,75 @@ class Dataset:
             raise MlpvizError(
                 f"{option('holdout', share)} leaves no test rows out of {len(self):,}. Raise it."
             )
+        return self.split(held)
+
+    def split(self, held: Array) -> Dataset:
+        """With the rows of a mask as the test part."""
         training = self.with_rows(~held)
         training.test = self.with_rows(held)
-        return training
+        return training._fill_gaps()
 
     def with_rows(self, rows: Array) -> Dataset:
         """Only these training rows, by number or by mask, and no test part."""
-        return self._holding(self.X[rows], self.y[rows])
+        return self._holding(self.X[rows], self.y[rows], _part_of(self.filled, rows))
+
+    def sample(self, most: int) -> Dataset:
+        """At most this many training rows, at random but always the same, and no test part."""
+        rows = np.random.default_rng(0).choice(len(self), min(most, len(self)), replace=False)
+        return self.with_rows(np.sort(rows))
+
+    def with_class_names(self, names: Sequence[str] | Mapping[str, str] | None) -> Dataset:
+        """Other names for the classes: in their order, or by label."""
+        labels = [str(label) for label in self.classes]
+        if isinstance(names, Mapping):
+            for label in names.keys() - labels:
+                raise unknown("class", label, labels)
+            names = [names.get(*pair) for pair in zip(labels, self.class_names, strict=True)]
+        if names and len(names) != len(labels):
+            raise MlpvizError(
+                f"{option('class_names')} gives {len(names)} names for {len(labels)} classes "
+                f"({listing(labels)}). Give one for each, in that order."
+            )
+        named = copy.copy(self)
+        named.class_names = [str(name) for name in names or self.class_names]
+        named.test = self.test and self.test.with_class_names(names)
+        return named
 
     def with_classes(self, wanted: Sequence[Label]) -> Dataset:
         """Only the rows of these classes, named regardless of case."""
         if self.is_regression:
             raise MlpvizError(f"Regression has no classes. Drop {option('classes')}.")
-        kept = sorted({_position(str(label), self.class_names, "class") for label in wanted})
+        labels = [str(label) for label in self.classes]
+        kept = sorted({_position(str(label), labels, "class") for label in wanted})
         if len(kept) < 2:
             raise MlpvizError(f"{option('classes')} needs at least two different classes.")
 
         def narrowed(part: Dataset) -> Dataset:
-            rows = np.isin(part.y, kept)
-            subset = part._holding(part.X[rows], np.searchsorted(kept, part.y[rows]))
+            subset = part.with_rows(np.isin(part.y, kept))
+            subset.y = np.searchsorted(kept, subset.y)
+            subset.class_names = [self.class_names[index] for index in kept]
             subset.classes = [self.classes[index] for index in kept]
             return subset
 
         training = narrowed(self)
         training.test = (narrowed(self.test) or None) if self.test else None
-        return training
+        return training._fill_gaps()
 
     def with_features(self, wanted: Sequence[str | int]) -> Dataset:
         """Only these columns, by name or by number from 1."""
         columns = [self.feature_index(name) for name in wanted]
 
         def narrowed(part: Dataset) -> Dataset:
-            subset = part._holding(np.ascontiguousarray(part.X[:, columns]), part.y)
+            X = np.ascontiguousarray(part.X[:, columns])
+            subset = part._holding(X, part.y, _part_of(part.filled, np.s_[:, columns]))
+            subset.categories = [self.categories[column] for column in columns]
             subset.feature_names = [self.feature_names[column] for column in columns]
             subset.image_shape, subset.suggested = None, {}
             return subset
 
         training = narrowed(self)
         training.test = narrowed(self.test) if self.test else None
-        return training
+        return training._fill_gaps()
 
     def feature_index(self, name: str | int) -> int:
         text = str(name).strip()
@@ -194,7 +243,7 @@ class Dataset:
         target = (
             f"regression on {self.label_name}"
             if self.is_regression
-            else f"{len(self.classes)} classes ({listing(self.classes, 10)})"
+            else f"{len(self.classes)} classes ({listing(self.class_names, 10)})"
         )
         return f"<Dataset{' ' + self.name if self.name else ''}: {rows}, {features}, {target}>"
 
@@ -206,22 +255,57 @@ class Dataset:
     def _test_part(self, test: tuple[Any, Any] | Dataset) -> Dataset:
         if not (isinstance(test, Dataset) or (isinstance(test, tuple | list) and len(test) == 2)):
             raise MlpvizError(f"test takes (X, y) or a Dataset; got {type(test).__name__}.")
-        X, y = (test.X, test.labels) if isinstance(test, Dataset) else test
+        X, y = (test.coded_rows(), test.labels) if isinstance(test, Dataset) else test
         names = test.feature_names if isinstance(test, Dataset) else column_names(X)
-        X, _ = feature_matrix(X, None)
+        (X, categories), _ = _coded(X, None)
         if X.shape[1] != self.X.shape[1]:
             raise MlpvizError(
                 f"The test rows have {X.shape[1]} features and the training rows "
                 f"{self.X.shape[1]}. Give both the same columns."
             )
         if names and names != self.feature_names and sorted(names) == sorted(self.feature_names):
-            X = X[:, [names.index(name) for name in self.feature_names]]
-        return self._holding(X, self._targets(labelling.label_vector(y, len(X))))
+            order = [names.index(name) for name in self.feature_names]
+            X, categories = X[:, order], [categories[column] for column in order]
+        if any(categories):
+            rows = CodedRows(X, categories)
+            X, self.categories = rows.in_terms_of(self.categories, self.feature_names)
+        return self._holding(X, self._targets(labelling.label_vector(y, len(X))), _gaps_in(X))
 
-    def _holding(self, X: Array, y: Array) -> Dataset:
+    def _holding(self, X: Array, y: Array, filled: Array | None) -> Dataset:
         part = copy.copy(self)
-        part.X, part.y, part.test = X, y, None
+        part.X, part.y, part.filled, part.test = X, y, filled, None
         return part
+
+    def _fill_gaps(self) -> Dataset:
+        """Give every gap its feature's typical value among the training rows."""
+        self.coding = None
+        if any(self.categories) or any(part.filled is not None for part in self.parts):
+            pairs = zip(self.coded_rows().X.T, self.categories, strict=True)
+            fills = tuple(typical(values[~np.isnan(values)], found) for values, found in pairs)
+            self.coding = Coding(tuple(self.feature_names), tuple(self.categories), fills)
+        for part in self.parts:
+            part.coding = self.coding
+            if self.coding and part.filled is not None:
+                part.X = np.where(part.filled, self.coding.fills, part.X)
+        return self
+
+
+def _coded(values: Any, names: list[str] | None) -> tuple[CodedRows, tuple[int, int] | None]:
+    """Checked rows, and their image shape. Only a table may have categories and gaps."""
+    if hasattr(values, "columns") and 0 not in values.shape:
+        values = coded_frame(values, column_names(values) or [])
+    if isinstance(values, CodedRows):
+        return CodedRows(feature_matrix(values.X, names, True)[0], values.categories), None
+    X, image_shape = feature_matrix(values, names)
+    return CodedRows(X, [()] * X.shape[1]), image_shape
+
+
+def _gaps_in(X: Array) -> Array | None:
+    return gaps if (gaps := np.isnan(X)).any() else None
+
+
+def _part_of(mask: Array | None, index: Any) -> Array | None:
+    return mask[index] if mask is not None and mask[index].any() else None
 
 
 def _sides(image_shape: Any) -> tuple[int, int]:

@@ -8,7 +8,7 @@ import numpy as np
 from mlpviz.base import limits
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, option
-from mlpviz.data.columns import to_numpy
+from mlpviz.data.columns import is_missing, to_numpy
 
 Label = str | int | float | bool
 
@@ -30,7 +30,7 @@ def label_vector(values: Any, rows: int) -> Array:
         return labels
     cells = labels.tolist()
     for row, cell in enumerate(cells):
-        if cell is None or (not isinstance(cell, str) and str(cell) in ("nan", "<NA>", "NaT")):
+        if is_missing(cell):
             raise MlpvizError(f"The label of row {row + 1} is missing. Drop or fill such rows.")
     if all(isinstance(cell, int | float | np.number | np.bool_) for cell in cells):
         numbers = np.array(cells)

@@ -16,7 +16,7 @@ class Points:
     """The rows that a figure shows: training rows, then test rows, numbered so in `rows`.
 
     Where the points include every distinct row, `weights` says how many rows each stands for.
-    Otherwise each stands for itself.
+    Otherwise each stands for itself. `filled` marks the values that stand in for gaps.
     """
 
     X: Array
@@ -25,15 +25,17 @@ class Points:
     rows: Array
     total: int
     weights: Array
+    filled: Array
 
     @classmethod
     def at(cls, data: Dataset, rows: Array) -> "Points":
         is_test = rows >= len(data)
-        X, y = data.X[rows[~is_test]], data.y[rows[~is_test]]
-        if data.test:
-            held = rows[is_test] - len(data)
-            X, y = np.concatenate([X, data.test.X[held]]), np.concatenate([y, data.test.y[held]])
-        return cls(X, y, is_test, rows, len(data) + len(data.test or ()), np.ones(len(rows)))
+        picks = zip(data.parts, (rows[~is_test], rows[is_test] - len(data)), strict=False)
+        parts = [part.with_rows(own) for part, own in picks]
+        X, y = np.concatenate([p.X for p in parts]), np.concatenate([p.y for p in parts])
+        filled = np.concatenate([np.isnan(part.coded_rows().X) for part in parts])
+        total = len(data) + len(data.test or ())
+        return cls(X, y, is_test, rows, total, np.ones(len(rows)), filled)
 
     @classmethod
     def sample(cls, data: Dataset, most: int = MOST_DRAWN) -> "Points":
@@ -62,6 +64,10 @@ class Points:
         """Whether every row is drawn, by itself or as part of a pile."""
         return bool(round(self.weights.sum()) == self.total)
 
+    def filled_in(self, reader: Array) -> Array:
+        """The points whose place, as read by a (features, 2) matrix, rests on a filled value."""
+        return np.asarray(self.filled[:, reader.any(axis=1)].any(axis=1))
+
     def __len__(self) -> int:
         return len(self.X)
 
@@ -76,7 +82,8 @@ def _distinct_rows(data: Dataset) -> Array | None:
     trial = Points.sample(data, 2 * MOST_DRAWN)  # This spares most data the sorting of every row.
     if numbered(trial.X, trial.y, trial.is_test).max() >= MOST_DRAWN:
         return None
-    kinds = numbered(*data.all_rows(), np.arange(trial.total) >= len(data))
+    X = np.concatenate([part.coded_rows().X for part in data.parts])
+    kinds = numbered(X, data.all_rows()[1], np.arange(trial.total) >= len(data))
     return kinds if kinds.max() < MOST_DRAWN else None
 
 

@@ -65,7 +65,11 @@ def load(name: str, seed: int = 0, **settings: Any) -> Dataset:
         raise MlpvizError(f"{option(key)} does not apply to the built-in set {name}{hint}.")
     limits.ROWS.check(chosen.samples or (chosen.board or 0) ** 2)
     data = _MAKERS[name](**shaping, **({"seed": seed % 2**32} if is_random(name) else {}))
-    data.name = name
+    data.name, data.is_built_in = name, True
+    if chosen.samples and "epochs" in data.suggested:
+        # More rows make more steps in each epoch, though in larger batches.
+        share = min(accepted["samples"].default / chosen.samples, 1) ** 0.5
+        data.suggested["epochs"] = max(round(data.suggested["epochs"] * share), 3)
     if chosen.task and (chosen.task == "regression") != data.is_regression:
         raise MlpvizError(f"{name} is not a {chosen.task} set. Drop {option('task')}.")
     return data.narrowed(chosen, seed)

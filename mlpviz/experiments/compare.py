@@ -12,6 +12,7 @@ from mlpviz.experiments.variants import (
     DataMaker,
     Variant,
     from_dataset,
+    settled,
     typed_variants,
     untrained,
     validate_scene,
@@ -43,7 +44,9 @@ def compare(
         return Scene(subject, **settings)
     check_known(settings, DataSettings, TrainingSettings, PictureSettings)
     picture = PictureSettings.among(settings)
-    trainers = matched_trainers(from_dataset(subject), typed_variants(vary, settings))
+    make_data, tried = from_dataset(subject), typed_variants(vary, settings)
+    check_run_count(len(tried))
+    trainers = matched_trainers(make_data, settled(tried, make_data)[0])
     validate_scene({name: untrained(trainer) for name, trainer in trainers.items()}, picture)
     return Scene.of(side_by_side(train_all(trainers, quiet)), picture)
 
@@ -55,7 +58,6 @@ def side_by_side(runs: dict[str, Run]) -> dict[str, Run] | Run:
 
 def matched_trainers(make_data: DataMaker, tried: Sequence[Variant]) -> dict[str, Trainer]:
     """Trainers that differ only in what is varied: what is left open is settled once for all."""
-    check_run_count(len(tried))
     plans = [variant.trainer(make_data).plan for variant in tried]
     shared: dict[str, Any] = {"epochs": max(plan.epochs for plan in plans)}
     shared["batch_size"] = plans[0].batch_size

@@ -29,6 +29,7 @@ from mlpviz.experiments.variants import (
     DataMaker,
     Variant,
     from_dataset,
+    settled,
     typed_variants,
     untrained,
     validate_scene,
@@ -111,8 +112,9 @@ def sweep(
     Ctrl-C keeps the seeds that have finished.
     """
     check_known(settings, SweepSettings, DataSettings, TrainingSettings)
-    tried = typed_variants(vary, settings)
-    return run_sweep(from_dataset(data), tried, SweepSettings.among(settings), quiet)
+    make_data, chosen = from_dataset(data), SweepSettings.among(settings)
+    tried, _ = settled(typed_variants(vary, settings), make_data)
+    return run_sweep(make_data, tried, chosen, quiet)
 
 
 def run_sweep(

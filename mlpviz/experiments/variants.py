@@ -21,6 +21,7 @@ from mlpviz.base.settings import (
 from mlpviz.data.dataset import Dataset
 from mlpviz.run.differences import spoken
 from mlpviz.run.run import Run
+from mlpviz.training.selection import FIXING
 from mlpviz.training.trainer import Trainer
 
 DataMaker = Callable[[DataSettings, int], Dataset]  # It also takes the seed.
@@ -36,7 +37,7 @@ class Variant(NamedTuple):
 
     def trainer(self, make_data: DataMaker, **changes: Any) -> Trainer:
         training = replace(self.training, **changes)
-        return Trainer(make_data(self.data, training.seed), training)
+        return Trainer(make_data(self.data, training.seed), training, False)
 
 
 def checked_vary(vary: Any) -> dict[str, list[Any]]:
@@ -60,6 +61,15 @@ def variants(
         Variant(name, varied, data.changed(varied), training.changed(varied))
         for name, varied in zip(names, combinations, strict=True)
     ]
+
+
+def settled(tried: Sequence[Variant], make_data: DataMaker) -> tuple[list[Variant], dict[str, Any]]:
+    """The variants with one network chosen for all that leave it open, and its settings."""
+    first = tried[0]
+    data, is_varied = make_data(first.data, first.training.seed), first.varied.keys() & FIXING
+    found = {} if is_varied else Trainer(data, replace(first.training, cross_validate=False)).chosen
+    chosen = {name: value for name, value in found.items() if name not in first.varied}
+    return [v._replace(training=v.training.changed(chosen)) for v in tried], chosen
 
 
 def typed_variants(vary: Any, typed: Mapping[str, Any]) -> list[Variant]:

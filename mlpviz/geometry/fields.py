@@ -18,6 +18,7 @@ _PIXELS_PER_CELL = 5
 _MOST_CELLS = 60_000
 _MOST_WORK = 60_000_000  # Places × the cost of each, for one field.
 _MOST_EXACT_LINES = 48
+_CELLS_PER_BAND = 12
 _RISING = ("sigmoid", "tanh", "softmax", "linear")
 _SMOOTH = {"sigmoid", "tanh", "sine", "linear"}
 
@@ -128,14 +129,16 @@ def evaluate_on_plane(
     exact: bool = True,
 ) -> Field:
     """One pass serves the output and every neuron. Step neurons get their `exact` cells."""
-    mesh: Grid | ConvexCells = grid_of(shape)
+    # Values jump between two bands. On a fine grid, the lines along the jumps stay in that gap.
+    columns, rows = (_CELLS_PER_BAND * len(found) + 1 for found in plane.categories)
+    mesh: Grid | ConvexCells = grid_of((max(shape[0], rows), max(shape[1], columns)))
 
     def true_sums(unit_places: Array) -> Array:
         return network.first_sums(plane.lift(stretched(unit_places, plane.limits)))
 
     first_sums: Callable[[Array], Array] = true_sums
     steepest = math.inf  # How far a first-layer sum changes across the plane.
-    if network.input_map.is_affine:
+    if network.input_map.is_affine and not plane.has_bands:
         # Three corners fix the first layer's sums, however many features there are.
         origin, *others = true_sums(np.array([(0, 0), (1, 0), (0, 1)]))
         slopes = np.array(others) - origin

@@ -8,15 +8,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlpviz.base.arrays import Array
-from mlpviz.base.errors import MlpvizError, option
+from mlpviz.base.errors import MlpvizError, option, unknown
+from mlpviz.data.coding import Categories, code_of, typical
 from mlpviz.data.columns import deviations
 from mlpviz.data.dataset import Dataset
-from mlpviz.data.outliers import bulk
+from mlpviz.data.outliers import bulk, far_rows
 from mlpviz.data.points import Points
 
 Limits = tuple[float, float, float, float]  # left, right, bottom, top
 _FITTED_ROWS = 5_000
 _MARGIN = 0.06
+_MOST_NAMED = 3
+_LONGEST_FORMULA = 44  # In letters.
+BAND = 0.4  # How far a category's band reaches on each side of its place.
 _DIGITS = 9  # In standardised units, anything finer is rounding error.
 
 
@@ -27,6 +31,8 @@ class Plane:
     The place (u, v) stands for the input `origin + u * basis[0] + v * basis[1]`, and a point x is
     drawn at `(x - origin) @ reader`. `description` is empty when the plane is the whole input
     space. With a single feature, v stands for nothing and points use it for targets.
+
+    An axis with `categories` has a band for each, and every place in a band is that category.
     """
 
     origin: Array  # (features,)
@@ -35,8 +41,16 @@ class Plane:
     limits: Limits
     labels: tuple[str, str]
     description: str = ""
+    categories: tuple[Categories, Categories] = ((), ())
+
+    @property
+    def has_bands(self) -> bool:
+        return any(self.categories)
 
     def lift(self, places: Array) -> Array:
+        if self.has_bands:
+            counts = np.array([len(found) for found in self.categories])
+            places = np.where(counts, np.clip(places.round(), 0, counts - 1), places)
         return np.asarray(self.origin + places @ self.basis)
 
     def project(self, X: Array) -> Array:
@@ -53,6 +67,8 @@ class Plane:
 
     def widened(self, aspect: float) -> Plane:
         """Show more on two sides, so that both axes have one scale in a panel of this shape."""
+        if self.has_bands:
+            return self
         left, right, bottom, top = self.limits
         half_width = max(right - left, (top - bottom) * aspect) / 2
         half_height = half_width / aspect
@@ -67,14 +83,27 @@ def plane_named(data: Dataset, choice: tuple[str, ...]) -> Plane:
     if len(choice) == 1 and choice[0].lower() in ("pca", "lda"):
         if data.X.shape[1] < 2:
             raise MlpvizError(f"One feature has no plane to choose. Drop {option('plane')}.")
+        if len(numeric_columns(data)) < 2:
+            raise MlpvizError(
+                f"{option('plane', choice)} mixes features of numbers, and this data has fewer "
+                "than two. Name two columns."
+            )
         return pca_plane(data) if choice[0].lower() == "pca" else lda_plane(data)
-    shown, held = [], {}
+    shown, held = [], dict[int, float]()
     for part in choice:
-        name, equals, value = part.rpartition("=")
+        # A category may hold an equals sign too, as in income=<=50K.
+        name, equals, value = part.partition("=")
+        if name.strip().casefold() not in map(str.casefold, data.feature_names):
+            name, equals, value = part.rpartition("=")
         if not equals or part in data.feature_names:
             shown.append(data.feature_index(part))
             continue
         column = data.feature_index(name)
+        if categories := data.categories[column]:
+            if (code := code_of(value, categories)) is None:
+                raise unknown(f"category of {name}", value, categories)
+            held[column] = code
+            continue
         try:
             held[column] = float(np.asarray_chkfinite(float(value)))
         except ValueError:
@@ -92,32 +121,91 @@ def input_plane(data: Dataset) -> Plane:
     if data.X.shape[1] == 2:
         return column_plane(data, 0, 1)
     X, y = data.all_rows()
-    across = padded(X[~data.far_rows(X, y), 0])
+    across = _axis_limits(X[~data.far_rows(X, y), 0], data.categories[0])
     up = padded(bulk(y)) if data.is_regression else (-0.6, len(data.classes) - 0.4)
     reader = np.array([[1.0, 0.0]])
     labels = (data.feature_names[0], data.label_name)
-    return Plane(np.zeros(1), reader.T, reader, (*across, *up), labels)
+    return Plane(
+        np.zeros(1), reader.T, reader, (*across, *up), labels, "", (data.categories[0], ())
+    )
+
+
+def data_plane(data: Dataset) -> Plane:
+    """The plane that shows the classes best, where there is no model to agree with."""
+    if data.X.shape[1] <= 2:
+        return input_plane(data)
+    numeric = numeric_columns(data)
+    if len(numeric) >= 2:
+        return lda_plane(data)
+    first, second, *_ = dict.fromkeys([*numeric, 0, 1])
+    return column_plane(data, first, second)
+
+
+def numeric_columns(data: Dataset) -> list[int]:
+    return [column for column, found in enumerate(data.categories) if not found]
 
 
 def column_plane(
     data: Dataset, first: int, second: int, held: Mapping[int, float] | None = None
 ) -> Plane:
-    names, held = data.feature_names, held or {}
-    others = [column for column in range(len(names)) if column not in (first, second)]
+    names, held, shown = data.feature_names, held or {}, [first, second]
+    others = [column for column in range(len(names)) if column not in shown]
     origin = np.zeros(len(names))
-    origin[others] = np.median(data.X[:, others], axis=0)
+    origin[others] = _typical(data, others, held)
     origin[list(held)] = list(held.values())
-    basis = np.eye(len(names))[[first, second]]
-    fixed = [f"{names[column]} at {value:g}" for column, value in held.items()]
-    if len(others) == 1 and not held:
-        fixed = [f"{names[others[0]]} at its median"]
-    elif len(others) > len(held):
-        fixed.append("the other features at their medians")
-    description = f"a slice with {' and '.join(fixed)}" if fixed else ""
-    places = np.concatenate([part.X[:, [first, second]] for part in data.parts])
+    fixed = _held_phrases(data, origin, list(held), [c for c in others if c not in held])
+    places = np.concatenate([part.X[:, shown] for part in data.parts])
     y = np.concatenate([part.y for part in data.parts])
-    limits = _limits(places[~data.far_rows(places, y)])
-    return Plane(origin, basis, basis.T, limits, (names[first], names[second]), description)
+    categories = data.categories[first], data.categories[second]
+    if not data.image_shape:
+        measured = places[:, [not found for found in categories]]
+        places = places[~far_rows(measured, None if data.is_regression else y)]
+    limits = (
+        *_axis_limits(places[:, 0], categories[0]),
+        *_axis_limits(places[:, 1], categories[1]),
+    )
+    basis, description = np.eye(len(names))[shown], fixed and f"a slice with {fixed}"
+    labels = names[first], names[second]
+    return Plane(origin, basis, basis.T, limits, labels, description, categories)
+
+
+def axis_categories(data: Dataset, basis: Array) -> tuple[Categories, Categories]:
+    """The categories along each of a plane's axes."""
+    across, up = (data.categories[np.abs(row).argmax()] if row.any() else () for row in basis)
+    return across, up
+
+
+def _typical(data: Dataset, columns: list[int], held: Mapping[int, float]) -> Array:
+    """Among the rows of the held categories, so that the values go together."""
+    X, matches = data.coded_rows().X, np.ones(len(data), dtype=bool)
+    for column in filter(data.categories.__getitem__, held):
+        matches &= data.X[:, column] == held[column]
+    picked = (X[matches if matches.any() else slice(None), column] for column in columns)
+    pairs = zip(picked, columns, strict=True)
+    return np.array([typical(values[~np.isnan(values)], data.categories[c]) for values, c in pairs])
+
+
+def _held_phrases(data: Dataset, origin: Array, chosen: list[int], others: list[int]) -> str:
+    """As in "sex at female and the other features at their medians"."""
+
+    def phrase(column: int) -> str:
+        categories, value = data.categories[column], origin[column]
+        where = categories[int(value)] if categories else f"{value:g}"
+        return f"{data.feature_names[column]} at {where}"
+
+    coded = [column for column in others if data.categories[column]]
+    named = coded if len(coded) <= _MOST_NAMED else []
+    rest, phrases = [c for c in others if c not in named], list(map(phrase, chosen + named))
+    if len(rest) == 1 and not chosen:
+        phrases.append(f"{data.feature_names[rest[0]]} at its median")
+    elif rest:
+        kinds = {"commonest values" if data.categories[c] else "medians" for c in rest}
+        phrases.append(f"the other features at their {' or '.join(sorted(kinds, reverse=True))}")
+    return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
+
+
+def _axis_limits(values: Array, categories: Categories) -> tuple[float, float]:
+    return (-0.5, len(categories) - 0.5) if categories else padded(values)
 
 
 def pca_plane(data: Dataset) -> Plane:
@@ -183,10 +271,10 @@ def _signed(directions: Array) -> Array:
 
 
 def _fitted_rows(data: Dataset) -> tuple[Array, Array]:
-    """A sample of the training rows, without those whose far values would steer the fit."""
+    """The numbers in a sample of the training rows, without far values, which would steer a fit."""
     points = Points.sample(data, _FITTED_ROWS)
     kept = ~points.is_test & ~data.far_rows(points.X, points.y)
-    return points.X[kept], points.y[kept]
+    return points.X[kept].take(numeric_columns(data), axis=1), points.y[kept]
 
 
 def _standardised(data: Dataset) -> tuple[Array, Array, Array]:
@@ -196,19 +284,46 @@ def _standardised(data: Dataset) -> tuple[Array, Array, Array]:
 
 
 def _through_mean(data: Dataset, directions: Array, scale: Array, method: str) -> Plane:
-    """Each place stands for the typical row that is drawn there (a least-squares fit)."""
+    """Each place stands for the typical row that is drawn there (a least-squares fit).
+
+    No row lies between two categories, so those are held at the commonest.
+    """
     X, _ = _fitted_rows(data)
-    origin, reader = X.mean(axis=0), directions / scale[:, None]
-    places = (X - origin) @ reader
+    mean, own_reader = X.mean(axis=0), directions / scale[:, None]
+    places = (X - mean) @ own_reader
     fit = np.linalg.pinv(places, rtol=10**-_DIGITS)
     # Along an axis on which the rows do not spread, no row is typical: go straight along it.
     unfitted = np.eye(2) - fit @ places
-    basis = fit @ (X - origin) + unfitted @ np.linalg.pinv(directions) * scale
-    description = f"a flat slice through {len(origin):,} features ({method})"
+    own_basis = fit @ (X - mean) + unfitted @ np.linalg.pinv(directions) * scale
+
+    numeric, count = numeric_columns(data), data.X.shape[1]
+    coded = [column for column in range(count) if data.categories[column]]
+    origin, basis, reader = np.zeros(count), np.zeros((2, count)), np.zeros((count, 2))
+    origin[numeric], origin[coded] = mean, _typical(data, coded, {})
+    basis[:, numeric], reader[numeric] = own_basis, own_reader
+    description = f"a flat slice through {len(numeric):,} features ({method})"
+    if coded:
+        description += f", with {_held_phrases(data, origin, [], coded)}"
     X, y = data.all_rows()
-    limits = _limits((X @ reader - origin @ reader)[~data.far_rows(X, y)].round(_DIGITS))
-    return Plane(origin, basis, reader, limits, (f"{method} 1", f"{method} 2"), description)
+    places = (X @ reader - origin @ reader)[~data.far_rows(X, y)].round(_DIGITS)
+    across, up = (f"{method} {n + 1}: {_formula(directions[:, n], data)}" for n in range(2))
+    limits = (*padded(places[:, 0]), *padded(places[:, 1]))
+    return Plane(origin, basis, reader, limits, (across, up), description)
 
 
-def _limits(places: Array) -> Limits:
-    return (*padded(places[:, 0]), *padded(places[:, 1]))
+def _formula(direction: Array, data: Dataset) -> str:
+    """An axis as a sum of standardised features, the heaviest first."""
+    if data.image_shape:
+        return f"a weighted sum of {len(direction):,} pixels"
+    weights = (direction / np.abs(direction).max()).round(1)
+    order = [n for n in np.argsort(-np.abs(direction), kind="stable") if weights[n]]
+    numeric, terms = numeric_columns(data), []
+    for index in order[:_MOST_NAMED]:
+        size = "" if abs(weights[index]) == 1 else f"{abs(weights[index]):g} "
+        terms.append(
+            f"{'+' if weights[index] > 0 else '−'} {size}{data.feature_names[numeric[index]]}"
+        )
+    while len(terms) > 1 and len(" ".join(terms)) > _LONGEST_FORMULA:
+        terms.pop()
+    more = f" + {len(order) - len(terms):,} more" if len(order) > len(terms) else ""
+    return " ".join(terms).removeprefix("+ ") + more

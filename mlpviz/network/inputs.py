@@ -1,14 +1,16 @@
-"""What happens to a point before the first layer: derived features, then scaling."""
+"""What happens to a point before the first layer: derived inputs or categories, then scaling."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option, unknown
+from mlpviz.data.coding import Coding
 from mlpviz.data.columns import deviations
 
+_CATEGORY_SCALE = 0.5  # The deviation of an even split.
 # A fixed list: a term is looked up, never evaluated as code.
 TERMS: dict[str, Callable[[Array, Array], Array]] = {
     "x1": lambda x1, x2: x1,
@@ -25,36 +27,57 @@ TERMS: dict[str, Callable[[Array, Array], Array]] = {
 
 @dataclass(frozen=True, eq=False)
 class InputMap:
-    """The map x -> (terms(x) - center) / scale. With no terms, features are taken as they are."""
+    """The map x -> (terms(x) - center) / scale. With no terms, features are taken as they are.
+
+    With a `coding`, categories become inputs of 0 or 1 first.
+    """
 
     center: Array
     scale: Array
     terms: tuple[str, ...] = ()
+    coding: Coding | None = None
 
     def __post_init__(self) -> None:
         for term in self.terms:
             if term not in TERMS:
                 raise unknown("input", term, TERMS)
+        if self.terms and self.has_categories:
+            raise MlpvizError(f"{option('inputs')} derives its terms from numbers, not categories.")
+        if self.coding and not self.terms and len(self.coding.inputs) != len(self.center):
+            raise MlpvizError("The features do not match the inputs of the first layer.")
         if not (np.isfinite([self.center, self.scale]).all() and self.scale.all()):
             raise MlpvizError("The input scaling holds a zero scale or a value that is not finite.")
 
     @classmethod
-    def identity(cls, features: int, terms: Sequence[str] = ()) -> "InputMap":
-        width = len(terms) or features
-        return cls(np.zeros(width), np.ones(width), tuple(terms))
+    def identity(
+        cls, features: int, terms: Sequence[str] = (), coding: Coding | None = None
+    ) -> "InputMap":
+        width = len(terms) or (len(coding.inputs) if coding else features)
+        return cls(np.zeros(width), np.ones(width), tuple(terms), coding)
 
     @classmethod
-    def standardising(
-        cls, X: Array, terms: Sequence[str] = (), together: bool = False
-    ) -> "InputMap":
+    def standardising(cls, X: Array) -> "InputMap":
+        return cls.identity(X.shape[1]).standardised(X)
+
+    def standardised(self, X: Array, together: bool = False) -> "InputMap":
         """Mean 0 and deviation 1 on `X`. Pixels are scaled `together`, to keep their contrast."""
-        values = cls.identity(X.shape[1], terms).derive(X)
-        return cls(values.mean(axis=0), deviations(values, together), tuple(terms))
+        values = self.derive(X)
+        scale = deviations(values, together)
+        if self.coding and not self.terms:
+            # Standardised, a rare category would be a huge input, and easy to memorise.
+            scale[[bool(category) for _, category in self.coding.inputs]] = _CATEGORY_SCALE
+        return replace(self, center=values.mean(axis=0), scale=scale)
 
     @property
     def features(self) -> int:
         """How many numbers a point has before the map."""
-        return 2 if self.terms else len(self.center)
+        if self.terms:
+            return 2
+        return len(self.coding.names) if self.coding else len(self.center)
+
+    @property
+    def has_categories(self) -> bool:
+        return self.coding is not None and any(self.coding.categories)
 
     @property
     def is_affine(self) -> bool:
@@ -62,7 +85,7 @@ class InputMap:
 
     def derive(self, X: Array) -> Array:
         if not self.terms:
-            return X
+            return self.coding.expanded(X) if self.coding and self.has_categories else X
         if X.shape[1] != 2:
             raise MlpvizError(
                 f"{option('inputs')} derives its terms from two features, and the data has "

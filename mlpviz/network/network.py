@@ -18,6 +18,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option, unknown
 from mlpviz.base.files import PathLike, read_bytes, refuse_other_kind, require_suffix, write_text
 from mlpviz.base.settings import parsed
+from mlpviz.data.coding import Coding
 from mlpviz.data.columns import to_numpy
 from mlpviz.network import backprop
 from mlpviz.network.activations import Activation, activation, sigmoid, softmax
@@ -30,6 +31,7 @@ MOST_DOUBLES = 100_000  # With more parameters, long work is done in single prec
 _TRAINABLE_OUTPUTS = ("sigmoid", "softmax", "tanh", "linear")
 _MILD_SHIFT = 10  # In deviations. Folding a larger one into the bias would lose digits.
 _REQUIRED = ("weights", "biases", "activations")
+_OPTIONAL = ("inputs", "features")
 
 
 class Network:
@@ -85,7 +87,7 @@ class Network:
 
     def forward(self, X: Any) -> Pass:
         """Every layer's values for points in the user's units."""
-        return self.forward_from(0, self.first_sums(as_rows(X, self.features)))
+        return self.forward_from(0, self.first_sums(self._rows(X)))
 
     def first_sums(self, rows: Array) -> Array:
         return dense(self.input_map(rows), self.weights[0], self.biases[0])
@@ -113,7 +115,7 @@ class Network:
 
     def outputs(self, X: Any) -> Array:
         """`read_out` for any number of rows, in bounded memory."""
-        rows = as_rows(X, self.features)
+        rows = self._rows(X)
         block = max(1024, _BLOCK_VALUES // max(self.sizes))
         blocks = [rows[start : start + block] for start in range(0, max(len(rows), 1), block)]
         if len(blocks) == 1 or not self._gains_from_folding():
@@ -140,7 +142,7 @@ class Network:
         `y` holds class indices, as `data.y` does, or a regression's values. The loss is
         cross-entropy for classes and squared error for a regression, unless given.
         """
-        inputs = self.input_map(as_rows(X, self.features))
+        inputs = self.input_map(self._rows(X))
         targets, activations = self._targets(y, len(inputs)), self.trained_activations()
         result = backprop.forward(self.weights, self.biases, activations, inputs)
         chosen = loss_named(parsed("loss", loss), is_regression=not self.class_count)
@@ -176,7 +178,7 @@ class Network:
             [first, *self.weights[1:]],
             [self.biases[0] - self.input_map.center @ first, *self.biases[1:]],
             self.activations,
-            InputMap.identity(self.features, self.input_map.terms),
+            InputMap.identity(self.features, self.input_map.terms, self.input_map.coding),
         )
 
     def save(self, path: PathLike) -> None:
@@ -188,6 +190,7 @@ class Network:
             "biases": [bias.tolist() for bias in plain.biases],
             "activations": list(plain.activations),
             "inputs": list(plain.input_map.terms),
+            "features": plain.input_map.coding and plain.input_map.coding.to_fields(),
         }
         lines = [f'  "{key}": {json.dumps(value)}' for key, value in fields.items() if value]
         write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
@@ -208,6 +211,10 @@ class Network:
         parameters = words.count(self.parameter_count, "parameter")
         return f"<Network {shape}: {', '.join(self.activations)}; {parameters}>"
 
+    def _rows(self, X: Any) -> Array:
+        coding = self.input_map.coding
+        return as_rows(coding.numbers(X) if coding else X, self.features)
+
     def _targets(self, y: Any, rows: int) -> Array:
         targets = to_numpy(y).reshape(-1)
         if len(targets) != rows or not rows:
@@ -223,7 +230,8 @@ class Network:
     def _gains_from_folding(self) -> bool:
         """Scaling wide rows costs more than the first layer, into which it can be folded."""
         is_mild = np.abs(self.input_map.center / self.input_map.scale).max() < _MILD_SHIFT
-        return self.features > self.sizes[1] and is_mild and not self.input_map.terms
+        is_plain = not self.input_map.terms and not self.input_map.has_categories
+        return self.features > self.sizes[1] and is_mild and is_plain
 
     def _check_layers(self) -> None:
         check_size(self.sizes)
@@ -334,8 +342,8 @@ def check_weights_path(path: PathLike) -> None:
 
 def _from_fields(fields: object) -> Network:
     if isinstance(fields, dict):
-        for key in fields.keys() - {*_REQUIRED, "inputs"}:
-            raise unknown("key", key, [*_REQUIRED, "inputs"])
+        for key in fields.keys() - {*_REQUIRED, *_OPTIONAL}:
+            raise unknown("key", key, [*_REQUIRED, *_OPTIONAL])
     if not (
         isinstance(fields, dict)
         and fields.keys() >= set(_REQUIRED)
@@ -343,5 +351,6 @@ def _from_fields(fields: object) -> Network:
     ):
         raise MlpvizError('Expected an object with the lists "weights", "biases", "activations".')
     terms = [str(term) for term in fields.get("inputs", ())]
-    input_map = InputMap.identity(2, terms) if terms else None
+    coding = Coding.from_fields(fields["features"]) if "features" in fields else None
+    input_map = InputMap.identity(2, terms, coding) if terms or coding else None
     return Network(fields["weights"], fields["biases"], fields["activations"], input_map)

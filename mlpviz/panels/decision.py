@@ -51,7 +51,12 @@ class Decision(BasePanel):
     def _has_lines(self, view: View) -> bool:
         hidden = view.final.hidden
         is_few = bool(hidden) and hidden[0] <= _MOST_LINES and view.final.activations[0] != "sine"
-        return is_few and self.option("lines", view) and not view.is_curve
+        return (
+            is_few
+            and self.option("lines", view)
+            and not view.is_curve
+            and not view.slice.plane.has_bands
+        )
 
 
 class _NumberedLines:

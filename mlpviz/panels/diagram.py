@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,10 +15,10 @@ from matplotlib.lines import Line2D
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.geometry.contours import NO_LINE, joined
+from mlpviz.geometry.contours import NO_LINE, Grid, joined
 from mlpviz.network.network import Network
 from mlpviz.panels.base import BasePanel, Update, combined
-from mlpviz.panels.parts.axes import limited_axes
+from mlpviz.panels.parts.axes import cover_between_bands, limited_axes
 from mlpviz.panels.parts.firing import firing_pixels, tint
 from mlpviz.panels.parts.shading import OutputColors
 from mlpviz.panels.view import SUBSCRIPTS, Frame, View, display_name
@@ -26,6 +26,7 @@ from mlpviz.style import color
 from mlpviz.style.color import Color
 from mlpviz.style.look import SMALLEST_TEXT, Look
 from mlpviz.style.slot import BADGES, LINES, POINTS, UNDERLINE, Box, Slot, reword
+from mlpviz.style.text import one_line
 
 _MOST_NODES = 12
 _PRETTY = str.maketrans({"1": "₁", "2": "₂", "*": ""})
@@ -179,6 +180,8 @@ def _mount_maps(ax: Axes, slot: Slot, view: View, wiring: _Wiring) -> Update:
         for layer, column in enumerate(wiring.columns[1:])
         for unit, (x, y) in zip(column.units, column.centres, strict=True)
     }  # fmt: skip
+    for image in images.values():
+        cover_between_bands(ax, view, image.get_extent())
     output_colors = OutputColors(view)
 
     def update(frame: Frame) -> None:
@@ -191,7 +194,7 @@ def _mount_maps(ax: Axes, slot: Slot, view: View, wiring: _Wiring) -> Update:
             else:
                 ramp = color.ramp(theme.background, view.swatches[unit].tint)
                 pixels = ramp[color.level(field.outputs[:, unit])]
-            image.set_data(color.unpacked(pixels.reshape(shape)))
+            image.set_data(color.unpacked(pixels.reshape(cast(Grid, field.mesh).shape)))
 
     return update
 
@@ -254,6 +257,8 @@ def _wire(view: View, box: Box, look: Look, edge_labels: str | None, node_maps: 
     ]
     names = _names(view, network, units)
     room = min(box.width / 5, 7 * look.small)
+    if network.input_map.has_categories:
+        room = min(box.width / 3, 14 * look.small)
     for side in (0, -1):
         names[side] = [look.elided(name, room, look.small) for name in names[side]]
     left, right = (max(look.width(n, look.small) for n in names[side]) for side in (0, -1))
@@ -299,6 +304,8 @@ def _label_places(edges: Array, radius: float, size: tuple[float, float], avoid:
 def _names(view: View, network: Network, units: list[list[int]]) -> list[list[str]]:
     terms = [term.replace("^2", "²").translate(_PRETTY) for term in network.input_map.terms]
     inputs = terms or [display_name(name) for name in view.data.feature_names]
+    if (coding := network.input_map.coding) and not terms:
+        inputs = [one_line(f"{name} = {value}" if value else name) for name, value in coding.inputs]
     if view.data.image_shape:
         inputs = [f"x{index + 1}".translate(SUBSCRIPTS) for index in range(len(inputs))]
     names = view.class_names

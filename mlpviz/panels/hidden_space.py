@@ -81,7 +81,7 @@ class HiddenSpace(BasePanel):
         ax = _axes(slot, view, layer, space)
         has_weights = view.final.network is not None
         updates = [_mount_points(ax, slot, view, layer, space)]
-        if has_weights and not view.plane.description and not view.final.has_steps:
+        if has_weights and view.has_grid:
             updates.append(_mount_grid(ax, slot, view, layer, space))
         if space.units == 3:
             _draw_cube(ax, slot, view, layer, space)

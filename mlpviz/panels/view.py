@@ -12,11 +12,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from mlpviz.base.arrays import Array
-from mlpviz.base.errors import MlpvizError, listing, option, unknown
+from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.base.settings import PictureSettings
 from mlpviz.data.outliers import bulk
 from mlpviz.geometry.fields import Field
-from mlpviz.geometry.planes import Plane, padded
+from mlpviz.geometry.planes import Plane, data_plane, padded
 from mlpviz.network.backprop import Pass
 from mlpviz.network.network import Network, check_names, decide, undecided
 from mlpviz.run.diagnosis import NeuronIndex, NeuronStatus, neuron_statuses, training_rows
@@ -53,7 +53,9 @@ class View:
         self.points = self.final.points(self.data)
         self.theme = THEMES[picture.theme]
         self.swatches = self.theme.swatches(len(self.data.classes), picture.colors)
-        self.class_names = _class_names(self.data.class_names, picture.class_names)
+        self.class_names = list(
+            map(one_line, self.data.with_class_names(picture.class_names).class_names)
+        )
         self.aspect = 1.0
         self._like = None if self.final.fixed_plane else like
         self._cache: dict[Hashable, Any] = {}
@@ -92,8 +94,8 @@ class View:
     @property
     def slice(self) -> Slice:
         def choose() -> Slice:
-            if not self.has_network and self.data.X.shape[1] > 2:
-                return choose_slice(self.run, self.points, self.picture.plane or ("lda",))
+            if not self.has_network and not self.picture.plane:
+                return Slice(data_plane(self.data), 1.0)
             if self._like is None:
                 return choose_slice(self.run, self.points, self.picture.plane)
             plane = self._like.slice.plane
@@ -154,16 +156,28 @@ class View:
         return all(name.lstrip("-").isdigit() for name in self.class_names)
 
     @property
+    def has_grid(self) -> bool:
+        """Whether a square grid over all of input space would stay in one piece in a layer."""
+        return not (self.plane.description or self.plane.has_bands or self.final.has_steps)
+
+    @property
     def is_curve(self) -> bool:
         return self.data.is_regression and self.data.X.shape[1] == 1
 
     @property
     def places(self) -> Array:
-        """Where each point is drawn. One feature leaves the height to the target, or its class."""
+        """Where each point is drawn. It is NaN where a filled value would pass for a measured one.
+
+        One feature leaves the height to the target, or its class.
+        """
         places = self.plane.project(self.points.X)
         if self.data.X.shape[1] == 1:
             scatter = np.random.default_rng(0).uniform(-0.3, 0.3, len(places))
             places[:, 1] = self.points.y + (0 if self.data.is_regression else scatter)
+        bands = [axis for axis, found in enumerate(self.plane.categories) if found]
+        if len(bands) == 1:  # The model is the same all across a band.
+            places[:, bands[0]] += np.random.default_rng(1).uniform(-0.3, 0.3, len(places))
+        places[self.points.filled_in(self.plane.reader)] = np.nan
         return places
 
     @cached_property
@@ -212,19 +226,6 @@ def _without(run: Run, neurons: tuple[str, ...]) -> Run:
         layer, unit = map(int, neuron.split("."))
         networks = [network.without(layer, unit) for network in networks]
     return Run(run.data, run.epochs, networks, None, run.settings, run.stopped)
-
-
-def _class_names(labels: list[str], asked: tuple[str, ...] | dict[str, str] | None) -> list[str]:
-    if isinstance(asked, dict):
-        for label in asked.keys() - labels:
-            raise unknown("class", label, labels)
-        asked = tuple(asked.get(label, label) for label in labels)
-    if asked and len(asked) != len(labels):
-        raise MlpvizError(
-            f"{option('class_names')} gives {len(asked)} names for {len(labels)} classes "
-            f"({listing(labels)}). Give one for each, in that order."
-        )
-    return [one_line(name) for name in asked or labels]
 
 
 class Frame:

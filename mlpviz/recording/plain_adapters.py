@@ -127,6 +127,6 @@ class NetworkAdapter:
         result = network.forward(X)
         layers = tuple(map(DenseLayer, network.weights, network.biases, network.activations))
         scaling = Affine(1 / inputs.scale, -inputs.center / inputs.scale)
-        chain = None if inputs.terms else Chain(scaling, layers)
+        chain = None if inputs.terms or inputs.has_categories else Chain(scaling, layers)
         hidden = list(map(HiddenLayer, result.sums[:-1], network.activations))
         return Observation(network.read_out(result), "softmax", chain, hidden)

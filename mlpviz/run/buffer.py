@@ -10,7 +10,7 @@ from mlpviz.base import limits
 from mlpviz.base.errors import MlpvizError
 from mlpviz.base.progress import progress
 from mlpviz.data.dataset import Dataset
-from mlpviz.run.metrics import Metrics
+from mlpviz.run.metrics import Metrics, scored_sample
 from mlpviz.run.run import Run
 from mlpviz.run.schedule import Schedule, cumulative_change, evenly, including
 from mlpviz.run.snapshot import Snapshot
@@ -31,6 +31,7 @@ class SnapshotBuffer:
 
     def __init__(self, data: Dataset, schedule: Schedule) -> None:
         self.data, self.schedule = data, schedule
+        self.scored = scored_sample(data)
         self.taken: list[TimedSnapshot] = []
         self.readings: dict[float, Mapping[str, float]] = {}
         self.next_due = -math.inf
@@ -60,10 +61,15 @@ class SnapshotBuffer:
         with progress("Measuring", len(kept), "snapshots", quiet) as show:
             for done, (epoch, snapshot, reading) in enumerate(kept, 1):
                 if epoch not in readings:
-                    readings[epoch] = reading or snapshot.measure(self.data, loss)
+                    readings[epoch] = reading or snapshot.measure(self.scored, loss)
                 show(done)
         epochs, snapshots, _ = zip(*kept, strict=True)
-        return Run(self.data, epochs, snapshots, Metrics.from_readings(readings), settings, stopped)
+        sample_rows = 0
+        if self.scored is not self.data and not kept[-1].reading:
+            readings[epochs[-1]] = snapshots[-1].measure(self.data, loss)
+            sample_rows = len(self.scored)
+        metrics = Metrics.from_readings(readings, sample_rows)
+        return Run(self.data, epochs, snapshots, metrics, settings, stopped)
 
     def _thinned(self, count: int) -> list[TimedSnapshot]:
         taken, schedule = self.taken, self.schedule

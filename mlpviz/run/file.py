@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from tokenize import TokenError
 from typing import Any, NamedTuple
@@ -15,9 +16,10 @@ from mlpviz.base import limits
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
 from mlpviz.base.files import PathLike, reading, refuse_other_kind, replacing, require_suffix
+from mlpviz.data.coding import CodedRows, Coding
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.points import MOST_DRAWN, Points
-from mlpviz.geometry.planes import Plane
+from mlpviz.geometry.planes import Plane, axis_categories
 from mlpviz.network.activations import activation
 from mlpviz.network.inputs import InputMap
 from mlpviz.network.network import Network, check_size
@@ -29,7 +31,7 @@ from mlpviz.run.file_checks import (
     encode_header,
     read_array,
 )
-from mlpviz.run.metrics import Metrics, metric_names
+from mlpviz.run.metrics import Estimate, Metrics, metric_names
 from mlpviz.run.snapshot import (
     NEURON_GRID,
     OUTPUT_GRID,
@@ -70,6 +72,7 @@ class RunParts(NamedTuple):
     metrics: Metrics
     settings: Mapping[str, Any]
     stopped: str
+    estimate: Estimate | None
 
 
 def check_run_path(path: PathLike) -> None:
@@ -88,16 +91,24 @@ def write_run_file(path: PathLike, run: RunParts) -> None:
             "feature_names": data.feature_names,
             "label_name": data.label_name,
             "classes": data.classes,
+            "class_names": data.class_names,
+            "categories": data.categories,
+            "has_gaps": bool(data.filled_rows()),
             "image_shape": data.image_shape,
             "equal_scale": data.equal_scale,
         },
         "activations": [snapshot.activations for snapshot in run.snapshots],
         "settings": run.settings,
         "stopped": run.stopped,
+        "estimate": run.estimate and run.estimate._asdict(),
+        "sample_rows": run.metrics.sample_rows,
     }
     arrays: dict[str, Any] = {"X": data.X, "y": data.y, "epochs": np.array(run.epochs, dtype=float)}
     if data.test:
         arrays |= {"test_X": data.test.X, "test_y": data.test.y}
+    for prefix, part in zip(("", "test_"), data.parts, strict=False):
+        if data.filled_rows():
+            arrays[f"{prefix}filled"] = np.isnan(part.coded_rows().X)
     arrays |= {f"metric_{n}": v for n, v in {"epochs": run.metrics.epochs, **run.metrics}.items()}
     networks = [snapshot.network for snapshot in run.snapshots if snapshot.network]
     sampled = [snapshot for snapshot in run.snapshots if isinstance(snapshot, SampledSnapshot)]
@@ -106,6 +117,15 @@ def write_run_file(path: PathLike, run: RunParts) -> None:
     arrays["header"] = np.frombuffer(encode_header(header | about), dtype=np.uint8)
     with replacing(path) as draft, draft.open("wb") as stream:
         np.savez(stream, **arrays)
+
+
+def holds_other_arrays(path: PathLike) -> bool:
+    """Whether it is a sound .npz that was never a run file. A damaged one counts as a run file."""
+    try:
+        with reading(path) as stream, zipfile.ZipFile(stream) as archive:
+            return not {"header.npy", "metric_epochs.npy"} & set(archive.namelist())
+    except _DAMAGE:
+        return False
 
 
 def _is_run_file(path: PathLike) -> bool:
@@ -147,7 +167,9 @@ def _pack_networks(networks: list[Network]) -> tuple[Header, dict[str, Array]]:
     for layer in range(len(networks[0].weights)):
         arrays[f"weights_{layer + 1}"] = np.array([network.weights[layer] for network in networks])
         arrays[f"biases_{layer + 1}"] = np.array([network.biases[layer] for network in networks])
-    return {"networks": {"sizes": networks[0].sizes, "inputs": networks[0].input_map.terms}}, arrays
+    terms, coding = networks[0].input_map.terms, networks[0].input_map.coding
+    about = {"sizes": networks[0].sizes, "inputs": terms}
+    return {"networks": about | {"features": coding.to_fields() if coding else []}}, arrays
 
 
 def _pack_sampled(snapshots: list[SampledSnapshot]) -> tuple[Header, dict[str, Array]]:
@@ -178,23 +200,31 @@ def _unpack(read: Reader) -> RunParts:
     if (np.diff(times) <= 0).any() or not np.isin(epochs, times).all():
         raise MlpvizError("its metrics do not cover its snapshots")
     series = {name: read(f"metric_{name}", times.shape) for name in metric_names(data)}
-    metrics = Metrics(times, series)
+    metrics = Metrics(times, series, header["sample_rows"])
+    estimate = header["estimate"] and Estimate(**header["estimate"])
     return RunParts(
-        data, epochs.tolist(), snapshots, metrics, header["settings"], header["stopped"]
+        data, epochs.tolist(), snapshots, metrics, header["settings"], header["stopped"], estimate
     )
 
 
 def _unpack_data(about: Header, read: Reader) -> Dataset:
     features, classes = len(about["feature_names"]), about["classes"]
     limits.CLASSES.check(len(classes))
+    categories = list(map(tuple, about["categories"]))
 
-    def part(prefix: str, rows: int) -> tuple[Array, Array]:
+    def part(prefix: str, rows: int) -> tuple[CodedRows, Array]:
         limits.ROWS.check(rows)
         limits.CELLS.check(rows * features)
         y = read(f"{prefix}y", (rows,), "i" if classes else "f")
         if classes and not 0 <= y.min() <= y.max() < len(classes):
             raise MlpvizError("a row has a class that the header does not list")
-        return read(f"{prefix}X", (rows, features)), np.array(classes)[y] if classes else y
+        X = read(f"{prefix}X", (rows, features))
+        for values, found in zip(X.T, categories, strict=True):
+            if found and not np.isin(values, range(len(found))).all():
+                raise MlpvizError("a row has a category that the header does not list")
+        if about["has_gaps"]:
+            X[read(f"{prefix}filled", X.shape, "b")] = np.nan
+        return CodedRows(X, categories), np.array(classes)[y] if classes else y
 
     return Dataset(
         *part("", about["rows"]),
@@ -206,11 +236,13 @@ def _unpack_data(about: Header, read: Reader) -> Dataset:
         name=about["name"],
         image_shape=about["image_shape"],
         equal_scale=about["equal_scale"],
-    )
+    ).with_class_names(about["class_names"])
 
 
 def _unpack_networks(header: Header, read: Reader) -> list[Network]:
     sizes, terms = header["networks"]["sizes"], tuple(header["networks"]["inputs"])
+    described = header["networks"]["features"]
+    coding = Coding.from_fields(described) if described else None
     count, layers = len(header["activations"]), range(1, len(sizes))
     limits.STORED_VALUES.check(count * check_size(sizes))
     center, scale = read("input_center", (count, sizes[0])), read("input_scale", (count, sizes[0]))
@@ -221,7 +253,7 @@ def _unpack_networks(header: Header, read: Reader) -> list[Network]:
             [stack[i] for stack in weights],
             [stack[i] for stack in biases],
             activations,
-            InputMap(center[i], scale[i], terms),
+            InputMap(center[i], scale[i], terms, coding),
         )
         for i, activations in enumerate(header["activations"])
     ]
@@ -239,6 +271,7 @@ def _unpack_sampled(header: Header, read: Reader, data: Dataset) -> list[Sampled
         (across, up),
         about["plane"],
     )
+    plane = replace(plane, categories=axis_categories(data, plane.basis))
     rows = read("point_rows", (range(1, MOST_DRAWN + 1),), "i")
     if left >= right or bottom >= top or rows[0] < 0 or (np.diff(rows) <= 0).any():
         raise MlpvizError("its sampling sites are out of order")

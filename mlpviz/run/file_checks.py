@@ -16,7 +16,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
 
 FORMAT = "mlpviz-run"
-RUN_FILE_VERSION = 1
+RUN_FILE_VERSION = 2
 # Why a run ended before its last epoch. A run that went the distance has "".
 STOPS = ("", "solved", "stopped", "interrupted", "diverged")
 
@@ -43,6 +43,11 @@ def _list_of(test: Test, least: int = 0, most: float = np.inf) -> Test:
     )
 
 
+def _is_estimate(value: Any) -> bool:
+    form = {"score": float, "rows": int, "beats_guessing": bool}
+    return type(value) is dict and {key: type(part) for key, part in value.items()} == form
+
+
 _TEXT = _is(str)
 _COMMON: Header = {
     "data": {
@@ -52,15 +57,20 @@ _COMMON: Header = {
         "feature_names": _list_of(_TEXT, 1),
         "label_name": _TEXT,
         "classes": _list_of(_is(str, int, float, bool)),
+        "class_names": _list_of(_TEXT),
+        "categories": _list_of(_list_of(_TEXT), 1),
+        "has_gaps": _is(bool),
         "image_shape": lambda value: value is None or _list_of(_whole(1), 2, 2)(value),
         "equal_scale": _is(bool),
     },
     "activations": _list_of(_list_of(_TEXT), 1),
     "settings": _is(dict),
     "stopped": lambda value: value in STOPS,
+    "estimate": lambda value: value is None or _is_estimate(value),
+    "sample_rows": _whole(0),
 }
 _KINDS: Header = {
-    "networks": {"sizes": _list_of(_whole(1), 2), "inputs": _list_of(_TEXT)},
+    "networks": {"sizes": _list_of(_whole(1), 2), "inputs": _list_of(_TEXT), "features": _is(list)},
     "sampled": {"hidden": _list_of(_whole(1)), "labels": _list_of(_TEXT, 2, 2), "plane": _TEXT},
 }
 
@@ -78,9 +88,21 @@ def decode_header(content: bytes) -> Header:
     _check(header, {"version": _whole(1)})
     if header["version"] > RUN_FILE_VERSION:
         raise NewerFile(header["version"])
+    if header["version"] == 1:
+        _upgrade_from_version_1(header)
     kind = "sampled" if "sampled" in header else "networks"
     _check(header, _COMMON | {kind: _KINDS[kind]})
     return header
+
+
+def _upgrade_from_version_1(header: Header) -> None:
+    """Version 1 had no categories, gaps, class names, estimate or sampled scores."""
+    _check(header, {"data": {"feature_names": _list_of(_TEXT, 1)}})
+    categories: list[list[str]] = [[] for _ in header["data"]["feature_names"]]
+    header["data"] |= {"class_names": [], "categories": categories, "has_gaps": False}
+    if isinstance(header.get("networks"), dict):
+        header["networks"]["features"] = []
+    header |= {"estimate": None, "sample_rows": 0}
 
 
 def _check(fields: Header, form: Header, within: str = "") -> None:

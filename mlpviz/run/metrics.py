@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.data.columns import deviations
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.losses import LARGEST_ERROR, SquaredError, loss_named
 from mlpviz.network.network import decide
+
+_SAMPLED_FROM, _SAMPLE_ROWS = 50_000, 20_000
 
 
 class Metrics(Mapping[str, Array]):
@@ -18,17 +22,24 @@ class Metrics(Mapping[str, Array]):
 
     Classification has `loss` and `accuracy`, regression has `loss` and `r2`, and with test rows
     each has a twin such as `test_loss`. The loss leaves out any penalty on the weights.
+    If `sample_rows` is not 0, all readings but the last are of a fixed sample of that size.
     """
 
-    def __init__(self, epochs: Sequence[float] | Array, series: Mapping[str, Array]) -> None:
+    def __init__(
+        self, epochs: Sequence[float] | Array, series: Mapping[str, Array], sample_rows: int = 0
+    ) -> None:
+        self.sample_rows = sample_rows
         self.epochs = np.asarray(epochs, dtype=np.float64)
         self._series = dict(series)
 
     @classmethod
-    def from_readings(cls, readings: Mapping[float, Mapping[str, float]]) -> Metrics:
+    def from_readings(
+        cls, readings: Mapping[float, Mapping[str, float]], sample_rows: int = 0
+    ) -> Metrics:
         epochs = sorted(readings)
         names = readings[epochs[0]]
-        return cls(epochs, {name: np.array([readings[e][name] for e in epochs]) for name in names})
+        series = {name: np.array([readings[e][name] for e in epochs]) for name in names}
+        return cls(epochs, series, sample_rows)
 
     def at(self, epoch: float) -> dict[str, float]:
         """The reading at an epoch, or the last one before it."""
@@ -46,6 +57,32 @@ class Metrics(Mapping[str, Array]):
 
     def __repr__(self) -> str:
         return f"<Metrics {', '.join(self)} at {len(self.epochs):,} epochs>"
+
+
+class Estimate(NamedTuple):
+    """The accuracy or R² to expect on new rows, from cross-validation on some training rows."""
+
+    score: float
+    rows: int
+    beats_guessing: bool
+
+    def text(self, data: Dataset) -> str:
+        score = (
+            f"R² {self.score:z.2f}"
+            if data.is_regression
+            else f"accuracy {words.percent(self.score)}"
+        )
+        sample = f" on {self.rows:,} rows" if self.rows < len(data) else ""
+        return f"held-out {score} (cross-validated{sample})"
+
+
+def scored_sample(data: Dataset) -> Dataset:
+    """The rows on which a run is followed: all of them, unless they are very many."""
+    if len(data) <= _SAMPLED_FROM:
+        return data
+    sample, *held = (part.sample(_SAMPLE_ROWS) for part in data.parts)
+    sample.test = held[0] if held else None
+    return sample
 
 
 def metric_names(data: Dataset) -> list[str]:

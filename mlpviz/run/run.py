@@ -11,23 +11,25 @@ import numpy as np
 
 import mlpviz
 from mlpviz.base import limits, words
-from mlpviz.base.errors import MlpvizError, option
+from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.base.files import PathLike
 from mlpviz.base.settings import parsed
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network
 from mlpviz.run.file import RunParts, reading_run_file, write_run_file
-from mlpviz.run.metrics import Metrics
+from mlpviz.run.metrics import Estimate, Metrics
 from mlpviz.run.schedule import SLACK, Schedule, cumulative_change, evenly
 from mlpviz.run.snapshot import Snapshot, WeightSnapshot
 from mlpviz.run.verdict import LEARNED, Verdict, judge
+
+_WIDE_GAP = 0.08
 
 
 class Run:
     """The record of one training. `networks[i]` is the model as it stood after `epochs[i]`.
 
     `snapshots` holds the same states behind one interface, with or without weights. Metrics are
-    measured if none are given, which only weights allow.
+    measured if none are given, which only weights allow. `estimate` is of the last snapshot.
     """
 
     def __init__(
@@ -38,6 +40,7 @@ class Run:
         metrics: Metrics | None = None,
         settings: Mapping[str, Any] | None = None,
         stopped: str = "",
+        estimate: Estimate | None = None,
     ) -> None:
         if not 0 < len(epochs) == len(networks):
             raise MlpvizError("A run needs at least one snapshot, and one epoch for each.")
@@ -53,7 +56,7 @@ class Run:
         self.epochs: list[float] = [int(e) if e == int(e) else float(e) for e in epochs]
         self.networks = [snapshot.network or snapshot for snapshot in self.snapshots]
         self.settings = dict(settings or {})
-        self.stopped = stopped
+        self.stopped, self.estimate = stopped, estimate
         self.metrics = metrics or Metrics.from_readings(
             {
                 epoch: snapshot.measure(data, self.settings.get("loss"))
@@ -75,13 +78,33 @@ class Run:
     def has_failed(self) -> bool:
         return self.verdict is not None and self.verdict.kind != LEARNED
 
+    @property
+    def flatters(self) -> bool:
+        """Whether the training score is well above what to expect on new rows."""
+        if self.estimate is None or self.verdict is None:
+            return False
+        return (
+            not self.estimate.beats_guessing or self.verdict.score - self.estimate.score > _WIDE_GAP
+        )
+
+    @property
+    def memorises(self) -> bool:
+        """Whether it learned its training rows, and does no better than guessing on others."""
+        return bool(self.estimate and not self.estimate.beats_guessing and not self.has_failed)
+
+    def scores_text(self, position: int = -1) -> str:
+        """A snapshot's accuracy and, for the last, what to expect on new rows."""
+        if self.estimate is None or position not in (-1, len(self) - 1):
+            return self.score_text(position)
+        return f"{self.score_text(position)}, {self.estimate.text(self.data)}"
+
     def result_text(self, position: int = -1, class_names: Sequence[str] = ()) -> str:
         """A snapshot's accuracy, followed by the verdict if the run did not learn."""
         if self.verdict is None or not self.has_failed:
-            return self.score_text(position)
+            return self.scores_text(position)
         verdict = self.verdict.text(class_names or self.data.class_names)
         when = "" if position in (-1, len(self) - 1) else "in the end "
-        return f"{self.score_text(position)}; {when}{verdict}"
+        return f"{self.scores_text(position)}; {when}{verdict}"
 
     def nearest(self, epoch: float) -> int:
         """The position of the snapshot closest to an epoch."""
@@ -91,7 +114,10 @@ class Run:
         """The same run with only these snapshots."""
         epochs = [self.epochs[i] for i in positions]
         snapshots = [self.snapshots[i] for i in positions]
-        return Run(self.data, epochs, snapshots, self.metrics, self.settings, self.stopped)
+        estimate = self.estimate if epochs[-1:] == self.epochs[-1:] else None
+        return Run(
+            self.data, epochs, snapshots, self.metrics, self.settings, self.stopped, estimate
+        )
 
     def thinned(self, every: float | None = None, frames: int | None = None) -> Run:
         """Keep the multiples of `every`, or `frames` snapshots that move evenly, and both ends."""
@@ -118,7 +144,7 @@ class Run:
     def save(self, path: PathLike) -> None:
         """Write the run as one .npz file. The file contains the data."""
         parts = (self.data, self.epochs, self.snapshots, self.metrics, self.settings, self.stopped)
-        write_run_file(path, RunParts(*parts))
+        write_run_file(path, RunParts(*parts, self.estimate))
 
     def score_text(self, position: int = -1) -> str:
         """A snapshot's accuracy in words."""
@@ -129,6 +155,9 @@ class Run:
         parts = [("train", final["accuracy"], len(self.data))]
         if self.data.test:
             parts.append(("test", final["test_accuracy"], len(self.data.test)))
+        if self.metrics.sample_rows and self.epochs[position] < self.metrics.epochs[-1]:
+            scores = (f"{name} accuracy {words.percent(share)}" for name, share, _ in parts)
+            return f"{', '.join(scores)} (of a sample)"
         return ", ".join(
             f"{name} accuracy {words.percent(share)} ({round(share * rows):,} of {rows:,})"
             for name, share, rows in parts
@@ -166,6 +195,14 @@ def check_fit(model: Network | Snapshot, data: Dataset) -> None:
             f"The network takes {words.count(model.features, 'feature')}, but the data has "
             f"{data.X.shape[1]}. Choose matching columns with {option('features')}."
         )
+    network = model.network if isinstance(model, Snapshot) else model
+    if network and (coding := network.input_map.coding) and data.coding:
+        for name, own, theirs in zip(coding.names, coding.categories, data.categories, strict=True):
+            if own[: len(theirs)] != theirs:
+                raise MlpvizError(
+                    f"For {name!r} the network knows {listing(own) or 'numbers'}, but the data has "
+                    f"{listing(theirs)}. Give data with the same categories, or train anew."
+                )
     if model.class_count != len(data.classes):
         gives, needs = (
             f"{count} classes" if count else "one number (regression)"

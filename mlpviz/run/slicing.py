@@ -48,11 +48,13 @@ def choose_slice(run: Run, points: Points, asked: tuple[str, ...] | None) -> Sli
         # On a tie the earlier wins, and two real columns are the easiest to read.
         pairs = [] if data.image_shape else combinations(_influential_columns(run, points), 2)
         candidates = [planes.column_plane(data, *pair) for pair in pairs]
-        candidates += [planes.lda_plane(data), planes.pca_plane(data)]
+        if len(planes.numeric_columns(data)) >= 2:
+            candidates += [planes.lda_plane(data), planes.pca_plane(data)]
     slices = [Slice(plane, agreement(final, plane, points)) for plane in candidates]
 
     def merit(candidate: Slice) -> tuple[bool, float]:
         spread = _spread(candidate.plane.project(points.X))
+        spread -= points.filled_in(candidate.plane.reader).mean()
         return candidate.agreement >= FAITHFUL, candidate.agreement + _SPREAD_WEIGHT * spread
 
     return max(slices, key=merit)

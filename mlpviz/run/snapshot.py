@@ -20,7 +20,7 @@ from mlpviz.base.errors import MlpvizError
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.points import Points, thin
 from mlpviz.geometry.fields import Field, FieldValues, evaluate_on_plane, grid_of, rough_values
-from mlpviz.geometry.planes import Plane, input_plane, lda_plane, plane_named
+from mlpviz.geometry.planes import Plane, data_plane, plane_named
 from mlpviz.network.activations import activation
 from mlpviz.network.backprop import Pass
 from mlpviz.network.network import Network, as_rows, decide
@@ -147,7 +147,8 @@ class WeightSnapshot(Snapshot):
 
     def curve(self, plane: Plane, neuron: NeuronIndex | None) -> tuple[Array, Array]:
         x, (layer, unit) = np.linspace(*plane.limits[:2], _CURVE_PLACES), neuron or (-1, 0)
-        return x, self.network.forward(x).values[layer][:, unit]
+        rows = plane.lift(np.column_stack([x, x]))
+        return x, self.network.forward(rows).values[layer][:, unit]
 
     def probe_outputs(self, probes: Array) -> Array:
         return self.network.outputs(probes)
@@ -172,10 +173,7 @@ class SampleSites:
 
     @classmethod
     def of(cls, data: Dataset, plane: tuple[str, ...] | None = None) -> SampleSites:
-        if plane:
-            return cls(plane_named(data, plane), Points.drawn(data))
-        chosen = lda_plane(data) if data.X.shape[1] > 2 else input_plane(data)
-        return cls(chosen, Points.drawn(data))
+        return cls(plane_named(data, plane) if plane else data_plane(data), Points.drawn(data))
 
     @cached_property
     def row_numbers(self) -> dict[bytes, int]:

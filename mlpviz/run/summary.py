@@ -23,6 +23,11 @@ def summary(run: Run) -> dict[str, Any]:
             "features": data.feature_names,
             "label": data.label_name,
             "classes": data.classes,
+            "class_names": data.class_names,
+            "categories": {
+                n: c for n, c in zip(data.feature_names, data.categories, strict=True) if c
+            },
+            "filled_rows": data.filled_rows(),
         },
         "network": {
             "sampled": final.network is None,
@@ -34,6 +39,7 @@ def summary(run: Run) -> dict[str, Any]:
         "stopped": run.stopped,
         "settings": run.settings,
         "metrics": run.metrics.at(run.epochs[-1]),
+        "estimate": run.estimate and run.estimate._asdict(),
         "verdict": run.verdict and run.verdict.kind,
         "never_predicted": [data.classes[i] for i in run.verdict.never_predicted]
         if run.verdict
@@ -52,10 +58,11 @@ def summary_text(run: Run) -> str:
         "Network": repr(run.networks[-1])[1:-1].removeprefix("Network "),
         "Settings": ", ".join(settings) or "none recorded",
         "Snapshots": snapshots + (f" ({run.stopped})" if run.stopped else ""),
-        "Result": f"loss {words.short(facts['metrics']['loss'])}, {run.score_text()}",
+        "Result": f"loss {words.short(facts['metrics']['loss'])}, {run.scores_text()}",
     }
     if run.verdict:
         rows["Verdict"] = run.verdict.text(run.data.class_names)
+        rows["Verdict"] += ", but only on the training rows" if run.memorises else ""
     if (epoch := facts["overfitting_from"]) is not None:
         rows["Overfitting"] = f"from epoch {words.epoch_text(epoch)}, where test loss turns up"
     elif run.data.test:

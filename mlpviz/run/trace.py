@@ -60,12 +60,7 @@ class Trace:
         return [self.columns, *self.rows]
 
     def _cells(self) -> list[list[str]]:
-        def shown(cell: TraceValue) -> str:
-            if isinstance(cell, str):
-                return " ".join(cell.split())
-            return f"{cell:z.4g}" if 1e-3 <= abs(cell) < 1e3 or not cell else _outsized(cell)
-
-        return [list(map(shown, row)) for row in self._lines()]
+        return [list(map(_shown, row)) for row in self._lines()]
 
 
 def trace(
@@ -105,6 +100,11 @@ def trace(
     neurons[: len(given)] = given
     result = subject.forward(X)
     table: list[list[TraceValue]] = np.hstack([X, *result.values]).tolist()
+    for column, categories in enumerate(data.categories):
+        for row in table if categories else ():
+            row[column] = categories[int(row[column])]
+    for number, column in np.argwhere(data.filled[:rows]) if data.filled is not None else ():
+        table[number][column] = f"{_shown(table[number][column])} (filled)"
 
     names, verdicts = np.array(data.class_names), {}
     # A step output over the classes 0 and 1 is its own prediction.
@@ -113,6 +113,12 @@ def trace(
     verdicts["target"] = (names[y] if data.classes else y).tolist()
     whole = [[*row, *ends] for row, *ends in zip(table, *verdicts.values(), strict=True)]
     return Trace([*data.feature_names, *neurons, *verdicts], whole)
+
+
+def _shown(cell: TraceValue) -> str:
+    if isinstance(cell, str):
+        return " ".join(cell.split())
+    return f"{cell:z.4g}" if 1e-3 <= abs(cell) < 1e3 or not cell else _outsized(cell)
 
 
 def _outsized(value: float) -> str:

@@ -51,6 +51,8 @@ def default_title(view: View, panels: Sequence[BasePanel]) -> str:
     if view.run.has_failed:
         link = "trying" if task.startswith("to ") else "on"
         return f"{who} {'are' if is_plural else 'is'} stuck {link} {task}"
+    if view.run.memorises:
+        return f"{who} {'fit' if is_plural else 'fits'} the training rows, but not new ones"
     return f"{who} {'learn' if is_plural else 'learns'} {task}"
 
 
@@ -65,10 +67,20 @@ def group_title(who: str, views: Sequence[View]) -> str:
 
 def verdict_sentence(view: View) -> str:
     verdict = view.run.verdict
-    if verdict is None:
+    if verdict is None or view.run.memorises:
         return ""
     opening = {NEVER_PREDICTED: "In the end it", STUCK: "It ends", LEARNED: "It has"}[verdict.kind]
     return f"{opening} {verdict.text(view.class_names)}."
+
+
+def score_notes(run: Run) -> list[str]:
+    """What a reader must know to trust the scores in the header."""
+    notes = []
+    if (rows := run.metrics.sample_rows) and len(run) > 1:
+        notes.append(f"Before the last epoch, scores are of a fixed sample of {rows:,} rows.")
+    if run.estimate and run.flatters and not run.data.test:
+        notes.append(f"On rows that it has not seen, expect less: {run.estimate.text(run.data)}.")
+    return notes
 
 
 def score_fields(metrics: dict[str, float], brevity: int = 0) -> list[str]:
@@ -111,6 +123,8 @@ def figure_notes(views: Sequence[View], panels: Sequence[BasePanel]) -> list[str
         in_layers = any(panel.shape == "box" for panel in with_points)
         rims = any(panel.rings_wrong for panel in with_points)
         notes += point_notes(views, bool(on_plane), in_layers, rims)
+    if any(panel.needs_network for panel in panels) and view.has_data:
+        notes += dict.fromkeys(note for view in views for note in score_notes(view.run))
     if removed := view.picture.without:
         notes.append(f"Without {'neurons' if len(removed) > 1 else 'neuron'} {listing(removed)}.")
     return notes
@@ -132,6 +146,7 @@ def point_notes(views: Sequence[View], on_plane: bool, in_layers: bool, rims: bo
         notes.append(
             f"{words.count(beyond, 'target lies', 'targets lie')} beyond the colour scale."
         )
+    notes += _gap_notes(views[0], on_plane)
     if any(_has_piles(view, on_plane, in_layers) for view in views):
         view, parts = views[0], [f"Discs count the {'drawn ' if partial else ''}rows under them"]
         if not view.is_curve:
@@ -140,6 +155,19 @@ def point_notes(views: Sequence[View], on_plane: bool, in_layers: bool, rims: bo
             parts.append("paler for test rows")
         rim = "; rims mark wrong ones" if rims and not view.data.is_regression else ""
         notes.append(f"{', '.join(parts)}{rim}.")
+    return notes
+
+
+def _gap_notes(view: View, on_plane: bool) -> list[str]:
+    notes, count = [], view.data.filled_rows()
+    if count:
+        notes.append(f"Gaps in {words.count(count, 'row')} are filled with typical values.")
+    points = view.points
+    if on_plane and (unplaced := round(points.weights[points.filled_in(view.plane.reader)].sum())):
+        many = words.count(unplaced, "point has", "points have")
+        notes.append(f"{many} a gap on these axes, and no place here.")
+    if on_plane and sum(map(bool, view.plane.categories)) == 1:
+        notes.append("Points are spread out across their category.")
     return notes
 
 
@@ -181,7 +209,7 @@ def outcome_sentence(view: View) -> str:
         return f"It has {run.score_text()}. {verdict_sentence(view)}"
     span = f"From epoch {words.epoch_text(run.epochs[0])} to {words.epoch_text(run.epochs[-1])}"
     start = score_fields(run.metrics.at(run.epochs[0]), 2)[0]
-    return f"{span}, it goes from {start} to {run.score_text()}. {verdict_sentence(view)}"
+    return f"{span}, it goes from {start} to {run.scores_text()}. {verdict_sentence(view)}"
 
 
 def _plane_notes(views: Sequence[View], with_model: bool) -> list[str]:
@@ -200,6 +228,8 @@ def _plane_notes(views: Sequence[View], with_model: bool) -> list[str]:
             agreement += " in its worst class"
         if description:
             notes.append(f"Plane: {description}{agreement}.")
+    if (np.count_nonzero(views[0].slice.plane.reader, axis=0) > 1).any():
+        notes.append("Each axis is a weighted sum of standardised features.")
     return notes
 
 

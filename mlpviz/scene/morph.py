@@ -64,7 +64,7 @@ class Morph(Composition):
         body, show_decorations = mount_decorations(slot, decorations, 0)
         ax = limited_axes(slot, "morph", body, (0, 1, 0, 1))
 
-        on_plane = not view.plane.description and not view.final.has_steps
+        on_plane = view.has_grid
         lines = grid_lines(view.plane.limits) if on_plane else NO_LINE
         edge = NO_LINE
         if on_plane and self._network.class_count:

@@ -188,7 +188,9 @@ def _view_of(subject: object, data: Dataset | None, picture: PictureSettings) ->
 
 def _typical_inputs(network: Network) -> Dataset:
     X = np.random.default_rng(0).normal(size=(_TYPICAL_ROWS, network.features))
-    if not network.input_map.terms:
+    if network.input_map.coding:
+        X = np.abs(X).round() + network.input_map.coding.fills
+    elif not network.input_map.terms:
         X = X * network.input_map.scale + network.input_map.center
     y = np.arange(_TYPICAL_ROWS) % (network.class_count or _TYPICAL_ROWS)
     return Dataset(X, y, task="classification" if network.class_count else "regression")

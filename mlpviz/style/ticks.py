@@ -1,12 +1,14 @@
 """Round numbers along an axis, written out in the user's units."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator
 
 from mlpviz.style.look import Look
+from mlpviz.style.text import one_line
 
 
 class Ticks(NamedTuple):
@@ -14,6 +16,7 @@ class Ticks(NamedTuple):
 
     places: list[float]
     labels: list[str]
+    are_names: bool = False  # Without them, an axis of categories would say nothing.
 
     def widest(self, look: Look) -> float:
         return max((look.width(label, look.small) for label in self.labels), default=0.0)
@@ -41,3 +44,12 @@ def spaced_ticks(low: float, high: float, length: float, look: Look, whole: bool
     """Ticks for a horizontal axis of this length, as many as leave their labels room."""
     trial = round_ticks(low, high, 6, whole)
     return round_ticks(low, high, min(int(length / (trial.widest(look) + 2 * look.text)), 8), whole)
+
+
+def named_ticks(names: Sequence[str], ends: Sequence[float], length: float, look: Look) -> Ticks:
+    """A name at each whole number of a horizontal axis, or at every few where they are many."""
+    pitch = length / (ends[1] - ends[0])
+    step = math.ceil(3 * look.small / pitch)
+    shown = [code for code in range(0, len(names), step) if ends[0] < code < ends[1]]
+    labels = [look.elided(one_line(names[n]), 0.92 * step * pitch, look.small) for n in shown]
+    return Ticks([*shown], labels, are_names=True)

@@ -79,4 +79,4 @@ class MetricsCallback(SparseCallback):
         self.buffer, self.loss = buffer, loss
 
     def __call__(self, epoch: float, network: Network) -> None:
-        self.buffer.readings[epoch] = WeightSnapshot(network).measure(self.buffer.data, self.loss)
+        self.buffer.readings[epoch] = WeightSnapshot(network).measure(self.buffer.scored, self.loss)

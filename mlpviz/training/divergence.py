@@ -36,8 +36,7 @@ class _Symptoms:
     """Tests that compare a network with the start of its training, on a sample of the rows."""
 
     def __init__(self, data: Dataset, plan: Plan) -> None:
-        count = min(len(data), _EXAMINED_ROWS)
-        self.sample = data.with_rows(np.random.default_rng(0).choice(len(data), count, False))
+        self.sample = data.sample(_EXAMINED_ROWS)
         self.start, self.loss = plan.in_target_units(plan.start), plan.loss
 
     def tests(self) -> dict[str, Callable[[Network], bool]]:

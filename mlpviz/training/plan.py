@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from mlpviz.base import limits
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.settings import TrainingSettings
 from mlpviz.data.dataset import Dataset
@@ -18,6 +19,7 @@ from mlpviz.network.network import MOST_DOUBLES, Network, check_size
 from mlpviz.run.run import check_fit
 
 _RATES = {"adam": 0.01, "momentum": 0.03, "sgd": 0.2}
+ACTIVATION_COST = 25  # In multiply-adds.
 _STEPS = 2_500
 _LARGEST_BATCH = 256
 _LARGEST = 1e50  # Squares of squares, summed over every row, must stay finite.
@@ -44,6 +46,11 @@ class Plan:
 
     def steps_per_epoch(self, rows: int) -> int:
         return _steps_per_epoch(rows, self.batch_size)
+
+    def cost(self, rows: int) -> int:
+        """Roughly, the multiply-adds of the whole training."""
+        per_row = self.start.parameter_count + ACTIVATION_COST * sum(self.start.sizes[1:])
+        return self.epochs * rows * per_row
 
     def in_target_units(self, network: Network) -> Network:
         """Let the last layer undo the standardising of a regression's targets."""
@@ -73,12 +80,14 @@ def make_plan(data: Dataset, asked: TrainingSettings) -> Plan:
     given = asked.weights is not None
     suggested = TrainingSettings.of(data.suggested)
     start = given_network(data, asked) if given else new_network(data, asked, suggested)
-    batch_size = asked.batch_size or suggested.batch_size or _batch_size(data)
+    batch_size = asked.batch_size or suggested.batch_size or usual_batch_size(data)
     epochs = asked.epochs
     if epochs is None and given and not asked.until_solved:
         epochs = 0
     elif epochs is None:
-        epochs = (suggested.epochs or _epochs(data, batch_size)) * (20 if asked.until_solved else 1)
+        epochs = (suggested.epochs or usual_epochs(data, batch_size)) * (
+            20 if asked.until_solved else 1
+        )
     if epochs:
         check_trainable(start)
     loss_named(asked.loss, data.is_regression)
@@ -129,7 +138,7 @@ def check_trainable(network: Network) -> None:
     network.trained_activations()
 
 
-def _batch_size(data: Dataset) -> int | str:
+def usual_batch_size(data: Dataset) -> int | str:
     """A small table is taken whole: its film is steadier, and fine detail is not lost in noise."""
     return "full" if len(data) <= _LARGEST_BATCH else min(max(32, len(data) // 100), _LARGEST_BATCH)
 
@@ -138,9 +147,12 @@ def _steps_per_epoch(rows: int, batch_size: int | str) -> int:
     return 1 if batch_size == "full" else math.ceil(rows / int(batch_size))
 
 
-def _epochs(data: Dataset, batch_size: int | str) -> int:
-    wanted = _STEPS / _steps_per_epoch(len(data), batch_size) / (2 if data.image_shape else 1)
-    return min(max(int(float(f"{wanted:.1g}")), 3), 1000)
+def usual_epochs(data: Dataset, batch_size: int | str, length: int = 1) -> int:
+    """About a fixed number of steps, or `length` times as many."""
+    wanted = (
+        length * _STEPS / _steps_per_epoch(len(data), batch_size) / (2 if data.image_shape else 1)
+    )
+    return min(max(int(float(f"{wanted:.1g}")), 3), 1000 * length)
 
 
 def _rate(usual: float, network: Network) -> float:
@@ -174,9 +186,10 @@ def given_network(data: Dataset, asked: TrainingSettings) -> Network:
 
 
 def new_network(data: Dataset, asked: TrainingSettings, suggested: TrainingSettings) -> Network:
-    hidden = asked.hidden if asked.hidden is not None else suggested.hidden or _hidden(data)
+    hidden = asked.hidden if asked.hidden is not None else suggested.hidden or usual_hidden(data)
     terms = [term.lower().replace(" ", "") for term in asked.inputs or ()]
-    input_map = InputMap.identity(data.X.shape[1], terms)
+    input_map = InputMap.identity(data.X.shape[1], terms, data.coding)
+    limits.CELLS.check(len(data) * len(input_map.center))
     input_map.derive(data.X[:1])
     classes = len(data.classes)
     sizes = [len(input_map.center), *hidden, classes if classes > 2 else 1]
@@ -184,7 +197,7 @@ def new_network(data: Dataset, asked: TrainingSettings, suggested: TrainingSetti
     if asked.scale:
         far = data.far_rows(data.X, data.y)
         usual = data.X[~far] if far.any() else data.X
-        input_map = InputMap.standardising(usual, terms, together=bool(data.image_shape))
+        input_map = input_map.standardised(usual, together=bool(data.image_shape))
     last = "linear" if data.is_regression else "softmax" if classes > 2 else "sigmoid"
     if asked.output_activation and classes != 2:
         raise MlpvizError(f"{option('output_activation')} is for two classes. Drop it.")
@@ -207,6 +220,9 @@ def new_network(data: Dataset, asked: TrainingSettings, suggested: TrainingSetti
             spreads = (gain / math.sqrt(inputs), 0.5 if layer == 0 else 0.1)
         weights.append(draws[1:] * spreads[0])
         biases.append(draws[0] * spreads[1])
+    if input_map.has_categories:
+        # A category that only test rows have is never trained, so it must not add noise.
+        weights[0][np.ptp(input_map.derive(data.X), axis=0) == 0] = 0
     network = Network(weights, biases, names, input_map)
     check_fit(network, data)
     return network
@@ -225,7 +241,7 @@ def _activations(names: Sequence[str], depth: int, last: str) -> list[str]:
     return [*checked, last]
 
 
-def _hidden(data: Dataset) -> tuple[int, ...]:
+def usual_hidden(data: Dataset) -> tuple[int, ...]:
     if data.X.shape[1] > 30 or len(data.classes) > 12:
         return (32,)
     return (16,) if len(data.classes) > 4 else (8,)

@@ -14,13 +14,19 @@ from mlpviz.data.dataset import Dataset
 from mlpviz.run.schedule import DEFAULT_FRAMES, Schedule, snapshot_count
 from mlpviz.training.callbacks import CallbackFunction, as_callbacks
 from mlpviz.training.plan import check_trainable, make_plan
+from mlpviz.training.selection import Selection, select
 
 
 class Trainer:
     """Seeded gradient descent that records nothing by itself. It takes the settings of `train`."""
 
     def __init__(
-        self, data: Dataset, checked: TrainingSettings | None = None, /, **settings: Any
+        self,
+        data: Dataset,
+        checked: TrainingSettings | None = None,
+        validates: bool = True,
+        /,
+        **settings: Any,
     ) -> None:
         if not isinstance(data, Dataset):
             raise MlpvizError(
@@ -28,7 +34,11 @@ class Trainer:
             )
         self.data = data
         self.asked = checked or TrainingSettings.of(settings)
-        self.plan = make_plan(data, self.asked)
+        self.plan = make_plan(data, self.asked)  # Bad settings are refused before any trial.
+        self.chosen, self.estimate = select(data, self.asked) if validates else Selection({}, None)
+        if self.chosen:
+            self.asked = self.asked.changed(self.chosen)
+            self.plan = make_plan(data, self.asked)
         self.epoch: float = 0
 
     def schedule(self, required: Sequence[float] = ()) -> Schedule:

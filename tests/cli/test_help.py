@@ -69,7 +69,11 @@ def test_keywords_share_the_flags_defaults(function):
 
 def test_the_settings_that_can_be_varied_are_completed():
     offered = {word[6:-1].replace("-", "_") for word in completions("mlpviz compare x --vary ")}
-    assert offered == {*DataSettings.names(), *TrainingSettings.names()} - {"every", "frames"}
+    assert offered == {*DataSettings.names(), *TrainingSettings.names()} - {
+        "every",
+        "frames",
+        "cross_validate",
+    }
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])

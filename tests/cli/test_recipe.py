@@ -168,3 +168,10 @@ def test_a_recipe_needs_a_source_that_is_no_recipe():
     assert 'source = "moons"' in refusal(f"render {recipe('epochs = 3')}")
     recipe('source = "r.toml"')
     assert "cannot be the source" in refusal("render r.toml -o a.gif")
+
+
+def test_a_run_file_keeps_class_names_without_a_recipe():
+    run("train xor --epochs 1 --class-names same,different -o run.npz")
+    assert "different" in run("info run.npz").output
+    run("render run.npz --class-names 0=alike -o run2.npz")
+    assert mv.load("run2.npz").data.class_names == ["alike", "different"]

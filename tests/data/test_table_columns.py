@@ -1,6 +1,7 @@
 """Which columns and rows are used, and what the labels become."""
 
 import logging
+import re
 
 import numpy as np
 import pytest
@@ -23,6 +24,7 @@ COLUMNS = {
     "": list(ROWS),
     "n": [row + 1 for row in ROWS],
     "name": [f"bird {chr(65 + row)}{row}" for row in ROWS],
+    "train": [int(row < 20) for row in ROWS],
     "checked": ["yes"] * 30,
     "Notes": ["seen"] * 30,
     "weight": [f"{row * 3} kg" for row in ROWS],
@@ -57,42 +59,50 @@ def labelled(*labels):
         (",length,mass,species", {}, "length,mass", "species"),
         ("n,length,mass,species", {}, "length,mass", "species"),
         ("n,length,species", {}, "n,length", "species"),
-        ("length,mass,species,name", {}, "length,mass", "species"),
-        ("length,mass,bought,Notes", {}, "length,mass", "bought"),
-        ("User ID,sex,length,mass,bought", {}, "length,mass", "bought"),
-        ("length,label,mass,sex", {}, "length,mass", "label"),
+        ("name,length,mass,Notes,species", {}, "length,mass", "species"),
+        ("User ID,sex,length,mass,bought", {}, "sex,length,mass", "bought"),
+        ("length,label,mass,sex", {}, "length,mass,sex", "label"),
+        ("length,train,mass,bought", {}, "length,mass", "bought"),
+        ("length,mass,price", {"label": "price"}, "length,mass", "price"),
         ("species,length,mass,year", {"features": "mass,year"}, "mass,year", "species"),
-        ("species,length,mass,sex", {"label": "SEX "}, "length,mass", "sex"),
-        ("species,length,mass,sex", {"classes": "kea,TUI"}, "length,mass", "species"),
+        ("species,length,mass,sex", {"label": "SEX "}, "species,length,mass", "sex"),
+        ("species,length,mass,sex", {"classes": "kea,TUI"}, "length,mass,sex", "species"),
         ("User ID,length,sex", {"features": ["user_id", 2], "label": 3}, "User ID,length", "sex"),
-        ("sex,length,mass,price", {"task": "regression"}, "length,mass", "price"),
+        ("sex,length,mass,price", {"task": "regression"}, "sex,length,mass", "price"),
     ],
 )
 def test_plain_columns(save, header, settings, features, label):
     data = read_table(save(table(header)), **settings)
     assert (",".join(data.feature_names), data.label_name) == (features, label)
     if "classes" not in settings:
-        assert data.X.T.tolist() == [COLUMNS[name] for name in data.feature_names]
+        for name, values, categories in zip(
+            data.feature_names, data.X.T, data.categories, strict=True
+        ):
+            assert [categories[int(v)] if categories else v for v in values] == COLUMNS[name]
         assert data.labels.tolist() == COLUMNS[label]
 
 
 @pytest.mark.parametrize(
     ("header", "offers"),
     [
-        ("species,island,length,mass,sex,year", ["species", "island", "sex", "year"]),
-        ("species,length,mass,sex", ["species", "sex"]),
-        ("sex,length,bought", ["sex", "bought"]),
-        ("bought,length,mass,sex", ["bought", "sex"]),
-        ("length,sex,mass,price", ["sex", "price --task regression"]),
+        ("species,island,length,mass,sex,year", ["species", "island"]),
+        ("species,length,mass,sex", ["species"]),
+        ("island,length,mass,bought", ["bought", "island"]),
+        ("length,mass,species,name", ["species"]),
+        ("length,price,train", ["price"]),
+        ("bought,length,mass,sex", ["bought"]),
+        ("length,sex,mass,price", ["price"]),
         ("length,mass,bought,checked", ["bought"]),
     ],
 )
-def test_an_ambiguous_label_lists_the_commands(save, header, offers):
+def test_an_ambiguous_label_lists_the_likeliest_first(save, header, offers):
     token = on_command_line.set(True)
-    with pytest.raises(MlpvizError, match="not plain which column") as caught:
-        read_table(save(table(header)))
-    on_command_line.reset(token)
-    assert all(f"--label {offer} " in str(caught.value) for offer in offers)
+    try:
+        with pytest.raises(MlpvizError, match="not plain which column") as caught:
+            read_table(save(table(header)))
+    finally:
+        on_command_line.reset(token)
+    assert re.findall(r"--label (\w+) ", str(caught.value))[: len(offers)] == offers
 
 
 @pytest.mark.parametrize(
@@ -100,13 +110,12 @@ def test_an_ambiguous_label_lists_the_commands(save, header, offers):
     [
         ("length,mass,price", {}, "looks continuous.*task='regression'"),
         ("length,weight,sex", {}, "line 2, column 2 .* '0 kg' is not a number.*Remove the units"),
-        ("length,island,sex", {"features": "island", "label": "sex"}, "'north' is text"),
         ("length,mass,sex", {"label": "sx"}, "Did you mean 'sex'"),
         ("length,mass,sex", {"label": 0}, "a number from 1 to 3"),
         ("length,mass,sex", {"features": "mass,2"}, "names 'mass' twice"),
         ("length,mass,sex", {"features": "mass", "label": "mass"}, "both a feature and the label"),
         ("mass,mass,sex", {"features": "mass"}, "2 columns named 'mass'.*1 or 2"),
-        ("User ID,sex", {}, "no column of numbers to predict 'sex' from"),
+        ("User ID,sex", {}, "no column of numbers or categories to predict 'sex' from"),
         ("length,mass,sex", {"classes": "f,x"}, "Unknown class 'x'"),
         ("length,mass,sex", {"classes": "f,F"}, "at least two different classes"),
         ("length,mass,sex", {"label": "sex", "task": "regression"}, "'f' is text"),
@@ -120,19 +129,20 @@ def test_wrong_choices(save, header, settings, cause):
 
 def test_one_line_reports_the_columns(save, caplog):
     caplog.set_level(logging.INFO, "mlpviz")
-    read_table(save(table("User ID,sex,length,mass,bought")), holdout=0.2)
+    read_table(save(table("User ID,name,sex,length,mass,bought")), holdout=0.2)
     assert caplog.messages == [
-        "table.csv: 30 rows (24 to train on, 6 to test); features length, mass; "
-        "label bought (2 classes); left out User ID (IDs), sex (text)."
+        "table.csv: 30 rows (24 to train on, 6 to test); features sex (2 categories), length, "
+        "mass; label bought (2 classes); left out User ID (IDs), name (names or free text)."
     ]
 
 
 def test_only_gaps_in_the_chosen_columns_drop_rows(save, caplog):
-    path = save("a,b,c,label\n1,NA,1,x\n2,2,?,y\n,3,3,x\n4,4,4,\n5,nan,#N/A,y\n6,6,6,x\n")
-    assert read_table(path, features="a,b").X.tolist() == [[2, 2], [6, 6]]
-    assert caplog.messages == [
-        "table.csv: dropped 4 of 6 rows for gaps in a (1), b (2), label (1); the first is line 2."
-    ]
+    gaps = "a,b,c,label\n1,NA,1,x\n2,2,?,y\n,3,3,x\n4,4,4,\n5,nan,#N/A,y\n"
+    data = read_table(save(gaps + "6,6,6,x\n" * 60), features="a,b")
+    assert (data.X.tolist(), data.filled) == ([[2, 2]] + [[6, 6]] * 60, None)
+    assert caplog.messages[0] == (
+        "table.csv: dropped 4 of 65 rows for gaps in a (1), b (2), label (1); the first is line 2."
+    )
 
 
 @pytest.mark.parametrize(

@@ -78,10 +78,10 @@ def test_a_frame(frame, caplog):
         "pet": ["None", "cat", None, "cat", "None"],
     }
     data = read_table(frame(pets), test=frame({name: pets[name][3:] for name in reversed(pets)}))
-    assert data.X.tolist() == [[0.1, 1], [0.4, 0], [0.5, 1]]
-    assert (data.labels.tolist(), data.name) == (["None", "cat", "None"], "")
+    assert data.X.tolist() == [[0.1, 1], [0.4, 0], [0.4, 0], [0.5, 1]]
+    assert (data.labels.tolist(), data.name) == (["None", "cat", "cat", "None"], "")
     assert data.test.X.tolist() == [[0.4, 0], [0.5, 1]]
-    assert "dropped 2 of 5 rows" in caplog.text
+    assert "dropped 1 of 5 rows" in caplog.text
     assert read_table(frame(pets), features="width", label="tame").classes == [False, True]
 
 
@@ -100,8 +100,11 @@ def test_an_empty_frame(frame):
         ("ex2data1.txt", (100, 2), 2),
         ("spirals.csv", (194, 2), 2),
         ("check.csv", (9, 2), 2),
-        ("Social_Network_Ads.csv", (400, 2), 2),
+        ("Social_Network_Ads.csv", (400, 3), 2),
         ("Aggregation.txt", (788, 2), 7),
+        ("heart.csv", (303, 13), 2),
+        ("iris.arff", (150, 4), 3),
+        ("ex6data2.mat", (863, 2), 2),
         ("winequality-red.csv", (1599, 11), 6),
     ],
 )

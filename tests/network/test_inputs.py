@@ -28,7 +28,7 @@ def test_a_constant_column_is_not_blown_up_by_rounding_error(rows):
 
 def test_pixels_share_one_scale():
     X = np.array([[0.0, 0, 1], [0, 8, 3]])
-    assert_allclose(InputMap.standardising(X, together=True).scale, [X.std()] * 3)
+    assert_allclose(InputMap.identity(3).standardised(X, together=True).scale, [X.std()] * 3)
 
 
 def test_terms_are_looked_up_and_never_evaluated():

@@ -96,7 +96,7 @@ def test_without_silences_one_neuron():
 
 @pytest.mark.parametrize("terms", [(), ("x1", "x1*x2", "angle")])
 def test_unscaled_is_the_same_function(terms):
-    net = random_network(input_map=InputMap.standardising(3 * X + 5, terms))
+    net = random_network(input_map=InputMap.identity(2, terms).standardised(3 * X + 5))
     assert (net.unscaled().input_map.scale == 1).all()
     assert_allclose(net.unscaled().predict_proba(X), net.predict_proba(X))
 

@@ -44,7 +44,7 @@ def clear_places(ax, run, count=400):
 @pytest.mark.parametrize("classes", [2, 7, 11])
 @pytest.mark.parametrize("shading", ["soft", "hard"])
 def test_each_place_has_the_colour_of_the_predicted_class(classes, shading):
-    run = mv.train(mv.Dataset(*blobs(classes, 220)), frames=1)
+    run = mv.train(mv.Dataset(*blobs(classes, 220)), hidden=16, frames=1)
     ax, pixels = decision_of(run, shading=shading, lines=False)
     places = clear_places(ax, run)
     probabilities = run.networks[-1].predict_proba(places)

@@ -14,6 +14,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import mlpviz as mv
 from mlpviz.network.inputs import InputMap
 from mlpviz.run.file_checks import STOPS
+from tests.passengers import passengers
 from tests.run.runs import sampled, single_neuron
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -105,7 +106,7 @@ def test_the_file_is_plain_arrays_with_no_pickle_and_no_date(tmp_path):
     run.save(tmp_path / "run.NPZ")
     with np.load(tmp_path / "run.NPZ", allow_pickle=False) as arrays:
         assert {array.dtype.kind for array in arrays.values()} == {"f", "i", "u"}
-        assert json.loads(arrays["header"].tobytes())["version"] == 1
+        assert json.loads(arrays["header"].tobytes())["version"] == 2
         assert_array_equal(arrays["weights_1"][2], run.networks[2].weights[0])
     with zipfile.ZipFile(tmp_path / "run.NPZ") as archive:
         assert {member.date_time for member in archive.infolist()} == {(1980, 1, 1, 0, 0, 0)}
@@ -170,3 +171,23 @@ def test_a_name_that_starts_with_a_tilde_is_an_ordinary_name(tmp_path, monkeypat
     monkeypatch.chdir(tmp_path)
     mv.train(mv.datasets.load("xor"), epochs=2, every=1).save("~draft.npz")
     assert mv.load("~draft.npz").epochs == [0, 1, 2]
+
+
+def test_categories_gaps_class_names_and_the_estimate_come_back(tmp_path):
+    data = mv.read_table(passengers(), label="saved", holdout=0.2)
+    run = mv.train(
+        data.with_class_names(["lost", "saved"]), hidden=2, epochs=2, cross_validate=True
+    )
+    run.save(tmp_path / "run.npz")
+    loaded = mv.load(tmp_path / "run.npz")
+    for part in ("data", "networks", "estimate"):
+        assert contents(getattr(loaded, part)) == contents(getattr(run, part))
+
+
+def test_version_2_files_go_on_opening():
+    run = mv.load(FIXTURES / "categories-v2.npz")
+    data = run.data
+    assert (data.categories, data.class_names) == ([("a", "b", "c"), ()], ["off", "on"])
+    assert (data.X[:, 1].tolist(), data.filled_rows()) == ([1, 2, 2, 6], 1)
+    assert run.estimate == (0.5, 4, False)
+    assert_allclose(run.networks[-1].predict_proba(["b", None])[0, 1], 1 / (1 + np.exp(-3)))

@@ -35,6 +35,6 @@ def test_tick_labels_read_as_their_places(offset, span, power):
     low, high = offset * 10.0**power, (offset + span) * 10.0**power
     ticks = round_ticks(low, high, 6)
     assert len(ticks.places) >= 2
-    for place, label in zip(*ticks, strict=True):
+    for place, label in zip(ticks.places, ticks.labels, strict=True):
         read = float(label.replace("−", "-").replace(",", ""))
         assert abs(read - place) < 1e-3 * (high - low)

@@ -40,7 +40,7 @@ def test_going_on_from_a_snapshot_continues_the_descent():
 
 def test_scaling_is_fitted_on_the_training_rows_only():
     data = mv.Dataset(MOONS.X, MOONS.y, test=(MOONS.X + 1000, MOONS.y))
-    final = mv.train(data, epochs=3).networks[-1]
+    final = mv.train(data, epochs=3, hidden=8).networks[-1]
     assert_allclose(final.input_map.center, MOONS.X.mean(axis=0))
     assert_allclose(final.input_map.scale, MOONS.X.std(axis=0))
     assert_array_equal(flat(final), flat(mv.train(MOONS, epochs=3, lr=0.01, hidden=8).networks[-1]))

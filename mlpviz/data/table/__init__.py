@@ -1,5 +1,5 @@
 """Tables as people save them, read into a Dataset.
 
-delimited text or workbook ─► structure ─┬─► Table ─► choice of columns ─► values
-data frame ──────────────────────────────┘
+formats ─┬─ delimited text, workbook ─► structure ─┬─► Table ─► label, choice ─► values
+         └─ typed: frames, records, arrays ────────┘
 """

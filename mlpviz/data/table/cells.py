@@ -14,15 +14,16 @@ Row = tuple[int, list[str]]  # the line in the file, and its cells
 # Labels have a shorter list than numbers: None, Na and - are fair names for a class.
 LABEL_GAPS = frozenset(
     ["", "?", "NA", "na", "N/A", "n/a", "<NA>", "NaN", "nan", "NAN", "NaT", "NULL", "null", "\\N"]
-) | {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
+) | {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "."}
 _NUMBER_GAPS = {gap.casefold() for gap in LABEL_GAPS} | {"none", "missing", "n.a."}
-_NUMBER_GAPS |= {"-", "--", "–", "—", ".", ".."}
+_NUMBER_GAPS |= {"-", "--", "–", "—", ".."}
 
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\u200b\ufeff]")
 _RULE = re.compile(r"```.*|[-=_+|: ]*(?:---|===|:-|-:)[-=_+|: ]*")
 BAD = math.inf  # a cell that is neither a number nor a gap; gaps are NaN
 OTHER_MARK = {".": ",", ",": "."}
 _BLOCK = 512
+_THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _ID = re.compile(
     r"(?i:#|index|idx|row(?:[ _.]?(?:names?|no|num|number))?|unnamed: ?\d+|\.\.\.\d+|level_0"
     r"|(?:s|sr|sl|serial)?[ _.]*(?:no|nr)\.?|uu?id|(?:user|customer|patient|sample)id"
@@ -30,14 +31,27 @@ _ID = re.compile(
 )
 _LABEL = re.compile(r"(?:class[ _.]?)?(?:labels?|target)(?:[ _.]?id)?", re.IGNORECASE)
 _CLASS = re.compile(r"class(?:es|[ _.]?(?:id|name))?|outcome", re.IGNORECASE)
-_BOOKKEEPING = re.compile(r"year|month|day|week|date|time|fold|split|batch", re.IGNORECASE)
-_REMARK = re.compile(r"(?:.*[ _])?(?:note|comment|remark|description)s?", re.IGNORECASE)
+_BACKGROUND = re.compile(r"year|month|day|week|date|time|batch|sex|gender", re.IGNORECASE)
+_SPLIT = re.compile(
+    r"(?:is[ _.]?)?(?:train(?:ing)?|valid|validation)|is[ _.]?test|split|fold", re.I
+)
 
 
 def tidy(cell: str) -> str:
     """The text as it looks on a screen, without padding or the quotes that csv leaves."""
     text = " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).split())
     return text[1:-1].strip() if len(text) > 1 and text[0] == text[-1] in "'\"" else text
+
+
+def cell_text(value: object) -> str:
+    """A typed cell as text that reads back as the same value."""
+    if isinstance(value, bytes):
+        value = value.decode(errors="replace")
+    if not isinstance(value, float):
+        return "" if value is None else str(value).replace("\0", "")
+    text = repr(float(value)).removesuffix(".0")
+    # A real 1.234 must not be taken for a thousand and more, whatever the text cells say.
+    return text + "0" if _THREE_DECIMALS.fullmatch(text) else text
 
 
 def fold(cell: str) -> str:
@@ -166,10 +180,10 @@ def says_class(heading: str) -> bool:
     return _CLASS.fullmatch(heading) is not None
 
 
-def says_bookkeeping(heading: str) -> bool:
-    """Columns that have few values, often come last, and are seldom what to predict."""
-    return _BOOKKEEPING.fullmatch(heading) is not None
+def says_background(heading: str) -> bool:
+    """Columns that have few values, and are seldom what to predict."""
+    return _BACKGROUND.fullmatch(heading) is not None
 
 
-def says_remark(heading: str) -> bool:
-    return _REMARK.fullmatch(heading) is not None
+def says_split(heading: str) -> bool:
+    return _SPLIT.fullmatch(heading) is not None

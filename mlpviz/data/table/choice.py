@@ -1,28 +1,21 @@
-"""Which columns are the label and the features. Where the label is not plain, the user is asked."""
+"""The columns to learn from, and why each of the others is left out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from mlpviz.base import limits
+from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, option
+from mlpviz.base.progress import log
 from mlpviz.base.settings import DataSettings
 from mlpviz.data.labels import looks_continuous
-from mlpviz.data.table.cells import (
-    fold,
-    says_bookkeeping,
-    says_class,
-    says_id,
-    says_label,
-    says_remark,
-)
-from mlpviz.data.table.classes import holds_classes
+from mlpviz.data.table.cells import fold
+from mlpviz.data.table.kinds import CATEGORIES, NUMBERS, is_id, kind_of_column, marks_a_split
+from mlpviz.data.table.label import TINY_TABLE, named_label, plain_label
 from mlpviz.data.table.table import Column, Table
 
 _SHORTEST_COUNT = 5
-_FEW = 12
-_MOST_OFFERED = 8
-_FLAGS = ({0, 1}, {-1, 1}, {"no", "yes"}, {"n", "y"}, {"false", "true"})
 
 
 @dataclass(frozen=True)
@@ -30,8 +23,10 @@ class Choice:
     """The chosen columns, and the reason for each that the default left out."""
 
     features: list[Column]
+    is_category: list[bool]
     label: Column
-    left_out: dict[Column, str]
+    is_regression: bool
+    left_out: dict[Column, str] = field(default_factory=dict)
 
 
 def choose(table: Table, settings: DataSettings) -> Choice:
@@ -39,20 +34,21 @@ def choose(table: Table, settings: DataSettings) -> Choice:
     for index, column in enumerate(features):
         if column in features[:index]:
             raise MlpvizError(f"{option('features')} names {column.name!r} twice. Name it once.")
-    if settings.label is not None:
-        label = table.find(settings.label)
-    else:
-        rest = [c for c in table.columns if c not in features and not c.is_empty]
-        usable = [column for column in rest if not _is_id(column) or _is_class_id(column)]
-        label = plain_label(table, usable, settings)
+    named = named_label(table, features) if settings.label is None else table.find(settings.label)
+    label = named or plain_label(table, features, settings)
     if label in features:
         raise MlpvizError(
             f"{label.name!r} is both a feature and the label. Take it out of {option('features')}."
         )
-    choice = Choice(features, label, {}) if features else _default_features(table, label)
-    limits.COLUMNS.check(len(choice.features))
-    limits.CELLS.check(len(choice.features) * len(table))
-    return choice
+    is_regression = settings.task == "regression"
+    if named and not settings.task and not settings.classes:
+        is_regression = label.is_numeric and looks_continuous(label.distinct, len(table))
+    left_out: dict[Column, str] = {}
+    if not features:
+        features, left_out = _default_features(table, label, is_regression)
+    limits.COLUMNS.check(len(features))
+    limits.CELLS.check(len(features) * len(table))
+    return Choice(features, list(map(_is_category, features)), label, is_regression, left_out)
 
 
 def same_columns(choice: Choice, test: Table) -> Choice:
@@ -72,7 +68,7 @@ def same_columns(choice: Choice, test: Table) -> Choice:
                 "Give both the same columns, or give both a header."
             )
         found = [theirs[own.index(column)] for column in chosen]
-    return Choice(found[:-1], found[-1], {})
+    return Choice(found[:-1], choice.is_category, found[-1], choice.is_regression)
 
 
 def _namesake(column: Column, test: Table) -> Column:
@@ -89,176 +85,114 @@ def _namesake(column: Column, test: Table) -> Column:
     )
 
 
-def _default_features(table: Table, label: Column) -> Choice:
-    features, left_out = [], {}
-    for column in table.columns:
-        if column is label or (column.is_empty and not column.heading):
-            continue
-        if column.is_empty:
-            left_out[column] = "empty"
-        elif _is_id(column):
-            left_out[column] = "IDs"
-        elif column.is_numeric or column.has_units:  # the units are refused later, by line
-            features.append(column)
-        else:
-            left_out[column] = "text"
+def _is_category(column: Column) -> bool:
+    """Text that the user names is taken for categories, however varied."""
+    kind = kind_of_column(column)
+    return not column.is_empty and (
+        kind == CATEGORIES or (kind != NUMBERS and not column.is_numeric)
+    )
+
+
+def _default_features(
+    table: Table, label: Column, is_regression: bool
+) -> tuple[list[Column], dict[Column, str]]:
+    own = {label, *(table.one_hot.get(label, ()) if label not in table.columns else ())}
+    others = [c for c in table.columns if c not in own and (c.heading or not c.is_empty)]
+    left_out = {column: why for column in others if (why := _unfit(column))}
+    features = [column for column in others if column not in left_out]
     if len(features) > 2 and _counts_rows(features[0]):
         left_out[features.pop(0)] = "row numbers"
+    if len(table) > TINY_TABLE:
+        leaks = {c: why for c in features if (why := _leak(c, label, is_regression))}
+        if len(leaks) < len(features):
+            features, left_out = [c for c in features if c not in leaks], left_out | leaks
     if not features:
+        reasons = listing(f"{column.name} ({why})" for column, why in left_out.items())
         raise MlpvizError(
-            f"{table.name} has no column of numbers to predict {label.name!r} from. "
-            f"Add one, or name the columns with {option('features')} and {option('label')}."
+            f"{table.name} has no column of numbers or categories to predict {label.name!r} from"
+            f"{reasons and ', only ' + reasons}. Add one, or name the columns with "
+            f"{option('features')} and {option('label')}."
         )
-    return Choice(features, label, left_out)
+    return features, {column: left_out[column] for column in others if column in left_out}
 
 
-def _is_id(column: Column) -> bool:
-    if column.heading:
-        return says_id(column.heading) and not _has_fractions(column)
-    if column.table.headings is None or column.number > 1:
+def _unfit(column: Column) -> str:
+    """Why a column is no feature, whatever the label."""
+    if column.is_empty:
+        return "empty"
+    if is_id(column):
+        return "IDs"
+    if marks_a_split(column):
+        return "marks a split"
+    if (kind := kind_of_column(column)) not in (NUMBERS, CATEGORIES):
+        return kind
+    return "one value" if not column.is_numeric and len(column.distinct) == 1 else ""
+
+
+def _leak(column: Column, label: Column, is_regression: bool) -> str:
+    """Why a model that was given this column would only seem to have learned, or could not."""
+    if not is_regression and column.gaps.any() and _gaps_follow(column, label):
+        return "its gaps give the label away"
+    if column.gaps.mean() > 0.5:
+        return "mostly gaps"
+    if is_regression:
+        return "repeats the label" if _is_rescaled(column, label) else ""
+    is_sibling = label.is_flag and any(
+        column in flags and label in flags for flags in column.table.one_hot.values()
+    )
+    is_paired = _pairs_off(column, label)
+    if is_paired and _may_be_a_cause(column, label):
+        log.warning(
+            f"{column.table.name}: {column.name!r} alone gives the label in every row. If it only "
+            f"repeats the label, choose the other columns with {option('features')}."
+        )
+        return ""
+    return "repeats the label" if is_sibling or is_paired else ""
+
+
+def _gaps_follow(column: Column, label: Column) -> bool:
+    """Whether some classes nearly always have a gap, and the others hardly ever."""
+    classes = _codes(label)[~label.gaps]
+    sizes = np.bincount(classes)
+    shares = (np.bincount(classes, column.gaps[~label.gaps]) / np.maximum(sizes, 1))[sizes >= 3]
+    always, seldom = shares >= 0.9, shares <= 0.1
+    return bool(always.any() and seldom.any() and (always | seldom).all())
+
+
+def _pairs_off(column: Column, label: Column) -> bool:
+    """Whether each of its values goes with one class, and each class with one value."""
+    if len(column.distinct) != len(label.distinct) or len(label.distinct) > limits.CLASSES.most:
         return False
-    return not _has_fractions(column)
+    known = ~column.gaps & ~label.gaps
+    pairs = np.unique(_codes(column)[known] * len(column.table) + _codes(label)[known])
+    return len(pairs) == len(label.distinct)
 
 
-def _is_class_id(column: Column) -> bool:
-    """`species_id` is no feature, but its values repeat, so it may be the label."""
-    is_last = column is column.table.columns[-1]
-    named = is_last or says_label(column.heading) or says_class(column.heading)
-    return named and len(column.distinct) <= len(column.table) / 2
+def _may_be_a_cause(column: Column, label: Column) -> bool:
+    """`alive`, yes or no, respells `survived`, 0 or 1. `sex` could truly decide it."""
+    is_respelled = (column.is_flag and label.is_flag) or set(column.distinct) == set(label.distinct)
+    return len(label.distinct) == 2 and not is_respelled
 
 
-def _has_fractions(column: Column) -> bool:
-    return column.is_numeric and bool((column.distinct % 1).any())
+def _is_rescaled(column: Column, label: Column) -> bool:
+    if not column.is_numeric or not label.is_numeric:
+        return False
+    known = np.isfinite(column.values) & np.isfinite(label.values)
+    if known.sum() <= TINY_TABLE:
+        return False
+    with np.errstate(all="ignore"):  # A constant column correlates with nothing.
+        return bool(abs(np.corrcoef(column.values[known], label.values[known])[0, 1]) > 0.999999)
+
+
+def _codes(column: Column) -> Array:
+    """A number for each row, shared by the spellings of one value."""
+    if column.is_numeric:
+        return np.asarray(np.unique(column.values, return_inverse=True)[1])
+    spellings, codes = column.spellings
+    return np.asarray(np.unique(list(map(fold, spellings)), return_inverse=True)[1][codes])
 
 
 def _counts_rows(column: Column) -> bool:
     values = column.values
     counts = bool((values == values[0] + np.arange(len(values))).all()) and values[0] in (0, 1)
     return column.number == 1 and len(values) >= _SHORTEST_COUNT and counts
-
-
-def plain_label(table: Table, columns: list[Column], settings: DataSettings) -> Column:
-    """`columns` are those that are left: neither empty, nor IDs, nor named as features."""
-    if not columns:
-        raise MlpvizError(
-            f"{table.name} has no column left for the label. Name one with {option('label')}."
-        )
-    if named := _named_label(columns):
-        return named
-    columns = [c for c in columns if not _is_free_text(c, c is columns[-1])] or columns
-    if len(columns) == 1:
-        return columns[0]
-    if settings.task == "regression":
-        if columns[-1].is_numeric and not says_bookkeeping(columns[-1].heading):
-            return columns[-1]
-        raise _ask(table, [column for column in columns if column.is_numeric] or columns, None)
-    if settings.classes:
-        holders = [column for column in columns if holds_classes(column, settings.classes)]
-        if len(holders) == 1:
-            return holders[0]
-    candidates = [column for column in columns if _could_be_classes(column)]
-    width = len(columns) + len(settings.features or ())
-    if found := _plain_classes(columns, candidates, width):
-        return found
-    raise _ask(table, candidates, None if columns[-1] in candidates else columns[-1])
-
-
-def _named_label(columns: list[Column]) -> Column | None:
-    first, last = columns[0], columns[-1]
-    has_x = any(fold(column.heading) == "x" for column in first.table.columns)
-    for found in (
-        [column for column in columns if says_label(column.heading)],
-        [column for column in {first, last} if says_class(column.heading)],
-        [column for column in {first, last} if fold(column.heading) == "y" and not has_x],
-    ):
-        if len(found) == 1:
-            return found[0]
-    return None
-
-
-def _plain_classes(columns: list[Column], candidates: list[Column], width: int) -> Column | None:
-    first, last = columns[0], columns[-1]
-    texts = [column for column in candidates if not column.is_numeric]
-    rivals = [column for column in texts if column is not last]
-    if len(last.distinct) == 1:  # one class, which Dataset refuses, or else a remark
-        return None if texts or (candidates and width > 3) else last
-    if width <= 3 and len(texts) == 1:
-        # In `sex,age,bought` the text and the flag are equally likely.
-        return None if rivals and _is_lone_flag(last, columns) else texts[0]
-    if last in candidates:
-        if says_bookkeeping(last.heading) and len(candidates) > 1:
-            return None
-        if rivals:  # A closing yes or no outranks other columns of two values, such as sex.
-            return last if _is_flag(last) and all(len(c.distinct) == 2 for c in rivals) else None
-        if last.is_numeric:
-            outranked = first in candidates and len(first.distinct) <= _FEW < len(last.distinct)
-        else:
-            outranked = len(last.distinct) == 2 and _is_lone_flag(first, columns)
-        return None if outranked else last
-    if not last.is_numeric and not last.has_units:  # too many classes, which is said later
-        return None if texts else last
-    if texts == [first] or (candidates == [first] and _is_flag_or_sorted(first)):
-        return first
-    return None if candidates else last
-
-
-def _could_be_classes(column: Column) -> bool:
-    count, rows = len(column.distinct), len(column.table)
-    if not 2 <= count <= limits.CLASSES.most or column.has_units:
-        return False
-    return not looks_continuous(column.distinct, rows)
-
-
-def _is_free_text(column: Column, is_last: bool) -> bool:
-    """Names, dates and remarks: text that seldom repeats, or one note on every row."""
-    if column.is_numeric or column.has_units:
-        return False
-    count, rows = len(column.distinct), len(column.table)
-    if count == 1:
-        return says_remark(column.heading)
-    return count > max(rows / 2, _FEW) or (count == rows > 3 and not is_last)
-
-
-def _is_flag(column: Column) -> bool:
-    return len(column.distinct) == 2 and set(column.distinct.tolist()) in _FLAGS
-
-
-def _is_lone_flag(column: Column, columns: list[Column]) -> bool:
-    """A yes or no among measurements, in a table too long for that to be chance."""
-    flags = [other for other in columns if other.is_numeric and _is_flag(other)]
-    return flags == [column] and len(column.table) > _FEW
-
-
-def _is_flag_or_sorted(column: Column) -> bool:
-    """A first column of numbers is more often a count, unless the rows are grouped by it."""
-    values = column.values[np.isfinite(column.values)]
-    grouped = len(column.distinct) <= len(values) / 2 and bool((values[1:] >= values[:-1]).all())
-    return _is_flag(column) or grouped
-
-
-def _ask(table: Table, candidates: list[Column], last: Column | None) -> MlpvizError:
-    """`last` is a last column that is no candidate: the user may well have meant it."""
-    ends = (table.columns[0], table.columns[-1])
-    ranked = sorted(candidates, key=lambda c: (c.is_numeric, c not in ends, len(c.distinct) > _FEW))
-    offers = [(option("label", c.handle), _preview(c)) for c in ranked[:_MOST_OFFERED]]
-    cause = f"It is not plain which column of {table.name} to predict"
-    if last and len(last.distinct) == 1:
-        cause += f": {last.name!r} holds only one class"
-    elif last and last.is_numeric:
-        command = f"{option('label', last.handle)} {option('task', 'regression')}"
-        offers.append((command, _preview(last)))
-    pad = max(len(command) for command, _ in offers)
-    lines = [f"  {command:<{pad}}   {preview}" for command, preview in offers]
-    if len(ranked) > _MOST_OFFERED:
-        lines.append(f"  or another of the {len(table.columns):,} columns")
-    return MlpvizError("\n".join([f"{cause}. Add one of:", *lines]))
-
-
-def _preview(column: Column) -> str:
-    if column.is_numeric:
-        values = [f"{value:g}" for value in column.distinct[:4]]
-    else:
-        known = set(column.distinct)
-        values = sorted({text for text in column.spellings[0] if fold(text) in known})[:4]
-    more = ", …" if len(column.distinct) > len(values) else ""
-    return f"{len(column.distinct):,} values: {listing(values)}{more}"

@@ -1,7 +1,7 @@
 """A chosen column as class labels: numbers as numbers, and one spelling for each class."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,8 +25,9 @@ class Labels(NamedTuple):
     codes: Array
 
     def rows_of(self, wanted: Sequence[Label]) -> Array:
-        keys = set(map(class_key, wanted))
-        return np.isin(self.codes, [i for i, n in enumerate(self.names) if class_key(n) in keys])
+        key = key_for(self.names)
+        keys = set(map(key, wanted))
+        return np.isin(self.codes, [i for i, name in enumerate(self.names) if key(name) in keys])
 
 
 def class_key(label: Label) -> str | float:
@@ -37,14 +38,26 @@ def class_key(label: Label) -> str | float:
     return float(label)
 
 
+def key_for(names: Sequence[Label]) -> Callable[[Label], str | float]:
+    """`class_key`, unless it would merge these classes, as it would the versions 3.1 and 3.10."""
+    are_distinct = len(set(map(class_key, names))) == len(names)
+    return class_key if are_distinct else _spelling_key
+
+
+def _spelling_key(label: Label) -> str:
+    return fold(str(label))
+
+
 def read_labels(column: Column, expected: Sequence[Label] = ()) -> Labels:
     """A name in `expected` is a class even if it looks like a gap or a typo."""
     words = {key for key in map(class_key, expected) if isinstance(key, str)}
     if not isinstance(column.content, str) and column.content.dtype.kind in "biu":
         found, codes = np.unique(column.content, return_inverse=True)
         return Labels(found.tolist(), codes)
+    if _holds_versions(column) or _are_versions(map(str, expected)):
+        return text_labels(column, words, _spelling_key)
     if words or not _holds_numbers(column):
-        return _text_labels(column, words)
+        return text_labels(column, words)
     values = measurements(column, f"list the classes with {option('classes')}")
     found = column.distinct
     whole = ((found == found.round()) & (np.abs(found) < 2**63)).all()
@@ -63,7 +76,7 @@ def check_wanted(labels: Labels, wanted: Sequence[Label]) -> None:
     for name in wanted:
         if class_key(name) not in known:
             raise unknown("class", name, map(str, labels.names))
-    if len(set(map(class_key, wanted))) < 2:
+    if len(set(map(key_for(labels.names), wanted))) < 2:
         raise MlpvizError(f"{option('classes')} needs at least two different classes.")
 
 
@@ -78,8 +91,9 @@ def check_count(column: Column, count: int) -> None:
 
 def in_training_terms(column: Column, labels: Labels, classes: Sequence[Label]) -> Labels:
     """A test table's labels, spelled as in the training rows. Strangers stay as they are."""
-    known = {class_key(label): label for label in classes}
-    renamed = [known.get(class_key(name), name) for name in labels.names]
+    key = key_for(classes)
+    known = {key(label): label for label in classes}
+    renamed = [known.get(key(name), name) for name in labels.names]
     changed = [
         f"{old!r} as {new!r}"
         for old, new in zip(labels.names, renamed, strict=True)
@@ -92,14 +106,31 @@ def in_training_terms(column: Column, labels: Labels, classes: Sequence[Label]) 
 
 def _holds_numbers(column: Column) -> bool:
     """A rare word among numbers is a typo. A common one, as in 1, 2, 3+, is a class."""
-    if not column.is_numeric:
-        return False
-    words = int(np.isinf(column.values).sum())
-    is_rare = words <= max(_TYPO_SHARE * len(column.table), 1)
-    return is_rare or len(column.distinct) > limits.CLASSES.most
+    return column.is_numeric and (has_few_words(column) or _is_too_varied(column))
 
 
-def _text_labels(column: Column, expected: set[str]) -> Labels:
+def has_few_words(column: Column) -> bool:
+    return bool(np.isinf(column.values).sum() <= max(_TYPO_SHARE * len(column.table), 1))
+
+
+def _is_too_varied(column: Column) -> bool:
+    return len(column.distinct) > limits.CLASSES.most
+
+
+def _holds_versions(column: Column) -> bool:
+    return column.is_numeric and not _is_too_varied(column) and _are_versions(column.spellings[0])
+
+
+def _are_versions(texts: Iterable[str]) -> bool:
+    """Whether a fraction has two spellings, such as 3.1 and 3.10. No program writes numbers so."""
+    spelled = {text for text in texts if re.fullmatch(r"\d+\.\d*[1-9]0*", text)}
+    return len(set(map(float, spelled))) < len(spelled)
+
+
+def text_labels(
+    column: Column, expected: Collection[str] = (), key: Callable[[Label], object] = class_key
+) -> Labels:
+    """Spellings with one key count as the commonest of them."""
     spellings, codes = column.spellings
     gaps = {gap for gap in LABEL_GAPS if fold(gap) not in expected}
     others = {text for text in spellings if text not in gaps}
@@ -110,15 +141,15 @@ def _text_labels(column: Column, expected: set[str]) -> Labels:
     for text, count in zip(spellings, np.bincount(codes).tolist(), strict=True):
         if text not in gaps:
             counts[text] = counts.get(text, 0) + count
-    commonest: dict[str | float, str] = {}
+    commonest: dict[object, str] = {}
     name_of = {
-        text: commonest.setdefault(class_key(text), text)
+        text: commonest.setdefault(key(text), text)
         for text in sorted(counts, key=counts.__getitem__, reverse=True)
     }
     if merged := [f"{text!r} as {name!r}" for text, name in name_of.items() if text != name]:
         log.warning(
             f"{column.table.name}: counted {listing(merged)} in {column.name!r}. "
-            "If they are different classes, give them different names."
+            "If they mean different things, give them different names."
         )
     index = {name: code for code, name in enumerate(commonest.values())}
     recode = np.array([index[name_of[text]] if text in name_of else -1 for text in spellings])

@@ -7,17 +7,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from statistics import median_low
-from typing import BinaryIO, NamedTuple
+from typing import IO, NamedTuple
 
-from mlpviz.base.errors import MlpvizError, option
-from mlpviz.base.files import as_text
+from mlpviz.base import limits
+from mlpviz.base.errors import MlpvizError
 from mlpviz.data.table.cells import Row, filled, is_number
 from mlpviz.data.table.structure import check_size_so_far, gather
 from mlpviz.data.table.table import Table
 
 _BLOCK_BYTES = 1 << 22
-_SAMPLED_LETTERS = 1 << 16
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _EMPTY_LINE = re.compile(r"\n(?=\n)")
 SPACE, WIDE_GAP = " ", "  "
 # The first wins a tie, since a comma may be a decimal mark and a space part of a name.
@@ -28,14 +26,9 @@ _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _GAP = re.compile(r"\s{2,}|\t")
 
 
-def read_text(opening: bytes, stream: BinaryIO, name: str, encoding: str | None) -> Table:
-    """`opening` is what has been read from the stream already."""
-    text = _decode(_read_within_limits(opening, stream), name, encoding)
-    sample = text[:_SAMPLED_LETTERS]
-    if len(_CONTROL.findall(sample)) > len(sample) / 20:
-        raise _not_text(name)
+def read_text(text: str, name: str) -> Table:
     # Old exports pad with NUL and close with Ctrl-Z.
-    text = text.replace("\0", "").removeprefix("\ufeff").removesuffix("\x1a")
+    text = text.replace("\0", "").removesuffix("\x1a")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     height = (
@@ -46,7 +39,7 @@ def read_text(opening: bytes, stream: BinaryIO, name: str, encoding: str | None)
     return gather(split_rows(text, dialect, name), height, name, "line", dialect.separator)
 
 
-def _read_within_limits(opening: bytes, stream: BinaryIO) -> bytes:
+def read_within_limits(opening: bytes, stream: IO[bytes]) -> bytes:
     """All the bytes, unless their lines show on the way that there are far too many."""
     blocks = [opening + stream.read(_BLOCK_BYTES)]
     if len(blocks[0]) < _BLOCK_BYTES:
@@ -57,33 +50,10 @@ def _read_within_limits(opening: bytes, stream: BinaryIO) -> bytes:
     lines, rows_per_line = len(sample), len(rows) / len(sample)
     while block := stream.read(_BLOCK_BYTES):
         blocks.append(block)
+        limits.BYTES.check(len(blocks) * _BLOCK_BYTES)
         lines += block.count(b"\n")
         check_size_so_far(round(lines * rows_per_line), width)
     return b"".join(blocks)
-
-
-def _decode(raw: bytes, name: str, encoding: str | None) -> str:
-    if encoding is None:
-        if (text := as_text(raw)) is None:
-            raise _not_text(name)
-        return text
-    try:
-        return raw.decode(encoding)
-    except UnicodeError:
-        raise MlpvizError(
-            f"{name} is not {encoding} text. Give another {option('encoding')}, or none."
-        ) from None
-    except (LookupError, ValueError):
-        raise MlpvizError(
-            f"Unknown encoding {encoding!r}. Give a name such as cp1251, shift_jis or gbk."
-        ) from None
-
-
-def _not_text(name: str) -> MlpvizError:
-    return MlpvizError(
-        f"{name} is not a table of text in UTF-8, UTF-16 or Windows-1252. Save it as CSV or "
-        f".xlsx, or name its encoding, as in {option('encoding', 'shift_jis')}."
-    )
 
 
 class Dialect(NamedTuple):
@@ -119,13 +89,18 @@ def _blocks(text: str) -> Iterator[str]:
 
 
 def _trial(sample: list[str], separator: str) -> tuple[float, Dialect]:
-    """Rows of one width each score the share of their cells that are numbers."""
+    """Rows of one width each score by their numbers, weighted by the share of cells that those are.
+
+    Spaces part words in any table, so other separators have a head start.
+    """
+    start = 1 if separator in (SPACE, WIDE_GAP) else 5_000
     scores: Counter[int] = Counter()
     for line in sample:
         cells = _split_line(line, separator)
         if len(cells) > 1:
             shown = filled(cells[:_SAMPLED_CELLS])
-            scores[len(cells)] += 1 + 10_000 * sum(map(is_number, shown)) // max(len(shown), 1)
+            numbers = sum(map(is_number, shown))
+            scores[len(cells)] += start + 10_000 * numbers**2 // max(len(shown), 1)
     width, score = scores.most_common(1)[0] if scores else (1, 0)
     return score, Dialect(separator, width)
 

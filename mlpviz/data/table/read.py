@@ -1,28 +1,25 @@
 """From a path, standard input or a data frame to a Dataset."""
 
 import os
+import re
 import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-import numpy as np
-
-from mlpviz.base import limits, words
-from mlpviz.base.arrays import Array
+from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.base.files import expanded, reading
 from mlpviz.base.progress import log
 from mlpviz.base.settings import DataSettings, parsed
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.labels import Label
-from mlpviz.data.table.cells import tidy
 from mlpviz.data.table.choice import Choice, choose, same_columns
-from mlpviz.data.table.delimited import read_text
-from mlpviz.data.table.table import Table, pack
+from mlpviz.data.table.formats import read_stream
+from mlpviz.data.table.table import Table
+from mlpviz.data.table.typed import is_frame, read_frame
 from mlpviz.data.table.values import examples
-from mlpviz.data.table.workbook import WORKBOOK_OPENINGS, cell_text, read_workbook
 
 STANDARD_INPUT = "-"
 
@@ -40,11 +37,11 @@ def read_table(
     sheet: str | int | None = None,
     seed: int = 0,
 ) -> Dataset:
-    """Read a text table or a workbook, standard input ("-"), or a pandas or Polars frame.
+    """Read a table from a file, from standard input ("-"), or from a pandas or Polars frame.
 
     `features` and `label` are column names, in any case, or numbers from 1. Without them the
-    label is taken where it is plain, and the features are the other columns of numbers, IDs
-    apart. `classes` keeps only those labels. Test rows come from a second table, `test`, or
+    label is taken where it is plain, and the features are the other columns of numbers or
+    categories. `classes` keeps only those labels. Test rows come from a second table, `test`, or
     from a `holdout` share of each class, which `seed` picks.
     """
     settings = DataSettings.of(
@@ -54,23 +51,19 @@ def read_table(
     seed = parsed("seed", seed)
     _refuse_conflicts(source, settings)
     choice = choose(open_table(source, settings.encoding, settings.sheet), settings)
-    data = Dataset(
-        *examples(choice, settings),
-        task="classification" if settings.classes else settings.task,
-        feature_names=_feature_names(choice),
-        label_name=choice.label.name,
-        name=stem(source),
-    )
+    training = examples(choice, settings)
+    task = "regression" if choice.is_regression else settings.task
+    about: dict[str, Any] = {
+        "task": "classification" if settings.classes else task,
+        "feature_names": _feature_names(choice),
+        "label_name": choice.label.name,
+        "name": stem(source),
+    }
+    data = Dataset(*training, **about)
     if settings.test is not None:
         table = open_table(settings.test, settings.encoding, settings.sheet, role="test")
-        data.test = Dataset(
-            *examples(same_columns(choice, table), settings, data.classes),
-            task=settings.task,
-            classes=data.classes,
-            feature_names=data.feature_names,
-            label_name=data.label_name,
-            name=data.name,
-        )
+        test = examples(same_columns(choice, table), settings, data.classes)
+        data = Dataset(*training, test=test, **about)
     elif settings.holdout is not None:
         data = data.with_holdout(settings.holdout, seed)
     log.info(_summary(choice, data))
@@ -103,9 +96,13 @@ def _summary(choice: Choice, data: Dataset) -> str:
     if data.test:
         rows += f" ({len(data):,} to train on, {len(data.test):,} to test)"
     kind = "regression" if data.is_regression else f"{len(data.classes)} classes"
+    features = [
+        f"{column.name} ({len(found)} categories)" if found else column.name
+        for column, found in zip(choice.features, data.categories, strict=True)
+    ]
     parts = [
         f"{table.name}: {rows}",
-        f"features {listing(column.name for column in choice.features)}",
+        f"features {listing(features, 20)}",
         f"label {choice.label.name} ({kind})",
     ]
     if choice.left_out:
@@ -123,7 +120,8 @@ def is_standard_input(source: object) -> bool:
 def stem(source: object) -> str:
     """A name for the data that gives away no folder."""
     is_file = isinstance(source, str | os.PathLike) and not is_standard_input(source)
-    return Path(source).stem if is_file else ""  # type: ignore[arg-type]
+    name = Path(source).name if is_file else ""  # type: ignore[arg-type]
+    return Path(re.sub(r"(?i)\.(gz|zip)$", "", name)).stem
 
 
 def open_table(source: Any, encoding: str | None, sheet: str | None, role: str = "") -> Table:
@@ -138,40 +136,8 @@ def open_table(source: Any, encoding: str | None, sheet: str | None, role: str =
     if is_standard_input(source):
         if sys.stdin is None or sys.stdin.isatty():
             raise MlpvizError("Nothing is piped in. Pipe a table to -, or give a file's path.")
-        return _read(sys.stdin.buffer, "standard input", encoding, sheet)
+        return read_stream(sys.stdin.buffer, "standard input", encoding, sheet)
     if os.path.isdir(expanded(source)):  # noqa: PTH112 (Path.is_dir raises on a long name)
         raise MlpvizError(f"{source} is a folder. Give the path of one table inside it.")
     with reading(source) as stream:
-        return _read(stream, Path(source).name, encoding, sheet)
-
-
-def _read(stream: BinaryIO, name: str, encoding: str | None, sheet: str | None) -> Table:
-    opening = stream.read(4)
-    if opening in WORKBOOK_OPENINGS:
-        return read_workbook(opening + stream.read(), name, sheet)
-    return read_text(opening, stream, name, encoding)
-
-
-def is_frame(source: object) -> bool:
-    return (hasattr(source, "iloc") and hasattr(source, "columns")) or hasattr(
-        source, "get_columns"
-    )
-
-
-def read_frame(frame: Any, name: str) -> Table:
-    rows, width = frame.shape
-    if not rows or not width:
-        raise MlpvizError(f"There are no rows of data in {name}. Give one row for each point.")
-    limits.ROWS.check(rows)
-    # By position, because pandas lets two columns share a name.
-    series = [frame.iloc[:, i] for i in range(width)] if hasattr(frame, "iloc") else frame
-    headings = [tidy(str(heading)) for heading in frame.columns]
-    contents = [_content(column) for column in series]
-    return Table(name, headings, contents, np.arange(1, rows + 1), "row")
-
-
-def _content(series: Any) -> str | Array:
-    values = np.asarray(series.to_numpy())
-    if values.dtype.kind in "biuf" and values.ndim == 1:
-        return values
-    return pack(["" if cell is None else cell_text(cell) for cell in series.to_list()])
+        return read_stream(stream, Path(source).name, encoding, sheet)

@@ -17,6 +17,7 @@ from mlpviz.base.progress import log
 from mlpviz.data.table.cells import (
     Row,
     filled,
+    fold,
     is_blank,
     is_comment,
     is_gap,
@@ -162,7 +163,15 @@ class TableLayout:
 
 def find_layout(rows: list[Row], name: str, row_word: str, aligned: bool) -> TableLayout:
     """`rows` holds no blank ones."""
-    shape = _Shape([cells for _, cells in rows], name)
+    if not rows:
+        raise MlpvizError(f"{name} is empty. Give a table with one row for each point.")
+    lines = [cells for _, cells in rows]
+    shape = _Shape([cells for cells in lines if any(map(is_number, cells))])
+    # A year in a title or a page number does not make a table of numbers.
+    if not shape.telling or len(shape.rows) < len(lines) / 10:
+        shape = next((found for found in (_TextShape(lines), shape) if found.telling), shape)
+    if not shape.telling:
+        raise _no_table(lines, name)
     first_whole = next((i for i, (_, cells) in enumerate(rows) if shape.is_whole(cells)), 0)
     found = {
         index: headings
@@ -209,34 +218,31 @@ def _refuse_unfit_header(row: Row, width: int, where: str) -> None:
 class _Shape:
     """The shape of the rows of data: how wide, and in which columns they hold numbers."""
 
-    def __init__(self, rows: list[list[str]], name: str) -> None:
-        if not rows:
-            raise MlpvizError(f"{name} is empty. Give a table with one row for each point.")
-        counted = [cells for cells in rows if len(cells) > 1 and any(map(is_number, cells))]
+    def __init__(self, rows: list[list[str]]) -> None:
+        counted = [cells for cells in rows if len(cells) > 1]
         self.width = Counter(map(len, counted)).most_common(1)[0][0] if counted else 0
         self.rows = [c for c in counted if len(c) == self.width and not is_comment(c, self.width)]
         self.columns = list(zip(*self.rows, strict=True))
         self.numeric = [i for i, column in enumerate(self.columns) if _mostly_numbers(column)]
-        if not self.numeric:
-            raise _no_table(rows, name)
-        self.needed = max(map(reach, self.rows))
-        self.usually_filled = median_low(len(filled(cells)) for cells in self.rows)
+        self.telling = self.numeric  # The columns by which data is told from a header.
+        self.needed = max(map(reach, self.rows), default=0)
+        self.usually_filled = median_low([len(filled(cells)) for cells in self.rows] or [0])
 
     def is_whole(self, cells: list[str]) -> bool:
         """Whether this is beyond doubt a row of data."""
         full = len(filled(cells)) >= self.usually_filled
-        return full and self.could_be_data(cells) and not self._words(cells)
+        return full and self.could_be_data(cells) and not self._strange(cells)
 
     def could_be_data(self, cells: list[str]) -> bool:
         if is_comment(cells, self.width) or len(cells) < 2:
             return False
         fits = len(cells) == self.width
-        if self._words(cells):
-            return fits and bool(self._numbers(cells))
-        return fits or bool(self._numbers(cells))
+        if self._strange(cells):
+            return fits and bool(self._usual(cells))
+        return fits or bool(self._usual(cells))
 
     def is_wordy(self, cells: list[str]) -> bool:
-        return bool(self._words(cells)) and not self._numbers(cells)
+        return bool(self._strange(cells)) and not self._usual(cells)
 
     def as_headings(self, cells: list[str]) -> list[str] | None:
         """A heading for each column, if this row could be the header."""
@@ -260,7 +266,7 @@ class _Shape:
             return False
         if counts != [str(int(counts[0]) + step) for step in range(len(counts))]:
             return False
-        if self._words(headings) or len(counts) > 7:
+        if self._strange(headings) or len(counts) > 7:
             return True
         below = [cells[index] for cells in self.rows[1:] for index in self.numeric]
         fractions = sum(bool(re.search(r"[.,]\d\d", cell)) for cell in below)
@@ -277,11 +283,34 @@ class _Shape:
         measured = any(is_number(cell) and not cell.isdecimal() for cell in first)
         return self.needed > 2 and len(set(first)) == len(first) and not measured
 
-    def _numbers(self, cells: list[str]) -> list[int]:
+    def _usual(self, cells: list[str]) -> list[int]:
         return [i for i in self.numeric if i < len(cells) and is_number(cells[i])]
 
-    def _words(self, cells: list[str]) -> list[int]:
+    def _strange(self, cells: list[str]) -> list[int]:
         return [i for i in self.numeric if i < len(cells) and _is_word(cells[i])]
+
+
+class _TextShape(_Shape):
+    """The shape of a table without numbers. Its data has cells that recur, and its header none."""
+
+    def __init__(self, rows: list[list[str]]) -> None:
+        super().__init__(rows)
+        self._uses = [Counter(map(fold, column)) for column in self.columns]
+        self.telling = [
+            i
+            for i, uses in enumerate(self._uses)
+            if 1 < len(uses.keys() - {""}) <= 1 + len(self.rows) / 2
+        ]
+        if len(self.telling) < 2:
+            self.telling = []
+
+    def _usual(self, cells: list[str]) -> list[int]:
+        present = (i for i in self.telling if i < len(cells) and not is_gap(cells[i]))
+        return [i for i in present if self._uses[i][fold(cells[i])] > 1]
+
+    def _strange(self, cells: list[str]) -> list[int]:
+        present = [i for i in self.telling if i < len(cells) and not is_gap(cells[i])]
+        return [] if self._usual(cells) else present
 
 
 def _is_word(cell: str) -> bool:
@@ -302,8 +331,8 @@ def _no_table(rows: list[list[str]], name: str) -> MlpvizError:
             "commas, semicolons, tabs, pipes or spaces."
         )
     unit = next((cell.strip() for cell in rows[-1] if unit_of(cell)), None)
-    remedy = f"Remove the units from cells like {unit!r}." if unit else "Features must be numbers."
-    return MlpvizError(f"{name} has no column of numbers. {remedy}")
+    remedy = f"Remove the units from cells like {unit!r}." if unit else "Is it a table?"
+    return MlpvizError(f"{name} has no columns of numbers or categories. {remedy}")
 
 
 def check_table_size(rows: int, width: int, has_id: bool = True) -> None:

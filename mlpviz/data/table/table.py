@@ -28,6 +28,7 @@ from mlpviz.data.table.cells import (
 )
 
 _SAMPLED_CELLS = 500
+_FLAGS = ({0, 1}, {-1, 1}, {"no", "yes"}, {"n", "y"}, {"false", "true"})
 _FEWEST_WITH_UNITS = 5  # 1st, 2nd or 1 star, 2 star are names of classes
 
 
@@ -72,13 +73,30 @@ class Table:
         marks = {column.proven_mark for column in self.columns} - {None}
         return marks.pop() if len(marks) == 1 else None
 
+    @cached_property
+    def one_hot(self) -> dict[Column, list[Column]]:
+        """Flags such as kind_ash and kind_elm, one set in each row, as a column of names."""
+        groups: dict[str, list[Column]] = {}
+        for column in self.columns:
+            match = re.match(r".+?[_=:. ](?=.)", column.heading)
+            if match and column.is_numeric and set(column.distinct[:3].tolist()) <= {0, 1}:
+                groups.setdefault(match[0], []).append(column)
+        merged = {}
+        for stem, flags in groups.items():
+            values = np.array([flag.values for flag in flags])
+            if len(flags) > 1 and (values.sum(axis=0) == 1).all():
+                names = np.array([flag.heading.removeprefix(stem) for flag in flags])
+                content = pack(names[values.argmax(axis=0)].tolist())
+                merged[Column(self, flags[-1].number, stem[:-1], content)] = flags
+        return merged
+
     def named(self, name: str) -> list[Column]:
         """The columns with this heading: exactly, or else apart from case and spacing."""
         for key in (tidy, fold, lambda text: re.sub(r"[\s_.-]", "", fold(text))):
             found = [c for c in self.columns if c.heading and key(c.heading) == key(name)]
             if found:
                 return found
-        return []
+        return [column for column in self.one_hot if name and fold(column.heading) == fold(name)]
 
     def find(self, name: str) -> Column:
         """The column with this heading, or with this number from 1."""
@@ -168,6 +186,22 @@ class Column:
         counted = sum(n for cell, n in self.sample.items() if is_number(tidy(cell)))
         return counted >= self.sample.total() / 2
 
+    @property
+    def is_boolean(self) -> bool:
+        return not isinstance(self.content, str) and self.content.dtype.kind == "b"
+
+    @cached_property
+    def is_flag(self) -> bool:
+        """Whether it says yes or no, in any usual spelling."""
+        return len(self.distinct) == 2 and set(self.distinct.tolist()) in _FLAGS
+
+    @cached_property
+    def gaps(self) -> Array:
+        if self.is_numeric:
+            return np.asarray(np.isnan(self.values))
+        spellings, codes = self.spellings
+        return np.asarray(np.array([text in LABEL_GAPS for text in spellings])[codes])
+
     @cached_property
     def has_units(self) -> bool:
         """Whether these are measurements with one unit typed into most of the cells."""
@@ -218,7 +252,7 @@ def measurements(column: Column, way_out: str) -> Array:
     if len(bad) and not column.is_numeric and not column.has_units:
         raise MlpvizError(
             f"{column.quote(bad[0])} is text, like most of its column, and numbers are needed "
-            f"here. Encode the column as numbers, or {way_out}."
+            f"here. Correct the column, or {way_out}."
         )
     if len(bad):
         more = f", nor are {words.count(len(bad) - 1, 'more cell')} below" if len(bad) > 1 else ""

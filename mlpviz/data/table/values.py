@@ -1,7 +1,7 @@
-"""The chosen columns as arrays X and y, without the rows that have gaps in them."""
+"""The chosen columns as rows and labels. Rows with gaps are dropped, unless that costs much."""
 
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, starmap
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.base.progress import log
 from mlpviz.base.settings import DataSettings
+from mlpviz.data.coding import Categories, CodedRows, check_category_count, in_order
 from mlpviz.data.labels import Label
 from mlpviz.data.outliers import far_values
 from mlpviz.data.table.choice import Choice
@@ -19,26 +20,29 @@ from mlpviz.data.table.classes import (
     check_wanted,
     in_training_terms,
     read_labels,
+    text_labels,
 )
 from mlpviz.data.table.table import Column, measurements
 
 _USUAL_CLASS_ROWS = 10
 _MOST_WARNINGS = 5
+_MOST_DROPPED = 0.05
 
 
 def examples(
     choice: Choice, settings: DataSettings, trained: Sequence[Label] | None = None
-) -> tuple[Array, Array]:
+) -> tuple[CodedRows, Array]:
     """For test rows, `trained` gives the classes that their labels must be among."""
-    way_out = f"choose columns with {option('features')}"
-    values = [measurements(column, way_out) for column in choice.features]
+    pairs = list(zip(choice.features, choice.is_category, strict=True))
+    values, categories = zip(*starmap(_feature, pairs), strict=True)
     gaps = {c: np.isnan(v) for c, v in zip(choice.features, values, strict=True)}
-    label = choice.label
-    if settings.task == "regression":
+    label, measured = choice.label, [column for column, is_category in pairs if not is_category]
+    if choice.is_regression:
         targets = measurements(label, f"choose another {option('label')}")
-        kept = _without_gaps(gaps | {label: np.isnan(targets)}, np.ones(len(targets), dtype=bool))
-        _warn_of_far_values([*choice.features, label], kept, None)
-        return _stacked(values, kept), targets[kept]
+        everything = np.ones(len(targets), dtype=bool)
+        kept = _kept_rows(gaps, label, np.where(np.isnan(targets), -1, 0), everything)
+        _warn_of_far_values([*measured, label], kept, None)
+        return _stacked(values, categories, kept), targets[kept]
 
     labels = read_labels(label, trained or settings.classes or ())
     wanted = np.ones(len(label.table), dtype=bool)
@@ -48,32 +52,58 @@ def examples(
         check_wanted(labels, settings.classes)
     if settings.classes:
         wanted = labels.rows_of(settings.classes)
-    kept = _without_gaps(gaps | {label: labels.codes < 0}, wanted)
+    kept = _kept_rows(gaps, label, labels.codes, wanted)
     if trained:
         _refuse_strangers(label, kept & ~labels.rows_of(trained), trained)
     else:
         _check_classes(label, labels, kept)
     used, codes = np.unique(labels.codes[kept], return_inverse=True)
-    _warn_of_far_values(choice.features, kept, codes)
-    return _stacked(values, kept), np.array([labels.names[code] for code in used])[codes]
+    _warn_of_far_values(measured, kept, codes)
+    return _stacked(values, categories, kept), np.array([labels.names[code] for code in used])[
+        codes
+    ]
 
 
-def _stacked(columns: list[Array], kept: Array) -> Array:
-    rows = np.empty((len(columns), int(kept.sum())))
-    for row, values in zip(rows, columns, strict=True):
+def _feature(column: Column, is_category: bool) -> tuple[Array, Categories]:
+    if not is_category:
+        return measurements(column, f"choose columns with {option('features')}"), ()
+    if not column.is_numeric:
+        check_category_count(column.name, len(column.distinct))
+    names, codes = text_labels(column)
+    categories = in_order(map(str, names))
+    return np.array([*(categories.index(str(name)) for name in names), np.nan])[codes], categories
+
+
+def _stacked(columns: Sequence[Array], categories: Sequence[Categories], kept: Array) -> CodedRows:
+    """The kept rows, and the categories that are left among them."""
+    rows, left = np.empty((len(columns), int(kept.sum()))), []
+    for row, values, names in zip(rows, columns, categories, strict=True):
         row[:] = values[kept]
-    return rows.T
+        if names:
+            known = ~np.isnan(row)
+            used, row[known] = np.unique(row[known], return_inverse=True)
+            names = tuple(names[int(code)] for code in used)
+        left.append(names)
+    return CodedRows(rows.T, left)
 
 
-def _without_gaps(gaps: dict[Column, Array], wanted: Array) -> Array:
-    table = next(iter(gaps)).table
+def _kept_rows(gaps: dict[Column, Array], label: Column, classes: Array, wanted: Array) -> Array:
+    """A row without a label always goes. `classes` is -1 there."""
+    table, labelled = label.table, wanted & (classes >= 0)
     if not wanted.any():
         raise MlpvizError(f"{table.name} has no rows of the chosen {option('classes')}. Add some.")
-    counts = {column: int((rows & wanted).sum()) for column, rows in gaps.items() if rows.any()}
-    kept = wanted.copy()
-    for column in counts:
-        kept &= ~gaps[column]
-    where = listing((f"{column.name} ({count:,})" for column, count in counts.items() if count), 6)
+    whole = labelled.copy()
+    for rows in gaps.values():
+        whole &= ~rows
+    loses_a_class = len(np.unique(classes[whole])) < len(np.unique(classes[labelled]))
+    if loses_a_class or whole.sum() < (1 - _MOST_DROPPED) * labelled.sum():
+        saved = words.count(int((labelled & ~whole).sum()), "row")
+        log.warning(
+            f"{table.name}: filled the gaps in {_gap_counts(gaps, labelled)} with the training "
+            f"rows' median or commonest value, to keep {saved}."
+        )
+        gaps, whole = {}, labelled
+    kept, where = whole, _gap_counts(gaps | {label: classes < 0}, wanted)
     if not kept.any():
         raise MlpvizError(
             f"Every row of {table.name} has a gap in {where}. "
@@ -87,10 +117,19 @@ def _without_gaps(gaps: dict[Column, Array], wanted: Array) -> Array:
     return kept
 
 
+def _gap_counts(gaps: dict[Column, Array], rows: Array) -> str:
+    counts = {column.name: int((found & rows).sum()) for column, found in gaps.items()}
+    return listing((f"{name} ({count:,})" for name, count in counts.items() if count), 6)
+
+
 def _warn_of_far_values(columns: list[Column], kept: Array, classes: Array | None) -> None:
-    rows = np.flatnonzero(kept)
-    masks = ((column, far_values(column.values[rows], classes)) for column in columns)
-    for column, far in islice((pair for pair in masks if pair[1].any()), _MOST_WARNINGS):
+    def judged(column: Column) -> tuple[Column, Array, Array]:
+        known = ~column.gaps[kept]
+        rows, own = np.flatnonzero(kept)[known], None if classes is None else classes[known]
+        return column, rows, far_values(column.values[rows], own) if len(rows) else known[:0]
+
+    found = (triple for triple in map(judged, columns) if triple[2].any())
+    for column, rows, far in islice(found, _MOST_WARNINGS):
         usual, others = column.values[rows[~far]], int(far.sum()) - 1
         also = f", like {words.count(others, 'more cell')} below" if others else ""
         log.warning(

@@ -4,30 +4,29 @@ from __future__ import annotations
 
 import io
 import re
-import warnings
 import zipfile
 import zlib
-from typing import TYPE_CHECKING
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
 
 from mlpviz.base.errors import MlpvizError, listing, option, unknown
 from mlpviz.base.progress import log
-from mlpviz.data.table.cells import fold
+from mlpviz.data.table.cells import cell_text, fold
 from mlpviz.data.table.structure import check_size_so_far, check_table_size, gather
 from mlpviz.data.table.table import Table
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
-WORKBOOK_OPENINGS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
 _OPENING_BYTES = 4_000_000
-_THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
 def read_workbook(raw: bytes, name: str, wanted: str | None) -> Table:
     """The wanted sheet, or else the largest: the others are usually notes."""
     _check_opening_rows(raw)
-    sheets = _load_sheets(raw, name, wanted)
+    lists_merges = b"opendocument" not in raw[:200]
+    sheets = _load_sheets(raw, name, wanted, lists_merges)
     sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
     others = [o.name for o in sheets if o is not sheet and o.height > 3 and o.width > 1]
     if others:
@@ -37,17 +36,20 @@ def read_workbook(raw: bytes, name: str, wanted: str | None) -> Table:
         )
     check_table_size(sheet.height - 1, sheet.width)
     top = sheet.start[0] + 1 if sheet.start else 1
-    rows = ((line, list(map(cell_text, row))) for line, row in enumerate(sheet.to_python(), top))
+    cells = sheet.to_python()
+    if lists_merges:
+        _fill_merged_cells(cells, sheet)
+    rows = ((line, list(map(cell_text, row))) for line, row in enumerate(cells, top))
     return gather(rows, sheet.height, name, "row")
 
 
-def cell_text(value: object) -> str:
-    """A typed cell as text that reads back as the same value."""
-    if not isinstance(value, float):
-        return str(value).replace("\0", "")
-    text = repr(value).removesuffix(".0")
-    # A real 1.234 must not be taken for a thousand and more, whatever the text cells say.
-    return text + "0" if _THREE_DECIMALS.fullmatch(text) else text
+def _fill_merged_cells(rows: list[list[Any]], sheet: CalamineSheet) -> None:
+    """A merged cell's value is stored only at its top. Titles that span columns stay single."""
+    top, left = sheet.start or (0, 0)
+    for (first, column), (last, _) in sheet.merged_cell_ranges:
+        if first >= top and 0 <= column - left < sheet.width:
+            for above, row in pairwise(rows[first - top : last - top + 1]):
+                row[column - left] = above[column - left]
 
 
 def _check_opening_rows(raw: bytes) -> None:
@@ -65,25 +67,20 @@ def _check_opening_rows(raw: bytes) -> None:
     check_size_so_far(0, max(row.count(b"</v>") + row.count(b"</is>") for row in rows))
 
 
-def _load_sheets(raw: bytes, name: str, wanted: str | None) -> list[CalamineSheet]:
+def _load_sheets(raw: bytes, name: str, wanted: str | None, merges: bool) -> list[CalamineSheet]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
-        with CalamineWorkbook.from_filelike(io.BytesIO(raw)) as book, warnings.catch_warnings():
-            # It warns of a coming default for merged cells, which are not used here.
-            warnings.simplefilter("ignore", DeprecationWarning)
-            if wanted is not None:
-                return [book.get_sheet_by_name(_sheet_name(wanted, book.sheet_names))]
-            visible = [
-                s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible
-            ]
-            if sheets := [book.get_sheet_by_name(sheet) for sheet in visible]:
+        with CalamineWorkbook.from_filelike(io.BytesIO(raw)) as book:
+            names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+            names = names if wanted is None else [_sheet_name(wanted, book.sheet_names)]
+            if sheets := [book.get_sheet_by_name(n, load_merged_cells=merges) for n in names]:
                 return sheets
     except (CalamineError, OSError):
         pass
     raise MlpvizError(
         f"{name} is not a workbook that can be read: it may be damaged, locked with a password, "
-        "or another kind of archive. Save it again as .xlsx or CSV."
+        "or another kind of document. Save it again as .xlsx or CSV."
     )
 
 

@@ -2,26 +2,31 @@
 
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 
-from mlpviz.geometry.planes import Limits
+from mlpviz.geometry.planes import BAND, Limits, stretched
 from mlpviz.panels.view import View, display_name
 from mlpviz.style import color
 from mlpviz.style.color import Color
 from mlpviz.style.look import Look
 from mlpviz.style.slot import LINES, UNDERLINE, Box, Slot
-from mlpviz.style.ticks import Ticks, round_ticks, spaced_ticks
+from mlpviz.style.text import one_line
+from mlpviz.style.ticks import Ticks, named_ticks, round_ticks, spaced_ticks
 
+_CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 _TICKS_FROM = 21  # A slot narrower than this many text sizes drops its ticks.
+_MOST_UPWARD_NAMES = 14
 
 
-def margins(slot: Slot, ticks: Ticks) -> tuple[float, float]:
+def margins(slot: Slot, ticks: Ticks, with_names: bool = False) -> tuple[float, float]:
     """The room on the left and below for ticks and axis labels."""
     look = slot.look
     if slot.bare:
         return 0.0, 0.0
-    if not has_ticks(slot):
+    if not has_ticks(slot) and not with_names:
         return 1.4 * look.text, 1.4 * look.text
     return ticks.widest(look) + 1.9 * look.text, look.small + 1.65 * look.text
 
@@ -33,7 +38,9 @@ def has_ticks(slot: Slot) -> bool:
 
 def plane_box(slot: Slot, view: View) -> Box:
     """The part of a slot that is left for the plane itself."""
-    left, below = margins(slot, _upward_ticks(slot.look, view, view.slice.plane.limits))
+    left, below = margins(
+        slot, _upward_ticks(slot.look, view, view.slice.plane.limits), view.slice.plane.has_bands
+    )
     return slot.box.inset(left, slot.title_height, bottom=below)
 
 
@@ -42,11 +49,37 @@ def plane_axes(slot: Slot, view: View, label: str, title: str) -> Axes:
     slot.under_title(title, box.left - slot.box.left)
     limits = view.plane.limits
     ax = limited_axes(slot, label, box, limits, ticks=not slot.bare)
+    cover_between_bands(ax, view, limits)
     if not slot.bare:
         across = spaced_ticks(*limits[:2], box.width, slot.look, _is_lattice(view))
+        if categories := view.plane.categories[0]:
+            across = named_ticks(categories, limits[:2], box.width, slot.look)
         names = [display_name(name) for name in view.plane.labels]
         annotate(ax, slot, (across, _upward_ticks(slot.look, view, limits)), names)
     return ax
+
+
+def cover_between_bands(ax: Axes, view: View, extent: Limits) -> None:
+    """No row lies between two categories, so nothing shows there. The plane fills `extent`."""
+    limits, strips = np.reshape(view.plane.limits, (2, 2)), []
+    for axis, categories in enumerate(view.plane.categories):
+        edges = [
+            -np.inf,
+            *(n + side for n in range(len(categories)) for side in (-BAND, BAND)),
+            np.inf,
+        ]
+        for gap in np.reshape(edges, (-1, 2)) if categories else ():
+            spans = limits.copy()
+            spans[axis] = gap
+            shares = np.clip((spans - limits[:, :1]) / np.diff(limits), 0, 1)
+            strips.append(stretched(shares[(0, 1), _CORNERS], extent))
+    if strips:
+        cover = PolyCollection(
+            strips, linewidths=0, zorder=LINES + 0.05, label="between categories"
+        )
+        cover.set_facecolor(view.theme.background)
+        ax.add_collection(cover, autolim=False)
+        ax.spines[:].set_zorder(LINES + 0.1)
 
 
 def limited_axes(slot: Slot, label: str, box: Box, limits: Limits, ticks: bool = False) -> Axes:
@@ -57,16 +90,15 @@ def limited_axes(slot: Slot, label: str, box: Box, limits: Limits, ticks: bool =
 
 def annotate(ax: Axes, slot: Slot, ticks: tuple[Ticks, Ticks], names: list[str]) -> None:
     look = slot.look
-    for axis, marks, name, room in zip(
-        (ax.xaxis, ax.yaxis), ticks, names, ax.bbox.size, strict=True
-    ):
+    sides = zip((ax.xaxis, ax.yaxis), ticks, names, ax.bbox.size, strict=True)
+    for axis, marks, name, room in sides:
         low, high = axis.get_view_interval()
         # A label at the very end of its axis would stick out of the panel.
         spare = (marks.widest(look) if axis is ax.xaxis else look.small) / 2 - 0.4 * look.text
-        kept = [
-            i for i, place in enumerate(marks.places)
-            if has_ticks(slot) and (high - place) / (high - low) * room >= spare
-        ]  # fmt: skip
+        fits = [
+            has_ticks(slot) and (high - at) / (high - low) * room >= spare for at in marks.places
+        ]
+        kept = [i for i, has_room in enumerate(fits) if has_room or marks.are_names]
         Ticks([marks.places[i] for i in kept], [marks.labels[i] for i in kept]).put_on(axis, look)
         axis.set_label_text(look.elided(name, room), fontsize=look.text)
     ax.yaxis.labelpad = 0.4 * look.text
@@ -76,6 +108,11 @@ def _upward_ticks(look: Look, view: View, limits: Limits) -> Ticks:
     if view.data.X.shape[1] == 1 and not view.data.is_regression:
         names = [look.elided(name, 5 * look.text, look.small) for name in view.class_names]
         return Ticks([*range(len(names))], names) if len(names) <= 12 else Ticks([], [])
+    if categories := view.slice.plane.categories[1]:
+        step = -(-len(categories) // _MOST_UPWARD_NAMES)
+        shown = [code for code in range(0, len(categories), step) if limits[2] < code < limits[3]]
+        names = [look.elided(one_line(categories[n]), 5 * look.text, look.small) for n in shown]
+        return Ticks([*shown], names, are_names=True)
     return view.cached(("ticks", limits), lambda: round_ticks(*limits[2:], 6, _is_lattice(view)))
 
 

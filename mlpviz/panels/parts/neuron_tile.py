@@ -7,7 +7,7 @@ from mlpviz.base import words
 from mlpviz.geometry.fields import grid_shape
 from mlpviz.geometry.planes import padded
 from mlpviz.panels.base import Update, combined
-from mlpviz.panels.parts.axes import empty_line, limited_axes
+from mlpviz.panels.parts.axes import cover_between_bands, empty_line, limited_axes
 from mlpviz.panels.parts.dots import Dots
 from mlpviz.panels.parts.firing import FiringShading, Vote, threshold, vote
 from mlpviz.panels.parts.shading import repaint
@@ -20,6 +20,7 @@ from mlpviz.style.text import shortened
 
 CAPTION_HEIGHT = 1.45  # In text sizes.
 _LONGEST_NAME = 15
+_TALL = (-1e4, 1e4)  # A curve's tile has its own height.
 _CLASS = "\0"  # Where a wording takes the class's name.
 
 
@@ -60,6 +61,9 @@ def mount_neuron(
         picture = _mount_weights(ax, view, neuron[1])
     else:
         ax = limited_axes(slot, tile_label(neuron), box, view.plane.limits)
+        cover_between_bands(
+            ax, view, (*view.plane.limits[:2], *_TALL) if view.is_curve else view.plane.limits
+        )
         picture = (
             _mount_curve(ax, slot, view, neuron)
             if view.is_curve

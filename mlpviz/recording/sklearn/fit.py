@@ -53,6 +53,8 @@ def record_fit(
             f"got {type(mlp).__name__}. For any other model, call a Recorder from your own loop."
         )
     data = Dataset(X, y, test=test, task="regression" if is_regressor(mlp) else "classification")
+    if data.filled_rows() or any(set(found) - {"False", "True"} for found in data.categories):
+        raise MlpvizError("record_fit takes rows of numbers. Encode text and fill gaps first.")
     recorder = Recorder(data, every, frames, plane=plane, live=live)
     model = SklearnAdapter(estimator, data, settled=True)
     inside = bool(every or frames) and recorder.schedule.looks_inside(mlp.max_iter)

@@ -13,11 +13,10 @@ from mlpviz.network.network import Network
 from mlpviz.training.fast import kernel
 from mlpviz.training.fast.blocks import Blocks, layers_in
 from mlpviz.training.optimizers import OPTIMIZERS
-from mlpviz.training.plan import Plan
+from mlpviz.training.plan import ACTIVATION_COST, Plan
 
 # Costs are in multiply-adds. Past this much for a step, matrix products repay their overhead.
 _KERNEL_STEP_COST = 120_000
-_ACTIVATION_COST = 25
 _SLICE_COST = 100_000_000  # Between looks at Ctrl-C and the progress bar.
 _RUNAWAY = 1e8
 
@@ -25,7 +24,8 @@ _RUNAWAY = 1e8
 class Descent:
     """The parameters, optimiser state and row order of one training. Pausing changes no weight."""
 
-    def __init__(self, data: Dataset, plan: Plan) -> None:
+    def __init__(self, data: Dataset, plan: Plan, beside_others: bool = False) -> None:
+        """`beside_others` on threads, the kernel pays for longer, since it releases the GIL."""
         self.plan, self.start = plan, plan.start
         self.X = self.start.input_map(data.X)
         self.y = (data.y - plan.target_center) / plan.target_scale
@@ -53,8 +53,10 @@ class Descent:
         self._leaks = np.array([a.leak for a in self._activations])
         self._units = np.zeros((3, sum(self.start.sizes)))
 
-        cost = self.batch * (len(self.parameters) + _ACTIVATION_COST * sum(self.start.sizes[1:]))
-        self.uses_kernel = self.batch == 1 or cost <= _KERNEL_STEP_COST
+        cost = self.batch * (len(self.parameters) + ACTIVATION_COST * sum(self.start.sizes[1:]))
+        self.uses_kernel = self.batch == 1 or cost <= _KERNEL_STEP_COST * (
+            3 if beside_others else 1
+        )
         if plan.precision == "single" and not self.uses_kernel:
             self.X = self.X.astype(np.float32)
         self._blocks = Blocks(self.X, self.y, self.start.sizes, self._activations, loss)

@@ -23,6 +23,7 @@ _REFUSED = {
 def measure(folder: Path) -> Iterator[Row]:
     yield from _frames(folder)
     yield from _rows(folder)
+    yield from _choice(folder)
     _table(folder / "fifty.csv", 5000, 2, 50)
     for work, job in (
         ("1,000 neurons in a layer", "moons --hidden 1000"),
@@ -48,7 +49,7 @@ def measure(folder: Path) -> Iterator[Row]:
         "The slowest refusal of seven limits",
         duration(slowest),
         "",
-        "names its limit" * named,
+        "names its limit" if named else "",
         "within 2 s",
         slowest < 2 and named,
     )
@@ -80,18 +81,42 @@ def _frames(folder: Path) -> Iterator[Row]:
 def _rows(folder: Path) -> Iterator[Row]:
     paths = [_table(folder / f"{rows}.csv", rows, 2, 3) for rows in (1_000_000, 100_000)]
     tables = [mv.read_table(path) for path in paths]
-    runs = [mv.train(data, epochs=3) for data in tables]
+    runs = [mv.train(data, hidden=[8], epochs=3) for data in tables]
 
     def film(run: mv.Run) -> None:
         mv.Scene(run).save(folder / "rows.mp4")
 
     for work, jobs, goal in (
         ("Reading", [partial(mv.read_table, path) for path in paths], 12),
-        ("Training 3 epochs on", [partial(mv.train, data, epochs=3) for data in tables], 12),
+        ("Training 3 epochs on", [partial(mv.train, t, hidden=[8], epochs=3) for t in tables], 12),
         ("Filming 120 frames of", [partial(film, run) for run in runs], 1.5),
     ):
         many, few = medians(jobs)
         yield within(f"{work} 1,000,000 rows", many, few, "100,000 rows", goal)
+
+    def scored_on_every_row() -> None:
+        mv.Trainer(tables[0], hidden=[8]).fit([])
+        mv.Run(tables[0], runs[0].epochs, runs[0].networks)
+
+    given, chosen = partial(mv.train, tables[0], hidden=[8]), partial(mv.train, tables[0])
+    *times, whole = medians([given, chosen, scored_on_every_row])
+    for work, seconds in zip(("8 neurons", "the chosen network"), times, strict=True):
+        against = "8 neurons, every snapshot scored on every row"
+        yield within(f"Training {work} on 1,000,000 rows", seconds, whole, against, 0.25)
+
+
+def _choice(folder: Path) -> Iterator[Row]:
+    """Labels that are part noise make it try every candidate."""
+    usual = mv.train(mv.datasets.load("pets"))
+    for rows, features in ((256, 2), (4_000, 30), (1_000_000, 10), (2_000, 1_000)):
+        rng = np.random.default_rng(0)
+        X = rng.normal(size=(rows, features))
+        data = mv.Dataset(X, X[:, 0] * X[:, 1] + rng.normal(size=rows) > 0)
+        choosing, drawing = medians(
+            [partial(mv.Trainer, data), lambda: mv.Scene(usual).save(folder / "usual.mp4")]
+        )
+        work = f"Choosing a network for {rows:,} rows of {features:,} features"
+        yield within(work, choosing, drawing, "drawing the default MP4", 3)
 
 
 def _table(path: Path, rows: int, features: int, classes: int) -> Path:

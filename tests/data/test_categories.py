@@ -101,7 +101,7 @@ def test_versions_are_different_classes(tmp_path):
 @pytest.mark.parametrize("header", [True, False])
 @pytest.mark.parametrize("title", ["", "Crossings in 1912\n\n"])
 def test_a_table_of_words_alone(header, title, tmp_path):
-    table = FRAME[["sex", "port"]].assign(label=FRAME.saved.map({0: "lost", 1: "saved"}))
+    table = FRAME[["sex", "port"]].assign(saved=FRAME.saved.map({0: "lost", 1: "saved"}))
     (tmp_path / "t.csv").write_text(title + table.to_csv(index=False, header=header))
     data = mv.read_table(tmp_path / "t.csv", label=3)
     assert spelled(data, 2) == FRAME.port.tolist()

@@ -27,10 +27,6 @@ _GAP = re.compile(r"\s{2,}|\t")
 
 
 def read_text(text: str, name: str) -> Table:
-    # Old exports pad with NUL and close with Ctrl-Z.
-    text = text.replace("\0", "").removesuffix("\x1a")
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     height = (
         text.count("\n") + (not text.endswith("\n")) - sum(1 for _ in _EMPTY_LINE.finditer(text))
     )

@@ -29,8 +29,8 @@ _ACCENTS = re.compile(
     r"[\xc0-\xff][\xa1-\xff]{3,}"
 )  # What other alphabets look like as Windows-1252.
 _JSON = re.compile(r'\s*(?:\[\s*[\[{\]]|\{\s*["}])')
-_ARFF = re.compile(r"(?:[ \t]*(?:%.*)?\r?\n)*[ \t]*@relation\s", re.IGNORECASE)
-_LIBSVM = re.compile(r"(?:[ \t]*(?:#.*)?\r?\n)*[ \t]*[-+.\deE]+(?: +\d+:[-+.\deE]+)+ *\r?\n")
+_ARFF = re.compile(r"(?:(?:[^@\n].*)?\n){0,2000}?[ \t]*@relation\s", re.IGNORECASE)
+_LIBSVM = re.compile(r"(?:(?:#.*|[-+.\d]* *)\n){0,50}[-+.\deE]+(?:[ \t]+\d+:[-+.\deE]+)+ *[#\n]")
 _MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html|table)", re.IGNORECASE)
 _OTHER_DATA = {
     b"\x89HDF": "HDF5",
@@ -195,7 +195,9 @@ def _decoded(raw: bytes, name: str, encoding: str | None) -> str:
             f"{name} is not UTF-8, and in Windows-1252 it has words like {garbled[0][:20]!r}. Name "
             f"its encoding, as in {option('encoding', 'cp1251')} for Cyrillic or gbk for Chinese."
         )
-    return text.removeprefix("\ufeff")
+    # Old exports pad with NUL and close with Ctrl-Z.
+    text = text.replace("\0", "").removeprefix("\ufeff").removesuffix("\x1a")
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _read_any_text(text: str, name: str) -> Table:

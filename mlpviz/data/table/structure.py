@@ -305,8 +305,10 @@ class _TextShape(_Shape):
             self.telling = []
 
     def _usual(self, cells: list[str]) -> list[int]:
-        present = (i for i in self.telling if i < len(cells) and not is_gap(cells[i]))
-        return [i for i in present if self._uses[i][fold(cells[i])] > 1]
+        present = [i for i in self.telling if i < len(cells) and not is_gap(cells[i])]
+        recurring = [i for i in present if self._uses[i][fold(cells[i])] > 1]
+        # A heading may also be one of its column's values, as "smoker" is.
+        return recurring if len(recurring) > len(present) / 2 else []
 
     def _strange(self, cells: list[str]) -> list[int]:
         present = [i for i in self.telling if i < len(cells) and not is_gap(cells[i])]

@@ -20,6 +20,7 @@ from mlpviz.base.progress import log
 from mlpviz.data.columns import column_names, is_missing, to_numpy
 
 Categories = tuple[str, ...]  # Empty for a feature of numbers.
+_BOOLEAN = ("False", "True")
 
 
 class CodedRows(NamedTuple):
@@ -59,7 +60,7 @@ def coded_frame(frame: Any, names: Sequence[str]) -> CodedRows:
 
 def _coded_column(cells: list[Any], name: str) -> tuple[Array, Categories]:
     if {type(cell) for cell in cells if cell is not None} == {bool}:
-        return np.array(cells, dtype=np.float64), ("False", "True")
+        return np.array(cells, dtype=np.float64), _BOOLEAN
     try:
         return np.array(cells, dtype=np.float64), ()
     except (TypeError, ValueError, OverflowError):
@@ -92,6 +93,14 @@ def code_of(value: object, categories: Categories) -> int | None:
         return categories.index(str(value))
     folded, wanted = [name.casefold() for name in categories], str(value).strip().casefold()
     return folded.index(wanted) if wanted in folded else None
+
+
+def spelled(values: Array, categories: Categories) -> Array:
+    """A feature's numbers as a table would hold them."""
+    if not categories:
+        return values
+    codes = np.clip(values.round(), 0, len(categories) - 1).astype(int)
+    return codes.astype(bool) if categories == _BOOLEAN else np.array(categories)[codes]
 
 
 def typical(values: Array, categories: Categories) -> float:

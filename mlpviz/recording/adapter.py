@@ -14,6 +14,7 @@ import numpy as np
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
+from mlpviz.data.coding import spelled
 from mlpviz.data.columns import to_numpy
 from mlpviz.data.dataset import Dataset
 from mlpviz.recording.chain import Chain
@@ -111,27 +112,33 @@ def output_widths(data: Dataset) -> tuple[int, ...]:
     return (1, 2) if len(data.classes) == 2 else (len(data.classes) or 1,)
 
 
-def as_fitted(estimator: Any, X: Array, names: list[str]) -> Any:
-    """A data frame with the estimator's own columns, if it knows columns by name."""
+def as_fitted(estimator: Any, X: Array, data: Dataset) -> Any:
+    """A data frame with the estimator's own columns and values, if it knows columns by name."""
     known = [str(name) for name in getattr(estimator, "feature_names_in_", ())]
     if len(known) != X.shape[1]:
         return X
-    if known != names and sorted(known) == sorted(names):
-        X = X[:, [names.index(name) for name in known]]
-    if "pandas" in sys.modules:
-        return sys.modules["pandas"].DataFrame(X, columns=known)
-    if "polars" in sys.modules:
-        return sys.modules["polars"].DataFrame(X, schema=known, orient="row")
-    return X
+    if data.filled_rows():
+        raise MlpvizError(
+            "The data has gaps, and the model may fill them in another way than the Dataset does. "
+            "Fill or drop them in the frame that you give to both."
+        )
+    names = data.feature_names
+    order = map(names.index, known) if sorted(known) == sorted(names) else range(len(known))
+    columns = {
+        name: spelled(X[:, column], data.categories[column])
+        for name, column in zip(known, order, strict=True)
+    }
+    library = sys.modules.get("pandas") or sys.modules.get("polars")
+    return library.DataFrame(columns) if library else np.column_stack(list(columns.values()))
 
 
 def forms_for(data: Dataset) -> list[InputForm]:
     return list(product(row_shapes(data), (False, True) if "torch" in sys.modules else (False,)))
 
 
-def in_form(form: InputForm, owner: Any, X: Array, names: list[str]) -> Any:
+def in_form(form: InputForm, owner: Any, X: Array, data: Dataset) -> Any:
     """A copy of the rows, which the user's code may change."""
-    rows = as_fitted(owner, X.copy(), names)
+    rows = as_fitted(owner, X.copy(), data)
     if isinstance(rows, np.ndarray):
         rows = rows.reshape(len(X), *form[0])
     return sys.modules["torch"].tensor(rows) if form[1] else rows

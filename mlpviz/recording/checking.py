@@ -1,8 +1,12 @@
-"""Hold a converted network against the model's own outputs."""
+"""Hold a converted network, or sampled values, against the model's own outputs."""
+
+from collections.abc import Callable
 
 import numpy as np
 
 from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError
+from mlpviz.data.columns import deviations
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.points import Points
 from mlpviz.geometry.planes import Plane, stretched
@@ -12,6 +16,7 @@ from mlpviz.network.network import Network
 CHECKED_ROWS = 32
 _TOLERANCE = 5e-6
 _ROUNDING_MARGIN = 4
+_HAIR, _LEAST_JUMP = 1e-4, 2e-3  # Of an input's spread, and of an output's.
 
 
 def check_places(data: Dataset, plane: Plane) -> Array:
@@ -73,3 +78,24 @@ def _nudged(network: Network, layer: int, unit: int, by: float) -> Network:
     biases = [bias.copy() for bias in network.biases]
     biases[layer][unit] += by
     return Network(network.weights, biases, network.activations, network.input_map)
+
+
+def check_fit_to_sample(outputs: Callable[[Array], Array], data: Dataset, rows: Array) -> None:
+    """Refuse a model whose values on a grid would say nothing about its answers at the rows."""
+    exact = outputs(rows)
+    least = _LEAST_JUMP * (np.abs(exact) + (data.y.std() if data.is_regression else 1))
+    if (np.abs(outputs(rows) - exact) > least).any():
+        raise MlpvizError(
+            "The model answers the same rows differently each time, so its picture would be noise. "
+            "Record it with dropout and other randomness switched off, as for prediction."
+        )
+    hair = _HAIR * deviations(rows) * [not found for found in data.categories]
+    above, below = outputs(rows + hair) - exact, outputs(rows - hair) - exact
+    # A steep or stepped model also changes over a hair, but not the same way on both sides.
+    is_spike = (np.abs(above) > 10 * least) & (np.abs(above - below) < 0.1 * np.abs(above))
+    if is_spike.any(axis=1).mean() > 0.25:
+        raise MlpvizError(
+            "The model knows only the exact values in the rows, and answers differently right "
+            "beside them, as with OneHotEncoder on numbers. Make such columns text, as in "
+            "frame['zone'].map('zone {}'.format), so that they are drawn as categories."
+        )

@@ -26,7 +26,7 @@ from mlpviz.recording.adapter import (
     where_defined,
 )
 from mlpviz.recording.chain import affine_of
-from mlpviz.recording.checking import CHECKED_ROWS, check_places, confirmed
+from mlpviz.recording.checking import CHECKED_ROWS, check_fit_to_sample, check_places, confirmed
 from mlpviz.recording.plain_adapters import NetworkAdapter
 from mlpviz.recording.probabilities import as_columns, class_order, in_unit_range, kind_of, read_as
 from mlpviz.recording.reconcile import ProvisionalReading
@@ -119,6 +119,7 @@ class SnapshotExtractor:
         def columns(X: Array) -> Array:
             return in_blocks(lambda rows: self._look(observe, rows, "").outputs, X)
 
+        check_fit_to_sample(columns, self.data, self.places[: self._row_count])
         # Every row is asked once, whichever way its outputs are read.
         at_rows = {id(part.X): columns(part.X) for part in self.data.parts}
 
@@ -192,7 +193,7 @@ class Scaler:
 
     def _transform(self, X: Array) -> Array:
         def attempt(form: InputForm) -> Observation:
-            rows = in_form(form, self._scale, X, self._data.feature_names)
+            rows = in_form(form, self._scale, X, self._data)
             scaled = as_floats(getattr(self._scale, "transform", self._scale)(rows))
             return Observation(scaled.reshape(len(scaled), -1))
 

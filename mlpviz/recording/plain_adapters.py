@@ -10,8 +10,9 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
+from mlpviz.data.columns import to_numpy
 from mlpviz.data.dataset import Dataset
-from mlpviz.network.network import Network
+from mlpviz.network.network import Network, decide
 from mlpviz.recording.adapter import (
     HiddenLayer,
     InputForm,
@@ -25,9 +26,11 @@ from mlpviz.recording.adapter import (
     in_form,
 )
 from mlpviz.recording.chain import Affine, Chain, DenseLayer
+from mlpviz.recording.probabilities import kind_of, read_as
 from mlpviz.recording.side_effects import random_states_kept
 
 _REMEDY = "It must take an array of shape (rows, features) and give one result for each row."
+_LEAD = 1.05  # Just enough not to count as undecided.
 _ENDINGS = {"predict_proba": "softmax", "decision_function": "linear"}
 
 
@@ -41,7 +44,9 @@ class FunctionAdapter:
 
     def __init__(self, model: Any, data: Dataset, places: Array) -> None:
         self._model, self._data, self._places = model, data, places
-        names = ("predict", "__call__") if data.is_regression else (*_ENDINGS, "__call__")
+        names = (
+            ("predict", "__call__") if data.is_regression else (*_ENDINGS, "__call__", "predict")
+        )
         self._method = next((name for name in names if hasattr(model, name)), "")
         if not self._method or isinstance(model, type):
             given = f"the class {model.__name__}" if self._method else type(model).__name__
@@ -53,6 +58,7 @@ class FunctionAdapter:
         if type(model).__module__.startswith("sklearn."):
             self.framework = "scikit-learn"
         self._forms = InputFormSearch(forms_for(data), _REMEDY)
+        self._labels = self.classes() or data.classes
 
     def copy_state(self) -> tuple[Any, Array]:
         twin = copied(self._model)
@@ -78,16 +84,50 @@ class FunctionAdapter:
 
     def _observe(self, model: Any, X: Array, wanted: str) -> Observation:
         def attempt(form: InputForm) -> Observation:
-            rows = in_form(form, getattr(model, "__self__", model), X, self._data.feature_names)
+            owner = getattr(model, "__self__", model)
+            rows = in_form(form, owner, X, self._data)
             if form[1]:
                 rows = rows.to(sys.modules["torch"].get_default_dtype())
             result = getattr(model, self._method)(rows)
             if isinstance(result, tuple | dict):
                 result = among_results(result, self._data)[0]
             ending = _ENDINGS.get(self._method) or _ENDINGS.get(getattr(model, "__name__", ""))
-            return Observation(as_floats(result), ending)
+            if (chosen := self._class_indices(result)) is not None:
+                return Observation(np.eye(len(self._labels))[chosen], "softmax")
+            seen = Observation(as_floats(result), ending)
+            if ending and hasattr(owner, "predict") and hasattr(owner, "classes_"):
+                chosen = self._class_indices(
+                    owner.predict(in_form(form, owner, X, self._data)), True
+                )
+            return seen if chosen is None else _agreeing(seen, chosen)
 
         return self._forms.feed(X, attempt)
+
+    def _class_indices(self, result: Any, are_labels: bool = False) -> Array | None:
+        """Each row's output column, if the result is labels and not scores."""
+        name = getattr(self._model, "__name__", self._method)
+        if self._data.is_regression or hasattr(result, "detach"):
+            return None
+        values = to_numpy(result).squeeze()
+        if values.ndim > 1:
+            return None
+        found, inverse = np.unique(values.reshape(-1), return_inverse=True)
+        # A 0 or a 1 could be a probability too.
+        are_labels |= name == "predict" or found.dtype.kind != "f" or bool((found > 1).any())
+        if not are_labels or not set(found.tolist()) <= set(self._labels):
+            return None
+        return np.array([self._labels.index(label) for label in found.tolist()])[inverse]
+
+
+def _agreeing(seen: Observation, chosen: Array) -> Observation:
+    """A model's own `predict` settles ties and thresholds. There, its choice leads by a little."""
+    columns = seen.outputs.reshape(len(chosen), -1)
+    shares = read_as(kind_of(columns, seen.ending) or "logits", columns)
+    rows = np.flatnonzero(decide(shares) != chosen)
+    if chosen.max() >= shares.shape[1]:
+        return seen
+    shares[rows, chosen[rows]] = _LEAD * shares[rows].max(axis=1)
+    return Observation(shares / shares.sum(axis=1, keepdims=True), "softmax")
 
 
 @contextmanager

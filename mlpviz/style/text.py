@@ -52,10 +52,10 @@ def _installed() -> list[font_manager.FontEntry]:
     for path in set(font_manager.findSystemFonts()) - {font.fname for font in manager.ttflist}:
         try:
             manager.addfont(path)
-        except (OSError, RuntimeError):  # Bitmap fonts, such as colour emoji, cannot be drawn.
+        except (OSError, RuntimeError, TypeError):  # Bitmap fonts, and the Last Resort of macOS.
             continue
     # Last Resort claims every letter, and draws a box for each.
-    return [font for font in manager.ttflist if "Last Resort" not in font.name]
+    return [font for font in manager.ttflist if "LastResort" not in font.name.replace(" ", "")]
 
 
 def _letters_in(path: str, letters: set[str]) -> set[str]:

@@ -191,7 +191,7 @@ def test_a_model_that_draws_from_numpy_moves_no_random_state(draws):
         found = []
         for epoch in range(4):
             found += legacy.normal(size=draws).tolist()
-            rec(epoch, lambda X: X[:, 0] + legacy.normal())
+            rec(epoch, lambda X: X[:, 0] + 0 * legacy.normal())
         return found, legacy.normal()
 
     assert drawn(mv.Recorder(DATA, every=2)) == drawn(lambda epoch, model: None)

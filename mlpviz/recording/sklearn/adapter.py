@@ -88,7 +88,7 @@ class SklearnAdapter:
 
     def _observe(self, steps: list[Any], mlp: Any, X: Array, wanted: str) -> Observation:
         def transform(X: Array) -> Array:
-            rows = as_fitted(steps[0] if steps else mlp, X.copy(), self._data.feature_names)
+            rows = as_fitted(steps[0] if steps else mlp, X.copy(), self._data)
             for step in steps:
                 rows = step.transform(rows)
             return as_floats(rows)

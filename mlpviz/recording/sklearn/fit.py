@@ -53,8 +53,8 @@ def record_fit(
             f"got {type(mlp).__name__}. For any other model, call a Recorder from your own loop."
         )
     data = Dataset(X, y, test=test, task="regression" if is_regressor(mlp) else "classification")
-    if data.filled_rows() or any(set(found) - {"False", "True"} for found in data.categories):
-        raise MlpvizError("record_fit takes rows of numbers. Encode text and fill gaps first.")
+    if data.filled_rows():
+        raise MlpvizError("record_fit takes rows without gaps. Fill or drop them first.")
     recorder = Recorder(data, every, frames, plane=plane, live=live)
     model = SklearnAdapter(estimator, data, settled=True)
     inside = bool(every or frames) and recorder.schedule.looks_inside(mlp.max_iter)
@@ -83,7 +83,7 @@ def record_fit(
 def _check_last_snapshot(run: Run, estimator: Any) -> None:
     final = run.snapshots[-1]
     X, _ = final.known_rows(run.data, test=False, most=CHECKED_ROWS)
-    rows = as_fitted(estimator, X.copy(), run.data.feature_names)
+    rows = as_fitted(estimator, X.copy(), run.data)
     if run.data.is_regression:
         theirs = as_floats(estimator.predict(rows)).reshape(-1, 1)
     else:

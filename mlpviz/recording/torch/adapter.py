@@ -113,8 +113,8 @@ def _unwrapped(module: nn.Module) -> nn.Module:
     if isinstance(module, nn.DataParallel | nn.parallel.DistributedDataParallel):
         return _unwrapped(module.module)
     weighted = [child for child in children.values() if any(True for _ in child.parameters())]
-    inherited = getattr(module.forward, "__module__", "").endswith("lightning.pytorch.core.module")
-    inherited |= getattr(module.forward, "__module__", "") == "pytorch_lightning.core.module"
+    home = getattr(module.forward, "__module__", None) or ""
+    inherited = home.endswith(("lightning.pytorch.core.module", "pytorch_lightning.core.module"))
     return _unwrapped(weighted[0]) if inherited and len(weighted) == 1 else module
 
 

@@ -1,0 +1,96 @@
+"""A film must show what the model itself answers, or stop with the remedy."""
+
+import numpy as np
+import pytest
+import torch
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LogisticRegression, Perceptron
+from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import SVC
+
+import mlpviz as mv
+from tests.drawing import axes_of, blobs
+from tests.passengers import passengers
+
+FRAME = passengers(gaps=False)
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+
+
+def recorded(model, X, y):
+    recorder = mv.Recorder(mv.Dataset(X, y))
+    recorder(1, model)
+    return recorder.run
+
+
+def pipeline(coded):
+    columns = (OneHotEncoder(handle_unknown="ignore"), [coded]), (StandardScaler(), ["age"])
+    mlp = MLPClassifier([6], learning_rate_init=0.05, max_iter=40, random_state=0)
+    return make_pipeline(make_column_transformer(*columns), mlp)
+
+
+@pytest.mark.parametrize("labels", [[1, 2], [1.0, 2.0], [0, 1, 2], ["ash", "elm", "oak"]])
+def test_a_function_may_return_labels(labels):
+    X, y = blobs(len(labels))
+    y = np.array(labels)[y]
+    model = LogisticRegression().fit(X, y)
+    for function in (model.predict, lambda rows: model.predict(rows)):
+        run = recorded(function, X, y)
+        assert_array_equal(np.array(labels)[run.networks[-1].predict(X)], model.predict(X))
+
+
+def test_a_tie_goes_where_the_model_sends_it():
+    X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1]
+    model = Perceptron().fit(X, y)
+    model.coef_, model.intercept_ = np.array([[1.0, 1.0]]), np.array([-1.0])
+    run = recorded(model, X, y)
+    assert run.metrics["accuracy"][-1] == model.score(X, y) == 1
+    assert run.verdict.kind == "learned"
+
+
+@pytest.mark.parametrize(
+    "model", [FixedThresholdClassifier(LogisticRegression(C=0.01), threshold=0.6), SVC()]
+)
+def test_a_models_own_predict_decides(model):
+    X, y = FRAME[["age", "fare"]].to_numpy(), FRAME.saved.to_numpy()
+    run = recorded(model.fit(X, y), X, y)
+    assert_array_equal(run.networks[-1].predict(X), model.predict(X))
+
+
+def test_a_model_that_answers_at_random_is_refused():
+    rng = np.random.default_rng(0)
+    with pytest.raises(mv.MlpvizError, match="same rows differently each time"):
+        recorded(lambda X: X[:, 0] * (rng.random(len(X)) > 0.3), *blobs(2))
+
+
+def test_a_pipeline_gets_its_text_columns_as_text():
+    X, model = FRAME[["sex", "age"]], pipeline("sex")
+    run = mv.record_fit(model, X, FRAME.saved, every=20)
+    assert_allclose(run.networks[-1].predict_proba(run.data.X), model.predict_proba(X), atol=1e-5)
+    ax = axes_of(mv.Scene(run).figure())["decision"]
+    assert [label.get_text() for label in ax.get_xticklabels()] == ["female", "male"]
+
+
+def test_a_model_that_knows_only_exact_codes_is_refused():
+    X = FRAME[["age"]].assign(zone=FRAME.index % 3)
+    with pytest.raises(mv.MlpvizError, match="Make such columns text"):
+        mv.record_fit(pipeline("zone"), X, FRAME.saved)
+    model, X = pipeline("zone"), X.assign(zone=X.zone.map("zone {}".format))
+    assert mv.record_fit(model, X, FRAME.saved, every=20).metrics["accuracy"][-1] == model.score(
+        X, FRAME.saved
+    )
+
+
+def test_a_model_that_may_fill_gaps_in_its_own_way_is_refused():
+    model = pipeline("sex").fit(FRAME[["sex", "age"]], FRAME.saved)
+    with pytest.raises(mv.MlpvizError, match="may fill them in another way"):
+        recorded(model, passengers()[["sex", "age"]], FRAME.saved)
+
+
+def test_a_traced_module_keeps_its_weights():
+    layers = torch.nn.Linear(2, 3), torch.nn.Tanh(), torch.nn.Linear(3, 1)
+    run = recorded(torch.fx.symbolic_trace(torch.nn.Sequential(*layers)), *blobs(2))
+    assert_allclose(run.networks[-1].weights[0], layers[0].weight.detach().T)

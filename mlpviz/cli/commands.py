@@ -95,7 +95,9 @@ def compare(job: Job, echo: Echo, report: Echo) -> None:
         names = distinct([Path(source).stem for source in job.sources])
         return outputs.write_pictures(job, dict(zip(names, saved_runs(job), strict=True)), echo)
     check_run_count(math.prod(map(len, job.vary.values())))
-    trainers = matched_trainers(*_experiment(job))
+    trainers = matched_trainers(*_experiment(job), bool(job.chosen))
+    if all(trainer.estimate for trainer in trainers.values()):
+        job.chosen["cross_validate"] = True
     validate_scene({name: untrained(trainer) for name, trainer in trainers.items()}, job.picture)
     _check_frames(job, list(trainers.values()))
     unused_settings.warn_about_training(job)
@@ -110,6 +112,7 @@ def sweep(job: Job, echo: Echo, report: Echo) -> None:
 
     _check(job, no_run="this makes several")
     unused_settings.warn_about_training(job)
+    unused_settings.warn_about_counting(job)
     make_data, tried = _experiment(job)
     if outputs.film_paths(job):
         _check_frames(job, [variant.trainer(make_data) for variant in tried])
@@ -135,7 +138,6 @@ def trace(job: Job, echo: Echo, report: Echo) -> None:
 
 
 def _experiment(job: Job) -> tuple[DataMaker, list[Variant]]:
-    unused_settings.warn_about_experiments(job)
     make_data = data_maker(only_source(job))
     tried, chosen = settled(variants(job.vary, job.data, job.training), make_data)
     job.chosen.update(chosen)

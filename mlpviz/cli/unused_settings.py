@@ -41,8 +41,8 @@ def warn_about_training(job: Job) -> None:
         _warn(job, (*_FOR_DESCENT, "every", "frames"), reason, job.vary.keys() & _FOR_DESCENT)
 
 
-def warn_about_experiments(job: Job) -> None:
-    _warn(job, ["cross_validate"], f"it is for one run. Test several with {option('holdout', 0.2)}")
+def warn_about_counting(job: Job) -> None:
+    _warn(job, ["cross_validate"], "a sweep counts training scores")
 
 
 def warn_about_data_alone(job: Job) -> None:

@@ -7,7 +7,9 @@ filled.
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -35,39 +37,65 @@ class CodedRows(NamedTuple):
         for column, (own, theirs) in enumerate(zip(self.categories, known, strict=True)):
             if own and not theirs:
                 raise MlpvizError(
-                    f"{names[column]!r} holds text in the test rows, and numbers in the training "
-                    "rows. Give both the same kind of values."
+                    f"{names[column]!r} holds text, and held numbers in the training rows. "
+                    "Give both the same kind of values."
                 )
             merged.append(theirs + tuple(name for name in own if code_of(name, theirs) is None))
+            if (
+                theirs
+                and not own
+                and not np.isin(np.nan_to_num(X[:, column]), range(len(theirs))).all()
+            ):
+                raise MlpvizError(
+                    f"{names[column]!r} holds {listing(theirs)} in the training rows, and numbers "
+                    "here. Give both the same kind of values."
+                )
             if own:
                 codes = np.array([*(code_of(name, merged[-1]) for name in own), np.nan])
                 X[:, column] = codes[np.nan_to_num(X[:, column], nan=-1).astype(int)]
         return CodedRows(X, merged)
 
 
-def coded_frame(frame: Any, names: Sequence[str]) -> CodedRows:
-    """A data frame's columns of text or of True and False become categories."""
-    raw = to_numpy(frame)
-    if raw.dtype.kind not in "OUb":
+def coded_frame(frame: Any, are_text: Sequence[bool] = ()) -> CodedRows:
+    """A frame's columns of text or of True and False become categories, as do those marked so."""
+    raw, names = to_numpy(frame), column_names(frame) or []
+    if raw.dtype.kind not in "OUb" and not any(are_text):
         return CodedRows(raw, [()] * raw.shape[1])
     X, categories = np.empty(raw.shape), []
-    for column, name in enumerate(names):
-        cells = [None if is_missing(cell) else cell for cell in raw[:, column].tolist()]
-        X[:, column], found = _coded_column(cells, name)
+    for column, (name, dtype) in enumerate(zip(names, frame.dtypes, strict=True)):
+        cells = [None if _is_gap(cell) else cell for cell in raw[:, column].tolist()]
+        is_text = any(are_text[column : column + 1])
+        X[:, column], found = _coded_column(cells, name, is_text, declared_order(dtype))
         categories.append(found)
     return CodedRows(X, categories)
 
 
-def _coded_column(cells: list[Any], name: str) -> tuple[Array, Categories]:
+def declared_order(dtype: Any) -> Categories:
+    """The categories of a pandas Categorical."""
+    return tuple(map(str, dtype.categories)) if hasattr(dtype, "ordered") else ()
+
+
+def _is_gap(cell: object) -> bool:
+    return is_missing(cell) or (isinstance(cell, str) and not cell.strip())
+
+
+def _coded_column(
+    cells: list[Any], name: str, is_text: bool, declared: Categories
+) -> tuple[Array, Categories]:
     if {type(cell) for cell in cells if cell is not None} == {bool}:
         return np.array(cells, dtype=np.float64), _BOOLEAN
-    try:
-        return np.array(cells, dtype=np.float64), ()
-    except (TypeError, ValueError, OverflowError):
-        found = in_order({str(cell) for cell in cells if cell is not None})
-    check_category_count(name, len(found))
-    index = {category: code for code, category in enumerate(found)}
-    return np.array([np.nan if cell is None else index[str(cell)] for cell in cells]), found
+    with suppress(TypeError, ValueError, OverflowError):
+        if not is_text:
+            return np.array(cells, dtype=np.float64), ()
+    uses = Counter(str(cell) for cell in cells if cell is not None)
+    commonest: dict[str, str] = {}
+    named = {
+        text: commonest.setdefault(text.strip().casefold(), text) for text, _ in uses.most_common()
+    }
+    check_category_count(name, len(commonest))
+    found = in_order(commonest.values(), declared)
+    codes = {text: found.index(category) for text, category in named.items()}
+    return np.array([np.nan if cell is None else codes[str(cell)] for cell in cells]), found
 
 
 def check_category_count(name: str, count: int) -> None:
@@ -78,21 +106,39 @@ def check_category_count(name: str, count: int) -> None:
         )
 
 
-def in_order(categories: Iterable[str]) -> Categories:
-    """Alphabetical, with "size 2" before "size 10"."""
+def in_order(categories: Iterable[str], declared: Categories = ()) -> Categories:
+    """As declared, or else alphabetical, with "size 2" before "size 10"."""
 
-    def key(name: str) -> tuple[str, str]:
-        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()), name
+    def key(name: str) -> tuple[int, str, str]:
+        padded = re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())
+        return declared.index(name) if name in declared else len(declared), padded, name
 
     return tuple(sorted(categories, key=key))
 
 
 def code_of(value: object, categories: Categories) -> int | None:
-    """A category's position, by its exact name or else regardless of case."""
+    """A category's position, by its exact name, or else regardless of case or of 2 against 2.0."""
     if str(value) in categories:
         return categories.index(str(value))
-    folded, wanted = [name.casefold() for name in categories], str(value).strip().casefold()
-    return folded.index(wanted) if wanted in folded else None
+    keys, wanted = list(map(_key, categories)), _key(str(value))
+    return keys.index(wanted) if wanted in keys else None
+
+
+def _key(name: str) -> str | float:
+    text = name.strip().casefold()
+    return (
+        float(text)
+        if re.fullmatch(r"-?\d+(?:\.\d*)?", text)
+        else {"false": 0, "true": 1}.get(text, text)
+    )
+
+
+def _code_or_position(value: object, categories: Categories) -> int | None:
+    """A number is a position, as in a Dataset's rows, only if no category is named by a number."""
+    are_words = all(isinstance(_key(name), str) for name in categories)
+    if are_words and isinstance(value, int | float) and value in range(len(categories)):
+        return int(value)
+    return code_of(value, categories)
 
 
 def spelled(values: Array, categories: Categories) -> Array:
@@ -163,9 +209,12 @@ class Coding:
             raise MlpvizError('Each feature needs a "name", "categories" and a "fill".') from None
 
     def _in_own_order(self, values: Any) -> Array:
-        given = list(values) if isinstance(values, Mapping) else column_names(values)
-        if given and hasattr(values, "columns") and set(given) >= set(self.names):
-            return to_numpy(values)[:, [given.index(name) for name in self.names]]
+        if hasattr(values, "columns"):
+            raw, given = to_numpy(values).astype(object), tuple(column_names(values) or ())
+            places = [code_of(name, given) for name in self.names]
+            if absent := [n for n, place in zip(self.names, places, strict=True) if place is None]:
+                raise MlpvizError(f"The frame has no column {listing(absent)}. Add or rename it.")
+            return raw.take(np.array(places), axis=1)
         if isinstance(values, Mapping):
             values = [values]
         if isinstance(values, list | tuple):
@@ -182,16 +231,15 @@ class Coding:
 
     def _column(self, column: int, cells: Array) -> Array:
         name, categories = self.names[column], self.categories[column]
-        found = [None if is_missing(cell) else cell for cell in cells.tolist()]
+        found = [None if _is_gap(cell) else cell for cell in cells.tolist()]
         if categories:
-            texts = {cell for cell in found if isinstance(cell, str)}
-            codes = {text: code_of(text, categories) for text in texts}
-            if new := sorted(text for text, code in codes.items() if code is None):
+            codes = {cell: _code_or_position(cell, categories) for cell in set(found) - {None}}
+            if new := sorted(str(cell) for cell, code in codes.items() if code is None):
                 log.warning(
                     f"{name!r} has no category {listing(new)}, only {listing(categories)}. "
                     f"The commonest, {categories[int(self.fills[column])]}, stands in."
                 )
-            found = [codes[cell] if isinstance(cell, str) else cell for cell in found]
+            found = list(map(codes.get, found))
         try:
             return np.array(found, dtype=np.float64)
         except (TypeError, ValueError):

@@ -67,6 +67,8 @@ class Dataset:
         self.image_shape = _sides(image_shape) if image_shape else found_shape
         self.equal_scale = bool(equal_scale)
         self.suggested = dict(suggested or {})
+        for column in np.flatnonzero(self.filled.all(axis=0)) if self.filled is not None else ():
+            raise MlpvizError(f"{self.feature_names[column]!r} has no values. Leave it out.")
         if self.image_shape and np.prod(self.image_shape) != self.X.shape[1]:
             raise MlpvizError(
                 f"Images of shape {self.image_shape} do not fit rows of {self.X.shape[1]} values."
@@ -225,6 +227,19 @@ class Dataset:
         training.test = narrowed(self.test) if self.test else None
         return training._fill_gaps()
 
+    def as_read_by(self, coding: Coding | None) -> Dataset:
+        """With its columns and categories in the order in which a network takes them."""
+        if (
+            coding is None
+            or coding == self.coding
+            or sorted(coding.names) != sorted(self.feature_names)
+        ):
+            return self
+        data = self.with_features(coding.names)
+        for part in data.parts:
+            part.X, part.categories = part.coded_rows().in_terms_of(coding.categories, coding.names)
+        return data._fill_gaps()
+
     def feature_index(self, name: str | int) -> int:
         text = str(name).strip()
         if text not in self.feature_names and text.isdecimal() and 0 < int(text) <= self.X.shape[1]:
@@ -257,16 +272,18 @@ class Dataset:
             raise MlpvizError(f"test takes (X, y) or a Dataset; got {type(test).__name__}.")
         X, y = (test.coded_rows(), test.labels) if isinstance(test, Dataset) else test
         names = test.feature_names if isinstance(test, Dataset) else column_names(X)
-        (X, categories), _ = _coded(X, None)
+        is_reordered = names is not None and sorted(names) == sorted(self.feature_names)
+        own = map(self.feature_names.index, names or ()) if is_reordered else range(self.X.shape[1])
+        (X, categories), _ = _coded(X, None, [bool(self.categories[column]) for column in own])
         if X.shape[1] != self.X.shape[1]:
             raise MlpvizError(
                 f"The test rows have {X.shape[1]} features and the training rows "
                 f"{self.X.shape[1]}. Give both the same columns."
             )
-        if names and names != self.feature_names and sorted(names) == sorted(self.feature_names):
+        if names and names != self.feature_names and is_reordered:
             order = [names.index(name) for name in self.feature_names]
             X, categories = X[:, order], [categories[column] for column in order]
-        if any(categories):
+        if any(categories) or any(self.categories):
             rows = CodedRows(X, categories)
             X, self.categories = rows.in_terms_of(self.categories, self.feature_names)
         return self._holding(X, self._targets(labelling.label_vector(y, len(X))), _gaps_in(X))
@@ -290,10 +307,12 @@ class Dataset:
         return self
 
 
-def _coded(values: Any, names: list[str] | None) -> tuple[CodedRows, tuple[int, int] | None]:
+def _coded(
+    values: Any, names: list[str] | None, are_text: Sequence[bool] = ()
+) -> tuple[CodedRows, tuple[int, int] | None]:
     """Checked rows, and their image shape. Only a table may have categories and gaps."""
     if hasattr(values, "columns") and 0 not in values.shape:
-        values = coded_frame(values, column_names(values) or [])
+        values = coded_frame(values, are_text)
     if isinstance(values, CodedRows):
         return CodedRows(feature_matrix(values.X, names, True)[0], values.categories), None
     X, image_shape = feature_matrix(values, names)

@@ -20,6 +20,7 @@ from mlpviz.experiments.variants import (
 from mlpviz.run.run import Run
 from mlpviz.scene.comparison import check_run_count
 from mlpviz.scene.scene import Scene
+from mlpviz.training.selection import estimate_of
 from mlpviz.training.train import warn_if_interrupted
 from mlpviz.training.trainer import Trainer
 
@@ -46,7 +47,8 @@ def compare(
     picture = PictureSettings.among(settings)
     make_data, tried = from_dataset(subject), typed_variants(vary, settings)
     check_run_count(len(tried))
-    trainers = matched_trainers(make_data, settled(tried, make_data)[0])
+    tried, chosen = settled(tried, make_data)
+    trainers = matched_trainers(make_data, tried, bool(chosen))
     validate_scene({name: untrained(trainer) for name, trainer in trainers.items()}, picture)
     return Scene.of(side_by_side(train_all(trainers, quiet)), picture)
 
@@ -56,7 +58,9 @@ def side_by_side(runs: dict[str, Run]) -> dict[str, Run] | Run:
     return runs if len(runs) > 1 else next(iter(runs.values()))
 
 
-def matched_trainers(make_data: DataMaker, tried: Sequence[Variant]) -> dict[str, Trainer]:
+def matched_trainers(
+    make_data: DataMaker, tried: Sequence[Variant], was_chosen: bool = False
+) -> dict[str, Trainer]:
     """Trainers that differ only in what is varied: what is left open is settled once for all."""
     plans = [variant.trainer(make_data).plan for variant in tried]
     shared: dict[str, Any] = {"epochs": max(plan.epochs for plan in plans)}
@@ -64,7 +68,11 @@ def matched_trainers(make_data: DataMaker, tried: Sequence[Variant]) -> dict[str
     if len({plan.optimizer for plan in plans}) == 1:
         shared["lr"] = min(plan.lr for plan in plans)
     shared = {name: value for name, value in shared.items() if name not in tried[0].varied}
-    return {variant.name: variant.trainer(make_data, **shared) for variant in tried}
+    trainers = {variant.name: variant.trainer(make_data, **shared) for variant in tried}
+    for trainer in trainers.values():
+        if was_chosen or trainer.asked.cross_validate:
+            trainer.estimate = estimate_of(trainer.data, trainer.asked)
+    return trainers
 
 
 def train_all(

@@ -114,7 +114,12 @@ class View:
                     f"This run holds values sampled within {listing(f'{e:.4g}' for e in known)}. "
                     f"Keep {option('limits')} inside that."
                 )
-        return chosen._replace(plane=replace(chosen.plane, limits=asked))
+        ends = np.array(asked, dtype=float).reshape(2, 2)
+        for pair, categories in zip(ends, chosen.plane.categories, strict=True):
+            if categories:  # A band is shown whole.
+                pair[:] = np.clip(np.round(pair + np.array([0.01, -0.01])), 0, len(categories) - 1)
+                pair += (-0.5, 0.5)
+        return chosen._replace(plane=replace(chosen.plane, limits=tuple(ends.ravel().tolist())))
 
     @property
     def outside_count(self) -> int:
@@ -124,7 +129,11 @@ class View:
             (X, y), (left, right, bottom, top) = self.data.all_rows(), self.slice.plane.limits
             across, up = self.slice.plane.project(X).T
             up = y if X.shape[1] == 1 else up
-            return int(((across < left) | (across > right) | (up < bottom) | (up > top)).sum())
+            is_outside = (across < left) | (across > right) | (up < bottom) | (up > top)
+            if self.data.filled_rows():  # Those with no place at all are counted apart.
+                gaps = np.isnan(np.concatenate([part.coded_rows().X for part in self.data.parts]))
+                is_outside &= ~gaps[:, self.slice.plane.reader.any(axis=1)].any(axis=1)
+            return int(is_outside.sum())
 
         return self.cached("outside", count)
 

@@ -73,6 +73,8 @@ class Estimate(NamedTuple):
             else f"accuracy {words.percent(self.score)}"
         )
         sample = f" on {self.rows:,} rows" if self.rows < len(data) else ""
+        if data.test:  # Those rows are held out too.
+            return f"cross-validated {score}{sample}"
         return f"held-out {score} (cross-validated{sample})"
 
 

@@ -201,7 +201,7 @@ def check_fit(model: Network | Snapshot, data: Dataset) -> None:
             if own[: len(theirs)] != theirs:
                 raise MlpvizError(
                     f"For {name!r} the network knows {listing(own) or 'numbers'}, but the data has "
-                    f"{listing(theirs)}. Give data with the same categories, or train anew."
+                    f"{listing(theirs)}. Drop the rows of other categories, or train anew."
                 )
     if model.class_count != len(data.classes):
         gives, needs = (

@@ -81,6 +81,7 @@ def trace(
         data, subject = data or subject.data, subject.require_weights("A trace")[position]
     if not isinstance(data, Dataset):
         raise MlpvizError("A trace needs rows to follow. Call trace(network, data).")
+    data = data.as_read_by(subject.input_map.coding)
     check_fit(subject, data)
     X, y = data.X[:rows], data.y[:rows]
     if len(X) * sum(subject.sizes) > _MOST_CELLS:

@@ -15,7 +15,7 @@ LEARNED, STUCK, NEVER_PREDICTED = "learned", "stuck", "class never predicted"
 _LEAST_GAIN = 0.1  # The share of the guess's errors that a model must put right.
 # With few rows, luck gains more than that. So the gain must pass so many standard errors too,
 # unless it is beyond doubt by its size.
-_STANDARD_ERRORS, _CLEAR_GAIN = 3, 0.6
+_STANDARD_ERRORS, _CLEAR_GAIN = 3, 0.55
 
 
 class Verdict(NamedTuple):

@@ -60,7 +60,7 @@ def group_title(who: str, views: Sequence[View]) -> str:
     """For several runs. It speaks of learning only if all of them learned."""
     tasks = set(map(task_phrase, views))
     task = tasks.pop() if len(tasks) == 1 else "side by side"
-    if not any(view.run.has_failed for view in views):
+    if not any(view.run.has_failed or view.run.memorises for view in views):
         return f"{who} learn {task}"
     return f"{who} train {task if task.startswith(('to ', 'side ')) else 'on ' + task}"
 
@@ -73,12 +73,12 @@ def verdict_sentence(view: View) -> str:
     return f"{opening} {verdict.text(view.class_names)}."
 
 
-def score_notes(run: Run) -> list[str]:
+def score_notes(run: Run, is_alone: bool) -> list[str]:
     """What a reader must know to trust the scores in the header."""
     notes = []
     if (rows := run.metrics.sample_rows) and len(run) > 1:
         notes.append(f"Before the last epoch, scores are of a fixed sample of {rows:,} rows.")
-    if run.estimate and run.flatters and not run.data.test:
+    if is_alone and run.estimate and run.flatters and not run.data.test:
         notes.append(f"On rows that it has not seen, expect less: {run.estimate.text(run.data)}.")
     return notes
 
@@ -124,7 +124,9 @@ def figure_notes(views: Sequence[View], panels: Sequence[BasePanel]) -> list[str
         rims = any(panel.rings_wrong for panel in with_points)
         notes += point_notes(views, bool(on_plane), in_layers, rims)
     if any(panel.needs_network for panel in panels) and view.has_data:
-        notes += dict.fromkeys(note for view in views for note in score_notes(view.run))
+        notes += dict.fromkeys(
+            note for view in views for note in score_notes(view.run, len(views) == 1)
+        )
     if removed := view.picture.without:
         notes.append(f"Without {'neurons' if len(removed) > 1 else 'neuron'} {listing(removed)}.")
     return notes
@@ -146,7 +148,7 @@ def point_notes(views: Sequence[View], on_plane: bool, in_layers: bool, rims: bo
         notes.append(
             f"{words.count(beyond, 'target lies', 'targets lie')} beyond the colour scale."
         )
-    notes += _gap_notes(views[0], on_plane)
+    notes += _table_notes(views[0], on_plane)
     if any(_has_piles(view, on_plane, in_layers) for view in views):
         view, parts = views[0], [f"Discs count the {'drawn ' if partial else ''}rows under them"]
         if not view.is_curve:
@@ -158,7 +160,7 @@ def point_notes(views: Sequence[View], on_plane: bool, in_layers: bool, rims: bo
     return notes
 
 
-def _gap_notes(view: View, on_plane: bool) -> list[str]:
+def _table_notes(view: View, on_plane: bool) -> list[str]:
     notes, count = [], view.data.filled_rows()
     if count:
         notes.append(f"Gaps in {words.count(count, 'row')} are filled with typical values.")
@@ -166,9 +168,23 @@ def _gap_notes(view: View, on_plane: bool) -> list[str]:
     if on_plane and (unplaced := round(points.weights[points.filled_in(view.plane.reader)].sum())):
         many = words.count(unplaced, "point has", "points have")
         notes.append(f"{many} a gap on these axes, and no place here.")
+    if on_plane and view.has_network and (untrained := _untrained_categories(view)):
+        notes.append(f"No training row has {listing(untrained, 3)}, so that band is a guess.")
     if on_plane and sum(map(bool, view.plane.categories)) == 1:
         notes.append("Points are spread out across their category.")
     return notes
+
+
+def _untrained_categories(view: View) -> list[str]:
+    plane = view.plane
+    places = plane.project(view.data.X).T if plane.has_bands else np.empty((2, 0))
+    axes = zip(plane.labels, plane.categories, places, strict=True)
+    return [
+        f"{label} = {name}"
+        for label, names, codes in axes
+        for code, name in enumerate(names)
+        if code not in codes
+    ]
 
 
 def _has_piles(view: View, on_plane: bool, in_layers: bool) -> bool:

@@ -40,6 +40,10 @@ class _Runs(CellGrid):
                 missing = classes_phrase(run.verdict.never_predicted, cell.view.class_names)
                 verdict = f"never predicts {missing}"
             return [f"{verdict}, {full}", f"{verdict}, {brief}", brief]
+        if position == len(run) - 1 and run.estimate and not run.data.test:
+            score = run.estimate.score
+            held = f"held-out {f'{score:z.2f}' if run.data.is_regression else words.percent(score)}"
+            return [f"{full}, {held}", f"{brief}, {held}", held]
         own = f"epoch {words.epoch_text(epoch)}, " if epoch != self.epochs[frame] else ""
         return [own + (brief if cell.group else full), own + brief, brief]
 

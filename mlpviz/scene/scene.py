@@ -176,7 +176,8 @@ def _view_of(subject: object, data: Dataset | None, picture: PictureSettings) ->
     if isinstance(subject, Run):
         return View(subject, picture)
     if isinstance(subject, Network):
-        run = Run(data or _typical_inputs(subject), [0], [subject])
+        rows = data.as_read_by(subject.input_map.coding) if data else _typical_inputs(subject)
+        run = Run(rows, [0], [subject])
         return View(run, picture, has_data=data is not None)
     if isinstance(subject, Dataset):
         return View(Run(subject, [0], [_undecided(subject)]), picture, has_network=False)

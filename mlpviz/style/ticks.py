@@ -49,7 +49,8 @@ def spaced_ticks(low: float, high: float, length: float, look: Look, whole: bool
 def named_ticks(names: Sequence[str], ends: Sequence[float], length: float, look: Look) -> Ticks:
     """A name at each whole number of a horizontal axis, or at every few where they are many."""
     pitch = length / (ends[1] - ends[0])
-    step = math.ceil(3 * look.small / pitch)
+    widest = max(look.width(one_line(name), look.small) for name in names)
+    step = math.ceil(min(widest + look.small, (3 if len(names) <= 8 else 8) * look.small) / pitch)
     shown = [code for code in range(0, len(names), step) if ends[0] < code < ends[1]]
     labels = [look.elided(one_line(names[n]), 0.92 * step * pitch, look.small) for n in shown]
     return Ticks([*shown], labels, are_names=True)

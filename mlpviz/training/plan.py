@@ -163,8 +163,6 @@ def _rate(usual: float, network: Network) -> float:
 
 def given_network(data: Dataset, asked: TrainingSettings) -> Network:
     network = asked.weights
-    if isinstance(network, str):
-        network = Network.load(network)
     if not isinstance(network, Network):
         raise MlpvizError(f"{option('weights')} takes a Network or a JSON file; got {network!r}.")
     for name in ("init_std", "inputs", "output_activation"):

@@ -81,13 +81,17 @@ def select(data: Dataset, asked: TrainingSettings) -> Selection:
             f"Given weights may have seen every row, so {option('cross_validate', True)} would "
             "flatter them. Drop it."
         )
-    final = asked.changed(chosen)
-    plan = make_plan(data, final)
-    is_wanted = asked.cross_validate or _FOLDS * plan.cost(len(data)) <= _BUDGET
-    if is_wanted and plan.epochs and len(data) >= _FOLDS:
-        validation = _validate(_folds(data), final.changed({"seed": 0}))
-        return Selection(chosen, validation.estimate() if validation else None)
-    return Selection(chosen, None)
+    return Selection(chosen, estimate_of(data, asked.changed(chosen)))
+
+
+def estimate_of(data: Dataset, settings: TrainingSettings) -> Estimate | None:
+    """The held-out score of a training from a random start, if it is asked for or is quick."""
+    plan = make_plan(data, settings)
+    is_wanted = settings.cross_validate or _FOLDS * plan.cost(len(data)) <= _BUDGET
+    if not (is_wanted and plan.epochs and len(data) >= _FOLDS) or settings.weights is not None:
+        return None
+    validation = _validate(_folds(data), settings.changed({"seed": 0}))
+    return validation.estimate() if validation else None
 
 
 def _ladder(data: Dataset) -> Iterator[dict[str, Any]]:

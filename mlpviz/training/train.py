@@ -44,7 +44,7 @@ def train(
     `run.stopped == "interrupted"`.
     """
     trainer = Trainer(data, **settings)
-    buffer = SnapshotBuffer(data, trainer.schedule(parsed("at_epoch", at_epoch) or ()))
+    buffer = SnapshotBuffer(trainer.data, trainer.schedule(parsed("at_epoch", at_epoch) or ()))
     listeners = as_callbacks(callbacks, trainer.asked.every)
     if live:
         view = LiveView(buffer.to_run)

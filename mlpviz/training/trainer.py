@@ -11,6 +11,7 @@ from mlpviz.base.errors import MlpvizError
 from mlpviz.base.progress import progress
 from mlpviz.base.settings import TrainingSettings
 from mlpviz.data.dataset import Dataset
+from mlpviz.network.network import Network
 from mlpviz.run.schedule import DEFAULT_FRAMES, Schedule, snapshot_count
 from mlpviz.training.callbacks import CallbackFunction, as_callbacks
 from mlpviz.training.plan import check_trainable, make_plan
@@ -32,8 +33,12 @@ class Trainer:
             raise MlpvizError(
                 f"Training takes a Dataset, as in Dataset(X, y); got {type(data).__name__}."
             )
-        self.data = data
         self.asked = checked or TrainingSettings.of(settings)
+        if isinstance(self.asked.weights, str):
+            self.asked = self.asked.changed({"weights": Network.load(self.asked.weights)})
+        if isinstance(self.asked.weights, Network):
+            data = data.as_read_by(self.asked.weights.input_map.coding)
+        self.data = data
         self.plan = make_plan(data, self.asked)  # Bad settings are refused before any trial.
         self.chosen, self.estimate = select(data, self.asked) if validates else Selection({}, None)
         if self.chosen:

@@ -46,7 +46,7 @@ def test_every_way_in_gives_the_same_rows(way, tmp_path):
 @pytest.mark.parametrize(
     ("values", "reason"),
     [
-        ([f"Person {n}" for n in range(200)], "names or free text"),
+        ([f"Person {n}" for n in range(200)], "names, dates or free text"),
         ([f"Q/{n}" if n % 4 == 0 else 4000 + n for n in range(200)], "codes"),
         (FRAME.saved.map({0: "no", 1: "yes"}), "repeats the label"),
         (1 - FRAME.saved, "repeats the label"),
@@ -182,3 +182,51 @@ def test_too_many_categories_are_refused():
         mv.read_table(names, features="name,age", label="saved")
     with pytest.raises(mv.MlpvizError, match=r"'name' has 200 different .* limit of 100"):
         mv.Dataset(names[["name", "age"]], names.saved)
+
+
+def test_categories_that_look_like_numbers_are_never_taken_for_positions():
+    frame = pd.DataFrame({"a": np.arange(30.0), "doors": ["2", "4", "5more"] * 10})
+    y, few = frame.doors == "2", frame.doors != "5more"
+    for test in (frame[few], frame[few].astype(float)):
+        data = mv.Dataset(frame, y, test=(test, y[few]))
+        assert spelled(data.test, "doors") == ["2", "4"] * 10
+    network = mv.train(data, hidden=2, epochs=2).networks[-1]
+    assert_allclose(network.predict_proba({"a": 0, "doors": 2}), network.predict_proba(frame[:1]))
+
+
+def test_a_word_that_recurs_among_numbers_makes_no_header(tmp_path):
+    lines = ["5more,more,bad", *["2,2,good", "4,more,bad", "5more,4,bad", "3,4,good"] * 9]
+    (tmp_path / "t.csv").write_text("\n".join(lines))
+    assert len(mv.read_table(tmp_path / "t.csv", label=3)) == len(lines)
+
+
+def test_declared_categories_keep_their_kind_and_order():
+    order = ["Hull", "Cork", "Dover"]
+    frame = FRAME.assign(port=pd.Categorical(FRAME.port, order), fare=pd.cut(FRAME.fare, 3))
+    data = mv.Dataset(frame[FEATURES], frame.saved)
+    assert data.categories[3] == tuple(order)
+    network = mv.train(data, hidden=2, epochs=1).networks[-1]
+    assert_allclose(network.predict_proba(frame), network.predict_proba(data.X))
+    read = mv.read_table(frame.assign(deck=pd.Categorical(FRAME.index % 3 * 10)), label="saved")
+    assert read.categories[3:] == [tuple(order), ("0", "10", "20")]
+
+
+def test_given_weights_find_their_columns_and_categories_by_name(run):
+    network, part = run.networks[-1], FRAME[FRAME.port != "Cork"].dropna()
+    data = mv.read_table(part[part.columns[::-1]], label="saved")
+    score = np.mean(network.predict(part) == part.saved)
+    assert mv.train(data, weights=network).metrics["accuracy"][-1] == score
+    assert f"{score:.1%}".replace("100.0", "100") in mv.Scene(network, data).alt
+    with pytest.raises(mv.MlpvizError, match="no column fare"):
+        network.predict(part.rename(columns={"fare": "price"}))
+
+
+def test_a_test_row_may_lack_a_whole_column():
+    data = mv.read_table(FRAME, label="saved", test=FRAME[:1].assign(port=None))
+    assert data.test.filled.tolist() == [[False, True, False, True]]
+
+
+def test_gaps_in_a_class_that_is_left_out_give_nothing_away():
+    frame = passengers(gaps=False)
+    frame.loc[frame.port == "Hull", "fare"] = np.nan
+    assert "fare" in mv.read_table(frame, label="port", classes="Cork,Dover").feature_names

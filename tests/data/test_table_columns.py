@@ -132,7 +132,7 @@ def test_one_line_reports_the_columns(save, caplog):
     read_table(save(table("User ID,name,sex,length,mass,bought")), holdout=0.2)
     assert caplog.messages == [
         "table.csv: 30 rows (24 to train on, 6 to test); features sex (2 categories), length, "
-        "mass; label bought (2 classes); left out User ID (IDs), name (names or free text)."
+        "mass; label bought (2 classes); left out User ID (IDs), name (names, dates or free text)."
     ]
 
 

@@ -140,3 +140,10 @@ def test_another_alphabet_is_not_garbled(tmp_path):
     with pytest.raises(mv.MlpvizError, match=r"'âîçðàñò'.*encoding='cp1251'"):
         mv.read_table(tmp_path / "t.csv")
     assert mv.read_table(tmp_path / "t.csv", encoding="cp1251").feature_names[0] == "возраст"
+
+
+def test_libsvm_test_rows_may_omit_the_last_feature(tmp_path):
+    WRITERS["t.libsvm"](tmp_path / "t.libsvm")
+    (tmp_path / "test").write_text("1 1:30\n0 1:60\n")
+    data = mv.read_table(tmp_path / "t.libsvm", test=tmp_path / "test")
+    assert data.test.X.tolist() == [[30, 0], [60, 0]]

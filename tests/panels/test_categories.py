@@ -106,3 +106,18 @@ def test_a_recorded_function_is_asked_only_about_real_categories(tmp_path):
     ax = axes_of(mv.Scene(mv.load(tmp_path / "run.npz")).figure())["decision"]
     assert seen == {0, 1, 2}
     assert [label.get_text() for label in ax.get_xticklabels()] == ["Cork", "Dover", "Hull"]
+
+
+def test_limits_keep_bands_whole_and_count_each_missing_point_once():
+    figure = mv.Scene(trained("age,port", epochs=2), limits="30,60,0,1").figure()
+    ax, measured = axes_of(figure)["decision"], FRAME.dropna()
+    inside = (measured.age.between(30, 60) & (measured.port != "Hull")).sum()
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["Cork", "Dover"]
+    assert len(points_of(ax)) == inside
+    assert f"{len(measured) - inside} points lie outside" in words_of(figure)
+
+
+def test_a_band_without_training_rows_is_called_a_guess():
+    data = mv.read_table(FRAME, features="age,port", label="saved", test=FRAME.assign(port="Brest"))
+    run = mv.train(data, hidden=2, epochs=2)
+    assert "No training row has port = Brest" in words_of(mv.Scene(run).figure())

@@ -123,3 +123,9 @@ def test_public_tables(shared, name, label, least):
     runs = [mv.train(data.with_holdout(0.2, seed), seed=seed, frames=1) for seed in range(5)]
     score = "test_r2" if data.is_regression else "test_accuracy"
     assert np.mean([run.metrics[score][-1] for run in runs]) >= least
+
+
+def test_a_comparison_gives_each_held_out_score():
+    scene = mv.compare(NOISE, vary={"features": [[1, 2], [3, 4]]}, frames=2)
+    assert words_of(scene.figure()).count("held-out") == scene.result().count("held-out") == 2
+    assert "learn" not in scene.alt.split(".")[0]

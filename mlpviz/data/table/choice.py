@@ -1,5 +1,6 @@
 """The columns to learn from, and why each of the others is left out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,6 +12,7 @@ from mlpviz.base.progress import log
 from mlpviz.base.settings import DataSettings
 from mlpviz.data.labels import looks_continuous
 from mlpviz.data.table.cells import fold
+from mlpviz.data.table.classes import class_key
 from mlpviz.data.table.kinds import CATEGORIES, NUMBERS, is_id, kind_of_column, marks_a_split
 from mlpviz.data.table.label import TINY_TABLE, named_label, plain_label
 from mlpviz.data.table.table import Column, Table
@@ -45,7 +47,7 @@ def choose(table: Table, settings: DataSettings) -> Choice:
         is_regression = label.is_numeric and looks_continuous(label.distinct, len(table))
     left_out: dict[Column, str] = {}
     if not features:
-        features, left_out = _default_features(table, label, is_regression)
+        features, left_out = _default_features(table, label, is_regression, settings.classes)
     limits.COLUMNS.check(len(features))
     limits.CELLS.check(len(features) * len(table))
     return Choice(features, list(map(_is_category, features)), label, is_regression, left_out)
@@ -75,6 +77,8 @@ def _namesake(column: Column, test: Table) -> Column:
     found = test.named(column.heading)
     if len(found) == 1:
         return found[0]
+    if test.omits_zeros and not found:
+        return Column(test, column.number, column.heading, np.zeros(len(test)))
     # Blank and repeated headings can only be told apart by their place.
     in_place = test.columns[column.number - 1 : column.number]
     if in_place and in_place[0].heading == column.heading:
@@ -94,7 +98,7 @@ def _is_category(column: Column) -> bool:
 
 
 def _default_features(
-    table: Table, label: Column, is_regression: bool
+    table: Table, label: Column, is_regression: bool, classes: Sequence[str] | None
 ) -> tuple[list[Column], dict[Column, str]]:
     own = {label, *(table.one_hot.get(label, ()) if label not in table.columns else ())}
     others = [c for c in table.columns if c not in own and (c.heading or not c.is_empty)]
@@ -103,7 +107,8 @@ def _default_features(
     if len(features) > 2 and _counts_rows(features[0]):
         left_out[features.pop(0)] = "row numbers"
     if len(table) > TINY_TABLE:
-        leaks = {c: why for c in features if (why := _leak(c, label, is_regression))}
+        rows = _rows_of(label, classes) if classes else ~label.gaps
+        leaks = {c: why for c in features if (why := _leak(c, label, is_regression, rows))}
         if len(leaks) < len(features):
             features, left_out = [c for c in features if c not in leaks], left_out | leaks
     if not features:
@@ -114,6 +119,12 @@ def _default_features(
             f"{option('features')} and {option('label')}."
         )
     return features, {column: left_out[column] for column in others if column in left_out}
+
+
+def _rows_of(label: Column, classes: Sequence[str]) -> Array:
+    spellings, codes = label.spellings
+    wanted = set(map(class_key, classes))
+    return np.asarray(np.array([class_key(text) in wanted for text in spellings])[codes])
 
 
 def _unfit(column: Column) -> str:
@@ -129,11 +140,11 @@ def _unfit(column: Column) -> str:
     return "one value" if not column.is_numeric and len(column.distinct) == 1 else ""
 
 
-def _leak(column: Column, label: Column, is_regression: bool) -> str:
+def _leak(column: Column, label: Column, is_regression: bool, rows: Array) -> str:
     """Why a model that was given this column would only seem to have learned, or could not."""
-    if not is_regression and column.gaps.any() and _gaps_follow(column, label):
+    if not is_regression and column.gaps.any() and _gaps_follow(column, label, rows):
         return "its gaps give the label away"
-    if column.gaps.mean() > 0.5:
+    if column.gaps[rows].sum() > rows.sum() / 2:
         return "mostly gaps"
     if is_regression:
         return "repeats the label" if _is_rescaled(column, label) else ""
@@ -150,11 +161,11 @@ def _leak(column: Column, label: Column, is_regression: bool) -> str:
     return "repeats the label" if is_sibling or is_paired else ""
 
 
-def _gaps_follow(column: Column, label: Column) -> bool:
+def _gaps_follow(column: Column, label: Column, rows: Array) -> bool:
     """Whether some classes nearly always have a gap, and the others hardly ever."""
-    classes = _codes(label)[~label.gaps]
+    classes = _codes(label)[rows]
     sizes = np.bincount(classes)
-    shares = (np.bincount(classes, column.gaps[~label.gaps]) / np.maximum(sizes, 1))[sizes >= 3]
+    shares = (np.bincount(classes, column.gaps[rows]) / np.maximum(sizes, 1))[sizes >= 3]
     always, seldom = shares >= 0.9, shares <= 0.1
     return bool(always.any() and seldom.any() and (always | seldom).all())
 

@@ -8,6 +8,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import IO, cast
 
 import numpy as np
@@ -224,7 +225,10 @@ def _read_arff(text: str, name: str) -> Table:
 
     content = arff.loads(text)
     headings = [heading for heading, _ in content["attributes"]]
-    return from_columns(name, headings, list(zip(*content["data"], strict=True)))
+    kinds = enumerate((kind for _, kind in content["attributes"]), 1)
+    declared = {number: tuple(kind) for number, kind in kinds if isinstance(kind, list)}
+    table = from_columns(name, headings, list(zip(*content["data"], strict=True)))
+    return replace(table, declared=declared)
 
 
 def _read_libsvm(text: str, name: str) -> Table:
@@ -233,7 +237,7 @@ def _read_libsvm(text: str, name: str) -> Table:
     X, y = load_svmlight_file(io.BytesIO(text.encode()))
     check_table_size(X.shape[0], X.shape[1] + 1, has_id=False)
     headings = [*(f"x{n + 1}" for n in range(X.shape[1])), "label"]
-    return from_columns(name, headings, [*X.toarray().T, y])
+    return replace(from_columns(name, headings, [*X.toarray().T, y]), omits_zeros=True)
 
 
 _TEXT = (

@@ -16,7 +16,7 @@ _SERIAL_FROM = 100_000
 
 def kind_of_column(column: Column) -> str:
     """NUMBERS, CATEGORIES, or else what it holds in their place."""
-    if column.is_boolean:
+    if column.is_boolean or (column.declared and len(column.distinct) <= _MOST_CATEGORIES):
         return CATEGORIES
     if column.has_units or (column.is_numeric and has_few_words(column)):
         return NUMBERS  # Units and typos are refused later, by line.
@@ -27,7 +27,7 @@ def kind_of_column(column: Column) -> str:
     ):
         return CATEGORIES
     if not column.is_numeric:
-        return "names or free text"
+        return "names, dates or free text"
     words = [text for text in values if not is_number(text)]
     unit, uses = Counter(map(unit_of, words)).most_common(1)[0] if words else ("", 0)
     return NUMBERS if len(words) <= 3 or (unit and uses > 0.8 * len(words)) else "codes"

@@ -33,6 +33,7 @@ from mlpviz.data.table.table import Table, pack
 
 _OPENING_ROWS = 300
 _FOOTER_ROWS = 20
+_RECURRING = 3
 # Rows are packed in small batches: that bounds memory, and spares the garbage collector.
 _BATCH_ROWS = 256
 _DOUBTFUL_STARTS = frozenset(["", *"#%/`=_+:|"]) | {"--"}
@@ -287,7 +288,9 @@ class _Shape:
         return [i for i in self.numeric if i < len(cells) and is_number(cells[i])]
 
     def _strange(self, cells: list[str]) -> list[int]:
-        return [i for i in self.numeric if i < len(cells) and _is_word(cells[i])]
+        """Words among numbers, unless they recur there, as 5more does among 2, 3 and 4."""
+        found = (i for i in self.numeric if i < len(cells) and _is_word(cells[i]))
+        return [i for i in found if self.columns[i].count(cells[i]) < _RECURRING]
 
 
 class _TextShape(_Shape):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -55,6 +55,9 @@ class Table:
     row_word: str = "line"
     separator: str = ""
     title_lines: int = 0
+    # The categories that its source lists, by column number.
+    declared: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    omits_zeros: bool = False  # Then a last column of zeros is not there at all.
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -185,6 +188,10 @@ class Column:
             return not self.is_empty
         counted = sum(n for cell, n in self.sample.items() if is_number(tidy(cell)))
         return counted >= self.sample.total() / 2
+
+    @property
+    def declared(self) -> tuple[str, ...]:
+        return self.table.declared.get(self.number, ())
 
     @property
     def is_boolean(self) -> bool:

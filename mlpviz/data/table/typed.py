@@ -1,6 +1,7 @@
 """Tables whose cells come with their types: data frames, records and arrays."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from mlpviz.base import limits
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.base.progress import log
+from mlpviz.data.coding import declared_order
 from mlpviz.data.table.cells import cell_text, tidy
 from mlpviz.data.table.structure import check_table_size
 from mlpviz.data.table.table import Table, pack
@@ -25,9 +27,13 @@ def read_frame(frame: Any, name: str) -> Table:
     limits.ROWS.check(frame.shape[0])
     # By position, because pandas lets two columns share a name.
     series = [frame.iloc[:, i] for i in range(frame.shape[1])] if hasattr(frame, "iloc") else frame
+    declared = {n: declared_order(dtype) for n, dtype in enumerate(frame.dtypes, 1)}
     arrays = [(np.asarray(column.to_numpy()), column) for column in series]
-    columns = [values if _is_numbers(values) else column.to_list() for values, column in arrays]
-    return from_columns(name, list(frame.columns), columns)
+    columns = [
+        values if _is_numbers(values) and not declared[number] else column.to_list()
+        for number, (values, column) in enumerate(arrays, 1)
+    ]
+    return replace(from_columns(name, list(frame.columns), columns), declared=declared)
 
 
 def from_columns(name: str, headings: Sequence[object] | None, columns: Sequence[Any]) -> Table:

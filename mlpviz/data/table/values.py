@@ -1,7 +1,7 @@
 """The chosen columns as rows and labels. Rows with gaps are dropped, unless that costs much."""
 
 from collections.abc import Sequence
-from itertools import islice, starmap
+from itertools import islice
 
 import numpy as np
 
@@ -34,7 +34,8 @@ def examples(
 ) -> tuple[CodedRows, Array]:
     """For test rows, `trained` gives the classes that their labels must be among."""
     pairs = list(zip(choice.features, choice.is_category, strict=True))
-    values, categories = zip(*starmap(_feature, pairs), strict=True)
+    features = (_feature(*pair, is_test=trained is not None) for pair in pairs)
+    values, categories = zip(*features, strict=True)
     gaps = {c: np.isnan(v) for c, v in zip(choice.features, values, strict=True)}
     label, measured = choice.label, [column for column, is_category in pairs if not is_category]
     if choice.is_regression:
@@ -64,13 +65,15 @@ def examples(
     ]
 
 
-def _feature(column: Column, is_category: bool) -> tuple[Array, Categories]:
+def _feature(column: Column, is_category: bool, is_test: bool) -> tuple[Array, Categories]:
+    if is_test and column.is_empty:
+        return np.full(len(column.table), np.nan), ()
     if not is_category:
         return measurements(column, f"choose columns with {option('features')}"), ()
     if not column.is_numeric:
         check_category_count(column.name, len(column.distinct))
     names, codes = text_labels(column)
-    categories = in_order(map(str, names))
+    categories = in_order(map(str, names), column.declared)
     return np.array([*(categories.index(str(name)) for name in names), np.nan])[codes], categories
 
 

@@ -6,18 +6,16 @@ import sys
 import warnings
 from typing import Any
 
-import numpy as np
-
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
-from mlpviz.base.errors import MlpvizError, listing
+from mlpviz.base.errors import MlpvizError
 from mlpviz.base.settings import parsed
 from mlpviz.data.dataset import Dataset
-from mlpviz.network.inputs import InputMap
 from mlpviz.network.network import Network
 from mlpviz.recording.adapter import Adapter
 from mlpviz.recording.extractor import SnapshotExtractor, check_scaler
 from mlpviz.recording.fit_clock import FitClock
+from mlpviz.recording.mismatch import mismatch
 from mlpviz.recording.plain_adapters import FunctionAdapter, NetworkAdapter
 from mlpviz.recording.probabilities import parse_kind
 from mlpviz.recording.reconcile import as_logits, matched
@@ -28,8 +26,6 @@ from mlpviz.run.schedule import SLACK, Schedule
 
 # Each candidate for `frames` costs a forward pass, so once there are enough they come more seldom.
 _SPACING = 5
-_TRAINED = 0.85
-_CLEAR_GAIN = 0.2
 
 
 class Recorder:
@@ -197,34 +193,3 @@ def adapt(model: Any, data: Dataset, places: Array) -> Adapter:
         if is_mlp(model):
             return SklearnAdapter(model, data)
     return FunctionAdapter(model, data, places)
-
-
-def mismatch(run: Run, is_scaled: bool) -> str:
-    """A warning if the last snapshot scores poorly, but would score well when read another way."""
-    data, final = run.data, run.snapshots[-1]
-    if data.is_regression or len(run) < 3:
-        return ""
-    accuracy = run.metrics.at(run.epochs[-1])["accuracy"]
-    bar = max(_TRAINED, accuracy + _CLEAR_GAIN)
-    # An untrained model can be neatly wrong by chance, so only one that has changed is doubted.
-    if bar > 1 or abs(run.metrics["loss"][-1] - run.metrics["loss"][0]) < 0.3:
-        return ""
-    points = final.points(data)
-    found = f"The model gets {words.percent(accuracy)} of the Dataset right, but "
-
-    counts = np.zeros((len(data.classes),) * 2)
-    np.add.at(counts, (final.predict(points.X), points.y), 1)
-    if (better := counts.max(axis=1).sum() / len(points)) >= bar:
-        order = [data.classes[index] for index in counts.argmax(axis=1)]
-        return found + (
-            f"{words.percent(better)} if its outputs stand for {listing(order)}, in that order. "
-            "Text labels are sorted: give Dataset(X, y, classes=[...]) in the model's order."
-        )
-    if final.network and not is_scaled:
-        standardised = InputMap.standardising(data.X)(points.X)
-        if (better := np.mean(final.predict(standardised) == points.y)) >= bar:
-            return found + (
-                f"{words.percent(float(better))} of it once standardised. If it was trained on "
-                "scaled inputs, give Recorder(data, scale=your_scaler)."
-            )
-    return ""

@@ -79,7 +79,7 @@ def score_notes(run: Run, is_alone: bool) -> list[str]:
     if (rows := run.metrics.sample_rows) and len(run) > 1:
         notes.append(f"Before the last epoch, scores are of a fixed sample of {rows:,} rows.")
     if is_alone and run.estimate and run.flatters and not run.data.test:
-        notes.append(f"On rows that it has not seen, expect less: {run.estimate.text(run.data)}.")
+        notes.append(f"To expect on new rows: {run.estimate.text(run.data)}.")
     return notes
 
 

@@ -24,7 +24,7 @@ _FEWEST_ROWS, _MOST_ROWS = 20, 4_000
 _BUDGET = 6_000_000_000  # Multiply-adds for all trials together: a second or two.
 _STEADY_BATCH = 128  # Small networks can afford it, and end nearer to their best with it.
 _LEAST_DIFFERENCE = 0.002  # In accuracy or R².
-_FITS = 0.95
+_ERRORS_LEFT = 0.1  # Of those that guessing makes, in a candidate that fits its rows.
 # Any of these says that the user has a network in mind.
 FIXING = {"hidden", "activation", "output_activation", "inputs", "init_std", "weights"}
 FIXING |= {"weight_decay", "l1", "until_solved"}
@@ -48,6 +48,10 @@ class _Validation(NamedTuple):
 
     def beats_guessing(self, standard_errors: float) -> bool:
         return bool(self.gains.mean() > standard_errors * _standard_error(self.gains))
+
+    def fits(self) -> bool:
+        guessing = (self.scores - self.gains).mean()
+        return bool(1 - self.training_score <= _ERRORS_LEFT * (1 - guessing))
 
     def matches(self, best: "_Validation") -> bool:
         behind = best.scores - self.scores
@@ -130,7 +134,7 @@ def _best_rung(data: Dataset, scale: bool) -> tuple[int, Estimate | None]:
         good = [rung for rung, result in results.items() if result.matches(best)]
         # Of one size, the candidate whose confidence is best placed.
         rung = min(good, key=lambda n: (sum(ladder[n].hidden or ()), results[n].squared_error))
-    elif data.X.shape[1] <= 2 and results[closest].training_score >= _FITS:
+    elif data.X.shape[1] <= 2 and results[closest].fits():
         rung = closest  # As with two spirals, the fit itself is what there is to see.
     else:
         rung = min(results)

@@ -94,3 +94,21 @@ def test_a_traced_module_keeps_its_weights():
     layers = torch.nn.Linear(2, 3), torch.nn.Tanh(), torch.nn.Linear(3, 1)
     run = recorded(torch.fx.symbolic_trace(torch.nn.Sequential(*layers)), *blobs(2))
     assert_allclose(run.networks[-1].weights[0], layers[0].weight.detach().T)
+
+
+def test_a_linear_output_that_is_trained_towards_0_and_1_is_noticed():
+    X = np.linspace(0, 1, 50)[:, None]
+    recorder = mv.Recorder(mv.Dataset(X, X[:, 0] > 0.5))
+    for epoch in range(3):
+        recorder(epoch, lambda rows: 1.2 * rows[:, 0] - 0.1)
+    with pytest.warns(UserWarning, match="100% if its output is cut at a half"):
+        assert len(recorder.run) == 3
+
+
+def test_standardised_targets_are_noticed():
+    X = np.linspace(0, 1, 50)[:, None]
+    recorder = mv.Recorder(mv.Dataset(X, 100 + 30 * X[:, 0], task="regression"))
+    for epoch in range(3):
+        recorder(epoch, lambda rows: (rows[:, 0] - X.mean()) / X.std())
+    with pytest.warns(UserWarning, match="1.000 on standardised targets"):
+        assert len(recorder.run) == 3

@@ -42,7 +42,7 @@ def test_two_features_that_can_only_be_fitted_are():
     arm = turn[:, None] * np.column_stack([np.cos(turn), np.sin(turn)])
     run = mv.train(mv.Dataset(np.vstack([arm, -arm]), np.arange(120) // 60), frames=1)
     assert run.metrics["accuracy"][-1] >= 0.97
-    assert "expect less: held-out accuracy" in words_of(mv.Scene(run).figure())
+    assert "on new rows: held-out accuracy" in words_of(mv.Scene(run).figure())
 
 
 def test_random_labels_show_a_score_near_chance():

@@ -10,7 +10,7 @@ from mlpviz.experiments.variants import DataMaker, Variant
 from mlpviz.run.buffer import SnapshotBuffer
 from mlpviz.run.run import Run
 from mlpviz.run.schedule import Schedule
-from mlpviz.training.selection import HARMLESS
+from mlpviz.training.selection import ESTIMATE_HOLDS_FOR
 from mlpviz.training.train import record
 
 _BUDGET = 1_500_000_000  # Multiply-adds for all trials together: a second or two.
@@ -22,7 +22,7 @@ def advice(run: Run, make_data: DataMaker, job: Job) -> str:
     """The first change that makes this training learn, or else what was tried in vain."""
     if run.stopped or not run.verdict:
         return ""
-    if "hidden" in job.chosen and job.training.given().keys() <= HARMLESS - {"scale"}:
+    if "hidden" in job.chosen and job.training.given().keys() <= ESTIMATE_HOLDS_FOR - {"scale"}:
         tried = "Larger networks did no better on held-out rows."
         return f"{tried} {_last_resort(run)}" if run.has_failed else ""
     if not run.has_failed:

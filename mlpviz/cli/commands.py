@@ -28,10 +28,10 @@ from mlpviz.experiments.variants import (
     DataMaker,
     Variant,
     distinct,
-    settled,
     untrained,
     validate_scene,
     variants,
+    with_chosen_network,
 )
 from mlpviz.run.buffer import SnapshotBuffer
 from mlpviz.run.run import Run
@@ -112,7 +112,7 @@ def sweep(job: Job, echo: Echo, report: Echo) -> None:
 
     _check(job, no_run="this makes several")
     unused_settings.warn_about_training(job)
-    unused_settings.warn_about_counting(job)
+    unused_settings.warn_about_validating_a_sweep(job)
     make_data, tried = _experiment(job)
     if outputs.film_paths(job):
         _check_frames(job, [variant.trainer(make_data) for variant in tried])
@@ -139,7 +139,7 @@ def trace(job: Job, echo: Echo, report: Echo) -> None:
 
 def _experiment(job: Job) -> tuple[DataMaker, list[Variant]]:
     make_data = data_maker(only_source(job))
-    tried, chosen = settled(variants(job.vary, job.data, job.training), make_data)
+    tried, chosen = with_chosen_network(variants(job.vary, job.data, job.training), make_data)
     job.chosen.update(chosen)
     return make_data, tried
 

@@ -41,7 +41,7 @@ def warn_about_training(job: Job) -> None:
         _warn(job, (*_FOR_DESCENT, "every", "frames"), reason, job.vary.keys() & _FOR_DESCENT)
 
 
-def warn_about_counting(job: Job) -> None:
+def warn_about_validating_a_sweep(job: Job) -> None:
     _warn(job, ["cross_validate"], "a sweep counts training scores")
 
 

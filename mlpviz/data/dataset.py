@@ -118,6 +118,10 @@ class Dataset:
         X = self.X if self.filled is None else np.where(self.filled, np.nan, self.X)
         return CodedRows(X, self.categories)
 
+    def filled_mask(self) -> Array:
+        """`filled`, as an array even where there are no gaps."""
+        return np.zeros(self.X.shape, dtype=bool) if self.filled is None else self.filled
+
     def filled_rows(self) -> int:
         """How many training and test rows had a gap."""
         return sum(int(p.filled.any(axis=1).sum()) for p in self.parts if p.filled is not None)

@@ -33,7 +33,7 @@ class Points:
         picks = zip(data.parts, (rows[~is_test], rows[is_test] - len(data)), strict=False)
         parts = [part.with_rows(own) for part, own in picks]
         X, y = np.concatenate([p.X for p in parts]), np.concatenate([p.y for p in parts])
-        filled = np.concatenate([np.isnan(part.coded_rows().X) for part in parts])
+        filled = np.concatenate([part.filled_mask() for part in parts])
         total = len(data) + len(data.test or ())
         return cls(X, y, is_test, rows, total, np.ones(len(rows)), filled)
 
@@ -83,7 +83,8 @@ def _distinct_rows(data: Dataset) -> Array | None:
     if numbered(trial.X, trial.y, trial.is_test).max() >= MOST_DRAWN:
         return None
     X = np.concatenate([part.coded_rows().X for part in data.parts])
-    kinds = numbered(X, data.all_rows()[1], np.arange(trial.total) >= len(data))
+    y = np.concatenate([part.y for part in data.parts])
+    kinds = numbered(X, y, np.arange(trial.total) >= len(data))
     return kinds if kinds.max() < MOST_DRAWN else None
 
 

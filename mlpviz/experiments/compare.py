@@ -12,10 +12,10 @@ from mlpviz.experiments.variants import (
     DataMaker,
     Variant,
     from_dataset,
-    settled,
     typed_variants,
     untrained,
     validate_scene,
+    with_chosen_network,
 )
 from mlpviz.run.run import Run
 from mlpviz.scene.comparison import check_run_count
@@ -47,7 +47,7 @@ def compare(
     picture = PictureSettings.among(settings)
     make_data, tried = from_dataset(subject), typed_variants(vary, settings)
     check_run_count(len(tried))
-    tried, chosen = settled(tried, make_data)
+    tried, chosen = with_chosen_network(tried, make_data)
     trainers = matched_trainers(make_data, tried, bool(chosen))
     validate_scene({name: untrained(trainer) for name, trainer in trainers.items()}, picture)
     return Scene.of(side_by_side(train_all(trainers, quiet)), picture)

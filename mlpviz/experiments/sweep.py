@@ -29,10 +29,10 @@ from mlpviz.experiments.variants import (
     DataMaker,
     Variant,
     from_dataset,
-    settled,
     typed_variants,
     untrained,
     validate_scene,
+    with_chosen_network,
 )
 from mlpviz.run.differences import unstated
 from mlpviz.run.run import Run
@@ -113,7 +113,7 @@ def sweep(
     """
     check_known(settings, SweepSettings, DataSettings, TrainingSettings)
     make_data, chosen = from_dataset(data), SweepSettings.among(settings)
-    tried, _ = settled(typed_variants(vary, settings), make_data)
+    tried, _ = with_chosen_network(typed_variants(vary, settings), make_data)
     return run_sweep(make_data, tried, chosen, quiet)
 
 

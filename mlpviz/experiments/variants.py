@@ -21,7 +21,7 @@ from mlpviz.base.settings import (
 from mlpviz.data.dataset import Dataset
 from mlpviz.run.differences import spoken
 from mlpviz.run.run import Run
-from mlpviz.training.selection import FIXING
+from mlpviz.training.selection import NETWORK_SETTINGS
 from mlpviz.training.trainer import Trainer
 
 DataMaker = Callable[[DataSettings, int], Dataset]  # It also takes the seed.
@@ -63,10 +63,15 @@ def variants(
     ]
 
 
-def settled(tried: Sequence[Variant], make_data: DataMaker) -> tuple[list[Variant], dict[str, Any]]:
+def with_chosen_network(
+    tried: Sequence[Variant], make_data: DataMaker
+) -> tuple[list[Variant], dict[str, Any]]:
     """The variants with one network chosen for all that leave it open, and its settings."""
     first = tried[0]
-    data, is_varied = make_data(first.data, first.training.seed), first.varied.keys() & FIXING
+    data, is_varied = (
+        make_data(first.data, first.training.seed),
+        first.varied.keys() & NETWORK_SETTINGS,
+    )
     found = {} if is_varied else Trainer(data, replace(first.training, cross_validate=False)).chosen
     chosen = {name: value for name, value in found.items() if name not in first.varied}
     return [v._replace(training=v.training.changed(chosen)) for v in tried], chosen

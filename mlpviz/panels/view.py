@@ -131,7 +131,7 @@ class View:
             up = y if X.shape[1] == 1 else up
             is_outside = (across < left) | (across > right) | (up < bottom) | (up > top)
             if self.data.filled_rows():  # Those with no place at all are counted apart.
-                gaps = np.isnan(np.concatenate([part.coded_rows().X for part in self.data.parts]))
+                gaps = np.concatenate([part.filled_mask() for part in self.data.parts])
                 is_outside &= ~gaps[:, self.slice.plane.reader.any(axis=1)].any(axis=1)
             return int(is_outside.sum())
 

@@ -106,9 +106,9 @@ def write_run_file(path: PathLike, run: RunParts) -> None:
     arrays: dict[str, Any] = {"X": data.X, "y": data.y, "epochs": np.array(run.epochs, dtype=float)}
     if data.test:
         arrays |= {"test_X": data.test.X, "test_y": data.test.y}
-    for prefix, part in zip(("", "test_"), data.parts, strict=False):
-        if data.filled_rows():
-            arrays[f"{prefix}filled"] = np.isnan(part.coded_rows().X)
+    if header["data"]["has_gaps"]:
+        for prefix, part in zip(("", "test_"), data.parts, strict=False):
+            arrays[f"{prefix}filled"] = part.filled_mask()
     arrays |= {f"metric_{n}": v for n, v in {"epochs": run.metrics.epochs, **run.metrics}.items()}
     networks = [snapshot.network for snapshot in run.snapshots if snapshot.network]
     sampled = [snapshot for snapshot in run.snapshots if isinstance(snapshot, SampledSnapshot)]

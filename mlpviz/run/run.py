@@ -79,7 +79,7 @@ class Run:
         return self.verdict is not None and self.verdict.kind != LEARNED
 
     @property
-    def flatters(self) -> bool:
+    def overstates_score(self) -> bool:
         """Whether the training score is well above what to expect on new rows."""
         if self.estimate is None or self.verdict is None:
             return False
@@ -92,7 +92,7 @@ class Run:
         """Whether it learned its training rows, and does no better than guessing on others."""
         return bool(self.estimate and not self.estimate.beats_guessing and not self.has_failed)
 
-    def scores_text(self, position: int = -1) -> str:
+    def score_and_estimate_text(self, position: int = -1) -> str:
         """A snapshot's accuracy and, for the last, what to expect on new rows."""
         if self.estimate is None or position not in (-1, len(self) - 1):
             return self.score_text(position)
@@ -101,10 +101,10 @@ class Run:
     def result_text(self, position: int = -1, class_names: Sequence[str] = ()) -> str:
         """A snapshot's accuracy, followed by the verdict if the run did not learn."""
         if self.verdict is None or not self.has_failed:
-            return self.scores_text(position)
+            return self.score_and_estimate_text(position)
         verdict = self.verdict.text(class_names or self.data.class_names)
         when = "" if position in (-1, len(self) - 1) else "in the end "
-        return f"{self.scores_text(position)}; {when}{verdict}"
+        return f"{self.score_and_estimate_text(position)}; {when}{verdict}"
 
     def nearest(self, epoch: float) -> int:
         """The position of the snapshot closest to an epoch."""

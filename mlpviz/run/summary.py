@@ -58,7 +58,7 @@ def summary_text(run: Run) -> str:
         "Network": repr(run.networks[-1])[1:-1].removeprefix("Network "),
         "Settings": ", ".join(settings) or "none recorded",
         "Snapshots": snapshots + (f" ({run.stopped})" if run.stopped else ""),
-        "Result": f"loss {words.short(facts['metrics']['loss'])}, {run.scores_text()}",
+        "Result": f"loss {words.short(facts['metrics']['loss'])}, {run.score_and_estimate_text()}",
     }
     if run.verdict:
         rows["Verdict"] = run.verdict.text(run.data.class_names)

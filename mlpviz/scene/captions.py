@@ -78,7 +78,7 @@ def score_notes(run: Run, is_alone: bool) -> list[str]:
     notes = []
     if (rows := run.metrics.sample_rows) and len(run) > 1:
         notes.append(f"Before the last epoch, scores are of a fixed sample of {rows:,} rows.")
-    if is_alone and run.estimate and run.flatters and not run.data.test:
+    if is_alone and run.estimate and run.overstates_score and not run.data.test:
         notes.append(f"To expect on new rows: {run.estimate.text(run.data)}.")
     return notes
 
@@ -225,7 +225,9 @@ def outcome_sentence(view: View) -> str:
         return f"It has {run.score_text()}. {verdict_sentence(view)}"
     span = f"From epoch {words.epoch_text(run.epochs[0])} to {words.epoch_text(run.epochs[-1])}"
     start = score_fields(run.metrics.at(run.epochs[0]), 2)[0]
-    return f"{span}, it goes from {start} to {run.scores_text()}. {verdict_sentence(view)}"
+    return (
+        f"{span}, it goes from {start} to {run.score_and_estimate_text()}. {verdict_sentence(view)}"
+    )
 
 
 def _plane_notes(views: Sequence[View], with_model: bool) -> list[str]:

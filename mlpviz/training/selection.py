@@ -26,9 +26,9 @@ _STEADY_BATCH = 128  # Small networks can afford it, and end nearer to their bes
 _LEAST_DIFFERENCE = 0.002  # In accuracy or R².
 _ERRORS_LEFT = 0.1  # Of those that guessing makes, in a candidate that fits its rows.
 # Any of these says that the user has a network in mind.
-FIXING = {"hidden", "activation", "output_activation", "inputs", "init_std", "weights"}
-FIXING |= {"weight_decay", "l1", "until_solved"}
-HARMLESS = {"scale", "seed", "every", "frames", "precision"}  # The trials stand for these too.
+NETWORK_SETTINGS = {"hidden", "activation", "output_activation", "inputs", "init_std", "weights"}
+NETWORK_SETTINGS |= {"weight_decay", "l1", "until_solved"}
+ESTIMATE_HOLDS_FOR = {"scale", "seed", "every", "frames", "precision"}
 
 
 class Selection(NamedTuple):
@@ -64,7 +64,7 @@ class _Validation(NamedTuple):
 def _is_open(data: Dataset, asked: TrainingSettings) -> bool:
     """Whether the network is left to be chosen. A few rows cannot tell candidates apart."""
     is_own_table = not (data.is_built_in or data.suggested or data.image_shape)
-    is_fixed = bool(asked.given().keys() & FIXING) or asked.epochs == 0
+    is_fixed = bool(asked.given().keys() & NETWORK_SETTINGS) or asked.epochs == 0
     return is_own_table and len(data) >= _FEWEST_ROWS and not is_fixed
 
 
@@ -76,7 +76,7 @@ def select(data: Dataset, asked: TrainingSettings) -> Selection:
         chosen = {name: v for name, v in list(_ladder(data))[rung].items() if name not in given}
         flags = " ".join(option(name, value) for name, value in chosen.items())
         log.info(f"Chose {flags} by cross-validation. Give {option('hidden')} to choose yourself.")
-        if not given.keys() - HARMLESS:
+        if not given.keys() - ESTIMATE_HOLDS_FOR:
             return Selection(chosen, estimate)
     elif not asked.cross_validate:
         return Selection({}, None)

@@ -148,7 +148,7 @@ def point_notes(views: Sequence[View], on_plane: bool, in_layers: bool, rims: bo
         notes.append(
             f"{words.count(beyond, 'target lies', 'targets lie')} beyond the colour scale."
         )
-    notes += _table_notes(views[0], on_plane)
+    notes += dict.fromkeys(note for view in views for note in _table_notes(view, on_plane))
     if any(_has_piles(view, on_plane, in_layers) for view in views):
         view, parts = views[0], [f"Discs count the {'drawn ' if partial else ''}rows under them"]
         if not view.is_curve:

@@ -121,3 +121,14 @@ def test_a_band_without_training_rows_is_called_a_guess():
     data = mv.read_table(FRAME, features="age,port", label="saved", test=FRAME.assign(port="Brest"))
     run = mv.train(data, hidden=2, epochs=2)
     assert "No training row has port = Brest" in words_of(mv.Scene(run).figure())
+
+
+def test_a_comparison_counts_the_gaps_of_a_later_run():
+    runs = {"fare": trained("sex,fare", epochs=1), "age": trained("sex,age", epochs=1)}
+    assert "40 points have a gap on these axes" in words_of(mv.compare(runs).figure())
+
+
+def test_a_category_that_no_font_can_show_is_refused():
+    data = mv.read_table(FRAME.replace("Cork", "\U00018b00"), features="age,port", label="saved")
+    with pytest.raises(mv.MlpvizError, match="No installed font"):
+        mv.Scene(data)

@@ -28,7 +28,7 @@ MAY_IMPORT = {
     "export": {"base"},
     "style": {"base"},
     "panels": CORE | {"style"},
-    "scene": CORE | {"style", "panels", "export"},
+    "scene": CORE | {"recording", "style", "panels", "export"},
     "experiments": CORE | {"training", "scene"},
     "cli": CORE | {"datasets", "training", "export", "panels", "scene", "experiments"},
 }
@@ -73,7 +73,7 @@ def test_only_notebook_displays_call_upward():
         for node in ast.walk(function)
         if isinstance(node, ast.Name) and node.id == "mlpviz"
     }
-    assert callers == {"_repr_html_", "_draw"}  # Of a Run, and of a LiveView.
+    assert callers == {"_repr_html_", "_repr_png_", "_draw"}  # Of a Run, and of a LiveView.
 
 
 def test_only_drawing_imports_matplotlib_and_only_the_fast_paths_numba():

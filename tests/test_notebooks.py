@@ -60,7 +60,7 @@ def test_a_run_plays_inline_twice_and_leaves_matplotlib_alone(tmp_path):
     _, first, second, _ = executed(cells(SETUP, play, play, check), tmp_path).nb.cells
     for cell in (first, second):
         (output,) = [output for output in cell.outputs if output.get("data") != {"text/plain": ""}]
-        assert output.data.keys() == {"text/html", "text/plain"}
+        assert output.data.keys() == {"text/html", "image/png", "text/plain"}
         assert "6 snapshots" in output.data["text/plain"]
 
 

@@ -1,5 +1,7 @@
 """The error that users see, and the pieces its messages are made of."""
 
+import shlex
+import sys
 from collections.abc import Iterable
 from contextvars import ContextVar
 
@@ -25,10 +27,16 @@ def option(name: str, value: object = None) -> str:
     flag = name.replace("_", "-")
     if value is None or isinstance(value, bool):
         return f"--no-{flag}" if value is False else f"--{flag}"
-    from shlex import quote
-
     text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
-    return f"--{flag} {quote(text)}"
+    return f"--{flag} {quoted(text)}"
+
+
+def quoted(text: str) -> str:
+    """As one word of this system's shell. The cmd of Windows has no single quotes."""
+    word = shlex.quote(text)
+    if sys.platform == "win32" and word != text:
+        return '"' + text.replace('"', '""') + '"'
+    return word
 
 
 def unknown(kind: str, given: object, choices: Iterable[str]) -> MlpvizError:

@@ -4,9 +4,9 @@ import errno
 import os
 import secrets
 import shutil
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -50,7 +50,7 @@ def prepare(path: PathLike) -> Path:
         if target.exists() and not os.access(target, os.W_OK):
             raise MlpvizError(f"{path} is read-only. Choose another name, or make it writable.")
         target.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=target.parent).close()
+        new_draft(target).unlink()  # On Windows, tempfile would retry for hours.
     except OSError as error:
         if error.errno == errno.ENAMETOOLONG:
             raise MlpvizError(f"The name {path} is too long. Choose a shorter one.") from None
@@ -96,7 +96,14 @@ def replacing(path: PathLike) -> Iterator[Path]:
         draft = new_draft(target)
         try:
             yield draft
-            move_into_place(draft, target)
+            try:
+                move_into_place(draft, target)
+            except PermissionError:  # Windows cannot replace a file that a viewer holds open.
+                spare = draft.replace(_free_name(target))
+                raise MlpvizError(
+                    f"{path} is open in another program, so the new file is {spare.name}, beside "
+                    "it. Close that program, and rename the new file."
+                ) from None
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
@@ -104,6 +111,11 @@ def replacing(path: PathLike) -> Iterator[Path]:
             f"Could not write {path}: {error.strerror or error}. "
             "Free some space or choose another folder."
         ) from None
+
+
+def _free_name(target: Path) -> Path:
+    names = (target.with_stem(f"{target.stem}-{number}") for number in count(2))
+    return next(name for name in names if not os.path.lexists(name))
 
 
 def write_text(path: PathLike, text: str) -> None:

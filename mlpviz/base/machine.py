@@ -48,7 +48,11 @@ def one_blas_thread() -> Iterator[None]:
 
 def blas_threads() -> int:
     """How many cores arithmetic may use, within any limit that the user or a sweep has set."""
-    return int(min((library["num_threads"] for library in _blas().info()), default=1))
+    if libraries := _blas().info():
+        return int(min(library["num_threads"] for library in libraries))
+    # threadpoolctl cannot see Apple's Accelerate.
+    limit = os.environ.get("VECLIB_MAXIMUM_THREADS", "")
+    return 1 if _limiters else int(limit) if limit.isdecimal() else os.cpu_count() or 1
 
 
 @cache

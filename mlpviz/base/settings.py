@@ -190,9 +190,9 @@ class PictureSettings(Settings):
         words=" ".join(p.NAMED_SIZES),
     )
     theme: str = one_of("Picture", "light|dark|print", "The look.", "light")
-    title: str | None = setting(p.wording, "Picture", "TEXT", "The heading; '' for none.")
+    title: str | None = setting(p.wording, "Picture", "TEXT", 'The heading; "" for none.')
     caption: str | None = setting(
-        p.wording, "Picture", "TEXT", "The line at the foot; '' for none."
+        p.wording, "Picture", "TEXT", 'The line at the foot; "" for none.'
     )
     shading: str = one_of("Picture", "soft|hard", "Shade by confidence, or flat.", "soft")
     lines: bool = switch("Picture", "Leave the neurons' dashed lines out of the region.", True)

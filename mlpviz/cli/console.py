@@ -1,5 +1,6 @@
 """Notices, errors and signals on the command line. Only results go to standard output."""
 
+import errno
 import io
 import logging
 import signal
@@ -41,6 +42,12 @@ def console_output() -> Iterator[None]:
         raise click.ClickException(str(error)) from None
     except MemoryError:
         raise click.ClickException("Out of memory. Use fewer rows, neurons or frames.") from None
+    except OSError as error:
+        if sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename:
+            raise BrokenPipeError(
+                errno.EPIPE, "The reader has gone"
+            ) from None  # Click ends quietly.
+        raise
     except KeyboardInterrupt:
         click.echo("Interrupted. No file is left half written.", err=True)
         raise click.exceptions.Exit(_INTERRUPTED) from None

@@ -56,7 +56,10 @@ def recipe_text(job: Job, folder: Path, public: bool = False) -> str:
     def relative(name: str) -> str:
         # A file's own link is not followed: its name is the title of the data.
         place = real(name) if real(name).is_dir() else real(Path(name).parent) / Path(name).name
-        return Path(os.path.relpath(place, folder)).as_posix()
+        try:
+            return Path(os.path.relpath(place, folder)).as_posix()
+        except ValueError:  # On Windows, it is on another drive.
+            return place.name if public else place.as_posix()
 
     def read(name: str) -> str:
         if not is_file(name):

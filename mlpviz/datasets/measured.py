@@ -1,10 +1,15 @@
 """Real measurements, through scikit-learn."""
 
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 
+from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
+from mlpviz.base.files import replacing
 from mlpviz.data.dataset import Dataset
 
 _MNIST_TRAINING_ROWS = 60_000
@@ -34,20 +39,9 @@ def digits() -> Dataset:
 
 def mnist(samples: int = _MNIST_TRAINING_ROWS) -> Dataset:
     """LeCun, Cortes and Burges's digits of 28 x 28 pixels; downloaded once from OpenML."""
-    from http.client import HTTPException
-
-    from sklearn.datasets import fetch_openml
-
     if samples > _MNIST_TRAINING_ROWS:
         raise MlpvizError(f"MNIST has 60,000 training rows. Lower {option('samples')}.")
-    try:
-        bunch = fetch_openml(data_id=554, as_frame=False, parser="liac-arff", n_retries=1)
-    except (OSError, HTTPException, ValueError) as error:
-        raise MlpvizError(
-            f"MNIST could not be downloaded from OpenML ({error}). It is fetched once and then "
-            "cached: try again online, or use the built-in set digits, which needs no download."
-        ) from None
-    images, labels = np.reshape(bunch.data, (-1, 28, 28)), bunch.target.astype(int)
+    images, labels = _mnist_arrays()
     split = len(images) * 6 // 7  # The last seventh is the published test set.
     training, test = slice(min(samples, split)), slice(split, split + max(samples // 6, 1))
     return Dataset(
@@ -57,6 +51,28 @@ def mnist(samples: int = _MNIST_TRAINING_ROWS) -> Dataset:
         classes=range(10),
         label_name="digit",
     )
+
+
+def _mnist_arrays() -> tuple[Array, Array]:
+    """The arrays are cached too, since scikit-learn would parse its download on every load."""
+    from http.client import HTTPException
+
+    from sklearn.datasets import fetch_openml, get_data_home
+
+    cache = Path(get_data_home(), "mlpviz-mnist.npz")
+    with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile), np.load(cache) as arrays:
+        return arrays["images"], arrays["labels"]
+    try:
+        bunch = fetch_openml(data_id=554, as_frame=False, parser="liac-arff", n_retries=1)
+    except (OSError, HTTPException, ValueError) as error:
+        raise MlpvizError(
+            f"MNIST could not be downloaded from OpenML ({error}). It is fetched once and then "
+            "cached: try again online, or use the built-in set digits, which needs no download."
+        ) from None
+    images, labels = np.reshape(bunch.data, (-1, 28, 28)).astype(np.uint8), bunch.target.astype(int)
+    with suppress(MlpvizError), replacing(cache) as draft:
+        np.savez(draft, images=images, labels=labels)
+    return images, labels
 
 
 def _named(bunch: Any, label_name: str) -> Dataset:

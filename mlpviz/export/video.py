@@ -12,10 +12,11 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.export.film import EncodePlan, EncoderError, SaveResult, feed
 
-# Players assume BT.709 for a picture this large, and ffmpeg's default is untagged BT.601.
+# Players assume BT.709 for a picture this large, and ffmpeg's default is untagged BT.601. The
+# pixels are sRGB, and Apple's players wash them out unless the transfer curve says so.
 _TO_BT709 = (
     "scale=out_color_matrix=bt709:out_range=tv:flags=area,format=yuv420p,"
-    "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv"
+    "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv"
 )
 _OPAQUE = ["-pix_fmt", "rgb0"]  # It spares ffmpeg the alpha channel.
 _HOLD_TOLERANCE = 0.1  # seconds

@@ -170,6 +170,9 @@ class Run:
     def _repr_html_(self) -> str:
         return mlpviz.Scene(self)._repr_html_()
 
+    def _repr_png_(self) -> bytes:
+        return mlpviz.Scene(self)._repr_png_()
+
 
 def load(path: PathLike) -> Run:
     """Open a run file. It holds no code, and needs none of the framework that made it."""

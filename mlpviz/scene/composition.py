@@ -4,6 +4,7 @@ import io
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import matplotlib
@@ -68,16 +69,24 @@ class StyledFigure(Figure):
 
     def draw(self, renderer: RendererBase) -> None:
         with self.styled():
-            super().draw(renderer)
+            Figure.draw(self, renderer)
 
     def savefig(self, *arguments: Any, **settings: Any) -> None:
         with self.styled():
-            super().savefig(*arguments, **settings)
+            Figure.savefig(self, *arguments, **settings)
 
     def _repr_png_(self) -> bytes:
         picture = io.BytesIO()
         self.savefig(picture, format="png")
         return picture.getvalue()
+
+    def as_plain(self) -> Figure:
+        """With its methods and the class Figure, since wandb knows a figure by its class's name."""
+        for name in ("styled", "draw", "savefig", "_repr_png_"):
+            vars(self)[name] = partial(getattr(StyledFigure, name), self)
+        plain: Figure = self
+        plain.__class__ = Figure
+        return plain
 
 
 class Composition:

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from matplotlib.figure import Figure
+
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
@@ -12,7 +14,7 @@ from mlpviz.base.files import PathLike, replacing
 from mlpviz.base.machine import keep_freed_memory
 from mlpviz.base.settings import OutputSettings
 from mlpviz.export.film import Film, SaveResult
-from mlpviz.scene.composition import Composition, StyledFigure
+from mlpviz.scene.composition import Composition
 from mlpviz.scene.renderer.layers import Renderer
 from mlpviz.scene.renderer.sprite import Canvases
 
@@ -57,11 +59,18 @@ def film_of(composition: Composition) -> Film:
     )
 
 
-def figure_at(composition: Composition, position: int) -> StyledFigure:
+def figure_at(composition: Composition, position: int) -> Figure:
     figure, show = composition.build()
     with figure.styled():
         show(position)
-    return figure
+    return figure.as_plain()
+
+
+def png_of(composition: Composition, position: int) -> bytes:
+    import imageio.v3 as imageio
+
+    pixels = next(FrameDrawer(composition)([position]))[..., :3]
+    return imageio.imwrite("<bytes>", pixels, extension=".png")
 
 
 def write_still(composition: Composition, path: PathLike, settings: OutputSettings) -> SaveResult:
@@ -78,10 +87,7 @@ def write_still(composition: Composition, path: PathLike, settings: OutputSettin
         figure, background = figure_at(composition, positions[0]), _background(settings.transparent)
         figure.savefig(picture, format=suffix[1:], metadata=about, **background)
     else:
-        import imageio.v3 as imageio
-
-        pixels = next(FrameDrawer(composition)(positions))[..., :3]
-        picture.write(imageio.imwrite("<bytes>", pixels, extension=".png"))
+        picture.write(png_of(composition, positions[0]))
     content = picture.getvalue()
     if settings.max_bytes and len(content) > settings.max_bytes:
         raise MlpvizError(

@@ -24,7 +24,14 @@ from mlpviz.panels import View
 from mlpviz.run.run import Run
 from mlpviz.scene.comparison import Comparison, Sheet
 from mlpviz.scene.composition import Composition, drawing_lock
-from mlpviz.scene.drawing import MOST_MOMENTS, STILL_SUFFIXES, figure_at, film_of, write_still
+from mlpviz.scene.drawing import (
+    MOST_MOMENTS,
+    STILL_SUFFIXES,
+    figure_at,
+    film_of,
+    png_of,
+    write_still,
+)
 from mlpviz.scene.morph import Morph
 from mlpviz.scene.single import Single
 
@@ -132,6 +139,11 @@ class Scene:
 
     def _repr_html_(self) -> str:
         return self._player
+
+    def _repr_png_(self) -> bytes:
+        """The last frame, for front ends and exports that show no HTML."""
+        with drawing_lock, one_blas_thread():
+            return png_of(self._composition, len(self) - 1)
 
     @cached_property
     def _player(self) -> str:

@@ -1,5 +1,4 @@
 import errno
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -37,9 +36,9 @@ def test_a_link_is_written_through_even_into_a_missing_folder():
 
 
 def test_a_folder_that_takes_no_files_is_named(monkeypatch):
-    def refuse(**_):
+    def refuse(*_):
         raise OSError(errno.EROFS, "Read-only file system")
 
-    monkeypatch.setattr(tempfile, "TemporaryFile", refuse)
+    monkeypatch.setattr(Path, "touch", refuse)
     with pytest.raises(MlpvizError, match="the folder disc: Read-only file system"):
         prepare("disc/a.gif")

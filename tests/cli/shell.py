@@ -19,9 +19,9 @@ FIRST_TUTORIAL = "--optimizer sgd --batch-size 1 --no-shuffle --weight-decay 0"
 
 
 def attempt(line, **how):
-    return CliRunner().invoke(
-        main, shlex.split(line), catch_exceptions=False, prog_name="mlpviz", **how
-    )
+    runner = CliRunner()
+    runner.mix_stderr = False  # As in every click from 8.2 on.
+    return runner.invoke(main, shlex.split(line), catch_exceptions=False, prog_name="mlpviz", **how)
 
 
 def run(line, **how):

@@ -21,7 +21,8 @@ def digits():
 
 
 @pytest.fixture(autouse=True)
-def fetch(monkeypatch):
+def fetch(monkeypatch, tmp_path):
+    monkeypatch.setenv("SCIKIT_LEARN_DATA", str(tmp_path))
     mock = create_autospec(sklearn.datasets.fetch_openml)
     monkeypatch.setattr(sklearn.datasets, "fetch_openml", mock)
     return mock
@@ -37,6 +38,16 @@ def test_the_last_seventh_of_the_download_is_the_test_part(fetch, digits, sample
     for part, span in ((data, slice(rows)), (data.test, slice(4285, 4285 + test_rows))):
         assert_array_equal(part.X, X[span] / 255)
         assert_array_equal(part.y, y[span])
+
+
+def test_the_download_is_parsed_once_unless_its_cache_is_damaged(fetch, digits, tmp_path):
+    fetch.return_value = SimpleNamespace(data=digits[0], target=digits[1].astype(str))
+    first, second = mv.datasets.load("mnist"), mv.datasets.load("mnist")
+    assert fetch.call_count == 1
+    assert_array_equal(first.X, second.X)
+    (cache,) = tmp_path.iterdir()
+    cache.write_bytes(cache.read_bytes()[:5000])
+    assert_array_equal(mv.datasets.load("mnist").X, first.X)
 
 
 @pytest.mark.parametrize("fault", [URLError("no route"), IncompleteRead(b""), ValueError("md5")])

@@ -9,7 +9,7 @@ from tests.export.films import BLUE, ORANGE, difference, film_of, picture, read,
 def test_mp4_is_what_browsers_and_sites_expect(tmp_path):
     path = write(film_of(5), tmp_path / "film.mp4").path
     assert "h264 (High)" in video_facts(path)
-    assert "yuv420p(tv, bt709, progressive)" in video_facts(path)
+    assert "yuv420p(tv, bt709/bt709/iec61966-2-1, progressive)" in video_facts(path)
     assert path.read_bytes().index(b"moov") < path.read_bytes().index(b"mdat")
 
 

@@ -9,6 +9,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+import matplotlib
 import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
@@ -19,6 +20,8 @@ from mlpviz.base.arrays import Array
 from mlpviz.scene.renderer.sprite import Blend, Canvas
 from mlpviz.style.color import Color
 
+# Before 3.11, each piece would be moved to a whole pixel, and digits would hop.
+PLACES_TEXT_EXACTLY = matplotlib.__version_info__ >= (3, 11)
 _PHASES = 8
 _SIMPLE_SCRIPT = re.compile("[ -~×−²]*")  # Other scripts may join, or run right to left.
 _ALIGNMENTS = {"left": 0.0, "center": 0.5, "right": 1.0}

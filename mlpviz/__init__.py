@@ -11,7 +11,7 @@ Names load on first use, so that importing the package costs nothing.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 if TYPE_CHECKING:
     from mlpviz import datasets as datasets
@@ -25,12 +25,15 @@ if TYPE_CHECKING:
     from mlpviz.panels.base import Panel as Panel
     from mlpviz.panels.view import Frame as Frame
     from mlpviz.recording.recorder import Recorder as Recorder
+    from mlpviz.recording.reread import reread as reread
     from mlpviz.recording.sklearn.fit import record_fit as record_fit
     from mlpviz.run.live import LiveView as LiveView
     from mlpviz.run.run import Diverged as Diverged
     from mlpviz.run.run import Run as Run
     from mlpviz.run.run import load as load
     from mlpviz.run.trace import trace as trace
+
+    pass
     from mlpviz.scene.scene import Scene as Scene
     from mlpviz.training.callbacks import Callback as Callback
     from mlpviz.training.train import train as train
@@ -51,8 +54,10 @@ _HOMES = {
     "Trainer": "training.trainer",
     "compare": "experiments.compare",
     "load": "run.run",
+    "plot": "scene.plot",
     "read_table": "data.table.read",
     "record_fit": "recording.sklearn.fit",
+    "reread": "recording.reread",
     "sweep": "experiments.sweep",
     "trace": "run.trace",
     "train": "training.train",

@@ -36,7 +36,8 @@ _INTRODUCTION = """\
 Each picture comes from the command beside it, typed in this folder, or from its recipe:
 `mlpviz render recipes/a01-pets.toml`. `python scripts/gallery.py` rebuilds the pictures and this
 page. There are also notebooks for [scikit-learn](notebooks/scikit-learn.ipynb),
-[PyTorch](notebooks/pytorch.ipynb) and [Keras](notebooks/keras.ipynb), and a made-up table of
+[PyTorch](notebooks/pytorch.ipynb), [Keras](notebooks/keras.ipynb), [Flax](notebooks/flax.ipynb) and
+[plain NumPy](notebooks/numpy.ipynb), and a made-up table of
 [birds](data/birds.csv) to try things on.
 """
 

@@ -79,7 +79,7 @@ def test_only_notebook_displays_call_upward():
 def test_only_drawing_imports_matplotlib_and_only_the_fast_paths_numba():
     drawing = ("style", "panels", "scene", "export.celluloid_engine")
     for module, name in imports_in(""):
-        assert "pyplot" not in name
+        assert "pyplot" not in name or module == "mlpviz.scene.plot"
         assert not name.startswith(("ctypes", "unittest"))
         if name.startswith("matplotlib"):
             assert module.removeprefix("mlpviz.").startswith(drawing)

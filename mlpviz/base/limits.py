@@ -20,8 +20,8 @@ class Limit(NamedTuple):
 
 
 ROWS = Limit(2_000_000, "rows", "Use a sample of the rows.")
-COLUMNS = Limit(1_000, "feature columns", "Keep fewer columns.")
-CELLS = Limit(100_000_000, "values (rows × columns)", "Use fewer rows or columns.")
+COLUMNS = Limit(3_072, "feature columns", "Keep fewer columns.")
+CELLS = Limit(200_000_000, "values (rows × columns)", "Use fewer rows or columns.")
 CLASSES = Limit(50, "classes", "Keep fewer classes, or merge the rare ones.")
 CATEGORIES = Limit(100, "categories", "Leave the column out, or merge its rare values.")
 BYTES = Limit(2_000_000_000, "bytes in a table, unpacked", "Use fewer rows or columns.")
@@ -32,5 +32,6 @@ FRAMES = Limit(10_000, "frames", "Take snapshots less often.")
 STORED_VALUES = Limit(
     400_000_000, "stored values (snapshots × parameters)", "Take snapshots less often."
 )
+LOGGED = Limit(100, "logged names", "Log fewer, and keep the step out of their names.")
 TRIALS = Limit(100_000, "trainings in one sweep", "Use fewer seeds or settings.")
 PIXELS = Limit(4_096 * 4_096, "pixels", "Choose a smaller size, such as 3840x2160.")

@@ -179,7 +179,7 @@ class PictureSettings(Settings):
         "Picture",
         "A,B/C",
         "decision, neurons, neuron-1-3, hidden-space, diagram, loss, data, partition, "
-        "confusion, samples. A slash starts a new row.",
+        "confusion, samples, metric-NAME. A slash starts a new row.",
         words="decision neurons hidden-space diagram loss data partition confusion samples",
     )
     size: tuple[int, int] | None = setting(

@@ -1,5 +1,6 @@
 """Numbers and names as people read them."""
 
+import math
 from collections.abc import Sequence
 
 
@@ -25,7 +26,8 @@ def percent(share: float) -> str:
 
 def short(value: float) -> str:
     """About three digits, whatever the magnitude."""
-    size = abs(value)
+    if math.isnan(size := abs(value)):
+        return "–"
     if size >= 1e6 or 0 < size < 1e-3:
         return f"{value:.1e}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
     return f"{value:,.0f}" if size >= 100 else f"{value:.{3 if size < 10 else 1}f}"

@@ -121,7 +121,7 @@ def write_records(job: Job, run: Run, echo: Echo, interrupted: bool) -> None:
             held = words.count(len(run), "snapshot")
         else:
             run.require_weights("A weights file")[-1].save(path)
-            held = f"the weights at epoch {words.epoch_text(run.epochs[-1])}"
+            held = f"the weights at {run.clock_text(run.epochs[-1])}"
         size = words.byte_size(expanded(path).stat().st_size)
         echo(f"Wrote {path}: {held}, {size}; {run.result_text()}")
 

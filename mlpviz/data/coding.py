@@ -145,8 +145,10 @@ def spelled(values: Array, categories: Categories) -> Array:
     """A feature's numbers as a table would hold them."""
     if not categories:
         return values
-    codes = np.clip(values.round(), 0, len(categories) - 1).astype(int)
-    return codes.astype(bool) if categories == _BOOLEAN else np.array(categories)[codes]
+    codes = np.clip(np.nan_to_num(values).round(), 0, len(categories) - 1).astype(int)
+    cells = codes.astype(bool) if categories == _BOOLEAN else np.array(categories)[codes]
+    gaps = np.isnan(values)
+    return np.where(gaps, np.nan, cells.astype(object)) if gaps.any() else cells
 
 
 def typical(values: Array, categories: Categories) -> float:

@@ -8,6 +8,36 @@ from mlpviz.base import limits
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
 
+ImageShape = tuple[int, ...]  # Height and width; for colour, with a 3 before or after them.
+
+
+def is_image_shape(sides: ImageShape) -> bool:
+    return len(sides) == 2 or (len(sides) == 3 and 3 in sides[::2])
+
+
+def as_images(rows: Array, shape: ImageShape) -> Array:
+    """(rows, height, width), or (rows, height, width, 3) for colour."""
+    images = rows.reshape(-1, *shape)
+    return np.moveaxis(images, 1, 3) if len(shape) == 3 and shape[-1] != 3 else images
+
+
+def image_sides(shape: ImageShape | None) -> ImageShape:
+    """Height and width."""
+    sides = shape or (1, 1)
+    return sides[:2] if sides[2:] == (3,) else sides[-2:]
+
+
+def check_not_transposed(X: Any, y: Any) -> None:
+    """Many courses keep one point in each column."""
+    shape: tuple[int, ...] = getattr(X, "shape", ())
+    labels = to_numpy(y).shape
+    if len(shape) == 2 and shape[0] not in labels and shape[1] in labels:
+        remedy = "X.T" if labels[0] == shape[1] else "X.T and y.T"
+        raise MlpvizError(
+            f"Expected one label for each of the {shape[0]:,} rows, but y has shape {labels}. "
+            f"If each point is a column, give {remedy}."
+        )
+
 
 def to_numpy(values: Any) -> Array:
     if hasattr(values, "detach"):
@@ -35,13 +65,13 @@ def is_missing(cell: object) -> bool:
 
 def feature_matrix(
     values: Any, names: list[str] | None, with_gaps: bool = False
-) -> tuple[Array, tuple[int, int] | None]:
+) -> tuple[Array, ImageShape | None]:
     """A checked (rows, features) copy, and the image shape if each row was a picture."""
     raw = to_numpy(values)
     if raw.ndim == 0 or raw.size == 0:
         raise MlpvizError("The data has no rows. Give X as one row of numbers for each point.")
-    sides = [side for side in raw.shape[1:] if side > 1]
-    image_shape = (sides[0], sides[1]) if len(sides) == 2 else None
+    sides = tuple(side for side in raw.shape[1:] if side > 1)
+    image_shape = sides if is_image_shape(sides) else None
     raw = raw.reshape(len(raw), -1)
     limits.ROWS.check(len(raw))
     limits.COLUMNS.check(raw.shape[1])

@@ -16,14 +16,23 @@ from mlpviz.base.settings import DataSettings
 from mlpviz.data import labels as labelling
 from mlpviz.data import outliers
 from mlpviz.data.coding import CodedRows, Coding, coded_frame, typical
-from mlpviz.data.columns import column_names, feature_matrix
+from mlpviz.data.columns import (
+    ImageShape,
+    check_not_transposed,
+    column_names,
+    feature_matrix,
+    is_image_shape,
+)
 from mlpviz.data.labels import Label
+from mlpviz.data.loaders import is_loader, loader_rows
 
 TASKS = ("classification", "regression")
 
 
 class Dataset:
     """Rows of features `X` and targets `y`, from arrays, lists, tensors or data frames.
+
+    A PyTorch DataLoader or dataset stands for both, here and in `test`.
 
     `X` and `y` hold the training rows, and `y` indexes `classes` (for regression it holds the
     values, and `classes` is empty). `test` is another Dataset or None; give it as `(X, y)`.
@@ -43,20 +52,24 @@ class Dataset:
     def __init__(
         self,
         X: Any,
-        y: Any,
+        y: Any = None,
         *,
-        test: tuple[Any, Any] | Dataset | None = None,
+        test: Any = None,
         task: str | None = None,
         classes: Sequence[Label] | None = None,
         feature_names: Sequence[str] | None = None,
         label_name: str | None = None,
         name: str = "",
-        image_shape: tuple[int, int] | None = None,
+        image_shape: ImageShape | None = None,
         equal_scale: bool = False,
         suggested: Mapping[str, Any] | None = None,
     ) -> None:
         if task is not None and task not in TASKS:
             raise unknown("task", task, TASKS)
+        if y is None and not is_loader(X):
+            raise MlpvizError("Give the labels too, as Dataset(X, y), or give a DataLoader.")
+        X, y = loader_rows(X) if y is None else (X, y)
+        check_not_transposed(X, y)
         names = column_names(X) if feature_names is None else [str(n) for n in feature_names]
         (self.X, self.categories), found_shape = _coded(X, names)
         self.filled = _gaps_in(self.X)
@@ -232,7 +245,7 @@ class Dataset:
         return training._fill_gaps()
 
     def as_read_by(self, coding: Coding | None) -> Dataset:
-        """With its columns and categories in the order in which a network takes them."""
+        """With its columns, categories and gaps as a network takes them."""
         if (
             coding is None
             or coding == self.coding
@@ -242,7 +255,7 @@ class Dataset:
         data = self.with_features(coding.names)
         for part in data.parts:
             part.X, part.categories = part.coded_rows().in_terms_of(coding.categories, coding.names)
-        return data._fill_gaps()
+        return data._fill_gaps(coding.fills)
 
     def feature_index(self, name: str | int) -> int:
         text = str(name).strip()
@@ -271,7 +284,8 @@ class Dataset:
             return labelling.regression_targets(labels)
         return labelling.class_indices(labels, self.classes)
 
-    def _test_part(self, test: tuple[Any, Any] | Dataset) -> Dataset:
+    def _test_part(self, test: Any) -> Dataset:
+        test = loader_rows(test) if is_loader(test) else test
         if not (isinstance(test, Dataset) or (isinstance(test, tuple | list) and len(test) == 2)):
             raise MlpvizError(f"test takes (X, y) or a Dataset; got {type(test).__name__}.")
         X, y = (test.coded_rows(), test.labels) if isinstance(test, Dataset) else test
@@ -297,12 +311,14 @@ class Dataset:
         part.X, part.y, part.filled, part.test = X, y, filled, None
         return part
 
-    def _fill_gaps(self) -> Dataset:
-        """Give every gap its feature's typical value among the training rows."""
+    def _fill_gaps(self, fills: tuple[float, ...] = ()) -> Dataset:
+        """Without `fills`, a gap gets its feature's typical value among the training rows."""
         self.coding = None
         if any(self.categories) or any(part.filled is not None for part in self.parts):
             pairs = zip(self.coded_rows().X.T, self.categories, strict=True)
-            fills = tuple(typical(values[~np.isnan(values)], found) for values, found in pairs)
+            fills = fills or tuple(
+                typical(values[~np.isnan(values)], found) for values, found in pairs
+            )
             self.coding = Coding(tuple(self.feature_names), tuple(self.categories), fills)
         for part in self.parts:
             part.coding = self.coding
@@ -313,7 +329,7 @@ class Dataset:
 
 def _coded(
     values: Any, names: list[str] | None, are_text: Sequence[bool] = ()
-) -> tuple[CodedRows, tuple[int, int] | None]:
+) -> tuple[CodedRows, ImageShape | None]:
     """Checked rows, and their image shape. Only a table may have categories and gaps."""
     if hasattr(values, "columns") and 0 not in values.shape:
         values = coded_frame(values, are_text)
@@ -331,11 +347,19 @@ def _part_of(mask: Array | None, index: Any) -> Array | None:
     return mask[index] if mask is not None and mask[index].any() else None
 
 
-def _sides(image_shape: Any) -> tuple[int, int]:
+def _sides(image_shape: Any) -> ImageShape:
     sides = np.asarray(image_shape)
-    if sides.shape != (2,) or sides.dtype.kind not in "iu" or sides.min() < 1:
-        raise MlpvizError(f"image_shape must be (height, width) in pixels; got {image_shape!r}.")
-    return int(sides[0]), int(sides[1])
+    if (
+        sides.ndim != 1
+        or sides.dtype.kind not in "iu"
+        or not is_image_shape(tuple(sides))
+        or sides.min() < 1
+    ):
+        raise MlpvizError(
+            "image_shape must be (height, width) in pixels, with a 3 before or after them for "
+            f"colour; got {image_shape!r}."
+        )
+    return tuple(sides.tolist())
 
 
 def _position(name: str, names: list[str], kind: str) -> int:

@@ -18,8 +18,8 @@ def label_vector(values: Any, rows: int) -> Array:
     labels = to_numpy(values)
     if labels.dtype.kind == "U" and isinstance(values, list | tuple) and "nan" in labels:
         labels = np.array(values, dtype=object)  # Among text, NumPy spells a gap as a word.
-    if labels.ndim == 2 and labels.shape[1] == 1:
-        labels = labels[:, 0]
+    if labels.shape in ((rows, 1), (1, rows)):
+        labels = labels.reshape(-1)
     elif labels.ndim == 2 and np.isin(labels, (0, 1)).all() and (labels.sum(axis=1) == 1).all():
         labels = labels.argmax(axis=1)
     if labels.shape != (rows,):

@@ -64,6 +64,11 @@ class Points:
         """Whether every row is drawn, by itself or as part of a pile."""
         return bool(round(self.weights.sum()) == self.total)
 
+    @property
+    def with_gaps(self) -> Array:
+        """`X` with its gaps open again."""
+        return np.where(self.filled, np.nan, self.X)
+
     def filled_in(self, reader: Array) -> Array:
         """The points whose place, as read by a (features, 2) matrix, rests on a filled value."""
         return np.asarray(self.filled[:, reader.any(axis=1)].any(axis=1))

@@ -149,6 +149,14 @@ class ConvexCells:
         return edges
 
 
+def inner_edges(area: Area, limits: Limits) -> Array:
+    """An area's outline as one line with breaks, without the parts that run along the limits."""
+    sides = np.abs(area.vertices[:, [0, 0, 1, 1]] - limits) <= 1e-7 * np.diff(limits)[[0, 0, 2, 2]]
+    is_skipped = (sides[:-1] & sides[1:]).any(axis=1) | (area.codes[1:] == _MOVE)
+    pieces = np.split(area.vertices, np.flatnonzero(is_skipped) + 1)
+    return joined([piece for piece in pieces if len(piece) > 1])
+
+
 def clipped(polygon: Array, heights: Array) -> Array:
     """The part of a convex polygon where a linear function, given at its corners, is positive."""
     heights = np.where(np.abs(heights) < _ON_THE_LINE, 0, heights)

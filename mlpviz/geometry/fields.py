@@ -67,6 +67,10 @@ class Field:
 
     def regions(self) -> list[Area]:
         """Where each class wins."""
+        return self._regions
+
+    @cached_property
+    def _regions(self) -> list[Area]:
         if self._is_undecided:
             return [NO_AREA] * self.outputs.shape[1]
         areas = [self.mesh.area(lead) for lead in self._leads]
@@ -80,7 +84,7 @@ class Field:
 
     @cached_property
     def _leads(self) -> Array:
-        return _leads_in(self._scores)
+        return leads_in(self._scores)
 
     def _sharpened(self, lines: list[Array], first_class: int) -> list[Array]:
         """Each class's line, with its points moved to where the class truly takes the lead."""
@@ -90,9 +94,7 @@ class Field:
         owners = np.repeat(np.arange(len(lines)) + first_class, lengths)
 
         def lead_at(places: Array, which: Array) -> Array:
-            return np.asarray(
-                _leads_in(probe(places).scores)[owners[which], np.arange(len(places))]
-            )
+            return np.asarray(leads_in(probe(places).scores)[owners[which], np.arange(len(places))])
 
         return np.split(self.mesh.refined(np.concatenate(lines), lead_at), np.cumsum(lengths)[:-1])
 
@@ -100,7 +102,7 @@ class Field:
         return stretched(unit_places, self.plane.limits)
 
 
-def _leads_in(scores: Array) -> Array:
+def leads_in(scores: Array) -> Array:
     """(classes, places): how far each class is ahead of its best rival."""
     rows = scores.T
     if len(rows) == 2:
@@ -129,9 +131,7 @@ def evaluate_on_plane(
     exact: bool = True,
 ) -> Field:
     """One pass serves the output and every neuron. Step neurons get their `exact` cells."""
-    # Values jump between two bands. On a fine grid, the lines along the jumps stay in that gap.
-    columns, rows = (_CELLS_PER_BAND * len(found) + 1 for found in plane.categories)
-    mesh: Grid | ConvexCells = grid_of((max(shape[0], rows), max(shape[1], columns)))
+    mesh: Grid | ConvexCells = _grid_on(plane, shape)
 
     def true_sums(unit_places: Array) -> Array:
         return network.first_sums(plane.lift(stretched(unit_places, plane.limits)))
@@ -159,6 +159,33 @@ def evaluate_on_plane(
     return Field(plane, mesh, probe(mesh.places), None if is_smooth and is_gentle else probe)
 
 
+def evaluate_function(
+    outputs: Callable[[Array], Array], plane: Plane, shape: tuple[int, int]
+) -> Field:
+    """For a model that is known only by its outputs."""
+
+    def probe(unit_places: Array) -> FieldValues:
+        found = np.asfortranarray(outputs(plane.lift(stretched(unit_places, plane.limits))))
+        # A tie goes where `decide` sends it, so that flat stretches of trees get a class.
+        ties = 1e-9 * np.arange(found.shape[1]) * (1 if found.shape[1] == 2 else -1)
+        return FieldValues([], found, np.log(np.maximum(found, 1e-6)) + ties)
+
+    def probe_once(unit_places: Array) -> FieldValues:
+        """Two classes share each edge, and ask about the same places."""
+        _, firsts, copies = np.unique(unit_places @ (1, 1j), True, True)
+        values = probe(unit_places[firsts])
+        return FieldValues([], values.outputs[copies], values.scores[copies])
+
+    grid = _grid_on(plane, shape)
+    return Field(plane, grid, probe(grid.places), probe_once)
+
+
+def _grid_on(plane: Plane, shape: tuple[int, int]) -> Grid:
+    # Values jump between two bands. On a fine grid, the lines along the jumps stay in that gap.
+    columns, rows = (_CELLS_PER_BAND * len(found) + 1 for found in plane.categories)
+    return grid_of((max(shape[0], rows), max(shape[1], columns)))
+
+
 def rough_values(network: Network, X: Array, layer: int) -> Array:
     """A hidden layer's values, exact enough to place them on a panel."""
     # Rounding would settle a step neuron's ties differently.
@@ -180,6 +207,8 @@ def _values(network: Network, first_sums: Array) -> FieldValues:
     outputs, z, last = network.read_out(result), result.sums[-1], network.activations[-1]
     if z.shape[1] == 1 and last in (*_RISING, "step"):
         scores = np.concatenate([np.zeros_like(z.T), z.T]).T
+    elif z.shape[1] == 1 and last == "clip":
+        scores = np.concatenate([np.full_like(z.T, 0.5), z.T]).T
     else:
         # A tie between outputs that have stepped goes to the first, as in `predict`.
         scores = z if last in _RISING else outputs - 1e-5 * np.arange(outputs.shape[1])

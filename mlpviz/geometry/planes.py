@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -10,13 +11,15 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option, unknown
 from mlpviz.data.coding import Categories, code_of, typical
-from mlpviz.data.columns import deviations
+from mlpviz.data.columns import deviations, image_sides
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.outliers import bulk, far_rows
 from mlpviz.data.points import Points
 
 Limits = tuple[float, float, float, float]  # left, right, bottom, top
 _FITTED_ROWS = 5_000
+# With more features, a whole decomposition is slow, and only the widest directions are found.
+_WIDE, _KEPT_DIRECTIONS = 1_000, 100
 _MARGIN = 0.06
 _MOST_NAMED = 3
 _LONGEST_FORMULA = 44  # In letters.
@@ -219,7 +222,11 @@ def lda_plane(data: Dataset) -> Plane:
     standard, scale, y = _standardised(data)
     if data.is_regression:
         y = np.digitize(y, np.quantile(y, np.linspace(0, 1, 7)[1:-1]))
-    directions = discriminant_directions(standard, y)
+    if standard.shape[1] > _WIDE:
+        kept = principal_directions(standard, _KEPT_DIRECTIONS)
+        directions = kept @ discriminant_directions(standard @ kept, y)
+    else:
+        directions = discriminant_directions(standard, y)
     if np.linalg.matrix_rank(directions, rtol=10**-_DIGITS) < 2:  # The rows lie on one line.
         directions = principal_directions(standard, 2)
     return _through_mean(data, directions, scale, "LDA")
@@ -227,6 +234,10 @@ def lda_plane(data: Dataset) -> Plane:
 
 def principal_directions(centred: Array, count: int) -> Array:
     """(features, count) unit directions of widest spread, with repeatable signs."""
+    if centred.shape[1] > _WIDE and len(centred) > 1:
+        from sklearn.utils.extmath import randomized_svd
+
+        return _signed(randomized_svd(centred, count, n_iter=4, random_state=0)[2].T)
     directions = np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :count]
     return _signed(directions)
 
@@ -314,7 +325,7 @@ def _through_mean(data: Dataset, directions: Array, scale: Array, method: str) -
 def _formula(direction: Array, data: Dataset) -> str:
     """An axis as a sum of standardised features, the heaviest first."""
     if data.image_shape:
-        return f"a weighted sum of {len(direction):,} pixels"
+        return f"a weighted sum of {math.prod(image_sides(data.image_shape)):,} pixels"
     weights = (direction / np.abs(direction).max()).round(1)
     order = [n for n in np.argsort(-np.abs(direction), kind="stable") if weights[n]]
     numeric, terms = numeric_columns(data), []

@@ -87,6 +87,8 @@ _KNOWN = {
         Activation(
             "step", lambda z: (z >= 0).astype(z.dtype), lambda z, a: np.zeros_like(z), (0, 1)
         ),
+        # A linear output that is trained towards 0 and 1, read as a probability.
+        Activation("clip", lambda z: np.clip(z, 0, 1), lambda z, a: (z > 0) & (z < 1), (0, 1)),
         # Softmax is only ever last, where the loss supplies the gradient.
         Activation("softmax", softmax, lambda z, a: np.ones_like(z), bounds=(0, 1)),
     )

@@ -236,14 +236,19 @@ class Network:
     def _check_layers(self) -> None:
         check_size(self.sizes)
         incoming = len(self.input_map.center)
+        if len(self.weights[0]) == len(self.biases[0]):
+            incoming = self.weights[0].shape[1]  # It has a row for each neuron.
         for number, (matrix, bias) in enumerate(zip(self.weights, self.biases, strict=True), 1):
             if matrix.shape != (incoming, len(bias)):
+                hint = " Give W.T." if matrix.shape == (len(bias), incoming) else ""
                 raise MlpvizError(
                     f"Layer {number} has {words.count(incoming, 'input')} and "
                     f"{words.count(len(bias), 'bias', 'biases')}, so its weights need shape "
-                    f"({incoming}, {len(bias)}), one row for each input; got {matrix.shape}."
+                    f"({incoming}, {len(bias)}), one row for each input; got {matrix.shape}.{hint}"
                 )
             incoming = len(bias)
+        if "clip" in self.activations[:-1]:
+            raise MlpvizError("clip fits only an output layer. Try relu.")
         if "softmax" in self.activations[:-1] or (self.activations[-1], incoming) == ("softmax", 1):
             raise MlpvizError("softmax fits only an output layer of two or more. Try sigmoid.")
 
@@ -316,9 +321,10 @@ def as_rows(X: Any, features: int) -> Array:
     elif rows.ndim < 2:
         rows = rows.reshape(-1, features if features == 1 or not rows.size else rows.size)
     if rows.shape[1] != features:
+        hint = " If each point is a column, give X.T." if len(rows) == features else ""
         raise MlpvizError(
             f"The network takes {words.count(features, 'feature')}, "
-            f"but the points have {rows.shape[1]}."
+            f"but the points have {rows.shape[1]}.{hint}"
         )
     return rows
 
@@ -328,6 +334,8 @@ def _frozen(values: Any, kind: str, layer: int, dimensions: int) -> Array:
         array = np.array(to_numpy(values), dtype=np.float64, order="C")
     except (TypeError, ValueError, OverflowError):
         array = np.empty(0)
+    if dimensions == 1 and array.ndim == 2 and 1 in array.shape:
+        array = array.reshape(-1)
     if array.ndim != dimensions or not array.size or not np.isfinite(array).all():
         form = "a table with one row for each input" if dimensions == 2 else "a list"
         raise MlpvizError(f"The {kind} of layer {layer} must be {form}, of finite numbers.")

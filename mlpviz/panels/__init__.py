@@ -7,6 +7,7 @@ from mlpviz.panels.decision import Decision
 from mlpviz.panels.diagram import Diagram
 from mlpviz.panels.hidden_space import HiddenSpace
 from mlpviz.panels.loss import Loss
+from mlpviz.panels.metric import Metric
 from mlpviz.panels.neuron import Neuron
 from mlpviz.panels.neurons import Neurons
 from mlpviz.panels.partition import Partition
@@ -23,6 +24,7 @@ __all__ = [
     "Frame",
     "HiddenSpace",
     "Loss",
+    "Metric",
     "Neuron",
     "Neurons",
     "Panel",

@@ -37,18 +37,18 @@ class Decision(BasePanel):
         if view.data.is_regression:
             return "" if view.is_curve else "Shading is the prediction; points are the targets."
         hint = "Dashed lines show where each neuron starts to fire."
-        return hint if self._has_lines(view) else ""
+        return hint if self.has_lines(view) else ""
 
     def mount(self, slot: Slot, view: View) -> Update:
         ax = plane_axes(slot, view, self.name, "Fitted curve" if view.is_curve else "Input space")
         dots = Dots(ax, slot, view, view.places)
         updates = [mount_region(ax, slot, view, dots, self.option("shading", view))]
         least_side = _LINES_FROM * slot.look.text * (2 if slot.bare else 1)
-        if self._has_lines(view) and min(ax.bbox.size) > least_side:
+        if self.has_lines(view) and min(ax.bbox.size) > least_side:
             updates.append(_NumberedLines(ax, slot, view, dots.piles).show)
         return combined(updates)
 
-    def _has_lines(self, view: View) -> bool:
+    def has_lines(self, view: View) -> bool:
         hidden = view.final.hidden
         is_few = bool(hidden) and hidden[0] <= _MOST_LINES and view.final.activations[0] != "sine"
         return (
@@ -59,6 +59,18 @@ class Decision(BasePanel):
         )
 
 
+def neuron_lines(frame: Frame) -> dict[int, Array]:
+    """The line at which each neuron of the first layer starts to fire."""
+    network = frame.snapshot.network
+    is_straight = network is not None and network.input_map.is_affine
+    field = frame.field(_STRAIGHT_GRID if is_straight else _CURVED_GRID, neurons=True)
+    return {unit: threshold(frame, field, (0, unit)) for unit in _lined_units(frame.view)}
+
+
+def _lined_units(view: View) -> list[int]:
+    return [unit for unit in range(view.final.known_widths[0]) if not view.is_removed((0, unit))]
+
+
 class _NumberedLines:
     """The first layer's dashed lines, each with its neuron's number."""
 
@@ -66,9 +78,6 @@ class _NumberedLines:
         self._piles = piles
         look, theme = slot.look, view.theme
         self._slot, self._height = slot, slot.figure.bbox.height
-        self._units = [u for u in range(view.final.known_widths[0]) if not view.is_removed((0, u))]
-        straight = view.final.network is not None and view.final.network.input_map.is_affine
-        self._shape = _STRAIGHT_GRID if straight else _CURVED_GRID
         self._diameter = 1.55 * look.small
         self._to_pixels = Affine2D(ax.transData.get_matrix())
         self._room = tuple(ax.bbox.padded(-0.8 * self._diameter).extents)
@@ -80,13 +89,12 @@ class _NumberedLines:
         has_room = min(ax.bbox.size) > 7 * self._diameter
         self._numbers = {
             unit: slot.write_centred(0, 0, size=look.small, bold=True, ax=ax)
-            for unit in self._units
+            for unit in _lined_units(view)
             if has_room
         }
 
     def show(self, frame: Frame) -> None:
-        field = frame.field(self._shape, neurons=True)
-        lines = {unit: threshold(frame, field, (0, unit)) for unit in self._units}
+        lines = neuron_lines(frame)
         self._lines.set_data(joined(list(lines.values())).T)
         taken: list[Array] = []
         for unit, number in self._numbers.items():

@@ -11,6 +11,7 @@ from mlpviz.panels.decision import Decision
 from mlpviz.panels.diagram import Diagram
 from mlpviz.panels.hidden_space import HiddenSpace
 from mlpviz.panels.loss import Loss
+from mlpviz.panels.metric import Metric
 from mlpviz.panels.neuron import Neuron
 from mlpviz.panels.neurons import Neurons
 from mlpviz.panels.partition import Partition
@@ -29,6 +30,7 @@ PANELS: tuple[type[BasePanel], ...] = (
     Partition,
     Confusion,
     Samples,
+    Metric,
 )
 _MOST_PANELS = 36
 

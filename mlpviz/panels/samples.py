@@ -7,6 +7,7 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
+from mlpviz.data.columns import as_images, image_sides
 from mlpviz.panels.base import BasePanel, Update
 from mlpviz.panels.parts.axes import limited_axes
 from mlpviz.panels.view import Frame, View
@@ -30,7 +31,7 @@ class Samples(BasePanel):
             )
 
     def mount(self, slot: Slot, view: View) -> Update:
-        look, theme, (high, wide) = slot.look, view.theme, view.data.image_shape or (1, 1)
+        look, theme, (high, wide) = slot.look, view.theme, image_sides(view.data.image_shape)
         part = "test" if view.data.test else "training"
         titled = Slot(slot.figure, slot.box, look, titled=True)
         box = slot.box.inset(top=titled.title_height)
@@ -48,11 +49,12 @@ class Samples(BasePanel):
         titled.under_title("Samples", 0, notes)
         ax = limited_axes(slot, self.name, box, (box.left, box.right, box.bottom, box.top))
         ax.set_axis_off()
-        images = view.points.X[rows].reshape(-1, high, wide)
+        images = as_images(view.points.X[rows], view.data.image_shape or ())
         shares = (images - images.min()) / (np.ptp(images) or 1)
         ramp = color.ramp(color.mix(theme.background, theme.ink, 0.06), theme.ink)
         answers = []
-        for index, pixels in enumerate(color.unpacked(ramp[color.level(shares)])):
+        pictures = color.opaque(shares) if shares.ndim == 4 else ramp[color.level(shares)]
+        for index, pixels in enumerate(color.unpacked(pictures)):
             down, across = divmod(index, columns)
             middle = box.left + across * (width + gap) + width / 2
             top = box.top + down * (height + caption)

@@ -24,7 +24,7 @@ from mlpviz.run.run import Run
 from mlpviz.run.slicing import FAITHFUL, Slice, agreement, choose_slice
 from mlpviz.style.color import Color, parse
 from mlpviz.style.text import one_line
-from mlpviz.style.theme import THEMES
+from mlpviz.style.theme import THEMES, Theme
 
 Value = TypeVar("Value")
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -46,12 +46,15 @@ class View:
         like: View | None = None,
         has_data: bool = True,
         has_network: bool = True,
+        theme: Theme | None = None,
     ) -> None:
+        if run.mismatch and has_network:
+            raise MlpvizError(run.mismatch)
         self.picture, self.has_data, self.has_network = picture, has_data, has_network
         self.run = _without(run, picture.without) if picture.without else run
         self.data, self.final = run.data, self.run.snapshots[-1]
         self.points = self.final.points(self.data)
-        self.theme = THEMES[picture.theme]
+        self.theme = theme or THEMES[picture.theme]
         self.swatches = self.theme.swatches(len(self.data.classes), picture.colors)
         self.class_names = list(
             map(one_line, self.data.with_class_names(picture.class_names).class_names)

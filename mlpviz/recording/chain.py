@@ -5,7 +5,6 @@ Each step gives a new chain, or None where the operation has no place in a Netwo
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -15,57 +14,14 @@ from mlpviz.base.arrays import Array
 from mlpviz.network.activations import activation
 from mlpviz.network.inputs import InputMap
 from mlpviz.network.network import Network
+from mlpviz.recording.affine import Affine
 
-Transform = Callable[[Array], Array]
 _identity = lru_cache(InputMap.identity)
 # Exact in float32, and long enough to show a clamp far from zero.
 _HALF = np.array([2**-10, 0.25, 0.75, 1.5, 2.5, 4, 8, 32, 4096])
 RAMP = np.concatenate([-_HALF[::-1], _HALF]).reshape(-1, 1)
 
 _NAMES = ("linear", "relu", "leaky_relu", "tanh", "sigmoid", "step", "gelu", "silu", "sine")
-
-
-class Affine(NamedTuple):
-    """The map x -> x * gain + shift, column by column; or x @ gain + shift, for a matrix."""
-
-    gain: Any = 1.0
-    shift: Any = 0.0
-
-    @property
-    def mixes(self) -> bool:
-        return np.ndim(self.gain) == 2
-
-    def __call__(self, X: Array) -> Array:
-        return np.asarray((X @ self.gain if self.mixes else X * self.gain) + self.shift)
-
-    def then(self, gain: Any, shift: Any) -> Affine:
-        """This map, followed by one that acts column by column."""
-        return Affine(self.gain * gain, self.shift * gain + shift)
-
-    def into(self, weights: Array, bias: Array) -> tuple[Array, Array]:
-        """The one dense layer that does this map and then the given layer."""
-        folded = self.gain @ weights if self.mixes else np.reshape(self.gain, (-1, 1)) * weights
-        return folded, bias + np.broadcast_to(self.shift, len(weights)) @ weights
-
-
-def affine_of(transform: Transform, places: Array) -> Affine | None:
-    """The transform as an affine map, if it acts as one at all these places."""
-    middle, steps = places.mean(axis=0), places.std(axis=0)
-    steps[steps <= 1e-14 * np.abs(middle)] = 1
-    try:
-        images = transform(np.vstack([middle, middle + np.diag(steps), places]))
-    except (ValueError, ArithmeticError):
-        return None  # It is defined on a part of the space only, as a logarithm is.
-    if not np.isfinite(images).all():
-        return None
-    base, moved, expected = np.split(images, [1, len(middle) + 1])
-    gain = (moved - base) / steps[:, None]
-    shift = base[0] - middle @ gain
-    per_column = gain.shape[1] == len(gain) and np.array_equal(gain, np.diag(gain.diagonal()))
-    found = Affine(gain.diagonal().copy() if per_column else gain, shift)
-    # The margin admits a scaler that works in float32.
-    close = np.abs(found(places) - expected) <= 1e-4 * np.abs(expected).max(axis=0) + 1e-12
-    return found if close.all() else None
 
 
 class DenseLayer(NamedTuple):
@@ -110,17 +66,20 @@ class Chain(NamedTuple):
         """The chain fed through a scaler. Call it once the layers are complete."""
         if self.inputs is not None and self.inputs.mixes:
             return self._folded().behind(scaler)
-        return self._replace(inputs=scaler.then(*(self.inputs or Affine())))
+        own = self.inputs or Affine()
+        return self._replace(inputs=scaler.then(own.gain, own.shift))
 
-    def network(self, regression: bool, order: list[int] | None = None) -> Network | None:
-        """The finished network. `order` gives the model's column for each class of the data."""
+    def network(self, kind: str, order: list[int] | None = None) -> Network | None:
+        """The finished network, for outputs of this kind and this column for each class."""
         if not self.layers or self.loose is not None:
             return None
         weights, bias, last = self.layers[-1]
-        if last == "log_sigmoid" or (last == "linear" and not regression):
+        if last == "linear" and kind == "probabilities":
+            last = "clip"
+        elif last == "log_sigmoid" or (last == "linear" and kind != "values"):
             last = "sigmoid" if len(bias) == 1 else "softmax"
         if order is not None and len(bias) == 1:
-            weights, bias = -weights, -bias
+            weights, bias = -weights, (last == "clip") - bias
         elif order is not None:
             weights, bias = weights[:, order], bias[order]
         chain = self._ending(DenseLayer(weights, bias, last))
@@ -133,12 +92,15 @@ class Chain(NamedTuple):
         if self.inputs is None:
             return _identity(len(self.layers[0].weights))
         scale = np.ones(len(self.layers[0].weights)) / self.inputs.gain
-        return InputMap(0.0 - self.inputs.shift * scale, scale)
+        return InputMap(0.0 - self.inputs.shift * scale, scale, (), self.inputs.coding)
 
     def _folded(self) -> Chain:
         weights, bias, activation = self.layers[0]
         first = DenseLayer(*(self.inputs or Affine()).into(weights, bias), activation)
-        return Chain(None, (first, *self.layers[1:]), self.loose)
+        coding = self.inputs.coding if self.inputs else None
+        return Chain(
+            Affine(coding=coding) if coding else None, (first, *self.layers[1:]), self.loose
+        )
 
     def _ending(self, last: DenseLayer) -> Chain:
         return Chain(self.inputs, (*self.layers[:-1], last))

@@ -16,6 +16,7 @@ from mlpviz.network.network import Network
 CHECKED_ROWS = 32
 _TOLERANCE = 5e-6
 _ROUNDING_MARGIN = 4
+TF32_ROUNDING, _SMALL_MOVE = 2.0**-10, 2.0**-7
 _HAIR, _LEAST_JUMP = 1e-4, 2e-3  # Of an input's spread, and of an output's.
 
 
@@ -29,6 +30,7 @@ def check_places(data: Dataset, plane: Plane) -> Array:
 
 def confirmed(network: Network, X: Array, wanted: Array, rounding: float) -> Network | None:
     """The network, if it gives the wanted outputs as closely as the model's precision allows."""
+    X = network.input_map.coding.numbers(X) if network.input_map.coding else X
     errors = np.abs(network.read_out(network.forward(X)) - wanted)
     allowed: Array | float = _TOLERANCE * (1.0 if network.class_count else np.abs(wanted).max())
     if errors.max() <= allowed:
@@ -39,6 +41,19 @@ def confirmed(network: Network, X: Array, wanted: Array, rounding: float) -> Net
     if (errors <= allowed).all():
         return network
     return _with_ties_settled(network, X, wanted, allowed, noise)
+
+
+def is_rounding(network: Network, X: Array, outputs: Callable[[Array], Array]) -> bool:
+    """Whether the model differs from the network as rounding does: anew for every small move.
+
+    Some graphics cards round float32 products to 10 bits, and no type says so. A true difference
+    between two functions would barely change.
+    """
+    coding = network.input_map.coding
+    is_number = [not found for found in coding.categories] if coding else 1
+    moved = X + _SMALL_MOVE * deviations(np.nan_to_num(X)) * is_number
+    here, there = (network.outputs(rows) - outputs(rows) for rows in (X, moved))
+    return bool(np.abs(there - here).mean() > 0.3 * np.abs(here).mean())
 
 
 def _rounding_noise(network: Network, X: Array, rounding: float) -> list[Array]:
@@ -80,17 +95,24 @@ def _nudged(network: Network, layer: int, unit: int, by: float) -> Network:
     return Network(network.weights, biases, network.activations, network.input_map)
 
 
-def check_fit_to_sample(outputs: Callable[[Array], Array], data: Dataset, rows: Array) -> None:
-    """Refuse a model whose values on a grid would say nothing about its answers at the rows."""
-    exact = outputs(rows)
+def check_fit_to_sample(
+    outputs: Callable[[Array], Array], data: Dataset, rows: Array, earlier: Array
+) -> None:
+    """Refuse a model whose values on a grid would say nothing about its answers at the rows.
+
+    `earlier` are its outputs for these rows as part of another batch.
+    """
+    hair = _HAIR * deviations(rows) * [not found for found in data.categories]
+    exact, again, above, below = np.split(
+        outputs(np.vstack([rows, rows, rows + hair, rows - hair])), 4
+    )
     least = _LEAST_JUMP * (np.abs(exact) + (data.y.std() if data.is_regression else 1))
-    if (np.abs(outputs(rows) - exact) > least).any():
+    if (np.abs(again - exact) > least).any() or (np.abs(earlier - exact) > 10 * least).any():
         raise MlpvizError(
             "The model answers the same rows differently each time, so its picture would be noise. "
-            "Record it with dropout and other randomness switched off, as for prediction."
+            "Set it for prediction: no dropout, and no statistics of the batch, as in BatchNorm."
         )
-    hair = _HAIR * deviations(rows) * [not found for found in data.categories]
-    above, below = outputs(rows + hair) - exact, outputs(rows - hair) - exact
+    above, below = above - exact, below - exact
     # A steep or stepped model also changes over a hair, but not the same way on both sides.
     is_spike = (np.abs(above) > 10 * least) & (np.abs(above - below) < 0.1 * np.abs(above))
     if is_spike.any(axis=1).mean() > 0.25:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import Any
 
@@ -12,44 +13,63 @@ from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.data.dataset import Dataset
+from mlpviz.data.points import Points
 from mlpviz.network.network import Network
-from mlpviz.recording.adapter import (
-    Adapter,
-    InputForm,
-    InputFormSearch,
-    Observation,
-    Observer,
-    as_floats,
-    copied,
-    forms_for,
-    in_form,
-    where_defined,
+from mlpviz.recording.adapter import Adapter, Observation, Observer
+from mlpviz.recording.checking import (
+    CHECKED_ROWS,
+    TF32_ROUNDING,
+    check_fit_to_sample,
+    check_places,
+    confirmed,
+    is_rounding,
 )
-from mlpviz.recording.chain import affine_of
-from mlpviz.recording.checking import CHECKED_ROWS, check_fit_to_sample, check_places, confirmed
 from mlpviz.recording.plain_adapters import NetworkAdapter
-from mlpviz.recording.probabilities import as_columns, class_order, in_unit_range, kind_of, read_as
+from mlpviz.recording.probabilities import (
+    as_columns,
+    class_order,
+    in_unit_range,
+    kind_of,
+    parse_kind,
+    read_as,
+)
 from mlpviz.recording.reconcile import ProvisionalReading
+from mlpviz.recording.scalers import Scaler, TargetScaler, check_scaler
 from mlpviz.run.buffer import TimedSnapshot
 from mlpviz.run.metrics import measure
 from mlpviz.run.run import Diverged, check_fit
-from mlpviz.run.snapshot import SampledSnapshot, SampleSites, WeightSnapshot, in_blocks
+from mlpviz.run.snapshot import Probe, SampledSnapshot, SampleSites, WeightSnapshot, in_blocks
 
 _FAR = (10, 1000)  # Multiples of the data's spread, at which logits tend to leave [0, 1].
 
 
 class SnapshotExtractor:
-    """The maker of one run's snapshots, from whatever adapter it is given."""
+    """The maker of one run's snapshots, from whatever adapter it is given.
+
+    `output`, `scale` and `target_scale` are those of Recorder. `classes` lists the labels in the
+    order of the model's outputs, for a model that does not know them.
+    """
 
     def __init__(
-        self, data: Dataset, plane: tuple[str, ...] | None, output: str | None, scale: Any
+        self,
+        data: Dataset,
+        plane: tuple[str, ...] | None,
+        output: str | None = None,
+        scale: Any = None,
+        target_scale: Any = None,
+        classes: Sequence[Any] | None = None,
     ) -> None:
+        check_scaler("scale", scale)
+        check_scaler("target_scale", target_scale)
         self.data, self.sites = data, SampleSites.of(data, plane)
         self.places = check_places(data, self.sites.plane)
         self._row_count = min(CHECKED_ROWS, len(self.sites.points))
-        self._output, self._scale = output, scale
+        self.output, self.scale, self.target_scale = parse_kind(output, data), scale, target_scale
+        self._classes = None if classes is None else np.asarray(classes).tolist()
         # Set once a lone column of unknown meaning has left [0, 1].
         self.found_logits = False
+        self.assumed_one_logit = False  # It could be a score that is trained towards 0 and 1.
+        self.takes_gaps: bool | None = None if data.filled_rows() else False
 
     def extract(
         self, epoch: float, model: Adapter, state: Any, weights: bool
@@ -58,40 +78,111 @@ class SnapshotExtractor:
 
         Without `weights`, even a chain is sampled.
         """
-        if isinstance(model, NetworkAdapter) and self._scale is None:
-            check_fit(model.network, self.data)
-            if weights:
-                return TimedSnapshot(epoch, WeightSnapshot(model.network))
         # A model that has blown up gets one message, and no warnings from the arithmetic.
         with np.errstate(all="ignore"), model.eval_mode(state) as observe:
             if observe is None:
                 return None
-            order = class_order(model.classes(), self.data)
-            for wanted in ("likely chain", "chain") if weights else ("",):
-                seen = self._look(observe, self.places, wanted)
-                kind = self._output or kind_of(seen.outputs, seen.ending)
-                if kind and (network := self._converted(observe, seen, kind, order)):
-                    return TimedSnapshot(epoch, WeightSnapshot(network))
-                if not seen.assumed:
-                    break
-            rows = read_as(kind or "logits", seen.outputs[: self._row_count])
-            if not (model.has_finite_weights() and np.isfinite(rows).all()):
-                raise Diverged(
-                    f"At epoch {words.epoch_text(epoch)} the model's weights or outputs are NaN or "
-                    "infinite. Lower the learning rate, or scale the inputs. The run up to there "
-                    "is kept."
-                )
-            if kind == "logits" and seen.ending is None:
-                self.found_logits = True
-            return self._sampled(epoch, observe, kind, order)
+            network, kind = self._network_and_kind(epoch, model, observe, weights)
+            if network:
+                return TimedSnapshot(epoch, WeightSnapshot(network))
+            return self._sampled(
+                epoch, observe, kind, class_order(self.labels_of(model), self.data)
+            )
+
+    @contextmanager
+    def asking(self, model: Adapter, weights: bool) -> Iterator[Network | Probe]:
+        """The model as it is: a network if that is wanted and possible, or else a function."""
+        with np.errstate(all="ignore"), model.eval_mode() as observe:
+            assert observe is not None
+            network, kind = self._network_and_kind(None, model, observe, weights)
+            if network:
+                yield network
+                return
+            if kind is None:
+                at_points = self._columns(observe, self.rows_of(self.sites.points))
+                kind = self._settled_kind(observe, [at_points]) or "probabilities"
+            yield partial(self._probe, observe, kind, class_order(self.labels_of(model), self.data))
+
+    def labels_of(self, model: Adapter) -> list[Any] | None:
+        return self._classes or model.classes()
+
+    def rows_of(self, points: Points) -> Array:
+        """The rows as the model gets them: with their gaps, if it has its own way with those."""
+        return points.with_gaps if self.takes_gaps else points.X
 
     @cached_property
     def _scaler(self) -> Scaler | None:
-        return None if self._scale is None else Scaler(self._scale, self.data, self.places)
+        return None if self.scale is None else Scaler(self.scale, self.data, self.places)
+
+    @cached_property
+    def _target_scaler(self) -> TargetScaler | None:
+        return None if self.target_scale is None else TargetScaler(self.target_scale, self.data)
+
+    def _network_and_kind(
+        self, epoch: float | None, model: Adapter, observe: Observer, weights: bool
+    ) -> tuple[Network | None, str | None]:
+        if isinstance(model, NetworkAdapter) and self.scale is None:
+            check_fit(model.network, self.data)
+            if weights and self.target_scale is None:
+                return model.network, None
+        if self.takes_gaps is None:
+            self._try_gaps(observe)
+        order = class_order(self.labels_of(model), self.data)
+        for wanted in ("likely chain", "chain") if weights else ("",):
+            seen = self._look(observe, self.places, wanted)
+            kind = self.output or kind_of(seen.outputs, seen.ending)
+            self.assumed_one_logit = (self.output, kind, seen.outputs.shape[1]) == (
+                None,
+                "logits",
+                1,
+            )
+            if kind and (network := self._converted(observe, seen, kind, order)):
+                return network, kind
+            if not seen.assumed:
+                break
+        rows = read_as(kind or "logits", seen.outputs[: self._row_count])
+        if not (model.has_finite_weights() and np.isfinite(rows).all()):
+            kept = "" if epoch is None else " The run up to there is kept."
+            raise Diverged(
+                f"{_subject(epoch)} weights or outputs are NaN or infinite. Lower the learning "
+                f"rate, or scale the inputs.{kept}"
+            )
+        if kind == "probabilities" and not in_unit_range(seen.outputs[: self._row_count], 1):
+            raise MlpvizError(
+                f"{_subject(epoch)} outputs lie far outside 0 to 1, so they are no probabilities. "
+                f"Try {option('output', 'logits')}."
+            )
+        known = slice(self._row_count)
+        check_fit_to_sample(
+            partial(self._columns, observe), self.data, self.places[known], seen.outputs[known]
+        )
+        if kind == "logits" and seen.ending is None:
+            self.found_logits = True
+        return None, kind
+
+    def _try_gaps(self, observe: Observer) -> None:
+        """A model that answers for rows with gaps is asked, and checked, on those as they are."""
+        X = np.concatenate([part.coded_rows().X for part in self.data.parts])
+        gaps = np.isnan(X)
+        rows = X[np.unique(gaps, axis=0, return_index=True)[1][-CHECKED_ROWS:]]
+        rows = np.vstack([rows, X[gaps.any(axis=1)][:CHECKED_ROWS]])
+        self._columns(observe, self.places)  # Any other failure is the user's to see.
+        try:
+            self.takes_gaps = bool(np.isfinite(self._columns(observe, rows)).all())
+        except MlpvizError:
+            self.takes_gaps = False
+        if self.takes_gaps:
+            self.places = np.vstack([self.places, rows])
 
     def _look(self, observe: Observer, X: Array, wanted: str) -> Observation:
         seen = observe(self._scaler(X) if self._scaler else X, wanted)
-        return Observation(as_columns(seen.outputs, self.data), *seen[1:])
+        seen = Observation(as_columns(seen.outputs, self.data), *seen[1:])
+        return self._target_scaler.undone(seen) if self._target_scaler else seen
+
+    def _columns(self, observe: Observer, X: Array) -> Array:
+        # Some models pay more for each call than for its rows.
+        size = 4_096 if X.shape[1] > 50 else 16_384
+        return in_blocks(lambda rows: self._look(observe, rows, "").outputs, X, size)
 
     def _converted(
         self, observe: Observer, seen: Observation, kind: str, order: list[int] | None
@@ -102,7 +193,7 @@ class SnapshotExtractor:
         if self._scaler and self._scaler.affine:
             chain = chain.behind(self._scaler.affine)
         try:
-            network = chain.network(self.data.is_regression, order)
+            network = chain.network(kind, order)
             if network is None:
                 return None
             check_fit(network, self.data)
@@ -110,45 +201,60 @@ class SnapshotExtractor:
             return None
         if "step" in network.activations:  # Any row may sit exactly on a threshold.
             X = np.vstack([X, self.sites.points.X])
-            columns = self._look(observe, X, "").outputs
-        return confirmed(network, X, read_as(kind, columns, order), seen.rounding)
+            columns = self._columns(observe, X)
+        wanted = read_as(kind, columns, order)
+        if exact := confirmed(network, X, wanted, seen.rounding):
+            return exact
+        rough = None if seen.assumed else confirmed(network, X, wanted, TF32_ROUNDING)
+        if rough and is_rounding(
+            rough, X, lambda X: read_as(kind, self._columns(observe, X), order)
+        ):
+            return rough
+        return None
 
     def _sampled(
         self, epoch: float, observe: Observer, kind: str | None, order: list[int] | None
     ) -> TimedSnapshot:
-        def columns(X: Array) -> Array:
-            return in_blocks(lambda rows: self._look(observe, rows, "").outputs, X)
-
-        check_fit_to_sample(columns, self.data, self.places[: self._row_count])
+        columns = partial(self._columns, observe)
         # Every row is asked once, whichever way its outputs are read.
-        at_rows = {id(part.X): columns(part.X) for part in self.data.parts}
+        at_rows = {
+            id(part.X): columns(part.coded_rows().X if self.takes_gaps else part.X)
+            for part in self.data.parts
+        }
 
         def reading(kind: str) -> dict[str, float]:
             return measure(lambda X: self._read(kind, order, at_rows[id(X)]), self.data)
 
-        if kind == "probabilities" and not in_unit_range(at_rows[id(self.data.X)], 1):
-            raise MlpvizError(
-                f"At epoch {words.epoch_text(epoch)} the model's outputs lie far outside 0 to 1, "
-                f"so they are no probabilities. Try {option('output', 'logits')}."
-            )
-        if kind is None and not self.found_logits:
-            coarse = self.sites.plane.lift(self.sites.plane.grid((16, 16)))
-            found = [*at_rows.values(), columns(coarse), *self._far_outputs(observe)]
-            self.found_logits = not all(map(in_unit_range, found))
-        guessed = kind is None and not self.found_logits
-        kind = kind or ("probabilities" if guessed else "logits")
-        read = partial(self._read, kind, order)
-
-        def probe(X: Array) -> tuple[Array, Sequence[Array]]:
-            seen = self._look(observe, X, "hidden")
-            return read(seen.outputs), [np.nan_to_num(layer.sums) for layer in seen.hidden]
-
-        names = [layer.activation for layer in self._look(observe, self.places, "hidden").hidden]
-        snapshot = SampledSnapshot.capture(probe, self.sites, names, lambda X: read(columns(X)))
+        kind = kind or self._settled_kind(observe, list(at_rows.values()))
         measured = (
-            ProvisionalReading(reading(kind), reading("logits")) if guessed else reading(kind)
+            reading(kind)
+            if kind
+            else ProvisionalReading(reading("probabilities"), reading("logits"))
+        )
+        probe = partial(self._probe, observe, kind or "probabilities", order)
+        names = [layer.activation for layer in self._look(observe, self.places, "hidden").hidden]
+        snapshot = SampledSnapshot.capture(
+            probe, self.sites, names, self.rows_of(self.sites.points)
         )
         return TimedSnapshot(epoch, snapshot, measured)
+
+    def _settled_kind(self, observe: Observer, at_rows: list[Array]) -> str | None:
+        """For a lone column of unknown meaning: None for as long as it stays within [0, 1]."""
+        if not self.found_logits:
+            coarse = self.sites.plane.lift(self.sites.plane.grid((16, 16)))
+            found = [*at_rows, self._columns(observe, coarse), *self._far_outputs(observe)]
+            self.found_logits = not all(map(in_unit_range, found))
+        self.assumed_one_logit = self.found_logits
+        return "logits" if self.found_logits else None
+
+    def _probe(
+        self, observe: Observer, kind: str, order: list[int] | None, X: Array, with_hidden: bool
+    ) -> tuple[Array, Sequence[Array]]:
+        if not with_hidden:
+            return self._read(kind, order, self._columns(observe, X)), []
+        seen = self._look(observe, X, "hidden")
+        sums = [np.nan_to_num(layer.sums) for layer in seen.hidden]
+        return self._read(kind, order, seen.outputs), sums
 
     def _read(self, kind: str, order: list[int] | None, columns: Array) -> Array:
         """Where the model is undefined, as past the end of a logarithm, it favours nothing."""
@@ -157,7 +263,7 @@ class SnapshotExtractor:
         return np.where(np.isfinite(values).all(axis=1, keepdims=True), values, neutral)
 
     def _far_outputs(self, observe: Observer) -> list[Array]:
-        middle = self.places.mean(axis=0)
+        middle = np.nanmean(self.places, axis=0)
         try:
             far = np.vstack([middle + (self.places - middle) * times for times in _FAR])
             return [self._look(observe, far, "").outputs]
@@ -165,36 +271,5 @@ class SnapshotExtractor:
             return []  # The model need not work so far from its data.
 
 
-def check_scaler(scale: Any) -> None:
-    if scale is not None and (
-        isinstance(scale, type) or not (hasattr(scale, "transform") or callable(scale))
-    ):
-        raise MlpvizError(
-            f"{option('scale')} must be a fitted scaler with transform, or a function from raw "
-            f"rows to the model's inputs; got {scale!r}."
-        )
-
-
-class Scaler:
-    """The user's scaler, between the Dataset's units and the model's.
-
-    `affine` is the scaler as numbers, or None if it is not affine.
-    """
-
-    def __init__(self, scale: Any, data: Dataset, places: Array) -> None:
-        self._scale, self._data = copied(scale), data
-        remedy = "Fit the scaler first, on the Dataset's columns."
-        self._forms = InputFormSearch(forms_for(data), remedy, "scaler")
-        self._transform(data.X[:8])
-        self.affine = affine_of(self._transform, places)
-
-    def __call__(self, X: Array) -> Array:
-        return self.affine(X) if self.affine else where_defined(self._transform, X, self._data.X)
-
-    def _transform(self, X: Array) -> Array:
-        def attempt(form: InputForm) -> Observation:
-            rows = in_form(form, self._scale, X, self._data)
-            scaled = as_floats(getattr(self._scale, "transform", self._scale)(rows))
-            return Observation(scaled.reshape(len(scaled), -1))
-
-        return self._forms.feed(X, attempt).outputs
+def _subject(epoch: float | None) -> str:
+    return "The model's" if epoch is None else f"At epoch {words.epoch_text(epoch)} the model's"

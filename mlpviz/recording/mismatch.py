@@ -1,68 +1,208 @@
-"""Notice a recorded model that would score far better if it were read in another way."""
+"""Notice a model that does not do what its run shows, because it is fed or read in the wrong way.
+
+The run's reading is tried against the usual other ones. Its errors are compared with theirs, and
+a better reading counts only if training has made it good.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 
 from mlpviz.base import words
-from mlpviz.base.errors import listing
-from mlpviz.network.activations import sigmoid
-from mlpviz.network.inputs import InputMap
+from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError
+from mlpviz.data.columns import deviations
+from mlpviz.data.dataset import Dataset
+from mlpviz.network.network import as_probabilities, decide
+from mlpviz.recording.affine import Transform
 from mlpviz.run.run import Run
 
-_TRAINED = 0.85
-_CLEAR_GAIN = 0.2
+_MOST_ROWS = 500
+# Skill is the share of a constant guess's squared error that a model puts right.
+_LUCKY_SKILL = 0.45
+_MOST_DISAGREEMENT = 0.02
+_SCALE = "scale=scaler"
 
 
-def mismatch(run: Run, is_scaled: bool) -> str:
-    """A warning if the last snapshot scores poorly, but would score well when read another way."""
+class Reading(NamedTuple):
+    """A change to the inputs or to the outputs, in words, and the setting that makes it."""
+
+    apply: Transform
+    phrase: str = ""
+    remedy: str = ""
+
+
+class Doubts(NamedTuple):
+    """What the user and the model have left open."""
+
+    scale: bool
+    target_scale: bool
+    one_logit: bool
+    class_order: bool
+    training: bool  # Whether it may be untrained, and good only by luck.
+
+
+class Bar(NamedTuple):
+    """What another reading must reach."""
+
+    skill: float
+    gain: float  # In skill, since the start.
+    errors: float  # The share of the plain reading's errors that may remain.
+    accuracy: float  # The least rise.
+
+
+AS_IT_IS = Reading(lambda values: values)
+
+
+def mismatch(run: Run, doubts: Doubts, ask: Transform | None, call: str) -> str:
+    """Why the run should not be drawn, or "". `call` has a {} for the settings that mend it.
+
+    `ask` gives the last snapshot's outputs for any rows, where the run itself holds only samples.
+    """
     data, final = run.data, run.snapshots[-1]
-    if len(run) < 3:
+    X, y = final.known_rows(data, test=False, most=len(data) if final.fixed_plane else _MOST_ROWS)
+    X, y = X[:: -(-len(y) // _MOST_ROWS)], y[:: -(-len(y) // _MOST_ROWS)]
+    plain = final.outputs(X)
+    if _skill(plain, y) > (0.95 if data.is_regression else 0.85):
         return ""
-    if data.is_regression:
-        return _standardised_targets(run)
-    accuracy = run.metrics.at(run.epochs[-1])["accuracy"]
-    bar = max(_TRAINED, accuracy + _CLEAR_GAIN)
-    if bar > 1:
+    # The start, and then late snapshots, so that a lucky moment of a wild run does not count.
+    moments = sorted({round(share * (len(run) - 1)) for share in (0, 0.8, 0.9, 1)})
+    worsened = len(run) == 1 or _skill(plain, y) < _skill(run.snapshots[0].outputs(X), y)
+    bar, found = _bar(plain, y, len(run) > 1, worsened), []
+    for inputs in _input_readings(data) if doubts.scale else [AS_IT_IS]:
+        history = []
+        if inputs is AS_IT_IS or not final.fixed_plane:
+            earlier = [run.snapshots[at].outputs(inputs.apply(X)) for at in moments[:-1]]
+            history = [*earlier, plain if inputs is AS_IT_IS else final.outputs(inputs.apply(X))]
+        elif ask:
+            with suppress(MlpvizError):  # The model need not work so far from its data.
+                history = [ask(inputs.apply(X))]
+        if not history:
+            continue
+        may_reorder = doubts.class_order and worsened
+        for outputs in _output_readings(data, doubts, history[-1], y, may_reorder):
+            read = list(map(outputs.apply, history))
+            luck = _skill(read[0], y) if len(read) > 1 else _LUCKY_SKILL * doubts.training
+            least = np.clip(luck, 0, _LUCKY_SKILL) + bar.gain
+            if _is_better(read[1:] or read, plain, y, bar._replace(skill=max(least, bar.skill))):
+                changes = [change for change in (inputs, outputs) if change.remedy]
+                found.append((_skill(read[-1], y) - 0.02 * len(changes), read[-1], changes))
+    if not found:
         return ""
-    points = final.points(data)
-    found = f"The model gets {words.percent(accuracy)} of the Dataset right, but "
-
-    if len(data.classes) == 2:
-        is_second = final.outputs(points.X)[:, 1] > sigmoid(np.array([0.5]))
-        if (better := float(np.mean(is_second == points.y))) >= bar:
-            return found + (
-                f"{words.percent(better)} if its output is cut at a half, not at 0. If it is "
-                "trained towards 0 and 1, give Recorder(data, output='probabilities')."
-            )
-    # An untrained model can be neatly wrong by chance, so only one that has changed is doubted.
-    if abs(run.metrics["loss"][-1] - run.metrics["loss"][0]) < 0.3:
-        return ""
-
-    counts = np.zeros((len(data.classes),) * 2)
-    np.add.at(counts, (final.predict(points.X), points.y), 1)
-    if (better := counts.max(axis=1).sum() / len(points)) >= bar:
-        order = [data.classes[index] for index in counts.argmax(axis=1)]
-        return found + (
-            f"{words.percent(better)} if its outputs stand for {listing(order)}, in that order. "
-            "Text labels are sorted: give Dataset(X, y, classes=[...]) in the model's order."
-        )
-    if final.network and not is_scaled:
-        standardised = InputMap.standardising(data.X)(points.X)
-        if (better := np.mean(final.predict(standardised) == points.y)) >= bar:
-            return found + (
-                f"{words.percent(float(better))} of it once standardised. If it was trained on "
-                "scaled inputs, give Recorder(data, scale=your_scaler)."
-            )
-    return ""
-
-
-def _standardised_targets(run: Run) -> str:
-    final, score = run.snapshots[-1], run.metrics["r2"][-1]
-    points = final.points(run.data)
-    wanted = InputMap.standardising(points.y[:, None])(points.y[:, None])
-    better = 1 - np.mean((final.outputs(points.X) - wanted) ** 2)
-    if better < max(_TRAINED, score + _CLEAR_GAIN):
-        return ""
-    return (
-        f"The model has R² {score:.3g} on the Dataset, but {better:.3f} on standardised targets. "
-        "Give the Dataset the targets that the model is trained on."
+    _, best, changes = max(found, key=lambda entry: entry[0])
+    problem = (
+        f"This model seems to be misread: it has {_score(plain, y)} as it is, but "
+        f"{_score(best, y)} {' and '.join(change.phrase for change in changes)}."
     )
+    settings = ", ".join(change.remedy for change in changes)
+    if final.fixed_plane and changes[0].remedy == _SCALE:
+        return (
+            f"{problem} Its samples are of unscaled rows, so a film needs Recorder(data, "
+            f"{settings}). Scene(model, data=data, {settings}) draws the trained model."
+        )
+    return f"{problem} To mend that, write {call.format(settings)}."
+
+
+def disagreement(outputs: Array, own: Array, doubts: Doubts, call: str) -> str:
+    """The same, where the model's own `predict` gives other classes than its outputs do."""
+    differing = float(np.mean(decide(outputs) != own))
+    if differing <= _MOST_DISAGREEMENT:
+        return ""
+    problem = (
+        f"The model's own predict differs from its outputs on {words.percent(differing)} of rows"
+    )
+    if doubts.one_logit and np.mean(decide(_CUT.apply(outputs)) != own) <= _MOST_DISAGREEMENT:
+        return f"{problem}, but not {_CUT.phrase}. To mend that, write {call.format(_CUT.remedy)}."
+    return f"{problem}. Give model.predict in place of the model."
+
+
+def as_clipped(shares: Array) -> Array:
+    """Probabilities that were read from one logit, read again as that number within 0 and 1."""
+    logits = np.diff(np.log(np.maximum(shares, 1e-30)), axis=1)
+    return as_probabilities(np.clip(logits, 0, 1))
+
+
+_CUT = Reading(as_clipped, "with its output cut at a half", 'output="probabilities"')
+
+
+def _input_readings(data: Dataset) -> Iterator[Reading]:
+    yield AS_IT_IS
+    if any(data.categories):
+        return
+    X = data.X
+    for together in (False, True) if data.image_shape else (False,):
+        mean, spread = X.mean(axis=None if together else 0), deviations(X, together)
+        yield Reading(_line(1 / spread, -mean / spread), "on standardised rows", _SCALE)
+    low, high = (end(axis=None if data.image_shape else 0) for end in (X.min, X.max))
+    span = np.where(high > low, high - low, 1)
+    yield Reading(_line(1 / span, -low / span), "on rows scaled to 0 to 1", _SCALE)
+
+
+def _output_readings(
+    data: Dataset, doubts: Doubts, outputs: Array, y: Array, may_reorder: bool
+) -> Iterator[Reading]:
+    yield AS_IT_IS
+    if data.is_regression and doubts.target_scale:
+        remedy, targets = "target_scale=target_scaler", data.y
+        yield Reading(_line(targets.std(), targets.mean()), "on standardised targets", remedy)
+        yield Reading(_line(np.ptp(targets), targets.min()), "on targets scaled to 0 to 1", remedy)
+        if targets.min() >= 0:
+            yield Reading(lambda z: np.exp(np.minimum(z, 99)), "on the targets' logarithm", remedy)
+    if doubts.one_logit:
+        yield _CUT
+    if may_reorder and not data.is_regression:
+        counts = np.zeros((len(data.classes),) * 2)
+        np.add.at(counts, (decide(outputs), y), 1)
+        meant = counts.argmax(axis=1).tolist()
+        if sorted(meant) == list(range(len(meant))) != meant:
+            order = [data.classes[index] for index in meant]
+            phrase = "with its classes in another order"
+            yield Reading(lambda p: p[:, np.argsort(meant)], phrase, f"classes={order!r}")
+
+
+def _line(gain: Array | float, shift: Array | float) -> Callable[[Array], Array]:
+    return lambda values: values * gain + shift
+
+
+def _bar(plain: Array, y: Array, has_history: bool, worsened: bool) -> Bar:
+    """The less the plain reading looks like one that was trained, the lower the bar."""
+    if not has_history:
+        return Bar(0, 0.15, 0.7, 0.1)
+    if _is_calibrated(plain, y):  # Training puts the mean answer right first.
+        return Bar(0.6, 0.15, 0.7, 0.02)
+    is_bad = worsened or _skill(plain, y) < -0.1
+    return Bar(0, 0.04, 0.95, 0.02) if is_bad else Bar(0, 0.15, 0.7, 0.02)
+
+
+def _is_better(late: list[Array], plain: Array, y: Array, bar: Bar) -> bool:
+    if not all(_skill(outputs, y) >= max(bar.skill, _skill(plain, y) + 0.05) for outputs in late):
+        return False
+    if plain.shape[1] == 1:
+        return 1 - _skill(late[-1], y) <= bar.errors * (1 - _skill(plain, y))
+    before, after = (np.mean(decide(outputs) != y) for outputs in (plain, late[-1]))
+    return bool(after <= min(bar.errors * before, before - bar.accuracy))
+
+
+def _is_calibrated(outputs: Array, y: Array) -> bool:
+    targets = _targets(outputs, y)
+    offsets = np.abs((outputs - targets).mean(axis=0))
+    return _skill(outputs, y) > -0.02 and bool((offsets <= 0.08 * targets.std(axis=0)).all())
+
+
+def _targets(outputs: Array, y: Array) -> Array:
+    return y[:, None] if outputs.shape[1] == 1 else np.eye(outputs.shape[1])[y]
+
+
+def _skill(outputs: Array, y: Array) -> float:
+    targets = _targets(outputs, y)
+    with np.errstate(all="ignore"):
+        error = np.nan_to_num(((outputs - targets) ** 2).mean(), nan=np.inf)
+        return float(1 - error / (targets.var(axis=0).mean() or 1))
+
+
+def _score(outputs: Array, y: Array) -> str:
+    if outputs.shape[1] == 1:
+        return f"R² {_skill(outputs, y):.3g}"
+    return f"accuracy {words.percent(float(np.mean(decide(outputs) == y)))}"

@@ -1,7 +1,7 @@
 """The adapters that need no framework: for functions and predictors, and for a Network."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import partial
 from typing import Any
@@ -10,26 +10,24 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
-from mlpviz.data.columns import to_numpy
 from mlpviz.data.dataset import Dataset
-from mlpviz.network.network import Network, decide
-from mlpviz.recording.adapter import (
-    HiddenLayer,
+from mlpviz.network.network import Network, decide, top_two
+from mlpviz.recording.adapter import HiddenLayer, Observation, Observer
+from mlpviz.recording.affine import Affine
+from mlpviz.recording.chain import Chain, DenseLayer
+from mlpviz.recording.probabilities import kind_of, read_as
+from mlpviz.recording.rows import (
     InputForm,
     InputFormSearch,
-    Observation,
-    Observer,
-    among_results,
     as_floats,
+    call_in_form,
     copied,
     forms_for,
-    in_form,
 )
-from mlpviz.recording.chain import Affine, Chain, DenseLayer
-from mlpviz.recording.probabilities import kind_of, read_as
-from mlpviz.recording.side_effects import random_states_kept
+from mlpviz.recording.side_effects import contents_kept, random_states_kept
 
 _REMEDY = "It must take an array of shape (rows, features) and give one result for each row."
+_CLOSEST_ROWS, _MANY_ROWS = 256, 2_000
 _LEAD = 1.05  # Just enough not to count as undecided.
 _ENDINGS = {"predict_proba": "softmax", "decision_function": "linear"}
 
@@ -47,13 +45,13 @@ class FunctionAdapter:
         names = (
             ("predict", "__call__") if data.is_regression else (*_ENDINGS, "__call__", "predict")
         )
-        self._method = next((name for name in names if hasattr(model, name)), "")
+        self._method = next((name for name in (*names, "forward") if hasattr(model, name)), "")
         if not self._method or isinstance(model, type):
             given = f"the class {model.__name__}" if self._method else type(model).__name__
             raise MlpvizError(
-                f"Cannot record {given}. Call rec(epoch, model) with a PyTorch or Keras model, a "
-                f"fitted scikit-learn model, an object with {names[0]}, or a function from rows "
-                "to predictions."
+                f"Cannot record {given}. Give a PyTorch, Keras, Flax or Equinox model, a fitted "
+                f"scikit-learn model, an object with {names[0]}, or a function from rows to "
+                "predictions."
             )
         if type(model).__module__.startswith("sklearn."):
             self.framework = "scikit-learn"
@@ -62,14 +60,14 @@ class FunctionAdapter:
 
     def copy_state(self) -> tuple[Any, Array]:
         twin = copied(self._model)
-        with _without_side_effects():
+        with _without_side_effects(self._model):
             return twin, self._observe(self._model, self._places, "").outputs
 
     @contextmanager
     def eval_mode(self, state: Any = None) -> Iterator[Observer | None]:
         model, earlier = state or (self._model, None)
         observe = partial(self._observe, model)
-        with _without_side_effects():
+        with _without_side_effects(model):
             lost = earlier is not None and not np.array_equal(
                 observe(self._places, "").outputs, earlier, equal_nan=True
             )
@@ -79,62 +77,76 @@ class FunctionAdapter:
         return True
 
     def classes(self) -> list[Any] | None:
-        labels = getattr(getattr(self._model, "__self__", self._model), "classes_", None)
+        labels = getattr(_owner(self._model), "classes_", None)
         return None if labels is None else list(np.asarray(labels).tolist())
 
     def _observe(self, model: Any, X: Array, wanted: str) -> Observation:
         def attempt(form: InputForm) -> Observation:
-            owner = getattr(model, "__self__", model)
-            rows = in_form(form, owner, X, self._data)
-            if form[1]:
-                rows = rows.to(sys.modules["torch"].get_default_dtype())
-            result = getattr(model, self._method)(rows)
-            if isinstance(result, tuple | dict):
-                result = among_results(result, self._data)[0]
+            call = partial(call_in_form, form=form, owner=_owner(model), X=X, data=self._data)
+            result = call(getattr(model, self._method))
             ending = _ENDINGS.get(self._method) or _ENDINGS.get(getattr(model, "__name__", ""))
             if (chosen := self._class_indices(result)) is not None:
                 return Observation(np.eye(len(self._labels))[chosen], "softmax")
-            seen = Observation(as_floats(result), ending)
-            if ending and hasattr(owner, "predict") and hasattr(owner, "classes_"):
-                chosen = self._class_indices(
-                    owner.predict(in_form(form, owner, X, self._data)), True
-                )
-            return seen if chosen is None else _agreeing(seen, chosen)
+            seen = Observation(as_floats(result), ending, rounding=_rounding_of(result))
+            if not (ending and hasattr(_owner(model), "predict") and self.classes()):
+                return seen
+            predict = _owner(model).predict
+            return _agreeing(seen, lambda rows: self._class_indices(call(predict, X=X[rows]), True))
 
         return self._forms.feed(X, attempt)
 
-    def _class_indices(self, result: Any, are_labels: bool = False) -> Array | None:
+    def _class_indices(self, result: Array, are_labels: bool = False) -> Array | None:
         """Each row's output column, if the result is labels and not scores."""
-        name = getattr(self._model, "__name__", self._method)
-        if self._data.is_regression or hasattr(result, "detach"):
-            return None
-        values = to_numpy(result).squeeze()
-        if values.ndim > 1:
+        values = result.squeeze()
+        if self._data.is_regression or values.ndim > 1:
             return None
         found, inverse = np.unique(values.reshape(-1), return_inverse=True)
         # A 0 or a 1 could be a probability too.
-        are_labels |= name == "predict" or found.dtype.kind != "f" or bool((found > 1).any())
+        are_labels |= getattr(self._model, "__name__", self._method) == "predict"
+        are_labels |= found.dtype.kind != "f" or bool((found > 1).any())
         if not are_labels or not set(found.tolist()) <= set(self._labels):
             return None
         return np.array([self._labels.index(label) for label in found.tolist()])[inverse]
 
 
-def _agreeing(seen: Observation, chosen: Array) -> Observation:
-    """A model's own `predict` settles ties and thresholds. There, its choice leads by a little."""
-    columns = seen.outputs.reshape(len(chosen), -1)
+def _owner(model: Any) -> Any:
+    """The object behind a method."""
+    return getattr(model, "__self__", model)
+
+
+def _rounding_of(result: Array) -> float:
+    return float(np.finfo(result.dtype if result.dtype.kind == "f" else float).eps)
+
+
+def _agreeing(seen: Observation, predict: Callable[[Array], Array | None]) -> Observation:
+    """A model's own `predict` settles ties and thresholds. There, its choice leads by a little.
+
+    Of very many rows it gets the closest calls first, and the rest only if it differs beyond ties.
+    """
+    columns = seen.outputs.reshape(len(seen.outputs), -1)
     shares = read_as(kind_of(columns, seen.ending) or "logits", columns)
-    rows = np.flatnonzero(decide(shares) != chosen)
-    if chosen.max() >= shares.shape[1]:
-        return seen
-    shares[rows, chosen[rows]] = _LEAD * shares[rows].max(axis=1)
+    leads = np.subtract(*top_two(shares.T))
+    first = len(leads) if len(leads) <= _MANY_ROWS else _CLOSEST_ROWS + (leads == 0).sum()
+    for rows in filter(len, np.split(np.argsort(leads), [first])):
+        chosen = predict(rows)
+        if chosen is None or chosen.max() >= shares.shape[1]:
+            return seen
+        differs = decide(shares[rows]) != chosen
+        shares[rows[differs], chosen[differs]] = _LEAD * shares[rows[differs]].max(axis=1)
+        if not leads[rows[differs]].any():
+            break
     return Observation(shares / shares.sum(axis=1, keepdims=True), "softmax")
 
 
 @contextmanager
-def _without_side_effects() -> Iterator[None]:
+def _without_side_effects(model: Any) -> Iterator[None]:
     """Any PyTorch module that the function calls is put in eval mode, as a recorded module is."""
     with ExitStack() as undo:
         undo.enter_context(random_states_kept())
+        # A hand-written forward pass keeps its values on `self`, for the backward pass.
+        if type(namespace := getattr(_owner(model), "__dict__", None)) is dict:
+            held = [value for value in namespace.values() if type(value) in (dict, list)]
+            undo.enter_context(contents_kept([namespace, *held]))
         if "torch" in sys.modules:
             from mlpviz.recording.torch.state import eval_mode_on_call
 

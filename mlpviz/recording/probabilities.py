@@ -10,7 +10,7 @@ from mlpviz.base.errors import MlpvizError, listing, option, unknown
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.activations import sigmoid, softmax
 from mlpviz.network.network import as_probabilities
-from mlpviz.recording.adapter import output_widths
+from mlpviz.recording.rows import output_widths
 
 KINDS = ("logits", "probabilities", "log-probabilities")
 _ONE_COLUMN = {"log_sigmoid": "log-probabilities", "tanh": "signed"}

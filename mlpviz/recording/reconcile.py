@@ -36,7 +36,7 @@ def matched(buffer: SnapshotBuffer, new: TimedSnapshot, sites: SampleSites) -> T
                 snapshot, hidden=[], activations=(), grid_sums=grid, point_sums=points
             )
         reading = timed.reading or timed.snapshot.measure(buffer.data, None)
-        return TimedSnapshot(timed.epoch, snapshot, reading)
+        return timed._replace(snapshot=snapshot, reading=reading)
 
     if earlier.network:
         buffer.drop_spares()  # Sampled values are far larger than small networks.
@@ -55,4 +55,4 @@ def as_logits(timed: TimedSnapshot, sites: SampleSites) -> TimedSnapshot:
     snapshot = timed.snapshot.sampled(sites)
     grid, points = again(snapshot.grid_outputs), again(snapshot.point_outputs)
     revised = replace(snapshot, grid_outputs=grid, point_outputs=points)
-    return TimedSnapshot(timed.epoch, revised, timed.reading.as_logits)
+    return timed._replace(snapshot=revised, reading=timed.reading.as_logits)

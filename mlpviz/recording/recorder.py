@@ -2,23 +2,24 @@
 
 import copy
 import math
-import sys
 import warnings
+from collections.abc import Mapping
 from typing import Any
 
-from mlpviz.base import words
-from mlpviz.base.arrays import Array
-from mlpviz.base.errors import MlpvizError
+from mlpviz.base import limits, words
+from mlpviz.base.errors import MlpvizError, unknown
 from mlpviz.base.settings import parsed
 from mlpviz.data.dataset import Dataset
-from mlpviz.network.network import Network
+from mlpviz.data.loaders import is_loader
 from mlpviz.recording.adapter import Adapter
-from mlpviz.recording.extractor import SnapshotExtractor, check_scaler
+from mlpviz.recording.extractor import SnapshotExtractor
 from mlpviz.recording.fit_clock import FitClock
-from mlpviz.recording.mismatch import mismatch
-from mlpviz.recording.plain_adapters import FunctionAdapter, NetworkAdapter
-from mlpviz.recording.probabilities import parse_kind
+from mlpviz.recording.frameworks import adapt
+from mlpviz.recording.handover import Handover
+from mlpviz.recording.judging import judged
+from mlpviz.recording.params.wiring import WiringSearch
 from mlpviz.recording.reconcile import as_logits, matched
+from mlpviz.recording.rows import as_number
 from mlpviz.run.buffer import SnapshotBuffer
 from mlpviz.run.live import LiveView
 from mlpviz.run.run import Diverged, Run
@@ -26,59 +27,78 @@ from mlpviz.run.schedule import SLACK, Schedule
 
 # Each candidate for `frames` costs a forward pass, so once there are enough they come more seldom.
 _SPACING = 5
+_UNITS = ("epoch", "step", "iteration")
+_NO_CHAIN = (
+    "No chain of dense layers in params gives this function's outputs, so it is recorded without "
+    "neurons. The function must return scores, not labels, and any scaling belongs in scale=."
+)
 
 
 class Recorder:
     """The recorder of a model that you train yourself.
 
-    Call it as `rec(epoch, model)` on every epoch or step, and read `rec.run` at any time.
+    Call it as `rec(epoch, model)` on every epoch or step, and read `rec.run` at any time. A plain
+    function takes `params=`, the arrays that it uses. Any other keyword logs a number.
 
     It keeps the multiples of `every`, or `frames` snapshots that move evenly (120 by default), and
-    always the first and the last call. `output` says whether the model gives "logits",
-    "probabilities" or "log-probabilities". `scale` is the scaler or function between the data's
-    units and the model's. `plane` is where a model that is no chain of dense layers is sampled.
-    `live` shows the run in a notebook as it grows.
+    always the first and the last call. `unit` is what the calls count. `output` says whether the
+    model gives "logits", "probabilities" or "log-probabilities". `scale` and `target_scale` are the
+    scalers or functions from the data's units to the model's. `plane` is where a model that is no
+    chain of dense layers is sampled. `live` shows the run in a notebook as it grows.
     """
 
     def __init__(
         self,
-        data: Dataset,
+        data: Any,
         every: float | None = None,
         frames: int | None = None,
         *,
+        unit: str = "epoch",
         output: str | None = None,
         scale: Any = None,
+        target_scale: Any = None,
         plane: Any = None,
         live: bool = False,
     ) -> None:
-        if not isinstance(data, Dataset):
+        if not isinstance(data, Dataset) and not is_loader(data):
             raise MlpvizError(
                 f"Recorder takes a Dataset first; got {type(data).__name__}. "
                 "Write Recorder(Dataset(X, y))."
             )
-        check_scaler(scale)
-        self._is_scaled = scale is not None
-        self.data, self.every, self.frames = data, parsed("every", every), parsed("frames", frames)
+        if unit not in _UNITS:
+            raise unknown("unit", unit, _UNITS)
+        self.every, self.frames, self.unit = parsed("every", every), parsed("frames", frames), unit
         self.schedule = Schedule.of(self.every, self.frames, spacing=_SPACING)
+        self._reading = parsed("plane", plane), output, scale, target_scale
+        self._view = LiveView(lambda: self.run) if live else None
+        self._handover: Handover | None = None
+        self.restart(data if isinstance(data, Dataset) else Dataset(data))
+
+    def restart(self, data: Dataset) -> None:
+        """Forget all calls, and record on these rows."""
+        self.data = data
         self.epoch: float | None = None  # Of the latest call.
         self._buffer = SnapshotBuffer(data, self.schedule)
-        plane = parsed("plane", plane)
-        self._extractor = SnapshotExtractor(data, plane, parse_kind(output, data), scale)
-        self._source: Any = None
+        self._extractor, self._search = SnapshotExtractor(data, *self._reading), WiringSearch()
+        self._source = self._params = None
         self._model: Adapter | None = None
+        self._logged: Mapping[str, float] = {}
         # The latest call, if no snapshot was due: its epoch, its model and that model's state.
         self._waiting: tuple[float, Adapter, Any] | None = None
         self._stopped = ""
         self._run: Run | None = None
-        self._view = LiveView(lambda: self.run) if live else None
 
-    def __call__(self, epoch: float, model: Any) -> None:
-        if self._model is None or model is not self._source:
-            self._model, self._source = adapt(model, self.data, self._extractor.places), model
+    def __call__(self, epoch: float, model: Any, /, params: Any = None, **logged: Any) -> None:
         if type(epoch) is not int:
             epoch = _as_epoch(epoch)
+        if self._model is None or model is not self._source or params is not self._params:
+            self._model = adapt(model, params, self.data, self._extractor.places, self._search)
+            self._source, self._params = model, params
         if self.epoch is not None and epoch <= self.epoch and not self._may_repeat(epoch):
             return
+        if logged:
+            self._logged = {**self._logged, **{n: _as_logged(n, v) for n, v in logged.items()}}
+            limits.LOGGED.check(len(self._logged))
         self._run = None
         if epoch < self._buffer.next_due * (1 - SLACK):
             self._waiting = epoch, self._model, self._model.copy_state()
@@ -91,6 +111,7 @@ class Recorder:
     @property
     def run(self) -> Run:
         """Everything so far, up to the latest call."""
+        self.catch_up()
         if self._run is None:
             buffer, stopped = copy.copy(self._buffer), self._stopped
             buffer.taken = list(buffer.taken)
@@ -101,10 +122,14 @@ class Recorder:
                 if not stopped:
                     warnings.warn(str(error), stacklevel=2)
                 stopped = "diverged"
-            settings = {"framework": self._model.framework} if self._model else {}
-            self._run = buffer.to_run(settings=settings, stopped=stopped)
-            if doubt := mismatch(self._run, self._is_scaled):
-                warnings.warn(doubt, stacklevel=2)
+            self._run = run = buffer.to_run(self._settings(buffer), stopped)
+            if self._model and not stopped:
+                call = "run = mlpviz.reread(run, {})"
+                if found := judged(run, self._extractor, self._model, self._source, call):
+                    run.mismatch = (
+                        f"{found} If the run is right as it is, mlpviz.reread(run) accepts it."
+                    )
+                    warnings.warn(run.mismatch, stacklevel=2)
         return self._run
 
     def keras_callback(self) -> Any:
@@ -115,21 +140,38 @@ class Recorder:
 
     def lightning_callback(self) -> Any:
         """For `lightning.Trainer(callbacks=[rec.lightning_callback()])`."""
-        from mlpviz.recording.torch.lightning_callback import recording_callback
+        from mlpviz.recording.torch.lightning_callback import RecordingHooks
 
-        return recording_callback(FitClock(self))
+        self._handover = self._handover or Handover()
+        return RecordingHooks.callback(FitClock(self), self._handover)
+
+    def catch_up(self) -> None:
+        """Take over what a copy of this recorder has recorded in another process."""
+        if self._handover and (run := self._handover.receive()):
+            self.restart(self.data)
+            self._buffer.resume(run)
+            self.epoch, self._run = run.epochs[-1], run
+            self._logged = self._buffer.taken[-1].logged or {}
 
     def __repr__(self) -> str:
-        reached = "nothing yet" if self.epoch is None else f"epoch {words.epoch_text(self.epoch)}"
+        at = "nothing yet" if self.epoch is None else f"{self.unit} {words.epoch_text(self.epoch)}"
         pace = f"every {self.every:g}" if self.every else f"{self.schedule.frames} frames"
-        return f"<Recorder: {pace}, {reached}>"
+        return f"<Recorder: {pace}, {at}>"
+
+    def _settings(self, buffer: SnapshotBuffer) -> dict[str, Any]:
+        settings = {"framework": self._model.framework} if self._model else {}
+        if self.unit != "epoch":
+            settings["unit"] = self.unit
+        if buffer.taken and buffer.taken[-1].snapshot.activations[-1:] == ("clip",):
+            settings["loss"] = "squared"  # Its cross-entropy has no bound.
+        return settings
 
     def _may_repeat(self, epoch: float) -> bool:
         """A second call at one epoch replaces the first, unless that was the start of the run."""
         assert self.epoch is not None
         if epoch < self.epoch:
             raise MlpvizError(
-                f"The epochs go backwards, from {words.epoch_text(self.epoch)} to "
+                f"The {self.unit}s go backwards, from {words.epoch_text(self.epoch)} to "
                 f"{words.epoch_text(epoch)}. If the loop was run again, make a new Recorder for "
                 f"it, or count on from {words.epoch_text(self.epoch)}."
             )
@@ -153,17 +195,25 @@ class Recorder:
             buffer.taken.pop()
         if self._extractor.found_logits:
             buffer.taken = [as_logits(earlier, sites) for earlier in buffer.taken]
-        buffer.add(matched(buffer, new, sites))
+        if weights and self._params is not None and not new.snapshot.network:
+            warnings.warn(_NO_CHAIN, stacklevel=4)
+            self._search.found = None
+        buffer.add(matched(buffer, new._replace(logged=self._logged), sites))
         return True
 
 
 def _as_epoch(given: Any) -> float:
-    try:
-        if not isinstance(given, str) and math.isfinite(epoch := float(given)):
-            return epoch
-    except (TypeError, ValueError, RuntimeError):
-        pass
-    raise MlpvizError(f"Call rec(epoch, model) with a finite number as the epoch; got {given!r}.")
+    if (epoch := as_number(given)) is None or not math.isfinite(epoch):
+        raise MlpvizError(
+            f"Call rec(epoch, model) with a finite number as the epoch; got {given!r}."
+        )
+    return epoch
+
+
+def _as_logged(name: str, given: Any) -> float:
+    if (value := math.nan if given is None else as_number(given)) is None:
+        raise MlpvizError(f"{name}= must be one number to log; got {type(given).__name__}.")
+    return value if math.isfinite(value) else math.nan
 
 
 def _lost(epoch: float, kept: float) -> str:
@@ -171,25 +221,3 @@ def _lost(epoch: float, kept: float) -> str:
         f"The function has changed since its call at epoch {words.epoch_text(epoch)}, so the run "
         f"ends at epoch {words.epoch_text(kept)}. Read rec.run before you change the model."
     )
-
-
-def adapt(model: Any, data: Dataset, places: Array) -> Adapter:
-    if isinstance(model, Network):
-        return NetworkAdapter(model)
-    # On the torch back end a Keras model is a PyTorch module too, so Keras comes first.
-    if "keras" in sys.modules and isinstance(model, sys.modules["keras"].Layer):
-        from mlpviz.recording.keras.adapter import KerasAdapter
-
-        return KerasAdapter(model, data)
-    if "torch" in sys.modules and isinstance(model, sys.modules["torch"].nn.Module):
-        from mlpviz.recording.torch.adapter import TorchAdapter
-
-        return TorchAdapter(model, data)
-    if "sklearn.neural_network" in sys.modules:
-        from mlpviz.recording.sklearn.adapter import SklearnAdapter, is_mlp
-
-        if isinstance(model, SklearnAdapter):  # record_fit makes its own.
-            return model
-        if is_mlp(model):
-            return SklearnAdapter(model, data)
-    return FunctionAdapter(model, data, places)

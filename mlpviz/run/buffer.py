@@ -24,6 +24,7 @@ class TimedSnapshot(NamedTuple):
     epoch: float
     snapshot: Snapshot
     reading: Mapping[str, float] | None = None
+    logged: Mapping[str, float] | None = None  # The latest of each of the user's own numbers.
 
 
 class SnapshotBuffer:
@@ -57,26 +58,42 @@ class SnapshotBuffer:
         if not self.taken:
             raise MlpvizError("Nothing is recorded yet. Call the recorder as rec(epoch, model).")
         kept, loss = self._thinned(self.schedule.frames), (settings or {}).get("loss")
+        network = kept[-1].snapshot.network
+        data = self.data.as_read_by(network.input_map.coding if network else None)
+        scored = self.scored if data is self.data else scored_sample(data)
         readings = {e: reading for e, reading in self.readings.items() if e <= kept[-1].epoch}
         with progress("Measuring", len(kept), "snapshots", quiet) as show:
-            for done, (epoch, snapshot, reading) in enumerate(kept, 1):
+            for done, (epoch, snapshot, reading, _) in enumerate(kept, 1):
                 if epoch not in readings:
-                    readings[epoch] = reading or snapshot.measure(self.scored, loss)
+                    readings[epoch] = reading or snapshot.measure(scored, loss)
                 show(done)
-        epochs, snapshots, _ = zip(*kept, strict=True)
+        epochs, snapshots, *_ = zip(*kept, strict=True)
         sample_rows = 0
-        if self.scored is not self.data and not kept[-1].reading:
-            readings[epochs[-1]] = snapshots[-1].measure(self.data, loss)
-            sample_rows = len(self.scored)
-        metrics = Metrics.from_readings(readings, sample_rows)
-        return Run(self.data, epochs, snapshots, metrics, settings, stopped)
+        if scored is not data and not kept[-1].reading:
+            readings[epochs[-1]] = snapshots[-1].measure(data, loss)
+            sample_rows = len(scored)
+        logs = [timed.logged or {} for timed in kept]
+        logged = {name: np.array([log.get(name, np.nan) for log in logs]) for name in logs[-1]}
+        logged = {name: values for name, values in logged.items() if np.isfinite(values).any()}
+        metrics = Metrics.from_readings(readings, sample_rows).with_logged(logged)
+        return Run(data, epochs, snapshots, metrics, settings, stopped)
+
+    def resume(self, run: Run) -> None:
+        """Go on from a recorded run."""
+        self.taken = []
+        for index, (epoch, snapshot) in enumerate(zip(run.epochs, run.snapshots, strict=True)):
+            reading, logged = (
+                {name: float(values[index]) for name, values in series.items()}
+                for series in (run.metrics.measured, run.metrics.logged)
+            )
+            self.add(TimedSnapshot(epoch, snapshot, None if snapshot.network else reading, logged))
 
     def _thinned(self, count: int) -> list[TimedSnapshot]:
         taken, schedule = self.taken, self.schedule
         if len(taken) <= count or schedule.keeps_all:
             return taken
         # Where candidates are costly, so is comparing them: the change between a few is filled in.
-        compared, snapshots, _ = zip(
+        compared, snapshots, *_ = zip(
             *taken[: -1 : math.ceil(schedule.spacing)], taken[-1], strict=True
         )
         epochs = [timed.epoch for timed in taken]

@@ -142,9 +142,9 @@ def score_drops(network: Network, data: Dataset, neurons: list[NeuronIndex]) -> 
 
 def overfitting_epoch(metrics: Metrics) -> float | None:
     """Where test loss turns up for good while training loss goes on falling."""
-    if "test_loss" not in metrics:
+    if "test_loss" not in metrics.measured:
         return None
-    train, test = metrics["loss"], metrics["test_loss"]
+    train, test = metrics.measured["loss"], metrics.measured["test_loss"]
     best = int(test.argmin())
     # Medians of the last readings, so that the noise of small batches is not taken for a turn.
     tail = slice(max(best + 1, len(test) - 9), None)

@@ -73,6 +73,7 @@ class RunParts(NamedTuple):
     settings: Mapping[str, Any]
     stopped: str
     estimate: Estimate | None
+    mismatch: str
 
 
 def check_run_path(path: PathLike) -> None:
@@ -102,6 +103,8 @@ def write_run_file(path: PathLike, run: RunParts) -> None:
         "stopped": run.stopped,
         "estimate": run.estimate and run.estimate._asdict(),
         "sample_rows": run.metrics.sample_rows,
+        "logged": list(run.metrics.logged),
+        "mismatch": run.mismatch,
     }
     arrays: dict[str, Any] = {"X": data.X, "y": data.y, "epochs": np.array(run.epochs, dtype=float)}
     if data.test:
@@ -109,7 +112,10 @@ def write_run_file(path: PathLike, run: RunParts) -> None:
     if header["data"]["has_gaps"]:
         for prefix, part in zip(("", "test_"), data.parts, strict=False):
             arrays[f"{prefix}filled"] = part.filled_mask()
-    arrays |= {f"metric_{n}": v for n, v in {"epochs": run.metrics.epochs, **run.metrics}.items()}
+    series = {"epochs": run.metrics.epochs, **run.metrics.measured}
+    arrays |= {f"metric_{name}": values for name, values in series.items()}
+    if run.metrics.logged:
+        arrays["logged"] = np.array(list(run.metrics.logged.values()))
     networks = [snapshot.network for snapshot in run.snapshots if snapshot.network]
     sampled = [snapshot for snapshot in run.snapshots if isinstance(snapshot, SampledSnapshot)]
     about, stacks = _pack_networks(networks) if networks else _pack_sampled(sampled)
@@ -200,11 +206,16 @@ def _unpack(read: Reader) -> RunParts:
     if (np.diff(times) <= 0).any() or not np.isin(epochs, times).all():
         raise MlpvizError("its metrics do not cover its snapshots")
     series = {name: read(f"metric_{name}", times.shape) for name in metric_names(data)}
-    metrics = Metrics(times, series, header["sample_rows"])
+    names = header["logged"]
+    logged = read("logged", (len(names), len(times)), with_gaps=True) if names else np.empty((0, 1))
+    if np.isnan(logged).all(axis=1).any():
+        raise MlpvizError("one of its logged series is empty")
+    metrics = Metrics(times, series, header["sample_rows"], dict(zip(names, logged, strict=True)))
+    if network := snapshots[-1].network:
+        data = data.as_read_by(network.input_map.coding)
     estimate = header["estimate"] and Estimate(**header["estimate"])
-    return RunParts(
-        data, epochs.tolist(), snapshots, metrics, header["settings"], header["stopped"], estimate
-    )
+    about = header["settings"], header["stopped"], estimate, header["mismatch"]
+    return RunParts(data, epochs.tolist(), snapshots, metrics, *about)
 
 
 def _unpack_data(about: Header, read: Reader) -> Dataset:

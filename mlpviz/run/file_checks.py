@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 from numpy.lib import format as npy
 
+from mlpviz.base import limits
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
 
 FORMAT = "mlpviz-run"
-RUN_FILE_VERSION = 2
+RUN_FILE_VERSION = 3
 # Why a run ended before its last epoch. A run that went the distance has "".
 STOPS = ("", "solved", "stopped", "interrupted", "diverged")
 
@@ -60,7 +61,7 @@ _COMMON: Header = {
         "class_names": _list_of(_TEXT),
         "categories": _list_of(_list_of(_TEXT), 1),
         "has_gaps": _is(bool),
-        "image_shape": lambda value: value is None or _list_of(_whole(1), 2, 2)(value),
+        "image_shape": lambda value: value is None or _list_of(_whole(1), 2, 3)(value),
         "equal_scale": _is(bool),
     },
     "activations": _list_of(_list_of(_TEXT), 1),
@@ -68,6 +69,8 @@ _COMMON: Header = {
     "stopped": lambda value: value in STOPS,
     "estimate": lambda value: value is None or _is_estimate(value),
     "sample_rows": _whole(0),
+    "logged": _list_of(_TEXT, 0, limits.LOGGED.most),
+    "mismatch": _TEXT,
 }
 _KINDS: Header = {
     "networks": {"sizes": _list_of(_whole(1), 2), "inputs": _list_of(_TEXT), "features": _is(list)},
@@ -90,6 +93,8 @@ def decode_header(content: bytes) -> Header:
         raise NewerFile(header["version"])
     if header["version"] == 1:
         _upgrade_from_version_1(header)
+    if header["version"] <= 2:
+        header |= {"logged": [], "mismatch": ""}
     kind = "sampled" if "sampled" in header else "networks"
     _check(header, _COMMON | {kind: _KINDS[kind]})
     return header
@@ -120,7 +125,9 @@ def _plain(value: object) -> object:
     return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
 
 
-def read_array(archive: zipfile.ZipFile, name: str, shape: Shape, kind: str = "f") -> Array:
+def read_array(
+    archive: zipfile.ZipFile, name: str, shape: Shape, kind: str = "f", with_gaps: bool = False
+) -> Array:
     """The array `name`, if it has this shape and dtype kind. A range allows several lengths."""
     if f"{name}.npy" not in archive.namelist():
         raise MlpvizError(f"the array {name!r} is missing")
@@ -144,6 +151,6 @@ def read_array(archive: zipfile.ZipFile, name: str, shape: Shape, kind: str = "f
             raise MlpvizError(f"the array {name!r} does not hold the values that it claims")
         stream.seek(0)
         array: Array = npy.read_array(stream, allow_pickle=False)
-    if kind == "f" and not np.isfinite(array).all():
+    if kind == "f" and (np.isinf(array) if with_gaps else ~np.isfinite(array)).any():
         raise MlpvizError(f"the array {name!r} holds NaN or infinity")
     return array

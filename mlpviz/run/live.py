@@ -36,12 +36,16 @@ class LiveView:
 
     def _draw(self, is_final: bool = False) -> None:
         from IPython.core.getipython import get_ipython
-        from IPython.display import display
+        from IPython.display import Pretty, display
 
         run = self._run_so_far()
         title = None if is_final else "Training"  # It is too early for a verdict.
         ends = run.keeping(sorted({0, len(run) - 1}))
-        figure = mlpviz.Scene(ends, size=_SIZE, title=title).figure()
+        figure = (
+            Pretty(run.mismatch)
+            if run.mismatch
+            else mlpviz.Scene(ends, size=_SIZE, title=title).figure()
+        )
         if self._output is None:
             self._output = display(figure, display_id=True)
             shell: Any = get_ipython()

@@ -15,6 +15,7 @@ from mlpviz.network.losses import LARGEST_ERROR, SquaredError, loss_named
 from mlpviz.network.network import decide
 
 _SAMPLED_FROM, _SAMPLE_ROWS = 50_000, 20_000
+_SCORES = ("accuracy", "r2", "test_accuracy", "test_r2")
 
 
 class Metrics(Mapping[str, Array]):
@@ -23,14 +24,26 @@ class Metrics(Mapping[str, Array]):
     Classification has `loss` and `accuracy`, regression has `loss` and `r2`, and with test rows
     each has a twin such as `test_loss`. The loss leaves out any penalty on the weights.
     If `sample_rows` is not 0, all readings but the last are of a fixed sample of that size.
+
+    `logged` holds a user's own series, with NaN where there is no value. A logged loss takes the
+    measured one's name, which becomes `measured_loss`; a logged score becomes `logged_accuracy`.
     """
 
     def __init__(
-        self, epochs: Sequence[float] | Array, series: Mapping[str, Array], sample_rows: int = 0
+        self,
+        epochs: Sequence[float] | Array,
+        measured: Mapping[str, Array],
+        sample_rows: int = 0,
+        logged: Mapping[str, Array] | None = None,
     ) -> None:
         self.sample_rows = sample_rows
         self.epochs = np.asarray(epochs, dtype=np.float64)
-        self._series = dict(series)
+        self.measured, self.logged = dict(measured), dict(logged or {})
+        self._series = dict(measured)
+        for name, values in self.logged.items():
+            if name in measured and name.endswith("loss"):
+                self._series[f"measured_{name}"] = measured[name]
+            self._series[f"logged_{name}" if name in _SCORES else name] = values
 
     @classmethod
     def from_readings(
@@ -40,6 +53,15 @@ class Metrics(Mapping[str, Array]):
         names = readings[epochs[0]]
         series = {name: np.array([readings[e][name] for e in epochs]) for name in names}
         return cls(epochs, series, sample_rows)
+
+    def with_logged(self, logged: Mapping[str, Array]) -> Metrics:
+        return Metrics(self.epochs, self.measured, self.sample_rows, logged)
+
+    def held_out_twin(self, name: str) -> str | None:
+        """The name of the same series on other rows. A logged one has only a logged twin."""
+        kind = self.logged if name in self.logged and name not in _SCORES else self.measured
+        twins = (twin for twin in (f"test_{name}", f"val_{name}") if twin in kind)
+        return next((twin for twin in twins if self[twin] is kind[twin]), None)
 
     def at(self, epoch: float) -> dict[str, float]:
         """The reading at an epoch, or the last one before it."""

@@ -30,6 +30,7 @@ class Run:
 
     `snapshots` holds the same states behind one interface, with or without weights. Metrics are
     measured if none are given, which only weights allow. `estimate` is of the last snapshot.
+    `mismatch` says why a recorded model seems to have been misread, and stops the run being drawn.
     """
 
     def __init__(
@@ -41,6 +42,7 @@ class Run:
         settings: Mapping[str, Any] | None = None,
         stopped: str = "",
         estimate: Estimate | None = None,
+        mismatch: str = "",
     ) -> None:
         if not 0 < len(epochs) == len(networks):
             raise MlpvizError("A run needs at least one snapshot, and one epoch for each.")
@@ -56,7 +58,7 @@ class Run:
         self.epochs: list[float] = [int(e) if e == int(e) else float(e) for e in epochs]
         self.networks = [snapshot.network or snapshot for snapshot in self.snapshots]
         self.settings = dict(settings or {})
-        self.stopped, self.estimate = stopped, estimate
+        self.stopped, self.estimate, self.mismatch = stopped, estimate, mismatch
         self.metrics = metrics or Metrics.from_readings(
             {
                 epoch: snapshot.measure(data, self.settings.get("loss"))
@@ -66,6 +68,22 @@ class Run:
 
     def __len__(self) -> int:
         return len(self.epochs)
+
+    @property
+    def unit(self) -> str:
+        """What `epochs` counts."""
+        return str(self.settings.get("unit", "epoch"))
+
+    @property
+    def loss_name(self) -> str:
+        """Plain "loss" is the one that was trained on. Of a recorded model, that may be unknown."""
+        if "loss" in self.metrics.logged or "framework" not in self.settings:
+            return "loss"
+        return "MSE" if self.data.is_regression or "loss" in self.settings else "cross-entropy"
+
+    def clock_text(self, epoch: float) -> str:
+        """As in "epoch 12" or "step 1,200"."""
+        return f"{self.unit} {words.epoch_text(epoch)}"
 
     @cached_property
     def verdict(self) -> Verdict | None:
@@ -115,9 +133,8 @@ class Run:
         epochs = [self.epochs[i] for i in positions]
         snapshots = [self.snapshots[i] for i in positions]
         estimate = self.estimate if epochs[-1:] == self.epochs[-1:] else None
-        return Run(
-            self.data, epochs, snapshots, self.metrics, self.settings, self.stopped, estimate
-        )
+        about = self.settings, self.stopped, estimate, self.mismatch
+        return Run(self.data, epochs, snapshots, self.metrics, *about)
 
     def thinned(self, every: float | None = None, frames: int | None = None) -> Run:
         """Keep the multiples of `every`, or `frames` snapshots that move evenly, and both ends."""
@@ -144,7 +161,7 @@ class Run:
     def save(self, path: PathLike) -> None:
         """Write the run as one .npz file. The file contains the data."""
         parts = (self.data, self.epochs, self.snapshots, self.metrics, self.settings, self.stopped)
-        write_run_file(path, RunParts(*parts, self.estimate))
+        write_run_file(path, RunParts(*parts, self.estimate, self.mismatch))
 
     def score_text(self, position: int = -1) -> str:
         """A snapshot's accuracy in words."""
@@ -164,7 +181,7 @@ class Run:
         )
 
     def __repr__(self) -> str:
-        span = f"{words.count(len(self), 'snapshot')} to epoch {words.epoch_text(self.epochs[-1])}"
+        span = f"{words.count(len(self), 'snapshot')} to {self.clock_text(self.epochs[-1])}"
         return f"<Run: {span}, {self.score_text()}>"
 
     def _repr_html_(self) -> str:

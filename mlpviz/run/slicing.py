@@ -34,7 +34,7 @@ class Slice(NamedTuple):
 def choose_slice(run: Run, points: Points, asked: tuple[str, ...] | None) -> Slice:
     data, final = run.data, run.snapshots[-1]
     if final.fixed_plane:
-        if asked:
+        if asked and not _is_same(planes.plane_named(data, asked), final.fixed_plane):
             raise MlpvizError(
                 "This run holds values sampled on one plane, so it cannot show another. "
                 f"Drop {option('plane')} here, and give it to the recorder."
@@ -65,11 +65,15 @@ def agreement(model: Snapshot, plane: Plane, points: Points) -> float:
     if not plane.description:
         return 1.0
     shown = model.outputs_at(plane, plane.project(points.X))
-    answers = model.predict(points.X)
+    answers = decide(model.at_points(points)[1])
     if not model.class_count:
         return float(np.mean(np.abs(decide(shown) - answers) <= 0.1 * np.ptp(bulk(points.y))))
     agrees = decide(shown) == answers
     return float(min(agrees[answers == answer].mean() for answer in np.unique(answers)))
+
+
+def _is_same(first: Plane, second: Plane) -> bool:
+    return (first.labels, first.description) == (second.labels, second.description)
 
 
 def _spread(places: Array) -> float:

@@ -27,15 +27,15 @@ from mlpviz.network.network import Network, as_rows, decide
 from mlpviz.run.diagnosis import NeuronIndex, influence
 from mlpviz.run.metrics import measure
 
-# Takes points in the user's units. Gives (rows, classes) probabilities or (rows, 1) values, and
-# each hidden layer's (rows, units) sums, whose sign says whether a unit fires.
-Probe = Callable[[Array], tuple[Array, Sequence[Array]]]
+# Takes points in the user's units, and whether the hidden layers are wanted. Gives (rows, classes)
+# probabilities or (rows, 1) values, and each hidden layer's (rows, units) sums.
+Probe = Callable[[Array, bool], tuple[Array, Sequence[Array]]]
 
 OUTPUT_GRID = (128, 160)
 NEURON_GRID = (48, 64)
 KEPT_NEURONS = 64
 _BLOCK_ROWS = 4_096
-_CURVE_PLACES = 600
+CURVE_PLACES = 600
 _HALF_MAX = float(np.finfo(np.float16).max)
 
 
@@ -146,7 +146,7 @@ class WeightSnapshot(Snapshot):
         return evaluate_on_plane(self.network, plane, shape, exact)
 
     def curve(self, plane: Plane, neuron: NeuronIndex | None) -> tuple[Array, Array]:
-        x, (layer, unit) = np.linspace(*plane.limits[:2], _CURVE_PLACES), neuron or (-1, 0)
+        x, (layer, unit) = np.linspace(*plane.limits[:2], CURVE_PLACES), neuron or (-1, 0)
         rows = plane.lift(np.column_stack([x, x]))
         return x, self.network.forward(rows).values[layer][:, unit]
 
@@ -157,11 +157,10 @@ class WeightSnapshot(Snapshot):
         return influence(self.network, X)
 
     def sampled(self, sites: SampleSites) -> SampledSnapshot:
-        def probe(X: Array) -> tuple[Array, list[Array]]:
-            result = self.network.forward(X)
-            return self.network.read_out(result), result.sums[:-1]
+        def probe(X: Array, with_hidden: bool) -> tuple[Array, list[Array]]:
+            return self.outputs(X), self.network.forward(X).sums[:-1] if with_hidden else []
 
-        return SampledSnapshot.capture(probe, sites, self.activations[:-1], self.outputs)
+        return SampledSnapshot.capture(probe, sites, self.activations[:-1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,7 +176,9 @@ class SampleSites:
 
     @cached_property
     def row_numbers(self) -> dict[bytes, int]:
-        return {row.tobytes(): number for number, row in enumerate(self.points.X)}
+        """A row with a gap is found by its filled values too, unless another row has those."""
+        forms = self.points.X, self.points.with_gaps
+        return {row.tobytes(): number for rows in forms for number, row in enumerate(rows)}
 
 
 @dataclass(eq=False)
@@ -207,15 +208,16 @@ class SampledSnapshot(Snapshot):
         probe: Probe,
         sites: SampleSites,
         activations: Sequence[str] = (),
-        outputs: Callable[[Array], Array] | None = None,
+        rows: Array | None = None,
     ) -> SampledSnapshot:
-        """`outputs` is a cheaper way to the probe's first result, if there is one."""
+        """`rows` stand in for the sites' points, where the model takes those with their gaps."""
         plane = sites.plane
-        ask = outputs or (lambda X: probe(X)[0])
-        point_outputs, point_sums = probe(sites.points.X)
+        point_outputs, point_sums = probe(sites.points.X if rows is None else rows, True)
         hidden = [sums.shape[1] for sums in point_sums]
-        grid_outputs = in_blocks(lambda places: ask(plane.lift(places)), plane.grid(OUTPUT_GRID))
-        grid_sums = probe(plane.lift(plane.grid(NEURON_GRID)))[1] if hidden else []
+        grid_outputs = in_blocks(
+            lambda at: probe(plane.lift(at), False)[0], plane.grid(OUTPUT_GRID)
+        )
+        grid_sums = probe(plane.lift(plane.grid(NEURON_GRID)), True)[1] if hidden else []
 
         def packed(layers: Sequence[Array], rows: int) -> Array:
             parts = [sums[:, :n] for sums, n in zip(layers, kept_widths(hidden), strict=True)]
@@ -253,7 +255,8 @@ class SampledSnapshot(Snapshot):
 
     def known_rows(self, data: Dataset, test: bool, most: int) -> tuple[Array, Array]:
         points = self.sites.points
-        return points.X[points.is_test == test][:most], points.y[points.is_test == test][:most]
+        rows = np.flatnonzero(points.is_test == test)[:most]
+        return points.with_gaps[rows], points.y[rows]
 
     def at_points(self, points: Points) -> tuple[Pass, Array]:
         sums = self._by_layer(self.point_sums)
@@ -299,10 +302,9 @@ class SampledSnapshot(Snapshot):
         return f"<Sampled values at {len(self.sites.points):,} points and on a grid>"
 
 
-def in_blocks(function: Callable[[Array], Array], rows: Array) -> Array:
+def in_blocks(function: Callable[[Array], Array], rows: Array, size: int = _BLOCK_ROWS) -> Array:
     """Ask about a few rows at a time, so that wide data and wide layers fit in memory."""
-    starts = range(0, len(rows), _BLOCK_ROWS)
-    return np.concatenate([function(rows[start : start + _BLOCK_ROWS]) for start in starts])
+    return np.concatenate([function(rows[at : at + size]) for at in range(0, len(rows), size)])
 
 
 def kept_widths(hidden: Sequence[int]) -> list[int]:

@@ -1,5 +1,6 @@
 """What a run holds, and what is wrong with it: the facts behind `mlpviz info`."""
 
+import math
 from typing import Any
 
 from mlpviz.base import words
@@ -14,7 +15,7 @@ _LISTED_NEURONS = 32
 
 def summary(run: Run) -> dict[str, Any]:
     """Plain values, ready for JSON."""
-    data, final = run.data, run.snapshots[-1]
+    data, final, reading = run.data, run.snapshots[-1], run.metrics.at(run.epochs[-1])
     return {
         "data": {
             "name": data.name,
@@ -38,7 +39,8 @@ def summary(run: Run) -> dict[str, Any]:
         "epochs": run.epochs,
         "stopped": run.stopped,
         "settings": run.settings,
-        "metrics": run.metrics.at(run.epochs[-1]),
+        "metrics": {name: None if math.isnan(value) else value for name, value in reading.items()},
+        "mismatch": run.mismatch,
         "estimate": run.estimate and run.estimate._asdict(),
         "verdict": run.verdict and run.verdict.kind,
         "never_predicted": [data.classes[i] for i in run.verdict.never_predicted]
@@ -52,19 +54,24 @@ def summary(run: Run) -> dict[str, Any]:
 def summary_text(run: Run) -> str:
     facts, first, last = summary(run), run.epochs[0], run.epochs[-1]
     settings = (f"{name} {_plain(value)}" for name, value in run.settings.items())
-    snapshots = f"{len(run):,}, from epoch {words.epoch_text(first)} to {words.epoch_text(last)}"
+    snapshots = f"{len(run):,}, from {run.clock_text(first)} to {words.epoch_text(last)}"
+    loss = words.short(run.metrics.at(last)["loss"])
     rows = {
         "Data": repr(run.data)[1:-1].removeprefix("Dataset").lstrip(": "),
         "Network": repr(run.networks[-1])[1:-1].removeprefix("Network "),
         "Settings": ", ".join(settings) or "none recorded",
         "Snapshots": snapshots + (f" ({run.stopped})" if run.stopped else ""),
-        "Result": f"loss {words.short(facts['metrics']['loss'])}, {run.score_and_estimate_text()}",
+        "Result": f"{run.loss_name} {loss}, {run.score_and_estimate_text()}",
     }
+    if run.metrics.logged:
+        rows["Logged"] = listing(run.metrics.logged)
+    if run.mismatch:
+        rows["Mismatch"] = run.mismatch
     if run.verdict:
         rows["Verdict"] = run.verdict.text(run.data.class_names)
         rows["Verdict"] += ", but only on the training rows" if run.memorises else ""
     if (epoch := facts["overfitting_from"]) is not None:
-        rows["Overfitting"] = f"from epoch {words.epoch_text(epoch)}, where test loss turns up"
+        rows["Overfitting"] = f"from {run.clock_text(epoch)}, where test loss turns up"
     elif run.data.test:
         rows["Overfitting"] = "none: test loss does not turn up"
     faulty: dict[str, list[str]] = {}

@@ -11,6 +11,8 @@ from mlpviz.run.run import Run
 from mlpviz.run.verdict import LEARNED, NEVER_PREDICTED, STUCK, classes_phrase
 from mlpviz.scene.decorations import Readout
 
+NO_REGION = "No region is drawn: no flat slice through the features is true to the model."
+
 
 def task_phrase(view: View) -> str:
     """What is learned, to follow the word "learn"."""
@@ -37,14 +39,20 @@ def default_title(view: View, panels: Sequence[BasePanel]) -> str:
     if not view.has_data and model:
         return f"A {'-'.join(map(str, model.sizes))} network"
     if not hidden:
-        who = "A network with no hidden layer" if model else "A model"
+        who = (
+            "A network with no hidden layer"
+            if model
+            else str(view.run.settings.get("model", "A model"))
+        )
+    elif not model:  # Its dense layers may be only a part of it.
+        who = "A network"
     elif len(hidden) > 3:
         who = f"{sum(hidden):,} neurons in {len(hidden)} layers"
     else:
         who = words.neurons(hidden)
     if len(view.run) == 1 and not view.run.epochs[0]:
         return f"{who} on {view.data.name}" if view.data.name else who
-    verdict, task, is_plural = view.run.verdict, task_phrase(view), sum(hidden) > 1
+    verdict, task, is_plural = view.run.verdict, task_phrase(view), bool(model) and sum(hidden) > 1
     if verdict and verdict.kind == NEVER_PREDICTED:
         missing = classes_phrase(verdict.never_predicted, view.class_names)
         return f"{who} never {'predict' if is_plural else 'predicts'} {missing}"
@@ -77,15 +85,15 @@ def score_notes(run: Run, is_alone: bool) -> list[str]:
     """What a reader must know to trust the scores in the header."""
     notes = []
     if (rows := run.metrics.sample_rows) and len(run) > 1:
-        notes.append(f"Before the last epoch, scores are of a fixed sample of {rows:,} rows.")
+        notes.append(f"Before the last {run.unit}, scores are of a fixed sample of {rows:,} rows.")
     if is_alone and run.estimate and run.overstates_score and not run.data.test:
         notes.append(f"To expect on new rows: {run.estimate.text(run.data)}.")
     return notes
 
 
-def score_fields(metrics: dict[str, float], brevity: int = 0) -> list[str]:
+def score_fields(run: Run, epoch: float, brevity: int = 0) -> list[str]:
     """Loss and accuracy as fields, shorter as `brevity` goes from 0 to 3. A test score stays."""
-    name = "r2" if "r2" in metrics else "accuracy"
+    metrics, name = run.metrics.at(epoch), "r2" if run.data.is_regression else "accuracy"
     values = [metrics[key] for key in (name, f"test_{name}") if key in metrics]
     shown = [words.percent(v) if name == "accuracy" else _r2_text(v) for v in values]
     noun = "accuracy" if name == "accuracy" else "R²"
@@ -94,19 +102,14 @@ def score_fields(metrics: dict[str, float], brevity: int = 0) -> list[str]:
     if brevity > 2:
         brief = f"R² {shown[-1]}" if name == "r2" else shown[-1]
         return [f"test {brief}" if values[1:] else brief]
-    return fields if brevity == 2 else [f"loss {words.short(metrics['loss'])}", *fields]
+    return fields if brevity == 2 else [f"{run.loss_name} {words.short(metrics['loss'])}", *fields]
 
 
 def readouts(run: Run) -> list[Readout]:
-    readings = [run.metrics.at(epoch) for epoch in run.epochs]
     if len(run) == 1 and not run.epochs[0]:
-        return [[[run.score_text()]], *([score_fields(readings[0], n)] for n in (2, 3))]
-    epochs = [f"epoch {words.epoch_text(epoch)}" for epoch in run.epochs]
+        return [[[run.score_text()]], *([score_fields(run, 0, n)] for n in (2, 3))]
     return [
-        [
-            [epoch, *score_fields(reading, brevity)]
-            for epoch, reading in zip(epochs, readings, strict=True)
-        ]
+        [[run.clock_text(epoch), *score_fields(run, epoch, brevity)] for epoch in run.epochs]
         for brevity in range(4)
     ]
 
@@ -118,7 +121,7 @@ def figure_notes(views: Sequence[View], panels: Sequence[BasePanel]) -> list[str
     if on_plane:
         notes += _plane_notes(views, any(panel.needs_network for panel in on_plane))
     elif not view.picture.panels and view.has_data:
-        notes.append("No region is drawn: no flat slice through the features is true to the model.")
+        notes.append(NO_REGION)
     if with_points := [panel for panel in panels if panel.shows_points]:
         in_layers = any(panel.shape == "box" for panel in with_points)
         rims = any(panel.rings_wrong for panel in with_points)
@@ -127,6 +130,8 @@ def figure_notes(views: Sequence[View], panels: Sequence[BasePanel]) -> list[str
         notes += dict.fromkeys(
             note for view in views for note in score_notes(view.run, len(views) == 1)
         )
+    if any(panel.shape == "tiles" for panel in panels) and not view.final.network:
+        notes.append("Only the neurons of dense layers are shown.")
     if removed := view.picture.without:
         notes.append(f"Without {'neurons' if len(removed) > 1 else 'neuron'} {listing(removed)}.")
     return notes
@@ -163,7 +168,8 @@ def point_notes(views: Sequence[View], on_plane: bool, in_layers: bool, rims: bo
 def _table_notes(view: View, on_plane: bool) -> list[str]:
     notes, count = [], view.data.filled_rows()
     if count:
-        notes.append(f"Gaps in {words.count(count, 'row')} are filled with typical values.")
+        rows, is_own = words.count(count, "row"), "framework" in view.run.settings
+        notes.append(f"Gaps in {rows} are filled {'in' if is_own else 'with typical values'}.")
     points = view.points
     if on_plane and (unplaced := round(points.weights[points.filled_in(view.plane.reader)].sum())):
         many = words.count(unplaced, "point has", "points have")
@@ -204,7 +210,7 @@ def _beyond_the_scale(view: View) -> int:
 def ending_phrase(run: Run) -> str:
     onset = run.settings.get("diverged_at")
     epoch = onset if isinstance(onset, int) else run.epochs[-1]
-    return f"{run.stopped or 'ended'} at epoch {words.epoch_text(epoch)}"
+    return f"{run.stopped or 'ended'} at {run.clock_text(epoch)}"
 
 
 def panel_phrase(panels: Sequence[BasePanel]) -> str:
@@ -223,8 +229,8 @@ def outcome_sentence(view: View) -> str:
     run = view.run
     if len(run) == 1:
         return f"It has {run.score_text()}. {verdict_sentence(view)}"
-    span = f"From epoch {words.epoch_text(run.epochs[0])} to {words.epoch_text(run.epochs[-1])}"
-    start = score_fields(run.metrics.at(run.epochs[0]), 2)[0]
+    span = f"From {run.clock_text(run.epochs[0])} to {words.epoch_text(run.epochs[-1])}"
+    start = score_fields(run, run.epochs[0], 2)[0]
     return (
         f"{span}, it goes from {start} to {run.score_and_estimate_text()}. {verdict_sentence(view)}"
     )

@@ -8,7 +8,6 @@ from itertools import groupby, product
 
 from matplotlib.lines import Line2D
 
-from mlpviz.base import words
 from mlpviz.panels import BasePanel, View
 from mlpviz.panels.base import combined
 from mlpviz.panels.parts.axes import has_ticks
@@ -48,8 +47,8 @@ class Cell:
     def scores(self, frame: int) -> list[str]:
         """Its accuracy in a frame, in full and in brief."""
         run = self.view.run
-        metrics = run.metrics.at(run.epochs[self.positions[frame]])
-        return [", ".join(score_fields(metrics, brevity)) for brevity in (2, 3)]
+        epoch = run.epochs[self.positions[frame]]
+        return [", ".join(score_fields(run, epoch, brevity)) for brevity in (2, 3)]
 
 
 class CellGrid(Composition):
@@ -72,7 +71,7 @@ class CellGrid(Composition):
         self.panels = self._checked_panels()
         first_end = min(view.run.epochs[-1] for view in views)
         self.captions = [
-            f"{'up to epoch' if epoch > first_end else 'epoch'} {words.epoch_text(epoch)}"
+            ("up to " if epoch > first_end else "") + views[0].run.clock_text(epoch)
             for epoch in epochs
         ]
         scores = self.result(-1) or "; ".join(dict.fromkeys(cell.group for cell in cells))
@@ -99,7 +98,7 @@ class CellGrid(Composition):
         one_key = len({(*view.class_names, *view.target_range) for view in self.views}) == 1
         legend = partial(Legend, self.views[0], slot.look, wrong=any(a.rings_wrong for a in panels))
         notes = figure_notes(self.views, panels)
-        if any(curve.prefix for curve in self.curves):
+        if any(curve.is_held_out for curve in self.curves):
             notes.append("Dashed curves are the test rows.")
         decorations = self.decorations(
             notes,
@@ -259,7 +258,12 @@ class Filmstrip(CellGrid):
 
     def __init__(self, rows: Sequence[tuple[str, View, Sequence[int]]], title: str) -> None:
         cells = [
-            Cell(f"Epoch {words.epoch_text(view.run.epochs[position])}", view, [position], heading)
+            Cell(
+                view.run.clock_text(view.run.epochs[position]).capitalize(),
+                view,
+                [position],
+                heading,
+            )
             for heading, view, positions in rows
             for position in positions
         ]

@@ -44,7 +44,7 @@ class _Runs(CellGrid):
             score = run.estimate.score
             held = f"held-out {f'{score:z.2f}' if run.data.is_regression else words.percent(score)}"
             return [f"{full}, {held}", f"{brief}, {held}", held]
-        own = f"epoch {words.epoch_text(epoch)}, " if epoch != self.epochs[frame] else ""
+        own = f"{run.clock_text(epoch)}, " if epoch != self.epochs[frame] else ""
         return [own + (brief if cell.group else full), own + brief, brief]
 
     def strip(self, epochs: Sequence[float]) -> Composition:
@@ -120,6 +120,11 @@ def _aligned(
     for _, name, run in listed:
         if not isinstance(run, Run):
             raise MlpvizError(f"{name!r} must be a Run; got {type(run).__name__}.")
+    if len(units := sorted({run.unit for _, _, run in listed})) > 1:
+        raise MlpvizError(
+            f"These runs count in different units ({listing(units)}), so they share no clock. "
+            "Record them with one unit."
+        )
     epochs = _timeline([run for _, _, run in listed])
     cells: list[Cell] = []
     for group, name, run in listed:

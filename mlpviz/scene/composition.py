@@ -144,5 +144,6 @@ def _users_text(picture: PictureSettings, views: Sequence[View]) -> list[str]:
     texts = [picture.caption or "", *(picture.neuron_names or ())]
     for view in views:
         texts += [*view.class_names, *view.data.feature_names, view.data.label_name]
+        texts += view.run.metrics.logged
         texts += [name for categories in view.data.categories for name in categories]
     return texts

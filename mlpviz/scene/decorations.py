@@ -192,7 +192,7 @@ class Legend:
         word = "class " if view.has_numbered_classes and len(view.class_names) <= 4 else ""
         pairs = zip(view.class_names, view.swatches, strict=True)
         entries = [
-            entry(word + name, dot_style(swatch, look, 0.72 * size)) for name, swatch in pairs
+            entry(word + name, dot_style(swatch, theme, 0.72 * size)) for name, swatch in pairs
         ]
         if view.data.is_regression and not view.is_curve:
             low, high = (f"{float(f'{end:.3g}'):,g}".replace("-", "−") for end in view.target_range)
@@ -201,7 +201,7 @@ class Legend:
         if view.data.test and view.picture.hollow:
             edge = theme.muted if view.data.is_regression and not view.is_curve else None
             plain = Swatch(theme.muted, theme.muted, theme.muted, "o", 1, edge)
-            entries.append(entry("test", dot_style(plain, look, 0.58 * size, hollow=True)))
+            entries.append(entry("test", dot_style(plain, theme, 0.58 * size, hollow=True)))
         if wrong and not view.data.is_regression:
             entries.append(
                 entry("wrong", ring_style(look, 0.45 * size) | {"markersize": 0.85 * size})

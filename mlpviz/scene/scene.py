@@ -21,6 +21,7 @@ from mlpviz.export.film import SaveResult
 from mlpviz.export.save import FILM_SUFFIXES, check_film, is_film, write_film
 from mlpviz.network.network import Network
 from mlpviz.panels import View
+from mlpviz.recording.trained import ModelOptions, TrainedModel
 from mlpviz.run.run import Run
 from mlpviz.scene.comparison import Comparison, Sheet
 from mlpviz.scene.composition import Composition, drawing_lock
@@ -46,13 +47,20 @@ _TYPICAL_ROWS = 200
 class Scene:
     """A figure of panels, to save as a film or a still. It plays in a notebook cell.
 
-    `subject` is a Run; a Network, with `data` or as a diagram alone; a Dataset alone; or runs by
-    name, to compare. The keywords are the picture settings, such as `panels`, `size` and `theme`.
+    `subject` is a Run; a Network, with `data` or as a diagram alone; any trained model, with
+    `data`; a Dataset alone; or runs by name, to compare. The keywords are the picture settings,
+    such as `panels`, `size` and `theme`, and for a trained model those that `plot` takes too.
     """
 
     @takes(PictureSettings)
-    def __init__(self, subject: Subject, data: Dataset | None = None, **settings: Any) -> None:
-        self._compose(subject, data, PictureSettings.of(settings))
+    def __init__(self, subject: Any, data: Dataset | None = None, **settings: Any) -> None:
+        if isinstance(subject, Run | Network | Dataset | Mapping) or not isinstance(data, Dataset):
+            self._compose(subject, data, PictureSettings.of(settings))
+            return
+        model = TrainedModel(subject, data, ModelOptions.taken_from(settings))
+        picture = PictureSettings.of(settings)
+        on_plane = PictureSettings(plane=picture.plane, limits=picture.limits)
+        self._compose(model.run(lambda run: View(run, on_plane).slice.plane), None, picture)
 
     @classmethod
     def of(cls, subject: Subject, picture: PictureSettings, data: Dataset | None = None) -> Scene:
@@ -184,7 +192,7 @@ def _composition_of(subject: Any, data: Dataset | None, picture: PictureSettings
 
 def _view_of(subject: object, data: Dataset | None, picture: PictureSettings) -> View:
     if data is not None and not (isinstance(subject, Network) and isinstance(data, Dataset)):
-        raise MlpvizError("data= takes a Dataset, and goes only with a Network: a run has its own.")
+        raise MlpvizError("data= takes a Dataset, and goes only with a model: a run has its own.")
     if isinstance(subject, Run):
         return View(subject, picture)
     if isinstance(subject, Network):
@@ -195,7 +203,7 @@ def _view_of(subject: object, data: Dataset | None, picture: PictureSettings) ->
         return View(Run(subject, [0], [_undecided(subject)]), picture, has_network=False)
     raise MlpvizError(
         f"A Scene shows a Run, a Network, a Dataset or runs by name; got {type(subject).__name__}. "
-        "To film your own model, record it with Recorder or record_fit."
+        "For a trained model, add data=Dataset(X, y). To film one, use Recorder or record_fit."
     )
 
 

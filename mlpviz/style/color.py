@@ -68,6 +68,11 @@ def level(share: Array) -> Array:
     return np.asarray(np.clip(share, 0, 1) * (LEVELS - 1) + 0.5, dtype=np.intp)
 
 
+def opaque(shares: Array) -> Array:
+    """Packed pixels from a last axis of red, green and blue, each from 0 to 1."""
+    return np.asarray(level(shares) @ (1, 1 << 8, 1 << 16) + (255 << 24), dtype=np.uint32)
+
+
 def unpacked(pixels: Array) -> Array:
     """Packed pixels as RGBA bytes."""
     return np.ascontiguousarray(pixels).view(np.uint8).reshape(*pixels.shape, 4)

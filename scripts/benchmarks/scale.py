@@ -35,7 +35,7 @@ def measure(folder: Path) -> Iterator[Row]:
         yield Row(f"{work}, trained and filmed", cost, "", "renders", "renders", True)
 
     _table(folder / "rows.csv", 2_000_001, 2, 2)
-    _table(folder / "columns.csv", 1000, 1001, 2)
+    _table(folder / "columns.csv", 1000, 3073, 2)
     _table(folder / "classes.csv", 1000, 2, 51)
     refusals = [
         process([*MLPVIZ, "render", *job.split(), "-o", "no.mp4"], folder, status=1)

@@ -51,11 +51,11 @@ def test_a_workbook_that_is_too_wide_is_refused_before_it_is_unpacked(workbook, 
             *([k] * features + [k % 2] for k in range(4)),
         ]
 
-    assert read_table(workbook(Data=rows(1_000))).X.shape == (4, 1_000)
-    assert len(read_table(workbook(Wide=rows(1_200), Data=PETS), sheet="Data")) == 3
+    assert read_table(workbook(Data=rows(3_072))).X.shape == (4, 3_072)
+    assert len(read_table(workbook(Wide=rows(3_400), Data=PETS), sheet="Data")) == 3
     monkeypatch.delattr("python_calamine.CalamineWorkbook")
-    with pytest.raises(MlpvizError, match="1,200 feature columns is past the limit of 1,000"):
-        read_table(workbook(Data=rows(1_200)))
+    with pytest.raises(MlpvizError, match="3,400 feature columns is past the limit of 3,072"):
+        read_table(workbook(Data=rows(3_400)))
 
 
 def test_a_workbook_cut_short(workbook):

@@ -107,7 +107,7 @@ def test_unscaled_is_the_same_function(terms):
         ([], [], [], "one entry for each layer"),
         (5, None, ["step"], "one entry for each layer"),
         ([[[1]]], [[0]], "a", "one entry for each layer"),
-        ([[[1, 2]]], [[0]], ["step"], r"need shape \(1, 1\).*got \(1, 2\)"),
+        ([[[1, 2]]], [[0]], ["step"], r"need shape \(2, 1\).*got \(1, 2\). Give W.T"),
         ([[[1], [1, 2]]], [[0]], ["step"], "weights of layer 1 must be a table"),
         ([[[np.nan]]], [[0]], ["step"], "finite numbers"),
         ([[[1]]], [["a"]], ["step"], "biases of layer 1 must be a list"),

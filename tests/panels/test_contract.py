@@ -7,7 +7,7 @@ from mlpviz.base.settings import DECLARED
 from mlpviz.panels import registry
 from tests.drawing import AWKWARD, assert_same_picture, awkward, axes_of, pixels_of
 
-PANELS = [kind.name.replace("-1-3", "-1-1") for kind in registry.PANELS]
+PANELS = [kind.name.replace("-1-3", "-1-1").replace("NAME", "loss") for kind in registry.PANELS]
 WITHOUT_NEURONS = {"no hidden layer", "sampled"}
 REFUSED = {
     "neurons": WITHOUT_NEURONS,

@@ -25,7 +25,7 @@ def tensor(X):
     return torch.tensor(X, dtype=torch.float32)
 
 
-class SaveResult(nn.Module):
+class Written(nn.Module):
     """A hand-written forward pass over a fixed stock of parts, declared out of order."""
 
     def __init__(self, forward, outputs=1):

@@ -18,7 +18,7 @@ from torch import nn
 import mlpviz as mv
 from mlpviz.run.snapshot import OUTPUT_GRID, SampledSnapshot
 from tests.recording import models
-from tests.recording.models import SaveResult, assert_close
+from tests.recording.models import Written, assert_close
 
 DATA = models.moons()
 
@@ -76,7 +76,7 @@ CASES = {
     ),
     "torch step model": (lambda: torch_case(models.Switched(), "shares"), True, [5]),
     "torch skip": (
-        lambda: torch_case(SaveResult(lambda m, x: m.out(m.first(x).tanh()) + m.skip(x))),
+        lambda: torch_case(Written(lambda m, x: m.out(m.first(x).tanh()) + m.skip(x))),
         False,
         [6],
     ),

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import keras
 import numpy as np
 import pytest
@@ -5,10 +9,13 @@ from keras import layers
 
 import mlpviz as mv
 from mlpviz.run.snapshot import SampledSnapshot
-from tests.recording import models
-from tests.recording.models import assert_close
+from tests.drawing import blobs, words_of
 
-DATA = models.blobs()
+DATA = mv.Dataset(*blobs(3, 90))
+
+
+def assert_close(found, wanted):
+    np.testing.assert_allclose(found, keras.ops.convert_to_numpy(wanted), rtol=0, atol=1e-5)
 
 
 def compiled(*parts):
@@ -111,7 +118,7 @@ def test_layers_are_read(middle, name):
 
 
 def test_a_subclass_is_read_in_the_order_that_it_runs():
-    class SaveResult(keras.Model):
+    class Written(keras.Model):
         def __init__(self):
             super().__init__()
             self.out, self.first, self.values = layers.Dense(3), layers.Dense(4), None
@@ -121,8 +128,8 @@ def test_a_subclass_is_read_in_the_order_that_it_runs():
             return self.out(self.values)
 
     keras.utils.set_random_seed(0)
-    model = SaveResult()
-    wanted, values = models.shares(model(DATA.X)).detach(), model.values
+    model = Written()
+    wanted, values = keras.ops.softmax(model(DATA.X)), model.values
     network = snapshot(model)
     assert network.activations == ("relu", "softmax")
     assert_close(network.predict_proba(DATA.X), wanted)
@@ -138,4 +145,58 @@ def test_a_skip_connection_is_sampled():
     sampled = snapshot(model)
     assert isinstance(sampled, SampledSnapshot)
     assert (sampled.hidden, sampled.activations) == ([4, 4], ("relu", "tanh"))
-    assert_close(sampled.predict_proba(DATA.X), models.shares(model(DATA.X)).detach())
+    assert_close(sampled.predict_proba(DATA.X), keras.ops.softmax(model(DATA.X)))
+
+
+def test_the_loss_that_is_shown_is_the_one_that_keras_minimises():
+    keras.utils.set_random_seed(0)
+    model, y = keras.Sequential([layers.Dense(4, "tanh"), layers.Dense(1)]), 9 * DATA.X[:, 0]
+    model.compile("adam", "mae", metrics=["mse"])
+    rec = mv.Recorder(mv.Dataset(DATA.X, y, task="regression"), every=1)
+    logs = model.fit(DATA.X, y, epochs=2, verbose=0, callbacks=[rec.keras_callback()]).history
+    assert list(rec.run.metrics["loss"][1:]) == logs["loss"]
+    assert list(rec.run.metrics["mse"][1:]) == logs["mse"]
+    assert f"loss {logs['loss'][-1]:.3f}" in words_of(mv.Scene(rec.run).figure())
+
+
+def test_rows_of_a_validation_split_are_test_rows():
+    model, rec = small(), mv.Recorder(DATA, every=1)
+    for _ in range(2):
+        fit(model, rec.keras_callback(), epochs=1, validation_split=0.25)
+    is_right = model.predict_on_batch(DATA.X).argmax(axis=1) == DATA.y
+    assert (len(rec.run.data), len(rec.run.data.test), rec.run.epochs) == (67, 23, [0, 1, 2])
+    reading = rec.run.metrics.at(2)
+    assert (reading["accuracy"], reading["test_accuracy"]) == (
+        is_right[:67].mean(),
+        is_right[67:].mean(),
+    )
+    assert reading["val_loss"] == pytest.approx(reading["test_loss"], rel=1e-4)
+
+
+@pytest.mark.parametrize(("unit", "per_step"), [("epoch", 1 / 9), ("step", 1)])
+def test_several_steps_in_one_execution_are_all_counted(unit, per_step):
+    model, steps = small(), []
+    model.compile("sgd", "sparse_categorical_crossentropy", steps_per_execution=4)
+
+    class Counting(keras.callbacks.Callback):
+        def on_train_batch_end(self, batch, logs=None):
+            steps.append(int(self.model.optimizer.iterations.numpy()))
+
+    rec = mv.Recorder(DATA, unit=unit)
+    callbacks = [Counting(), rec.keras_callback()]
+    model.fit(DATA.X, DATA.y, batch_size=10, epochs=2, verbose=0, callbacks=callbacks)
+    assert steps == [4, 8, 9, 13, 17, 18]
+    assert rec.run.epochs == pytest.approx(np.array([0, *steps]) * per_step)
+
+
+@pytest.mark.parametrize("backend", ["tensorflow", "jax"])
+def test_other_back_ends(backend):
+    """Keras fixes its back end on import, so each takes a process."""
+    command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", "not other_back_ends"]
+    environment = os.environ | {"TESTED_KERAS_BACKEND": backend}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout[-6000:]
+
+
+def test_the_back_end_is_the_one_asked_for():
+    assert keras.backend.backend() == os.environ.get("TESTED_KERAS_BACKEND", "torch")

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import lightning
 import numpy as np
 import pytest
@@ -69,3 +72,57 @@ def test_later_fits_count_on():
     trainer.fit_loop.max_epochs = 2
     trainer.fit(model, DataLoader(ROWS, batch_size=24))
     assert rec.run.epochs == [0, 1, 2, 3, 4]
+
+
+def test_the_loss_is_lightnings_own_mean_over_the_epoch():
+    model, rec = module(), mv.Recorder(DATA, every=2, unit="step")
+    losses, step = [], model.training_step
+
+    def logging_step(self, batch, batch_idx):
+        losses.append(step(batch, batch_idx))
+        model.log("number", float(batch_idx))
+        return losses[-1]
+
+    type(model).training_step = logging_step
+    fit(model, rec.lightning_callback(), max_epochs=2, accumulate_grad_batches=2)
+    assert rec.run.epochs == [0, 2, 4]
+    assert_close(rec.run.metrics["loss"][1:], torch.stack(losses).detach().reshape(2, 4).mean(1))
+    assert rec.run.metrics["number"][-1] == 3
+
+
+SCRIPT = """
+import sys, lightning, numpy as np, torch, mlpviz as mv
+
+class Module(lightning.LightningModule):
+    def __init__(self):
+        super().__init__()
+        self.net = torch.nn.Linear(2, 2)
+    def training_step(self, batch, number):
+        return torch.nn.functional.cross_entropy(self.net(batch[0]), batch[1])
+    def configure_optimizers(self):
+        return torch.optim.SGD(self.parameters(), lr=0.5)
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    X = torch.randn(16, 2)
+    loader = torch.utils.data.DataLoader(torch.utils.data.TensorDataset(X, (X[:, 0] > 0).long()), 4)
+    model, rec = Module(), mv.Recorder(loader, every=1)
+    for _ in range(int(sys.argv[2])):
+        lightning.Trainer(
+            accelerator="cpu", devices=2, strategy=sys.argv[1], max_epochs=2, logger=False,
+            enable_checkpointing=False, callbacks=[rec.lightning_callback()],
+        ).fit(model, loader)
+    assert np.array_equal(rec.run.networks[-1].weights[0], model.net.weight.detach().T)
+    print(rec.run.epochs, np.isfinite(rec.run.metrics["loss"]).sum())
+"""
+
+
+@pytest.mark.parametrize(
+    ("strategy", "fits", "said"),
+    [("ddp_fork", 2, "[0, 1, 2, 3, 4] 4"), ("ddp_spawn", 1, "[0, 1, 2] 2")],
+)
+def test_a_fit_in_other_processes_reaches_the_users_recorder(strategy, fits, said, tmp_path):
+    (tmp_path / "fit.py").write_text(SCRIPT)
+    command = [sys.executable, "fit.py", strategy, str(fits)]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=200)
+    assert done.stdout.strip().endswith(said), done.stderr[-3000:]

@@ -84,31 +84,53 @@ def test_a_model_that_knows_only_exact_codes_is_refused():
     )
 
 
-def test_a_model_that_may_fill_gaps_in_its_own_way_is_refused():
-    model = pipeline("sex").fit(FRAME[["sex", "age"]], FRAME.saved)
-    with pytest.raises(mv.MlpvizError, match="may fill them in another way"):
-        recorded(model, passengers()[["sex", "age"]], FRAME.saved)
-
-
 def test_a_traced_module_keeps_its_weights():
     layers = torch.nn.Linear(2, 3), torch.nn.Tanh(), torch.nn.Linear(3, 1)
     run = recorded(torch.fx.symbolic_trace(torch.nn.Sequential(*layers)), *blobs(2))
     assert_allclose(run.networks[-1].weights[0], layers[0].weight.detach().T)
 
 
-def test_a_linear_output_that_is_trained_towards_0_and_1_is_noticed():
-    X = np.linspace(0, 1, 50)[:, None]
-    recorder = mv.Recorder(mv.Dataset(X, X[:, 0] > 0.5))
-    for epoch in range(3):
-        recorder(epoch, lambda rows: 1.2 * rows[:, 0] - 0.1)
-    with pytest.warns(UserWarning, match="100% if its output is cut at a half"):
-        assert len(recorder.run) == 3
+def test_a_model_whose_answer_depends_on_the_batch_is_refused():
+    with pytest.raises(mv.MlpvizError, match="no statistics of the batch"):
+        recorded(lambda X: (X[:, 0] - X[:, 0].mean()) / X[:, 0].std(), *blobs(2))
 
 
-def test_standardised_targets_are_noticed():
-    X = np.linspace(0, 1, 50)[:, None]
-    recorder = mv.Recorder(mv.Dataset(X, 100 + 30 * X[:, 0], task="regression"))
-    for epoch in range(3):
-        recorder(epoch, lambda rows: (rows[:, 0] - X.mean()) / X.std())
-    with pytest.warns(UserWarning, match="1.000 on standardised targets"):
-        assert len(recorder.run) == 3
+def test_a_threshold_that_no_row_comes_near_is_drawn_where_predict_has_it():
+    X, y = np.array([[-3.0, 0], [-2.9, 1], [2.9, 0], [3, 1]]), [0, 0, 1, 1]
+    model = FixedThresholdClassifier(LogisticRegression(), threshold=0.8).fit(X, y)
+    snapshot = recorded(model, X, y).snapshots[-1]
+    grid = snapshot.fixed_plane.grid(snapshot.grid_outputs.shape[:2])
+    assert_array_equal(snapshot.grid_outputs.argmax(axis=2).ravel(), model.predict(grid))
+
+
+def test_a_function_that_wants_float32_gets_it():
+    layer, (X, y) = torch.nn.Linear(2, 2), blobs(2)
+    run = recorded(lambda rows: layer(torch.from_numpy(rows)), X, y)
+    wanted = layer(torch.tensor(X).float()).softmax(1).detach()
+    assert_allclose(run.networks[-1].predict_proba(X), wanted, atol=1e-6)
+
+
+class RoundingLinear(torch.nn.Linear):
+    """Its inputs keep 10 bits, as in TF32, where no tracer can see it."""
+
+    def forward(self, x):
+        x.data = (x.data.view(torch.int32) + 0x1000 & ~0x1FFF).view(torch.float32)
+        return super().forward(x)
+
+
+def test_products_that_are_rounded_to_10_bits_keep_their_weights():
+    torch.manual_seed(0)
+    layers = [torch.nn.Linear(2, 16), torch.nn.Tanh(), RoundingLinear(16, 2)]
+    layers[2].weight.data *= 10
+    model, (X, y) = torch.nn.Sequential(*layers), blobs(2)
+    network = recorded(model, X, y).require_weights("")[-1]
+    errors = np.abs(
+        network.predict_proba(X) - model(torch.tensor(X).float()).softmax(1).numpy(force=True)
+    )
+    assert 2e-5 < errors.max() < 2e-3
+
+
+def test_a_true_difference_as_small_as_that_rounding_is_not_taken_for_it():
+    model = torch.nn.Sequential(torch.nn.Linear(2, 16), torch.nn.Tanh(), torch.nn.Linear(16, 2))
+    model[1].register_forward_hook(lambda _, z, a: setattr(a, "data", a.data * 1.001))
+    assert recorded(model, *blobs(2)).snapshots[-1].network is None

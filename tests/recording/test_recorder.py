@@ -162,7 +162,7 @@ def test_a_live_view_is_made_once_and_ticked_after_each_call(monkeypatch):
         (lambda: mv.Recorder(DATA)(0, "model.pt"), "Cannot record str"),
         (lambda: mv.Recorder(DATA)(line(0), 0), r"rec\(epoch, model\)"),
         (lambda: mv.Recorder(DATA)(np.nan, line(0)), "finite number"),
-        (lambda: mv.Recorder(DATA)(0, lambda X: 0.5), "one result for each row"),
+        (lambda: mv.Recorder(DATA)(0, lambda X: np.ones((2, 3, 4))), "one result for each row"),
         (lambda: mv.Recorder(models.blobs())(0, line(0)), "2 classes, but the data has 3"),
     ],
 )

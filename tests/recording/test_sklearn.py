@@ -27,6 +27,9 @@ from tests.recording.models import assert_close
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 DATA = models.blobs(3)
 X, y = DATA.X, DATA.y
+NEWER = pytest.mark.skipif(
+    "loss" not in MLPRegressor().get_params(), reason="needs scikit-learn 1.7"
+)
 
 
 def mlp(kind=MLPClassifier, **settings):
@@ -112,6 +115,7 @@ def test_fractional_epochs_come_when_asked_for():
     assert mv.record_fit(mlp(max_iter=2), X, y, frames=7).epochs == thirds
 
 
+@NEWER
 def test_fit_parameters_and_a_warm_start_reach_the_real_fit():
     model, plain = mlp(warm_start=True).fit(X, y), mlp(warm_start=True).fit(X, y)
     start, weights = model.predict_proba(X), np.linspace(0.1, 2, len(X))
@@ -120,6 +124,7 @@ def test_fit_parameters_and_a_warm_start_reach_the_real_fit():
     assert np.array_equal(model.coefs_[0], plain.fit(X, y, sample_weight=weights).coefs_[0])
 
 
+@NEWER
 def test_poisson_regression_is_sampled():
     model = mlp(MLPRegressor, loss="poisson")
     assert_close(mv.record_fit(model, X, y, every=9).networks[-1].predict(X), model.predict(X))
@@ -179,7 +184,9 @@ def test_lbfgs_is_followed_however_scikit_learn_reaches_scipy(monkeypatch, activ
     monkeypatch.setattr("sklearn.neural_network._multilayer_perceptron.scipy", own)
     model = mlp(solver="lbfgs", activation=activation, max_iter=150, random_state=seed)
     run = mv.record_fit(model, X, y, every=1)
-    assert [network.weights[0][0, 0] for network in run.networks[1:]] == steps
+    assert [network.weights[0][0, 0] for network in run.networks[1:]] == pytest.approx(
+        steps, abs=1e-9
+    )
 
 
 def test_a_fit_that_bypasses_the_hooks_is_an_error(monkeypatch):

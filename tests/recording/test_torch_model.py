@@ -13,7 +13,7 @@ from torch.nn import functional as F
 import mlpviz as mv
 from mlpviz.run.snapshot import SampledSnapshot
 from tests.recording import models
-from tests.recording.models import SaveResult, assert_close, predictions, sequential, tensor
+from tests.recording.models import Written, assert_close, predictions, sequential, tensor
 
 MOONS, BLOBS = models.moons(), models.blobs()
 
@@ -56,7 +56,7 @@ def trained(model, data=MOONS, kind="logits"):
     ],
 )
 def test_an_activation_is_named_however_it_is_written(function, name):
-    model = SaveResult(lambda m, x: m.out(function(m.first(x))))
+    model = Written(lambda m, x: m.out(function(m.first(x))))
     network = snapshot(model)
     assert network.activations == (name, "sigmoid")
     assert_close(network.predict_proba(MOONS.X), predictions(model, MOONS.X))
@@ -78,7 +78,7 @@ CHAINS = {
 
 @pytest.mark.parametrize("name", CHAINS)
 def test_chains_keep_their_weights(name):
-    model = trained(SaveResult(CHAINS[name]))
+    model = trained(Written(CHAINS[name]))
     network = snapshot(model)
     assert isinstance(network, mv.Network)
     assert_close(network.predict_proba(3 * MOONS.X), predictions(model, 3 * MOONS.X))
@@ -108,7 +108,7 @@ OTHERS = {
 @pytest.mark.parametrize("name", OTHERS)
 def test_other_models_are_sampled(name):
     forward, activations = OTHERS[name]
-    model = trained(SaveResult(forward))
+    model = trained(Written(forward))
     sampled = snapshot(model)
     assert isinstance(sampled, SampledSnapshot)
     assert sampled.activations == activations
@@ -116,7 +116,7 @@ def test_other_models_are_sampled(name):
 
 
 def test_sampled_sums_are_what_the_activation_sees():
-    model = SaveResult(lambda m, x: m.out(F.relu(m.norm(m.first(x)), inplace=True)))
+    model = Written(lambda m, x: m.out(F.relu(m.norm(m.first(x)), inplace=True)))
     sampled = snapshot(model)
     wanted = model.norm(model.first(tensor(sampled.sites.points.X))).detach()
     assert_close(sampled.point_sums, wanted, within=2e-3)
@@ -139,7 +139,7 @@ def test_sampled_sums_are_what_the_activation_sees():
 @pytest.mark.parametrize("chain", [True, False])
 def test_the_kind_of_output_is_found(data, width, head, kind, chain):
     middle = F.relu if chain else F.elu
-    model = trained(SaveResult(lambda m, x: head(m.out(middle(m.first(x)))), width), data, kind)
+    model = trained(Written(lambda m, x: head(m.out(middle(m.first(x)))), width), data, kind)
     found = snapshot(model, data)
     assert isinstance(found, mv.Network) == chain
     assert_close(found.predict_proba(data.X), predictions(model, data.X, kind))
@@ -147,7 +147,7 @@ def test_the_kind_of_output_is_found(data, width, head, kind, chain):
 
 @pytest.mark.parametrize("forward", [CHAINS["dropout"], OTHERS["layer norm"][0]])
 def test_logits_between_0_and_1_are_logits_unless_told_otherwise(forward):
-    model = SaveResult(forward)
+    model = Written(forward)
     with torch.no_grad():
         model.out.weight *= 0.1
         model.out.bias[:] = 0.5
@@ -168,7 +168,7 @@ def test_a_tanh_output_runs_from_one_class_to_the_other():
 
 
 def test_the_output_is_picked_from_a_tuple():
-    model = SaveResult(lambda m, x: (m.first(x)[:, :2], m.out(m.first(x).relu())))
+    model = Written(lambda m, x: (m.first(x)[:, :2], m.out(m.first(x).relu())))
     wanted = model(tensor(MOONS.X))[1].sigmoid().detach()[:, 0]
     assert_close(snapshot(model).predict_proba(MOONS.X)[:, 1], wanted)
 
@@ -220,14 +220,14 @@ def test_step_units_break_their_ties_as_the_model_does(strict):
     data = mv.Dataset(X, X.sum(axis=1) > 0.75)
     step = (lambda z: (z > 0).float()) if strict else (lambda z: (z >= 0).float())
     for threshold in (0.3, 0.5, 0.7, 0.9):
-        model = SaveResult(lambda m, x: step(m.skip(x)))
+        model = Written(lambda m, x: step(m.skip(x)))
         model.skip.load_state_dict({"weight": tensor([[1, 1]]), "bias": tensor([-threshold])})
         assert_close(snapshot(model, data).outputs(X), predictions(model, X, "shares"), within=0)
 
 
 def test_a_gate_whose_threshold_is_met_exactly_keeps_its_weights():
     data = mv.datasets.load("xor")
-    model = SaveResult(lambda m, x: (m.skip(x) > 0).float())
+    model = Written(lambda m, x: (m.skip(x) > 0).float())
     model.skip.load_state_dict({"weight": tensor([[1, 1]]), "bias": tensor([-1])})
     network = snapshot(model, data)
     assert network.predict(data.X).tolist() == data.X.all(axis=1).tolist()
@@ -259,7 +259,7 @@ def test_an_activation_switched_mid_run_shows_from_then_on():
 
 
 def test_a_skip_branch_that_starts_at_zero_is_never_taken_for_a_chain():
-    model = SaveResult(lambda m, x: m.out(m.first(x).relu()) + m.gate * m.skip(x))
+    model = Written(lambda m, x: m.out(m.first(x).relu()) + m.gate * m.skip(x))
     assert isinstance(snapshot(model), SampledSnapshot)
 
 
@@ -303,7 +303,7 @@ CHANGES = {
 
 @pytest.mark.parametrize("name", CHANGES)
 def test_the_last_call_shows_the_model_as_it_stood(name):
-    model = SaveResult(lambda m, x: m.out(F.leaky_relu(m.batch(m.first(x)), m.config.slope)))
+    model = Written(lambda m, x: m.out(F.leaky_relu(m.batch(m.first(x)), m.config.slope)))
     model.config = SimpleNamespace(slope=0.1)
     rec = mv.Recorder(MOONS, every=10)
     rec(0, model)
@@ -328,7 +328,7 @@ def test_a_look_leaves_no_trace_on_the_model():
         m.out.weight.data.clamp_(-0.1, 0.1)
         return m.out(m.values + torch.randn(6, generator=m.generator) + torch.rand(1))
 
-    model = SaveResult(forward)
+    model = Written(forward)
     model.calls, model.history, model.cache, model.seen = 0, [], {}, torch.zeros(1)
     model.generator = torch.Generator().manual_seed(0)
     model.norm.eval()
@@ -402,7 +402,7 @@ def test_a_scaler_of_columns_leaves_the_weights_as_they_are():
         (nn.LazyLinear(1), {}, "lazy layers.*one batch first"),
         (nn.Linear(2, 1), {"scale": StandardScaler()}, "scaler failed.*Fit the scaler first"),
         (
-            SaveResult(lambda m, x: 50 * m.skip(x)),
+            Written(lambda m, x: 50 * m.skip(x) ** 3),
             {"output": "probabilities"},
             "far outside 0 to 1.*output='logits'",
         ),
@@ -415,7 +415,7 @@ def test_a_model_that_does_not_fit_gets_a_remedy(model, settings, message):
 
 def test_a_switch_that_lies_outside_the_model_is_followed_too():
     chosen = {"middle": torch.tanh, "head": lambda z: z}
-    model = SaveResult(lambda m, x: chosen["head"](m.out(chosen["middle"](m.first(x)))))
+    model = Written(lambda m, x: chosen["head"](m.out(chosen["middle"](m.first(x)))))
     rec, wanted = mv.Recorder(MOONS, every=1), []
     for epoch, change in enumerate([{}, {}, {"middle": F.relu}, {"head": torch.sigmoid}]):
         chosen.update(change)

@@ -12,7 +12,7 @@ def sampled(run):
     sites = SampleSites.of(run.data)
 
     def capture(network):
-        def probe(X):
+        def probe(X, with_hidden):
             return network.outputs(X), network.forward(X).sums[:-1]
 
         return SampledSnapshot.capture(probe, sites, network.activations[:-1])

@@ -106,7 +106,7 @@ def test_the_file_is_plain_arrays_with_no_pickle_and_no_date(tmp_path):
     run.save(tmp_path / "run.NPZ")
     with np.load(tmp_path / "run.NPZ", allow_pickle=False) as arrays:
         assert {array.dtype.kind for array in arrays.values()} == {"f", "i", "u"}
-        assert json.loads(arrays["header"].tobytes())["version"] == 2
+        assert json.loads(arrays["header"].tobytes())["version"] == 3
         assert_array_equal(arrays["weights_1"][2], run.networks[2].weights[0])
     with zipfile.ZipFile(tmp_path / "run.NPZ") as archive:
         assert {member.date_time for member in archive.infolist()} == {(1980, 1, 1, 0, 0, 0)}

@@ -13,10 +13,10 @@ _PRINT_DASHES = ((), (3, 1.5), (1, 1.2))
 
 
 class Curve(NamedTuple):
-    """One run's line in each chart: `prefix` is "" for its training metrics, or "test_"."""
+    """One run's line in each chart, for its training rows or its held-out ones."""
 
     run: Run
-    prefix: str
+    is_held_out: bool
     color: Color
     name: str = ""
     dashes: tuple[float, ...] = ()  # In line widths.
@@ -26,13 +26,21 @@ class Curve(NamedTuple):
         return {"color": self.color, "linewidth": width, "label": self.name, **dashes}
 
 
+def own_curves(view: View) -> list[Curve]:
+    """For a run alone."""
+    return [
+        Curve(view.run, False, view.theme.ink, "train"),
+        Curve(view.run, True, view.theme.muted, "test", TEST_DASHES),
+    ]
+
+
 def run_curves(runs: Sequence[Run], view: View) -> list[Curve]:
     """One curve for each run in colours unlike the classes', then their test curves if few."""
     if view.theme.name == "print":
         greys = [(0.3 * (index // 3),) * 3 for index in range(len(runs))]
-        return [Curve(run, "", greys[i], "", _PRINT_DASHES[i % 3]) for i, run in enumerate(runs)]
+        return [Curve(run, False, greys[i], "", _PRINT_DASHES[i % 3]) for i, run in enumerate(runs)]
     palette = view.theme.swatches(10)
     swatches = [palette[k] for k in sorted(_RUN_COLORS, key=lambda k: k < len(view.swatches))]
-    curves = [Curve(run, "", swatch.color) for run, swatch in zip(runs, swatches, strict=False)]
+    curves = [Curve(run, False, swatch.color) for run, swatch in zip(runs, swatches, strict=False)]
     tested = [curve for curve in curves if curve.run.data.test and len(runs) <= 4]
-    return curves + [curve._replace(prefix="test_", dashes=TEST_DASHES) for curve in tested]
+    return curves + [curve._replace(is_held_out=True, dashes=TEST_DASHES) for curve in tested]

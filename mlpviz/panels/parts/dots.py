@@ -17,7 +17,7 @@ from mlpviz.panels.view import View
 from mlpviz.style import color
 from mlpviz.style.look import Look
 from mlpviz.style.slot import LINES, POINTS, Slot
-from mlpviz.style.theme import Swatch
+from mlpviz.style.theme import Swatch, Theme
 
 _TARGET_SHADES = 32
 _MANY_RINGS = 40
@@ -44,7 +44,7 @@ class Dots:
         cover = spots * self.size**2 / area
         alpha = float(np.clip(0.065 / cover, 0.16, 0.62)) if faint and spots > 50 else None
 
-        shades, swatches = _groups(view)
+        shades, swatches = point_groups(view)
         is_hollow = points.is_test & (view.picture.hollow and not faint)
         self._groups = 2 * shades.astype(int) + is_hollow
         self._colors = [
@@ -53,8 +53,8 @@ class Dots:
             for hollow in (False, True)
         ]
         self._batches = []
-        for group, rows in _interleaved(self._groups, 4 if faint else rounds):
-            style = dot_style(swatches[group // 2], look, self.size, bool(group % 2), alpha)
+        for group, rows in interleaved(self._groups, 4 if faint else rounds):
+            style = dot_style(swatches[group // 2], look.theme, self.size, bool(group % 2), alpha)
             self._batches.append((ax.plot([], [], zorder=POINTS, label="points", **style)[0], rows))
         self._discs: PileDiscs | None = None
         self.move(places)
@@ -105,7 +105,7 @@ class Rings:
         self._outline.set_data(self._to_data.transform(outline).T)
 
 
-def _interleaved(groups: Array, rounds: int) -> Iterator[tuple[int, Array]]:
+def interleaved(groups: Array, rounds: int) -> Iterator[tuple[int, Array]]:
     """Batches of one group each, from the bottom up, such that no group lies on top of a crowd.
 
     The groups take turns, forwards and then backwards, with fewer points in each round.
@@ -123,9 +123,9 @@ def _interleaved(groups: Array, rounds: int) -> Iterator[tuple[int, Array]]:
 
 
 def dot_style(
-    swatch: Swatch, look: Look, size: float, hollow: bool = False, alpha: float | None = None
+    swatch: Swatch, theme: Theme, size: float, hollow: bool = False, alpha: float | None = None
 ) -> dict[str, Any]:
-    background = look.theme.background
+    background = theme.background
     style = {"linestyle": "none", "marker": swatch.marker, "markersize": size * swatch.marker_scale}
     if alpha:
         return style | {"color": swatch.color, "markeredgewidth": 0, "alpha": alpha}
@@ -156,7 +156,7 @@ def ring_style(look: Look, dot_size: float) -> dict[str, Any]:
     }
 
 
-def _groups(view: View) -> tuple[Array, list[Swatch]]:
+def point_groups(view: View) -> tuple[Array, list[Swatch]]:
     """Each point's class or, for a regression, the shade of its target."""
     if not view.data.is_regression:
         return view.points.y, view.swatches

@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from mlpviz.base import words
+from mlpviz.data.columns import as_images, image_sides
 from mlpviz.geometry.fields import grid_shape
 from mlpviz.geometry.planes import padded
 from mlpviz.panels.base import Update, combined
@@ -29,11 +30,13 @@ def shows_weights(view: View, layer: int = 0) -> bool:
 
 
 def cell_aspect(view: View) -> float:
-    rows, columns = view.data.image_shape or (1, 1)
+    rows, columns = image_sides(view.data.image_shape)
     return columns / rows if shows_weights(view) else view.aspect
 
 
 def reading_hint(view: View, which: str = "Each") -> str:
+    if shows_weights(view) and len(view.data.image_shape or ()) == 3:
+        return "Each tile shows the colours that excite a neuron; mid-grey has no effect."
     if shows_weights(view):
         return f"Ink on a neuron's {_signs(view)[0]} pixels excites it; ink elsewhere calms it."
     if view.is_curve:
@@ -119,14 +122,15 @@ def _signs(view: View) -> tuple[str, tuple[Color, Color, Color]]:
 
 
 def _mount_weights(ax: Axes, view: View, unit: int) -> Update:
-    shape, ramp = view.data.image_shape or (1, -1), color.ramp(*_signs(view)[1])
+    shape, ramp = view.data.image_shape or (), color.ramp(*_signs(view)[1])
     final = view.frame(-1).network.weights[0][:, unit]
     reach = float(np.quantile(np.abs(final), 0.99)) or 1.0
-    image = ax.imshow(np.zeros((*shape, 4), np.uint8), interpolation="nearest", aspect="auto")
+    blank = np.zeros((*image_sides(shape), 4), np.uint8)
+    image = ax.imshow(blank, interpolation="nearest", aspect="auto")
 
     def update(frame: Frame) -> None:
-        weights = frame.network.weights[0][:, unit]
-        repaint(image, ramp.take(color.level(0.5 + weights / reach / 2)))
+        shares = as_images(0.5 + frame.network.weights[0][:, unit] / reach / 2, shape)
+        repaint(image, color.opaque(shares) if len(shape) == 3 else ramp.take(color.level(shares)))
 
     return update
 

@@ -88,7 +88,7 @@ class PileDiscs:
         holes: list[tuple[float, float, float]] = []
         for index in np.flatnonzero(_LARGEST_HOLE * piles.radii > 0.5 * SMALLEST_TEXT).tolist():
             (x, y), radius = piles.centres[index], piles.radii[index]
-            text = _count_text(round(piles.counts[index]))
+            text = count_text(round(piles.counts[index]))
             reach = np.hypot(look.width(text, 1), 0.73) / 2  # From the middle, at size 1.
             size = np.clip(_USUAL_HOLE * radius // reach, SMALLEST_TEXT, look.text)
             hole = max(size * reach + 1, 0.45 * radius)
@@ -115,5 +115,5 @@ def _circles(centres: Array, radii: Array) -> Array:
     return arcs(centres, radii, np.zeros(len(radii)), np.ones(len(radii)))
 
 
-def _count_text(count: int) -> str:
+def count_text(count: int) -> str:
     return f"{count:,}" if count < 10_000 else f"{count / 1000:,.0f}k"

@@ -8,7 +8,7 @@ from matplotlib.path import Path
 
 from mlpviz.base.arrays import Array
 from mlpviz.geometry.contours import NO_LINE, Area, Grid
-from mlpviz.geometry.fields import Field, grid_shape
+from mlpviz.geometry.fields import Field, grid_shape, leads_in
 from mlpviz.network.network import top_two
 from mlpviz.panels.base import Update
 from mlpviz.panels.parts.axes import boundary_line
@@ -18,7 +18,7 @@ from mlpviz.style import color
 from mlpviz.style.color import Color
 from mlpviz.style.slot import FIELD, Slot
 
-_BANDS = 7
+_BANDS, _SOFT_STEPS = 7, 4
 
 
 def repaint(image: AxesImage, pixels: Array) -> None:
@@ -122,6 +122,20 @@ class OutputShading:
             for band, fill in enumerate(self._fills):
                 above = share - band / _BANDS if band else np.ones_like(share)
                 fill.show(field.area(above), tuple(shades[band, :3]))
+
+
+def draw_flat_region(ax: Axes, view: View, field: Field, shading: str) -> None:
+    """The answer as areas of flat colour, which stay sharp at any size. Soft shading has steps."""
+    if is_hard(view, shading) or view.data.is_regression:
+        OutputShading(ax, view, "hard").show(field)
+        return
+    leads = leads_in(field.outputs)
+    for swatch, region, lead in zip(view.swatches, field.regions(), leads, strict=True):
+        for step in range(_SOFT_STEPS):
+            area = field.area(lead - step / _SOFT_STEPS) if step else region
+            if len(area.codes):
+                share = (step + 1.5) / (_SOFT_STEPS + 0.5)
+                Fill(ax).show(area, color.mix(view.theme.background, swatch.tint, share))
 
 
 def mount_region(ax: Axes, slot: Slot, view: View, dots: Dots, style: str) -> Update:

@@ -11,16 +11,9 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.data.dataset import Dataset
-from mlpviz.recording.adapter import (
-    HiddenLayer,
-    InputFormSearch,
-    Observation,
-    Observer,
-    among_results,
-    as_floats,
-    row_shapes,
-)
+from mlpviz.recording.adapter import HiddenLayer, Observation, Observer
 from mlpviz.recording.chain import RAMP, Chain, identify_activation, identify_on_ramp
+from mlpviz.recording.rows import InputFormSearch, among_results, as_floats, row_shapes
 from mlpviz.recording.side_effects import contents_kept, find_containers, random_states_kept
 
 _REMEDY = "Give the Dataset the rows that you pass to fit."

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import Pipeline
 
@@ -15,16 +16,11 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.activations import activation
-from mlpviz.recording.adapter import (
-    HiddenLayer,
-    InputFormSearch,
-    Observation,
-    Observer,
-    as_fitted,
-    as_floats,
-    where_defined,
-)
-from mlpviz.recording.chain import Affine, Chain, DenseLayer, affine_of
+from mlpviz.recording.adapter import HiddenLayer, Observation, Observer
+from mlpviz.recording.affine import Affine, affine_of
+from mlpviz.recording.chain import Chain, DenseLayer
+from mlpviz.recording.rows import InputFormSearch, as_fitted, as_floats, where_defined
+from mlpviz.recording.scalers import TargetScaler
 from mlpviz.recording.side_effects import random_states_kept
 
 _REMEDY = "Give the Dataset the columns that you fit on. Every step must accept any number in them."
@@ -32,11 +28,21 @@ _REMEDY = "Give the Dataset the columns that you fit on. Every step must accept 
 
 def split(estimator: Any) -> tuple[list[Any], Any]:
     """The transformers, and the final estimator."""
+    if isinstance(estimator, TransformedTargetRegressor):
+        return split(getattr(estimator, "regressor_", estimator.regressor))
     if not isinstance(estimator, Pipeline):
         return [], estimator
     steps, last = split(estimator.steps[-1][1])
     # This leaves out "passthrough", and samplers, which act only during a fit.
     return [step for _, step in estimator.steps[:-1] if hasattr(step, "transform")] + steps, last
+
+
+def target_transformer(estimator: Any) -> Any:
+    """The fitted transformer of the targets, if there is one."""
+    if isinstance(estimator, Pipeline):
+        return target_transformer(estimator.steps[-1][1])
+    is_wrapped = isinstance(estimator, TransformedTargetRegressor)
+    return getattr(estimator, "transformer_", None) if is_wrapped else None
 
 
 def is_mlp(estimator: Any) -> bool:
@@ -52,6 +58,7 @@ class SklearnAdapter:
         self._estimator, self._data, self._settled = estimator, data, settled
         self._forms = InputFormSearch([None], _REMEDY)
         self._scaler: list[Affine | None] = []
+        self._targets: TargetScaler | None = None
         self._current: Any = None
 
     def copy_state(self) -> tuple[list[Any], Any]:
@@ -106,14 +113,19 @@ class SklearnAdapter:
             chain = None
             if "chain" in wanted and mlp.out_activation_ != "exp":
                 if not (self._settled and self._scaler):
-                    self._scaler = [affine_of(transform, X)]
+                    self._scaler = [affine_of(transform, X, self._data.coding if steps else None)]
                 layers[-1] = layers[-1]._replace(activation=activation(mlp.out_activation_).name)
                 if scaler := self._scaler[0]:
                     unmoved = not steps and not scaler.mixes
                     chain = Chain(None if unmoved else scaler, tuple(layers))
             return Observation(outputs, "softmax", chain, hidden)
 
-        return self._forms.feed(X, attempt)
+        seen = self._forms.feed(X, attempt)
+        if (transformer := target_transformer(self._estimator)) is None:
+            return seen
+        if self._targets is None or not self._settled:
+            self._targets = TargetScaler(transformer, self._data)
+        return self._targets.undone(seen)
 
 
 def _predict(mlp: Any, inputs: Array) -> Array:

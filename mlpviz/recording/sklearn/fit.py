@@ -12,15 +12,17 @@ from typing import Any
 
 import numpy as np
 import sklearn
-from sklearn.base import is_regressor
+from sklearn.base import clone
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.pipeline import Pipeline
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
-from mlpviz.data.dataset import Dataset
-from mlpviz.recording.adapter import as_fitted, as_floats
 from mlpviz.recording.checking import CHECKED_ROWS
+from mlpviz.recording.datasets import dataset_for
 from mlpviz.recording.probabilities import class_order
 from mlpviz.recording.recorder import Recorder
+from mlpviz.recording.rows import as_fitted, as_floats
 from mlpviz.recording.sklearn.adapter import SklearnAdapter, is_mlp, split
 from mlpviz.run.run import Run
 
@@ -42,9 +44,10 @@ def record_fit(
 ) -> Run:
     """Run `estimator.fit(X, y, **fit_params)` and return its snapshots.
 
-    The estimator is an MLPClassifier or MLPRegressor, alone or at the end of a Pipeline. It comes
-    out just as it would from a plain fit, and the last snapshot is that fitted model. `test` is
-    `(X, y)` for rows that are only measured. The other settings are those of Recorder.
+    The estimator is an MLPClassifier or MLPRegressor, alone, at the end of a Pipeline or in a
+    TransformedTargetRegressor. It comes out just as it would from a plain fit, and the last
+    snapshot is that fitted model. `test` is `(X, y)` for rows that are only measured. The other
+    settings are those of Recorder.
     """
     mlp = split(estimator)[1]
     if not is_mlp(estimator):
@@ -52,16 +55,15 @@ def record_fit(
             "record_fit takes an MLPClassifier or MLPRegressor, alone or at the end of a Pipeline; "
             f"got {type(mlp).__name__}. For any other model, call a Recorder from your own loop."
         )
-    data = Dataset(X, y, test=test, task="regression" if is_regressor(mlp) else "classification")
-    if data.filled_rows():
-        raise MlpvizError("record_fit takes rows without gaps. Fill or drop them first.")
+    data = dataset_for(estimator, X, y, test=test)
     recorder = Recorder(data, every, frames, plane=plane, live=live)
     model = SklearnAdapter(estimator, data, settled=True)
     inside = bool(every or frames) and recorder.schedule.looks_inside(mlp.max_iter)
-    hooks = SolverHooks(mlp, lambda epoch: recorder(epoch, model), inside)
     try:
-        with hooks.installed():
-            estimator.fit(X, y, **fit_params)
+        with _as_trained(estimator) as mlp:
+            hooks = SolverHooks(mlp, lambda epoch: recorder(epoch, model), inside)
+            with hooks.installed():
+                estimator.fit(X, y, **fit_params)
     except KeyboardInterrupt:
         if recorder.epoch is None:
             raise
@@ -74,10 +76,31 @@ def record_fit(
         _check_last_snapshot(run, estimator)
     run.settings["solver"] = mlp.solver
     if mlp.solver != "lbfgs" and mlp.early_stopping and mlp.validation_scores_:
-        run.settings["best_epoch"] = int(np.argmax(mlp.validation_scores_)) + 1
+        # With `warm_start`, the scores of earlier fits come first.
+        scores = mlp.validation_scores_[-max(int(hooks.epoch), 1) :]
+        if max(scores) >= mlp.best_validation_score_:
+            run.settings["best_epoch"] = int(np.argmax(scores)) + 1
     if hooks.interrupted:
         run.stopped = "interrupted"
     return run
+
+
+@contextmanager
+def _as_trained(estimator: Any) -> Iterator[Any]:
+    """Yield the MLP that `fit` will train. A TransformedTargetRegressor trains a clone."""
+    last = estimator
+    while isinstance(last, Pipeline):
+        last = last.steps[-1][1]
+    if not isinstance(last, TransformedTargetRegressor):
+        yield last
+        return
+    given = split(last.regressor)[1]
+    twin = clone(given)
+    given.__sklearn_clone__ = lambda: twin
+    try:
+        yield twin
+    finally:
+        del given.__sklearn_clone__
 
 
 def _check_last_snapshot(run: Run, estimator: Any) -> None:

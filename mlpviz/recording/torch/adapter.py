@@ -13,14 +13,9 @@ from torch import Tensor, nn
 
 from mlpviz.base.arrays import Array
 from mlpviz.data.dataset import Dataset
-from mlpviz.recording.adapter import (
-    InputFormSearch,
-    Observation,
-    Observer,
-    among_results,
-    row_shapes,
-)
+from mlpviz.recording.adapter import Observation, Observer
 from mlpviz.recording.chain import Chain, DenseLayer
+from mlpviz.recording.rows import InputFormSearch, among_results, row_shapes
 from mlpviz.recording.side_effects import random_states_kept
 from mlpviz.recording.torch.operations import tensor_numbers
 from mlpviz.recording.torch.state import Copier, State, as_it_was, set_for_prediction

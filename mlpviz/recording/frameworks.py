@@ -1,0 +1,41 @@
+"""Choose the adapter for a model. A framework is imported only if the user has imported it."""
+
+import sys
+from typing import Any
+
+from mlpviz.base.arrays import Array
+from mlpviz.data.dataset import Dataset
+from mlpviz.network.network import Network
+from mlpviz.recording.adapter import Adapter
+from mlpviz.recording.params.adapter import ParamsAdapter
+from mlpviz.recording.params.jax_models import JaxAdapter, splitter_for
+from mlpviz.recording.params.wiring import WiringSearch
+from mlpviz.recording.plain_adapters import FunctionAdapter, NetworkAdapter
+
+
+def adapt(model: Any, params: Any, data: Dataset, places: Array, search: WiringSearch) -> Adapter:
+    if isinstance(model, Network):
+        return NetworkAdapter(model)
+    # On the torch back end a Keras model is a PyTorch module too, so Keras comes first.
+    if "keras" in sys.modules and isinstance(model, sys.modules["keras"].Layer):
+        from mlpviz.recording.keras.adapter import KerasAdapter
+
+        return KerasAdapter(model, data)
+    if "torch" in sys.modules and isinstance(model, sys.modules["torch"].nn.Module):
+        from mlpviz.recording.torch.adapter import TorchAdapter
+
+        return TorchAdapter(model, data)
+    if "sklearn.neural_network" in sys.modules:
+        from mlpviz.recording.sklearn.adapter import SklearnAdapter, is_mlp
+
+        if isinstance(model, SklearnAdapter):  # record_fit makes its own.
+            return model
+        if is_mlp(model):
+            return SklearnAdapter(model, data)
+    if params is None and (split := splitter_for(model)):
+        return JaxAdapter(lambda: ParamsAdapter(*split(model), data, places, search))
+    if params is None and callable(getattr(model, "parameters", None)):  # As in micrograd.
+        params = model
+    if params is not None:
+        return ParamsAdapter(model, params, data, places, search)
+    return FunctionAdapter(model, data, places)

@@ -1,0 +1,62 @@
+"""Put a recorded run, and the model that is still at hand, to the checks for a mismatch."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError
+from mlpviz.network.network import Network, decide
+from mlpviz.recording.adapter import Adapter
+from mlpviz.recording.extractor import SnapshotExtractor
+from mlpviz.recording.mismatch import Doubts, disagreement, mismatch
+from mlpviz.recording.plain_adapters import FunctionAdapter
+from mlpviz.run.run import Run
+
+# Their `predict` is the very thing that is recorded, or has had its say already.
+_SELF_JUDGED = ("Keras", "scikit-learn", "mlpviz")
+
+
+def judged(run: Run, extractor: SnapshotExtractor, model: Adapter, source: Any, call: str) -> str:
+    """Why the run should not be drawn, or "". `source` is the user's object behind the adapter."""
+    data = run.data
+    knows_order = extractor.labels_of(model) is not None or (
+        len(run) == 1 and data.classes == list(range(len(data.classes)))
+    )
+    doubts = Doubts(
+        extractor.scale is None,
+        extractor.target_scale is None,
+        extractor.assumed_one_logit,
+        not knows_order,
+        model.framework != "scikit-learn",
+    )
+
+    def ask(X: Array) -> Array:
+        with extractor.asking(model, weights=False) as probe:
+            assert not isinstance(probe, Network)
+            return probe(X, False)[0]
+
+    if doubts.scale and not data.is_regression and model.framework not in _SELF_JUDGED:
+        with suppress(MlpvizError):  # Its `predict` may take other arguments.
+            if found := _against_predict(extractor, source, ask, doubts, call):
+                return found
+    return mismatch(run, doubts, ask, call)
+
+
+def _against_predict(
+    extractor: SnapshotExtractor,
+    source: Any,
+    ask: Callable[[Array], Array],
+    doubts: Doubts,
+    call: str,
+) -> str:
+    if not callable(getattr(source, "predict", None)):
+        return ""
+    X = extractor.sites.points.X[:: len(extractor.sites.points) // 200 + 1]
+    with FunctionAdapter(source.predict, extractor.data, X).eval_mode() as observe:
+        assert observe is not None
+        own = observe(X, "").outputs
+    is_labels = own.ndim == 2 and own.shape[1] > 1 and np.isin(own, (0, 1)).all()
+    return disagreement(ask(X), decide(own), doubts, call) if is_labels else ""

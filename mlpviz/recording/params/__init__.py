@@ -1,0 +1,1 @@
+"""Recording a function and the arrays that it uses: NumPy, JAX, Flax, Equinox and micrograd."""

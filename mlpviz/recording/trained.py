@@ -1,0 +1,137 @@
+"""One look at a model that is trained already, as a run of a single snapshot."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError
+from mlpviz.data.dataset import Dataset
+from mlpviz.data.points import Points
+from mlpviz.geometry.fields import Field, evaluate_function
+from mlpviz.geometry.planes import Plane
+from mlpviz.network.backprop import Pass
+from mlpviz.network.network import Network
+from mlpviz.recording.extractor import SnapshotExtractor
+from mlpviz.recording.frameworks import adapt
+from mlpviz.recording.judging import judged
+from mlpviz.recording.params.wiring import WiringSearch
+from mlpviz.run.diagnosis import NeuronIndex
+from mlpviz.run.metrics import Metrics
+from mlpviz.run.run import Run
+from mlpviz.run.snapshot import (
+    CURVE_PLACES,
+    Probe,
+    SampledSnapshot,
+    SampleSites,
+    Snapshot,
+    WeightSnapshot,
+)
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    """How a model is fed and read. Without `check`, it is drawn even if it seems to be misread."""
+
+    params: Any = None
+    output: str | None = None
+    scale: Any = None
+    target_scale: Any = None
+    classes: Sequence[Any] | None = None
+    check: bool = True
+
+    @classmethod
+    def taken_from(cls, settings: dict[str, Any]) -> "ModelOptions":
+        """Remove these options from the keywords."""
+        return cls(**{name: settings.pop(name) for name in settings.keys() & cls.__match_args__})
+
+
+class TrainedModel:
+    """A user's model and its data."""
+
+    def __init__(self, model: Any, data: Dataset, options: ModelOptions) -> None:
+        reading = options.output, options.scale, options.target_scale, options.classes
+        self._source, self._data, self._check = model, data, options.check
+        self._extractor = SnapshotExtractor(data, None, *reading)
+        self._adapter = adapt(model, options.params, data, self._extractor.places, WiringSearch())
+
+    @contextmanager
+    def at_hand(self) -> Iterator[Run]:
+        """A run without metrics. Within the block, its snapshot can answer anywhere."""
+        data, extractor = self._data, self._extractor
+        with extractor.asking(self._adapter, weights=True) as found:
+            if isinstance(found, Network):
+                data = data.as_read_by(found.input_map.coding)
+                snapshot: Snapshot = WeightSnapshot(found)
+            else:
+                snapshot = LiveSnapshot(found, data, extractor.sites.points, extractor.rows_of)
+            settings = {"framework": self._adapter.framework}
+            if settings["framework"] == "scikit-learn" and not snapshot.network:
+                settings["model"] = type(
+                    getattr(self._source, "steps", [(0, self._source)])[-1][1]
+                ).__name__
+            run = Run(data, [0], [snapshot], Metrics([0], {"loss": np.zeros(1)}), settings)
+            if self._check and (
+                problem := judged(run, extractor, self._adapter, self._source, "{} in this call")
+            ):
+                raise MlpvizError(f"{problem} If the model is right as it is, add check=False.")
+            yield run
+
+    def run(self, choose_plane: Callable[[Run], Plane]) -> Run:
+        """Plain numbers, which outlast the model: its weights, or samples on the chosen plane."""
+        with self.at_hand() as live:
+            if network := live.snapshots[0].network:
+                return Run(live.data, [0], [network], None, live.settings)
+            self._extractor.sites = SampleSites(choose_plane(live), self._extractor.sites.points)
+        timed = self._extractor.extract(0, self._adapter, None, weights=False)
+        assert timed is not None and timed.reading is not None
+        metrics = Metrics.from_readings({0: timed.reading})
+        return Run(self._data, [0], [timed.snapshot], metrics, live.settings)
+
+
+class LiveSnapshot(Snapshot):
+    """A stand-in for a snapshot, which asks the model itself. It shows no neurons."""
+
+    def __init__(
+        self, probe: Probe, data: Dataset, points: Points, rows_of: Callable[[Points], Array]
+    ) -> None:
+        self._probe, self._points, self._rows = probe, points, rows_of(points)
+        self.hidden, self.activations, self.stored_values = [], (), 0
+        self.features, self.class_count = data.X.shape[1], len(data.classes)
+        self._at_points = self.outputs(self._rows)
+
+    def outputs(self, X: Any) -> Array:
+        return self._probe(X, False)[0]
+
+    def points(self, data: Dataset) -> Points:
+        return self._points
+
+    def known_rows(self, data: Dataset, test: bool, most: int) -> tuple[Array, Array]:
+        rows = np.flatnonzero(self._points.is_test == test)
+        rows = rows[:: len(rows) // most + 1]
+        return self._rows[rows], self._points.y[rows]
+
+    def at_points(self, points: Points) -> tuple[Pass, Array]:
+        return Pass([], []), self._at_points
+
+    def outputs_at(self, plane: Plane, places: Array) -> Array:
+        return self.outputs(plane.lift(places))
+
+    def field(self, plane: Plane, shape: tuple[int, int], neurons: bool, exact: bool) -> Field:
+        return evaluate_function(self.outputs, plane, shape)
+
+    def curve(self, plane: Plane, neuron: NeuronIndex | None) -> tuple[Array, Array]:
+        x = np.linspace(*plane.limits[:2], CURVE_PLACES)
+        return x, self.outputs_at(plane, np.column_stack([x, x]))[:, 0]
+
+    def probe_outputs(self, probes: Array) -> Array:
+        return self.outputs(probes)
+
+    def influence(self, X: Array) -> list[Array]:
+        return []
+
+    def sampled(self, sites: SampleSites) -> SampledSnapshot:
+        return SampledSnapshot.capture(self._probe, sites, (), self._rows)

@@ -1,0 +1,98 @@
+"""Flax, Equinox and plain JAX. Their own predictions are the oracle."""
+
+import equinox as eqx
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+import pytest
+from flax import linen, nnx
+from flax.training.train_state import TrainState
+
+import mlpviz as mv
+from tests.recording import models
+from tests.recording.models import assert_close
+
+DATA = models.moons()
+X, KEY = jnp.asarray(DATA.X), jax.random.key(0)
+
+
+class Normalised(nnx.Module):
+    def __init__(self, norm):
+        rngs = nnx.Rngs(0)
+        self.out, self.norm = nnx.Linear(6, 2, rngs=rngs), norm(6, rngs=rngs)
+        self.first, self.drop = nnx.Linear(2, 6, rngs=rngs), nnx.Dropout(0.3, rngs=rngs)
+
+    def __call__(self, x):
+        return self.out(self.drop(nnx.relu(self.norm(self.first(x)))))
+
+
+@nnx.jit
+def step(model, optimizer):
+    def loss(model):
+        return optax.softmax_cross_entropy_with_integer_labels(model(X), DATA.y).mean()
+
+    optimizer.update(model, nnx.grad(loss)(model))
+
+
+@pytest.mark.parametrize(("norm", "has_weights"), [(nnx.BatchNorm, True), (nnx.LayerNorm, False)])
+def test_nnx_is_recorded_as_it_predicts_and_trains_as_it_would(norm, has_weights):
+    def trained(rec):
+        model = Normalised(norm)
+        optimizer = nnx.Optimizer(model, optax.adam(0.05), wrt=nnx.Param)
+        for epoch in range(6):
+            if epoch == 4:
+                fourth = nnx.clone(model)
+            if rec and epoch < 5:
+                rec(epoch, model)
+            step(model, optimizer)
+        fourth.eval()
+        return np.asarray(model(X)), jax.nn.softmax(fourth(X))
+
+    rec = mv.Recorder(DATA, every=3)
+    (in_training, fourth), (unrecorded, _) = trained(rec), trained(None)
+    assert np.array_equal(in_training, unrecorded)
+    assert rec.run.epochs == [0, 3, 4]
+    assert (rec.run.snapshots[-1].network is not None) == has_weights
+    assert_close(rec.run.networks[-1].predict_proba(DATA.X), fourth)
+
+
+def test_a_function_around_a_module_in_training_is_refused():
+    model = Normalised(nnx.BatchNorm)
+    with pytest.raises(mv.MlpvizError, match="Set it for prediction"):
+        mv.Recorder(DATA)(0, lambda rows: model(rows))
+
+
+class Compact(linen.Module):
+    @linen.compact
+    def __call__(self, x):
+        return linen.Dense(2)(linen.tanh(linen.Dense(4)(linen.tanh(linen.Dense(4)(x)))))
+
+
+def cases():
+    module = Compact()
+    variables = jax.tree.map(lambda a: a + 0.1, module.init(KEY, X))
+    state = TrainState.create(apply_fn=module.apply, params=variables["params"], tx=optax.sgd(1))
+    outputs, mlp = module.apply(variables, X), eqx.nn.MLP(2, 2, 4, 2, jnp.tanh, key=KEY)
+    yield module, variables, outputs
+    yield module.bind(variables), None, outputs
+    yield state, None, outputs
+    yield jax.jit(lambda params, x: module.apply(params, x)), variables, outputs
+    yield mlp, None, jax.vmap(mlp)(X)
+    dropping = eqx.nn.Sequential([mlp, eqx.nn.Dropout(0.5)])
+    yield dropping, None, jax.vmap(mlp)(X)
+
+
+@pytest.mark.filterwarnings("error:No chain")
+def test_each_way_to_hold_a_model_gives_its_neurons():
+    for model, params, outputs in cases():
+        rec = mv.Recorder(DATA)
+        rec(0, model, params=params)
+        (network,) = rec.run.require_weights("")
+        assert (network.sizes, network.activations[0]) == ([2, 4, 4, 2], "tanh")
+        assert_close(network.predict_proba(DATA.X), jax.nn.softmax(outputs))
+
+
+def test_a_linen_module_asks_for_its_params():
+    with pytest.raises(mv.MlpvizError, match="Add params=variables"):
+        mv.Recorder(DATA)(0, Compact())

@@ -1,6 +1,6 @@
 """Measure mlpviz against baselines in the same run, and print a Markdown table.
 
-    python scripts/benchmark.py [drawing] [plotting] [training] [processes] [scale]
+    python scripts/benchmark.py [drawing] [embedding] [plotting] [training] [processes] [scale]
 
 It needs the test extras, a quiet machine, and about a quarter of an hour for everything.
 """
@@ -11,10 +11,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import drawing, plotting, processes, scale, training
+from benchmarks import drawing, embedding, plotting, processes, scale, training
 
 GROUPS = {
     "drawing": drawing.measure,
+    "embedding": embedding.measure,
     "plotting": plotting.measure,
     "training": training.measure,
     "processes": processes.measure,

@@ -189,6 +189,13 @@ class PictureSettings(Settings):
         "Pixels (1080x1080 for one run), or square, blog, slide, phone.",
         words=" ".join(p.NAMED_SIZES),
     )
+    pixel_ratio: float = setting(
+        p.number(1, 4),
+        "Picture",
+        "N",
+        "The same layout at N times the pixels, for dense screens.",
+        1,
+    )
     theme: str = one_of("Picture", "light|dark|print", "The look.", "light")
     title: str | None = setting(p.wording, "Picture", "TEXT", 'The heading; "" for none.')
     caption: str | None = setting(
@@ -253,6 +260,7 @@ class OutputSettings(Settings):
     max_bytes: int | None = setting(
         p.byte_count, "Output", "2MB", "Shrink a film until it fits, and say how."
     )
+    fragment: bool = switch("Output", "Write .html as a fragment, to paste into a page.")
     engine: str = one_of("Output", "imageio|celluloid", "What carries the frames.", "imageio")
     quiet: bool = switch("Output", "Print nothing but errors and warnings.")
 

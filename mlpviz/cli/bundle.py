@@ -4,63 +4,43 @@ import hashlib
 import os
 import re
 from dataclasses import replace
-from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
-from urllib.parse import quote
 
 from mlpviz.base.errors import MlpvizError, listing
 from mlpviz.base.files import is_same_file, move_into_place, prepare, real, write_text
-from mlpviz.base.parsers import SMALLEST_SIDE
 from mlpviz.base.progress import log
 from mlpviz.base.settings import OutputSettings
 from mlpviz.cli.job import Job
 from mlpviz.cli.recipe import recipe_text
+from mlpviz.cli.snippets import SNIPPET_NAMES, Widths, snippets
 from mlpviz.export.film import reporting
 
 if TYPE_CHECKING:
     from mlpviz.scene.scene import Scene
 
 _SMALL_WIDTH = 640
-_SMALL_BYTES = 2_000_000
+_SMALL_BYTES, _PHONE_BYTES = 2_000_000, 1_100_000
 _STRIP_MOMENTS = (0, 0.25, 0.6, 1)
 _RECIPE, _PLAYER = "recipe.toml", "player.html"
 _CHECKSUMS = re.compile(rb"(?:<!--|#) mlpviz checksums: ([\w .=-]*)(?:-->)?\n\Z")
-_SNIPPETS = {
-    "snippet.md": """\
-<picture>
-  <source media="(prefers-color-scheme: dark)" srcset="{folder}/small-dark.gif">
-  <img src="{folder}/small.gif" width="{width}" style="max-width: 100%" alt="{alt}">
-</picture>
-""",
-    "snippet.html": """\
-<video controls autoplay loop muted playsinline poster="{folder}/poster.png"
-       width="{width}" style="max-width: 100%; height: auto" aria-label="{alt}">
-  <source media="(prefers-color-scheme: dark)" src="{folder}/film-dark.mp4" type="video/mp4">
-  <source src="{folder}/film.mp4" type="video/mp4">
-  <picture>
-    <source media="(prefers-color-scheme: dark)" srcset="{folder}/poster-dark.png">
-    <img src="{folder}/poster.png" width="{width}" alt="{alt}">
-  </picture>
-</video>
-""",
-}
 
 
 def bundle_pictures(job: Job) -> dict[str, OutputSettings]:
     """Each picture's name and output settings. One `at_epoch` sets the poster, more the strip."""
     moments = job.output.at_epoch or ()
-    moving = replace(job.output, at_epoch=None, transparent=False)
+    moving = replace(job.output, at_epoch=None, transparent=False, fragment=False)
     still = OutputSettings(transparent=job.output.transparent)
-    light = {
+    wide = {
         "film.mp4": moving,
         "small.gif": replace(moving, max_bytes=moving.max_bytes or _SMALL_BYTES),
         "poster.png": replace(still, at_epoch=moments if len(moments) == 1 else None),
-        "filmstrip.png": replace(still, at_epoch=moments if len(moments) > 1 else None),
     }
-    if job.picture.morph:
-        del light["filmstrip.png"]
+    light = wide | {name.replace(".", "-phone."): settings for name, settings in wide.items()}
+    light["small-phone.gif"] = replace(moving, max_bytes=moving.max_bytes or _PHONE_BYTES)
+    if not job.picture.morph:
+        light["filmstrip.png"] = replace(still, at_epoch=moments if len(moments) > 1 else None)
     dark = {name.replace(".", "-dark."): settings for name, settings in light.items()}
     return {**light, **dark, _PLAYER: moving}
 
@@ -87,10 +67,8 @@ def check_bundle(job: Job, folder: Path) -> None:
 
 def write_bundle(job: Job, scene: "Scene", folder: Path) -> None:
     """The files move into place once all are drawn, so that an old bundle is never half new."""
-    shrink = min(_SMALL_WIDTH / scene.size[0], 1)
-    small = [max(round(side * shrink), SMALLEST_SIDE) for side in scene.size]
     name = folder.name if folder.name not in ("", "..") else real(folder).name
-    texts = {"alt.txt": scene.alt + "\n", **_snippets(name, small[0], scene.alt)}
+    texts = {"alt.txt": scene.alt + "\n"}
     if not _is_own_recipe(job, folder):
         own = replace(job, outputs=[], bundle=str(folder))
         texts[_RECIPE] = recipe_text(own, folder, public=True)
@@ -99,18 +77,27 @@ def write_bundle(job: Job, scene: "Scene", folder: Path) -> None:
 
     prepare(folder / "alt.txt")
     with reporting(folder), TemporaryDirectory(prefix=".mlpviz-", dir=folder) as drafts:
-        _draw(job, scene, small, Path(drafts))
+        widths = _draw(job, scene, Path(drafts))
+        texts |= snippets(name, scene.alt, widths, job.picture.theme == "dark")
         for name, text in texts.items():
             write_text(Path(drafts, name), text)
         _record_checksums(Path(drafts))
         check_bundle(job, folder)  # Files may have been edited during the drawing.
-        for name in _names(job, folder):
+        recorded, names = _recorded_checksums(folder), _names(job, folder)
+        unused = [
+            path for path in folder.iterdir() if path.name in recorded.keys() - {*names, _RECIPE}
+        ]
+        stale = [path for path in unused if _checksum(path) == recorded[path.name]]
+        for name in names:
             move_into_place(Path(drafts, name), folder / name)
+        for path in stale:
+            if not any(is_same_file(path, kept) for kept in (*job.input_files, *job.outputs)):
+                path.unlink()
 
 
 def _names(job: Job, folder: Path) -> list[str]:
     recipe = [] if _is_own_recipe(job, folder) else [_RECIPE]
-    return [*bundle_pictures(job), "alt.txt", *_SNIPPETS, *recipe]
+    return [*bundle_pictures(job), "alt.txt", *SNIPPET_NAMES, *recipe]
 
 
 def _checksum(path: Path) -> str:
@@ -136,28 +123,42 @@ def _recorded_checksums(folder: Path) -> dict[str, str]:
     return dict(re.findall(r"(\S+)=(\S+)", listed.decode()))
 
 
-def _draw(job: Job, scene: "Scene", small: list[int], folder: Path) -> None:
+def _draw(job: Job, scene: "Scene", folder: Path) -> dict[str, Widths]:
+    """Write the pictures, and give the widths at which each may be shown."""
+    from mlpviz.scene.drawing import COLUMN_WIDTH, PHONE_WIDTH
+    from mlpviz.scene.scene import SceneOutput, write_all
+
     light = job.picture.theme.replace("dark", "light")
-    themed = {"": scene.restyled(theme=light), "dark": scene.restyled(theme="dark")}
     spread = [scene.epochs[round(share * (len(scene) - 1))] for share in _STRIP_MOMENTS]
+    # A figure with small print is laid out anew for a blog's column.
+    is_legible = scene.film.least_width() <= COLUMN_WIDTH
+    outputs = []
     for name, settings in bundle_pictures(job).items():
-        kind, _, ending = Path(name).stem.partition("-")
-        view = scene if kind == "player" else themed[ending]
-        if kind == "small":
-            view = view.restyled(size=small)
+        kind, *marks = Path(name).stem.split("-")
+        view = (
+            scene
+            if kind == "player"
+            else scene.restyled(theme="dark" if "dark" in marks else light)
+        )
+        if "phone" in marks:
+            view = view.for_width(PHONE_WIDTH, 2)
+        elif kind == "small":
+            view = view.for_width(_SMALL_WIDTH)
         elif kind == "filmstrip":
             view = view.restyled(size=None)
             settings = replace(settings, at_epoch=settings.at_epoch or tuple(spread))
-        view.write(folder / name, settings)
+        elif kind != "player" and not is_legible and not job.picture.size:
+            view = view.for_width(COLUMN_WIDTH, 2)
+        outputs.append(SceneOutput(view, folder / name, settings, keeps_size=True))
+    widths = {}
+    for (view, *_), written in zip(outputs, write_all(outputs), strict=True):
+        film = (
+            view.film if written.size[0] >= view.film.size[0] else view.film.at_size(written.size)
+        )
+        if not {"dark", "filmstrip"} & {*written.path.stem.split("-")}:
+            widths[written.path.name] = Widths(film.least_width(), *film.size)
+    return widths
 
 
 def _is_own_recipe(job: Job, folder: Path) -> bool:
     return job.recipe is not None and is_same_file(folder / _RECIPE, job.recipe)
-
-
-def _snippets(folder: str, width: int, alt: str) -> dict[str, str]:
-    """By file name, for a post that lies beside the folder."""
-    # A blank line would end Markdown's HTML block, and site generators act on braces.
-    safe = escape(" ".join(alt.split())).replace("{", "&#123;")
-    fields = {"folder": quote(folder), "width": width, "alt": safe}
-    return {name: template.format(**fields) for name, template in _SNIPPETS.items()}

@@ -91,13 +91,16 @@ def check_targets(job: Job) -> None:
     if job.bundle:
         checks += [(str(Path(job.bundle, n)), given) for n, given in bundle_pictures(job).items()]
     for path, output in checks:
+        from mlpviz.scene.composition import pixel_size
         from mlpviz.scene.morph import has_no_epochs
         from mlpviz.scene.scene import check_output
         from mlpviz.scene.single import SQUARE
 
         if job.picture.morph and output.at_epoch:
             raise has_no_epochs()
-        check_output(path, job.picture.size or SQUARE, None, output)
+        check_output(
+            path, pixel_size(job.picture.size or SQUARE, job.picture.pixel_ratio), None, output
+        )
     for path in (*record_paths(job), *bundle_files(job)):
         prepare(path)
     for path in record_paths(job):
@@ -127,19 +130,21 @@ def write_records(job: Job, run: Run, echo: Echo, interrupted: bool) -> None:
 
 
 def write_pictures(job: Job, subject: Any, echo: Echo, interrupted: bool = False) -> None:
-    from mlpviz.scene.scene import Scene
+    from mlpviz.scene.scene import Scene, SceneOutput, write_all
 
     scene = Scene.of(subject, job.picture)
     check_frames(job, len(scene))
-    for path in picture_paths(job):
-        settings = settings_for(path, job)
-        written = scene.write(_free_name(path) if interrupted else path, settings)
+    wanted = [
+        SceneOutput(scene, _free_name(path) if interrupted else path, settings_for(path, job))
+        for path in picture_paths(job)
+    ]
+    for (_, _, settings, _), written in zip(wanted, write_all(wanted), strict=True):
         result = scene.result(settings.at_epoch[-1] if settings.at_epoch else None)
         echo(closing_line(written) + (f"; {result}" if result else ""))
     if job.bundle:
         folder = _free_name(job.bundle) if interrupted else job.bundle
         write_bundle(job, scene, expanded(folder))
-        echo(f"Wrote the bundle {folder}: paste snippet.md or snippet.html into a post beside it")
+        echo(f"Wrote the bundle {folder}: paste one of its snippets into a post beside it")
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from mlpviz.base.progress import log
 from mlpviz.base.settings import OutputSettings, PictureSettings, SweepSettings, TrainingSettings
 from mlpviz.cli.job import Job
 from mlpviz.cli.outputs import draws, film_paths, record_paths
-from mlpviz.cli.sources import is_weights_file
+from mlpviz.cli.sources import has_suffix, is_weights_file
 
 _FOR_PICTURES = [n for n in PictureSettings.names() + OutputSettings.names() if n != "quiet"]
 _FOR_FILMS = ("duration", "fps", "hold", "engine")
@@ -23,6 +23,8 @@ def warn_about_drawing(job: Job) -> None:
 
     if not film_paths(job) and not job.bundle:
         _warn(job, _FOR_FILMS, "no film is written")
+    if not any(has_suffix(path, ".html") for path in job.outputs):
+        _warn(job, ["fragment"], "no .html is written")
     if job.picture.morph and not record_paths(job):
         _warn(job, ("every", "frames"), "a morph shows only the trained network")
     usual = ["diagram"] if is_weights_file(job.sources[0]) else ["decision", "neurons"]

@@ -23,6 +23,7 @@ from mlpviz.data.columns import column_names, is_missing, to_numpy
 
 Categories = tuple[str, ...]  # Empty for a feature of numbers.
 _BOOLEAN = ("False", "True")
+_MOST_CODES = 12
 
 
 class CodedRows(NamedTuple):
@@ -59,6 +60,8 @@ class CodedRows(NamedTuple):
 def coded_frame(frame: Any, are_text: Sequence[bool] = ()) -> CodedRows:
     """A frame's columns of text or of True and False become categories, as do those marked so."""
     raw, names = to_numpy(frame), column_names(frame) or []
+    if any(map(declared_order, frame.dtypes)):
+        raw = to_numpy(frame.astype(object))  # Or whole numbers would turn into floats.
     if raw.dtype.kind not in "OUb" and not any(are_text):
         return CodedRows(raw, [()] * raw.shape[1])
     X, categories = np.empty(raw.shape), []
@@ -85,7 +88,7 @@ def _coded_column(
     if {type(cell) for cell in cells if cell is not None} == {bool}:
         return np.array(cells, dtype=np.float64), _BOOLEAN
     with suppress(TypeError, ValueError, OverflowError):
-        if not is_text:
+        if not (is_text or declared or _are_codes(cells)):
             return np.array(cells, dtype=np.float64), ()
     uses = Counter(str(cell) for cell in cells if cell is not None)
     commonest: dict[str, str] = {}
@@ -96,6 +99,25 @@ def _coded_column(
     found = in_order(commonest.values(), declared)
     codes = {text: found.index(category) for text, category in named.items()}
     return np.array([np.nan if cell is None else codes[str(cell)] for cell in cells]), found
+
+
+def _are_codes(cells: list[Any]) -> bool:
+    """Numbers that were made text on purpose: a few, each used often."""
+    known = [cell for cell in cells if cell is not None]
+    is_text = bool(known) and all(isinstance(cell, str) for cell in known)
+    return is_text and len(set(known)) <= min(_MOST_CODES, len(known) / 4)
+
+
+def cells_of(frame: Any, categories: Sequence[Categories]) -> dict[str, dict[str, Any] | None]:
+    """By column, each category as the frame holds it; None for text that was read as numbers."""
+    found: dict[str, dict[str, Any] | None] = {}
+    for label, own in zip(frame.columns, categories, strict=True):
+        column = frame[label]
+        if own and hasattr(column, "unique"):
+            found[str(label)] = {str(cell): cell for cell in list(column.unique())}
+        elif any(isinstance(cell, str) for cell in to_numpy(column[:20]).tolist()):
+            found[str(label)] = None
+    return found
 
 
 def check_category_count(name: str, count: int) -> None:
@@ -141,14 +163,16 @@ def _code_or_position(value: object, categories: Categories) -> int | None:
     return code_of(value, categories)
 
 
-def spelled(values: Array, categories: Categories) -> Array:
-    """A feature's numbers as a table would hold them."""
+def spelled(values: Array, categories: Categories, held: Mapping[str, Any]) -> Array:
+    """A feature's numbers as a table would hold them. `held` has the cell for each category."""
     if not categories:
         return values
+    usual = (False, True) if categories == _BOOLEAN else categories
+    cells = [held.get(name, cell) for name, cell in zip(categories, usual, strict=True)]
     codes = np.clip(np.nan_to_num(values).round(), 0, len(categories) - 1).astype(int)
-    cells = codes.astype(bool) if categories == _BOOLEAN else np.array(categories)[codes]
-    gaps = np.isnan(values)
-    return np.where(gaps, np.nan, cells.astype(object)) if gaps.any() else cells
+    if (gaps := np.isnan(values)).any():
+        return np.where(gaps, np.nan, np.array(cells, dtype=object)[codes])
+    return np.asarray(np.array(cells)[codes])
 
 
 def typical(values: Array, categories: Categories) -> float:

@@ -15,7 +15,7 @@ from mlpviz.base.progress import log
 from mlpviz.base.settings import DataSettings
 from mlpviz.data import labels as labelling
 from mlpviz.data import outliers
-from mlpviz.data.coding import CodedRows, Coding, coded_frame, typical
+from mlpviz.data.coding import CodedRows, Coding, cells_of, coded_frame, typical
 from mlpviz.data.columns import (
     ImageShape,
     check_not_transposed,
@@ -67,11 +67,14 @@ class Dataset:
         if task is not None and task not in TASKS:
             raise unknown("task", task, TASKS)
         if y is None and not is_loader(X):
-            raise MlpvizError("Give the labels too, as Dataset(X, y), or give a DataLoader.")
+            raise MlpvizError(
+                "Give the labels too, as Dataset(X, y), or give a PyTorch DataLoader."
+            )
         X, y = loader_rows(X) if y is None else (X, y)
         check_not_transposed(X, y)
         names = column_names(X) if feature_names is None else [str(n) for n in feature_names]
         (self.X, self.categories), found_shape = _coded(X, names)
+        self.cells = cells_of(X, self.categories) if hasattr(X, "columns") else {}
         self.filled = _gaps_in(self.X)
         self.coding: Coding | None = None  # Only data with categories or gaps has one.
         self.feature_names = names or [f"x{i + 1}" for i in range(self.X.shape[1])]

@@ -6,7 +6,8 @@ lossless patches are smaller and sharper than WebP's lossy frames.
 
 import io
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ import numpy as np
 from PIL import GifImagePlugin, Image
 
 from mlpviz.base.arrays import Array
-from mlpviz.export.film import EncodePlan, SaveResult, expect, feed
+from mlpviz.export.film import EncodePlan, SaveResult, Writer, expect
 from mlpviz.export.palette import CLEAR, Palette, packed
 
 _LOOP_FOR_EVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\0\0\0"
@@ -48,15 +49,13 @@ class DeltaEncoder:
         self._source = np.zeros(plan.size[0] * plan.size[1], "<u4")  # Unlike any opaque pixel.
         self._shown = np.full(len(self._source), CLEAR, np.uint8)
 
-    def show(self, frame: Array, whole: bool = False) -> Patch:
-        """The patch that leads to this frame. A whole one needs nothing under it."""
+    def show(self, frame: Array) -> Patch:
+        """The patch that leads to this frame."""
         pixels = packed(frame)
         moved = np.flatnonzero(pixels != self._source)
         before, self._source = self._shown.copy(), pixels
         self._shown[moved] = self._palette.indices(pixels[moved])
         shown = self._shown.reshape(self._shape)
-        if whole:
-            return Patch(0, 0, self._picture(shown.copy()))
         changed = shown != before.reshape(self._shape)
         rows, columns = _span(changed.any(axis=1)), _span(changed.any(axis=0))
         # CLEAR has every bit set, and so has False - 1.
@@ -76,14 +75,14 @@ def _span(changed: Array) -> slice:
     return slice(int(places[0]) // 2 * 2, int(places[-1]) + 1) if len(places) else slice(0, 1)
 
 
-def write_gif(plan: EncodePlan, frames: Iterable[Array], draft: Path) -> SaveResult:
+@contextmanager
+def open_gif(plan: EncodePlan, draft: Path) -> Iterator[Writer]:
     deltas = DeltaEncoder(plan)
     delays = [_split(delay) for delay in plan.timing.delays(len(plan), 100)]
     with draft.open("wb") as file:
 
-        def add(timed: tuple[Array, list[int]]) -> None:
-            frame, parts = timed
-            for delay in parts:
+        def add(index: int, frame: Array) -> None:
+            for delay in delays[index]:
                 left, top, picture = deltas.show(frame)
                 blocks = GifImagePlugin.getdata(
                     picture,
@@ -95,16 +94,18 @@ def write_gif(plan: EncodePlan, frames: Iterable[Array], draft: Path) -> SaveRes
                 file.writelines(blocks)
                 blocks.clear()  # Pillow keeps the list on a class, until the next full collection.
 
+        def finish() -> SaveResult:
+            file.write(b";")
+            file.close()
+            with Image.open(draft) as gif:
+                expect("frame count", getattr(gif, "n_frames", 1), sum(map(len, delays)))
+            seconds = sum(map(sum, delays)) / 100
+            return SaveResult(draft, draft.stat().st_size, plan.size, len(plan), seconds)
+
         # 0xF7: a palette of 256 colours follows, for all frames.
         file.write(b"GIF89a" + struct.pack("<HHBBB", *plan.size, 0xF7, 0, 0))
         file.write(deltas.color_table + _LOOP_FOR_EVER)
-        feed(add, zip(frames, delays, strict=True))
-        file.write(b";")
-    with Image.open(draft) as gif:
-        expect("frame count", getattr(gif, "n_frames", 1), sum(map(len, delays)))
-    return SaveResult(
-        draft, draft.stat().st_size, plan.size, len(plan), sum(map(sum, delays)) / 100
-    )
+        yield Writer(add, finish)
 
 
 def _split(delay: int) -> list[int]:
@@ -121,29 +122,33 @@ def still_webp(picture: Image.Image, level: int) -> bytes:
     return file.getvalue()
 
 
-def write_webp(plan: EncodePlan, frames: Iterable[Array], draft: Path) -> SaveResult:
+@contextmanager
+def open_webp(plan: EncodePlan, draft: Path) -> Iterator[Writer]:
     deltas = DeltaEncoder(plan)
     delays = plan.timing.delays(len(plan), 1000)
     with draft.open("wb") as file:
 
-        def add(timed: tuple[Array, int]) -> None:
-            frame, delay = timed
+        def add(index: int, frame: Array) -> None:
+            delay = delays[index]
             left, top, picture = deltas.show(frame)
             place = _numbers(left // 2, top // 2, picture.width - 1, picture.height - 1, delay)
             pixels = still_webp(picture, plan.level)[_FILE_HEADER_BYTES:]
             file.write(_chunk(b"ANMF", place + _BLEND_AND_KEEP + pixels))
 
+        def finish() -> SaveResult:
+            byte_count = file.tell()
+            file.seek(0)
+            file.write(b"RIFF" + struct.pack("<I", byte_count - 8) + b"WEBP")
+            file.close()
+            # Pillow would load the whole file to count its frames.
+            expect("length", draft.stat().st_size, byte_count)
+            return SaveResult(draft, byte_count, plan.size, len(plan), sum(delays) / 1000)
+
         width, height = plan.size
         file.seek(_FILE_HEADER_BYTES)
         file.write(_chunk(b"VP8X", _ANIMATED_WITH_ALPHA + _numbers(width - 1, height - 1)))
         file.write(_chunk(b"ANIM", _WHITE_LOOPING_FOR_EVER))
-        feed(add, zip(frames, delays, strict=True))
-        byte_count = file.tell()
-        file.seek(0)
-        file.write(b"RIFF" + struct.pack("<I", byte_count - 8) + b"WEBP")
-    # Pillow would load the whole file to count its frames.
-    expect("length", draft.stat().st_size, byte_count)
-    return SaveResult(draft, byte_count, plan.size, len(plan), sum(delays) / 1000)
+        yield Writer(add, finish)
 
 
 def _chunk(name: bytes, content: bytes) -> bytes:

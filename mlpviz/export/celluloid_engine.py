@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -38,7 +39,9 @@ def through_camera(film: Film) -> Film:
                 picture.set_data([[0]])  # Its pixels would otherwise wait for the collector.
             yield from collector.frames
 
-    return replace(film, draw=draw)
+    at_size = cache(lambda size: through_camera(film.at_size(size)))
+    narrower = cache(lambda: list(map(through_camera, film.narrower())))
+    return replace(film, draw=draw, at_size=at_size, narrower=narrower)
 
 
 class _FrameCollector(AbstractMovieWriter):

@@ -1,47 +1,45 @@
-"""What every writer shares: the film, its plan, the encoding thread and the result."""
+"""What every writer shares: the film, its plan and the result."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import pairwise
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import NamedTuple, Self
 
 import numpy as np
-from PIL import Image
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
-from mlpviz.base.machine import run_as_batch
 from mlpviz.base.settings import OutputSettings
 
 USUAL_SECONDS = 6
 # Browsers slow a GIF's or WebP's delays under 20 ms down to 100 ms. No film is faster than this
 # by default, so that every format shows every snapshot.
 FASTEST_PICTURE_RATE = 50
-Item = TypeVar("Item")
-
-_MOST_WAITING = 4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Film:
     """A sequence of frames with captions.
 
     `draw(positions)` yields those frames, in any order and as often as asked. A frame is a new,
     opaque, C-ordered (height, width, 4) uint8 array that the caller may keep. `colors` are the
-    theme's flat colours, which a limited palette must keep exact.
+    theme's flat colours, which a limited palette must keep exact: first the background and the ink.
     """
 
     size: tuple[int, int]
     captions: Sequence[str]  # One for each frame: its epoch and metrics as text.
     draw: Callable[[Sequence[int]], Iterator[Array]]
+    at_size: Callable[[tuple[int, int]], "Film"]  # The same, laid out for fewer pixels.
     title: str = ""
     alt: str = ""
-    colors: Sequence[tuple[int, int, int]] = ()
+    colors: Sequence[tuple[int, int, int]] = ((255, 255, 255), (0, 0, 0))
+    pixel_ratio: float = 1
+    # The narrowest that it may be shown, in CSS pixels, and layouts for ever narrower screens.
+    least_width: Callable[[], int] = lambda: 0
+    narrower: Callable[[], Sequence["Film"]] = tuple
 
     def __len__(self) -> int:
         return len(self.captions)
@@ -101,15 +99,10 @@ class EncodePlan:
         backwards = np.linspace(len(self) - 1, 0, max(min(most, len(self)), 1)).round()
         return replace(self, positions=[self.positions[int(index)] for index in backwards[::-1]])
 
-    def frames(self) -> Iterator[Array]:
-        for frame in self.film.draw(self.positions):
-            yield frame if self.size == self.film.size else _resized(frame, self.size)
-
-
-def _resized(frame: Array, size: tuple[int, int]) -> Array:
-    picture = Image.frombuffer("RGBX", frame.shape[1::-1], frame, "raw", "RGBX", 0, 1)
-    # Hamming is as sharp as Lanczos when shrinking, without the halos that cost palette entries.
-    return np.asarray(picture.resize(size, Image.Resampling.HAMMING))
+    @property
+    def drawn(self) -> Film:
+        """The film as it is laid out for this plan."""
+        return self.film if self.size == self.film.size else self.film.at_size(self.size)
 
 
 @dataclass(frozen=True)
@@ -145,19 +138,12 @@ def reporting(name: object) -> Iterator[None]:
         ) from None
 
 
-def feed(consume: Callable[[Item], object], items: Iterable[Item]) -> None:
-    """Make the items on this thread and consume them, in order, on another.
+class Writer(NamedTuple):
+    """An open file. `add` takes each frame of a plan with its index, and may run on any thread."""
 
-    A failure on either side stops both.
-    """
-    waiting: deque[Future[object]] = deque()
-    worker = ThreadPoolExecutor(1, "mlpviz-writer", run_as_batch)
-    try:
-        for item in items:
-            waiting.append(worker.submit(consume, item))
-            if len(waiting) >= _MOST_WAITING:
-                waiting.popleft().result()
-        for job in waiting:
-            job.result()
-    finally:
-        worker.shutdown(cancel_futures=True)
+    add: Callable[[int, Array], object]
+    finish: Callable[[], SaveResult]
+
+
+# Opens a draft for a plan. Whatever it holds is let go at the end of the block, finished or not.
+Opener = Callable[[EncodePlan, Path], AbstractContextManager[Writer]]

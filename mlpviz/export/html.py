@@ -1,87 +1,163 @@
-"""The player's markup, written a frame at a time: alone for a notebook, or as a whole page."""
+"""The player: a video for each layout, in a fragment of HTML or in a whole page."""
 
+import io
 import json
+import re
 from base64 import b64encode
-from collections.abc import Iterable
+from fractions import Fraction
 from html import escape
 from importlib.resources import files
 from pathlib import Path
 from string import Template
+from typing import Any
 
-from mlpviz.base.arrays import Array
-from mlpviz.export.animated import DeltaEncoder, still_webp
-from mlpviz.export.film import EncodePlan, SaveResult, feed
+from PIL import Image
 
-# For each quality level. A jump replays the patches since the last whole frame.
-_WHOLE_EVERY = (10, 20, 30)
-_WIDTHS_IN_TEXT = (540, 720)  # CSS pixels: from legible to leaving room for the notebook.
+from mlpviz.base.errors import MlpvizError, option
+from mlpviz.export.encoding import PLAYER, Encoding
+from mlpviz.export.film import EncodePlan, Film, SaveResult, Timing
+
+_MOST_BYTES = 100_000_000  # A browser holds the whole page in memory.
+_FASTEST_VIDEO = 100
+_CONTROLS_WIDTH = 320
+_OPENING = re.compile(
+    rb'(<!doctype(?:(?!<body).)*<body class="mlpviz-page">\s*)?<div class="mlpviz-pl', re.S
+)
+_ENDING = re.compile(rb"</script>\s*</div>\s*(</body>\s*</html>\s*(<!--.*-->\s*)?)?\Z")
+_VIDEO_PER_PAGE_BYTE = 0.75  # Base64.
 
 
-def write_page(plan: EncodePlan, frames: Iterable[Array], draft: Path) -> SaveResult:
-    page = _asset("page.html").replace("$player", _asset("player.html"))
-    return _write(plan, frames, draft, page, plan.film.size[0])
+class Player:
+    """A player that is being made. It is complete once its `encodings`, in `folder`, are done."""
+
+    def __init__(
+        self, plan: EncodePlan, folder: Path, target: Path, limit: int | None, is_page: bool
+    ) -> None:
+        self._plan, self._is_page, self._limit = plan, is_page, limit or _MOST_BYTES
+        # Each is shown when it fits, and the last frame is exact, where the video is lossy.
+        self._films = [plan.film, *plan.film.narrower()]
+        self._posters = {film: _poster(film) for film in self._films}
+        room = self._limit - len(self._markup([(self._plan_for(f), "") for f in self._films]))
+        if room < 0.3 * self._limit:
+            raise MlpvizError(
+                f"The player cannot fit in {self._limit:,} bytes: its script and still pictures "
+                f"take {self._limit - room:,}. Raise {option('max_bytes')}, or choose a smaller "
+                f"{option('size')}."
+            )
+        plans = list(map(self._plan_for, self._films)) if len(plan) > 1 else []
+        weights = [PLAYER.costs[each.level] * max(each.size) for each in plans]
+        self._videos = [folder / f"{number}.mp4" for number in range(len(plans))]
+        shares = [
+            int(0.98 * _VIDEO_PER_PAGE_BYTE * room * weight / sum(weights)) for weight in weights
+        ]
+        self.encodings = [
+            Encoding(each, PLAYER, video, target, share, keeps_size=True)
+            for each, video, share in zip(plans, self._videos, shares, strict=True)
+        ]
+
+    def write(self, draft: Path) -> SaveResult:
+        videos = (b64encode(video.read_bytes()).decode() for video in self._videos)
+        parts = [(each.plan, video) for each, video in zip(self.encodings, videos, strict=True)]
+        parts = parts or [(self._plan_for(film), "") for film in self._films]
+        # Plain ASCII reads the same in a page of any encoding, and its length is its size.
+        draft.write_bytes(self._markup(parts))
+        timing, widest = self._plan.timing, parts[0][0]
+        notes = self.encodings[0].result.notes if self.encodings else []
+        notes = [re.sub("^To fit in .*?, ", "To fit, ", note) for note in notes if "To fit" in note]
+        seconds = float(timing.seconds + timing.hold)
+        return SaveResult(draft, draft.stat().st_size, widest.size, len(widest), seconds, notes)
+
+    def _plan_for(self, film: Film) -> EncodePlan:
+        """At a whole rate, so that each frame has an exact time. The script sets the real pace."""
+        rate = min(max(round(self._plan.rate), 1), _FASTEST_VIDEO)
+        timing = Timing(Fraction(len(film), rate), Fraction(0), rate_is_given=True)
+        return EncodePlan(film, timing, range(len(film)), film.size, int(film.pixel_ratio > 1.5))
+
+    def _markup(self, parts: list[tuple[EncodePlan, str]]) -> bytes:
+        film, timing = self._plan.film, self._plan.timing
+        layouts = [_layout(plan, video, plan is parts[0][0]) for plan, video in parts]
+        posters = [self._posters.get(plan.drawn) or _poster(plan.drawn) for plan, _ in parts]
+        about = {"seconds": float(timing.seconds), "hold": float(timing.hold)}
+        sources = [
+            f'<source media="(max-width: {wider["least"] - 1}px)" {_sides(layout)} '
+            f'srcset="{poster}">'
+            for wider, layout, poster in zip(layouts, layouts[1:], posters[1:], strict=False)
+        ]
+        background, ink = ("#{:02x}{:02x}{:02x}".format(*color) for color in film.colors[:2])
+        fields = {
+            "style": _compact(_asset("player.css")),
+            "script": _compact(_asset("player.js")),
+            "title": _text(film.title or "mlpviz"),
+            "alt": _text(film.alt or film.title or "A neural network learning"),
+            "caption": _text(film.captions[-1]),
+            "background": background,
+            "ink": ink,
+            "scheme": "dark" if sum(film.colors[0]) < 384 else "light",
+            "widest": max(layouts[0]["most"], _CONTROLS_WIDTH),
+            "most": max(layout["most"] for layout in layouts),
+            "narrowest": layouts[-1]["least"],
+            "sides": _sides(layouts[0]),
+            "poster": posters[0],
+            "sources": "".join(reversed(sources)),
+            "film": _script_safe(about | {"captions": list(film.captions), "layouts": layouts}),
+        }
+        markup = _asset("player.html")
+        markup = _asset("page.html").replace("$player", markup) if self._is_page else markup
+        return Template(markup).substitute(fields).encode("ascii", "xmlcharrefreplace")
 
 
 def is_replaceable(path: Path) -> bool:
-    """False for a web page that is not an mlpviz player."""
-    with path.open("rb") as file:
-        opening = file.read(100_000)
-    return b'<body class="mlpviz-page">' in opening or b"<" not in opening
+    """False for a web page that is not an mlpviz player, even if one is pasted into it."""
+    text = path.read_bytes()
+    opening = _OPENING.match(text)
+    is_alone = text.count(b'<div class="mlpviz-player') == 1 and _ENDING.search(text[-4000:])
+    return b"<" not in text or bool(opening and is_alone)
 
 
-def write_fragment(plan: EncodePlan, frames: Iterable[Array], draft: Path) -> SaveResult:
-    width, height = plan.size
-    least, most = _WIDTHS_IN_TEXT
-    shown = min(max(width, least), most * width // max(height, width * 3 // 4), plan.film.size[0])
-    return _write(plan, frames, draft, _asset("player.html"), shown)
+def _layout(plan: EncodePlan, video: str, is_widest: bool) -> dict[str, Any]:
+    """Between `least` and `most` CSS pixels wide, it is legible and not stretched.
 
-
-def _write(
-    plan: EncodePlan, frames: Iterable[Array], draft: Path, markup: str, width: int
-) -> SaveResult:
-    film, deltas = plan.film, DeltaEncoder(plan)
-    whole_every = _WHOLE_EVERY[plan.level]
-    dropped = f"{len(plan):,} of {len(film):,} snapshots, to keep this small"
-    fields = {
-        "style": _asset("player.css"),
-        "script": _asset("player.js"),
-        "title": escape(film.title or "mlpviz"),
-        "alt": escape(film.alt or film.title or "A neural network learning"),
-        "caption": escape(film.captions[plan.positions[-1]]),
-        "notice": dropped if len(plan) < len(film) else "",
-        "width": plan.size[0],
-        "height": plan.size[1],
-        "shown_width": width,
-        "captions": _script_safe([film.captions[position] for position in plan.positions]),
-        "seconds": float(plan.timing.seconds),
-        "hold": float(plan.timing.hold),
-        "whole_every": whole_every,
+    The widest keeps its spare pixels for dense screens. The others spend theirs to fill a column.
+    """
+    film, (width, height) = plan.drawn, plan.size
+    return {
+        "least": film.least_width(),
+        "most": round(width / film.pixel_ratio) if is_widest else width,
+        "width": width,
+        "height": height,
+        "rate": float(plan.rate),
+        "positions": list(plan.positions),
+        "video": video,
     }
-    before, after = (Template(part) for part in markup.split("$patches"))
 
-    # Plain ASCII reads the same in a page of any encoding, and its length is its size.
-    with draft.open("w", encoding="ascii", errors="xmlcharrefreplace", newline="") as file:
 
-        def add(numbered: tuple[int, Array]) -> None:
-            index, frame = numbered
-            last = index == len(plan) - 1
-            left, top, picture = deltas.show(frame, whole=last or index % whole_every == 0)
-            data = b64encode(still_webp(picture, plan.level)).decode()
-            if last:  # It is an ordinary image, which shows where scripts are not run.
-                file.write(after.substitute(fields, poster=data))
-            else:
-                file.write(f'{"," if index else ""}[{left},{top},"{data}"]')
+def _sides(layout: dict[str, Any]) -> str:
+    width = layout["most"]
+    return f'width="{width}" height="{round(width * layout["height"] / layout["width"])}"'
 
-        file.write(before.substitute(fields))
-        feed(add, enumerate(frames))
-    seconds = float(plan.timing.seconds + plan.timing.hold)
-    return SaveResult(draft, draft.stat().st_size, plan.size, len(plan), seconds)
+
+def _poster(film: Film) -> str:
+    file, frame = io.BytesIO(), next(film.draw([len(film) - 1]))
+    Image.fromarray(frame).convert("RGB").save(file, "WEBP", lossless=True, method=1, quality=10)
+    return f"data:image/webp;base64,{b64encode(file.getvalue()).decode()}"
 
 
 def _asset(name: str) -> str:
     return files("mlpviz.export").joinpath("web", name).read_text(encoding="utf-8")
 
 
+def _compact(code: str) -> str:
+    """Without blank lines and indents, at which Markdown would end a block of HTML."""
+    lines = (line.strip() for line in re.sub(r"/\*.*?\*/", "", code, flags=re.DOTALL).splitlines())
+    return "\n".join(line for line in lines if line and not line.startswith("//"))
+
+
+def _text(text: str) -> str:
+    """Site generators act on braces."""
+    return escape(" ".join(text.split())).replace("{", "&#123;")
+
+
 def _script_safe(value: object) -> str:
-    """JSON in which no text can close the script element or open a comment."""
-    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+    """JSON in which no text can close the script element, open a comment or pass for a template."""
+    text = json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+    return re.sub(r"\{(?=[{%#])", r"\\u007b", text)

@@ -9,7 +9,8 @@ import io
 import re
 import struct
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,7 +19,7 @@ from PIL import Image
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing
 from mlpviz.base.files import PathLike, move_into_place, prepare, real
-from mlpviz.export.film import EncodePlan, SaveResult, feed
+from mlpviz.export.film import EncodePlan, SaveResult, Writer
 
 _FIELD = re.compile(r"%(0\d)?d(?![a-zA-Z])")  # 50%done.png is an ordinary name.
 _IEND_BYTES = 12  # The empty chunk that closes a PNG.
@@ -39,26 +40,28 @@ def check_numbered(pattern: PathLike, frame_count: int) -> None:
         )
 
 
-def write_numbered(plan: EncodePlan, frames: Iterable[Array], pattern: Path) -> SaveResult:
+@contextmanager
+def open_numbered(plan: EncodePlan, pattern: Path) -> Iterator[Writer]:
     folder = prepare(pattern).parent
     with TemporaryDirectory(prefix=".mlpviz-", dir=folder) as drafts:
 
-        def add(numbered: tuple[int, Array]) -> None:
-            number, frame = numbered
+        def add(number: int, frame: Array) -> None:
             name, png = _frame_path(pattern, number).name, io.BytesIO()
             Image.fromarray(frame).convert("RGB").save(png, "PNG", compress_level=3)
             body, end = png.getvalue()[:-_IEND_BYTES], png.getvalue()[-_IEND_BYTES:]
             Path(drafts, name).write_bytes(body + _checksum_chunk(name, body) + end)
 
-        feed(add, enumerate(frames))
-        byte_count = sum(draft.stat().st_size for draft in Path(drafts).iterdir())
-        check_numbered(pattern, len(plan))  # Files may have appeared during the drawing.
-        for draft in list(Path(drafts).iterdir()):
-            move_into_place(draft, folder / draft.name)
-    for number in _numbers_present(pattern):
-        if number >= len(plan) and _is_frame(left_over := _frame_path(pattern, number)):
-            left_over.unlink()
-    return SaveResult(pattern, byte_count, plan.size, len(plan), 0.0)
+        def finish() -> SaveResult:
+            byte_count = sum(draft.stat().st_size for draft in Path(drafts).iterdir())
+            check_numbered(pattern, len(plan))  # Files may have appeared during the drawing.
+            for draft in list(Path(drafts).iterdir()):
+                move_into_place(draft, folder / draft.name)
+            for number in _numbers_present(pattern):
+                if number >= len(plan) and _is_frame(left_over := _frame_path(pattern, number)):
+                    left_over.unlink()
+            return SaveResult(pattern, byte_count, plan.size, len(plan), 0.0)
+
+        yield Writer(add, finish)
 
 
 def _frame_path(pattern: PathLike, number: int) -> Path:

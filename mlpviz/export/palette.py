@@ -1,11 +1,12 @@
 """One palette for a whole film, so that what stands still never changes colour."""
 
 from collections.abc import Iterable, Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from mlpviz.base.arrays import Array
-from mlpviz.export.film import EncodePlan
+from mlpviz.export.film import EncodePlan, Film
 
 CLEAR = 255  # The index that leaves a pixel as it was. It is never a colour.
 
@@ -15,6 +16,7 @@ _FINENESS = ((11, 3.5), (8, 4.5), (5, 6.0))
 _FEWEST_FLAT = 9  # As in a figure of two classes.
 _SAMPLE_FRAMES = 7
 _SAMPLE_PIXELS = 200_000  # From each frame.
+_sampled: WeakKeyDictionary[Film, tuple[Array, Array]] = WeakKeyDictionary()
 
 
 class Palette:
@@ -27,8 +29,12 @@ class Palette:
 
     @classmethod
     def of(cls, plan: EncodePlan) -> "Palette":
-        seen, counts = _count_colors(plan.thinned(_SAMPLE_FRAMES).frames())
-        return cls(_choose(seen, counts, plan.film.colors, *_FINENESS[plan.level]))
+        """Every attempt at one film samples the same frames, once."""
+        film = plan.drawn
+        if film not in _sampled:
+            positions = np.unique(np.linspace(0, len(film) - 1, _SAMPLE_FRAMES).round().astype(int))
+            _sampled[film] = _count_colors(film.draw(positions.tolist()))
+        return cls(_choose(*_sampled[film], film.colors, *_FINENESS[plan.level]))
 
     def indices(self, pixels: Array) -> Array:
         """The nearest entry for each packed pixel."""

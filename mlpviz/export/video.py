@@ -2,7 +2,8 @@
 
 import math
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from mlpviz.base.arrays import Array
-from mlpviz.export.film import EncodePlan, EncoderError, SaveResult, feed
+from mlpviz.export.film import EncodePlan, EncoderError, SaveResult, Writer
 
 # Players assume BT.709 for a picture this large, and ffmpeg's default is untagged BT.601. The
 # pixels are sRGB, and Apple's players wash them out unless the transfer curve says so.
@@ -41,16 +42,14 @@ class Codec:
             "output_params": f"{self.options} {self.qualities[level]} {shared}".split(),
         }
 
-    def write(self, plan: EncodePlan, frames: Iterable[Array], draft: Path) -> SaveResult:
+    @contextmanager
+    def open(self, plan: EncodePlan, draft: Path) -> Iterator[Writer]:
         width, height = plan.size
-        notes = []
-        if self.even_sides and (width % 2 or height % 2):
-            margins = ((0, height % 2), (0, width % 2), (0, 0))
-            frames = (np.pad(frame, margins, mode="edge") for frame in frames)
-            width, height = width + width % 2, height + height % 2
+        margins = ((0, height % 2), (0, width % 2), (0, 0)) if self.even_sides else ((0, 0),) * 3
+        size, notes = (width + margins[1][1], height + margins[0][1]), []
+        if size != plan.size:
             notes.append(
-                f"H.264 needs even sides, so {plan.size[0]}x{plan.size[1]} "
-                f"was padded to {width}x{height}."
+                "H.264 needs even sides, so {}x{} was padded to {}x{}.".format(*plan.size, *size)
             )
 
         # A hold is the last frame repeated, which every player and every site's converter keeps.
@@ -64,32 +63,39 @@ class Codec:
         copies = [each] * (len(plan) - 1) + [each + held]
 
         options = self.imageio_options(plan.level) | {"fps": float(rate), "input_params": _OPAQUE}
-        repeated = (frame for frame, n in zip(frames, copies, strict=True) for _ in range(n))
-        _encode(draft, repeated, options)
-        if (found := _count_frames(draft)) != sum(copies):
-            raise _stopped(draft, f"the file holds {found:,} of {sum(copies):,} frames")
-        seconds = float(sum(copies) / rate)
-        return SaveResult(draft, draft.stat().st_size, (width, height), len(plan), seconds, notes)
+        with _ffmpeg_writer(draft, options) as writer:
+
+            def add(index: int, frame: Array) -> None:
+                frame = frame if size == plan.size else np.pad(frame, margins, mode="edge")
+                for _ in range(copies[index]):
+                    _append(writer, frame, draft)
+
+            def finish() -> SaveResult:
+                writer.close()
+                if (found := _count_frames(draft)) != sum(copies):
+                    raise _stopped(draft, f"the file holds {found:,} of {sum(copies):,} frames")
+                seconds = float(sum(copies) / rate)
+                return SaveResult(draft, draft.stat().st_size, size, len(plan), seconds, notes)
+
+            yield Writer(add, finish)
 
 
-def _encode(draft: Path, frames: Iterable[Array], options: dict[str, Any]) -> None:
+def _ffmpeg_writer(draft: Path, options: dict[str, Any]) -> Any:
     import imageio.v2 as imageio
 
     try:
-        writer = imageio.get_writer(draft, "FFMPEG", "I", ffmpeg_log_level="quiet", **options)
+        return imageio.get_writer(draft, "FFMPEG", "I", ffmpeg_log_level="quiet", **options)
     except RuntimeError as error:
         raise EncoderError(f"ffmpeg did not start ({error})") from None
 
-    def append(frame: Array) -> None:
-        try:
-            writer.append_data(frame)
-        except (FileNotFoundError, PermissionError, RuntimeError) as error:
-            raise EncoderError(f"ffmpeg did not start ({error})") from None
-        except OSError:
-            raise _stopped(draft, "ffmpeg stopped early") from None
 
-    with writer:
-        feed(append, frames)
+def _append(writer: Any, frame: Array, draft: Path) -> None:
+    try:
+        writer.append_data(frame)
+    except (FileNotFoundError, PermissionError, RuntimeError) as error:
+        raise EncoderError(f"ffmpeg did not start ({error})") from None
+    except OSError:
+        raise _stopped(draft, "ffmpeg stopped early") from None
 
 
 def _count_frames(video: Path) -> int:
@@ -134,6 +140,13 @@ H264 = Codec(
         "-preset veryfast -crf 24",
         "-preset veryfast -crf 28",
     ),
+    even_sides=True,
+)
+# For the player: small, and with a whole frame often enough for a quick step back.
+PLAYER_H264 = Codec(
+    "libx264",
+    "-movflags +faststart -preset veryfast -threads 1 -g 40",
+    ("-crf 23", "-crf 27", "-crf 30"),
     even_sides=True,
 )
 VP9 = Codec(

@@ -105,8 +105,10 @@ class Network:
         """(rows, classes) probabilities, or (rows, 1) values for a regression."""
         z, a = result.sums[-1], result.values[-1]
         last = activation(self.activations[-1])
-        if self.class_count == 0 or (last.name == "softmax" and a.shape[1] > 1):
+        if self.class_count == 0:
             return a
+        if last.name == "softmax":
+            return _first_on_tie(a)
         if last.bounds is None:
             share = softmax(a) if a.shape[1] > 1 else sigmoid(z)
         else:
@@ -282,11 +284,18 @@ def as_probabilities(shares: Array) -> Array:
     if shares.shape[1] == 1:
         return np.concatenate([1 - shares.T, shares.T]).T
     shares = shares + np.finfo(shares.dtype).tiny  # If no output fires, they tie.
-    return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+    return _first_on_tie(shares / shares.sum(axis=1, keepdims=True))
+
+
+def _first_on_tie(shares: Array) -> Array:
+    """Of two outputs, argmax takes the first, so it gets the least lead that float32 keeps."""
+    if shares.shape[1] == 2 and (ties := shares[:, 0] == shares[:, 1]).any():
+        return np.where(ties[:, None], np.array([0.5 + 2**-24, 0.5 - 2**-24], shares.dtype), shares)
+    return shares
 
 
 def decide(outputs: Array) -> Array:
-    """Predictions from outputs. Of two classes, the second takes a tie, as a step unit would."""
+    """Predictions from outputs. A lone neuron gives a tie to the second class, as a step does."""
     if outputs.shape[1] == 1:
         return outputs[:, 0]
     if outputs.shape[1] == 2:

@@ -59,7 +59,7 @@ class Confusion(BasePanel):
                 box.left + (column + 0.5) * cell, box.top + (row + 0.5) * cell, size=size, ax=ax
             )
             for row, column in np.ndindex(count, count)
-            if size >= SMALLEST_TEXT - 1
+            if size >= SMALLEST_TEXT
         }
 
         def update(frame: Frame) -> None:

@@ -118,6 +118,6 @@ def check_fit_to_sample(
     if is_spike.any(axis=1).mean() > 0.25:
         raise MlpvizError(
             "The model knows only the exact values in the rows, and answers differently right "
-            "beside them, as with OneHotEncoder on numbers. Make such columns text, as in "
-            "frame['zone'].map('zone {}'.format), so that they are drawn as categories."
+            "beside them, as with OneHotEncoder on numbers. Make such columns categories, as "
+            "in frame['zone'].astype('category')."
         )

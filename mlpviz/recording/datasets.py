@@ -20,6 +20,15 @@ def dataset_for(model: Any, X: Any, y: Any, test: Any = None, **about: Any) -> D
     if isinstance(test, tuple | list) and len(test) == 2:
         test = _allowing_gaps(test[0]), test[1]
     about["task"] = about.get("task") or _task_of(model, y)
+    # Some rows may lack one of the model's classes.
+    known = to_numpy(getattr(getattr(model, "__self__", model), "classes_", ())).tolist()
+    if (
+        "classes" not in about
+        and y is not None
+        and known
+        and set(np.unique(to_numpy(y)).tolist()) < set(known)
+    ):
+        about["classes"] = known
     return Dataset(_allowing_gaps(X), y, test=test, **about)
 
 

@@ -148,6 +148,8 @@ def _output_readings(
         remedy, targets = "target_scale=target_scaler", data.y
         yield Reading(_line(targets.std(), targets.mean()), "on standardised targets", remedy)
         yield Reading(_line(np.ptp(targets), targets.min()), "on targets scaled to 0 to 1", remedy)
+        for divisor in (np.abs(targets).max(), *10.0 ** np.arange(1, 7)):
+            yield Reading(_line(divisor, 0), f"on targets divided by {divisor:,.6g}", remedy)
         if targets.min() >= 0:
             yield Reading(lambda z: np.exp(np.minimum(z, 99)), "on the targets' logarithm", remedy)
     if doubts.one_logit:

@@ -28,6 +28,7 @@ from mlpviz.recording.side_effects import contents_kept, random_states_kept
 
 _REMEDY = "It must take an array of shape (rows, features) and give one result for each row."
 _CLOSEST_ROWS, _MANY_ROWS = 256, 2_000
+_TIED = 1e-6
 _LEAD = 1.05  # Just enough not to count as undecided.
 _ENDINGS = {"predict_proba": "softmax", "decision_function": "linear"}
 
@@ -126,14 +127,14 @@ def _agreeing(seen: Observation, predict: Callable[[Array], Array | None]) -> Ob
     columns = seen.outputs.reshape(len(seen.outputs), -1)
     shares = read_as(kind_of(columns, seen.ending) or "logits", columns)
     leads = np.subtract(*top_two(shares.T))
-    first = len(leads) if len(leads) <= _MANY_ROWS else _CLOSEST_ROWS + (leads == 0).sum()
+    first = len(leads) if len(leads) <= _MANY_ROWS else _CLOSEST_ROWS + (leads < _TIED).sum()
     for rows in filter(len, np.split(np.argsort(leads), [first])):
         chosen = predict(rows)
         if chosen is None or chosen.max() >= shares.shape[1]:
             return seen
         differs = decide(shares[rows]) != chosen
         shares[rows[differs], chosen[differs]] = _LEAD * shares[rows[differs]].max(axis=1)
-        if not leads[rows[differs]].any():
+        if (leads[rows[differs]] < _TIED).all():
             break
     return Observation(shares / shares.sum(axis=1, keepdims=True), "softmax")
 

@@ -35,6 +35,11 @@ def as_columns(outputs: Array, data: Dataset) -> Array:
     gives = f"The model gives {words.count(columns.shape[1], 'output')} for each row"
     if data.is_regression:
         raise MlpvizError(f"{gives}, but a regression takes one. Return only that column.")
+    if columns.shape[1] == 1 and not isinstance(data.classes[0], str):
+        raise MlpvizError(
+            f"{gives}, but the data has {len(data.classes)} classes. For a regression, write "
+            "Dataset(X, y, task='regression'); else give one output for each class."
+        )
     raise MlpvizError(
         f"{gives}, but the data has {len(data.classes)} classes ({listing(data.classes)}). "
         "Give one output for each class; Dataset(X, y, classes=[...]) can add classes without rows."
@@ -49,7 +54,9 @@ def kind_of(columns: Array, ending: str | None) -> str | None:
         # Log-probabilities are logits too, and softmax gives their probabilities back.
         if ending == "linear" or not in_unit_range(columns):
             return "log-probabilities" if ending == "log_sigmoid" else "logits"
-        return "logits" if (np.abs(columns.sum(axis=1) - 1) > _SLACK).any() else "probabilities"
+        # Scores that stay within 0 and 1 for no visible reason are sigmoids, one for each class.
+        is_shared = (np.abs(columns.sum(axis=1) - 1) <= _SLACK).all()
+        return "probabilities" if is_shared or ending is None else "logits"
     if ending is not None:
         return _ONE_COLUMN.get(ending, "logits")
     return None if in_unit_range(columns) else "logits"

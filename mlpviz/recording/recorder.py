@@ -12,6 +12,7 @@ from mlpviz.base.settings import parsed
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.loaders import is_loader
 from mlpviz.recording.adapter import Adapter
+from mlpviz.recording.datasets import dataset_for
 from mlpviz.recording.extractor import SnapshotExtractor
 from mlpviz.recording.fit_clock import FitClock
 from mlpviz.recording.frameworks import adapt
@@ -30,7 +31,7 @@ _SPACING = 5
 _UNITS = ("epoch", "step", "iteration")
 _NO_CHAIN = (
     "No chain of dense layers in params gives this function's outputs, so it is recorded without "
-    "neurons. The function must return scores, not labels, and any scaling belongs in scale=."
+    "neurons. Usual causes: it returns labels, scales its rows, or has other kinds of layer."
 )
 
 
@@ -72,7 +73,7 @@ class Recorder:
         self._reading = parsed("plane", plane), output, scale, target_scale
         self._view = LiveView(lambda: self.run) if live else None
         self._handover: Handover | None = None
-        self.restart(data if isinstance(data, Dataset) else Dataset(data))
+        self.restart(data if isinstance(data, Dataset) else dataset_for(None, data, None))
 
     def restart(self, data: Dataset) -> None:
         """Forget all calls, and record on these rows."""

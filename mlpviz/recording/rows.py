@@ -81,8 +81,13 @@ def as_fitted(estimator: Any, X: Array, data: Dataset) -> Any:
         return X
     names = data.feature_names
     order = map(names.index, known) if sorted(known) == sorted(names) else range(len(known))
+    for name in (name for name in known if data.cells.get(name, {}) is None):
+        raise MlpvizError(
+            f"{name!r} holds numbers as text, which the Dataset reads as numbers and the model may "
+            f"not. Make it frame[{name!r}].astype(float), or .astype('category')."
+        )
     columns = {
-        name: spelled(X[:, column], data.categories[column])
+        name: spelled(X[:, column], data.categories[column], data.cells.get(name) or {})
         for name, column in zip(known, order, strict=True)
     }
     library = sys.modules.get("pandas") or sys.modules.get("polars")
@@ -105,7 +110,7 @@ def call_in_form(
     if isinstance(rows, np.ndarray):
         rows = rows.reshape(len(X), *form.shape)
     if form.kind == "one at a time":
-        return np.array([_scalars(function(row)) for row in np.asarray(rows).tolist()])
+        return np.array([_scalars(function(row)) for row in np.asarray(rows)])
     if form.kind == "transposed":
         return _first_result(function(rows.T), data, axis=0).T
     if form.kind == "tensor":

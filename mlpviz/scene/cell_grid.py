@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import groupby, product
 
 from matplotlib.lines import Line2D
@@ -70,13 +70,19 @@ class CellGrid(Composition):
         self._fullest = max(views, key=lambda view: sum(view.final.hidden))
         self.panels = self._checked_panels()
         first_end = min(view.run.epochs[-1] for view in views)
-        self.captions = [
+        self.part_count = len(cells)
+        self._clocks = [
             ("up to " if epoch > first_end else "") + views[0].run.clock_text(epoch)
             for epoch in epochs
         ]
         scores = self.result(-1) or "; ".join(dict.fromkeys(cell.group for cell in cells))
         what = panel_phrase(self.panels)
         self.alt = f"{self.title}. {len(cells)} panels side by side show {what}. {scores}."
+
+    @cached_property
+    def captions(self) -> Sequence[str]:  # type: ignore[override]
+        scores = map(self.result, range(len(self.epochs)))
+        return [". ".join(filter(None, pair)) for pair in zip(self._clocks, scores, strict=True)]
 
     def status(self, cell: Cell, frame: int) -> list[str]:
         """Wordings for a cell's state, from the fullest to the shortest."""
@@ -103,7 +109,7 @@ class CellGrid(Composition):
         decorations = self.decorations(
             notes,
             caption="",
-            readouts=[[[caption] for caption in self.captions]] if self.shows_epoch else [],
+            readouts=[[[caption] for caption in self._clocks]] if self.shows_epoch else [],
             legend=legend if one_key and any(a.shows_points for a in panels) else None,
         )
         body, show_decorations = mount_decorations(slot, decorations, 0)

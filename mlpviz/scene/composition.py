@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -15,12 +16,13 @@ from matplotlib.figure import Figure
 
 from mlpviz.base import limits
 from mlpviz.base.machine import one_blas_thread
+from mlpviz.base.parsers import SMALLEST_SIDE
 from mlpviz.base.settings import PictureSettings
 from mlpviz.panels import View
 from mlpviz.scene.decorations import Decorations, page_box
-from mlpviz.style.look import Look
+from mlpviz.style.look import SMALLEST_TEXT, Look
 from mlpviz.style.slot import Slot
-from mlpviz.style.text import DPI, families_for
+from mlpviz.style.text import DPI, families_for, without_font_warnings
 
 Show = Callable[[int], None]  # Takes a frame's position.
 # Matplotlib's settings are global, so figures take turns with them.
@@ -48,13 +50,24 @@ class StyledFigure(Figure):
     def styled(self) -> Iterator[None]:
         """Like rc_context, but it sets only what differs, since it runs for every frame."""
         settings: Any = matplotlib.rcParams
-        with drawing_lock:
+        with drawing_lock, without_font_warnings():
             usual = {name: settings[name] for name in self._style}
             try:
                 settings.update(self._style)
                 yield
             finally:
                 settings.update(usual)
+
+    @contextmanager
+    def magnified(self, ratio: float) -> Iterator[None]:
+        """For drawing only. Panels measure and move their artists at one pixel to the point."""
+        if ratio != 1:
+            self.set_dpi(DPI * ratio)
+        try:
+            yield
+        finally:
+            if ratio != 1:
+                self.set_dpi(DPI)
 
     @contextmanager
     def adding_foreign(self) -> Iterator[None]:
@@ -98,13 +111,15 @@ class Composition:
     epochs: Sequence[float]
     captions: Sequence[str]
     alt: str
+    part_count: float = 1  # Its panels that are not small tiles.
 
     def __init__(
         self, views: Sequence[View], size: tuple[int, int], title: str, names: Sequence[str] = ()
     ) -> None:
         self.views, self.picture = views, views[0].picture
         self.size = self.picture.size or size
-        limits.PIXELS.check(self.size[0] * self.size[1])
+        self.pixel_size = pixel_size(self.size, self.picture.pixel_ratio)
+        limits.PIXELS.check(self.pixel_size[0] * self.pixel_size[1])
         self.title = title if self.picture.title is None else self.picture.title
         texts = [self.title, *names, *_users_text(self.picture, views)]
         self.look = Look.for_size(self.size, views[0].theme, families_for(texts, self.picture.font))
@@ -124,6 +139,16 @@ class Composition:
             return len(self.epochs) - 1
         return min(range(len(self.epochs)), key=lambda p: abs(self.epochs[p] - epoch))
 
+    def size_for(self, width: int) -> tuple[int, int]:
+        """For a narrower column. Text cannot shrink with it, so the figure grows taller."""
+        scale = width / self.size[0]
+        crowding = max(SMALLEST_TEXT / (self.look.text * scale), 1)
+        tallest = width * min(1.1 + 0.2 * self.part_count, 2.6)
+        height = self.size[1] * scale
+        return width, 2 * round(
+            max(min(height * crowding**1.7, tallest), height, SMALLEST_SIDE) / 2
+        )
+
     def result(self, position: int) -> str:
         return ""
 
@@ -133,11 +158,14 @@ class Composition:
 
     def decorations(self, notes: list[str], caption: str, **parts: Any) -> Decorations:
         """The user's own caption replaces the built-in one, and stays however small the figure."""
-        first, span = self.epochs[0], self.epochs[-1] - self.epochs[0]
-        times = [(epoch - first) / span for epoch in self.epochs] if span else []
+        times = np.linspace(0, 1, len(self.epochs)).tolist()
         if self.picture.caption is not None:
             notes, caption = [self.picture.caption, *notes], ""
         return Decorations(self.title, times=times, notes=notes, caption=caption, **parts)
+
+
+def pixel_size(size: tuple[int, int], ratio: float) -> tuple[int, int]:
+    return int(size[0] * ratio + 1e-6), int(size[1] * ratio + 1e-6)
 
 
 def _users_text(picture: PictureSettings, views: Sequence[View]) -> list[str]:

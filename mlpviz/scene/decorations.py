@@ -35,7 +35,7 @@ class Decorations:
     """The words around the panels.
 
     `readouts` are alternatives from the fullest to the shortest. `notes` say what is left out, and
-    are never dropped; `caption` only explains. `times` runs from 0 to 1 over the frames.
+    are never dropped; `caption` only explains. `times` fills the bar, as a player's scrubber moves.
     """
 
     title: str

@@ -105,6 +105,8 @@ def _draw(ax: Axes, view: View) -> None:
     keys = draw_points(ax, frame) + keys
 
     if keys:
+        for key in keys:  # So that a legend of the user's own finds them.
+            ax.add_artist(key)
         title = view.data.label_name if view.data.is_regression and not view.is_curve else None
         legend = ax.legend(
             keys,

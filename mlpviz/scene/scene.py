@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -17,8 +17,15 @@ from mlpviz.base.files import PathLike, prepare
 from mlpviz.base.machine import one_blas_thread
 from mlpviz.base.settings import OutputSettings, PictureSettings, parsed, takes
 from mlpviz.data.dataset import Dataset
-from mlpviz.export.film import SaveResult
-from mlpviz.export.save import FILM_SUFFIXES, check_film, is_film, write_film
+from mlpviz.export.film import Film, SaveResult
+from mlpviz.export.save import (
+    FILM_SUFFIXES,
+    FilmOutput,
+    check_film,
+    is_film,
+    player_html,
+    write_films,
+)
 from mlpviz.network.network import Network
 from mlpviz.panels import View
 from mlpviz.recording.trained import ModelOptions, TrainedModel
@@ -26,6 +33,7 @@ from mlpviz.run.run import Run
 from mlpviz.scene.comparison import Comparison, Sheet
 from mlpviz.scene.composition import Composition, drawing_lock
 from mlpviz.scene.drawing import (
+    COLUMN_WIDTH,
     MOST_MOMENTS,
     STILL_SUFFIXES,
     figure_at,
@@ -40,7 +48,7 @@ if TYPE_CHECKING:
     from matplotlib.animation import FuncAnimation
 
 Subject = Run | Network | Dataset | Mapping[str, Run] | Mapping[str, Mapping[str, Run]]
-_NOTEBOOK_BYTES = 1_800_000
+_NOTEBOOK_BYTES = 1_950_000  # The player and the PNG together.
 _TYPICAL_ROWS = 200
 
 
@@ -73,7 +81,19 @@ class Scene:
         self._subject, self._data, self._picture = subject, data, picture
         with drawing_lock, one_blas_thread():
             self._composition = _composition_of(subject, data, picture)
-        self._film = film_of(self._composition)
+        self._others: list[Scene] = []
+        self.film = film_of(self._composition, self._laid_out)
+
+    def _laid_out(self, size: tuple[int, int], ratio: float) -> Film:
+        return self._with(replace(self._picture, size=size, pixel_ratio=ratio)).film
+
+    def _with(self, picture: PictureSettings) -> Scene:
+        """Kept, so that outputs of one layout find one film and share its frames."""
+        if picture == self._picture:
+            return self
+        if not (found := next((s for s in self._others if s._picture == picture), None)):
+            self._others.append(found := Scene.of(self._subject, picture, self._data))
+        return found
 
     @property
     def size(self) -> tuple[int, int]:
@@ -90,7 +110,7 @@ class Scene:
         return self._composition.alt
 
     def __len__(self) -> int:
-        return len(self._film)
+        return len(self.film)
 
     def result(self, at_epoch: float | None = None) -> str:
         """The accuracy that a frame shows, in words."""
@@ -100,11 +120,16 @@ class Scene:
         """The same scene with some picture settings changed."""
         checked = PictureSettings.of(settings)
         changes = {name: getattr(checked, name) for name in settings}
-        return Scene.of(self._subject, replace(self._picture, **changes), self._data)
+        return self._with(replace(self._picture, **changes))
+
+    def for_width(self, width: int, pixel_ratio: float | None = None) -> Scene:
+        """The same scene, laid out to be shown at most this many CSS pixels wide."""
+        size = self._composition.size_for(width) if width < self.size[0] else self._picture.size
+        return self.restyled(size=size, pixel_ratio=pixel_ratio or self._picture.pixel_ratio)
 
     def frames(self) -> Iterator[Array]:
         """One (height, width, 3) RGB array for each snapshot."""
-        for pixels in self._film.draw(range(len(self))):
+        for pixels in self.film.draw(range(len(self))):
             yield np.ascontiguousarray(pixels[..., :3])
 
     def figure(self, at_epoch: float | Sequence[float] | None = None) -> Figure:
@@ -135,11 +160,7 @@ class Scene:
 
     def write(self, path: PathLike, output: OutputSettings) -> SaveResult:
         """`save`, with settings that are checked already."""
-        check_output(path, self.size, len(self), output)
-        with drawing_lock, one_blas_thread():
-            if is_film(path):
-                return write_film(self._film, path, output)
-            return write_still(self._composition, path, output)
+        return write_all([SceneOutput(self, path, output)])[0]
 
     def __repr__(self) -> str:
         width, height = self.size
@@ -150,15 +171,48 @@ class Scene:
 
     def _repr_png_(self) -> bytes:
         """The last frame, for front ends and exports that show no HTML."""
+        return self._still
+
+    @cached_property
+    def _in_notebook(self) -> Film:
+        """One layout only, since a cell must be quick. A size that the user gave is kept."""
+        scene = self if self._picture.size else self.for_width(COLUMN_WIDTH)
+        return replace(scene.film, narrower=tuple)
+
+    @cached_property
+    def _still(self) -> bytes:
         with drawing_lock, one_blas_thread():
-            return png_of(self._composition, len(self) - 1)
+            return png_of(next(self._in_notebook.draw([len(self) - 1])))
 
     @cached_property
     def _player(self) -> str:
-        from mlpviz.export.save import player_html
-
+        room = max(_NOTEBOOK_BYTES - len(self._still) * 4 // 3, _NOTEBOOK_BYTES // 2)
         with drawing_lock, one_blas_thread():
-            return player_html(self._film, OutputSettings(), _NOTEBOOK_BYTES)
+            return player_html(self._in_notebook, room)
+
+
+class SceneOutput(NamedTuple):
+    """A file to write. A film that `keeps_size` gives up snapshots first, if bytes are short."""
+
+    scene: Scene
+    path: PathLike
+    settings: OutputSettings
+    keeps_size: bool = False
+
+
+def write_all(outputs: Sequence[SceneOutput]) -> list[SaveResult]:
+    """Films of one layout are drawn once for all."""
+    for scene, path, settings, _ in outputs:
+        check_output(path, scene.film.size, len(scene), settings)
+    moving = [FilmOutput(out.scene.film, *out[1:]) for out in outputs if is_film(out.path)]
+    with drawing_lock, one_blas_thread():
+        films = iter(write_films(moving))
+        return [
+            next(films)
+            if is_film(path)
+            else write_still(scene._composition, scene.film, path, settings)
+            for scene, path, settings, _ in outputs
+        ]
 
 
 def check_output(

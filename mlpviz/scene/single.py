@@ -32,6 +32,7 @@ class Single(Composition):
         self._view = view
         self._panels, self._rows = panels_for(view)
         super().__init__([view], SQUARE, default_title(view, self._panels))
+        self.part_count = sum(panel.shape != "tiles" for panel in self._panels) ** 1.3
         is_scored = view.has_data and any(panel.needs_network for panel in self._panels)
         self.epochs = view.run.epochs if is_scored else view.run.epochs[-1:]
         self._readouts = readouts(view.run) if is_scored else []

@@ -1,6 +1,8 @@
 """Fonts that can show the user's text, and how wide that text is."""
 
-from collections.abc import Iterable
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache, lru_cache
 
 from matplotlib import font_manager
@@ -20,7 +22,8 @@ def families_for(texts: Iterable[str], preferred: str | None) -> tuple[str, ...]
     families.append(DEFAULT_FAMILY)
     missing = {letter for text in texts for letter in text if letter > "~" and letter.isprintable()}
     for family in families:
-        path = font_manager.findfont(font_manager.FontProperties(family=[family]))
+        with without_font_warnings():
+            path = font_manager.findfont(font_manager.FontProperties(family=[family]))
         missing -= _letters_in(path, missing)
     if missing:
         fonts = sorted(_installed(), key=lambda font: ("Sans" not in font.name, font.name))
@@ -82,7 +85,23 @@ def one_line(text: str) -> str:
 def text_width(text: str, families: tuple[str, ...], bold: bool) -> float:
     text = one_line(text)
     font = FontProperties(family=list(families), weight="bold" if bold else "normal", size=100)
-    return float(_ruler().get_text_width_height_descent(text, font, ismath=False)[0]) / 100
+    with without_font_warnings():
+        return float(_ruler().get_text_width_height_descent(text, font, ismath=False)[0]) / 100
+
+
+@contextmanager
+def without_font_warnings() -> Iterator[None]:
+    """A fallback font often has one weight only, and matplotlib would say so for every size."""
+
+    def is_news(record: logging.LogRecord) -> bool:
+        return "font weight" not in str(record.msg)
+
+    logger = logging.getLogger(font_manager.__name__)
+    logger.addFilter(is_news)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_news)
 
 
 @cache

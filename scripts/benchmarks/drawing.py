@@ -13,7 +13,7 @@ import mlpviz as mv
 from benchmarks.measuring import Row, faster, medians, timed, within
 from mlpviz.base.settings import OutputSettings
 from mlpviz.base.words import byte_size
-from mlpviz.export.save import write_film
+from mlpviz.export.save import FilmOutput, write_films
 from mlpviz.export.video import H264
 
 FPS = 20
@@ -53,10 +53,10 @@ def measure(folder: Path) -> Iterator[Row]:
 
     yield race("3 neurons, 1080 × 1080, 120 frames to MP4", short, 6)
     yield race("3 neurons, 1080 × 1080, 240 frames to MP4", long, 8)
-    film = mv.Scene(long)._film
+    film = mv.Scene(long).film
     frames = list(film.draw(range(len(film))))
     drawn = replace(film, draw=lambda positions: (frames[p] for p in positions))
-    encode = partial(write_film, drawn, video, OutputSettings(fps=FPS, quiet=True))
+    encode = partial(write_films, [FilmOutput(drawn, video, OutputSettings(fps=FPS, quiet=True))])
     whole, alone = medians([partial(ours, long, video), encode])
     yield within("The same 240 frames", whole, alone, "encoder alone", 2.5)
     frames.clear()

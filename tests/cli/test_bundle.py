@@ -6,14 +6,21 @@ from urllib.parse import unquote
 import pytest
 from PIL import Image
 
-import mlpviz as mv
 from mlpviz.cli.job import Job
 from mlpviz.cli.recipe import recipe_text
 from tests.cli.shell import SMALL, attempt, contents, run, write_birds
 
 TITLE = '<script>"Wings" & {{ mass }}</script>\n\nand more'
 PICTURES = ["film.mp4", "small.gif", "poster.png", "filmstrip.png"]
-TEXTS = ["player.html", "recipe.toml", "alt.txt", "snippet.md", "snippet.html"]
+PICTURES += ["film-phone.mp4", "small-phone.gif", "poster-phone.png"]
+TEXTS = [
+    "player.html",
+    "recipe.toml",
+    "alt.txt",
+    "snippet.md",
+    "snippet.html",
+    "snippet-player.html",
+]
 
 
 class Markup(HTMLParser):
@@ -43,7 +50,7 @@ def site(tmp_path_factory):
 def test_every_file_is_there_in_light_and_dark(site):
     dark = [name.replace(".", "-dark.") for name in PICTURES]
     assert contents(site / "my post").keys() == {*PICTURES, *dark, *TEXTS}
-    for name in (*PICTURES[1:], *dark[1:]):
+    for name in (name for name in (*PICTURES, *dark) if not name.endswith(".mp4")):
         corner = Image.open(site / "my post" / name).convert("L").getpixel((0, 0))
         assert corner < 40 if name in dark else corner == 255
     assert "40" in (site / "my post" / "alt.txt").read_text()
@@ -56,8 +63,11 @@ def test_snippets_point_at_the_files_and_escape_the_users_text(site, name):
     paths = [value for key, value in markup.attributes if key in ("src", "srcset", "poster")]
     assert any("-dark" in path for path in paths)
     assert all(" " not in path and (site / unquote(path)).is_file() for path in paths)
-    assert markup.tags <= {"picture", "source", "img", "video"}
-    assert dict(markup.attributes)["alt"].startswith(" ".join(TITLE.split()))
+    assert markup.tags <= {"picture", "source", "img", "video", "script"}
+    assert '<script>"' not in text
+    assert dict(markup.attributes)["alt" if name.endswith("md") else "aria-label"].startswith(
+        " ".join(TITLE.split())
+    )
     assert "\n\n" not in text
     assert "{{" not in text
 
@@ -86,14 +96,11 @@ def test_a_public_recipe_names_no_folder_outside_the_project(tmp_path, caplog):
 def test_a_failure_half_way_leaves_the_earlier_bundle(monkeypatch):
     run(f"render xor {SMALL} --hidden 3 --bundle post")
     earlier = contents()
-    write = mv.Scene.write
 
-    def write_until_the_poster(scene, path, output):
-        if path.name == "poster.png":
-            raise KeyboardInterrupt
-        return write(scene, path, output)
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
 
-    monkeypatch.setattr(mv.Scene, "write", write_until_the_poster)
+    monkeypatch.setattr("mlpviz.scene.scene.write_still", interrupt)
     assert attempt(f"render xor {SMALL} --bundle post").exit_code == 130
     assert contents() == earlier
 
@@ -102,3 +109,12 @@ def test_a_comparison_is_bundled_with_its_poster_at_the_given_epoch():
     run(f"compare xor --vary lr=0.1 --vary lr=0.2 {SMALL} --at-epoch 0 --bundle post -o first.png")
     assert Path("post/poster.png").read_bytes() == Path("first.png").read_bytes()
     assert "[vary]" in Path("post/recipe.toml").read_text()
+
+
+def test_bundling_again_removes_our_stale_files_and_no_others():
+    run(f"render xor {SMALL} --hidden 2 --bundle post")
+    Path("post/filmstrip-dark.png").write_text("edited")
+    Path("post/mine.png").write_text("mine")
+    run("render xor --size 240x240 --epochs 3 --hidden 2 --morph --bundle post")
+    names = contents(Path("post")).keys()
+    assert "filmstrip.png" not in names and {"filmstrip-dark.png", "mine.png"} <= names

@@ -5,6 +5,8 @@ import io
 import json
 import re
 import subprocess
+import tempfile
+from functools import cache
 from pathlib import Path
 
 import imageio_ffmpeg
@@ -13,7 +15,7 @@ from PIL import Image, ImageSequence
 
 from mlpviz.base.settings import OutputSettings
 from mlpviz.export.film import Film
-from mlpviz.export.save import write_film
+from mlpviz.export.save import FilmOutput, write_films
 
 NAMES = ["film.mp4", "film.webm", "film.gif", "film.webp", "film.html", "%04d.png"]
 FILES = NAMES[:-1]
@@ -54,12 +56,15 @@ def number_on(frame):
 
 def film_of(count, size=(176, 160), paint=picture, **about):
     about = {"captions": [f"epoch {10 * n}" for n in range(count)], **about}
-    about.setdefault("colors", [INK, ORANGE, BLUE])
-    return Film(size, draw=lambda positions: (paint(n, size) for n in positions), **about)
+    about.setdefault("colors", [(255, 255, 255), INK, ORANGE, BLUE])
+    at_size = cache(lambda other: film_of(count, other, paint, **about))
+    return Film(
+        size, draw=lambda positions: (paint(n, size) for n in positions), at_size=at_size, **about
+    )
 
 
 def write(film, path, **settings):
-    return write_film(film, path, OutputSettings.of(settings))
+    return write_films([FilmOutput(film, path, OutputSettings.of(settings))])[0]
 
 
 def read(path):
@@ -87,15 +92,15 @@ def player_data(html):
     return json.loads(re.search(r'application/json">(.*?)</script>', html, re.S)[1])
 
 
-def read_player(html):
-    poster = re.search(r'base64,([^"]+)"', html)[1]
-    frames, deltas = [], None
-    for left, top, data in [*player_data(html)["patches"], (0, 0, poster)]:
-        patch = Image.open(io.BytesIO(base64.b64decode(data))).convert("RGBA")
-        deltas = deltas or patch.copy()
-        deltas.alpha_composite(patch, (left, top))
-        frames.append(_rgb(deltas))
-    return frames
+def read_player(html, which=0):
+    """One layout's frames, as the player shows them: its video, and then the exact last frame."""
+    layout, frames = player_data(html)["layouts"][which], []
+    if layout["video"]:
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "a.mp4").write_bytes(base64.b64decode(layout["video"]))
+            frames = [f[: layout["height"], : layout["width"]] for f in read(Path(folder, "a.mp4"))]
+    poster = re.findall(r'base64,([^"]+)"', html)[::-1][which]
+    return [*frames[:-1], _rgb(Image.open(io.BytesIO(base64.b64decode(poster))))]
 
 
 def delays_in(path):

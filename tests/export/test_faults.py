@@ -60,8 +60,8 @@ def test_the_encoder_is_killed(earlier, processes, at):
 
 @pytest.mark.parametrize("name", VIDEOS)
 def test_the_encoder_succeeds_with_frames_missing(earlier, monkeypatch):
-    feed = video.feed
-    monkeypatch.setattr(video, "feed", lambda append, frames: feed(append, list(frames)[1:]))
+    append, skips = video._append, iter([True])
+    monkeypatch.setattr(video, "_append", lambda *given: next(skips, False) or append(*given))
     with pytest.raises(MlpvizError, match="holds 9 of 10 frames"):
         write(film_of(10), earlier)
 

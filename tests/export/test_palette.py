@@ -7,7 +7,7 @@ from matplotlib import colormaps
 
 from tests.export.films import BLUE, INK, ORANGE, difference, film_of, picture, read, write
 
-PALETTED = ["film.gif", "film.webp", "film.html"]
+PALETTED = ["film.gif", "film.webp"]
 SHADES = 255 - 0.25 * (255 - 255 * np.array(colormaps["tab10"].colors))
 
 

@@ -1,29 +1,14 @@
-"""The player, in a real browser. Which frame is on show is read from screenshots."""
-
-import io
-import os
-import shutil
+"""The player's controls, in real browsers."""
 
 import numpy as np
 import pytest
-from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from mlpviz.base.settings import OutputSettings
 from mlpviz.export.save import player_html
+from tests.export.browsers import pixels, scrolls_sideways
 from tests.export.films import difference, film_of, number_on, picture, write
 
 FILM = film_of(90, (352, 320), title="A title", alt="What happens")
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
 
 
 @pytest.fixture(scope="module")
@@ -33,40 +18,14 @@ def page_html(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def fragment():
-    return player_html(FILM, OutputSettings(), 1_900_000)
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Opens HTML from a file. The page must then raise no error and fetch nothing."""
-    pages, errors, requests = [], [], []
-
-    def open_page(html, **options):
-        path = tmp_path / "page.html"
-        path.write_text(html, encoding="utf-8")
-        page = browser.new_page(**{"reduced_motion": "reduce", **options})
-        pages.append(page)
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(path.as_uri())
-        return page
-
-    yield open_page
-    for page in pages:
-        page.close()
-    assert errors == []
-    assert set(requests) == {(tmp_path / "page.html").as_uri()}
-
-
-def pixels(element):
-    return np.array(Image.open(io.BytesIO(element.screenshot())).convert("RGB"))
+    return player_html(FILM, 1_900_000)
 
 
 def assert_shows(page, number, which=0):
     player = page.locator(".mlpviz-player").nth(which)
     expect(player.locator(".mlpviz-caption")).to_have_text(f"epoch {10 * number}")
     expect(player.get_by_role("slider")).to_have_value(str(number))
-    assert number_on(pixels(player.locator("canvas"))) == number
+    assert number_on(pixels(player.locator(".mlpviz-stage"))) == number
 
 
 def test_keys_step_by_exact_snapshot(visit, page_html):
@@ -86,23 +45,92 @@ def test_scrubbing_rebuilds_the_whole_picture(visit, page_html):
     for number in (39, 40, 7, 79, 41):
         page.get_by_role("slider").fill(str(number))
         assert_shows(page, number)
-        assert difference(pixels(page.locator("canvas")), picture(number, FILM.size)).max() <= 4
+        assert (
+            difference(pixels(page.locator(".mlpviz-stage")), picture(number, FILM.size)).mean() < 3
+        )
 
 
-def test_it_plays_by_itself_pauses_and_changes_speed(visit, page_html):
+def test_it_plays_by_itself(visit, page_html):
     page = visit(page_html, reduced_motion="no-preference")
     page.wait_for_function("document.querySelector('.mlpviz-player').dataset.frame > 1")
+    expect(page.get_by_role("button", name="Pause")).to_be_visible()
+
+
+def test_it_pauses_on_the_frame_that_it_names_changes_speed_and_loops(visit, page_html):
+    page, frame = visit(page_html), "document.querySelector('.mlpviz-player').dataset.frame"
+    page.get_by_role("button", name="Play").click()
+    page.wait_for_function(f"{frame} > 3 && {frame} < 89")
     page.get_by_role("button", name="Pause").click()
+    page.wait_for_function("!document.querySelector('video').seeking")
+    assert_shows(page, int(page.get_by_role("slider").input_value()))
+    page.get_by_role("slider").fill("80")
+    page.get_by_label("Speed").select_option("4")
+    page.get_by_role("button", name="Play").click()
+    page.wait_for_function(f"{frame} == 89")
+    page.wait_for_function(f"{frame} < 80")
+    assert page.evaluate("document.querySelector('video').playbackRate") == 4
+
+
+@pytest.mark.parametrize("clicked", ["Previous snapshot", "Next snapshot", "Play"])
+def test_space_means_play_whatever_was_clicked(visit, page_html, clicked):
+    page = visit(page_html)
+    page.keyboard.press("Home")
+    page.get_by_role("button", name=clicked).click()
+    for state in ("Play", "Pause") if clicked == "Play" else ("Pause", "Play"):
+        page.keyboard.press(" ")
+        expect(page.get_by_role("button", name=state)).to_be_visible()
+
+
+def test_after_back_the_scrubber_and_the_picture_agree(visit, page_html, tmp_path):
+    page = visit(page_html)
+    page.get_by_role("slider").fill("30")
+    assert_shows(page, 30)
+    (tmp_path / "other.html").write_text("Elsewhere")
+    page.goto((tmp_path / "other.html").as_uri())
+    page.evaluate("history.back()")
+    page.get_by_role("slider").wait_for()
+    page.wait_for_load_state()
     assert_shows(page, int(page.get_by_role("slider").input_value()))
 
-    page.clock.install(time=0)
-    page.clock.pause_at(3600)
-    for speed, frames in (("1", 15), ("4", 60)):
-        page.keyboard.press("Home")
-        page.get_by_label("Speed").select_option(speed)
-        page.get_by_role("button", name="Play").click()
-        page.clock.run_for(1000)
-        assert int(page.get_by_role("slider").input_value()) == pytest.approx(frames, abs=3)
+
+@pytest.mark.parametrize("is_fragment", [True, False])
+def test_pasted_players_leave_their_page_and_each_other_alone(visit, tmp_path, is_fragment):
+    html = write(FILM, tmp_path / "film.html", fragment=is_fragment).path.read_text()
+    page = visit(f"<!doctype html><body style='margin: 30px'><textarea></textarea>{html}{html}")
+    page.locator("textarea").press_sequentially("a b")
+    expect(page.locator("textarea")).to_have_value("a b")
+    page.locator(".mlpviz-player").nth(1).press("Home")
+    assert_shows(page, 0, 1)
+    assert_shows(page, 89, 0)
+    assert page.locator("textarea").bounding_box()["x"] == 30
+
+
+def test_a_fragment_survives_markdown_and_replaces_only_a_player(tmp_path):
+    for _ in range(2):
+        html = write(film_of(3), tmp_path / "film.html", fragment=True).path.read_text()
+    assert "\n\n" not in html and "\n " not in html and "<body" not in html
+    page = write(film_of(3), tmp_path / "film.html").path.read_text()
+    for post in (f"<body><h1>Mine</h1>{page}", f"{html}<p>Mine</p>", f"<h1>Mine</h1>{page}"):
+        (tmp_path / "post.html").write_text(post)
+        with pytest.raises(ValueError, match="would be lost"):
+            write(film_of(3), tmp_path / "post.html")
+
+
+def test_a_long_status_does_not_make_the_page_jump(visit, tmp_path):
+    film = film_of(3, captions=["epoch 0", "epoch 10, " + "a long status " * 9, "epoch 20"])
+    page, heights = visit(write(film, tmp_path / "film.html").path.read_text(), 320), set()
+    for number, caption in enumerate(film.captions):
+        page.get_by_role("slider").fill(str(number))
+        expect(page.locator(".mlpviz-caption")).to_have_text(caption)
+        heights.add(page.locator(".mlpviz-player").bounding_box()["height"])
+    assert len(heights) == 1
+
+
+def test_where_the_video_cannot_be_played_it_shows_the_last_frame(visit, fragment):
+    page = visit(fragment.replace('"video":"AAAA', '"video":"' + "/" * 4000))
+    expect(page.locator(".mlpviz-notice")).to_contain_text("cannot play")
+    assert number_on(pixels(page.locator(".mlpviz-stage"))) == 89
+    expect(page.get_by_role("slider")).to_have_count(0)
 
 
 def test_reduced_motion_waits_on_the_result(visit, page_html):
@@ -113,13 +141,13 @@ def test_reduced_motion_waits_on_the_result(visit, page_html):
 
 
 def test_touch_on_a_narrow_screen(visit, page_html):
-    page = visit(page_html, has_touch=True, is_mobile=True, viewport={"width": 320, "height": 700})
-    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    page = visit(page_html, has_touch=True, is_mobile=True, width=320)
+    assert not scrolls_sideways(page)
     page.get_by_label("Previous snapshot").tap()
     assert_shows(page, 88)
     page.get_by_role("slider").tap()
     assert 40 <= int(page.get_by_role("slider").input_value()) <= 50
-    page.locator("canvas").tap()
+    page.locator("video").tap()
     expect(page.get_by_role("button", name="Pause")).to_be_visible()
 
 
@@ -161,18 +189,20 @@ def test_it_survives_nbconvert(visit, fragment):
 
 
 def test_users_text_stays_text(visit, tmp_path):
-    text = '</script></title><!--<b>"it\'s" $5-$10 $$ $patches ${x} \\n &amp; 猫'
+    text = '</script></title><!--<b>"it\'s" $5-$10 $$ $patches ${x} \\n &amp; {{ x }} {% 猫'
     film = film_of(2, title=text, alt=text, captions=[f"{text} 0", f"{text} 1"])
-    page = visit(write(film, tmp_path / "film.html").path.read_text())
+    html = write(film, tmp_path / "film.html").path.read_text()
+    assert "{{" not in html and "{%" not in html
+    page = visit(html)
     assert page.title() == text
-    expect(page.locator("canvas")).to_have_attribute("aria-label", text)
+    expect(page.locator("img")).to_have_attribute("alt", text)
     page.keyboard.press("Home")
     expect(page.locator(".mlpviz-caption")).to_have_text(f"{text} 0")
     expect(page.locator("b")).to_have_count(0)
 
 
 def test_one_frame_has_no_controls(visit):
-    page = visit(player_html(film_of(1), OutputSettings()))
+    page = visit(player_html(film_of(1)))
     expect(page.get_by_role("img")).to_be_visible()
     expect(page.get_by_role("button")).to_have_count(0)
 

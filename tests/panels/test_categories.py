@@ -89,7 +89,7 @@ def test_films_match_a_full_redraw_and_can_be_read(features, label, settings):
     run = trained(features, label, epochs=5, activation="relu")
     scene = mv.Scene(run, size=(720, 720), **settings)
     figure = scene.figure()
-    assert_same_picture(next(scene._film.draw([len(scene) - 1])), pixels_of(figure))
+    assert_same_picture(next(scene.film.draw([len(scene) - 1])), pixels_of(figure))
     assert_text_is_legible(figure)
 
 

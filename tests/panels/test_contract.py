@@ -30,7 +30,7 @@ def test_fast_frames_match_a_full_redraw_in_any_order(panel, name):
         return
     scene = mv.Scene(run, panels=[panel], size=(420, 360))
     order = [len(scene) - 1, 0, len(scene) // 2]
-    frames = list(scene._film.draw(order))
+    frames = list(scene.film.draw(order))
     figure = scene.figure(at_epoch=scene.epochs[order[-1]])
     assert ("neuron-1-1" if panel == "neurons" else panel) in axes_of(figure)
     assert_same_picture(frames[-1], pixels_of(figure))
@@ -59,7 +59,7 @@ def test_settings_keep_to_the_fast_path(settings):
     scene = mv.Scene(awkward("deep relu"), **settings)
     order = [0, len(scene) - 1, 2]
     assert_same_picture(
-        list(scene._film.draw(order))[-1], pixels_of(scene.figure(at_epoch=scene.epochs[2]))
+        list(scene.film.draw(order))[-1], pixels_of(scene.figure(at_epoch=scene.epochs[2]))
     )
 
 

@@ -93,6 +93,13 @@ def test_each_way_to_hold_a_model_gives_its_neurons():
         assert_close(network.predict_proba(DATA.X), jax.nn.softmax(outputs))
 
 
+@pytest.mark.parametrize("outputs", [1, "scalar"])
+def test_one_output_is_no_bias(outputs):
+    model, rec = eqx.nn.MLP(2, outputs, 8, 2, key=KEY), mv.Recorder(DATA)
+    rec(0, model)
+    assert rec.run.require_weights("")[0].sizes == [2, 8, 8, 1]
+
+
 def test_a_linen_module_asks_for_its_params():
     with pytest.raises(mv.MlpvizError, match="Add params=variables"):
         mv.Recorder(DATA)(0, Compact())

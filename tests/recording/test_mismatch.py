@@ -87,6 +87,11 @@ def test_scaled_targets(activation, scaler, tmp_path):
         )
 
 
+def test_targets_in_thousands():
+    run, _ = trained(mv.Dataset(X, 9 * TARGETS, task="regression"), X, 0.009 * TARGETS, F.mse_loss)
+    assert "on targets divided by 1,000. " in run.mismatch
+
+
 def test_scaled_inputs_and_targets_together(tmp_path):
     data, scaled = mv.Dataset(RAW, TARGETS, task="regression"), SY.transform(TARGETS[:, None])[:, 0]
     run, own = trained(data, SX.transform(RAW), scaled, F.mse_loss)

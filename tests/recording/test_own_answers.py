@@ -76,12 +76,37 @@ def test_a_pipeline_gets_its_text_columns_as_text():
 
 def test_a_model_that_knows_only_exact_codes_is_refused():
     X = FRAME[["age"]].assign(zone=FRAME.index % 3)
-    with pytest.raises(mv.MlpvizError, match="Make such columns text"):
+    with pytest.raises(mv.MlpvizError, match="Make such columns categories"):
         mv.record_fit(pipeline("zone"), X, FRAME.saved)
-    model, X = pipeline("zone"), X.assign(zone=X.zone.map("zone {}".format))
+    model, X = pipeline("zone"), X.assign(zone=X.zone.astype("category"))
     assert mv.record_fit(model, X, FRAME.saved, every=20).metrics["accuracy"][-1] == model.score(
         X, FRAME.saved
     )
+
+
+@pytest.mark.parametrize("kind", [str, "category", bool, lambda zone: str(zone > 0)])
+def test_codes_reach_the_model_as_the_frame_holds_them(kind):
+    zones = FRAME.index.to_series() % 3
+    X = FRAME[["age"]].assign(
+        zone=zones.astype(kind) if kind in (str, "category", bool) else zones.map(kind)
+    )
+    model = pipeline("zone").fit(X, zones > 0)
+    run = recorded(model, X, zones > 0)
+    assert_allclose(run.networks[-1].predict_proba(run.data.X), model.predict_proba(X), atol=1e-9)
+
+
+def test_many_numbers_as_text_are_refused():
+    X = FRAME[["age"]].assign(zone=(FRAME.index % 40).astype(str))
+    with pytest.raises(mv.MlpvizError, match="'zone' holds numbers as text"):
+        mv.record_fit(pipeline("zone"), X, FRAME.saved)
+
+
+@pytest.mark.parametrize("wrap", [lambda model: model, lambda model: lambda rows: model(rows)])
+def test_of_two_outputs_the_first_takes_a_tie_as_with_argmax(wrap):
+    (X, y), model = blobs(2), torch.nn.Sequential(torch.nn.Linear(2, 2), torch.nn.ReLU())
+    model[0].weight.data, model[0].bias.data = torch.tensor([[9.0, 0], [0, 0]]), -torch.ones(2)
+    run = recorded(wrap(model), X, y)
+    assert run.metrics["accuracy"][-1] == 0.5 and not run.networks[-1].predict(X).any()
 
 
 def test_a_traced_module_keeps_its_weights():

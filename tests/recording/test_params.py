@@ -85,6 +85,21 @@ def an_object():
     return model, model
 
 
+def weights_before_biases():
+    p = [normal(size=(2, 8)), normal(size=(8, 1)), normal(size=(1, 8)), normal(size=(1, 1))]
+    return (lambda x: expit(np.tanh(x @ p[0] + p[2]) @ p[1] + p[3])), p
+
+
+def ones_in_the_first_layer_only():
+    p = normal(size=(3, 4)), normal(size=(4, 1))
+    return (lambda x: expit(expit(np.column_stack([x, np.ones(len(x))]) @ p[0]) @ p[1])), p
+
+
+def one_point_at_a_time():
+    p = normal(size=(3, 2)), normal(size=(1, 3))
+    return (lambda x: expit(p[1] @ relu(p[0] @ x.reshape(2, 1)))), p
+
+
 def perceptron():
     p = {"w": normal(size=2), "b": 0.3}
     return (lambda x: np.where(x @ p["w"] + p["b"] >= 0, 1, 0)), p
@@ -98,6 +113,9 @@ CASES = {
     bias_in_the_matrix: (("sigmoid", "sigmoid"), lambda f, p: f(X)[:, 0]),
     without_biases: (("sigmoid", "sigmoid"), lambda f, p: f(X)),
     an_object: (("sine", "sigmoid"), lambda f, p: expit(f.forward(X))[:, 0]),
+    weights_before_biases: (("tanh", "sigmoid"), lambda f, p: f(X)[:, 0]),
+    ones_in_the_first_layer_only: (("sigmoid", "sigmoid"), lambda f, p: f(X)[:, 0]),
+    one_point_at_a_time: (("relu", "sigmoid"), lambda f, p: [f(x).item() for x in X]),
     perceptron: (("step",), lambda f, p: f(X)),
 }
 

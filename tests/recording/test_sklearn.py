@@ -184,9 +184,7 @@ def test_lbfgs_is_followed_however_scikit_learn_reaches_scipy(monkeypatch, activ
     monkeypatch.setattr("sklearn.neural_network._multilayer_perceptron.scipy", own)
     model = mlp(solver="lbfgs", activation=activation, max_iter=150, random_state=seed)
     run = mv.record_fit(model, X, y, every=1)
-    assert [network.weights[0][0, 0] for network in run.networks[1:]] == pytest.approx(
-        steps, abs=1e-9
-    )
+    assert [network.weights[0][0, 0] for network in run.networks[1:]] == steps
 
 
 def test_a_fit_that_bypasses_the_hooks_is_an_error(monkeypatch):

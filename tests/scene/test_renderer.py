@@ -219,7 +219,7 @@ def test_a_users_panel_is_drawn_in_every_frame_and_our_fixed_parts_once(monkeypa
 
 
 def test_a_canvas_is_used_again_only_when_no_part_of_its_frame_is_held():
-    film = mv.Scene(awkward("deep relu"), size=(300, 300))._film
+    film = mv.Scene(awkward("deep relu"), size=(300, 300)).film
     held, addresses = [], set()
     for number, frame in enumerate(film.draw([0, 4, 1, 2, 3] * 4)):
         addresses.add(frame.ctypes.data)

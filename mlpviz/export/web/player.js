@@ -1,193 +1,312 @@
 (() => {
+  /**
+   * One layout of the film. It may be shown from `least` to `most` CSS pixels wide.
+   * @typedef {object} Layout
+   * @property {number} least
+   * @property {number} most
+   * @property {number} width
+   * @property {number} height
+   * @property {number} rate The video's frames a second.
+   * @property {number[]} positions The snapshot in each of its frames.
+   * @property {string} video An MP4, in base64.
+   * @property {string} poster The last frame.
+   * @property {string} [url]
+   */
+  /** @typedef { {seconds: number, hold: number, captions: string[], layouts: Layout[]} } Film */
+
   const ICONS = {
     play: "M4 2v12l10-6z",
     pause: "M3 2h4v12H3zm6 0h4v12H9z",
     back: "M3 3h2v10H3zm10 0v10L6 8z",
     forward: "M11 3h2v10h-2zM3 3v10l7-5z",
   };
-  const icon = (name) => `<svg viewBox="0 0 16 16" aria-hidden="true"><path d="${ICONS[name]}"/></svg>`;
+  const icon = (/** @type {keyof typeof ICONS} */ name) =>
+    `<svg viewBox="0 0 16 16" aria-hidden="true"><path d="${ICONS[name]}"/></svg>`;
+  // Without autocomplete="off", Back would restore the scrubber and not the picture.
   const CONTROLS = `
     <button type="button"></button>
     <button type="button" aria-label="Previous snapshot">${icon("back")}</button>
     <button type="button" aria-label="Next snapshot">${icon("forward")}</button>
-    <input type="range" min="0" step="1" aria-label="Snapshot">
-    <select aria-label="Speed">${[0.25, 0.5, 1, 2, 4].map(
+    <input type="range" min="0" step="1" aria-label="Snapshot" autocomplete="off">
+    <select aria-label="Speed" autocomplete="off">${[0.25, 0.5, 1, 2, 4].map(
       (speed) => `<option value="${speed}"${speed === 1 ? " selected" : ""}>${speed}&times;</option>`,
     ).join("")}</select>`;
-  const DECODED_AT_ONCE = 8;
   const LEAST_HOLD = 1; // Seconds on the result before the film starts again.
+  const LOW_SCREEN = 500;
 
-  function decode(base64) {
-    const text = atob(base64);
-    const bytes = new Uint8Array(text.length);
-    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-    return createImageBitmap(new Blob([bytes], { type: "image/webp" }));
+  const clamp = (/** @type {number} */ x, /** @type {number} */ low, /** @type {number} */ high) =>
+    Math.max(low, Math.min(x, high));
+
+  /** @returns {any} */
+  const part = (/** @type {Element} */ root, /** @type {string} */ name) => root.querySelector(name);
+
+  /** Some browsers cannot seek in a data: address. */
+  function videoUrl(/** @type {Layout} */ layout) {
+    if (!layout.url) {
+      const text = atob(layout.video);
+      const bytes = new Uint8Array(text.length);
+      for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+      layout.url = URL.createObjectURL(new Blob([bytes], { type: "video/mp4" }));
+    }
+    return layout.url;
   }
 
-  // Returns a function that shows a frame. Frames are patches, each over the one before, so they
-  // are put together out of sight. Requests that arrive meanwhile give way to the newest.
-  function painter(canvas, patches, wholeEvery, onShown) {
-    const backstage = canvas.cloneNode().getContext("2d");
-    const { width, height } = canvas;
-    let wanted, shown = -1, busy = false;
+  /**
+   * Keeps the widest layout that is legible in the stage, and tells `onChange` of each new one.
+   * @param {HTMLElement} root
+   * @param {Layout[]} layouts
+   * @param {boolean} fillsWindow
+   * @param {(layout: Layout) => void} onChange
+   */
+  function followWidth(root, layouts, fillsWindow, onChange) {
+    const stage = part(root, ".mlpviz-stage");
+    const poster = part(root, "img");
+    /** @type {Layout | undefined} */
+    let shown;
 
-    // Browsers shrink a canvas coarsely past one half, so a small player gets a small canvas.
-    function present() {
-      const scale = (canvas.clientWidth * devicePixelRatio) / width;
-      const kept = scale > 0 && scale < 0.5 ? scale : 1;
-      canvas.width = Math.round(width * kept);
-      canvas.height = Math.round(height * kept);
-      const stage = canvas.getContext("2d");
-      stage.imageSmoothingQuality = "high";
-      stage.drawImage(backstage.canvas, 0, 0, canvas.width, canvas.height);
+    function fit() {
+      const narrowest = layouts[layouts.length - 1];
+      const isLow = fillsWindow && innerHeight < LOW_SCREEN && innerWidth > narrowest.least + 260;
+      root.classList.toggle("mlpviz-beside", isLow);
+      const layout = (!isLow && layouts.find(({ least }) => least <= root.clientWidth)) || narrowest;
+      const room = innerHeight - (isLow ? 0 : root.offsetHeight - stage.offsetHeight);
+      const byHeight = fillsWindow ? (room * layout.width) / layout.height : Infinity;
+      const width = clamp(Math.min(root.clientWidth, byHeight), layout.least, layout.most);
+      stage.style.width = `${Math.floor(width)}px`;
+      if (layout === shown) return;
+      shown = layout;
+      Object.assign(poster, { src: layout.poster, width: layout.width, height: layout.height });
+      onChange(layout);
     }
-    canvas.style.aspectRatio = `${width} / ${height}`;
-    new ResizeObserver(() => busy || present()).observe(canvas);
+    fit();
+    new ResizeObserver(() => requestAnimationFrame(fit)).observe(root);
+    if (fillsWindow) addEventListener("resize", fit);
+  }
 
-    async function assemble(target) {
-      const whole = target === patches.length - 1 ? target : target - (target % wholeEvery);
-      const first = whole <= shown && shown < target ? shown + 1 : whole;
-      for (let next = first; next <= target; next += DECODED_AT_ONCE) {
-        const batch = patches.slice(next, Math.min(next + DECODED_AT_ONCE, target + 1));
-        const pictures = await Promise.all(batch.map(([, , data]) => decode(data)));
-        pictures.forEach((picture, i) => {
-          backstage.drawImage(picture, batch[i][0], batch[i][1]);
-          picture.close();
+  /**
+   * Returns a function that sets the caption, in room enough for the longest, so nothing jumps.
+   * @param {HTMLElement} caption
+   * @param {string[]} captions
+   */
+  function steadyCaption(caption, captions) {
+    const longest = [...captions].sort((a, b) => b.length - a.length).slice(0, 12);
+    let width = 0;
+    return (/** @type {string} */ text) => {
+      if (caption.clientWidth !== width) {
+        width = caption.clientWidth;
+        caption.style.minHeight = "";
+        const heights = longest.map((trial) => {
+          caption.textContent = trial;
+          return Math.ceil(caption.getBoundingClientRect().height);
         });
+        caption.style.minHeight = `${Math.max(...heights)}px`;
       }
-      shown = target;
-    }
-
-    return async (index) => {
-      wanted = index;
-      if (busy) return;
-      busy = true;
-      while (shown !== wanted) {
-        await assemble(wanted);
-        onShown(shown);
-        present();
-      }
-      busy = false;
+      caption.textContent = text;
     };
   }
 
-  function start(root) {
-    const film = JSON.parse(root.querySelector("script[type='application/json']").textContent);
-    const last = film.captions.length - 1;
-    if (last === 0) return; // One frame needs no controls.
-    const rate = film.captions.length / film.seconds;
-    const poster = root.querySelector("img");
-    const caption = root.querySelector(".mlpviz-caption");
-    // A copy of a running player brings along a blank canvas and dead controls.
-    root.querySelectorAll("canvas, .mlpviz-controls").forEach((part) => part.remove());
-
-    const canvas = document.createElement("canvas");
-    canvas.width = poster.getAttribute("width");
-    canvas.height = poster.getAttribute("height");
-    canvas.setAttribute("role", "img");
-    canvas.setAttribute("aria-label", poster.alt);
+  /**
+   * Adds the video and its controls. `data-frame` on the root is the snapshot on show.
+   * @param {HTMLElement} root
+   * @param {Film} film
+   * @param {EventTarget} keyboard
+   * @returns {(layout: Layout) => void} The function that changes the layout.
+   */
+  function addPlayback(root, film, keyboard) {
+    const video = document.createElement("video");
+    Object.assign(video, { muted: true, playsInline: true, preload: "auto" });
+    video.setAttribute("aria-hidden", "true");
+    video.style.opacity = "0";
     const controls = document.createElement("div");
     controls.className = "mlpviz-controls";
     controls.innerHTML = CONTROLS;
-    const [playButton, backButton, forwardButton, scrubber, speed] = controls.children;
-    scrubber.max = last;
-    poster.after(controls);
-    root.tabIndex = 0;
-    root.setAttribute("role", "group");
-    root.setAttribute("aria-label", "Film player");
-    root.dataset.lmSuppressShortcuts = "true"; // Or JupyterLab takes the keys for itself.
+    const [playButton, backButton, forwardButton] = controls.querySelectorAll("button");
+    const scrubber = part(controls, "input");
+    const speed = part(controls, "select");
+    const caption = part(root, ".mlpviz-caption");
+    const notice = part(root, ".mlpviz-notice");
+    const setCaption = steadyCaption(caption, film.captions);
+    part(root, ".mlpviz-stage").append(video);
+    caption.before(controls);
 
-    const patches = [...film.patches, [0, 0, poster.src.split(",")[1]]];
-    const paint = painter(canvas, patches, film.wholeEvery, (index) => {
-      if (!canvas.parentNode) poster.after(canvas);
-      poster.style.display = "none";
-      caption.textContent = film.captions[index];
-      scrubber.setAttribute("aria-valuetext", film.captions[index]);
-      root.dataset.frame = index;
-    });
+    let layout = film.layouts[0];
+    const last = () => layout.positions.length - 1;
+    const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    let wanted = calm ? last() : 0; // The video's frame.
+    let playing = !calm, visible = false, restart = 0, tick = 0;
 
-    let position = 0; // In frames. It runs past the last during the hold.
-    let playing = false, visible = false, request = 0;
-    const current = () => Math.min(Math.floor(position), last);
-
-    function moveTo(place) {
-      position = place;
-      scrubber.value = current();
-      paint(current());
+    /** The last frame is left to the picture under the video, which is exact. */
+    function announce() {
+      const position = layout.positions[wanted];
+      video.style.opacity = wanted === last() ? "0" : "1";
+      scrubber.value = wanted;
+      scrubber.setAttribute("aria-valuetext", film.captions[position]);
+      setCaption(film.captions[position]);
+      root.dataset.frame = String(position);
     }
 
-    function runClock(before) {
-      cancelAnimationFrame(request);
-      if (!playing || !visible) return;
-      request = requestAnimationFrame((now) => {
-        // A tab that was hidden comes back where it was.
-        const seconds = Math.min((now - (before ?? now)) / 1000, 0.25);
-        const next = position + seconds * rate * speed.value;
-        const over = current() === last && next >= last + 1 + Math.max(film.hold, LEAST_HOLD) * rate;
-        moveTo(over ? 0 : next);
-        runClock(now);
+    const frameAt = (/** @type {number} */ time) => clamp(Math.floor(time * layout.rate + 0.01), 0, last());
+
+    /** Brings the video to what is wanted. A request that comes during a seek waits for its end. */
+    function settle() {
+      clearTimeout(restart);
+      cancelAnimationFrame(tick);
+      const runs = playing && visible;
+      if (!runs || wanted === last()) video.pause();
+      if (wanted === last()) {
+        announce();
+        if (runs) restart = setTimeout(() => moveTo(0), 1000 * Math.max(film.hold, LEAST_HOLD));
+        return;
+      }
+      if (video.seeking || video.readyState === 0) return;
+      // The middle of a frame is safe from rounding.
+      const middle = (wanted + 0.5) / layout.rate;
+      if (video.paused && Math.abs(video.currentTime - middle) > 0.1 / layout.rate) {
+        video.currentTime = middle;
+        return;
+      }
+      announce();
+      if (!runs) return;
+      const pace = layout.positions.length / film.seconds / layout.rate;
+      video.playbackRate = clamp(pace * speed.value, 1 / 16, 16);
+      video.play().catch((error) => error.name === "NotAllowedError" && setPlaying(false));
+      follow();
+    }
+
+    function follow() {
+      tick = requestAnimationFrame(() => {
+        const now = frameAt(video.currentTime);
+        if (now === last()) return moveTo(now);
+        if (now > wanted) {
+          wanted = now;
+          announce();
+        }
+        follow();
       });
     }
 
-    function setPlaying(on) {
+    function moveTo(/** @type {number} */ frame) {
+      video.pause();
+      scrubber.value = wanted = clamp(frame, 0, last());
+      settle();
+    }
+
+    function setPlaying(/** @type {boolean} */ on) {
       playing = on;
       playButton.innerHTML = icon(on ? "pause" : "play");
       playButton.setAttribute("aria-label", on ? "Pause" : "Play");
       caption.setAttribute("aria-live", on ? "off" : "polite");
-      runClock();
+      settle();
     }
 
-    function stopAt(index) {
+    function stopAt(/** @type {number} */ frame) {
+      playing = false;
+      moveTo(frame);
       setPlaying(false);
-      moveTo(Math.max(0, Math.min(index, last)));
     }
 
     function toggle() {
-      if (!playing && current() === last) moveTo(0);
+      if (!playing && wanted === last()) wanted = 0;
       setPlaying(!playing);
     }
 
-    const back = () => stopAt(current() - 1);
-    const forward = () => stopAt(current() + 1);
+    /** @type {Record<string, () => void>} */
     const keys = {
-      ArrowLeft: back,
-      ArrowRight: forward,
+      ArrowLeft: () => stopAt(wanted - 1),
+      ArrowRight: () => stopAt(wanted + 1),
       Home: () => stopAt(0),
-      End: () => stopAt(last),
+      End: () => stopAt(last()),
       " ": toggle,
     };
-    playButton.onclick = canvas.onclick = toggle;
-    backButton.onclick = back;
-    forwardButton.onclick = forward;
+    // Space would otherwise also press the button that was clicked last, on its way up.
+    for (const type of ["keydown", "keyup"]) {
+      keyboard.addEventListener(type, (/** @type {any} */ event) => {
+        if (!keys[event.key] || event.altKey || event.ctrlKey || event.metaKey) return;
+        event.preventDefault();
+        event.stopPropagation();
+        if (type === "keydown") keys[event.key]();
+      });
+    }
+    playButton.onclick = video.onclick = toggle;
+    backButton.onclick = keys.ArrowLeft;
+    forwardButton.onclick = keys.ArrowRight;
     scrubber.onpointerdown = () => setPlaying(false);
     scrubber.oninput = () => stopAt(scrubber.valueAsNumber);
-    // On a page of its own the player needs no focus to hear the keys.
-    const listener = root.parentElement?.classList.contains("mlpviz-page") ? document : root;
-    listener.addEventListener("keydown", (event) => {
-      const taken = event.key === " " && event.target.matches("button, select");
-      if (!keys[event.key] || taken || event.altKey || event.ctrlKey || event.metaKey) return;
-      event.preventDefault();
-      event.stopPropagation();
-      keys[event.key]();
-    });
+    speed.onchange = video.onloadedmetadata = video.onseeked = settle;
+    addEventListener("pageshow", () => setTimeout(settle));
+    video.onerror = () => {
+      stopAt(last());
+      video.remove();
+      controls.remove();
+      Object.keys(keys).forEach((key) => delete keys[key]);
+      notice.textContent = "This viewer cannot play H.264 video, so it shows the last frame.";
+    };
     // Players that are scrolled away, or removed by a notebook, cost nothing.
     new IntersectionObserver((changes) => {
-      visible = changes.at(-1).isIntersecting;
-      runClock();
+      visible = changes[changes.length - 1].isIntersecting;
+      settle();
     }).observe(root);
 
-    const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
-    moveTo(calm ? last : 0);
-    setPlaying(!calm);
+    root.tabIndex = 0;
+    root.setAttribute("role", "group");
+    root.setAttribute("aria-label", "Film player");
+    root.dataset.lmSuppressShortcuts = "true"; // Or JupyterLab takes the keys for itself.
+    return (next) => {
+      const position = layout.positions[wanted];
+      layout = next;
+      wanted = layout.positions.findIndex((other) => other >= position);
+      scrubber.max = last();
+      const [kept, all] = [layout.positions.length, film.captions.length];
+      notice.textContent = kept < all ? `${kept} of ${all} snapshots, to keep this small` : "";
+      video.src = videoUrl(layout);
+      video.load();
+      setPlaying(playing);
+    };
+  }
+
+  /** Only a page that holds nothing else is the player's to style, and to take all keys from. */
+  function takeOverPage(/** @type {HTMLElement} */ root) {
+    const { body, documentElement } = document;
+    if (root.parentElement !== body || body.children.length > 1) return false;
+    documentElement.style.colorScheme = root.style.colorScheme;
+    documentElement.style.background = root.style.background;
+    body.style.margin = "0";
+    root.style.marginInline = "auto";
+    // The page around an iframe can make it as high as the player.
+    const report = () => parent.postMessage({ mlpvizHeight: root.offsetHeight }, "*");
+    if (parent !== window) new ResizeObserver(report).observe(root);
+    return true;
+  }
+
+  function start(/** @type {HTMLElement} */ root) {
+    /** @type {Film} */
+    const film = JSON.parse(part(root, "script[type='application/json']").textContent);
+    // A copy of a running player brings along a dead video and controls.
+    root.querySelectorAll("video, .mlpviz-controls").forEach((dead) => dead.remove());
+    const sources = [...root.querySelectorAll("source")].reverse();
+    const poster = part(root, "img");
+    film.layouts.forEach((layout, index) => {
+      layout.poster = index ? sources[index - 1].srcset : poster.src;
+    });
+    sources.forEach((source) => (source.media = "not all"));
+    const isAlone = document.body.classList.contains("mlpviz-page") && takeOverPage(root);
+    const moves = film.captions.length > 1;
+    const onChange = moves ? addPlayback(root, film, isAlone ? document : root) : () => {};
+    followWidth(root, film.layouts, isAlone && parent === window, onChange);
   }
 
   // There are no ids, so a fragment can be inserted twice. Some front ends run a script away from
   // its markup, and others keep both in a shadow root, so look in both places.
-  const players = document.querySelectorAll(".mlpviz-player");
-  for (const root of [document.currentScript?.closest(".mlpviz-player"), ...players]) {
-    if (root && !root.mlpvizStarted && root.querySelector(".mlpviz-notice")) {
-      root.mlpvizStarted = true;
-      start(root);
+  const own = document.currentScript?.closest(".mlpviz-player");
+  function startAll() {
+    for (const root of /** @type {any[]} */ ([own, ...document.querySelectorAll(".mlpviz-player")])) {
+      if (root && !root.mlpvizStarted && root.querySelector(".mlpviz-stage")) {
+        root.mlpvizStarted = true;
+        start(root);
+      }
     }
   }
+  // Until the page is read, it is not known whether the player is alone on it.
+  if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", startAll);
+  else startAll();
 })();

@@ -12,7 +12,7 @@ from mlpviz.data.coding import in_order
 from mlpviz.recording.params.arrays import NamedArrays
 
 _BIAS_RULES = ("by name", "in order", "none", "first row", "last row")
-_MOST_ORDERS = 24  # For each way of holding weights and biases.
+_MOST_ORDERS = 48  # For each way of holding weights and biases.
 _MOST_FLAT_LAYOUTS, _MOST_FLAT_LAYERS = 3_000, 4
 _NORM_EPSILON = 1e-5
 
@@ -97,24 +97,27 @@ def _continued(
     # Tables come before vectors, which are mostly biases.
     for path in sorted(arrays, key=lambda path: _is_vector(arrays[path])):
         rows, units = _oriented(arrays[path], transposed).shape
-        if rows != width + rule.endswith("row") or not arrays[path].ndim:
+        has_row = rule.endswith("row") and rows == width + 1
+        if not (has_row or rows == width) or not arrays[path].ndim:
             continue
-        bias = rule if rule.endswith("row") else _bias_for(path, units, arrays, rule)
-        layer = MatrixLayer(path, transposed, bias)
-        rest = {other: array for other, array in arrays.items() if other not in (path, bias)}
-        if not _is_vector(arrays[path]) or arrays[path].ndim == 2:
-            yield from (
-                (layer, *later) for later in _continued(rest, units, outputs, rule, transposed)
-            )
-        if units in outputs:
-            yield (layer,)
+        for bias in [rule] if has_row else _biases_for(path, units, arrays, rule):
+            layer = MatrixLayer(path, transposed, bias)
+            rest = {other: array for other, array in arrays.items() if other not in (path, bias)}
+            if arrays[path].ndim == 2:
+                onward = _continued(rest, units, outputs, rule, transposed)
+                yield from ((layer, *later) for later in onward)
+            if units in outputs:
+                yield (layer,)
 
 
-def _bias_for(matrix: str, units: int, arrays: NamedArrays, rule: str) -> str:
+def _biases_for(matrix: str, units: int, arrays: NamedArrays, rule: str) -> list[str]:
+    """A plain vector is a bias. A row, a column or a number may be a last layer, or a setting."""
     fitting = [p for p, a in arrays.items() if p != matrix and a.size == units and _is_vector(a)]
     if rule == "by name":
         fitting.sort(key=lambda path: -SequenceMatcher(None, matrix, path).ratio())
-    return fitting[0] if fitting and rule != "none" else ""
+    if rule not in ("by name", "in order") or not fitting:
+        return [""]
+    return [path for path in fitting if arrays[path].ndim == 1][:1] or fitting[:3]
 
 
 def _is_vector(array: Array) -> bool:

@@ -53,9 +53,10 @@ def record_fit(
     if not is_mlp(estimator):
         raise MlpvizError(
             "record_fit takes an MLPClassifier or MLPRegressor, alone or at the end of a Pipeline; "
-            f"got {type(mlp).__name__}. For any other model, call a Recorder from your own loop."
+            f"got {type(mlp).__name__}. After a search, give its best_estimator_. For any other "
+            "model, use plot, or call a Recorder from your own loop."
         )
-    data = dataset_for(estimator, X, y, test=test)
+    data = dataset_for(estimator, X, y, test=test, classes=None)
     recorder = Recorder(data, every, frames, plane=plane, live=live)
     model = SklearnAdapter(estimator, data, settled=True)
     inside = bool(every or frames) and recorder.schedule.looks_inside(mlp.max_iter)

@@ -24,7 +24,8 @@ class Canvas(NamedTuple):
 
     @classmethod
     def like(cls, figure: Figure) -> "Canvas":
-        agg = RendererAgg(*figure.canvas.get_width_height(), figure.dpi)
+        width, height = (int(side + 1e-6) for side in figure.bbox.size)
+        agg = RendererAgg(width, height, figure.dpi)
         return cls(agg, np.asarray(agg.buffer_rgba()).view(np.uint32)[..., 0])
 
 

@@ -1,0 +1,102 @@
+"""Encode films in their formats, as many times as it takes each to fit."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mlpviz.base.files import move_into_place, new_draft
+from mlpviz.export.animated import open_gif, open_webp
+from mlpviz.export.film import FASTEST_PICTURE_RATE, EncodePlan, Opener, SaveResult, reporting
+from mlpviz.export.numbered import open_numbered
+from mlpviz.export.passes import Attempt, write_together
+from mlpviz.export.size_limit import SizeSearch
+from mlpviz.export.video import H264, PLAYER_H264, VP9
+
+
+@dataclass(frozen=True)
+class Format:
+    """A film format: its writer, and what it can hold."""
+
+    name: str
+    open: Opener
+    costs: tuple[float, ...] = (1,)  # About how large the file is at each quality level.
+    fastest_rate: int | None = None
+    longest_side: int = 16_383
+    most_bytes_a_pixel: float = 0.2  # More than a figure takes, so that no forecast is needed.
+
+
+_FASTEST_VIDEO_RATE = 240
+MP4 = Format("MP4", H264.open, (1, 0.54, 0.36, 0.25), _FASTEST_VIDEO_RATE)
+WEBM = Format("WebM", VP9.open, (1, 0.72, 0.5, 0.34), _FASTEST_VIDEO_RATE)
+GIF = Format("GIF", open_gif, (1, 0.8, 0.7), FASTEST_PICTURE_RATE, longest_side=65_535)
+WEBP = Format("WebP", open_webp, (1, 0.74, 0.65), FASTEST_PICTURE_RATE)
+PLAYER = Format("HTML", PLAYER_H264.open, (1, 0.68, 0.5), most_bytes_a_pixel=0.013)
+NUMBERED = Format("PNG", open_numbered, longest_side=2**31 - 1)
+
+
+class Encoding:
+    """One film on its way into the file `kept`. Once `is_done`, it has its `plan` and `result`."""
+
+    result: SaveResult
+
+    def __init__(
+        self,
+        best: EncodePlan,
+        kind: Format,
+        kept: Path,
+        target: Path,
+        limit: int | None = None,
+        keeps_size: bool = False,
+    ) -> None:
+        self._kind, self._kept, self._target, self._notes = kind, kept, target, []
+        if kind.fastest_rate and best.rate > kind.fastest_rate and len(best) > 1:
+            best = best.thinned(int(best.timing.seconds * kind.fastest_rate))
+            self._notes.append(
+                f"{kind.name} plays at most {kind.fastest_rate} frames a second, so it shows "
+                f"{len(best):,} of {len(best.film):,} snapshots. "
+                "Slow the film down to keep them all."
+            )
+        self.plan, self.is_done = best, False
+        self._search = SizeSearch(best, kind.costs, limit, keeps_size) if limit else None
+        pixels = len(best) * best.size[0] * best.size[1]
+        if self._search and self._search.limit < kind.most_bytes_a_pixel * pixels:
+            self._search.probe(self._byte_count)
+            self.plan = self._search.plan or best
+
+    @contextmanager
+    def attempt(self, plan: EncodePlan) -> Iterator[Attempt]:
+        """With a limit, each attempt has a draft of its own, and leaves the one that fitted."""
+        with reporting(self._target):
+            draft = new_draft(self._kept) if self._search else self._kept
+        try:
+            yield Attempt(plan, self._kind.open, draft, self._target)
+        finally:
+            if self._search:
+                draft.unlink(missing_ok=True)
+
+    def take(self, result: SaveResult) -> None:
+        """The outcome of an attempt at `plan`."""
+        if search := self._search:
+            if search.fits(result):
+                move_into_place(result.path, self._kept)
+            if search.plan:
+                self.plan = search.plan
+                return
+            self.plan, result = search.outcome()
+        self.result, self.is_done = replace(result, notes=self._notes + result.notes), True
+
+    def _byte_count(self, plan: EncodePlan) -> int:
+        with self.attempt(plan) as attempt:
+            return write_together([attempt], quiet=True)[0].byte_count
+
+
+def advance(encodings: Sequence[Encoding], quiet: bool) -> None:
+    """Make one attempt at each that is not done. Those of one layout share their frames."""
+    pending = [encoding for encoding in encodings if not encoding.is_done]
+    if not pending:
+        return
+    with ExitStack() as drafts:
+        attempts = [drafts.enter_context(each.attempt(each.plan)) for each in pending]
+        for encoding, result in zip(pending, write_together(attempts, quiet), strict=True):
+            encoding.take(result)

@@ -1,0 +1,1 @@
+from tests.export.browsers import browser, visit  # noqa: F401

@@ -6,43 +6,22 @@ import re
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mlpviz.base.errors import MlpvizError, listing
 from mlpviz.base.files import is_same_file, move_into_place, prepare, real, write_text
 from mlpviz.base.progress import log
-from mlpviz.base.settings import OutputSettings
+from mlpviz.cli.bundle_pictures import PLAYER, bundle_pictures, draw_pictures
 from mlpviz.cli.job import Job
 from mlpviz.cli.recipe import recipe_text
-from mlpviz.cli.snippets import SNIPPET_NAMES, Widths, snippets
+from mlpviz.cli.snippets import SNIPPET_NAMES, snippets
 from mlpviz.export.film import reporting
 
 if TYPE_CHECKING:
     from mlpviz.scene.scene import Scene
 
-_SMALL_WIDTH = 640
-_SMALL_BYTES, _PHONE_BYTES = 2_000_000, 1_100_000
-_STRIP_MOMENTS = (0, 0.25, 0.6, 1)
-_RECIPE, _PLAYER = "recipe.toml", "player.html"
+_RECIPE = "recipe.toml"
 _CHECKSUMS = re.compile(rb"(?:<!--|#) mlpviz checksums: ([\w .=-]*)(?:-->)?\n\Z")
-
-
-def bundle_pictures(job: Job) -> dict[str, OutputSettings]:
-    """Each picture's name and output settings. One `at_epoch` sets the poster, more the strip."""
-    moments = job.output.at_epoch or ()
-    moving = replace(job.output, at_epoch=None, transparent=False, fragment=False)
-    still = OutputSettings(transparent=job.output.transparent)
-    wide = {
-        "film.mp4": moving,
-        "small.gif": replace(moving, max_bytes=moving.max_bytes or _SMALL_BYTES),
-        "poster.png": replace(still, at_epoch=moments if len(moments) == 1 else None),
-    }
-    light = wide | {name.replace(".", "-phone."): settings for name, settings in wide.items()}
-    light["small-phone.gif"] = replace(moving, max_bytes=moving.max_bytes or _PHONE_BYTES)
-    if not job.picture.morph:
-        light["filmstrip.png"] = replace(still, at_epoch=moments if len(moments) > 1 else None)
-    dark = {name.replace(".", "-dark."): settings for name, settings in light.items()}
-    return {**light, **dark, _PLAYER: moving}
 
 
 def bundle_files(job: Job) -> list[str]:
@@ -65,7 +44,7 @@ def check_bundle(job: Job, folder: Path) -> None:
         )
 
 
-def write_bundle(job: Job, scene: "Scene", folder: Path) -> None:
+def write_bundle(job: Job, subject: Any, scene: "Scene", folder: Path) -> None:
     """The files move into place once all are drawn, so that an old bundle is never half new."""
     name = folder.name if folder.name not in ("", "..") else real(folder).name
     texts = {"alt.txt": scene.alt + "\n"}
@@ -77,7 +56,7 @@ def write_bundle(job: Job, scene: "Scene", folder: Path) -> None:
 
     prepare(folder / "alt.txt")
     with reporting(folder), TemporaryDirectory(prefix=".mlpviz-", dir=folder) as drafts:
-        widths = _draw(job, scene, Path(drafts))
+        widths = draw_pictures(job, subject, len(scene), Path(drafts))
         texts |= snippets(name, scene.alt, widths, job.picture.theme == "dark")
         for name, text in texts.items():
             write_text(Path(drafts, name), text)
@@ -111,53 +90,16 @@ def _record_checksums(folder: Path) -> None:
     """In closing comments. The recipe has its own, since it is not always written again."""
     found = {path.name: f"{path.name}={_checksum(path)}" for path in sorted(folder.iterdir())}
     comments = {_RECIPE: f"# mlpviz checksums: {found.pop(_RECIPE)}"} if _RECIPE in found else {}
-    comments[_PLAYER] = f"<!-- mlpviz checksums: {' '.join(found.values())} -->"
+    comments[PLAYER] = f"<!-- mlpviz checksums: {' '.join(found.values())} -->"
     for name, comment in comments.items():
         with (folder / name).open("ab") as file:
             file.write(f"{comment}\n".encode())
 
 
 def _recorded_checksums(folder: Path) -> dict[str, str]:
-    holders = [path for path in (folder / _PLAYER, folder / _RECIPE) if path.is_file()]
+    holders = [path for path in (folder / PLAYER, folder / _RECIPE) if path.is_file()]
     listed = b" ".join(found for path in holders for found in _CHECKSUMS.findall(path.read_bytes()))
     return dict(re.findall(r"(\S+)=(\S+)", listed.decode()))
-
-
-def _draw(job: Job, scene: "Scene", folder: Path) -> dict[str, Widths]:
-    """Write the pictures, and give the widths at which each may be shown."""
-    from mlpviz.scene.drawing import COLUMN_WIDTH, PHONE_WIDTH
-    from mlpviz.scene.scene import SceneOutput, write_all
-
-    light = job.picture.theme.replace("dark", "light")
-    spread = [scene.epochs[round(share * (len(scene) - 1))] for share in _STRIP_MOMENTS]
-    # A figure with small print is laid out anew for a blog's column.
-    is_legible = scene.film.least_width() <= COLUMN_WIDTH
-    outputs = []
-    for name, settings in bundle_pictures(job).items():
-        kind, *marks = Path(name).stem.split("-")
-        view = (
-            scene
-            if kind == "player"
-            else scene.restyled(theme="dark" if "dark" in marks else light)
-        )
-        if "phone" in marks:
-            view = view.for_width(PHONE_WIDTH, 2)
-        elif kind == "small":
-            view = view.for_width(_SMALL_WIDTH)
-        elif kind == "filmstrip":
-            view = view.restyled(size=None)
-            settings = replace(settings, at_epoch=settings.at_epoch or tuple(spread))
-        elif kind != "player" and not is_legible and not job.picture.size:
-            view = view.for_width(COLUMN_WIDTH, 2)
-        outputs.append(SceneOutput(view, folder / name, settings, keeps_size=True))
-    widths = {}
-    for (view, *_), written in zip(outputs, write_all(outputs), strict=True):
-        film = (
-            view.film if written.size[0] >= view.film.size[0] else view.film.at_size(written.size)
-        )
-        if not {"dark", "filmstrip"} & {*written.path.stem.split("-")}:
-            widths[written.path.name] = Widths(film.least_width(), *film.size)
-    return widths
 
 
 def _is_own_recipe(job: Job, folder: Path) -> bool:

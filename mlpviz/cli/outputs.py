@@ -11,7 +11,8 @@ from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.files import expanded, is_same_file, prepare, real, refuse_other_kind, write_text
 from mlpviz.base.settings import DECLARED, OutputSettings
-from mlpviz.cli.bundle import bundle_files, bundle_pictures, check_bundle, write_bundle
+from mlpviz.cli.bundle import bundle_files, check_bundle, write_bundle
+from mlpviz.cli.bundle_pictures import bundle_pictures
 from mlpviz.cli.job import Job
 from mlpviz.cli.recipe import read_recipe, recipe_text
 from mlpviz.cli.sources import has_suffix
@@ -143,7 +144,7 @@ def write_pictures(job: Job, subject: Any, echo: Echo, interrupted: bool = False
         echo(closing_line(written) + (f"; {result}" if result else ""))
     if job.bundle:
         folder = _free_name(job.bundle) if interrupted else job.bundle
-        write_bundle(job, scene, expanded(folder))
+        write_bundle(job, subject, scene, expanded(folder))
         echo(f"Wrote the bundle {folder}: paste one of its snippets into a post beside it")
 
 

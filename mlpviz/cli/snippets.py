@@ -57,7 +57,7 @@ def snippets(folder: str, alt: str, widths: Mapping[str, Widths], is_dark: bool)
         for phone, dark in product(("-phone", ""), ("-dark",) if is_dark else ("-dark", "")):
             conditions = [narrow] * bool(phone) + [_DARK] * (bool(dark) and not is_dark)
             address = f"{quote(folder)}/{stem}{phone}{dark}.{suffix}"
-            yield conditions, address, widths[f"{stem}{phone}.{suffix}"]
+            yield conditions, address, widths[f"{stem}{phone}{dark}.{suffix}"]
 
     stills = [([_CALM, *when], address, own) for when, address, own in variants("poster.png")]
     *others, (_, gif, size) = variants("small.gif")

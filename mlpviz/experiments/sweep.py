@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-import signal
-import threading
-import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from mlpviz.base import limits, words
+from mlpviz.base import limits
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.progress import log, progress
 from mlpviz.base.settings import (
@@ -22,6 +17,7 @@ from mlpviz.base.settings import (
     check_known,
     takes,
 )
+from mlpviz.base.workers import in_parallel
 from mlpviz.data.dataset import Dataset
 from mlpviz.experiments.alignment import shared_schedule, thinned_together, train_on_schedule
 from mlpviz.experiments.tally import Tally, Trial, final_score, tally, tally_table
@@ -156,7 +152,7 @@ def run_sweep(
     try:
         with (
             progress("Sweeping", total, "runs", quiet) as show,
-            in_parallel(tasks(), total, chosen.workers) as finished,
+            in_parallel(tasks(), total, chosen.workers, f"Try {option('workers', 1)}.") as finished,
         ):
             for trial in finished:
                 trials.append(trial)
@@ -174,42 +170,3 @@ def _trial(variant: int, trainer: Trainer, schedule: Schedule, target: float, ke
     score, solved_at = final_score(run, target)
     diverged = run.stopped == "diverged"
     return Trial(variant, trainer.plan.seed, score, solved_at, diverged, run if keep else None)
-
-
-@contextmanager
-def in_parallel(tasks: Iterable[Any], count: int, workers: int | None) -> Iterator[Iterator[Any]]:
-    """Yield the results of `count` delayed calls, as they finish. Leaving ends the workers."""
-    from joblib import Parallel, cpu_count
-
-    # Each process holds its own libraries and data, so spare ones only use up memory.
-    cores = cpu_count()
-    if workers and workers > cores:
-        log.warning(f"{option('workers', workers)} is lowered to the {words.count(cores, 'core')}.")
-    parallel = Parallel(min(workers or cores, cores, count), return_as="generator_unordered")
-    results = None
-    try:
-        with _ignoring_ctrl_c():
-            results = parallel(tasks)
-        yield results
-    except BrokenExecutor:
-        raise MlpvizError(
-            f"A worker was killed, perhaps for lack of memory. Try {option('workers', 1)}."
-        ) from None
-    finally:
-        if results is not None:
-            with warnings.catch_warnings(action="ignore"):  # About the tasks that are dropped.
-                results.close()
-
-
-@contextmanager
-def _ignoring_ctrl_c() -> Iterator[None]:
-    """Ctrl-C reaches every process of a terminal. Workers that start here inherit ignoring it."""
-    usual = signal.getsignal(signal.SIGINT)
-    if usual is None or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, usual)

@@ -20,7 +20,7 @@ from mlpviz.style.theme import Swatch
 
 _TITLE_SIZES = (1.5, 1.35, 1.2, 1.08)
 _LINE_HEIGHT = 1.35
-_CAPTION_FROM = 34  # A figure narrower than this many text sizes drops the built-in caption.
+_WIDE_FROM = 34  # In text sizes. A narrower figure drops the built-in caption, and the indent.
 
 Readout = Sequence[Sequence[str]]  # For each frame, its fields.
 ROW_HEIGHT = 1.5  # In text sizes, as are the next three.
@@ -55,12 +55,13 @@ def mount_decorations(
     slot: Slot, decorations: Decorations, indent: float
 ) -> tuple[Box, Callable[[int], None]]:
     """Draw the decorations, and give the box that is left and the function that updates it."""
-    look, box = slot.look, slot.box.inset(indent)
+    look, is_wide = slot.look, slot.box.width >= _WIDE_FROM * slot.look.text
+    box = slot.box.inset(indent if is_wide else 0)
     top = _write_title(slot, box, decorations.title)
     top, show_readout = _mount_readout(slot, box, top, decorations)
     top, show_time = _mount_time_bar(slot, box, top, decorations.times)
 
-    caption = decorations.caption if slot.box.width >= _CAPTION_FROM * look.text else ""
+    caption = decorations.caption if is_wide else ""
     for size in (round((look.small + look.text) / 2), look.small):
         paragraphs = (caption, " ".join(decorations.notes))
         lines = [line for text in paragraphs for line in look.wrapped(text, box.width, size)]

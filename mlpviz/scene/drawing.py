@@ -77,9 +77,8 @@ def film_of(composition: Composition, laid_out: Callable[[tuple[int, int], float
         return replace(film, size=pixels, draw=lambda at: (f[: pixels[1]] for f in film.draw(at)))
 
     def narrower() -> list[Film]:
-        widths = [(COLUMN_WIDTH, composition.picture.pixel_ratio), (PHONE_WIDTH, 2)]
-        needed = [(width, ratio) for width, ratio in widths if 1.07 * width < least_width()]
-        return [laid_out(composition.size_for(width), ratio) for width, ratio in needed]
+        widths = [width for width in (COLUMN_WIDTH, PHONE_WIDTH) if 1.07 * width < least_width()]
+        return [laid_out(composition.size_for(width), 2) for width in widths]
 
     return Film(
         composition.pixel_size,

@@ -200,13 +200,13 @@ class SceneOutput(NamedTuple):
     keeps_size: bool = False
 
 
-def write_all(outputs: Sequence[SceneOutput]) -> list[SaveResult]:
+def write_all(outputs: Sequence[SceneOutput], says_changes: bool = True) -> list[SaveResult]:
     """Films of one layout are drawn once for all."""
     for scene, path, settings, _ in outputs:
         check_output(path, scene.film.size, len(scene), settings)
     moving = [FilmOutput(out.scene.film, *out[1:]) for out in outputs if is_film(out.path)]
     with drawing_lock, one_blas_thread():
-        films = iter(write_films(moving))
+        films = iter(write_films(moving, says_changes))
         return [
             next(films)
             if is_film(path)

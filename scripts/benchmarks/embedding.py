@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from joblib.externals.loky import get_reusable_executor
+
 import mlpviz as mv
 from benchmarks.measuring import Row, medians, within
 from mlpviz.base.words import byte_size
@@ -34,11 +36,15 @@ def measure(folder: Path) -> Iterator[Row]:
     def several(*names: str) -> None:
         render(saved, *(part for name in names for part in ("-o", folder / name)))
 
+    def bundle_anew() -> None:
+        render(saved, "--bundle", folder / f"post-{next(numbers)}")
+        get_reusable_executor(reuse=True).shutdown()  # A command has to start its workers too.
+
     three = ("a.mp4", "a.gif", "a.html")
     works: list[Callable[[], object]] = [
         lambda: mv.Scene(run).save(folder / "a.mp4", quiet=True),
         cell,
-        lambda: render(saved, "--bundle", folder / f"post-{next(numbers)}"),
+        bundle_anew,
         partial(several, *three),
         lambda: list(map(several, three)),
     ]

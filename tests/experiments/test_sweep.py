@@ -10,7 +10,7 @@ from PIL import Image
 from scipy.stats import binomtest
 
 import mlpviz as mv
-from mlpviz.experiments.sweep import in_parallel
+from mlpviz.base.workers import in_parallel
 from mlpviz.experiments.tally import wilson
 from tests.cli.shell import interrupt_training, run, write_birds
 
@@ -77,7 +77,7 @@ def test_results_do_not_depend_on_the_workers(serial):
 
 def test_no_more_workers_start_than_there_are_cores(monkeypatch, caplog):
     monkeypatch.setattr(joblib, "cpu_count", lambda: 1)
-    with in_parallel([joblib.delayed(os.getpid)()] * 3, 3, workers=3) as results:
+    with in_parallel([joblib.delayed(os.getpid)()] * 3, 3, workers=3, remedy="") as results:
         assert set(results) == {os.getpid()}
     assert "lowered to the 1 core" in caplog.text
 
@@ -86,7 +86,9 @@ def test_a_worker_that_dies_is_one_error(monkeypatch):
     monkeypatch.setattr(joblib, "cpu_count", lambda: 2)
     with (
         pytest.raises(mv.MlpvizError, match="worker was killed"),
-        in_parallel([joblib.delayed(os._exit)(1)] * 2, 2, workers=2) as results,
+        in_parallel(
+            [joblib.delayed(os._exit)(1)] * 2, 2, workers=2, remedy="Try workers=1."
+        ) as results,
     ):
         list(results)
 

@@ -45,7 +45,13 @@ def posts(tmp_path_factory):
 
 def smallest_text(scene, shown_width, pixel_size):
     """In CSS pixels, from the matplotlib figure that has these pixels."""
-    layouts = [scene, scene.for_width(720), scene.for_width(640), scene.for_width(300, 2)]
+    layouts = [
+        scene,
+        scene.for_width(720),
+        scene.for_width(720, 2),
+        scene.for_width(640),
+        scene.for_width(300, 2),
+    ]
     (layout,) = {s for s in layouts if s.film.size == tuple(pixel_size)}
     sizes = [text.get_fontsize() for text in shown_texts(layout.figure())]
     return min(sizes) * shown_width / layout.size[0]

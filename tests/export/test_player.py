@@ -87,7 +87,7 @@ def test_after_back_the_scrubber_and_the_picture_agree(visit, page_html, tmp_pat
     assert_shows(page, 30)
     (tmp_path / "other.html").write_text("Elsewhere")
     page.goto((tmp_path / "other.html").as_uri())
-    page.evaluate("history.back()")
+    page.go_back()
     page.get_by_role("slider").wait_for()
     page.wait_for_load_state()
     assert_shows(page, int(page.get_by_role("slider").input_value()))

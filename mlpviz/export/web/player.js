@@ -68,11 +68,14 @@
       const narrowest = layouts[layouts.length - 1];
       const isLow = fillsWindow && innerHeight < LOW_SCREEN && innerWidth > narrowest.least + 260;
       root.classList.toggle("mlpviz-beside", isLow);
-      const layout = (!isLow && layouts.find(({ least }) => least <= root.clientWidth)) || narrowest;
       const room = innerHeight - (isLow ? 0 : root.offsetHeight - stage.offsetHeight);
+      // A laptop would rather scroll a little than show the layout for phones.
+      const wide = layouts.slice(0, -1).filter(({ least }) => !isLow && least <= root.clientWidth);
+      const whole = wide.find((l) => !fillsWindow || (l.least * l.height) / l.width <= room + 40);
+      const layout = whole ?? wide.at(-1) ?? narrowest;
       const byHeight = fillsWindow ? (room * layout.width) / layout.height : Infinity;
       const width = clamp(Math.min(root.clientWidth, byHeight), layout.least, layout.most);
-      stage.style.width = `${Math.floor(width)}px`;
+      root.style.setProperty("--mlpviz-width", `${Math.floor(width)}px`);
       if (layout === shown) return;
       shown = layout;
       Object.assign(poster, { src: layout.poster, width: layout.width, height: layout.height });

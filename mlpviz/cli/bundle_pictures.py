@@ -1,0 +1,112 @@
+"""A bundle's pictures: each for a laptop and for a phone, in light and in dark."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mlpviz.base.errors import on_command_line
+from mlpviz.base.progress import log, progress
+from mlpviz.base.settings import OutputSettings, PictureSettings
+from mlpviz.base.workers import in_parallel
+from mlpviz.cli.job import Job
+from mlpviz.cli.snippets import Widths
+
+if TYPE_CHECKING:
+    from mlpviz.scene.scene import Scene
+
+PLAYER = "player.html"
+_SMALL_WIDTH = 640
+_SMALL_BYTES, _PHONE_BYTES = 2_000_000, 1_250_000
+_STRIP_MOMENTS = (0, 0.25, 0.6, 1)
+_WORKERS_FROM = 40  # Fewer frames do not repay starting a process.
+
+Pictures = dict[str, OutputSettings]
+
+
+def bundle_pictures(job: Job) -> Pictures:
+    """Each picture's name and output settings. One `at_epoch` sets the poster, more the strip."""
+    moments = job.output.at_epoch or ()
+    moving = replace(job.output, at_epoch=None, transparent=False, fragment=False, quiet=True)
+    still = OutputSettings(transparent=job.output.transparent)
+    poster = replace(still, at_epoch=moments if len(moments) == 1 else None)
+    light = {
+        "film.mp4": moving,
+        "film-phone.mp4": moving,
+        "small.gif": replace(moving, max_bytes=moving.max_bytes or _SMALL_BYTES),
+        "small-phone.gif": replace(moving, max_bytes=moving.max_bytes or _PHONE_BYTES),
+        "poster.png": poster,
+        "poster-phone.png": poster,
+    }
+    if not job.picture.morph:
+        light["filmstrip.png"] = replace(still, at_epoch=moments if len(moments) > 1 else None)
+    dark = {name.replace(".", "-dark."): settings for name, settings in light.items()}
+    return {PLAYER: moving, **light, **dark}
+
+
+def draw_pictures(job: Job, subject: Any, frames: int, folder: Path) -> dict[str, Widths]:
+    """Write them all, and give the widths at which each film and poster may be shown."""
+    from joblib import delayed
+
+    # Pictures that share a layout go together, so that it is drawn once.
+    groups: dict[tuple[bool, bool], Pictures] = {}
+    for name, settings in bundle_pictures(job).items():
+        is_dark = job.picture.theme == "dark" if name == PLAYER else "dark" in name
+        is_apart = name.replace("-dark", "") in ("small.gif", "filmstrip.png")
+        groups.setdefault((is_apart, is_dark), {})[name] = settings
+    tasks = [
+        delayed(_draw)(subject, job.picture, groups[key], folder.absolute())
+        for key in sorted(groups)
+    ]
+    workers, widths, notes = None if frames >= _WORKERS_FROM else 1, dict[str, Widths](), []
+    with (
+        progress("Bundling", len(tasks), "parts", job.output.quiet) as show,
+        in_parallel(tasks, len(tasks), workers, "Choose a smaller size.") as finished,
+    ):
+        for done, (own_widths, own_notes) in enumerate(finished, 1):
+            widths |= own_widths
+            notes += own_notes
+            show(done)
+    for note in sorted(notes):
+        log.warning(note)
+    return widths
+
+
+def _draw(
+    subject: Any, picture: PictureSettings, pictures: Pictures, folder: Path
+) -> tuple[dict[str, Widths], list[str]]:
+    from mlpviz.scene.scene import Scene, SceneOutput, write_all
+
+    on_command_line.set(True)  # A worker words its errors as the command does.
+    scene, outputs = Scene.of(subject, picture), []
+    spread = tuple(scene.epochs[round(share * (len(scene) - 1))] for share in _STRIP_MOMENTS)
+    for name, settings in pictures.items():
+        if name.startswith("filmstrip"):
+            settings = replace(settings, at_epoch=settings.at_epoch or spread)
+        outputs.append(SceneOutput(_laid_out(scene, picture, name), folder / name, settings, True))
+    widths, notes = {}, []
+    for (view, *_), written in zip(outputs, write_all(outputs, says_changes=False), strict=True):
+        name, film = written.path.name, view.film
+        notes += [f"{name}: {note}" for note in written.notes]
+        if not name.startswith("filmstrip"):
+            film = film if written.size[0] >= film.size[0] else film.at_size(written.size)
+            widths[name] = Widths(film.least_width(), *film.size)
+    return widths, notes
+
+
+def _laid_out(scene: "Scene", picture: PictureSettings, name: str) -> "Scene":
+    from mlpviz.scene.drawing import COLUMN_WIDTH, PHONE_WIDTH
+
+    if name == PLAYER:
+        return scene
+    themed = scene.restyled(
+        theme="dark" if "dark" in name else picture.theme.replace("dark", "light")
+    )
+    if "phone" in name:
+        return themed.for_width(PHONE_WIDTH, 2)
+    if name.startswith("small"):
+        return themed.for_width(_SMALL_WIDTH)
+    if name.startswith("filmstrip"):
+        return themed.restyled(size=None)
+    # A figure with small print is laid out anew for a blog's column.
+    is_legible = picture.size or themed.film.least_width() <= COLUMN_WIDTH
+    return themed if is_legible else themed.for_width(COLUMN_WIDTH, 2)

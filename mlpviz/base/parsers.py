@@ -148,6 +148,12 @@ def neuron(value: Any) -> str:
     return str(value)
 
 
+def weight(value: Any) -> str:
+    if not re.fullmatch(r"[1-9][0-9]?\.[0-9]{1,5}\.[1-9][0-9]{0,4}", str(value)):
+        raise ValueError("a layer, an input and a neuron, each counted from 1, as in 1.2.1")
+    return str(value)
+
+
 def class_names(value: Any) -> tuple[str, ...] | dict[str, str]:
     """Names in class order, or a mapping from label to name (`0=cat,1=dog` in a shell)."""
     if isinstance(value, Mapping):

@@ -136,14 +136,25 @@ class TrainingSettings(Settings):
         "Inputs derived from two features: x1, x2, x1^2, x2^2, x1*x2, sin(x1), sin(x2), "
         "radius, angle.",
     )
+    init: str | None = one_of(
+        "Network", "xavier|he", "Start from these normal weights, and biases of 0."
+    )
     init_std: float | None = setting(
         p.number(0, 1e6), "Network", "STD", "Start from normal weights and biases this wide."
     )
     weights: Any = setting(
         p.source, "Network", "FILE.json", "Given weights; drawn as they are unless --epochs is set."
     )
-    optimizer: str = one_of("Training", "sgd|momentum|adam", "The update rule.", "adam")
+    optimizer: str = one_of(
+        "Training", "sgd|momentum|rmsprop|adam|perceptron", "The update rule.", "adam"
+    )
     lr: float | None = setting(_positive, "Training", "RATE", "The learning rate.")
+    schedule: str = one_of(
+        "Training",
+        "constant|cosine|step|exponential",
+        "How the rate falls, epoch by epoch.",
+        "constant",
+    )
     batch_size: int | str | None = setting(
         p.batch, "Training", "N|full", "Rows for each step.", words="full"
     )
@@ -154,6 +165,12 @@ class TrainingSettings(Settings):
         p.number(0), "Training", "RATE", "L2 penalty, as in PyTorch."
     )
     l1: float = setting(p.number(0), "Training", "RATE", "L1 penalty.", 0.0)
+    dropout: float = setting(
+        p.number(0, 0.95), "Training", "SHARE", "Hidden neurons switched off for each row.", 0.0
+    )
+    class_weight: str = one_of(
+        "Training", "none|balanced", "With balanced, every class counts equally.", "none"
+    )
     precision: str | None = one_of(
         "Training", "double|single", "For large steps. Single past 100,000 parameters."
     )
@@ -179,8 +196,10 @@ class PictureSettings(Settings):
         "Picture",
         "A,B/C",
         "decision, neurons, neuron-1-3, hidden-space, diagram, loss, data, partition, "
-        "confusion, samples, metric-NAME. A slash starts a new row.",
-        words="decision neurons hidden-space diagram loss data partition confusion samples",
+        "confusion, samples, activations, gradients, landscape, metric-NAME. A slash starts a new "
+        "row.",
+        words="decision neurons hidden-space diagram loss data partition confusion samples "
+        "activations gradients landscape",
     )
     size: tuple[int, int] | None = setting(
         p.size,
@@ -225,6 +244,7 @@ class PictureSettings(Settings):
         p.several(p.neuron), "Picture", "L.N", "Remove neuron N of layer L, as in 1.2."
     )
     morph: bool = switch("Picture", "Film the trained network bending input space, layer by layer.")
+    align: str = one_of("Picture", "epochs|steps", "The clock of a comparison.", "epochs")
     edge_labels: str | None = one_of("Picture", "numbers|symbols|none", "On a diagram's edges.")
     node_maps: bool = switch("Picture", "Show each neuron's map inside its node in a diagram.")
     neuron_names: tuple[str, ...] | None = list_of(
@@ -266,6 +286,22 @@ class OutputSettings(Settings):
 
 
 @dataclass(frozen=True)
+class StepSettings(Settings):
+    """Which step of backpropagation is shown."""
+
+    row: int | None = setting(
+        p.whole(0), "Step", "N", "The training row, from 0. By default, one that is wrong."
+    )
+    weight: str | None = setting(
+        p.weight,
+        "Step",
+        "L.FROM.TO",
+        "The weight whose chain rule is written out; FROM 0 is the bias.",
+    )
+    act: str = one_of("Step", "all|forward|loss|backward|update", "Show only this act.", "all")
+
+
+@dataclass(frozen=True)
 class SweepSettings(Settings):
     """How many seeds a sweep tries, and what counts as solved."""
 
@@ -294,6 +330,7 @@ GROUPS: tuple[type[Settings], ...] = (
     TrainingSettings,
     PictureSettings,
     OutputSettings,
+    StepSettings,
     SweepSettings,
     ReportSettings,
 )

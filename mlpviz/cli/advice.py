@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.base.settings import TrainingSettings
 from mlpviz.cli.job import Job
@@ -47,7 +49,9 @@ def advice(run: Run, make_data: DataMaker, job: Job) -> str:
         except MlpvizError:  # It diverged, or is past a limit.
             continue
         if not trial.has_failed:
-            flags = " ".join(option(name, value) for name, value in change.items())
+            flags = " ".join(
+                option(name, value) for name, value in change.items() if value is not None
+            )
             return f"Try {remedy}: with {flags} it reaches {trial.score_text()}."
         failed.append(remedy)
     sentences = []
@@ -70,6 +74,19 @@ def _remedies(run: Run, asked: TrainingSettings) -> Iterator[tuple[str, dict[str
     """The smallest changes come first."""
     hidden, is_drawn = run.settings["hidden"], asked.weights is None
     epochs = run.settings["epochs"]
+    if is_drawn and run.faults and "sigmoid" in run.settings.get("activation", ()):
+        yield "an activation that passes gradients on", {"activation": ("tanh",)}
+    if run.faults and asked.init_std:
+        yield "a start that suits the layers' widths", {"init": "xavier", "init_std": None}
+    if (
+        run.verdict
+        and run.verdict.never_predicted
+        and asked.class_weight == "none"
+        and not run.faults
+    ):
+        counts = np.bincount(run.data.y)
+        if counts.max() > 3 * counts[list(run.verdict.never_predicted)].min():
+            yield "class weights", {"class_weight": "balanced"}
     yield "more epochs", {"epochs": max(10 * epochs, 100) if asked.epochs else 10 * epochs}
     if is_drawn and asked.init_std == 0:
         yield "a random start", {"init_std": 0.5}
@@ -86,7 +103,9 @@ def _remedies(run: Run, asked: TrainingSettings) -> Iterator[tuple[str, dict[str
             yield "no penalty", {penalty: 0}
     if is_drawn and "linear" in run.settings.get("activation", ()):
         yield "an activation that bends", {"activation": ("tanh",)}
-    if is_drawn:
+    if asked.optimizer == "perceptron":
+        yield "a hidden layer", {"optimizer": "adam", "hidden": (8,)}
+    elif is_drawn:
         yield "more neurons" if hidden else "a hidden layer", {"hidden": _larger(hidden)}
     if is_drawn and len(hidden) < 2:
         yield "two hidden layers", {"hidden": (16, 16)}

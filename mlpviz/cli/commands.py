@@ -95,13 +95,14 @@ def compare(job: Job, echo: Echo, report: Echo) -> None:
         names = distinct([Path(source).stem for source in job.sources])
         return outputs.write_pictures(job, dict(zip(names, saved_runs(job), strict=True)), echo)
     check_run_count(math.prod(map(len, job.vary.values())))
-    trainers = matched_trainers(*_experiment(job), bool(job.chosen))
+    by_steps = job.picture.align == "steps"
+    trainers = matched_trainers(*_experiment(job), bool(job.chosen), by_steps)
     if all(trainer.estimate for trainer in trainers.values()):
         job.chosen["cross_validate"] = True
     validate_scene({name: untrained(trainer) for name, trainer in trainers.items()}, job.picture)
     _check_frames(job, list(trainers.values()))
     unused_settings.warn_about_training(job)
-    runs = train_all(trainers, job.output.quiet, job.output.at_epoch or ())
+    runs = train_all(trainers, job.output.quiet, job.output.at_epoch or (), by_steps)
     cut_short = len(runs) < len(trainers) or any(r.stopped == "interrupted" for r in runs.values())
     outputs.write_pictures(job, side_by_side(runs), echo, cut_short)
     return _raise_if(cut_short)

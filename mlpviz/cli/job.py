@@ -16,6 +16,7 @@ from mlpviz.base.settings import (
     PictureSettings,
     ReportSettings,
     Settings,
+    StepSettings,
     SweepSettings,
     TrainingSettings,
     parsed,
@@ -34,7 +35,9 @@ _DISPLACES = {
     "fps": ("duration",),
     "test": ("holdout",),
     "holdout": ("test",),
-    "weights": ("hidden", "init_std", "inputs", "output_activation", "cross_validate"),
+    "init": ("init_std",),
+    "init_std": ("init",),
+    "weights": ("hidden", "init", "init_std", "inputs", "output_activation", "cross_validate"),
 }
 
 
@@ -62,6 +65,7 @@ class Job:
     training = _group(TrainingSettings)
     picture = _group(PictureSettings)
     output = _group(OutputSettings)
+    step = _group(StepSettings)
     sweep = _group(SweepSettings)
     report = _group(ReportSettings)
 

@@ -10,7 +10,17 @@ from click.shell_completion import CompletionItem
 
 from mlpviz.base.settings import Settings
 
-_SECTIONS = ("Experiment", "Output", "Data", "Network", "Training", "Snapshots", "Picture", "Other")
+_SECTIONS = (
+    "Step",
+    "Experiment",
+    "Output",
+    "Data",
+    "Network",
+    "Training",
+    "Snapshots",
+    "Picture",
+    "Other",
+)
 
 
 class Flag(click.Option):

@@ -11,7 +11,8 @@ from mlpviz.cli.sources import has_suffix, is_weights_file
 
 _FOR_PICTURES = [n for n in PictureSettings.names() + OutputSettings.names() if n != "quiet"]
 _FOR_FILMS = ("duration", "fps", "hold", "engine")
-_FOR_DESCENT = ("optimizer", "lr", "batch_size", "weight_decay", "l1", "shuffle")
+_FOR_DESCENT: tuple[str, ...] = ("optimizer", "lr", "batch_size", "weight_decay", "l1", "shuffle")
+_FOR_DESCENT += ("schedule", "dropout", "class_weight")
 
 
 def warn_about_drawing(job: Job) -> None:

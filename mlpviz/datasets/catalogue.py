@@ -20,6 +20,7 @@ _MAKERS: dict[str, Callable[..., Dataset]] = {
         classic.circles,
         classic.spirals,
         classic.blobs,
+        classic.rare,
         classic.wave,
         measured.iris,
         measured.wine,

@@ -71,6 +71,15 @@ def blobs(samples: int = 400, noise: float = 1.0, seed: int = 0) -> Dataset:
     return Dataset(X, y, suggested={"hidden": [4], "epochs": 60})
 
 
+def rare(samples: int = 600, noise: float = 1.0, seed: int = 0) -> Dataset:
+    """One point in twenty is of a rare class, at the edge of the common one."""
+    is_rare = np.arange(samples) % 20 == 1
+    spread = np.random.default_rng(seed).normal(0, noise, (samples, 2))
+    X = np.where(is_rare[:, None], 0.6 * spread + (1.0, 0.8), spread)
+    labels = np.where(is_rare, "rare", "common")
+    return Dataset(X, labels, equal_scale=True, suggested={"hidden": [3], "epochs": 60})
+
+
 def wave(samples: int = 200, noise: float = 0.1, seed: int = 0) -> Dataset:
     """A noisy sine wave: regression on one input."""
     rng = np.random.default_rng(seed)

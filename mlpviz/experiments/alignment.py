@@ -1,6 +1,7 @@
 """Train and thin several runs at the same epochs, so that their frames line up."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,9 +16,12 @@ from mlpviz.training.trainer import Trainer
 _SPARE_VALUES = 64_000_000
 
 
-def shared_schedule(trainers: Sequence[Trainer], runs: int, required: Sequence[float]) -> Schedule:
+def shared_schedule(
+    trainers: Sequence[Trainer], runs: int, required: Sequence[float], by_steps: bool = False
+) -> Schedule:
     """One schedule for all, within the memory that this many runs may take."""
-    schedule, *_ = (trainer.schedule(required) for trainer in trainers)
+    # The perceptron's own schedule follows its updates, which no other run shares.
+    schedule, *_ = (trainer.schedule(required, by_updates=False) for trainer in trainers)
     size = runs * max(trainer.plan.start.parameter_count for trainer in trainers)
     last, frames = max(trainer.plan.epochs for trainer in trainers), schedule.frames
     if schedule.every is not None:
@@ -25,9 +29,21 @@ def shared_schedule(trainers: Sequence[Trainer], runs: int, required: Sequence[f
         return schedule
     count = min(max(frames, min(4 * frames, _SPARE_VALUES // size)), limits.FRAMES.most - 1)
     limits.STORED_VALUES.check(size * count)
+    if by_steps:
+        return schedule.shared(count, max(t.plan.epochs * _steps_of(t) for t in trainers), 1)
     # Runs whose epochs have different numbers of steps meet only at whole epochs.
-    steps = {trainer.plan.steps_per_epoch(len(trainer.data)) for trainer in trainers}
+    steps = set(map(_steps_of, trainers))
     return schedule.shared(count, last, steps.pop() if len(steps) == 1 else 1)
+
+
+def in_epochs_of(trainer: Trainer, in_steps: Schedule) -> Schedule:
+    each = _steps_of(trainer)
+    epochs, required = ([n / each for n in steps] for steps in (in_steps.epochs, in_steps.required))
+    return replace(in_steps, epochs=epochs, required=required)
+
+
+def _steps_of(trainer: Trainer) -> int:
+    return trainer.plan.steps_per_epoch(len(trainer.data))
 
 
 def train_on_schedule(trainer: Trainer, schedule: Schedule, quiet: bool) -> Run:

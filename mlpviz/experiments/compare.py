@@ -7,7 +7,12 @@ from mlpviz.base.errors import MlpvizError
 from mlpviz.base.progress import log
 from mlpviz.base.settings import DataSettings, PictureSettings, TrainingSettings, check_known, takes
 from mlpviz.data.dataset import Dataset
-from mlpviz.experiments.alignment import shared_schedule, thinned_together, train_on_schedule
+from mlpviz.experiments.alignment import (
+    in_epochs_of,
+    shared_schedule,
+    thinned_together,
+    train_on_schedule,
+)
 from mlpviz.experiments.variants import (
     DataMaker,
     Variant,
@@ -48,9 +53,11 @@ def compare(
     make_data, tried = from_dataset(subject), typed_variants(vary, settings)
     check_run_count(len(tried))
     tried, chosen = with_chosen_network(tried, make_data)
-    trainers = matched_trainers(make_data, tried, bool(chosen))
+    trainers = matched_trainers(
+        make_data, tried, bool(chosen), by_steps := picture.align == "steps"
+    )
     validate_scene({name: untrained(trainer) for name, trainer in trainers.items()}, picture)
-    return Scene.of(side_by_side(train_all(trainers, quiet)), picture)
+    return Scene.of(side_by_side(train_all(trainers, quiet, by_steps=by_steps)), picture)
 
 
 def side_by_side(runs: dict[str, Run]) -> dict[str, Run] | Run:
@@ -59,16 +66,27 @@ def side_by_side(runs: dict[str, Run]) -> dict[str, Run] | Run:
 
 
 def matched_trainers(
-    make_data: DataMaker, tried: Sequence[Variant], was_chosen: bool = False
+    make_data: DataMaker, tried: Sequence[Variant], was_chosen: bool = False, by_steps: bool = False
 ) -> dict[str, Trainer]:
     """Trainers that differ only in what is varied: what is left open is settled once for all."""
     plans = [variant.trainer(make_data).plan for variant in tried]
     shared: dict[str, Any] = {"epochs": max(plan.epochs for plan in plans)}
-    shared["batch_size"] = plans[0].batch_size
-    if len({plan.optimizer for plan in plans}) == 1:
+    optimizers = {plan.optimizer for plan in plans}
+    if "perceptron" not in optimizers:  # It takes one row at a time.
+        shared["batch_size"] = plans[0].batch_size
+    if len(optimizers) == 1:
         shared["lr"] = min(plan.lr for plan in plans)
     shared = {name: value for name, value in shared.items() if name not in tried[0].varied}
     trainers = {variant.name: variant.trainer(make_data, **shared) for variant in tried}
+    if by_steps and tried[0].training.epochs is None and "epochs" in shared:
+        # All take about as many steps as the one that would take the fewest by itself.
+        rows = [len(trainer.data) for trainer in trainers.values()]
+        each = [plan.steps_per_epoch(count) for plan, count in zip(plans, rows, strict=True)]
+        steps = max(min(plan.epochs * own for plan, own in zip(plans, each, strict=True)), *each)
+        trainers = {
+            variant.name: variant.trainer(make_data, **shared | {"epochs": -(-steps // own)})
+            for variant, own in zip(tried, each, strict=True)
+        }
     for trainer in trainers.values():
         if was_chosen or trainer.asked.cross_validate:
             trainer.estimate = estimate_of(trainer.data, trainer.asked)
@@ -76,14 +94,19 @@ def matched_trainers(
 
 
 def train_all(
-    trainers: Mapping[str, Trainer], quiet: bool = False, required: Sequence[float] = ()
+    trainers: Mapping[str, Trainer],
+    quiet: bool = False,
+    required: Sequence[float] = (),
+    by_steps: bool = False,
 ) -> dict[str, Run]:
     """Ctrl-C keeps the runs so far: fewer than were asked for, or the last one cut short."""
     everyone = list(trainers.values())
-    schedule, runs = shared_schedule(everyone, len(everyone), required), []
+    schedule, runs = shared_schedule(everyone, len(everyone), required, by_steps), []
     for trainer in everyone:
         try:
-            runs.append(train_on_schedule(trainer, schedule, quiet))
+            own = in_epochs_of(trainer, schedule) if by_steps else schedule
+            run = train_on_schedule(trainer, own, quiet)
+            runs.append(run.in_steps() if by_steps else run)
         except KeyboardInterrupt:
             if not runs:
                 raise

@@ -22,6 +22,7 @@ from mlpviz.data.dataset import Dataset
 from mlpviz.run.differences import spoken
 from mlpviz.run.run import Run
 from mlpviz.training.selection import NETWORK_SETTINGS
+from mlpviz.training.train import with_rate
 from mlpviz.training.trainer import Trainer
 
 DataMaker = Callable[[DataSettings, int], Dataset]  # It also takes the seed.
@@ -129,7 +130,7 @@ def from_dataset(data: Dataset) -> DataMaker:
 
 
 def untrained(trainer: Trainer) -> Run:
-    return Run(trainer.data, [0], [trainer.plan.start])
+    return with_rate(Run(trainer.data, [0], [trainer.plan.start]), trainer.plan)
 
 
 def validate_scene(subject: Any, picture: PictureSettings) -> int:
@@ -137,7 +138,7 @@ def validate_scene(subject: Any, picture: PictureSettings) -> int:
     from mlpviz.scene.scene import Scene
 
     # Whether a plane is faithful enough for maps depends on what the network will learn.
-    scene = Scene.of(subject, replace(picture, node_maps=False))
+    scene = Scene.of(subject, replace(picture, node_maps=False, align="epochs"))
     if picture.edge_labels:
         scene.figure()  # How many edges there are to label depends on the layout.
     return len(scene)

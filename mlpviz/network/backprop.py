@@ -30,15 +30,38 @@ class Gradients(NamedTuple):
 
 
 def forward(
-    weights: Sequence[Array], biases: Sequence[Array], activations: Sequence[Activation], X: Array
+    weights: Sequence[Array],
+    biases: Sequence[Array],
+    activations: Sequence[Activation],
+    X: Array,
+    masks: Sequence[Array] = (),
 ) -> Pass:
+    """With dropout, each hidden layer's values are multiplied by its mask."""
     result, a = Pass([], []), X
-    for W, b, f in zip(weights, biases, activations, strict=True):
+    for layer, (W, b, f) in enumerate(zip(weights, biases, activations, strict=True)):
         z = a @ W + b  # (rows, out)
-        a = f.value(z)
+        a = f.value(z) * masks[layer] if layer < len(masks) else f.value(z)
         result.sums.append(z)
         result.values.append(a)
     return result
+
+
+def deltas(
+    weights: Sequence[Array],
+    activations: Sequence[Activation],
+    result: Pass,
+    delta: Array,
+    masks: Sequence[Array] = (),
+) -> list[Array]:
+    """Carry the output layer's delta back. It gives every layer's, each of shape (rows, units)."""
+    found = [delta]
+    for layer in reversed(range(len(weights) - 1)):
+        f, z = activations[layer], result.sums[layer]
+        slopes = (
+            f.slope(z, f.value(z)) * masks[layer] if masks else f.slope(z, result.values[layer])
+        )
+        found.insert(0, (found[0] @ weights[layer + 1].T) * slopes)
+    return found
 
 
 def backward(
@@ -47,13 +70,11 @@ def backward(
     X: Array,
     result: Pass,
     delta: Array,
+    masks: Sequence[Array] = (),
 ) -> Gradients:
-    """Carry the output layer's delta back through the layers of a forward pass over X."""
-    gradients, inputs = Gradients([], []), [X, *result.values[:-1]]
-    for layer in reversed(range(len(weights))):
-        gradients.weights.insert(0, inputs[layer].T @ delta)  # (in, out)
-        gradients.biases.insert(0, delta.sum(axis=0))  # (out,)
-        if layer > 0:
-            slopes = activations[layer - 1].slope(result.sums[layer - 1], inputs[layer])
-            delta = (delta @ weights[layer].T) * slopes  # (rows, in)
-    return gradients
+    """The gradients that follow from the output layer's delta, after a forward pass over X."""
+    found, inputs = deltas(weights, activations, result, delta, masks), [X, *result.values[:-1]]
+    return Gradients(
+        [a.T @ own for a, own in zip(inputs, found, strict=True)],  # (in, out)
+        [own.sum(axis=0) for own in found],  # (out,)
+    )

@@ -54,11 +54,25 @@ class SquaredError:
         return np.asarray(by_a * f.slope(z, a))
 
 
-LossFunction = CrossEntropy | SquaredError
+@dataclass(frozen=True)
+class Mistakes:
+    """The perceptron's: the share of wrong rows. That has no slope, so the rule supplies one."""
+
+    def value(self, outputs: Array, y: Array, output_activation: str = "") -> float:
+        return float(np.mean((outputs[:, 1] >= outputs[:, 0]) != y))
+
+    def delta(self, f: Activation, z: Array, a: Array, y: Array) -> Array:
+        """A row on the wrong side, or on the line, pulls with its sign. The others do nothing."""
+        sign = 2.0 * y[:, None] - 1
+        return np.asarray(-sign * (sign * z <= 0), dtype=z.dtype)
+
+
+LossFunction = CrossEntropy | SquaredError | Mistakes
 _LOSSES: dict[str, LossFunction] = {
     "cross-entropy": CrossEntropy(),
     "squared": SquaredError(),
     "half-squared": SquaredError(0.5),
+    "mistakes": Mistakes(),
 }
 
 
@@ -69,6 +83,12 @@ def loss_named(name: str | None, is_regression: bool) -> LossFunction:
             f"{option('loss', name)} is for classes, and this is a regression. Drop it."
         )
     return _LOSSES.get(str(name), SquaredError() if is_regression else CrossEntropy())
+
+
+def balanced_weights(y: Array) -> Array:
+    """A weight for each row, such that every class counts equally and the mean is 1."""
+    _, classes, sizes = np.unique(y, return_inverse=True, return_counts=True)
+    return np.asarray(len(y) / len(sizes) / sizes[classes])
 
 
 def _errors(f: Activation, a: Array, y: Array) -> Array:

@@ -82,6 +82,10 @@ class Network:
         return self.sizes[-1]
 
     @property
+    def is_perceptron(self) -> bool:
+        return self.activations == ("step",) and self.sizes[-1] == 1
+
+    @property
     def parameter_count(self) -> int:
         return sum(array.size for array in (*self.weights, *self.biases))
 
@@ -144,6 +148,8 @@ class Network:
         `y` holds class indices, as `data.y` does, or a regression's values. The loss is
         cross-entropy for classes and squared error for a regression, unless given.
         """
+        if self.is_perceptron:
+            raise MlpvizError("A step is flat on both sides, so a perceptron has no gradients.")
         inputs = self.input_map(self._rows(X))
         targets, activations = self._targets(y, len(inputs)), self.trained_activations()
         result = backprop.forward(self.weights, self.biases, activations, inputs)
@@ -154,6 +160,8 @@ class Network:
     def trained_activations(self) -> list[Activation]:
         """Each layer's activation as a loss sees it: plain scores for classes get a softmax."""
         *hidden, last = self.activations
+        if self.is_perceptron:
+            return [activation("linear")]
         if last not in _TRAINABLE_OUTPUTS:
             raise MlpvizError(
                 f"An output layer of {last} cannot be trained. "
@@ -172,6 +180,14 @@ class Network:
         weights = [matrix.copy() for matrix in self.weights]
         weights[layer][unit - 1] = 0
         return Network(weights, self.biases, self.activations, self.input_map)
+
+    def with_outputs_scaled(self, gain: float, shift: float) -> Network:
+        """The regression that answers gain × this one's answer + shift."""
+        if (gain, shift) == (1, 0):
+            return self
+        weights = [*self.weights[:-1], self.weights[-1] * gain]
+        biases = [*self.biases[:-1], self.biases[-1] * gain + shift]
+        return Network(weights, biases, self.activations, self.input_map)
 
     def unscaled(self) -> Network:
         """The same function with the scaling folded into the first layer."""

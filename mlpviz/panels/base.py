@@ -80,6 +80,10 @@ class BasePanel:
         """A sentence on how to read the panel, for the foot of the figure."""
         return ""
 
+    def notes(self, views: Sequence[View]) -> list[str]:
+        """What a reader must know to trust the panel. These are never dropped for lack of room."""
+        return []
+
     def uses_plane(self, view: View) -> bool:
         """Whether it draws on the plotted plane, which the figure then explains."""
         return self.shape == "plane"

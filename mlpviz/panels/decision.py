@@ -14,6 +14,7 @@ from mlpviz.panels.parts.axes import empty_line, plane_axes
 from mlpviz.panels.parts.dots import Dots
 from mlpviz.panels.parts.firing import threshold
 from mlpviz.panels.parts.shading import mount_region
+from mlpviz.panels.parts.weight_vector import mount_weight_vector
 from mlpviz.panels.view import Frame, View
 from mlpviz.style.slot import BADGES, UNDERLINE, Slot, reword
 
@@ -36,6 +37,8 @@ class Decision(BasePanel):
     def caption(self, view: View) -> str:
         if view.data.is_regression:
             return "" if view.is_curve else "Shading is the prediction; points are the targets."
+        if view.shows_weight_vector:
+            return "The arrow is the weight vector. The point in the thick ring has just moved it."
         hint = "Dashed lines show where each neuron starts to fire."
         return hint if self.has_lines(view) else ""
 
@@ -46,6 +49,8 @@ class Decision(BasePanel):
         least_side = _LINES_FROM * slot.look.text * (2 if slot.bare else 1)
         if self.has_lines(view) and min(ax.bbox.size) > least_side:
             updates.append(_NumberedLines(ax, slot, view, dots.piles).show)
+        if view.shows_weight_vector:
+            updates.append(mount_weight_vector(ax, slot, view, dots.size))
         return combined(updates)
 
     def has_lines(self, view: View) -> bool:

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from mlpviz.base.errors import MlpvizError, option, unknown
+from mlpviz.panels.activations import Activations
 from mlpviz.panels.base import BasePanel, Panel, PlainPanel
 from mlpviz.panels.confusion import Confusion
 from mlpviz.panels.data import Data
 from mlpviz.panels.decision import Decision
 from mlpviz.panels.diagram import Diagram
+from mlpviz.panels.gradients import GradientSizes
 from mlpviz.panels.hidden_space import HiddenSpace
+from mlpviz.panels.landscape import Landscape
 from mlpviz.panels.loss import Loss
 from mlpviz.panels.metric import Metric
 from mlpviz.panels.neuron import Neuron
@@ -30,6 +33,9 @@ PANELS: tuple[type[BasePanel], ...] = (
     Partition,
     Confusion,
     Samples,
+    Activations,
+    GradientSizes,
+    Landscape,
     Metric,
 )
 _MOST_PANELS = 36

@@ -35,6 +35,7 @@ class View:
 
     `points` are the rows that are drawn, and `swatches` holds each class's colours and marker.
     `aspect` is the shape of every panel that shows the plane, so that a line has one slope in all.
+    `peers` are the views of a comparison, itself included, which share their scales.
     `like` is another view of the same data, whose plane this one shares. A scene of weights alone
     or data alone fills in the other half with a stand-in that is never drawn.
     """
@@ -60,6 +61,7 @@ class View:
             map(one_line, self.data.with_class_names(picture.class_names).class_names)
         )
         self.aspect = 1.0
+        self.peers = [self]
         self._like = None if self.final.fixed_plane else like
         self._cache: dict[Hashable, Any] = {}
         outputs = self.final.network.sizes[-1] if self.final.network else 0
@@ -155,7 +157,20 @@ class View:
     def plane(self) -> Plane:
         plane = self.slice.plane
         is_equal = self.data.equal_scale or self.picture.equal_scale
+        if self.shows_weight_vector and self.final.network and not is_equal:
+            # The vector meets the boundary at a right angle only in the units that it learns in.
+            across, up = self.final.network.input_map.scale
+            return plane.widened(self.aspect * across / up) if self._may_widen else plane
         return plane.widened(self.aspect) if is_equal and self._may_widen else plane
+
+    @property
+    def shows_weight_vector(self) -> bool:
+        network, is_rule = self.final.network, self.run.settings.get("optimizer") == "perceptron"
+        if not (is_rule and network and network.features == 2):
+            return False
+        return not (
+            network.input_map.terms or network.input_map.has_categories or self.picture.plane
+        )
 
     @property
     def plane_is_faithful(self) -> bool:

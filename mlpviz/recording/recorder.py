@@ -160,7 +160,9 @@ class Recorder:
         return f"<Recorder: {pace}, {at}>"
 
     def _settings(self, buffer: SnapshotBuffer) -> dict[str, Any]:
-        settings = {"framework": self._model.framework} if self._model else {}
+        settings: dict[str, Any] = {"framework": self._model.framework} if self._model else {}
+        if self._extractor.target_scale is not None:
+            settings["scaled_targets"] = True
         if self.unit != "epoch":
             settings["unit"] = self.unit
         if buffer.taken and buffer.taken[-1].snapshot.activations[-1:] == ("clip",):

@@ -40,6 +40,7 @@ def reread(
     data, final, settings = run.data, run.snapshots[-1], dict(run.settings)
     order = None if classes is None else _order(classes, data)
     targets = None if target_scale is None else TargetScaler(target_scale, data)
+    settings |= {"scaled_targets": True} if targets else {}
     clips = parse_kind(output, data) == "probabilities"
     if clips and not (
         len(data.classes) == 2 and (not final.network or final.network.sizes[-1] == 1)

@@ -16,8 +16,8 @@ from mlpviz.run.metrics import Metrics
 
 MOST_ROWS = 20_000
 _SCREENED_ROWS = 64
-_FLAT_BEYOND = {"sigmoid": 5.3, "tanh": 2.65}  # Where the slope is under 2% of its peak.
-_SILENT_BELOW = {"relu": 0.0, "gelu": -3.0, "silu": -7.0}
+FLAT_BEYOND = {"sigmoid": 5.3, "tanh": 2.65}  # Where the slope is under 2% of its peak.
+SILENT_BELOW = {"relu": 0.0, "gelu": -3.0, "silu": -7.0}
 _ALIKE = 0.9995
 _READINGS_FOR_A_TURN = 3
 
@@ -62,7 +62,7 @@ def _statuses_on(network: Network, X: Array, strictness: float) -> dict[NeuronIn
     found: dict[NeuronIndex, NeuronStatus] = {}
     for layer, name in enumerate(network.activations[:-1]):
         z, a = result.sums[layer], result.values[layer]
-        flat_rows = (np.abs(z) > _FLAT_BEYOND.get(name, np.inf)).sum(axis=0)
+        flat_rows = (np.abs(z) > FLAT_BEYOND.get(name, np.inf)).sum(axis=0)
         facts = (z.min(axis=0), z.max(axis=0), flat_rows >= 0.99 * strictness * len(z))
         kinds = list(map(partial(_kind, name), *(fact.tolist() for fact in facts)))
         found |= {(layer, unit): NeuronStatus(kind) for unit, kind in enumerate(kinds) if kind}
@@ -78,9 +78,9 @@ def _kind(name: str, low: float, high: float, is_mostly_flat: bool) -> str:
     """The status of a neuron whose sums run from `low` to `high`; nothing if it works."""
     if name == "step" and (low >= 0 or high < 0):
         return "always on" if low >= 0 else "dead"
-    if high <= _SILENT_BELOW.get(name, -np.inf):
+    if high <= SILENT_BELOW.get(name, -np.inf):
         return "dead"
-    if max(low, -high) > _FLAT_BEYOND.get(name, np.inf):
+    if max(low, -high) > FLAT_BEYOND.get(name, np.inf):
         return "always on" if low > 0 else "always off"
     if is_mostly_flat:
         return "saturated"

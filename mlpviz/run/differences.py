@@ -28,6 +28,8 @@ def spoken(name: str, value: Any) -> str:
     """A setting as a heading shows it."""
     if name == "hidden" and value is not None:
         return words.neurons(value) if value else "no hidden layer"
+    if name == "optimizer" and value == "perceptron":
+        return "perceptron rule"
     if isinstance(value, list | tuple):
         is_uniform = name == "activation" and len(set(value)) == 1
         said = ", ".join(map(str, value[:1] if is_uniform else value)) or "none"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -17,7 +18,9 @@ from mlpviz.base.settings import parsed
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network
 from mlpviz.run.file import RunParts, reading_run_file, write_run_file
+from mlpviz.run.layers import faults
 from mlpviz.run.metrics import Estimate, Metrics
+from mlpviz.run.objective import Objective
 from mlpviz.run.schedule import SLACK, Schedule, cumulative_change, evenly
 from mlpviz.run.snapshot import Snapshot, WeightSnapshot
 from mlpviz.run.verdict import LEARNED, Verdict, judge
@@ -77,6 +80,10 @@ class Run:
     @property
     def loss_name(self) -> str:
         """Plain "loss" is the one that was trained on. Of a recorded model, that may be unknown."""
+        if self.settings.get("loss") == "mistakes":
+            return "error rate"
+        if self.settings.get("class_weight") == "balanced":
+            return "unweighted loss"
         if "loss" in self.metrics.logged or "framework" not in self.settings:
             return "loss"
         return "MSE" if self.data.is_regression or "loss" in self.settings else "cross-entropy"
@@ -90,7 +97,20 @@ class Run:
         """Whether it learned. Weights that were never trained get no verdict."""
         if len(self) == 1 and not self.epochs[0]:
             return None
-        return judge(self.snapshots[-1], self.data, self.metrics.at(self.epochs[-1]))
+        verdict = judge(self.snapshots[-1], self.data, self.metrics.at(self.epochs[-1]))
+        if verdict.kind == LEARNED:
+            return verdict
+        return verdict._replace(cause=next(iter(self.faults.values()), ""))
+
+    @cached_property
+    def objective(self) -> Objective:
+        return Objective(self.data, self.settings)
+
+    @cached_property
+    def faults(self) -> dict[str, str]:
+        """Vanishing or exploding gradients and saturated layers, each in words."""
+        networks = [snapshot.network for snapshot in self.snapshots if snapshot.network]
+        return faults(networks, self.objective) if networks else {}
 
     @property
     def has_failed(self) -> bool:
@@ -135,6 +155,25 @@ class Run:
         estimate = self.estimate if epochs[-1:] == self.epochs[-1:] else None
         about = self.settings, self.stopped, estimate, self.mismatch
         return Run(self.data, epochs, snapshots, self.metrics, *about)
+
+    def in_steps(self) -> Run:
+        """The same run on a clock that counts updates."""
+        if self.unit != "epoch":
+            return self
+        if "batch_size" not in self.settings:
+            raise MlpvizError(
+                "The batch size of a recorded run is not known. Record it with unit='step'."
+            )
+        batch = self.settings["batch_size"]
+        steps = 1 if batch == "full" else math.ceil(len(self.data) / batch)
+        own, settings = self.metrics, self.settings | {"unit": "step"}
+        if "diverged_at" in settings:
+            settings["diverged_at"] *= steps
+        metrics = Metrics((own.epochs * steps).round(), own.measured, own.sample_rows, own.logged)
+        moments = [round(epoch * steps) for epoch in self.epochs]
+        return Run(
+            self.data, moments, self.snapshots, metrics, settings, self.stopped, self.estimate
+        )
 
     def thinned(self, every: float | None = None, frames: int | None = None) -> Run:
         """Keep the multiples of `every`, or `frames` snapshots that move evenly, and both ends."""

@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from mlpviz.base import words
 from mlpviz.base.errors import listing
 from mlpviz.network.network import Network
@@ -46,6 +48,8 @@ def summary(run: Run) -> dict[str, Any]:
         "never_predicted": [data.classes[i] for i in run.verdict.never_predicted]
         if run.verdict
         else [],
+        "recall": _recalls(run),
+        "faults": run.faults,
         "overfitting_from": diagnosis.overfitting_epoch(run.metrics),
         "neurons": _neurons(final.network, run) if final.network else [],
     }
@@ -63,13 +67,20 @@ def summary_text(run: Run) -> str:
         "Snapshots": snapshots + (f" ({run.stopped})" if run.stopped else ""),
         "Result": f"{run.loss_name} {loss}, {run.score_and_estimate_text()}",
     }
-    if run.metrics.logged:
+    if run.metrics.logged and "framework" in run.settings:
         rows["Logged"] = listing(run.metrics.logged)
     if run.mismatch:
         rows["Mismatch"] = run.mismatch
     if run.verdict:
         rows["Verdict"] = run.verdict.text(run.data.class_names)
         rows["Verdict"] += ", but only on the training rows" if run.memorises else ""
+    if facts["recall"]:
+        rows["Recall"] = "; ".join(
+            f"{part} {listing((f'{n} {words.percent(share)}' for n, share in own.items()), 50)}"
+            for part, own in facts["recall"].items()
+        )
+    if run.faults:
+        rows["Layers"] = "; ".join(run.faults.values())
     if (epoch := facts["overfitting_from"]) is not None:
         rows["Overfitting"] = f"from {run.clock_text(epoch)}, where test loss turns up"
     elif run.data.test:
@@ -81,6 +92,16 @@ def summary_text(run: Run) -> str:
     rows |= {kind: listing(neurons, _LISTED_NEURONS) for kind, neurons in faulty.items()}
     lines = [f"{name:<12} {value}" for name, value in rows.items()]
     return "\n".join([*lines, *_neuron_table(facts["neurons"], run.data.is_regression)])
+
+
+def _recalls(run: Run) -> dict[str, dict[str, float]]:
+    """For the training and the test rows, the share of each class that it gets right."""
+    final, data, found = run.snapshots[-1], run.data, {}
+    for name, part in zip(("train", "test"), data.parts if data.classes else (), strict=False):
+        X, y = final.known_rows(data, name == "test", len(part))
+        right = final.predict(X) == y
+        found[name] = {data.class_names[k]: float(right[y == k].mean()) for k in np.unique(y)}
+    return found
 
 
 def _neurons(network: Network, run: Run) -> list[dict[str, Any]]:
@@ -107,6 +128,8 @@ def _neuron_table(neurons: list[dict[str, Any]], is_regression: bool) -> list[st
     shown = tried[:_LISTED_NEURONS]
     if not shown:
         return []
+    if len(shown) > 1 and not any(abs(neuron["drop"]) >= 5e-4 for neuron in tried):
+        return ["", "Removing any one neuron leaves the training score as it is."]
     lines = ["", f"Neuron  Training {'R²' if is_regression else 'accuracy'} lost without it"]
     for neuron in shown:
         drop = f"{neuron['drop']:z.3f}" if is_regression else f"{100 * neuron['drop']:z.1f} points"

@@ -12,6 +12,7 @@ from mlpviz.network.network import decide, undecided
 from mlpviz.run.snapshot import Snapshot
 
 LEARNED, STUCK, NEVER_PREDICTED = "learned", "stuck", "class never predicted"
+_LOPSIDED = 0.75  # The commonest class's share.
 _LEAST_GAIN = 0.1  # The share of the guess's errors that a model must put right.
 # With few rows, luck gains more than that. So the gain must pass so many standard errors too,
 # unless it is beyond doubt by its size.
@@ -28,9 +29,15 @@ class Verdict(NamedTuple):
     commonest: int = -1
     never_predicted: tuple[int, ...] = ()
     is_undecided: bool = False
+    cause: str = ""
+    least_recall: float = 0.0  # Only if it is the classes' recalls that show it has learned.
 
     def text(self, class_names: Sequence[str]) -> str:
         """As in "stuck: no better than always guessing cat (50.0%)"."""
+        if self.least_recall:
+            return (
+                f"{self.kind}: it finds at least {words.percent(self.least_recall)} of every class"
+            )
         guess = "the mean"
         if class_names:
             guess = (
@@ -38,11 +45,14 @@ class Verdict(NamedTuple):
             )
         degree = "" if self.beats_baseline else "little " if self.score > self.baseline else "no "
         comparison = f"{degree}better than always guessing {guess}"
+        cause = f"; {self.cause}" if self.cause else ""
         if self.kind == NEVER_PREDICTED:
             joint = "though" if self.beats_baseline else "and"
             missing = classes_phrase(self.never_predicted, class_names)
-            return f"never predicts {missing}, {joint} is {comparison}"
-        return f"{self.kind}: {'undecided on every row' if self.is_undecided else comparison}"
+            return f"never predicts {missing}, {joint} is {comparison}{cause}"
+        return (
+            f"{self.kind}: {'undecided on every row' if self.is_undecided else comparison}{cause}"
+        )
 
 
 def classes_phrase(classes: Sequence[int], class_names: Sequence[str]) -> str:
@@ -69,6 +79,13 @@ def judge(snapshot: Snapshot, data: Dataset, metrics: dict[str, float]) -> Verdi
     errors = 1 - baseline
     beats = bool(score - baseline > np.clip(luck, _LEAST_GAIN * errors, _CLEAR_GAIN * errors))
     missing = tuple(np.setdiff1d(np.flatnonzero(sizes), predictions).tolist())
+    # A model that finds a rare class may trade accuracy for it. Then each class counts equally.
+    recalls = (
+        np.bincount(y, (predictions == y) & ~guesses)[np.unique(y)] / np.bincount(y)[np.unique(y)]
+    )
+    beats |= bool(baseline > _LOPSIDED and recalls.min() > 0.6 and sizes[sizes > 0].min() >= 5)
+    trades = beats and score <= baseline
     kind = STUCK if guesses.all() else NEVER_PREDICTED if missing else LEARNED if beats else STUCK
     commonest, is_undecided = int(sizes.argmax()), bool(guesses.all())
-    return Verdict(kind, metrics["accuracy"], baseline, beats, commonest, missing, is_undecided)
+    found = Verdict(kind, metrics["accuracy"], baseline, beats, commonest, missing, is_undecided)
+    return found._replace(least_recall=float(recalls.min())) if trades else found

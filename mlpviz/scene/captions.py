@@ -38,7 +38,9 @@ def default_title(view: View, panels: Sequence[BasePanel]) -> str:
         return f"{view.data.name or 'The data'}: {words.count(view.points.total, 'point')}"
     if not view.has_data and model:
         return f"A {'-'.join(map(str, model.sizes))} network"
-    if not hidden:
+    if view.run.settings.get("optimizer") == "perceptron":
+        who = "A perceptron"
+    elif not hidden:
         who = (
             "A network with no hidden layer"
             if model
@@ -132,6 +134,7 @@ def figure_notes(views: Sequence[View], panels: Sequence[BasePanel]) -> list[str
         )
     if any(panel.shape == "tiles" for panel in panels) and not view.final.network:
         notes.append("Only the neurons of dense layers are shown.")
+    notes += dict.fromkeys(note for panel in panels for note in panel.notes(views))
     if removed := view.picture.without:
         notes.append(f"Without {'neurons' if len(removed) > 1 else 'neuron'} {listing(removed)}.")
     return notes

@@ -103,8 +103,9 @@ class CellGrid(Composition):
         panels = [panel for panel in self.panels if not (self.joined and panel.joins_runs)]
         one_key = len({(*view.class_names, *view.target_range) for view in self.views}) == 1
         legend = partial(Legend, self.views[0], slot.look, wrong=any(a.rings_wrong for a in panels))
-        notes = figure_notes(self.views, panels)
-        if any(curve.is_held_out for curve in self.curves):
+        notes = figure_notes(self.views, [*panels, *(p for p in self.joined if p not in panels)])
+        strips = [panel for panel in self.joined if panel.shape == "strip"]
+        if strips and any(curve.is_held_out for curve in self.curves):
             notes.append("Dashed curves are the test rows.")
         decorations = self.decorations(
             notes,
@@ -115,11 +116,8 @@ class CellGrid(Composition):
         body, show_decorations = mount_decorations(slot, decorations, 0)
         shows = [show_decorations]
         if self.joined:
-            body, *below = body.rows(
-                [2.4 if panels else 0.3, *[1] * len(self.joined)], slot.look.text
-            )
-            pairs = zip(self.joined, below, strict=True)
-            show_charts = combined([p.mount_runs(slot.at(box), self.curves) for p, box in pairs])
+            body, places = _place_joined(slot.at(body), self.joined, bool(panels), len(self.cells))
+            show_charts = combined([p.mount_runs(slot.at(box), self.curves) for p, box in places])
             shows.append(lambda frame: show_charts(self.epochs[frame]))
         shows += self._mount_cells(slot.at(body), panels, own_keys=not one_key)
         return combined(shows)
@@ -135,7 +133,8 @@ class CellGrid(Composition):
 
     def _mount_cells(self, slot: Slot, panels: list[BasePanel], own_keys: bool) -> list[Show]:
         groups = [(name, len(list(run))) for name, run in groupby(c.group for c in self.cells)]
-        boxes = _place_cells(slot, groups, self.columns)
+        across = min(len(self.cells), max(int(slot.box.width / slot.look.text / 20), 1))
+        boxes = _place_cells(slot, groups, self.columns if panels else across)
         first = boxes[0]
         look = slot.look.scaled(min(1, max(first.width / slot.look.text / 22, 0.7)))
         slot = Slot(slot.figure, first, look)
@@ -214,6 +213,27 @@ class CellGrid(Composition):
         return lambda frame: reword(
             status, look.fitting(self.status(cell, frame), room), self.status_color(cell, frame)
         )
+
+
+def _place_joined(
+    slot: Slot, joined: Sequence[BasePanel], has_panels: bool, cells: int
+) -> tuple[Box, list[tuple[BasePanel, Box]]]:
+    """The box for the cells, and one for each panel of all runs. Strips go along the bottom."""
+    gap, is_wide = slot.look.text, slot.box.aspect > 1.2
+    strips = [panel for panel in joined if panel.shape == "strip"]
+    others = [panel for panel in joined if panel.shape != "strip"]
+    if not others:
+        body, *below = slot.box.rows([2.4 if has_panels else 0.3, *[1] * len(strips)], gap)
+        return body, list(zip(strips, below, strict=True))
+    if not has_panels:  # The cells are only a key.
+        lines = cells if not is_wide else math.ceil(cells / 3)
+        height = (_HEADING_HEIGHT + _LINE_HEIGHT * is_wide + 1) * lines * gap
+        body, rest = slot.box.rows([height, max(slot.box.height - height - gap, 1)], gap)
+        boxes = (rest.columns if is_wide else rest.rows)([1] * len(joined), 1.5 * gap)
+        return body, list(zip([*others, *strips], boxes, strict=True))
+    top, *below = slot.box.rows([2.4, *[1] * len(strips)], gap)
+    body, *beside = (top.columns if is_wide else top.rows)([1.25, *[1] * len(others)], 1.5 * gap)
+    return body, list(zip([*others, *strips], [*beside, *below], strict=True))
 
 
 def _bared(slot: Slot, one_plane: bool) -> Slot:

@@ -63,6 +63,8 @@ class Comparison(_Runs):
         check_run_count(len(runs))
         cells, epochs = _aligned({"": runs}, picture)
         facts = [run.settings | _data_facts(run) for run in runs.values()]
+        if picture.align == "steps":  # The clock says how long each ran.
+            facts = [{name: own[name] for name in own if name != "epochs"} for own in facts]
         details = unstated([cell.name for cell in cells], facts)
         cells = [replace(cell, details=own) for cell, own in zip(cells, details, strict=True)]
         title = group_title(f"{len(runs)} networks", [cell.view for cell in cells])
@@ -71,7 +73,7 @@ class Comparison(_Runs):
             [panel for panel in self.panels if panel.joins_runs] if picture.panels else [Loss()]
         )
         if self.joined:
-            self.curves = run_curves([cell.view.run for cell in cells], cells[0].view)
+            self.curves = run_curves([cell.view for cell in cells])
 
 
 class Sheet(_Runs):
@@ -120,6 +122,8 @@ def _aligned(
     for _, name, run in listed:
         if not isinstance(run, Run):
             raise MlpvizError(f"{name!r} must be a Run; got {type(run).__name__}.")
+    if picture.align == "steps":
+        listed = [(group, name, run.in_steps()) for group, name, run in listed]
     if len(units := sorted({run.unit for _, _, run in listed})) > 1:
         raise MlpvizError(
             f"These runs count in different units ({listing(units)}), so they share no clock. "
@@ -131,6 +135,8 @@ def _aligned(
         like = next((c.view for c in cells if _has_same_points(c.view.run, run)), None)
         positions = latest(run.epochs, epochs)
         cells.append(Cell(name, View(run, picture, like), positions.tolist(), group))
+    for cell in cells:
+        cell.view.peers = [other.view for other in cells]
     return cells, epochs
 
 

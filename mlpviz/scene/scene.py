@@ -236,6 +236,9 @@ def check_output(
 
 def _composition_of(subject: Any, data: Dataset | None, picture: PictureSettings) -> Composition:
     if not isinstance(subject, Mapping):
+        subject = (
+            subject.in_steps() if isinstance(subject, Run) and picture.align == "steps" else subject
+        )
         view = _view_of(subject, data, picture)
         return Morph(view) if picture.morph else Single(view)
     if picture.morph:

@@ -41,6 +41,7 @@ class Theme:
     neutral: Color  # Where a neuron fires that votes for no class.
     positive: Color
     negative: Color
+    gradient: Color  # For gradients and errors. No class has it.
     palette: tuple[Color, ...]
     scale: tuple[Color, ...]  # Low to high, for regression.
 
@@ -93,9 +94,9 @@ class Theme:
 
 
 def _theme(name: str, basics: str, palette: str, scale: str) -> Theme:
-    background, ink, muted, rule, neutral, positive, negative = map(parse, basics.split())
+    background, ink, muted, rule, neutral, positive, negative, gradient = map(parse, basics.split())
     many = (tuple(map(parse, colors.split())) for colors in (palette, scale))
-    return Theme(name, background, ink, muted, rule, neutral, positive, negative, *many)
+    return Theme(name, background, ink, muted, rule, neutral, positive, negative, gradient, *many)
 
 
 THEMES = {
@@ -103,19 +104,19 @@ THEMES = {
     for theme in (
         _theme(
             "light",
-            "#ffffff #1f2328 #57606a #d0d7de #d9dce4 #3d4f66 #c8324b",
+            "#ffffff #1f2328 #57606a #d0d7de #d9dce4 #3d4f66 #c8324b #8a35c9",
             "#c55f00 #1a66a8 #1d956d #5f0055 #d770a7 #472d0e #96994b #362080 #2a9fd6 #60666e",
             "#14518a #6fa8d8 #ecebe8 #eda05a #a84a00",
         ),
         _theme(
             "dark",
-            "#14171c #eef1f5 #a5afbb #363d47 #3a414d #b4c4da #ff7b8a",
+            "#14171c #eef1f5 #a5afbb #363d47 #3a414d #b4c4da #ff7b8a #c98bff",
             "#ff9d3c #5aaaff #43dab5 #de4c8c #ebbbff #f7f16e #a0803a #8a60f0 #b5ecf5 #8694a3",
             "#8cc6ff #3b7cc0 #343941 #c27425 #ffc078",
         ),
         _theme(
             "print",
-            "#ffffff #000000 #444444 #999999 #d4d4d4 #000000 #8c8c8c",
+            "#ffffff #000000 #444444 #999999 #d4d4d4 #000000 #8c8c8c #555555",
             "",
             "#f4f4f4 #303030",
         ),

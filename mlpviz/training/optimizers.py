@@ -3,13 +3,14 @@
 Each takes a list of parameter arrays and their gradients, and gives the new parameters.
 """
 
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from mlpviz.base.arrays import Array
 
-BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8
+BETA1, BETA2, RMS_BETA, EPSILON = 0.9, 0.999, 0.99, 1e-8
 
 
 @dataclass
@@ -36,6 +37,20 @@ class Momentum:
 
 
 @dataclass
+class RMSprop:
+    """Steps scaled for each parameter: its gradient over that gradient's root mean square."""
+
+    lr: float
+    squares: list[Array] = field(default_factory=list)
+
+    def step(self, parameters: list[Array], gradients: list[Array]) -> list[Array]:
+        before = zip(self.squares or _zeros_like(gradients), gradients, strict=True)
+        self.squares = [RMS_BETA * square + (1 - RMS_BETA) * g**2 for square, g in before]
+        triples = zip(parameters, gradients, self.squares, strict=True)
+        return [p - self.lr * g / (np.sqrt(square) + EPSILON) for p, g, square in triples]
+
+
+@dataclass
 class Adam:
     """Steps of about lr in each parameter: its mean gradient over its root mean square."""
 
@@ -59,8 +74,24 @@ class Adam:
         return moved
 
 
-Optimizer = SGD | Momentum | Adam
-OPTIMIZERS: dict[str, type[Optimizer]] = {"sgd": SGD, "momentum": Momentum, "adam": Adam}
+Optimizer = SGD | Momentum | RMSprop | Adam
+# The perceptron rule is plain gradient descent on a loss of its own.
+OPTIMIZERS: dict[str, type[Optimizer]] = {
+    "sgd": SGD,
+    "momentum": Momentum,
+    "adam": Adam,
+    "rmsprop": RMSprop,
+    "perceptron": SGD,
+}
+
+
+def rate_factor(schedule: str, epoch: Array, epochs: int) -> Array:
+    """The share of the learning rate that is used in each of these whole epochs, from 0."""
+    if schedule == "cosine":
+        return np.asarray((1 + np.cos(np.pi * epoch / epochs)) / 2)
+    if schedule == "step":  # A tenth after each third.
+        return np.asarray(0.1 ** (epoch // math.ceil(epochs / 3)))
+    return 0.01 ** (epoch / epochs) if schedule == "exponential" else np.ones(np.shape(epoch))
 
 
 def _zeros_like(arrays: list[Array]) -> list[Array]:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from mlpviz.base import limits
+from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.settings import TrainingSettings
 from mlpviz.data.dataset import Dataset
@@ -17,8 +18,10 @@ from mlpviz.network.inputs import InputMap
 from mlpviz.network.losses import loss_named
 from mlpviz.network.network import MOST_DOUBLES, Network, check_size
 from mlpviz.run.run import check_fit
+from mlpviz.training.optimizers import rate_factor
 
-_RATES = {"adam": 0.01, "momentum": 0.03, "sgd": 0.2}
+_RATES = {"adam": 0.01, "momentum": 0.03, "sgd": 0.2, "rmsprop": 0.005, "perceptron": 1.0}
+_PERCEPTRON_EPOCHS = 50
 ACTIVATION_COST = 25  # In multiply-adds.
 _STEPS = 2_500
 _LARGEST_BATCH = 256
@@ -41,11 +44,19 @@ class Plan:
     shuffle: bool
     seed: int
     precision: str
+    schedule: str
+    dropout: float
+    class_weight: str
     target_center: float = 0.0
     target_scale: float = 1.0
 
     def steps_per_epoch(self, rows: int) -> int:
         return _steps_per_epoch(rows, self.batch_size)
+
+    def rates(self, epochs: Array) -> Array:
+        """The learning rate in use at each of these moments."""
+        whole = np.minimum(np.floor(epochs), max(self.epochs - 1, 0))
+        return self.lr * rate_factor(self.schedule, whole, max(self.epochs, 1))
 
     def cost(self, rows: int) -> int:
         """Roughly, the multiply-adds of the whole training."""
@@ -54,19 +65,18 @@ class Plan:
 
     def in_target_units(self, network: Network) -> Network:
         """Let the last layer undo the standardising of a regression's targets."""
-        if (self.target_center, self.target_scale) == (0, 1):
-            return network
-        weights = [*network.weights[:-1], network.weights[-1] * self.target_scale]
-        biases = [*network.biases[:-1], network.biases[-1] * self.target_scale + self.target_center]
-        return Network(weights, biases, network.activations, network.input_map)
+        return network.with_outputs_scaled(self.target_scale, self.target_center)
 
     def settings(self, asked: TrainingSettings) -> dict[str, Any]:
         """What a run remembers of how it was made."""
         chosen = {f.name: getattr(self, f.name) for f in fields(self) if f.name in asked.names()}
+        # Runs that use none of these say nothing of them.
+        for name in {"schedule", "dropout", "class_weight"} - asked.given().keys():
+            del chosen[name]
         shape = {"hidden": self.start.hidden, "activation": list(self.start.activations[:-1])}
         kept = {
             name: getattr(asked, name)
-            for name in ("scale", "init_std", "output_activation", "every", "frames")
+            for name in ("scale", "init", "init_std", "output_activation", "every", "frames")
         }
         kept |= {"inputs": list(self.start.input_map.terms), "until_solved": asked.until_solved}
         if asked.weights is not None:
@@ -78,7 +88,10 @@ class Plan:
 def make_plan(data: Dataset, asked: TrainingSettings) -> Plan:
     _check_magnitudes(data)
     given = asked.weights is not None
-    suggested = TrainingSettings.of(data.suggested)
+    suggested, is_perceptron = TrainingSettings.of(data.suggested), asked.optimizer == "perceptron"
+    if is_perceptron:
+        _check_perceptron(data, asked)
+        suggested = TrainingSettings(hidden=(), batch_size=1, epochs=_PERCEPTRON_EPOCHS)
     start = given_network(data, asked) if given else new_network(data, asked, suggested)
     batch_size = asked.batch_size or suggested.batch_size or usual_batch_size(data)
     epochs = asked.epochs
@@ -89,21 +102,28 @@ def make_plan(data: Dataset, asked: TrainingSettings) -> Plan:
             20 if asked.until_solved else 1
         )
     if epochs:
-        check_trainable(start)
+        check_trainable(start, asked.optimizer)
+    if asked.dropout and not start.hidden:
+        raise MlpvizError(f"{option('dropout')} switches off hidden neurons, and there are none.")
+    if asked.class_weight != "none" and data.is_regression:
+        raise MlpvizError(f"{option('class_weight')} is for classes, and this is a regression.")
     loss_named(asked.loss, data.is_regression)
     if data.is_regression and asked.until_solved:
         raise MlpvizError(
             f"{option('until_solved')} is for classes, and this is a regression. Drop it."
         )
     usual_rate = (asked.optimizer == "adam" and suggested.lr) or _RATES[asked.optimizer]
+    usual_loss = (
+        "mistakes" if is_perceptron else "squared" if data.is_regression else "cross-entropy"
+    )
     scales_target = data.is_regression and asked.scale and not given
     targets = InputMap.standardising(data.y[:, None]) if scales_target else InputMap.identity(1)
     return Plan(
         start=start,
         optimizer=asked.optimizer,
-        lr=asked.lr or _rate(usual_rate, start),
+        lr=asked.lr or (usual_rate if is_perceptron else _rate(usual_rate, start)),
         batch_size=batch_size,
-        loss=asked.loss or ("squared" if data.is_regression else "cross-entropy"),
+        loss=asked.loss or usual_loss,
         weight_decay=asked.weight_decay or 0.0,
         l1=asked.l1,
         epochs=epochs,
@@ -112,6 +132,9 @@ def make_plan(data: Dataset, asked: TrainingSettings) -> Plan:
         seed=asked.seed,
         precision=asked.precision
         or ("single" if start.parameter_count > MOST_DOUBLES else "double"),
+        schedule=asked.schedule,
+        dropout=asked.dropout,
+        class_weight=asked.class_weight,
         target_center=float(targets.center[0]),
         target_scale=float(targets.scale[0]),
     )
@@ -128,8 +151,22 @@ def _check_magnitudes(data: Dataset) -> None:
                 )
 
 
-def check_trainable(network: Network) -> None:
-    if "step" in network.activations:
+def _check_perceptron(data: Dataset, asked: TrainingSettings) -> None:
+    rule = option("optimizer", "perceptron")
+    if len(data.classes) != 2:
+        raise MlpvizError(f"{rule} separates two classes. Choose two with {option('classes')}.")
+    for name in ("hidden", "loss", "output_activation"):
+        if getattr(asked, name):
+            raise MlpvizError(
+                f"{rule} trains one step neuron by its own rule. Drop {option(name)}."
+            )
+
+
+def check_trainable(network: Network, optimizer: str) -> None:
+    if optimizer == "perceptron":
+        if not network.is_perceptron:
+            raise MlpvizError("The perceptron rule needs weights of one step neuron.")
+    elif "step" in network.activations:
         raise MlpvizError(
             "Step neurons cannot be trained: a step is flat on both sides, so every gradient is "
             f"zero. Train with {option('activation', 'sigmoid')}, or draw given weights as they "
@@ -165,7 +202,7 @@ def given_network(data: Dataset, asked: TrainingSettings) -> Network:
     network = asked.weights
     if not isinstance(network, Network):
         raise MlpvizError(f"{option('weights')} takes a Network or a JSON file; got {network!r}.")
-    for name in ("init_std", "inputs", "output_activation"):
+    for name in ("init", "init_std", "inputs", "output_activation"):
         if getattr(asked, name) is not None:
             raise MlpvizError(f"{option('weights')} already fixes the start. Drop {option(name)}.")
     if asked.hidden is not None and list(asked.hidden) != network.hidden:
@@ -184,7 +221,10 @@ def given_network(data: Dataset, asked: TrainingSettings) -> Network:
 
 
 def new_network(data: Dataset, asked: TrainingSettings, suggested: TrainingSettings) -> Network:
-    hidden = asked.hidden if asked.hidden is not None else suggested.hidden or usual_hidden(data)
+    hidden = asked.hidden if asked.hidden is not None else suggested.hidden
+    hidden = usual_hidden(data) if hidden is None else hidden
+    if asked.init and asked.init_std is not None:
+        raise MlpvizError(f"Give {option('init')} or {option('init_std')}, not both.")
     terms = [term.lower().replace(" ", "") for term in asked.inputs or ()]
     input_map = InputMap.identity(data.X.shape[1], terms, data.coding)
     limits.CELLS.check(len(data) * len(input_map.center))
@@ -199,7 +239,7 @@ def new_network(data: Dataset, asked: TrainingSettings, suggested: TrainingSetti
     last = "linear" if data.is_regression else "softmax" if classes > 2 else "sigmoid"
     if asked.output_activation and classes != 2:
         raise MlpvizError(f"{option('output_activation')} is for two classes. Drop it.")
-    last = asked.output_activation or last
+    last = "step" if asked.optimizer == "perceptron" else asked.output_activation or last
     names = _activations(asked.activation or ("tanh",), len(hidden), last)
 
     weights, biases = [], []
@@ -209,6 +249,10 @@ def new_network(data: Dataset, asked: TrainingSettings, suggested: TrainingSetti
         draws = np.random.default_rng([asked.seed, layer + 1]).normal(size=(outputs, inputs + 1)).T
         if asked.init_std is not None:
             spreads = (asked.init_std, asked.init_std)
+        elif asked.init:
+            spreads = (math.sqrt(2 / (inputs + outputs if asked.init == "xavier" else inputs)), 0.0)
+        elif last == "step":
+            spreads = (0.0, 0.0)
         elif layer == len(hidden):
             spreads = (0.1 / math.sqrt(inputs), 0.0)  # The film opens undecided.
         else:

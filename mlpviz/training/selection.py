@@ -27,7 +27,7 @@ _LEAST_DIFFERENCE = 0.002  # In accuracy or R².
 _ERRORS_LEFT = 0.1  # Of those that guessing makes, in a candidate that fits its rows.
 # Any of these says that the user has a network in mind.
 NETWORK_SETTINGS = {"hidden", "activation", "output_activation", "inputs", "init_std", "weights"}
-NETWORK_SETTINGS |= {"weight_decay", "l1", "until_solved"}
+NETWORK_SETTINGS |= {"weight_decay", "l1", "until_solved", "init", "dropout"}
 ESTIMATE_HOLDS_FOR = {"scale", "seed", "every", "frames", "precision"}
 
 
@@ -65,6 +65,7 @@ def _is_open(data: Dataset, asked: TrainingSettings) -> bool:
     """Whether the network is left to be chosen. A few rows cannot tell candidates apart."""
     is_own_table = not (data.is_built_in or data.suggested or data.image_shape)
     is_fixed = bool(asked.given().keys() & NETWORK_SETTINGS) or asked.epochs == 0
+    is_fixed |= asked.optimizer == "perceptron"
     return is_own_table and len(data) >= _FEWEST_ROWS and not is_fixed
 
 

@@ -70,7 +70,7 @@ def record(
         start = plan.in_target_units(plan.start)
         for callback in callbacks:
             callback(0, start)
-        return Run(data, [0], [start], settings=remembered)
+        return with_rate(Run(data, [0], [start], settings=remembered), plan)
     listeners: list[Callback] = [SnapshotCallback(buffer), *callbacks]
     if len(data) * plan.start.parameter_count <= _CHEAP_READING:
         listeners.append(MetricsCallback(buffer, plan.loss))
@@ -81,13 +81,18 @@ def record(
             raise
         stopped = "interrupted"
 
-    run = buffer.to_run(settings=remembered, stopped=stopped, quiet=quiet)
+    run = with_rate(buffer.to_run(settings=remembered, stopped=stopped, quiet=quiet), plan)
     divergence = (trainer.epoch, "the weights ran away") if stopped == "diverged" else None
-    if stopped == "":
+    if stopped == "" and plan.optimizer != "perceptron":
         divergence = find_divergence(trainer, run.require_weights("Training")[-1])
     if divergence:
         raise _diverged(run, plan, *divergence)
     run.estimate = trainer.estimate if stopped in ("", "solved") else None
+    return run
+
+
+def with_rate(run: Run, plan: Plan) -> Run:
+    run.metrics = run.metrics.with_logged({"lr": plan.rates(run.metrics.epochs)})
     return run
 
 

@@ -13,9 +13,11 @@ from mlpviz.base.settings import TrainingSettings
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network
 from mlpviz.run.schedule import DEFAULT_FRAMES, Schedule, snapshot_count
-from mlpviz.training.callbacks import CallbackFunction, as_callbacks
+from mlpviz.training.callbacks import Callback, CallbackFunction, as_callbacks
 from mlpviz.training.plan import check_trainable, make_plan
 from mlpviz.training.selection import Selection, select
+
+_FILMED_UPDATES, _WATCHED_STEPS = 100, 20_000
 
 
 class Trainer:
@@ -46,9 +48,12 @@ class Trainer:
             self.plan = make_plan(data, self.asked)
         self.epoch: float = 0
 
-    def schedule(self, required: Sequence[float] = ()) -> Schedule:
+    def schedule(self, required: Sequence[float] = (), by_updates: bool = True) -> Schedule:
         """When to take its snapshots, once it is certain that they will fit."""
         size, every, frames = self.plan.start.parameter_count, self.asked.every, self.asked.frames
+        by_updates &= self.plan.optimizer == "perceptron" and not (every or frames)
+        if by_updates and self.plan.epochs:
+            return Schedule(epochs=sorted({*self._update_epochs(), *required}))
         if every is None:
             frames = frames or min(DEFAULT_FRAMES, limits.STORED_VALUES.most // size // 2)
         schedule = Schedule.of(every, frames, required=required, last_epoch=self.plan.epochs)
@@ -57,10 +62,28 @@ class Trainer:
         limits.STORED_VALUES.check(count * size)
         return schedule
 
+    def _update_epochs(self) -> list[float]:
+        """When the perceptron's first updates come, by a seeded trial; then ever fewer moments."""
+        found: list[float] = []
+        steps, latest = self.plan.steps_per_epoch(len(self.data)), self.plan.start
+
+        def note(epoch: float, network: Network) -> bool:
+            nonlocal latest
+            if not np.array_equal(network.biases[0], latest.biases[0]):
+                found.append(epoch)
+            latest = network
+            is_settled = epoch - (found[-1] if found else 0) > 2
+            return len(found) >= _FILMED_UPDATES or is_settled or epoch * steps >= _WATCHED_STEPS
+
+        self.fit([Callback(note, every=1 / steps)], quiet=True)
+        if len(found) < _FILMED_UPDATES and self.epoch * steps < _WATCHED_STEPS:
+            return found
+        return [*found, *np.ceil(np.geomspace(max(self.epoch, 1), self.plan.epochs, 20)).tolist()]
+
     def most_snapshots(self) -> int:
         """How many snapshots it can give, before any that are required."""
         epochs, every = self.plan.epochs, self.asked.every
-        wanted = snapshot_count(epochs, every) if every else self.schedule().frames
+        wanted = snapshot_count(epochs, every) if every else self.schedule(by_updates=False).frames
         return min(wanted, epochs * self.plan.steps_per_epoch(len(self.data)) + 1)
 
     def fit(self, callbacks: Sequence[CallbackFunction], quiet: bool = False) -> str:
@@ -68,7 +91,7 @@ class Trainer:
         from mlpviz.training.fast.compiling import announcing_compilation
         from mlpviz.training.fast.descent import Descent
 
-        check_trainable(self.plan.start)
+        check_trainable(self.plan.start, self.plan.optimizer)
         listeners = as_callbacks(callbacks, self.asked.every)
         descent = Descent(self.data, self.plan)
         last = self.plan.epochs * descent.steps_per_epoch

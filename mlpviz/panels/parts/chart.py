@@ -52,7 +52,7 @@ def mount_chart(
     ax.set(yscale="log" if is_log else "linear", ylim=(low, high), autoscale_on=False)
     ax.yaxis.set_minor_locator(NullLocator())
     up.put_on(ax.yaxis, look)
-    _epoch_axis(ax, slot, [curve.run for curve in curves])
+    epoch_axis(ax, slot, [curve.run for curve in curves])
     ax.grid(axis="y", linewidth=max(0.6 * look.unit, 0.6))
     ax.set_axisbelow(True)
 
@@ -122,7 +122,7 @@ def _upward_axis(
     return low, high, Ticks(places, labels), True
 
 
-def _epoch_axis(ax: Axes, slot: Slot, runs: Sequence[Run]) -> None:
+def epoch_axis(ax: Axes, slot: Slot, runs: Sequence[Run]) -> None:
     """A log scale where most of the fall in loss comes in the first twentieth of the run."""
     look = slot.look
     first = min(run.metrics.epochs[0] for run in runs)

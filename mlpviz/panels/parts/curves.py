@@ -15,11 +15,15 @@ _PRINT_DASHES = ((), (3, 1.5), (1, 1.2))
 class Curve(NamedTuple):
     """One run's line in each chart, for its training rows or its held-out ones."""
 
-    run: Run
+    view: View
     is_held_out: bool
     color: Color
     name: str = ""
     dashes: tuple[float, ...] = ()  # In line widths.
+
+    @property
+    def run(self) -> Run:
+        return self.view.run
 
     def style(self, width: float) -> dict[str, Any]:
         dashes = {"dashes": [length * width for length in self.dashes]} if self.dashes else {}
@@ -29,18 +33,19 @@ class Curve(NamedTuple):
 def own_curves(view: View) -> list[Curve]:
     """For a run alone."""
     return [
-        Curve(view.run, False, view.theme.ink, "train"),
-        Curve(view.run, True, view.theme.muted, "test", TEST_DASHES),
+        Curve(view, False, view.theme.ink, "train"),
+        Curve(view, True, view.theme.muted, "test", TEST_DASHES),
     ]
 
 
-def run_curves(runs: Sequence[Run], view: View) -> list[Curve]:
+def run_curves(views: Sequence[View]) -> list[Curve]:
     """One curve for each run in colours unlike the classes', then their test curves if few."""
-    if view.theme.name == "print":
-        greys = [(0.3 * (index // 3),) * 3 for index in range(len(runs))]
-        return [Curve(run, False, greys[i], "", _PRINT_DASHES[i % 3]) for i, run in enumerate(runs)]
-    palette = view.theme.swatches(10)
-    swatches = [palette[k] for k in sorted(_RUN_COLORS, key=lambda k: k < len(view.swatches))]
-    curves = [Curve(run, False, swatch.color) for run, swatch in zip(runs, swatches, strict=False)]
-    tested = [curve for curve in curves if curve.run.data.test and len(runs) <= 4]
+    theme = views[0].theme
+    if theme.name == "print":
+        greys = [(0.3 * (index // 3),) * 3 for index in range(len(views))]
+        return [Curve(v, False, greys[i], "", _PRINT_DASHES[i % 3]) for i, v in enumerate(views)]
+    palette = theme.swatches(10)
+    swatches = [palette[k] for k in sorted(_RUN_COLORS, key=lambda k: k < len(views[0].swatches))]
+    curves = [Curve(v, False, swatch.color) for v, swatch in zip(views, swatches, strict=False)]
+    tested = [curve for curve in curves if curve.run.data.test and len(views) <= 4]
     return curves + [curve._replace(is_held_out=True, dashes=TEST_DASHES) for curve in tested]

@@ -23,7 +23,7 @@ from mlpviz.recording.datasets import dataset_for
 from mlpviz.recording.probabilities import class_order
 from mlpviz.recording.recorder import Recorder
 from mlpviz.recording.rows import as_fitted, as_floats
-from mlpviz.recording.sklearn.adapter import SklearnAdapter, is_mlp, split
+from mlpviz.recording.sklearn.adapter import SklearnAdapter, is_mlp, split, target_transformer
 from mlpviz.run.run import Run
 
 _WRAPPED = ("_fit_stochastic", "_backprop", "_loss_grad_lbfgs")
@@ -76,6 +76,8 @@ def record_fit(
     if not run.stopped:
         _check_last_snapshot(run, estimator)
     run.settings["solver"] = mlp.solver
+    if target_transformer(estimator) is not None:
+        run.settings["scaled_targets"] = True
     if mlp.solver != "lbfgs" and mlp.early_stopping and mlp.validation_scores_:
         # With `warm_start`, the scores of earlier fits come first.
         scores = mlp.validation_scores_[-max(int(hooks.epoch), 1) :]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -34,9 +34,10 @@ class Blocks:
         sizes: Sequence[int],
         activations: Sequence[Activation],
         loss: LossFunction,
+        row_weights: Array | None,
     ) -> None:
         self._X, self._y, self._sizes = X, y, sizes
-        self._activations, self._loss = activations, loss
+        self._activations, self._loss, self._row_weights = activations, loss, row_weights
         self._most_rows = max(_FEWEST_ROWS, _BLOCK_VALUES // max(sizes))
         self._map: Callable[..., Iterator[Array]] = map
 
@@ -54,20 +55,42 @@ class Blocks:
                 self._map = workers.map
             yield
 
-    def add_gradient(self, parameters: Array, rows: Array | range, total: Array) -> None:
+    def add_gradient(
+        self, parameters: Array, rows: Array | range, masks: Sequence[Array], total: Array
+    ) -> None:
+        """`masks` has dropout's for each hidden layer, or is empty."""
         count = math.ceil(len(rows) / self._most_rows)
-        edges = [len(rows) * block // count for block in range(count + 1)]
+        blocks = list(starmap(slice, pairwise(len(rows) * n // count for n in range(count + 1))))
         gradient_of = partial(self._gradient, parameters.astype(self._X.dtype, copy=False))
-        for part in self._map(gradient_of, [rows[first:end] for first, end in pairwise(edges)]):
+        own_masks = [[mask[block] for mask in masks] for block in blocks]
+        for part in self._map(gradient_of, [rows[block] for block in blocks], own_masks):
             total += part
 
-    def _gradient(self, parameters: Array, rows: Array | range) -> Array:
+    def _gradient(self, parameters: Array, rows: Array | range, masks: Sequence[Array]) -> Array:
+        """Summed over the rows."""
         chosen = slice(rows.start, rows.stop) if isinstance(rows, range) else rows
-        gradient = np.empty_like(parameters)
+        gradient, activations = np.empty_like(parameters), self._activations
         layers, gradients = layers_in(parameters, self._sizes), layers_in(gradient, self._sizes)
-        X, y = self._X[chosen], self._y[chosen]
+        sums, values, inputs = [], [], [self._X[chosen]]
         with np.errstate(over="ignore", invalid="ignore"):  # Divergence is noticed afterwards.
-            _backpropagate(layers, self._activations, X, y, self._loss, gradients)
+            for index, (weights, biases) in enumerate(layers):
+                sums.append(inputs[-1] @ weights)  # (rows, out)
+                values.append(a := _activate(activations[index], sums[-1], biases))
+                inputs.append((a * masks[index]).astype(a.dtype) if index < len(masks) else a)
+
+            delta = self._loss.delta(activations[-1], sums[-1], values[-1], self._y[chosen])
+            if self._row_weights is not None:
+                delta *= self._row_weights[chosen, None]
+            for index in reversed(range(len(layers))):
+                np.matmul(inputs[index].T, delta, out=gradients[index].weights)
+                np.matmul(np.ones(len(delta), delta.dtype), delta, out=gradients[index].biases)
+                if index:
+                    delta = delta @ layers[index].weights.T  # (rows, in)
+                    _scale_by_slope(
+                        activations[index - 1], delta, sums[index - 1], values[index - 1]
+                    )
+                    if masks:
+                        delta *= masks[index - 1]
         return gradient
 
 
@@ -86,30 +109,6 @@ def layers_in(flat: Array, sizes: Sequence[int]) -> list[LayerViews]:
         layers.append(LayerViews(block[:-1], block[-1]))
         start += block.size
     return layers
-
-
-def _backpropagate(
-    layers: Sequence[LayerViews],
-    activations: Sequence[Activation],
-    X: Array,
-    y: Array,
-    loss: LossFunction,
-    gradients: Sequence[LayerViews],
-) -> None:
-    """Write the gradient of the loss, summed over the rows, into `gradients`."""
-    sums, values = [], [X]
-    for (weights, biases), activation in zip(layers, activations, strict=True):
-        z = values[-1] @ weights  # (rows, out)
-        sums.append(z)
-        values.append(_activate(activation, z, biases))
-
-    delta = loss.delta(activations[-1], sums[-1], values[-1], y)
-    for index in reversed(range(len(layers))):
-        np.matmul(values[index].T, delta, out=gradients[index].weights)
-        np.matmul(np.ones(len(delta), delta.dtype), delta, out=gradients[index].biases)
-        if index:
-            delta = delta @ layers[index].weights.T  # (rows, in)
-            _scale_by_slope(activations[index - 1], delta, sums[index - 1], values[index])
 
 
 def _activate(activation: Activation, z: Array, biases: Array) -> Array:

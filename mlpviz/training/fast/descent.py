@@ -2,23 +2,26 @@
 
 import math
 from contextlib import AbstractContextManager
+from typing import Any
 
 import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.machine import keep_freed_memory
 from mlpviz.data.dataset import Dataset
-from mlpviz.network.losses import SquaredError, loss_named
+from mlpviz.network.losses import Mistakes, SquaredError, balanced_weights, loss_named
 from mlpviz.network.network import Network
+from mlpviz.training.dropout import Dropout
 from mlpviz.training.fast import kernel
 from mlpviz.training.fast.blocks import Blocks, layers_in
-from mlpviz.training.optimizers import OPTIMIZERS
+from mlpviz.training.optimizers import OPTIMIZERS, rate_factor
 from mlpviz.training.plan import ACTIVATION_COST, Plan
 
 # Costs are in multiply-adds. Past this much for a step, matrix products repay their overhead.
 _KERNEL_STEP_COST = 120_000
 _SLICE_COST = 100_000_000  # Between looks at Ctrl-C and the progress bar.
 _RUNAWAY = 1e8
+_CONSTANT = np.ones(1)
 
 
 class Descent:
@@ -49,6 +52,11 @@ class Descent:
         loss = loss_named(plan.loss, data.is_regression)
         # The kernel takes the factor on (a - target) of a squared error, or 0 for cross-entropy.
         self._squared = 2 * loss.factor if isinstance(loss, SquaredError) else 0.0
+        self._squared = kernel.PERCEPTRON if isinstance(loss, Mistakes) else self._squared
+        self._row_weights = balanced_weights(data.y) if plan.class_weight == "balanced" else None
+        self._dropout = (
+            Dropout(plan.dropout, self.start.hidden, plan.seed) if plan.dropout else None
+        )
         self._layout = kernel.layout_of(self.start.sizes, [a.family for a in self._activations])
         self._leaks = np.array([a.leak for a in self._activations])
         self._units = np.zeros((3, sum(self.start.sizes)))
@@ -59,7 +67,9 @@ class Descent:
         )
         if plan.precision == "single" and not self.uses_kernel:
             self.X = self.X.astype(np.float32)
-        self._blocks = Blocks(self.X, self.y, self.start.sizes, self._activations, loss)
+        self._blocks = Blocks(
+            self.X, self.y, self.start.sizes, self._activations, loss, self._row_weights
+        )
         keep_freed_memory()
         self._slice = max(1, _SLICE_COST // cost)
         self._rng = np.random.default_rng([plan.seed, 0])
@@ -112,7 +122,21 @@ class Descent:
         self._order = orders[-1:]
         return orders
 
+    def _rate_factors(self, until: int) -> Array:
+        """For each epoch from this one to that of `until`."""
+        if self.plan.schedule == "constant":
+            return _CONSTANT
+        epochs = np.arange(self.step // self.steps_per_epoch, until // self.steps_per_epoch + 1)
+        return rate_factor(self.plan.schedule, epochs, self.plan.epochs)
+
+    def _rows_before(self, step: int) -> int:
+        epochs, steps = divmod(step, self.steps_per_epoch)
+        return epochs * len(self.X) + steps * self.batch
+
     def _advance_in_kernel(self, orders: Array, until: int) -> None:
+        masks = None
+        if self._dropout:
+            masks = self._dropout.masks(self._rows_before(until) - self._rows_before(self.step))
         self.step, self.streak = kernel.descend(
             self.parameters,
             self._gradient,
@@ -125,6 +149,9 @@ class Descent:
             orders,
             self.batch,
             self._rule,
+            self._rate_factors(until),
+            masks,
+            self._row_weights,
             self._squared,
             self._ceiling,
             self.step,
@@ -135,13 +162,16 @@ class Descent:
 
     def _advance_on_blas(self, order: Array, until: int) -> None:
         rows = order if self._shuffles else range(len(order))
+        optimizer, rate, *penalties = self._rule
+        rule: Any = (optimizer, rate * self._rate_factors(until)[0], *penalties)
         while self.step < until:
             start = self.step % self.steps_per_epoch * self.batch
             batch = rows[start : start + self.batch]
-            self._blocks.add_gradient(self.parameters, batch, self._gradient)
+            masks = self._dropout.by_layer(self._dropout.masks(len(batch))) if self._dropout else []
+            self._blocks.add_gradient(self.parameters, batch, masks, self._gradient)
             self.step += 1
             kernel.apply_step(
-                self.parameters, self._gradient, self._moments, self._rule, self.step, len(batch)
+                self.parameters, self._gradient, self._moments, rule, self.step, len(batch)
             )
         if self.plan.until_solved and not self.step % self.steps_per_epoch and not self.diverged:
             unscaled = Network(self._weights, self._biases, self.start.activations)

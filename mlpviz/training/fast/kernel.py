@@ -12,11 +12,12 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.training.fast.compiling import compiled
-from mlpviz.training.optimizers import BETA1, BETA2, EPSILON, OPTIMIZERS
+from mlpviz.training.optimizers import BETA1, BETA2, EPSILON, OPTIMIZERS, RMS_BETA
 
 ACTIVATIONS = ("linear", "sigmoid", "tanh", "relu", "leaky_relu", "gelu", "silu", "sine", "softmax")
 LINEAR, SIGMOID, TANH, RELU, LEAKY_RELU, GELU, SILU, SINE, SOFTMAX = range(len(ACTIVATIONS))
-MOMENTUM, ADAM = (list(OPTIMIZERS).index(name) for name in ("momentum", "adam"))
+MOMENTUM, RMSPROP, ADAM = map(list(OPTIMIZERS).index, ("momentum", "rmsprop", "adam"))
+PERCEPTRON = -1.0  # In place of a squared error's factor.
 _UNBIASED_FROM = 40_000  # From this step on, 1 - beta ** step is exactly 1.
 
 Rule = tuple[int, float, float, float]  # optimizer, rate, weight decay, L1
@@ -51,6 +52,13 @@ def apply_step(
     """Take step number `step` (from 1) along a gradient summed over `rows`, and clear it."""
     optimizer, rate, decay, l1 = rule
     share, unbias = 1 / rows, 1.0
+    if optimizer == RMSPROP:
+        for i in range(len(parameters)):
+            p = parameters[i]
+            g = gradient[i] * share + decay * p + l1 * ((p > 0) - (p < 0))
+            gradient[i], moments[1, i] = 0.0, RMS_BETA * moments[1, i] + (1 - RMS_BETA) * g * g
+            parameters[i] = p - rate * g / (math.sqrt(moments[1, i]) + EPSILON)
+        return
     if optimizer == ADAM and step < _UNBIASED_FROM:
         rate /= 1 - BETA1 ** float(step)
         unbias = 1 / (1 - BETA2 ** float(step))
@@ -70,7 +78,9 @@ def apply_step(
 
 
 @compiled
-def forward_row(parameters: Array, layout: Array, leaks: Array, a: Array, slopes: Array) -> None:
+def forward_row(
+    parameters: Array, layout: Array, leaks: Array, a: Array, slopes: Array, mask: Array | None
+) -> None:
     """Fill in every unit's value and slope, from the inputs at the start of `a`."""
     for layer in range(len(layout)):
         inputs, outputs, w = layout[layer, 0], layout[layer, 1], layout[layer, 2]
@@ -85,6 +95,10 @@ def forward_row(parameters: Array, layout: Array, leaks: Array, a: Array, slopes
         code = numba.int64(layout[layer, 4])
         for j in range(here, here + outputs):
             a[j], slopes[j] = activate(code, leaks[layer], a[j])
+        if mask is not None and layer < len(layout) - 1:
+            for j in range(here, here + outputs):
+                a[j] *= mask[j - layout[0, 0]]
+                slopes[j] *= mask[j - layout[0, 0]]
         if code == SOFTMAX:
             top, total = -math.inf, 0.0
             for j in range(here, here + outputs):
@@ -98,7 +112,13 @@ def forward_row(parameters: Array, layout: Array, leaks: Array, a: Array, slopes
 
 @compiled
 def backward_row(
-    parameters: Array, layout: Array, units: Array, y: float, squared: float, gradient: Array
+    parameters: Array,
+    layout: Array,
+    units: Array,
+    y: float,
+    squared: float,
+    weight: float,
+    gradient: Array,
 ) -> None:
     """Add one row's gradient. The rows of `units` are the values, slopes and deltas."""
     classes, code = numba.int64(layout[-1, 1]), numba.int64(layout[-1, 4])
@@ -107,10 +127,14 @@ def backward_row(
         target = y if classes == 1 else 1.0 * (y == k)
         units[2, first + k] = units[0, first + k] - (2 * target - 1 if code == TANH else target)
         overlap += units[2, first + k] * units[0, first + k]
-    if squared:
+    if squared == PERCEPTRON:
+        units[2, first] = (1 - 2 * y) * ((2 * y - 1) * units[0, first] <= 0)
+    elif squared:
         for j in range(first, first + classes):
             through = (units[2, j] - overlap) * units[0, j]
             units[2, j] = squared * (through if code == SOFTMAX else units[2, j] * units[1, j])
+    for j in range(first, first + classes):
+        units[2, j] *= weight
 
     for layer in range(len(layout) - 1, -1, -1):
         inputs, outputs, w = layout[layer, 0], layout[layer, 1], layout[layer, 2]
@@ -130,7 +154,7 @@ def backward_row(
 def is_right(layout: Array, a: Array, y: float) -> bool:
     classes, code = numba.int64(layout[-1, 1]), numba.int64(layout[-1, 4])
     if classes == 1:
-        return bool((a[-1] >= (0.0 if code == TANH else 0.5)) == (y == 1))
+        return bool((a[-1] >= (0.5 if code == SIGMOID else 0.0)) == (y == 1))
     first, best = len(a) - classes, 0
     for k in range(classes):
         if a[first + k] > a[first + best]:
@@ -151,6 +175,9 @@ def descend(
     orders: Array,
     batch: int,
     rule: Rule,
+    factors: Array,
+    masks: Array | None,
+    weights: Array | None,
     squared: float,
     ceiling: float,
     step: int,
@@ -158,7 +185,11 @@ def descend(
     streak: int,
     goal: int,
 ) -> tuple[int, int]:
-    """Step on to `until`, taking one of `orders` for each epoch. Gives the step and the streak.
+    """Step on to `until`, and give the step and the streak.
+
+    Each epoch takes one of `orders` and one of the rate's `factors`. Each row takes one of the
+    dropout `masks`, in turn, and its own of the `weights`. Where those are None, numba leaves
+    their code out.
 
     It stops early after an epoch that leaves a parameter past `ceiling`, or that is the last of
     `goal` in a row with every row right.
@@ -166,21 +197,28 @@ def descend(
     rows, features = X.shape
     a, slopes = units[0], units[1]
     order, start = 0, step % ((rows + batch - 1) // batch) * batch
+    epoch, seen, now = 0, 0, (rule[0], rule[1] * factors[0], rule[2], rule[3])
     while step < until:
         end = min(start + batch, rows)
         for position in range(start, end):
             row = orders[order, position]
             for i in range(features):
                 a[i] = X[row, i]
-            forward_row(parameters, layout, leaks, a, slopes)
-            backward_row(parameters, layout, units, y[row], squared, gradient)
+            if masks is None:
+                forward_row(parameters, layout, leaks, a, slopes, None)
+            else:
+                forward_row(parameters, layout, leaks, a, slopes, masks[seen])
+            weight = 1.0 if weights is None else weights[row]
+            backward_row(parameters, layout, units, y[row], squared, weight, gradient)
+            seen += 1
         step += 1
-        apply_step(parameters, gradient, moments, rule, step, end - start)
+        apply_step(parameters, gradient, moments, now, step, end - start)
         start = end
         if end < rows:
             continue
 
-        order, start = (order + 1) % len(orders), 0
+        order, start, epoch = (order + 1) % len(orders), 0, epoch + 1
+        now = rule[0], rule[1] * factors[min(epoch, len(factors) - 1)], rule[2], rule[3]
         for p in parameters:
             if not abs(p) <= ceiling:
                 return step, streak
@@ -189,7 +227,7 @@ def descend(
             for row in range(rows):
                 for i in range(features):
                     a[i] = X[row, i]
-                forward_row(parameters, layout, leaks, a, slopes)
+                forward_row(parameters, layout, leaks, a, slopes, None)
                 if not is_right(layout, a, y[row]):
                     streak = 0
                     break

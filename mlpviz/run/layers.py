@@ -1,0 +1,76 @@
+"""The health of whole layers: the size of their gradients, and their saturated and dead shares."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError, listing
+from mlpviz.network.network import Network
+from mlpviz.run.diagnosis import FLAT_BEYOND, SILENT_BELOW
+from mlpviz.run.objective import Objective
+
+_LOPSIDED = 100  # Between the gradients of the first and the last hidden layer.
+_TINY, _HUGE = 1e-7, 1e3
+_MOSTLY = 0.5
+_EXAMINED = 7
+
+
+def gradient_sizes(network: Network, objective: Objective) -> Array:
+    """The root mean square of each layer's weight gradient, the output layer's last."""
+    with np.errstate(over="ignore"):
+        sizes = [np.sqrt(np.mean(g**2)) for g in objective.gradients(network).weights]
+    return np.nan_to_num(sizes, nan=1e100, posinf=1e100)
+
+
+def gradient_fault(sizes: Array) -> tuple[str, str]:
+    """Whether they are "vanishing" or "exploding", if either, and the evidence."""
+    first, last, depth = sizes[0], sizes[-2:][0], len(sizes) - 1
+    if sizes.max() > _HUGE:
+        return "exploding", f"they reach {_rounded(sizes.max())}"
+    if depth > 1 and first * _LOPSIDED < last and first:
+        return "vanishing", f"layer 1 gets 1/{_rounded(last / first)} of layer {depth}'s"
+    if depth > 1 and first > _LOPSIDED * last and last:
+        return "exploding", f"layer 1 gets {_rounded(first / last)} times layer {depth}'s"
+    if depth and sizes[:-1].max() < _TINY and sizes[:-1].any():
+        return "vanishing", f"no hidden layer's reach {_TINY:.0e}".replace("e-0", "e-")
+    return "", ""
+
+
+def idle_share(activation: str, sums: Array) -> tuple[str, float]:
+    """The share of a layer's values that are "saturated", or of its neurons that are "dead"."""
+    if activation in FLAT_BEYOND:
+        return "saturated", float(np.mean(np.abs(sums) > FLAT_BEYOND[activation]))
+    if activation in SILENT_BELOW:
+        return "dead", float(np.mean(sums.max(axis=0) <= SILENT_BELOW[activation]))
+    return "", 0.0
+
+
+def faults(networks: Sequence[Network], objective: Objective) -> dict[str, str]:
+    """What holds for most of a run's gradients, and for its last snapshot's layers."""
+    found, final = {}, networks[-1]
+    picks = np.unique(np.linspace(0, len(networks) - 1, _EXAMINED).round().astype(int))
+    try:
+        sizes = np.median([gradient_sizes(networks[at], objective) for at in picks], axis=0)
+        kind, evidence = gradient_fault(sizes)
+    except MlpvizError:  # Its output has no gradient.
+        kind = ""
+    if kind and "step" not in final.activations:
+        found["gradients"] = f"its gradients are {kind} ({evidence})"
+    with np.errstate(all="ignore"):
+        shares = list(map(idle_share, final.activations, final.forward(objective.X).sums[:-1]))
+    for kind in ("saturated", "dead"):
+        layers = [n for n, (own, share) in enumerate(shares, 1) if own == kind and share > _MOSTLY]
+        if layers:
+            which = f"layers {listing(layers)} are" if layers[1:] else f"layer {layers[0]} is"
+            found[kind] = f"{which} mostly {kind}"
+    # Layers that pass nothing back explain the gradients, so they come first.
+    return dict(sorted(found.items(), key=lambda entry: entry[0] == "gradients"))
+
+
+def _rounded(ratio: float) -> str:
+    return (
+        f"{float(f'{ratio:.2g}'):,.0f}"
+        if ratio < 1e7
+        else f"{ratio:.0e}".replace("e+0", "e").replace("e+", "e")
+    )

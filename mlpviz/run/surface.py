@@ -1,0 +1,150 @@
+"""The loss across a plane in weight space, and the paths that runs take on it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mlpviz.base.arrays import Array
+from mlpviz.network import backprop
+from mlpviz.network.network import Network
+from mlpviz.run.objective import Objective
+from mlpviz.run.run import Run
+
+_BUDGET = 1_500_000_000  # Multiply-adds for a whole surface.
+_SIDES, _ROWS = (15, 41), (64, 600)
+_MARGIN = 0.22
+_CHECKED = 12
+
+
+class LossSurface(NamedTuple):
+    """The loss at each place of a grid. `paths` has each run's (snapshots, 2) places.
+
+    `held` is the share of the paths' variance that lies in the plane, and `error` how far the
+    surface is from the true loss, at most, under a sample of the snapshots.
+    """
+
+    across: Array
+    up: Array
+    losses: Array  # (up, across)
+    paths: list[Array]
+    labels: tuple[str, str]
+    is_exact: bool
+    held: float
+    error: float
+    objective: Objective
+
+
+def share_surface(first: Run, second: Run) -> bool:
+    """Whether two runs set out from one start, to minimise one loss."""
+    a, b = first.networks[0], second.networks[0]
+    return (
+        isinstance(a, Network)
+        and isinstance(b, Network)
+        and (a.sizes, a.activations) == (b.sizes, b.activations)
+        and all(first.settings.get(n) == second.settings.get(n) for n in ("loss", "class_weight"))
+        and np.array_equal(first.data.X, second.data.X)
+        and np.array_equal(first.data.y, second.data.y)
+        and np.array_equal(a.input_map.scale, b.input_map.scale)
+        and np.array_equal(_flat(a), _flat(b))
+    )
+
+
+def loss_surface(runs: Sequence[Run]) -> LossSurface:
+    template = runs[0].require_weights("The landscape panel")[-1]
+    per_row = template.parameter_count + 25 * sum(template.sizes[1:])
+    rows = int(np.clip(_BUDGET / per_row / _SIDES[1] ** 2, *_ROWS))
+    side = int(np.clip((_BUDGET / per_row / rows) ** 0.5, *_SIDES))
+    objective = Objective(runs[0].data, runs[0].settings, rows)
+    points = [
+        np.array(
+            [_flat(_behind(objective.as_trained(n), template)) for n in run.require_weights("")]
+        )
+        for run in runs
+    ]
+    everything = np.concatenate(points)
+    origin, basis, labels, is_exact = _plane_of(everything, template)
+    paths = [(own - origin) @ basis.T for own in points]
+    places = np.concatenate(paths)
+
+    inputs, activations = template.input_map(objective.X), template.trained_activations()
+    ends = np.cumsum([(matrix.shape[0] + 1) * matrix.shape[1] for matrix in template.weights])
+
+    def loss_at(parameters: Array) -> float:
+        blocks = np.split(parameters, ends[:-1])
+        layers = [b.reshape(-1, n) for b, n in zip(blocks, template.sizes[1:], strict=True)]
+        result = backprop.forward(
+            [w[:-1] for w in layers], [w[-1] for w in layers], activations, inputs
+        )
+        if template.activations[-1] != activations[-1].name:  # The loss sees another activation.
+            result = template.forward_from(len(layers) - 1, result.sums[-1])
+        return objective.value(template.read_out(result), template.activations[-1])
+
+    spans = np.maximum(np.ptp(places, axis=0), 0.35 * np.ptp(places, axis=0).max() or 1)
+    middle = (places.min(axis=0) + places.max(axis=0)) / 2
+    across, up = (middle + np.outer(np.linspace(-1, 1, side), (0.5 + _MARGIN) * spans)).T
+    picks = np.unique(np.linspace(0, len(places) - 1, _CHECKED * len(runs)).round().astype(int))
+    with np.errstate(all="ignore"):
+        losses = np.array([[loss_at(origin + (u, v) @ basis) for u in across] for v in up])
+        errors = [abs(loss_at(origin + places[n] @ basis) - loss_at(everything[n])) for n in picks]
+    held = places.var(axis=0).sum() / everything.var(axis=0).sum() if not is_exact else 1.0
+    losses = np.nan_to_num(losses, nan=1e100, posinf=1e100)
+    return LossSurface(across, up, losses, paths, labels, is_exact, held, max(errors), objective)
+
+
+def _flat(network: Network) -> Array:
+    pairs = zip(network.weights, network.biases, strict=True)
+    return np.concatenate([part.ravel() for pair in pairs for part in pair])
+
+
+def _behind(network: Network, template: Network) -> Network:
+    """The same function behind the template's scaling, which a recorded model's may have left."""
+    own, wanted = network.input_map, template.input_map
+    if np.array_equal(own.scale, wanted.scale) and np.array_equal(own.center, wanted.center):
+        return network
+    plain = network.unscaled()
+    first = (
+        plain.weights[0] * wanted.scale[:, None],
+        plain.biases[0] + wanted.center @ plain.weights[0],
+    )
+    return Network(
+        [first[0], *plain.weights[1:]], [first[1], *plain.biases[1:]], plain.activations, wanted
+    )
+
+
+def _plane_of(points: Array, template: Network) -> tuple[Array, Array, tuple[str, str], bool]:
+    """Two parameters, if no others vary; else the paths' two main directions."""
+    varies = np.ptp(points, axis=0) > 1e-12 * np.abs(points).max()
+    if varies.sum() <= 2:
+        chosen = np.sort(np.argsort(~varies, kind="stable")[:2])
+        basis, origin = np.zeros((2, points.shape[1])), points[-1].copy()
+        basis[(0, 1), chosen], origin[chosen] = 1, 0
+        return origin, basis, (_name(template, chosen[0]), _name(template, chosen[1])), True
+    centred = points - points.mean(axis=0)
+    # A path has far fewer snapshots than a large network has parameters.
+    mixes = np.linalg.eigh(centred @ centred.T)[1][:, :-3:-1]
+    sideways = np.random.default_rng(0).normal(size=(points.shape[1], 2))  # For a straight path.
+    basis = np.linalg.qr(centred.T @ mixes + 1e-12 * np.abs(centred).max() * sideways)[0].T
+    basis *= np.where(basis @ (points[-1] - points[0]) < 0, -1, 1)[:, None]
+    return (
+        points[0] - (centred[0] - centred[0] @ basis.T @ basis),
+        basis,
+        ("main direction", "second direction"),
+        False,
+    )
+
+
+def _name(network: Network, index: int) -> str:
+    """A parameter as `mlpviz step` names it, or more simply for a lone neuron."""
+    for layer, matrix in enumerate(network.weights, 1):
+        source, unit = divmod(index, matrix.shape[1])
+        if source <= len(matrix):
+            if network.sizes[1:] == [1]:
+                return "bias" if source == len(matrix) else f"weight {source + 1}"
+            return (
+                f"bias {layer}.{unit + 1}"
+                if source == len(matrix)
+                else f"weight {layer}.{source + 1}.{unit + 1}"
+            )
+        index -= matrix.size + matrix.shape[1]
+    raise AssertionError

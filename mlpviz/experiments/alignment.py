@@ -23,26 +23,29 @@ def shared_schedule(
     # The perceptron's own schedule follows its updates, which no other run shares.
     schedule, *_ = (trainer.schedule(required, by_updates=False) for trainer in trainers)
     size = runs * max(trainer.plan.start.parameter_count for trainer in trainers)
-    last, frames = max(trainer.plan.epochs for trainer in trainers), schedule.frames
+    last = max(t.plan.epochs * (steps_of(t) if by_steps else 1) for t in trainers)
+    frames = schedule.frames
     if schedule.every is not None:
+        limits.FRAMES.check(snapshot_count(last, schedule.every))
         limits.STORED_VALUES.check(size * snapshot_count(last, schedule.every))
         return schedule
     count = min(max(frames, min(4 * frames, _SPARE_VALUES // size)), limits.FRAMES.most - 1)
     limits.STORED_VALUES.check(size * count)
     if by_steps:
-        return schedule.shared(count, max(t.plan.epochs * _steps_of(t) for t in trainers), 1)
+        return schedule.shared(count, last, 1)
     # Runs whose epochs have different numbers of steps meet only at whole epochs.
-    steps = set(map(_steps_of, trainers))
+    steps = set(map(steps_of, trainers))
     return schedule.shared(count, last, steps.pop() if len(steps) == 1 else 1)
 
 
 def in_epochs_of(trainer: Trainer, in_steps: Schedule) -> Schedule:
-    each = _steps_of(trainer)
+    each = steps_of(trainer)
     epochs, required = ([n / each for n in steps] for steps in (in_steps.epochs, in_steps.required))
-    return replace(in_steps, epochs=epochs, required=required)
+    every = in_steps.every and in_steps.every / each
+    return replace(in_steps, every=every, epochs=epochs, required=required)
 
 
-def _steps_of(trainer: Trainer) -> int:
+def steps_of(trainer: Trainer) -> int:
     return trainer.plan.steps_per_epoch(len(trainer.data))
 
 

@@ -10,6 +10,7 @@ from mlpviz.data.dataset import Dataset
 from mlpviz.experiments.alignment import (
     in_epochs_of,
     shared_schedule,
+    steps_of,
     thinned_together,
     train_on_schedule,
 )
@@ -80,8 +81,7 @@ def matched_trainers(
     trainers = {variant.name: variant.trainer(make_data, **shared) for variant in tried}
     if by_steps and tried[0].training.epochs is None and "epochs" in shared:
         # All take about as many steps as the one that would take the fewest by itself.
-        rows = [len(trainer.data) for trainer in trainers.values()]
-        each = [plan.steps_per_epoch(count) for plan, count in zip(plans, rows, strict=True)]
+        each = list(map(steps_of, trainers.values()))
         steps = max(min(plan.epochs * own for plan, own in zip(plans, each, strict=True)), *each)
         trainers = {
             variant.name: variant.trainer(make_data, **shared | {"epochs": -(-steps // own)})

@@ -68,14 +68,19 @@ def with_chosen_network(
     tried: Sequence[Variant], make_data: DataMaker
 ) -> tuple[list[Variant], dict[str, Any]]:
     """The variants with one network chosen for all that leave it open, and its settings."""
-    first = tried[0]
+    # The perceptron rule has a network of its own.
+    takers = [variant for variant in tried if variant.training.optimizer != "perceptron"]
+    first = (takers or tried)[0]
     data, is_varied = (
         make_data(first.data, first.training.seed),
         first.varied.keys() & NETWORK_SETTINGS,
     )
     found = {} if is_varied else Trainer(data, replace(first.training, cross_validate=False)).chosen
     chosen = {name: value for name, value in found.items() if name not in first.varied}
-    return [v._replace(training=v.training.changed(chosen)) for v in tried], chosen
+    names = {variant.name for variant in takers}
+    return [
+        v._replace(training=v.training.changed(chosen)) if v.name in names else v for v in tried
+    ], chosen
 
 
 def typed_variants(vary: Any, typed: Mapping[str, Any]) -> list[Variant]:

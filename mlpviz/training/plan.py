@@ -153,6 +153,8 @@ def _check_magnitudes(data: Dataset) -> None:
 
 def _check_perceptron(data: Dataset, asked: TrainingSettings) -> None:
     rule = option("optimizer", "perceptron")
+    if data.is_regression:
+        raise MlpvizError(f"{rule} is for two classes, and this is a regression.")
     if len(data.classes) != 2:
         raise MlpvizError(f"{rule} separates two classes. Choose two with {option('classes')}.")
     for name in ("hidden", "loss", "output_activation"):

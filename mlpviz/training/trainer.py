@@ -69,7 +69,8 @@ class Trainer:
 
         def note(epoch: float, network: Network) -> bool:
             nonlocal latest
-            if not np.array_equal(network.biases[0], latest.biases[0]):
+            now, before = (np.append(n.weights[0], n.biases[0]) for n in (network, latest))
+            if not np.array_equal(now, before):
                 found.append(epoch)
             latest = network
             is_settled = epoch - (found[-1] if found else 0) > 2

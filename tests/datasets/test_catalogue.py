@@ -10,7 +10,8 @@ from mlpviz.datasets.catalogue import is_random
 OFFLINE = [name for name in catalogue() if name != "mnist"]
 
 
-@pytest.mark.parametrize("name", OFFLINE)
+# The rare class is meant to be missed without class weights.
+@pytest.mark.parametrize("name", [name for name in OFFLINE if name != "rare"])
 def test_every_set_is_learned_with_no_settings(name):
     run = mv.train(load(name))
     score = run.metrics["r2" if run.data.is_regression else "accuracy"]

@@ -3,13 +3,15 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.utils.class_weight import compute_sample_weight
 
 import mlpviz as mv
 from mlpviz.network.losses import loss_named
 from mlpviz.training import optimizers
+from mlpviz.training.dropout import Dropout
 from mlpviz.training.fast.descent import Descent
 from mlpviz.training.reference import reference_steps
-from tests.training.oracle import FUNCTIONS, OPTIMIZERS, flat, train_in_torch
+from tests.training.oracle import FUNCTIONS, OPTIMIZERS, SCHEDULES, flat, train_in_torch
 
 TASKS = {"regression": 0, "binary": 2, "multi-class": 3}
 
@@ -36,10 +38,18 @@ def assert_matches(data, epochs=3, batch_size=5, optimizer="adam", lr=0.02, **se
     settings = {"shuffle": False, "epochs": epochs, "every": epochs} | settings
     run = mv.train(data, batch_size=batch_size, optimizer=optimizer, lr=lr, **settings)
     loss = settings.get("loss", "squared" if data.is_regression else "cross-entropy")
-    penalties = {name: settings[name] for name in ("weight_decay", "l1") if name in settings}
     steps = batches(len(data), batch_size, epochs, settings.get("seed"))
     start = run.networks[0]
-    expected = train_in_torch(start, data.X, data.y, steps, optimizer, lr, loss, **penalties)
+
+    def controls():
+        found = {n: settings[n] for n in ("weight_decay", "l1", "schedule") if n in settings}
+        if "dropout" in settings:
+            found["dropout"] = Dropout(settings["dropout"], start.hidden, settings.get("seed", 0))
+        if "class_weight" in settings:
+            found["row_weights"] = compute_sample_weight("balanced", data.y)
+        return found
+
+    expected = train_in_torch(start, data.X, data.y, steps, optimizer, lr, loss, **controls())
     assert np.abs(expected - flat(start)).max() > 1e-4
     *_, (_, plain) = reference_steps(
         start,
@@ -50,7 +60,7 @@ def assert_matches(data, epochs=3, batch_size=5, optimizer="adam", lr=0.02, **se
         epochs,
         len(data) if batch_size == "full" else batch_size,
         np.random.default_rng([settings["seed"], 0]) if settings["shuffle"] else None,
-        **penalties,
+        **controls(),
     )
     assert_allclose(flat(plain), expected, rtol=0, atol=1e-10)
     assert_allclose(flat(run.networks[-1]), flat(plain), rtol=0, atol=1e-10)
@@ -59,8 +69,9 @@ def assert_matches(data, epochs=3, batch_size=5, optimizer="adam", lr=0.02, **se
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
 @pytest.mark.parametrize("activation", [name for name in FUNCTIONS if name != "softmax"])
 def test_every_activation_optimiser_and_task(path, activation, optimizer):
+    lr = 0.0005 if optimizer == "rmsprop" else 0.005  # Its first steps are ten times the rate.
     for task in TASKS:
-        assert_matches(noise(task), activation=activation, optimizer=optimizer, lr=0.005)
+        assert_matches(noise(task), activation=activation, optimizer=optimizer, lr=lr)
 
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
@@ -69,6 +80,39 @@ def test_every_activation_optimiser_and_task(path, activation, optimizer):
 )
 def test_penalties(path, optimizer, penalties):
     assert_matches(noise("binary"), optimizer=optimizer, **penalties)
+
+
+def uneven(classes, rows=23):
+    return mv.Dataset(noise("binary", rows).X, np.minimum(np.arange(rows) % 6, classes - 1))
+
+
+# Snapshots inside an epoch make the fast paths pause there.
+@pytest.mark.parametrize("every", [7, 0.6])
+@pytest.mark.parametrize("schedule", SCHEDULES)
+def test_schedules(path, schedule, every):
+    assert_matches(noise("binary"), epochs=7, schedule=schedule, every=every)
+
+
+@pytest.mark.parametrize("every", [3, 0.6])
+@pytest.mark.parametrize("activation", ["tanh", "sigmoid", "relu", "gelu", "linear"])
+def test_dropout_with_the_same_masks(path, activation, every):
+    for task in TASKS:
+        settings = {"activation": activation, "every": every, "shuffle": True, "seed": 2}
+        assert_matches(noise(task), optimizer="sgd", lr=0.005, dropout=0.4, **settings)
+
+
+@pytest.mark.parametrize("loss", ["cross-entropy", "squared"])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_class_weights(path, classes, loss):
+    settings = {"loss": loss, "shuffle": True, "seed": 4}
+    assert_matches(uneven(classes), optimizer="sgd", class_weight="balanced", **settings)
+
+
+def test_all_controls_together_in_several_blocks():
+    data, settings = uneven(3, rows=700), {"hidden": [300], "init_std": 0.1, "batch_size": 650}
+    assert not Descent(data, mv.Trainer(data, **settings).plan).uses_kernel
+    settings |= {"dropout": 0.2, "class_weight": "balanced", "schedule": "cosine"}
+    assert_matches(data, 2, optimizer="rmsprop", lr=0.001, shuffle=True, seed=3, **settings)
 
 
 @pytest.mark.parametrize("loss", ["squared", "half-squared"])

@@ -29,13 +29,13 @@ def test_compiled_tanh_and_sigmoid_are_pytorchs():
 
 
 def test_weights_do_not_depend_on_the_number_of_cores(data, monkeypatch):
-    backpropagate, threads, runs = blocks._backpropagate, set(), []
+    backpropagate, threads, runs = blocks.Blocks._gradient, set(), []
 
     def watched(*arguments):
         threads.add(threading.current_thread())
-        backpropagate(*arguments)
+        return backpropagate(*arguments)
 
-    monkeypatch.setattr(blocks, "_backpropagate", watched)
+    monkeypatch.setattr(blocks.Blocks, "_gradient", watched)
     for cores in (1, 3):
         monkeypatch.setattr(blocks, "blas_threads", lambda cores=cores: cores)
         runs.append(mv.train(data, **SETTINGS))
@@ -52,7 +52,7 @@ def test_an_interrupted_step_keeps_the_run_and_leaves_no_thread(data, monkeypatc
         raise KeyboardInterrupt
 
     monkeypatch.setattr(blocks, "blas_threads", lambda: 2)
-    monkeypatch.setattr(blocks, "_backpropagate", interrupt)
+    monkeypatch.setattr(blocks.Blocks, "_gradient", interrupt)
     assert mv.train(data, **SETTINGS).stopped == "interrupted"
     assert not [thread for thread in threading.enumerate() if "mlpviz" in thread.name]
 

@@ -33,14 +33,13 @@ class Activations(BasePanel):
 
     def check(self, view: View) -> None:
         if self.is_empty(view):
+            view.run.require_weights("The activations panel")
             raise MlpvizError(
                 f"The activations panel needs a hidden layer. Add {option('hidden')}."
             )
 
     def caption(self, view: View) -> str:
-        return (
-            "Wider means more of a layer's values. Saturated and dead neurons pass no error back."
-        )
+        return "Each shape is widest where most of its layer's values lie."
 
     def notes(self, views: Sequence[View]) -> list[str]:
         is_cut = any(_range(view)[2] for view in views)
@@ -55,7 +54,9 @@ class Activations(BasePanel):
             dict.fromkeys(filter(None, (idle_share(n, np.zeros((1, 1)))[0] for n in names)))
         )
         titled = Slot(slot.figure, slot.box, look, titled=True)
-        about = [f"share {' or '.join(kinds)}:", " or ".join(kinds)] if kinds else []
+        pitch = (slot.box.width - left) / (depth + 0.2)
+        sign = "%" * (pitch > look.width("100% ", look.small))
+        about = [f"{'share' if sign else '%'} {' or '.join(kinds)}:", "% idle:"] if kinds else []
         inner = titled.under_title("Values", left, about).box
         box = inner.inset(left, 1.2 * look.small * bool(kinds), bottom=2.5 * look.small)
         ax = layer_axes(slot, self.name, box, [str(n + 1) for n in range(depth)], up)
@@ -65,8 +66,7 @@ class Activations(BasePanel):
         shapes = PolyCollection([], facecolors=[shade], linewidths=0, zorder=POINTS, snap=False)
         ax.add_collection(shapes, autolim=False)
 
-        pitch = box.width / (depth + 0.2)
-        stride = int(np.ceil(look.width("100% ", look.small) / pitch))
+        stride = int(np.ceil(look.width("100", look.small) / max(pitch, 1)))
         shares = {
             layer: slot.write(
                 box.left + (layer + 0.6) * pitch,
@@ -83,7 +83,8 @@ class Activations(BasePanel):
             shapes.set_verts([_outline(frame.values(n), edges, n) for n in range(depth)])
             for layer, label in shares.items():
                 kind, share = idle_share(names[layer], frame.sums(layer))
-                reword(label, f"{share:.0%}" if kind else "", alarm if share > 0.5 else theme.muted)
+                text = f"{100 * share:.0f}{sign}" if kind else ""
+                reword(label, text, alarm if share > 0.5 else theme.muted)
 
         return update
 
@@ -111,7 +112,12 @@ def _range(view: View) -> tuple[float, float, bool]:
                 ends.append(np.asarray(quantiles))
         return np.reshape(ends, (-1, 4))
 
-    ends = np.concatenate([peer.cached("value range", partial(own, peer)) for peer in view.peers])
-    low, high = float(min(ends[:, 0].min(), 0)), float(ends[:, 1].max())
+    each = [peer.cached("value range", partial(own, peer)) for peer in view.peers]
+    # On the scale of a run that diverged, the others would be flat lines.
+    sound = [
+        e for e, p in zip(each, view.peers, strict=True) if "diverged_at" not in p.run.settings
+    ]
+    ends, fitted = np.concatenate(each), np.concatenate(sound or each)
+    low, high = float(min(fitted[:, 0].min(), 0)), float(fitted[:, 1].max())
     high = high if high > low else low + 1
     return low, high, bool(ends[:, 2].min() < low or ends[:, 3].max() > high)

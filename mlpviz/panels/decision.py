@@ -38,7 +38,9 @@ class Decision(BasePanel):
         if view.data.is_regression:
             return "" if view.is_curve else "Shading is the prediction; points are the targets."
         if view.shows_weight_vector:
-            return "The arrow is the weight vector. The point in the thick ring has just moved it."
+            return (
+                "The arrow is the weight vector. A point that has just moved it gets a large ring."
+            )
         hint = "Dashed lines show where each neuron starts to fire."
         return hint if self.has_lines(view) else ""
 

@@ -11,7 +11,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.panels.base import BasePanel, Update, combined
 from mlpviz.panels.parts.axes import empty_line
 from mlpviz.panels.parts.chart import epoch_axis
-from mlpviz.panels.parts.layer_axes import layer_axes
+from mlpviz.panels.parts.layer_axes import layer_axes, require_slopes
 from mlpviz.panels.view import Frame, View
 from mlpviz.run.layers import gradient_fault, gradient_sizes
 from mlpviz.style import color
@@ -31,14 +31,17 @@ class GradientSizes(BasePanel):
     name, alt = "gradients", "the size of each layer's gradient"
 
     def check(self, view: View) -> None:
-        view.run.require_weights("The gradients panel")[-1].trained_activations()
+        require_slopes(view.run, "The gradients panel")
 
     def caption(self, view: View) -> str:
         return "A gradient's size is the root mean square over a layer's weights."
 
     def notes(self, views: Sequence[View]) -> list[str]:
         samples = {len(view.run.objective.y) for view in views if view.run.objective.is_sample}
-        return [f"Gradients are of a sample of {max(samples):,} rows."] if samples else []
+        notes = [f"Gradients are of a sample of {max(samples):,} rows."] if samples else []
+        if any(_sizes(view).max() > 10.0 ** _decades(view)[1] for view in views):
+            notes.append("The largest gradients are beyond the scale.")
+        return notes
 
     def mount(self, slot: Slot, view: View) -> Update:
         look, theme, sizes = slot.look, view.theme, _sizes(view)
@@ -51,8 +54,8 @@ class GradientSizes(BasePanel):
         titled = Slot(slot.figure, slot.box, look, titled=True)
         inner = titled.under_title("Gradient size", left).box
         box = inner.inset(left, 1.2 * look.small, bottom=2.5 * look.small)
-        has_history = len(view.run) > 1 and box.width > 14 * look.text
-        now, *later = box.columns([1, 1], 0.6 * look.text) if has_history else [box]
+        has_history = len(view.run) > 1 and box.width > 15 * look.text
+        now, *later = box.columns([1, 1], 1.3 * look.text) if has_history else [box]
 
         count = sizes.shape[1]
         shades = [
@@ -66,11 +69,13 @@ class GradientSizes(BasePanel):
         ax.add_collection(bars, autolim=False)
         warning = slot.write(box.left, box.top - 0.35 * look.small, "", look.small)
         alarm = color.readable(theme.negative, theme.background, theme.ink)
+        networks = view.run.require_weights("")
 
         def update(frame: Frame) -> None:
-            tops = enumerate(heights[frame.position])
+            at = frame.position
+            tops = enumerate(heights[at])
             bars.set_verts([np.column_stack([n + _BAR, (low, top, top, low)]) for n, top in tops])
-            kind, evidence = gradient_fault(sizes[frame.position])
+            kind, evidence = gradient_fault(sizes[at], networks[at], view.run.objective)
             wordings = [f"{kind}: {evidence}", kind] if kind else []
             reword(warning, look.fitting(wordings, box.width, look.small), alarm)
 
@@ -86,7 +91,9 @@ def _mount_history(
     ax = slot.blank_axes("gradients-over-time", box, ticks=True)
     ax.yaxis.set_visible(False)
     ax.set(ylim=ends, autoscale_on=False)
-    epoch_axis(ax, slot, [view.run])
+    # A run that diverged is often too short to be seen on the others' clock.
+    alike = [view] if "diverged_at" in view.run.settings else view.peers
+    epoch_axis(ax, slot, [peer.run for peer in alike])
     for line, shade in zip(heights.T, shades, strict=True):
         ax.plot(view.run.epochs, line, color=shade, linewidth=1.8 * slot.look.unit, zorder=POINTS)
     cursor = empty_line(ax, view.theme.ink, 1.4 * slot.look.unit, LINES)
@@ -106,5 +113,5 @@ def _decades(view: View) -> tuple[int, int]:
     """One scale for all moments and peers."""
     sizes = np.concatenate([_sizes(peer).ravel() for peer in view.peers])
     powers = np.log10(sizes[sizes > 0]) if sizes.any() else np.zeros(1)
-    high = math.ceil(min(powers.max(), np.median(powers) + _MOST_DECADES / 2))
+    high = math.ceil(min(powers.max(), np.median(powers) + 0.75 * _MOST_DECADES))
     return min(max(math.floor(powers.min() - 0.3), high - _MOST_DECADES), high - 2), high

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.transforms import Bbox
+from matplotlib.contour import ContourSet
 
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.panels.base import BasePanel, Update, combined
 from mlpviz.panels.parts.axes import annotate, empty_line, limited_axes, margins
 from mlpviz.panels.parts.curves import Curve
+from mlpviz.panels.parts.layer_axes import require_slopes
 from mlpviz.panels.view import View
 from mlpviz.run.metrics import latest
 from mlpviz.run.surface import LossSurface, loss_surface, share_surface
@@ -20,7 +21,8 @@ from mlpviz.style.slot import BADGES, FIELD, LINES, UNDERLINE, Slot
 from mlpviz.style.ticks import round_ticks, spaced_ticks
 
 _LEVELS = 13
-_LABELS_FROM = 13  # In text sizes.
+_DOTTED_UP_TO = 60  # Snapshots.
+_LABELS_FROM = 9  # In text sizes.
 
 
 @dataclass(frozen=True)
@@ -31,28 +33,27 @@ class Landscape(BasePanel):
     joins_runs = True
 
     def check(self, view: View) -> None:
-        view.run.require_weights("The landscape panel")[-1].trained_activations()
+        require_slopes(view.run, "The landscape panel")
 
     def caption(self, view: View) -> str:
-        return (
-            "Darker ground has a higher loss."
-            if not view.theme.is_dark
-            else "Paler ground has a higher loss."
-        )
+        shade = "Paler" if view.theme.is_dark else "Darker"
+        return f"{shade} means a higher loss. The path starts at the open circle."
 
     def notes(self, views: Sequence[View]) -> list[str]:
         surfaces = [_surface(view) for view in views]
         notes = []
         if rough := [surface for surface in surfaces if not surface.is_exact]:
             held = int(100 * min(surface.held for surface in rough) + 1e-9)
+            paths = "paths'" if len(rough) > 1 else "path's"
             error = words.short(max(surface.error for surface in rough))
             notes.append(
-                f"The surface is a flat slice through weight space. It holds {held}% of the path's "
-                f"spread, and along the path it differs from the true loss by up to {error}."
+                f"The surface is a slice of weight space. It holds {held}% of the {paths} spread, "
+                f"and is up to {error} from the true loss."
             )
         objectives = [surface.objective for surface in surfaces]
+        rows = max(len(objective.y) for objective in objectives)
         kinds = {
-            f"of {max(len(o.y) for o in objectives):,} rows": any(o.is_sample for o in objectives),
+            f"of a sample of {rows:,} rows": any(o.is_sample for o in objectives),
             "of standardised targets": any(o.scales_targets for o in objectives),
             "with class weights": any(o.is_weighted for o in objectives),
             "without the penalty": any(
@@ -60,7 +61,7 @@ class Landscape(BasePanel):
             ),
         }
         if said := [kind for kind, applies in kinds.items() if applies]:
-            notes.append(f"Its loss is {', '.join(said)}.")
+            notes.append(f"The surface's loss is {', '.join(said)}.")
         return notes
 
     def mount(self, slot: Slot, view: View) -> Update:
@@ -103,20 +104,23 @@ def _mount_surface(slot: Slot, curves: Sequence[Curve]) -> Callable[[float], Non
     annotate(
         ax, slot, (spaced_ticks(limits[0], limits[1], box.width, look), up), list(surface.labels)
     )
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.label.set_fontsize(look.small)
     _draw_ground(ax, slot, surface)
 
     paths = [surface.paths[runs.index(curve.run)] for curve in curves]
-    (start,) = ax.plot(*paths[0][0], "o", markersize=9 * look.unit, zorder=BADGES)
+    (start,) = ax.plot(*paths[0][0], "o", markersize=max(10 * look.unit, 7), zorder=BADGES)
     start.set(markerfacecolor=look.theme.background, markeredgecolor=look.theme.ink)
-    marks = []
+    marks, unit = [], max(look.unit, 0.75)
     for index, curve in enumerate(curves):
         # Later paths are thinner, so that where two coincide both stay in view.
-        width = (2.2 + 2.4 * (len(curves) - 1 - index) / max(len(curves) - 1, 1)) * look.unit
-        line = empty_line(ax, curve.color, max(width, 1.2), LINES, label="path")
-        line.set(**curve.style(max(width, 1.2)) | {"label": "path"})
-        (dot,) = ax.plot(
-            [], [], "o", color=curve.color, zorder=BADGES, markersize=4 * width + 4 * look.unit
-        )
+        width = (2.2 + 2.4 * (len(curves) - 1 - index) / max(len(curves) - 1, 1)) * unit
+        line = empty_line(ax, curve.color, width, LINES, label="path")
+        line.set(**curve.style(width) | {"label": "path"})
+        if len(paths[index]) <= _DOTTED_UP_TO:
+            line.set(marker="o", markersize=width + 3 * unit, markeredgewidth=0)
+        size = 1.6 * width + 8 * unit
+        (dot,) = ax.plot([], [], "o", color=curve.color, zorder=BADGES, markersize=size)
         dot.set_markeredgecolor(look.theme.background)
         marks.append((line, dot))
 
@@ -144,17 +148,34 @@ def _draw_ground(ax: Axes, slot: Slot, surface: LossSurface) -> None:
         *grid, levels, colors=[rule], linewidths=max(0.7 * slot.look.unit, 0.6), zorder=UNDERLINE
     )
     if min(ax.bbox.size) > _LABELS_FROM * slot.look.text:
-        labels = ax.clabel(
-            lines, levels[::4], fmt="%g", fontsize=slot.look.small, colors=[theme.muted]
-        )
-        taken: list[Bbox] = []
-        for label in labels:
-            place = label.get_window_extent()
-            is_free = not any(map(place.overlaps, taken))
-            label.set_visible(
-                is_free and ax.bbox.contains(*place.min) and ax.bbox.contains(*place.max)
+        _label_contours(ax, slot, lines, surface.paths)
+
+
+def _label_contours(ax: Axes, slot: Slot, lines: ContourSet, paths: Sequence[Array]) -> None:
+    """Every third contour is labelled where it is furthest from paths, edges and other labels."""
+    look, to_pixels = slot.look, ax.transData.transform
+    shares = np.linspace(0, 1, 8)[:, None, None]
+    along = [(path[:-1] + shares * np.diff(path, axis=0)).reshape(-1, 2) for path in paths]
+    taken = to_pixels(np.concatenate([*along, paths[0][:1]]))
+    taken = np.unique((taken / 4).round(), axis=0) * 4
+    for level, contour in list(zip(lines.levels, lines.get_paths(), strict=True))[::3]:
+        text, places = f"{level:g}", to_pixels(contour.vertices).reshape(-1, 2)
+        to_edge = np.minimum(places - ax.bbox.min, ax.bbox.max - places).min(axis=1)
+        room = np.minimum(np.linalg.norm(places[:, None] - taken, axis=2).min(axis=1), to_edge)
+        half = look.width(text, look.small) / 2
+        if room.max(initial=0) > half + 0.3 * look.small:
+            best = room.argmax()
+            where = [tuple(np.asarray(contour.vertices)[best])]
+            ax.clabel(
+                lines,
+                [level],
+                fmt="%g",
+                fontsize=look.small,
+                colors=[look.theme.muted],
+                manual=where,
             )
-            taken.append(place)
+            ring = half * np.exp(2j * np.pi * np.arange(8) / 8).view(float).reshape(8, 2)
+            taken = np.concatenate([taken, places[best] + ring])
 
 
 def _levels(losses: Array) -> list[float]:

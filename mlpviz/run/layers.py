@@ -6,12 +6,14 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing
+from mlpviz.network import backprop
 from mlpviz.network.network import Network
 from mlpviz.run.diagnosis import FLAT_BEYOND, SILENT_BELOW
 from mlpviz.run.objective import Objective
 
 _LOPSIDED = 100  # Between the gradients of the first and the last hidden layer.
-_TINY, _HUGE = 1e-7, 1e3
+_TINY, _HUGE = 1e-5, 1e3
+_LITTLE = 1e-3  # Of the error, at the first layer.
 _MOSTLY = 0.5
 _EXAMINED = 7
 
@@ -23,7 +25,20 @@ def gradient_sizes(network: Network, objective: Objective) -> Array:
     return np.nan_to_num(sizes, nan=1e100, posinf=1e100)
 
 
-def gradient_fault(sizes: Array) -> tuple[str, str]:
+def error_passed(snapshot: Network, objective: Objective) -> float:
+    """The size of the rows' errors at layer 1, as a share of their size at the output."""
+    network, rows = objective.as_trained(snapshot), slice(None, None, len(objective.y) // 100 + 1)
+    inputs, activations = network.input_map(objective.X[rows]), network.trained_activations()
+    with np.errstate(all="ignore"):
+        result = backprop.forward(network.weights, network.biases, activations, inputs)
+        sums, values = result.sums[-1], result.values[-1]
+        delta = objective.loss.delta(activations[-1], sums, values, objective.y[rows])
+        # With an input of its own for each row, the first gradient is each row's error.
+        found = backprop.backward(network.weights, activations, np.eye(len(inputs)), result, delta)
+        return float(np.linalg.norm(found.weights[0]) / np.linalg.norm(delta))
+
+
+def gradient_fault(sizes: Array, network: Network, objective: Objective) -> tuple[str, str]:
     """Whether they are "vanishing" or "exploding", if either, and the evidence."""
     first, last, depth = sizes[0], sizes[-2:][0], len(sizes) - 1
     if sizes.max() > _HUGE:
@@ -32,8 +47,9 @@ def gradient_fault(sizes: Array) -> tuple[str, str]:
         return "vanishing", f"layer 1 gets 1/{_rounded(last / first)} of layer {depth}'s"
     if depth > 1 and first > _LOPSIDED * last and last:
         return "exploding", f"layer 1 gets {_rounded(first / last)} times layer {depth}'s"
-    if depth and sizes[:-1].max() < _TINY and sizes[:-1].any():
-        return "vanishing", f"no hidden layer's reach {_TINY:.0e}".replace("e-0", "e-")
+    # Gradients are tiny at a minimum too. There the rows' errors arrive, and cancel.
+    if depth and first < _TINY and 0 < (passed := error_passed(network, objective)) < _LITTLE:
+        return "vanishing", f"1/{_rounded(1 / passed)} of the error reaches layer 1"
     return "", ""
 
 
@@ -52,11 +68,11 @@ def faults(networks: Sequence[Network], objective: Objective) -> dict[str, str]:
     picks = np.unique(np.linspace(0, len(networks) - 1, _EXAMINED).round().astype(int))
     try:
         sizes = np.median([gradient_sizes(networks[at], objective) for at in picks], axis=0)
-        kind, evidence = gradient_fault(sizes)
+        kind, evidence = gradient_fault(sizes, networks[len(networks) // 2], objective)
     except MlpvizError:  # Its output has no gradient.
         kind = ""
     if kind and "step" not in final.activations:
-        found["gradients"] = f"its gradients are {kind} ({evidence})"
+        found["gradients"] = f"its gradients are {kind} (typically {evidence})"
     with np.errstate(all="ignore"):
         shares = list(map(idle_share, final.activations, final.forward(objective.X).sums[:-1]))
     for kind in ("saturated", "dead"):

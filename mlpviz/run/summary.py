@@ -10,6 +10,7 @@ from mlpviz.base.errors import listing
 from mlpviz.network.network import Network
 from mlpviz.run import diagnosis
 from mlpviz.run.run import Run
+from mlpviz.run.verdict import classes_phrase
 
 _REMOVAL_WORK = 20_000_000_000  # Neurons × rows × the weights behind them.
 _LISTED_NEURONS = 32
@@ -75,10 +76,9 @@ def summary_text(run: Run) -> str:
         rows["Verdict"] = run.verdict.text(run.data.class_names)
         rows["Verdict"] += ", but only on the training rows" if run.memorises else ""
     if facts["recall"]:
-        rows["Recall"] = "; ".join(
-            f"{part} {listing((f'{n} {words.percent(share)}' for n, share in own.items()), 50)}"
-            for part, own in facts["recall"].items()
-        )
+        for part, own in facts["recall"].items():
+            shares = (f"{classes_phrase([0], [n])} {words.percent(r)}" for n, r in own.items())
+            rows["Test recall" if part == "test" else "Recall"] = listing(shares, 50)
     if run.faults:
         rows["Layers"] = "; ".join(run.faults.values())
     if (epoch := facts["overfitting_from"]) is not None:

@@ -13,15 +13,16 @@ from mlpviz.run.run import Run
 
 _BUDGET = 1_500_000_000  # Multiply-adds for a whole surface.
 _SIDES, _ROWS = (15, 41), (64, 600)
+_FINE_SIDE = 81  # With no hidden layer, places are cheap and valleys are narrow.
 _MARGIN = 0.22
-_CHECKED = 12
+_MOST_SNAPSHOTS = 600  # From which the plane is chosen.
 
 
 class LossSurface(NamedTuple):
     """The loss at each place of a grid. `paths` has each run's (snapshots, 2) places.
 
     `held` is the share of the paths' variance that lies in the plane, and `error` how far the
-    surface is from the true loss, at most, under a sample of the snapshots.
+    surface is from the true loss, at most, under any snapshot.
     """
 
     across: Array
@@ -36,11 +37,15 @@ class LossSurface(NamedTuple):
 
 
 def share_surface(first: Run, second: Run) -> bool:
-    """Whether two runs set out from one start, to minimise one loss."""
+    """Whether two runs set out from one start, to minimise one loss.
+
+    A run that diverged shares with none: beside its path, the others would be dots.
+    """
     a, b = first.networks[0], second.networks[0]
     return (
         isinstance(a, Network)
         and isinstance(b, Network)
+        and "diverged_at" not in first.settings | second.settings
         and (a.sizes, a.activations) == (b.sizes, b.activations)
         and all(first.settings.get(n) == second.settings.get(n) for n in ("loss", "class_weight"))
         and np.array_equal(first.data.X, second.data.X)
@@ -54,7 +59,8 @@ def loss_surface(runs: Sequence[Run]) -> LossSurface:
     template = runs[0].require_weights("The landscape panel")[-1]
     per_row = template.parameter_count + 25 * sum(template.sizes[1:])
     rows = int(np.clip(_BUDGET / per_row / _SIDES[1] ** 2, *_ROWS))
-    side = int(np.clip((_BUDGET / per_row / rows) ** 0.5, *_SIDES))
+    finest = _SIDES[1] if template.sizes[2:] else _FINE_SIDE
+    side = int(np.clip((_BUDGET / per_row / rows) ** 0.5, _SIDES[0], finest))
     objective = Objective(runs[0].data, runs[0].settings, rows)
     points = [
         np.array(
@@ -83,13 +89,14 @@ def loss_surface(runs: Sequence[Run]) -> LossSurface:
     spans = np.maximum(np.ptp(places, axis=0), 0.35 * np.ptp(places, axis=0).max() or 1)
     middle = (places.min(axis=0) + places.max(axis=0)) / 2
     across, up = (middle + np.outer(np.linspace(-1, 1, side), (0.5 + _MARGIN) * spans)).T
-    picks = np.unique(np.linspace(0, len(places) - 1, _CHECKED * len(runs)).round().astype(int))
     with np.errstate(all="ignore"):
         losses = np.array([[loss_at(origin + (u, v) @ basis) for u in across] for v in up])
-        errors = [abs(loss_at(origin + places[n] @ basis) - loss_at(everything[n])) for n in picks]
+        pairs = zip(places, everything, strict=True)
+        errors = [abs(loss_at(origin + place @ basis) - loss_at(own)) for place, own in pairs]
+    error = float(np.nan_to_num(errors, nan=1e100, posinf=1e100).max())
     held = places.var(axis=0).sum() / everything.var(axis=0).sum() if not is_exact else 1.0
     losses = np.nan_to_num(losses, nan=1e100, posinf=1e100)
-    return LossSurface(across, up, losses, paths, labels, is_exact, held, max(errors), objective)
+    return LossSurface(across, up, losses, paths, labels, is_exact, held, error, objective)
 
 
 def _flat(network: Network) -> Array:
@@ -122,9 +129,10 @@ def _plane_of(points: Array, template: Network) -> tuple[Array, Array, tuple[str
         return origin, basis, (_name(template, chosen[0]), _name(template, chosen[1])), True
     centred = points - points.mean(axis=0)
     # A path has far fewer snapshots than a large network has parameters.
-    mixes = np.linalg.eigh(centred @ centred.T)[1][:, :-3:-1]
+    some = centred[:: -(-len(centred) // _MOST_SNAPSHOTS)]
+    mixes = np.linalg.eigh(some @ some.T)[1][:, :-3:-1]
     sideways = np.random.default_rng(0).normal(size=(points.shape[1], 2))  # For a straight path.
-    basis = np.linalg.qr(centred.T @ mixes + 1e-12 * np.abs(centred).max() * sideways)[0].T
+    basis = np.linalg.qr(some.T @ mixes + 1e-12 * np.abs(centred).max() * sideways)[0].T
     basis *= np.where(basis @ (points[-1] - points[0]) < 0, -1, 1)[:, None]
     return (
         points[0] - (centred[0] - centred[0] @ basis.T @ basis),

@@ -133,15 +133,16 @@ class CellGrid(Composition):
 
     def _mount_cells(self, slot: Slot, panels: list[BasePanel], own_keys: bool) -> list[Show]:
         groups = [(name, len(list(run))) for name, run in groupby(c.group for c in self.cells)]
-        across = min(len(self.cells), max(int(slot.box.width / slot.look.text / 20), 1))
-        boxes = _place_cells(slot, groups, self.columns if panels else across)
+        columns = self.columns if panels else _key_columns(slot, len(self.cells))
+        boxes = _place_cells(slot, groups, columns)
         first = boxes[0]
         look = slot.look.scaled(min(1, max(first.width / slot.look.text / 22, 0.7)))
         slot = Slot(slot.figure, first, look)
         one_plane = len({view.slice.plane.limits for view in self.views}) == 1
         keys = {view: Legend(view, look, first.width, False) for view in self.views if own_keys}
         margin = indent(_bared(slot, one_plane), self._fullest, panels[0]) if panels else 0
-        name_lines = self._name_lines(slot.at(first.inset(margin)))
+        # In a key, a score beside its name could be taken for the next name's.
+        name_lines = self._name_lines(slot.at(first.inset(margin))) or int(not panels)
         head = (_HEADING_HEIGHT + _LINE_HEIGHT * name_lines) * look.text
         key_height = max((key.height for key in keys.values()), default=0)
         layout = self._layout(
@@ -215,6 +216,10 @@ class CellGrid(Composition):
         )
 
 
+def _key_columns(slot: Slot, cells: int) -> int:
+    return min(cells, max(int(slot.box.width / slot.look.text / 20), 1))
+
+
 def _place_joined(
     slot: Slot, joined: Sequence[BasePanel], has_panels: bool, cells: int
 ) -> tuple[Box, list[tuple[BasePanel, Box]]]:
@@ -226,8 +231,8 @@ def _place_joined(
         body, *below = slot.box.rows([2.4 if has_panels else 0.3, *[1] * len(strips)], gap)
         return body, list(zip(strips, below, strict=True))
     if not has_panels:  # The cells are only a key.
-        lines = cells if not is_wide else math.ceil(cells / 3)
-        height = (_HEADING_HEIGHT + _LINE_HEIGHT * is_wide + 1) * lines * gap
+        lines = math.ceil(cells / _key_columns(slot, cells))
+        height = (_HEADING_HEIGHT + _LINE_HEIGHT + 1.3) * lines * gap - 1.8 * gap
         body, rest = slot.box.rows([height, max(slot.box.height - height - gap, 1)], gap)
         boxes = (rest.columns if is_wide else rest.rows)([1] * len(joined), 1.5 * gap)
         return body, list(zip([*others, *strips], boxes, strict=True))

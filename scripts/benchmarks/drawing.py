@@ -18,6 +18,7 @@ from mlpviz.export.video import H264
 
 FPS = 20
 FIVE = ["decision", "neurons", "hidden-space", "diagram", "loss"]
+INSIDE = ["activations", "gradients", "landscape"]
 
 
 def ours(run: mv.Run, path: Path, **picture: Any) -> None:
@@ -67,6 +68,11 @@ def measure(folder: Path) -> Iterator[Row]:
     yield race(
         "8 + 8 neurons, five panels, 1920 × 1080, 240 frames", deep, 6.4, panels=FIVE, size="slide"
     )
+    # Each film makes a new scene, so the surface and the gradients are computed every time.
+    inside, five = medians(
+        [partial(ours, deep, video, panels=panels, size="slide") for panels in (INSIDE, FIVE)]
+    )
+    yield within("The same run: activations, gradients, landscape", inside, five, "five panels", 2)
 
     small, large = folder / "ours.gif", folder / "plain.gif"
     (fast,) = medians([partial(ours, short, small)])

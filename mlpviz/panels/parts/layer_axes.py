@@ -1,11 +1,20 @@
-"""Axes with one column for each layer."""
+"""What the panels of layers and slopes share."""
 
 from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 
+from mlpviz.base.errors import MlpvizError
+from mlpviz.run.run import Run
 from mlpviz.style.slot import Box, Slot
 from mlpviz.style.ticks import Ticks, named_ticks
+
+
+def require_slopes(run: Run, who: str) -> None:
+    network = run.require_weights(who)[-1]
+    if network.activations[-1] == "step":
+        raise MlpvizError(f"{who} needs a loss with slopes, and a step output has none.")
+    network.trained_activations()
 
 
 def layer_axes(slot: Slot, label: str, box: Box, names: Sequence[str], up: Ticks) -> Axes:

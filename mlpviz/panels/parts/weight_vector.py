@@ -33,7 +33,9 @@ def mount_weight_vector(ax: Axes, slot: Slot, view: View, dot_size: float) -> Up
 
     def arrow(vector: Array) -> Array:
         tip = complex(*vector)
-        barbs = tip + 14 * look.unit * np.exp(1j * (np.angle(tip) + np.array([2.65, -2.65])))
+        barbs = tip + max(14 * look.unit, 10) * np.exp(
+            1j * (np.angle(tip) + np.array([2.65, -2.65]))
+        )
         corners = [np.array([0, tip]), np.array([barbs[0], tip, barbs[1]])]
         line = (
             joined([part.view(float).reshape(-1, 2) + foot for part in corners]) if tip else NO_LINE
@@ -42,14 +44,14 @@ def mount_weight_vector(ax: Axes, slot: Slot, view: View, dot_size: float) -> Up
 
     faint = color.mix(theme.gradient, theme.background, 0.6)
     before, now = (
-        empty_line(ax, shade, max(3.6 * look.unit, 1.5), LINES + 0.4, label=label)
+        empty_line(ax, shade, max(3.6 * look.unit, 2.4), LINES + 0.4, label=label)
         for shade, label in ((faint, "earlier weights"), (theme.gradient, "weights"))
     )
     (ring,) = ax.plot([], [], "o", markerfacecolor="none", zorder=BADGES, label="current point")
     ring.set(
         markeredgecolor=theme.gradient,
         markersize=2.2 * dot_size + 10 * look.unit,
-        markeredgewidth=max(3.4 * look.unit, 1.5),
+        markeredgewidth=max(3.4 * look.unit, 2.4),
     )
 
     def update(frame: Frame) -> None:

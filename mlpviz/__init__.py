@@ -32,9 +32,9 @@ if TYPE_CHECKING:
     from mlpviz.run.run import Run as Run
     from mlpviz.run.run import load as load
     from mlpviz.run.trace import trace as trace
-
-    pass
+    from mlpviz.scene.plot import plot as plot
     from mlpviz.scene.scene import Scene as Scene
+    from mlpviz.scene.step.call import step as step
     from mlpviz.training.callbacks import Callback as Callback
     from mlpviz.training.train import train as train
     from mlpviz.training.trainer import Trainer as Trainer
@@ -58,6 +58,7 @@ _HOMES = {
     "read_table": "data.table.read",
     "record_fit": "recording.sklearn.fit",
     "reread": "recording.reread",
+    "step": "scene.step.call",
     "sweep": "experiments.sweep",
     "trace": "run.trace",
     "train": "training.train",

@@ -46,7 +46,8 @@ def command_of(recipe: Path) -> list[str]:
     """The recipe as the parts of a command, with paths as seen from the gallery."""
     settings = tomllib.loads(recipe.read_text(encoding="utf-8").replace('"../', '"'))
     source, output, vary = settings.pop("source"), settings.pop("output"), settings.pop("vary", {})
-    verb = "sweep" if "seeds" in settings else "compare" if vary else "render"
+    marks = {"sweep": "seeds" in settings, "step": "row" in settings, "compare": vary}
+    verb = next((name for name, is_marked in marks.items() if is_marked), "render")
     spelling = on_command_line.set(True)
     parts = [f"mlpviz {verb} {source}"]
     for name, values in vary.items():

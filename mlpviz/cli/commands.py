@@ -16,6 +16,7 @@ from mlpviz.cli import outputs, unused_settings
 from mlpviz.cli.advice import advice
 from mlpviz.cli.job import Job
 from mlpviz.cli.outputs import Echo
+from mlpviz.cli.recipe import read_recipe
 from mlpviz.cli.sources import (
     data_maker,
     is_run_file,
@@ -51,6 +52,8 @@ def render(job: Job, echo: Echo, report: Echo) -> None:
     """Train if need be, then write every output. A recipe for an experiment runs as one."""
     if "seeds" in job.settings:
         return sweep(job, echo, report)
+    if job.is_step:
+        return step(job, echo, report)
     unused_settings.warn_about_sweeping(job)
     if job.vary or len(job.sources) > 1:
         return compare(job, echo, report)
@@ -135,6 +138,28 @@ def trace(job: Job, echo: Echo, report: Echo) -> None:
     names, rows = job.picture.neuron_names, job.report.rows
     table = make_trace(run, at_epoch=moments[-1], neuron_names=names, rows=rows)
     report(getattr(table, job.report.format)())
+    _raise_if(interrupted)
+
+
+def step(job: Job, echo: Echo, report: Echo) -> None:
+    """`lr` and `at_epoch` belong to the step, and not to the training or the stills."""
+    from mlpviz.run.worked_step import WorkedStep
+
+    is_own = read_recipe(job.recipe).is_step if job.recipe else not job.inherited
+    if not is_own:  # Its rate and its outputs were not meant for a step.
+        raise MlpvizError(
+            "This source describes a training, not a step. Keep its run with mlpviz train SOURCE "
+            "-o run.npz, and give that."
+        )
+    outputs.require_output(job, "step.mp4")
+    if job.bundle:
+        raise MlpvizError(f"A step has no bundle. Use {option('output', 'step.html')} instead.")
+    drawing = job.without("at_epoch")
+    outputs.refuse_records(job, "a step is a picture")
+    outputs.check_targets(drawing)
+    run, interrupted, _ = _one_run(job.without("lr"), to_draw=False)
+    worked = WorkedStep(run, job.step, job.training.lr, job.output.at_epoch)
+    outputs.write_pictures(drawing, worked, echo, interrupted)
     _raise_if(interrupted)
 
 

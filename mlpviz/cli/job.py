@@ -98,6 +98,13 @@ class Job:
             inherited=flags.inherited.union(kept, varied, ["output"] if writer is self else []),
         )
 
+    @property
+    def is_step(self) -> bool:
+        return not self.settings.keys().isdisjoint(StepSettings.names())
+
+    def without(self, name: str) -> "Job":
+        return replace(self, settings={k: v for k, v in self.settings.items() if k != name})
+
     def check_size(self) -> None:
         """Refuse what is too large for any data, before the data is loaded."""
         check_size([1, *(self.training.hidden or ()), 1])

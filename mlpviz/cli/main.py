@@ -15,6 +15,7 @@ from mlpviz.base.settings import (
     OutputSettings,
     PictureSettings,
     ReportSettings,
+    StepSettings,
     SweepSettings,
     TrainingSettings,
 )
@@ -47,6 +48,9 @@ def _output(formats: str) -> Flag:
     )
 
 
+_STEP_PICTURE = (
+    "size pixel_ratio theme title caption colors class_names neuron_names font plane limits"
+)
 _DRAWING = [
     _output(
         "The suffix picks the format: mp4, gif, webp, webm, html, png, svg, pdf, or "
@@ -186,6 +190,24 @@ def sweep(**typed: Any) -> None:
 def trace(**typed: Any) -> None:
     """Print every neuron's value for each row."""
     _run("trace", typed, format=ReportSettings.format)
+
+
+@_command(
+    [
+        source_argument(),
+        *flags_for(StepSettings),
+        _output("A film, or one page an act: mp4, gif, webp, webm, html, png, svg, pdf."),
+        _SAVE_RECIPE,
+        *flags_for(PictureSettings, only=_STEP_PICTURE.split()),
+        *flags_for(OutputSettings),
+        *_TRAINING,
+    ],
+    "step moons -o step.html",
+    "step run.npz --at-epoch 10 --row 3 --weight 1.2.1 --lr 0.5 -o step.pdf",
+)
+def step(**typed: Any) -> None:
+    """Film one step of backpropagation, with its real numbers. --lr is the rate of that step."""
+    _run("step", typed, act=StepSettings.act)
 
 
 @_command([click.Argument(["run_file"], type=click.Path(readable=False)), *_JSON], "info run.npz")

@@ -40,6 +40,8 @@ class Film:
     # The narrowest that it may be shown, in CSS pixels, and layouts for ever narrower screens.
     least_width: Callable[[], int] = lambda: 0
     narrower: Callable[[], Sequence["Film"]] = tuple
+    stops: Sequence[int] = ()  # The frames at which a player waits.
+    seconds: int = USUAL_SECONDS  # Unless a duration or a rate is given.
 
     def __len__(self) -> int:
         return len(self.captions)
@@ -54,13 +56,15 @@ class Timing:
     rate_is_given: bool
 
     @classmethod
-    def of(cls, frame_count: int, settings: OutputSettings) -> Self:
+    def of(
+        cls, frame_count: int, settings: OutputSettings, usual_seconds: int = USUAL_SECONDS
+    ) -> Self:
         if settings.fps:
             seconds = frame_count / _exact(settings.fps)
         elif settings.duration:
             seconds = max(_exact(settings.duration), Fraction(1, 100))
         else:
-            usual = Fraction(min(USUAL_SECONDS, frame_count))
+            usual = Fraction(min(usual_seconds, frame_count))
             seconds = max(usual, Fraction(frame_count, FASTEST_PICTURE_RATE))
         return cls(seconds, _exact(settings.hold), settings.fps is not None)
 

@@ -77,7 +77,11 @@ class Player:
         film, timing = self._plan.film, self._plan.timing
         layouts = [_layout(plan, video, plan is parts[0][0]) for plan, video in parts]
         posters = [self._posters.get(plan.drawn) or _poster(plan.drawn) for plan, _ in parts]
-        about = {"seconds": float(timing.seconds), "hold": float(timing.hold)}
+        about = {
+            "seconds": float(timing.seconds),
+            "hold": float(timing.hold),
+            "stops": [*film.stops],
+        }
         sources = [
             f'<source media="(max-width: {wider["least"] - 1}px)" {_sides(layout)} '
             f'srcset="{poster}">'

@@ -106,7 +106,9 @@ class _Saving:
         film, _, settings, keeps_size = output
         self._path = path = Path(output.path)
         kind = _format_of(path)
-        plan = EncodePlan(film, Timing.of(len(film), settings), range(len(film)), film.size)
+        plan = EncodePlan(
+            film, Timing.of(len(film), settings, film.seconds), range(len(film)), film.size
+        )
         self._drafts = drafts.enter_context(ExitStack())
         self._complete: Callable[[], SaveResult] = lambda: self.encodings[0].result
         if kind is NUMBERED:

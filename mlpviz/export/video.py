@@ -1,6 +1,7 @@
 """MP4 and WebM, through imageio's writer."""
 
 import math
+import os
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -84,6 +85,8 @@ def _ffmpeg_writer(draft: Path, options: dict[str, Any]) -> Any:
     import imageio.v2 as imageio
 
     try:
+        # Otherwise it starts ffmpeg by a fork, which can deadlock beside JAX's threads.
+        os.environ.setdefault("IMAGEIO_FFMPEG_NO_PREVENT_SIGINT", "1")
         return imageio.get_writer(draft, "FFMPEG", "I", ffmpeg_log_level="quiet", **options)
     except RuntimeError as error:
         raise EncoderError(f"ffmpeg did not start ({error})") from None

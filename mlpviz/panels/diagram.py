@@ -16,24 +16,28 @@ from matplotlib.lines import Line2D
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.geometry.contours import NO_LINE, Grid, joined
-from mlpviz.network.network import Network
 from mlpviz.panels.base import BasePanel, Update, combined
 from mlpviz.panels.parts.axes import cover_between_bands, limited_axes
 from mlpviz.panels.parts.firing import firing_pixels, tint
 from mlpviz.panels.parts.shading import OutputColors
-from mlpviz.panels.view import SUBSCRIPTS, Frame, View, display_name
+from mlpviz.panels.parts.wiring import (
+    SQUARE_CORNERS,
+    BoxedLabels,
+    NodeColumn,
+    Wiring,
+    label_places,
+    node_names,
+)
+from mlpviz.panels.view import SUBSCRIPTS, Frame, View
 from mlpviz.style import color
 from mlpviz.style.color import Color
 from mlpviz.style.look import SMALLEST_TEXT, Look
-from mlpviz.style.slot import BADGES, LINES, POINTS, UNDERLINE, Box, Slot, reword
-from mlpviz.style.text import one_line
+from mlpviz.style.slot import BADGES, LINES, POINTS, UNDERLINE, Box, Slot
 
 _MOST_NODES = 12
-_PRETTY = str.maketrans({"1": "₁", "2": "₂", "*": ""})
 _DECIMALS = 2
 _LABELLED_EDGES = 16
 _MOST_LABELLED_EDGES = 64
-_CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,7 @@ class Diagram(BasePanel):
         return combined([part(ax, slot, view, wiring) for part in parts])
 
 
-def _key(slot: Slot, view: View, wiring: _Wiring) -> list[str]:
+def _key(slot: Slot, view: View, wiring: Wiring) -> list[str]:
     """What the caption would say, for a figure of many panels."""
     if wiring.edge_labels == "symbols":
         return ["b: bias"]
@@ -100,7 +104,7 @@ def _negative_edges(view: View) -> str:
     return "dashed" if view.theme.name == "print" else view.theme.negative_name
 
 
-def _mount_edges(ax: Axes, slot: Slot, view: View, wiring: _Wiring) -> Update:
+def _mount_edges(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
     theme, symbolic = view.theme, wiring.edge_labels == "symbols"
     hidden = (0.4 if wiring.node_maps else 0.9) * wiring.radius  # Under each end's node.
     edges = LineCollection(list(wiring.edges(hidden)), zorder=UNDERLINE, snap=False)
@@ -127,7 +131,7 @@ def _mount_edges(ax: Axes, slot: Slot, view: View, wiring: _Wiring) -> Update:
     return update
 
 
-def _mount_discs(ax: Axes, slot: Slot, view: View, wiring: _Wiring) -> Update:
+def _mount_discs(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
     """A neuron of the last hidden layer takes the colour of the class that it votes for."""
     theme, (first, *hidden, last) = view.theme, wiring.columns
     style: dict[str, Any] = {
@@ -137,7 +141,7 @@ def _mount_discs(ax: Axes, slot: Slot, view: View, wiring: _Wiring) -> Update:
         "zorder": LINES,
     }
 
-    def discs(shade: Color, columns: Sequence[_NodeColumn] = ()) -> Line2D:
+    def discs(shade: Color, columns: Sequence[NodeColumn] = ()) -> Line2D:
         centres = np.concatenate([NO_LINE, *(column.centres for column in columns)])
         return ax.plot(*centres.T, "o", markerfacecolor=shade, **style)[0]
 
@@ -157,11 +161,11 @@ def _mount_discs(ax: Axes, slot: Slot, view: View, wiring: _Wiring) -> Update:
     return update
 
 
-def _mount_maps(ax: Axes, slot: Slot, view: View, wiring: _Wiring) -> Update:
+def _mount_maps(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
     """Each node holds what its neuron does across the plane."""
     radius, theme, side = wiring.radius, view.theme, max(round(2 * wiring.radius), 2)
     shape = (side, side) if view.final.has_steps else (side // 2 + 1, side // 2 + 1)
-    square = radius * _CORNERS
+    square = radius * SQUARE_CORNERS
     frames = [centre + square for column in wiring.columns[1:] for centre in column.centres]
     outline: dict[str, Any] = {
         "edgecolors": [theme.ink],
@@ -199,53 +203,7 @@ def _mount_maps(ax: Axes, slot: Slot, view: View, wiring: _Wiring) -> Update:
     return update
 
 
-@dataclass(frozen=True, eq=False)
-class _NodeColumn:
-    """The shown units of one layer, and their centres in pixels."""
-
-    units: list[int]
-    total: int
-    centres: Array  # (units, 2)
-    names: list[str]
-
-
-@dataclass(frozen=True, eq=False)
-class _Wiring:
-    """The places of a diagram's nodes, and what is shown on them and between them."""
-
-    columns: list[_NodeColumn]
-    radius: float
-    pitch: float  # The least distance between two nodes of a column.
-    edge_labels: str | None
-    node_maps: bool
-
-    @property
-    def edge_count(self) -> int:
-        return sum(len(a.units) * len(b.units) for a, b in pairwise(self.columns))
-
-    @property
-    def spacing(self) -> float:
-        return float(self.columns[1].centres[0, 0] - self.columns[0].centres[0, 0])
-
-    def edges(self, short_by: float = 0) -> Array:
-        """(edges, 2, 2) ends, in the order of `weights`, that far from the nodes' centres."""
-        ends = np.array(
-            [(p, q) for a, b in pairwise(self.columns) for p in a.centres for q in b.centres]
-        )
-        inward = ends[:, ::-1] - ends
-        lengths = np.linalg.norm(inward, axis=2, keepdims=True)
-        return np.asarray(ends + inward * short_by / np.maximum(lengths, 2 * short_by + 1e-9))
-
-    def weights(self, network: Network) -> Array:
-        return self.of_edges(network.weights)
-
-    def of_edges(self, matrices: Sequence[Array]) -> Array:
-        """From a value for each of the network's weights, those of the edges that are shown."""
-        pairs = zip(matrices, pairwise(self.columns), strict=True)
-        return np.concatenate([w[np.ix_(a.units, b.units)].ravel() for w, (a, b) in pairs])
-
-
-def _wire(view: View, box: Box, look: Look, edge_labels: str | None, node_maps: bool) -> _Wiring:
+def _wire(view: View, box: Box, look: Look, edge_labels: str | None, node_maps: bool) -> Wiring:
     network = view.frame(-1).network
     footer = 2.2 * look.small
     most = int(np.clip((box.height - footer) / (1.5 * look.small), 2, _MOST_NODES))
@@ -255,7 +213,7 @@ def _wire(view: View, box: Box, look: Look, edge_labels: str | None, node_maps: 
         *(view.most_influential(layer, most) for layer in range(len(network.hidden))),
         list(range(min(network.sizes[-1], most))),
     ]
-    names = _names(view, network, units)
+    names = node_names(view, network, units)
     room = min(box.width / 5, 7 * look.small)
     if network.input_map.has_categories:
         room = min(box.width / 3, 14 * look.small)
@@ -275,47 +233,11 @@ def _wire(view: View, box: Box, look: Look, edge_labels: str | None, node_maps: 
         # Shorter columns spread out a little, which opens the fans of edges.
         step = pitch * (max(map(len, units)) / len(shown)) ** 0.6
         ys = middle + (np.arange(len(shown)) - (len(shown) - 1) / 2) * step
-        columns.append(
-            _NodeColumn(shown, total, np.column_stack([np.full(len(ys), x), ys]), labels)
-        )
-    return _Wiring(columns, radius, pitch, edge_labels, node_maps)
+        columns.append(NodeColumn(shown, total, np.column_stack([np.full(len(ys), x), ys]), labels))
+    return Wiring(columns, radius, pitch, edge_labels, node_maps)
 
 
-def _label_places(edges: Array, radius: float, size: tuple[float, float], avoid: Array) -> Array:
-    """A place on each edge for its label, clear of other labels, other edges and `avoid`."""
-    places = list(avoid)
-    for index, (start, end) in enumerate(edges):
-        clear = (radius + 0.6 * size[0]) / np.linalg.norm(end - start)
-        along = np.linspace(min(clear, 0.5), max(1 - clear, 0.5), 25)[:, None]
-        options = start + along * (end - start)
-        others = np.delete(edges, index, axis=0)
-        runs = others[:, 1] - others[:, 0]
-        reach = np.clip(((options[:, None] - others[:, 0]) * runs).sum(2) / (runs**2).sum(1), 0, 1)
-        gaps = np.linalg.norm(options[:, None] - others[:, 0] - reach[..., None] * runs, axis=2)
-        merit = np.minimum(gaps.min(axis=1, initial=np.inf) / size[0], 0.9) - 0.3 * abs(
-            along[:, 0] - 0.5
-        )
-        for taken in places:
-            merit -= 5 * np.maximum(1.05 - (np.abs(options - taken) / size).max(axis=1), 0)
-        places.append(options[merit.argmax()])
-    return np.array(places[len(avoid) :])
-
-
-def _names(view: View, network: Network, units: list[list[int]]) -> list[list[str]]:
-    terms = [term.replace("^2", "²").translate(_PRETTY) for term in network.input_map.terms]
-    inputs = terms or [display_name(name) for name in view.data.feature_names]
-    if (coding := network.input_map.coding) and not terms:
-        inputs = [one_line(f"{name} = {value}" if value else name) for name, value in coding.inputs]
-    if view.data.image_shape:
-        inputs = [f"x{index + 1}".translate(SUBSCRIPTS) for index in range(len(inputs))]
-    names = view.class_names
-    is_plain = network.sizes[-1] == 1 and (not names or names[1].isdigit())
-    outputs = [view.data.label_name] if is_plain else names[-network.sizes[-1] :]
-    hidden = [[view.given_name((n, unit)) for unit in shown] for n, shown in enumerate(units[1:-1])]
-    return [[inputs[unit] for unit in units[0]], *hidden, [outputs[unit] for unit in units[-1]]]
-
-
-def _write_names(ax: Axes, slot: Slot, view: View, wiring: _Wiring) -> None:
+def _write_names(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> None:
     """Inputs and outputs beside their nodes, neurons inside theirs, and each layer's kind below."""
     look, size, reach = slot.look, slot.look.small, wiring.radius + slot.look.small / 2
     first, last = wiring.columns[0], wiring.columns[-1]
@@ -341,7 +263,7 @@ def _write_names(ax: Axes, slot: Slot, view: View, wiring: _Wiring) -> None:
         )
 
 
-def _name_node(ax: Axes, slot: Slot, wiring: _Wiring, centre: Array, name: str) -> None:
+def _name_node(ax: Axes, slot: Slot, wiring: Wiring, centre: Array, name: str) -> None:
     look, radius, (x, y) = slot.look, wiring.radius, centre
     size = min(look.text, 1.7 * radius / (look.width(name, 1, bold=True) or 1), 1.3 * radius) // 1
     if size >= SMALLEST_TEXT and not wiring.node_maps:
@@ -352,12 +274,12 @@ def _name_node(ax: Axes, slot: Slot, wiring: _Wiring, centre: Array, name: str) 
         )
 
 
-def _has_bias_numbers(slot: Slot, wiring: _Wiring) -> bool:
+def _has_bias_numbers(slot: Slot, wiring: Wiring) -> bool:
     has_room = wiring.pitch - 2 * wiring.radius >= 1.35 * slot.look.small
     return has_room and wiring.edge_labels != "none"
 
 
-def _mount_edge_labels(ax: Axes, slot: Slot, view: View, wiring: _Wiring) -> Update:
+def _mount_edge_labels(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
     look, count = slot.look, wiring.edge_count
     has_room = (
         wiring.spacing - 2 * wiring.radius > 4.4 * look.small and wiring.pitch > 4.2 * look.small
@@ -378,7 +300,7 @@ def _mount_edge_labels(ax: Axes, slot: Slot, view: View, wiring: _Wiring) -> Upd
 
     widest = 0.0 if kind == "symbols" else max(map(look.width, numbers(view.frame(-1)))) / look.text
     room = (max(widest + 0.5, 3.2) * size, 1.3 * size)
-    places = _label_places(wiring.edges(), wiring.radius, room, _bias_places(slot, wiring))
+    places = label_places(wiring.edges(), wiring.radius, room, _bias_places(slot, wiring))
     labels = BoxedLabels(ax, slot, places, size, view.theme.ink)
     symbols = [
         _symbol("wvuts"[layer % 5], *[i + 1, j + 1][: 1 + (after.total > 1)])
@@ -392,7 +314,7 @@ def _mount_edge_labels(ax: Axes, slot: Slot, view: View, wiring: _Wiring) -> Upd
     return lambda frame: labels.show(numbers(frame))
 
 
-def _mount_biases(ax: Axes, slot: Slot, view: View, wiring: _Wiring) -> Update:
+def _mount_biases(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
     """Beneath each node as a number or, in a crowded diagram, as a short bar."""
     look, radius = slot.look, wiring.radius
     nodes = [
@@ -419,7 +341,7 @@ def _mount_biases(ax: Axes, slot: Slot, view: View, wiring: _Wiring) -> Update:
     return update
 
 
-def _bias_places(slot: Slot, wiring: _Wiring) -> Array:
+def _bias_places(slot: Slot, wiring: Wiring) -> Array:
     centres = np.concatenate([column.centres for column in wiring.columns[1:]])
     return np.asarray(centres + np.array([0, wiring.radius + 0.8 * slot.look.small]))
 
@@ -484,26 +406,3 @@ def _number(value: float, decimals: int) -> str:
 def _symbol(letter: str, *indices: int) -> str:
     joint = "," if max(indices, default=0) > 9 else ""
     return letter + joint.join(map(str, indices)).translate(SUBSCRIPTS)
-
-
-class BoxedLabels:
-    """Labels on small boxes of background, so that they can lie over lines.
-
-    The axes' units must be the figure's pixels.
-    """
-
-    def __init__(self, ax: Axes, slot: Slot, places: Array, size: float, color: Color) -> None:
-        self._places, self._look, self._size = places, slot.look, size
-        shade = (*slot.look.theme.background, 0.92)
-        self._boxes = PolyCollection([], facecolors=[shade], linewidths=0, zorder=BADGES)
-        ax.add_collection(self._boxes, autolim=False)
-        self._labels = [slot.write_centred(x, y, size=size, color=color, ax=ax) for x, y in places]
-
-    def show(self, texts: Sequence[str]) -> None:
-        boxes, size = [], self._size
-        for label, place, text in zip(self._labels, self._places, texts, strict=True):
-            reword(label, text)
-            boxes.append(
-                place + _CORNERS * (self._look.width(text, size) / 2 + 0.28 * size, 0.58 * size)
-            )
-        self._boxes.set_verts(boxes)

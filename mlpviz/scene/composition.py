@@ -18,6 +18,7 @@ from mlpviz.base import limits
 from mlpviz.base.machine import one_blas_thread
 from mlpviz.base.parsers import SMALLEST_SIDE
 from mlpviz.base.settings import PictureSettings
+from mlpviz.export.film import USUAL_SECONDS
 from mlpviz.panels import View
 from mlpviz.scene.decorations import Decorations, page_box
 from mlpviz.style.look import SMALLEST_TEXT, Look
@@ -112,6 +113,8 @@ class Composition:
     captions: Sequence[str]
     alt: str
     part_count: float = 1  # Its panels that are not small tiles.
+    stops: Sequence[int] = ()  # The frames at which a player waits.
+    seconds: int = USUAL_SECONDS
 
     def __init__(
         self, views: Sequence[View], size: tuple[int, int], title: str, names: Sequence[str] = ()
@@ -151,6 +154,12 @@ class Composition:
 
     def result(self, position: int) -> str:
         return ""
+
+    def still(self, epochs: Sequence[float], is_paged: bool) -> tuple["Composition", list[int]]:
+        """What a still of these moments shows, and which frames: one, or one for each page."""
+        if len(epochs) > 1 and not is_paged:
+            return self.strip(epochs), [0]
+        return self, list(dict.fromkeys(map(self.position_at, epochs))) or [self.position_at(None)]
 
     def strip(self, epochs: Sequence[float]) -> "Composition":
         """One picture of several moments."""

@@ -91,6 +91,8 @@ def film_of(composition: Composition, laid_out: Callable[[tuple[int, int], float
         composition.picture.pixel_ratio,
         least_width,
         narrower,
+        composition.stops,
+        composition.seconds,
     )
 
 
@@ -112,12 +114,9 @@ def write_still(
     composition: Composition, film: Film, path: PathLike, settings: OutputSettings
 ) -> SaveResult:
     """`film` is the composition's own, whose figure may be built already."""
-    draw = film.draw
-    suffix, moments = Path(path).suffix.lower(), settings.at_epoch or ()
-    if len(moments) > 1 and suffix != ".pdf":
-        composition, moments = composition.strip(moments), ()
-        draw = FrameDrawer(composition)
-    positions = list(dict.fromkeys(composition.position_at(epoch) for epoch in moments or [None]))
+    suffix = Path(path).suffix.lower()
+    shown, positions = composition.still(settings.at_epoch or (), suffix == ".pdf")
+    composition, draw = shown, film.draw if shown is composition else FrameDrawer(shown)
     # Drawn in memory, because matplotlib's writers do not survive a failed write.
     picture = io.BytesIO()
     if suffix == ".pdf":

@@ -30,6 +30,7 @@ from mlpviz.network.network import Network
 from mlpviz.panels import View
 from mlpviz.recording.trained import ModelOptions, TrainedModel
 from mlpviz.run.run import Run
+from mlpviz.run.worked_step import WorkedStep
 from mlpviz.scene.comparison import Comparison, Sheet
 from mlpviz.scene.composition import Composition, drawing_lock
 from mlpviz.scene.drawing import (
@@ -43,11 +44,12 @@ from mlpviz.scene.drawing import (
 )
 from mlpviz.scene.morph import Morph
 from mlpviz.scene.single import Single
+from mlpviz.scene.step.acts import StepFilm
 
 if TYPE_CHECKING:
     from matplotlib.animation import FuncAnimation
 
-Subject = Run | Network | Dataset | Mapping[str, Run] | Mapping[str, Mapping[str, Run]]
+Subject = Run | Network | Dataset | WorkedStep | Mapping[str, Run] | Mapping[str, Mapping[str, Run]]
 _NOTEBOOK_BYTES = 1_950_000  # The player and the PNG together.
 _TYPICAL_ROWS = 200
 
@@ -134,11 +136,8 @@ class Scene:
 
     def figure(self, at_epoch: float | Sequence[float] | None = None) -> Figure:
         """A matplotlib figure of the nearest snapshot, or of the last. Several make a filmstrip."""
-        moments = parsed("at_epoch", at_epoch) or ()
-        if len(moments) > 1:
-            return figure_at(self._composition.strip(moments), 0)
-        position = self._composition.position_at(moments[0] if moments else None)
-        return figure_at(self._composition, position)
+        shown, positions = self._composition.still(parsed("at_epoch", at_epoch) or (), False)
+        return figure_at(shown, positions[0])
 
     def animation(self, fps: float = 20) -> FuncAnimation:
         """The frames as a matplotlib animation, whose artists are updated in place."""
@@ -235,6 +234,8 @@ def check_output(
 
 
 def _composition_of(subject: Any, data: Dataset | None, picture: PictureSettings) -> Composition:
+    if isinstance(subject, WorkedStep):
+        return StepFilm(subject, picture)
     if not isinstance(subject, Mapping):
         subject = (
             subject.in_steps() if isinstance(subject, Run) and picture.align == "steps" else subject

@@ -119,13 +119,14 @@ def test_ctrl_c_while_training_keeps_the_snapshots_and_the_earlier_file():
 
 @needs_proc
 @pytest.mark.parametrize(
-    ("target", "number"), [("-o film.mp4", signal.SIGINT), ("--bundle .", signal.SIGTERM)]
+    ("target", "label", "done", "number"),
+    [("-o film.mp4", "film.mp4", 8, signal.SIGINT), ("--bundle .", "Bundling", 1, signal.SIGTERM)],
 )
-def test_a_signal_while_encoding_leaves_nothing(target, number):
-    run("train xor --epochs 1500 --every 1 -o run.npz")
+def test_a_signal_while_encoding_leaves_nothing(target, label, done, number):
+    run(f"train xor --epochs {1500 if done > 1 else 45} --every 1 -o run.npz")
     run(f"render run.npz --frames 2 --size 200x200 {target}")
     before = contents()
-    status, _, _ = interrupt(f"render run.npz --duration 60 {target}", "film.mp4", 8, number)
+    status, _, _ = interrupt(f"render run.npz --duration 60 {target}", label, done, number)
     assert status == 128 + number
     assert contents() == before
 

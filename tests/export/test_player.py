@@ -1,5 +1,7 @@
 """The player's controls, in real browsers."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -220,3 +222,15 @@ def test_the_browser_decodes_our_own_containers(visit, tmp_path, name):
         [data, f"image/{name.removeprefix('film.')}"],
     )
     assert difference(np.reshape(frame, (160, 176, 4)), picture(5)).max() <= 4
+
+
+def test_it_waits_at_each_stop(visit, tmp_path):
+    film = replace(FILM, stops=[20, 50, 89])
+    page = visit(write(film, tmp_path / "acts.html").path.read_text())
+    page.get_by_label("Speed").select_option("2")
+    for stop in film.stops:
+        page.get_by_role("button", name="Play").click()
+        page.wait_for_function(f"document.querySelector('.mlpviz-player').dataset.frame == {stop}")
+        expect(page.get_by_role("button", name="Play")).to_be_visible()
+        page.wait_for_function("!document.querySelector('video').seeking")
+        assert_shows(page, stop)

@@ -12,7 +12,14 @@
    * @property {string} poster The last frame.
    * @property {string} [url]
    */
-  /** @typedef { {seconds: number, hold: number, captions: string[], layouts: Layout[]} } Film */
+  /**
+   * @typedef {object} Film
+   * @property {number} seconds
+   * @property {number} hold
+   * @property {number[]} stops The snapshots at which playing waits for the reader.
+   * @property {string[]} captions
+   * @property {Layout[]} layouts
+   */
 
   const ICONS = {
     play: "M4 2v12l10-6z",
@@ -179,6 +186,9 @@
     function follow() {
       tick = requestAnimationFrame(() => {
         const now = frameAt(video.currentTime);
+        const stops = film.stops.map((stop) => layout.positions.filter((p) => p <= stop).length - 1);
+        const passed = stops.find((stop) => wanted < stop && stop <= now);
+        if (passed !== undefined) return stopAt(passed);
         if (now === last()) return moveTo(now);
         if (now > wanted) {
           wanted = now;

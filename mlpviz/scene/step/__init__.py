@@ -1,0 +1,1 @@
+"""The film of one step of backpropagation."""

@@ -17,7 +17,8 @@ RECIPES = sorted(GALLERY.glob("recipes/*.toml"))
 
 @pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: recipe.stem)
 def test_a_recipe_and_the_command_beside_it_give_the_same_picture(recipe, tmp_path, monkeypatch):
-    shutil.copytree(GALLERY / "weights", tmp_path / "weights")
+    for folder in ("weights", "data"):
+        shutil.copytree(GALLERY / folder, tmp_path / folder)
     monkeypatch.chdir(tmp_path)
     command = shlex.split(" ".join(SCRIPT["command_of"](recipe)[:-1]))[1:]
     # The sweep is cut short: its long runs are tested elsewhere.

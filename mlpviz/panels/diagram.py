@@ -19,15 +19,15 @@ from mlpviz.geometry.contours import NO_LINE, Grid, joined
 from mlpviz.panels.base import BasePanel, Update, combined
 from mlpviz.panels.parts.axes import cover_between_bands, limited_axes
 from mlpviz.panels.parts.firing import firing_pixels, tint
-from mlpviz.panels.parts.shading import OutputColors
-from mlpviz.panels.parts.wiring import (
+from mlpviz.panels.parts.nodes import (
     SQUARE_CORNERS,
     BoxedLabels,
     NodeColumn,
-    Wiring,
+    NodeLayout,
     label_places,
     node_names,
 )
+from mlpviz.panels.parts.shading import OutputColors
 from mlpviz.panels.view import SUBSCRIPTS, Frame, View
 from mlpviz.style import color
 from mlpviz.style.color import Color
@@ -91,7 +91,7 @@ class Diagram(BasePanel):
         return combined([part(ax, slot, view, wiring) for part in parts])
 
 
-def _key(slot: Slot, view: View, wiring: Wiring) -> list[str]:
+def _key(slot: Slot, view: View, wiring: NodeLayout) -> list[str]:
     """What the caption would say, for a figure of many panels."""
     if wiring.edge_labels == "symbols":
         return ["b: bias"]
@@ -104,7 +104,7 @@ def _negative_edges(view: View) -> str:
     return "dashed" if view.theme.name == "print" else view.theme.negative_name
 
 
-def _mount_edges(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
+def _mount_edges(ax: Axes, slot: Slot, view: View, wiring: NodeLayout) -> Update:
     theme, symbolic = view.theme, wiring.edge_labels == "symbols"
     hidden = (0.4 if wiring.node_maps else 0.9) * wiring.radius  # Under each end's node.
     edges = LineCollection(list(wiring.edges(hidden)), zorder=UNDERLINE, snap=False)
@@ -131,7 +131,7 @@ def _mount_edges(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
     return update
 
 
-def _mount_discs(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
+def _mount_discs(ax: Axes, slot: Slot, view: View, wiring: NodeLayout) -> Update:
     """A neuron of the last hidden layer takes the colour of the class that it votes for."""
     theme, (first, *hidden, last) = view.theme, wiring.columns
     style: dict[str, Any] = {
@@ -161,7 +161,7 @@ def _mount_discs(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
     return update
 
 
-def _mount_maps(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
+def _mount_maps(ax: Axes, slot: Slot, view: View, wiring: NodeLayout) -> Update:
     """Each node holds what its neuron does across the plane."""
     radius, theme, side = wiring.radius, view.theme, max(round(2 * wiring.radius), 2)
     shape = (side, side) if view.final.has_steps else (side // 2 + 1, side // 2 + 1)
@@ -203,7 +203,7 @@ def _mount_maps(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
     return update
 
 
-def _wire(view: View, box: Box, look: Look, edge_labels: str | None, node_maps: bool) -> Wiring:
+def _wire(view: View, box: Box, look: Look, edge_labels: str | None, node_maps: bool) -> NodeLayout:
     network = view.frame(-1).network
     footer = 2.2 * look.small
     most = int(np.clip((box.height - footer) / (1.5 * look.small), 2, _MOST_NODES))
@@ -234,10 +234,10 @@ def _wire(view: View, box: Box, look: Look, edge_labels: str | None, node_maps: 
         step = pitch * (max(map(len, units)) / len(shown)) ** 0.6
         ys = middle + (np.arange(len(shown)) - (len(shown) - 1) / 2) * step
         columns.append(NodeColumn(shown, total, np.column_stack([np.full(len(ys), x), ys]), labels))
-    return Wiring(columns, radius, pitch, edge_labels, node_maps)
+    return NodeLayout(columns, radius, pitch, edge_labels, node_maps)
 
 
-def _write_names(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> None:
+def _write_names(ax: Axes, slot: Slot, view: View, wiring: NodeLayout) -> None:
     """Inputs and outputs beside their nodes, neurons inside theirs, and each layer's kind below."""
     look, size, reach = slot.look, slot.look.small, wiring.radius + slot.look.small / 2
     first, last = wiring.columns[0], wiring.columns[-1]
@@ -263,7 +263,7 @@ def _write_names(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> None:
         )
 
 
-def _name_node(ax: Axes, slot: Slot, wiring: Wiring, centre: Array, name: str) -> None:
+def _name_node(ax: Axes, slot: Slot, wiring: NodeLayout, centre: Array, name: str) -> None:
     look, radius, (x, y) = slot.look, wiring.radius, centre
     size = min(look.text, 1.7 * radius / (look.width(name, 1, bold=True) or 1), 1.3 * radius) // 1
     if size >= SMALLEST_TEXT and not wiring.node_maps:
@@ -274,12 +274,12 @@ def _name_node(ax: Axes, slot: Slot, wiring: Wiring, centre: Array, name: str) -
         )
 
 
-def _has_bias_numbers(slot: Slot, wiring: Wiring) -> bool:
+def _has_bias_numbers(slot: Slot, wiring: NodeLayout) -> bool:
     has_room = wiring.pitch - 2 * wiring.radius >= 1.35 * slot.look.small
     return has_room and wiring.edge_labels != "none"
 
 
-def _mount_edge_labels(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
+def _mount_edge_labels(ax: Axes, slot: Slot, view: View, wiring: NodeLayout) -> Update:
     look, count = slot.look, wiring.edge_count
     has_room = (
         wiring.spacing - 2 * wiring.radius > 4.4 * look.small and wiring.pitch > 4.2 * look.small
@@ -314,7 +314,7 @@ def _mount_edge_labels(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Upda
     return lambda frame: labels.show(numbers(frame))
 
 
-def _mount_biases(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
+def _mount_biases(ax: Axes, slot: Slot, view: View, wiring: NodeLayout) -> Update:
     """Beneath each node as a number or, in a crowded diagram, as a short bar."""
     look, radius = slot.look, wiring.radius
     nodes = [
@@ -341,7 +341,7 @@ def _mount_biases(ax: Axes, slot: Slot, view: View, wiring: Wiring) -> Update:
     return update
 
 
-def _bias_places(slot: Slot, wiring: Wiring) -> Array:
+def _bias_places(slot: Slot, wiring: NodeLayout) -> Array:
     centres = np.concatenate([column.centres for column in wiring.columns[1:]])
     return np.asarray(centres + np.array([0, wiring.radius + 0.8 * slot.look.small]))
 

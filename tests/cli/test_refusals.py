@@ -47,7 +47,7 @@ BAD_VALUES = {
     "render xor --lr nan -o a.mp4": "--lr must be",
     "render xor --epochs 1.5 -o a.mp4": "--epochs must be a whole number",
     "render xor --hidden 4,x -o a.mp4": "as in 8,4, or none",
-    "render xor --optimizer adamw -o a.mp4": "one of sgd, momentum, adam",
+    "render xor --optimizer adamw -o a.mp4": "one of sgd, momentum, rmsprop, adam",
     "render xor --size 100 -o a.mp4": "as in 1080x1080",
     "render xor --max-bytes lots -o a.mp4": "such as 2MB",
     "render xor --max-bytes 2 -o a.mp4": "Give a unit",

@@ -5,7 +5,7 @@ from tests.cli.shell import ROOT, refusal, run
 
 
 def test_the_gallerys_step_is_the_published_one():
-    said = run(f"render {ROOT}/gallery/recipes/a10-pets-step.toml --act loss -o a.png").stdout
+    said = run(f"step {ROOT}/gallery/recipes/a10-pets-step.toml --act loss -o a.png").stdout
     assert "row 0, weight 1.1.1, rate 0.5, loss 0.732 to" in said
 
 

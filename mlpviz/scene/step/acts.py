@@ -14,8 +14,8 @@ from mlpviz.geometry.fields import grid_shape
 from mlpviz.panels import Decision, View
 from mlpviz.panels.parts.axes import boundary_line, empty_line, plane_axes, plane_box
 from mlpviz.panels.parts.dots import Dots, dot_style, point_groups
+from mlpviz.panels.parts.nodes import node_names
 from mlpviz.panels.parts.shading import OutputShading
-from mlpviz.panels.parts.wiring import node_names
 from mlpviz.run.metrics import Metrics
 from mlpviz.run.run import Run
 from mlpviz.run.worked_step import WorkedStep

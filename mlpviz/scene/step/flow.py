@@ -8,12 +8,12 @@ from mlpviz.geometry.contours import NO_LINE
 from mlpviz.network.network import Network
 from mlpviz.panels import View
 from mlpviz.panels.parts.axes import limited_axes
-from mlpviz.panels.parts.wiring import BoxedLabels, NodeColumn, Wiring, label_places, node_names
+from mlpviz.panels.parts.nodes import BoxedLabels, NodeColumn, NodeLayout, label_places, node_names
 from mlpviz.run.worked_step import WorkedStep
 from mlpviz.scene.step.equations import figure
 from mlpviz.style import color
 from mlpviz.style.look import SMALLEST_TEXT
-from mlpviz.style.slot import LINES, POINTS, UNDERLINE, Slot, reword
+from mlpviz.style.slot import BADGES, LINES, UNDERLINE, Slot, reword
 
 _MOST_NODES, _LABELLED_EDGES = 6, 12
 _WIDEST_VALUE = "−0.00"
@@ -44,7 +44,9 @@ class Flow:
             ax.plot(*ends.T, color=halo, linewidth=self._widest + 11 * look.unit, zorder=UNDERLINE)
         self._edges = LineCollection(list(self._ends), zorder=UNDERLINE + 0.5, snap=False)
         ax.add_collection(self._edges, autolim=False)
-        (self._dots,) = ax.plot([], [], "o", markersize=10 * look.unit, zorder=POINTS, snap=False)
+        (self._dots,) = ax.plot(
+            [], [], "o", markersize=10 * look.unit, zorder=BADGES + 2, snap=False
+        )
         self._dots.set_markeredgewidth(0)
 
         centres = np.concatenate([column.centres for column in columns])
@@ -124,7 +126,7 @@ def _node_text(value: float) -> str:
     return next(fitting, figure(value, 1)).replace("-", "−")
 
 
-def _wire(slot: Slot, view: View, step: WorkedStep) -> Wiring:
+def _wire(slot: Slot, view: View, step: WorkedStep) -> NodeLayout:
     look, box, sizes = slot.look, slot.box.inset(bottom=1.6 * slot.look.small), step.network.sizes
     least = look.width(_WIDEST_VALUE, SMALLEST_TEXT, bold=True) * 2 / _TEXT_SPAN + 1  # A diameter.
     most = int(
@@ -147,14 +149,14 @@ def _wire(slot: Slot, view: View, step: WorkedStep) -> Wiring:
     for x, shown, total, labels in zip(xs, units, sizes, names, strict=True):
         ys = middle + (np.arange(len(shown)) - (len(shown) - 1) / 2) * pitch
         columns.append(NodeColumn(shown, total, np.column_stack([np.full(len(ys), x), ys]), labels))
-    return Wiring(columns, radius, pitch, None, False)
+    return NodeLayout(columns, radius, pitch, None, False)
 
 
 def _target_text(target: float) -> str:
     return f"target {figure(target)}"
 
 
-def _write_names(slot: Slot, step: WorkedStep, wiring: Wiring) -> None:
+def _write_names(slot: Slot, step: WorkedStep, wiring: NodeLayout) -> None:
     look, size, muted = slot.look, slot.look.small, slot.look.theme.muted
     first, last, reach = wiring.columns[0], wiring.columns[-1], wiring.radius + size / 2
     for (x, y), name in zip(first.centres, first.names, strict=True):

@@ -30,7 +30,7 @@ class NodeColumn:
 
 
 @dataclass(frozen=True, eq=False)
-class Wiring:
+class NodeLayout:
     """The places of a diagram's nodes, and what is shown on them and between them."""
 
     columns: list[NodeColumn]

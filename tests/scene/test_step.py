@@ -131,6 +131,13 @@ def test_the_boundary_moves_to_that_of_the_new_weights(moons):
     np.testing.assert_allclose(lines["row"].get_xydata()[0], moons.data.X[step.row])
 
 
+def test_the_notes_promise_no_marks_on_wrong_rows():
+    data = mv.Dataset([[0, 0], [0, 0], [1, 1], [1, 0]], [0, 1, 1, 0])
+    notes = " ".join(texts(mv.step(mv.train(data, hidden=[2], epochs=2), act="loss").figure()))
+    assert "Discs" in notes
+    assert "rims" not in notes
+
+
 def test_a_frame_is_the_same_in_any_order(moons):
     film = mv.step(moons, size="640x400").film
     positions = [10, 74, 100, 160, 224, 240, 299]

@@ -33,6 +33,12 @@ _SIDE_BY_SIDE_FROM = 44  # In text sizes.
 _TITLE = "One step of backpropagation"
 
 
+class _Unmarked(Decision):
+    """The region as a step shows it, for its notes: only the one row has a ring."""
+
+    rings_wrong = False
+
+
 class StepFilm(Composition):
     """The four acts in turn, or one of them. A frame's epoch counts the acts that have passed."""
 
@@ -207,7 +213,7 @@ class StepFilm(Composition):
             notes.append(
                 f"{' and '.join(kinds).capitalize()} are scaled, as the network sees them."
             )
-        plain = Decision(lines=False)
+        plain = _Unmarked(lines=False)
         return [*notes, *(figure_notes([view], [plain]) if view.plane_is_faithful else [NO_REGION])]
 
 

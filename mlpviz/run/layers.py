@@ -6,7 +6,6 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing
-from mlpviz.network import backprop
 from mlpviz.network.network import Network
 from mlpviz.run.diagnosis import FLAT_BEYOND, SILENT_BELOW
 from mlpviz.run.objective import Objective
@@ -27,15 +26,9 @@ def gradient_sizes(network: Network, objective: Objective) -> Array:
 
 def error_passed(snapshot: Network, objective: Objective) -> float:
     """The size of the rows' errors at layer 1, as a share of their size at the output."""
-    network, rows = objective.as_trained(snapshot), slice(None, None, len(objective.y) // 100 + 1)
-    inputs, activations = network.input_map(objective.X[rows]), network.trained_activations()
+    errors = objective.errors(snapshot, slice(None, None, len(objective.y) // 100 + 1))
     with np.errstate(all="ignore"):
-        result = backprop.forward(network.weights, network.biases, activations, inputs)
-        sums, values = result.sums[-1], result.values[-1]
-        delta = objective.loss.delta(activations[-1], sums, values, objective.y[rows])
-        # With an input of its own for each row, the first gradient is each row's error.
-        found = backprop.backward(network.weights, activations, np.eye(len(inputs)), result, delta)
-        return float(np.linalg.norm(found.weights[0]) / np.linalg.norm(delta))
+        return float(np.linalg.norm(errors[0]) / np.linalg.norm(errors[-1]))
 
 
 def gradient_fault(sizes: Array, network: Network, objective: Objective) -> tuple[str, str]:

@@ -56,9 +56,22 @@ class Objective:
 
     def gradients(self, snapshot: Network) -> Gradients:
         network = self.as_trained(snapshot)
-        inputs, activations = network.input_map(self.X), network.trained_activations()
         with np.errstate(all="ignore"):
-            result = backprop.forward(network.weights, network.biases, activations, inputs)
-            delta = self.loss.delta(activations[-1], result.sums[-1], result.values[-1], self.y)
+            inputs, result, delta = self._forward(network, slice(None))
             delta = delta * self._weights[:, None] / len(inputs)
+            activations = network.trained_activations()
             return backprop.backward(network.weights, activations, inputs, result, delta)
+
+    def errors(self, snapshot: Network, rows: slice) -> list[Array]:
+        """Each layer's dLoss/dz, for each of these rows."""
+        network = self.as_trained(snapshot)
+        with np.errstate(all="ignore"):
+            _, result, delta = self._forward(network, rows)
+            return backprop.deltas(network.weights, network.trained_activations(), result, delta)
+
+    def _forward(self, network: Network, rows: slice) -> tuple[Array, backprop.Pass, Array]:
+        """The inputs, the forward pass and the output layer's delta."""
+        inputs, activations = network.input_map(self.X[rows]), network.trained_activations()
+        result = backprop.forward(network.weights, network.biases, activations, inputs)
+        delta = self.loss.delta(activations[-1], result.sums[-1], result.values[-1], self.y[rows])
+        return inputs, result, delta

@@ -178,3 +178,16 @@ def test_mistakes_are_refused(moons, settings, message):
 def test_step_neurons_are_refused(moons):
     with pytest.raises(mv.MlpvizError, match="flat on both sides"):
         mv.step(mv.Network([[[1], [1]]], [[0]], ["step"]), moons.data)
+
+
+def test_a_still_too_small_for_four_acts_shows_the_backward_one(moons):
+    shown = texts(mv.step(moons, size="400x400").figure())
+    assert "gradient" in shown
+    assert "learning rate" not in shown
+
+
+def test_a_narrow_deep_network_keeps_its_errors():
+    run = mv.train(mv.datasets.load("blobs"), hidden=[30, 30, 30], epochs=2)
+    figure = mv.step(run, act="backward", size="400x800").figure()
+    flow = next(ax for ax in figure.axes if ax.get_label() == "flow")
+    assert all(text.get_text() for text in flow.texts)

@@ -28,6 +28,7 @@ from mlpviz.scene.step.working import mount_tabs, mount_working
 from mlpviz.style.slot import BADGES, LINES, Slot
 
 _SIZE, _SHEET_SIZE = (1280, 800), (2200, 1400)
+_LEAST_ACT = (540, 380)  # The pixels that one act needs on a sheet.
 _ACT_FRAMES, _MOVING_FRAMES, _ACT_SECONDS = 75, 30, 5  # After the motion, there is time to read.
 _SIDE_BY_SIDE_FROM = 44  # In text sizes.
 _TITLE = "One step of backpropagation"
@@ -125,6 +126,10 @@ class StepFilm(Composition):
             raise MlpvizError(f"A step's stills are its acts. Choose one with {option('act')}.")
         if is_paged or len(self.acts) == 1:
             return self, list(self.stops)
+        width, height = self.picture.size or _SHEET_SIZE
+        columns = _sheet_columns(width / height)
+        if width / columns < _LEAST_ACT[0] or height * columns / len(ACTS) < _LEAST_ACT[1]:
+            return self, [self.stops[ACTS.index("backward")]]
         return _StepSheet(self), [0]
 
     def _mount_plane(self, slot: Slot) -> Callable[[int], None]:
@@ -225,6 +230,10 @@ def _line(view: View, moment: int, shape: tuple[int, int]) -> Array:
     return NO_LINE.T if view.data.is_regression else frame.field(shape).boundary().T
 
 
+def _sheet_columns(aspect: float) -> int:
+    return 2 if aspect > 0.8 else 1
+
+
 class _StepSheet(Composition):
     """The end of every act, in one picture."""
 
@@ -235,7 +244,7 @@ class _StepSheet(Composition):
 
     def mount(self, slot: Slot) -> Show:
         slot, gap = self._film.mount_heading(slot), 2 * slot.look.text
-        columns = 2 if slot.box.aspect > 0.8 else 1
+        columns = _sheet_columns(self.size[0] / self.size[1])
         bands = slot.box.rows([1] * (len(ACTS) // columns), gap)
         boxes = [box for band in bands for box in band.columns([1] * columns, 1.5 * gap)]
         for box, stop in zip(boxes, self._film.stops, strict=True):

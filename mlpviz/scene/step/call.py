@@ -39,7 +39,8 @@ def step(
             run = Run(live.data, [0], live.require_weights("A step"), None, live.settings)
     if loss is not None:
         changed = run.settings | {"loss": parsed("loss", loss)}
-        run = Run(run.data, run.epochs, run.snapshots, run.metrics, changed, mismatch=run.mismatch)
+        about = run.stopped, run.estimate, run.mismatch
+        run = Run(run.data, run.epochs, run.snapshots, run.metrics, changed, *about)
     chosen = StepSettings.among(settings)
     picture = PictureSettings.of({k: v for k, v in settings.items() if k not in chosen.names()})
     return Scene.of(

@@ -12,7 +12,7 @@ from mlpviz.panels.parts.nodes import BoxedLabels, NodeColumn, NodeLayout, label
 from mlpviz.run.worked_step import WorkedStep
 from mlpviz.scene.step.equations import figure
 from mlpviz.style import color
-from mlpviz.style.look import SMALLEST_TEXT
+from mlpviz.style.look import SMALLEST_TEXT, Look
 from mlpviz.style.slot import BADGES, LINES, UNDERLINE, Slot, reword
 
 _MOST_NODES, _LABELLED_EDGES = 6, 12
@@ -62,13 +62,7 @@ class Flow:
         ]
         under = centres[len(columns[0].units) :] + np.array([0, radius + 0.8 * look.small])
         self._errors = BoxedLabels(ax, slot, under, look.small, theme.gradient)
-        longest = max((figure(e) for errors in step.errors for e in errors[:50]), key=len)
-        forms = [
-            f
-            for f in ("error {}", "{}")
-            if look.width(f.format(longest), look.small) < 0.92 * wiring.spacing
-        ]
-        self._error_form = (forms or [""])[0]
+        self._error_texts = _error_texts(look, step, wiring)
 
         has_room = wiring.spacing - 2 * radius > 7 * look.small and wiring.pitch > 4.5 * look.small
         self._is_labelled = self._is_chosen | (has_room and wiring.edge_count <= _LABELLED_EDGES)
@@ -103,11 +97,9 @@ class Flow:
                 reword(label, _node_text(values[unit]) if n <= forward * depth else "")
         self._errors.show(
             [
-                self._error_form.format(figure(step.errors[n][unit]))
-                if backward and depth - 1 - n <= backward * depth
-                else ""
-                for n, column in enumerate(wiring.columns[1:])
-                for unit in column.units
+                text if backward and depth - 1 - n <= backward * depth else ""
+                for n, texts in enumerate(self._error_texts)
+                for text in texts
             ]
         )
         self._dots.set_color(theme.gradient if backward else theme.ink)
@@ -118,6 +110,16 @@ class Flow:
         layer, along = divmod(front, 1)
         ends = self._ends[(self._layers == layer) & (along > 0)]
         return np.asarray(ends[:, 0] + along * (ends[:, 1] - ends[:, 0]))
+
+
+def _error_texts(look: Look, step: WorkedStep, wiring: NodeLayout) -> list[list[str]]:
+    """For each layer's shown units, in the fullest form that fits between the columns."""
+    errors = [own[c.units] for own, c in zip(step.errors, wiring.columns[1:], strict=True)]
+    for word, digits in (("error ", 3), ("", 3), ("", 2), ("", 1)):
+        texts = [[word + figure(error, digits) for error in own] for own in errors]
+        if max(look.width(t, look.small) for own in texts for t in own) < 0.92 * wiring.spacing:
+            return texts
+    return [[""] * len(own) for own in errors]
 
 
 def _node_text(value: float) -> str:

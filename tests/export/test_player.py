@@ -27,7 +27,8 @@ def assert_shows(page, number, which=0):
     player = page.locator(".mlpviz-player").nth(which)
     expect(player.locator(".mlpviz-caption")).to_have_text(f"epoch {10 * number}")
     expect(player.get_by_role("slider")).to_have_value(str(number))
-    assert number_on(pixels(player.locator(".mlpviz-stage"))) == number
+    # A browser paints a video's frame a moment after the seek ends.
+    assert number in (number_on(pixels(player.locator(".mlpviz-stage"))) for _ in range(20))
 
 
 def test_keys_step_by_exact_snapshot(visit, page_html):

@@ -144,6 +144,8 @@
     const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
     let wanted = calm ? last() : 0; // The video's frame.
     let playing = !calm, visible = false, restart = 0, tick = 0;
+    // After playing, the picture may be a frame ahead of currentTime, so only a seek is trusted.
+    let sought = -1;
 
     /** The last frame is left to the picture under the video, which is exact. */
     function announce() {
@@ -169,16 +171,17 @@
         return;
       }
       if (video.seeking || video.readyState === 0) return;
-      // The middle of a frame is safe from rounding.
-      const middle = (wanted + 0.5) / layout.rate;
-      if (video.paused && Math.abs(video.currentTime - middle) > 0.1 / layout.rate) {
-        video.currentTime = middle;
+      if (video.paused && sought !== wanted) {
+        sought = wanted;
+        // The middle of a frame is safe from rounding.
+        video.currentTime = (wanted + 0.5) / layout.rate;
         return;
       }
       announce();
       if (!runs) return;
       const pace = layout.positions.length / film.seconds / layout.rate;
       video.playbackRate = clamp(pace * speed.value, 1 / 16, 16);
+      sought = -1;
       video.play().catch((error) => error.name === "NotAllowedError" && setPlaying(false));
       follow();
     }
@@ -273,6 +276,7 @@
       notice.textContent = kept < all ? `${kept} of ${all} snapshots, to keep this small` : "";
       video.src = videoUrl(layout);
       video.load();
+      sought = -1;
       setPlaying(playing);
     };
   }

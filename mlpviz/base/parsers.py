@@ -132,6 +132,25 @@ def axis_limits(value: Any) -> tuple[float, ...]:
     return tuple(ends)
 
 
+def input_range(value: Any) -> tuple[float, ...]:
+    """Two ends for every input, or two for each."""
+    try:
+        ends = several(number())(value)
+        return axis_limits(ends * 2 if len(ends) == 2 else ends)[: len(ends)]
+    except ValueError:
+        raise ValueError(
+            "a low and a high end, as in -3,3, or such a pair for each input"
+        ) from None
+
+
+def camera(value: Any) -> tuple[float, ...]:
+    wanted = "a turn in degrees and a tilt from 5 to 90, as in 30,28"
+    angles = several(lambda angle: _float(angle, wanted))(value)
+    if len(angles) != 2 or not 5 <= angles[1] <= 90:
+        raise ValueError(wanted)
+    return tuple(angles)
+
+
 def byte_count(value: Any) -> int:
     """Decimal units, which are the smaller reading of a site's limit."""
     match = re.fullmatch(r"(\d{1,15}(?:\.\d*)?|\.\d+)\s*([kmg]?)i?b?", str(value).strip().lower())

@@ -103,6 +103,9 @@ class DataSettings(Settings):
     sheet: str | None = setting(p.text, "Data", "NAME", "A workbook's sheet, by name or number.")
     samples: int | None = setting(p.whole(4), "Data", "N", "Rows of a built-in set.")
     noise: float | None = setting(p.number(0, 1e6), "Data", "SIZE", "Noise of a built-in set.")
+    range: tuple[float, ...] | None = setting(
+        p.input_range, "Data", "LOW,HIGH", "A typed function's inputs (-3,3); four ends for x1, x2."
+    )
     board: int | None = setting(p.whole(2), "Data", "N", "Squares along a side of checkerboard.")
 
 
@@ -196,10 +199,10 @@ class PictureSettings(Settings):
         "Picture",
         "A,B/C",
         "decision, neurons, neuron-1-3, hidden-space, diagram, loss, data, partition, "
-        "confusion, samples, activations, gradients, landscape, metric-NAME. A slash starts a new "
-        "row.",
+        "surface, sum, confusion, samples, activations, gradients, landscape, metric-NAME. A slash "
+        "starts a new row.",
         words="decision neurons hidden-space diagram loss data partition confusion samples "
-        "activations gradients landscape",
+        "surface sum activations gradients landscape",
     )
     size: tuple[int, int] | None = setting(
         p.size,
@@ -244,6 +247,13 @@ class PictureSettings(Settings):
         p.several(p.neuron), "Picture", "L.N", "Remove neuron N of layer L, as in 1.2."
     )
     morph: bool = switch("Picture", "Film the trained network bending input space, layer by layer.")
+    build_up: bool = switch("Picture", "Film the trained network put together, neuron by neuron.")
+    camera: tuple[float, float] | None = setting(
+        p.camera, "Picture", "TURN,TILT", "The view of 3-D panels, in degrees (30,28)."
+    )
+    orbit: float | None = setting(
+        p.number(-720, 720), "Picture", "DEGREES", "Turn the camera this far during a film."
+    )
     align: str = one_of("Picture", "epochs|steps", "The clock of a comparison.", "epochs")
     edge_labels: str | None = one_of("Picture", "numbers|symbols|none", "On a diagram's edges.")
     node_maps: bool = switch("Picture", "Show each neuron's map inside its node in a diagram.")
@@ -255,6 +265,11 @@ class PictureSettings(Settings):
     )
     colors: tuple[str, ...] | None = list_of(_names, "Picture", "A,B", "A colour for each class.")
     font: str | None = setting(p.text, "Picture", "NAME", "An installed font family.")
+
+    @property
+    def demonstration(self) -> str | None:
+        """The setting, if any, that films the trained network in place of its training."""
+        return "morph" if self.morph else "build_up" if self.build_up else None
 
 
 @dataclass(frozen=True)
@@ -302,6 +317,15 @@ class StepSettings(Settings):
 
 
 @dataclass(frozen=True)
+class PlaygroundSettings(Settings):
+    """What a playground offers its reader."""
+
+    controls: tuple[str, ...] | None = list_of(
+        _names, "Playground", "A,B", "Offer only these controls, as in lr,hidden."
+    )
+
+
+@dataclass(frozen=True)
 class SweepSettings(Settings):
     """How many seeds a sweep tries, and what counts as solved."""
 
@@ -331,6 +355,7 @@ GROUPS: tuple[type[Settings], ...] = (
     PictureSettings,
     OutputSettings,
     StepSettings,
+    PlaygroundSettings,
     SweepSettings,
     ReportSettings,
 )

@@ -134,7 +134,7 @@ def trace(job: Job, echo: Echo, report: Echo) -> None:
     moments = job.output.at_epoch or (None,)
     if len(moments) > 1 and "at_epoch" not in job.inherited:
         raise MlpvizError(f"A trace shows one snapshot. Give {option('at_epoch')} one epoch.")
-    run, interrupted, _ = _one_run(job, to_draw=False)
+    run, interrupted, _ = one_run(job, to_draw=False)
     names, rows = job.picture.neuron_names, job.report.rows
     table = make_trace(run, at_epoch=moments[-1], neuron_names=names, rows=rows)
     report(getattr(table, job.report.format)())
@@ -157,7 +157,7 @@ def step(job: Job, echo: Echo, report: Echo) -> None:
     drawing = job.without("at_epoch")
     outputs.refuse_records(job, "a step is a picture")
     outputs.check_targets(drawing)
-    run, interrupted, _ = _one_run(job.without("lr"), to_draw=False)
+    run, interrupted, _ = one_run(job.without("lr"), to_draw=False)
     worked = WorkedStep(run, job.step, job.training.lr, job.output.at_epoch)
     outputs.write_pictures(drawing, worked, echo, interrupted)
     _raise_if(interrupted)
@@ -171,7 +171,7 @@ def _experiment(job: Job) -> tuple[DataMaker, list[Variant]]:
 
 
 def _write_run(job: Job, echo: Echo) -> None:
-    run, interrupted, advise = _one_run(job, outputs.draws(job))
+    run, interrupted, advise = one_run(job, outputs.draws(job))
     # The advice follows the verdict, in the first closing line.
     text = "" if job.output.quiet else advise()
     endings = iter([f". {text}"] if text else [])
@@ -185,7 +185,7 @@ def _write_run(job: Job, echo: Echo) -> None:
     _raise_if(interrupted)
 
 
-def _one_run(job: Job, to_draw: bool) -> _Outcome:
+def one_run(job: Job, to_draw: bool) -> _Outcome:
     source = only_source(job)
     if job.vary:
         raise MlpvizError(

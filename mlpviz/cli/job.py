@@ -14,6 +14,7 @@ from mlpviz.base.settings import (
     DataSettings,
     OutputSettings,
     PictureSettings,
+    PlaygroundSettings,
     ReportSettings,
     Settings,
     StepSettings,
@@ -66,6 +67,7 @@ class Job:
     picture = _group(PictureSettings)
     output = _group(OutputSettings)
     step = _group(StepSettings)
+    playground = _group(PlaygroundSettings)
     sweep = _group(SweepSettings)
     report = _group(ReportSettings)
 

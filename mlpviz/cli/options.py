@@ -12,6 +12,7 @@ from mlpviz.base.settings import Settings
 
 _SECTIONS = (
     "Step",
+    "Playground",
     "Experiment",
     "Output",
     "Data",

@@ -97,8 +97,8 @@ def check_targets(job: Job) -> None:
         from mlpviz.scene.scene import check_output
         from mlpviz.scene.single import SQUARE
 
-        if job.picture.morph and output.at_epoch:
-            raise has_no_epochs()
+        if job.picture.demonstration and output.at_epoch:
+            raise has_no_epochs(job.picture.demonstration)
         check_output(
             path, pixel_size(job.picture.size or SQUARE, job.picture.pixel_ratio), None, output
         )

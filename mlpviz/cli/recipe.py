@@ -17,6 +17,7 @@ from mlpviz.base.progress import log
 from mlpviz.base.settings import DECLARED, PATH_SETTINGS, VARIABLE, parsed
 from mlpviz.cli.job import Job
 from mlpviz.cli.link import is_link
+from mlpviz.data.formula import is_formula
 
 VERSION = 1
 _KEYS = ["version", "source", "output", "bundle", "vary", *DECLARED]
@@ -43,8 +44,10 @@ def read_recipe(path: PathLike) -> Job:
         return name if name == "-" or expanded(name) != Path(name) else str(folder / name)
 
     def source(name: str) -> str:
-        is_path = is_file(beside(name)) or any(mark in name for mark in "./")
-        return beside(name) if is_path and not is_link(name) else name
+        is_path = is_file(beside(name)) or (
+            any(mark in name for mark in "./") and not is_link(name) and not is_formula(name)
+        )
+        return beside(name) if is_path else name
 
     return replace(_relocated(job, source, beside, beside), recipe=Path(path))
 
@@ -114,7 +117,7 @@ def _tidy(name: str, value: Any) -> Any:
     if name == "size":
         named = {size: word for word, size in parsers.NAMED_SIZES.items()}
         return named.get(value, "{}x{}".format(*value))
-    if name in ("at_epoch", "limits"):
+    if name in ("at_epoch", "limits", "range", "camera"):
         value = tuple(map(_plain, value))
     if name in ("activation", "plane", "at_epoch") and len(value) == 1 and "," not in str(value[0]):
         return value[0]

@@ -26,9 +26,11 @@ def warn_about_drawing(job: Job) -> None:
         _warn(job, _FOR_FILMS, "no film is written")
     if not any(has_suffix(path, ".html") for path in job.outputs):
         _warn(job, ["fragment"], "no .html is written")
-    if job.picture.morph and not record_paths(job):
-        _warn(job, ("every", "frames"), "a morph shows only the trained network")
-    usual = ["diagram"] if is_weights_file(job.sources[0]) else ["decision", "neurons"]
+    if job.picture.demonstration and not record_paths(job):
+        flag = job.spelled(job.picture.demonstration)
+        _warn(job, ("every", "frames"), f"{flag} shows only the trained network")
+    usual = ["sum", "surface"] if job.picture.build_up else ["decision", "neurons"]
+    usual = ["diagram"] if is_weights_file(job.sources[0]) else usual
     drawn, _ = panels_from([] if job.picture.morph else job.picture.panels or usual)
     used = {name for panel in drawn for name in panel.option_names()}
     for kind in PANELS:

@@ -60,7 +60,11 @@ def _mnist_arrays() -> tuple[Array, Array]:
     from sklearn.datasets import fetch_openml, get_data_home
 
     cache = Path(get_data_home(), "mlpviz-mnist.npz")
-    with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile), np.load(cache) as arrays:
+    with (
+        suppress(OSError, ValueError, KeyError, EOFError, BadZipFile),
+        cache.open("rb") as stream,  # NumPy would leave a damaged file open.
+        np.load(stream) as arrays,
+    ):
         return arrays["images"], arrays["labels"]
     try:
         bunch = fetch_openml(data_id=554, as_frame=False, parser="liac-arff", n_retries=1)

@@ -90,7 +90,7 @@ class Morph(Composition):
         return show
 
     def strip(self, epochs: Sequence[float]) -> Composition:
-        raise has_no_epochs()
+        raise has_no_epochs("morph")
 
     def _move(self, at: float) -> tuple[int, float]:
         """Which step is under way, and how far, easing in and out."""
@@ -116,8 +116,9 @@ class Morph(Composition):
         return stages
 
 
-def has_no_epochs() -> MlpvizError:
-    return MlpvizError(f"A morph has no epochs. Drop {option('at_epoch')}.")
+def has_no_epochs(demonstration: str) -> MlpvizError:
+    kind = demonstration.replace("_", "-")
+    return MlpvizError(f"A {kind} has no epochs. Drop {option('at_epoch')}.")
 
 
 def _travel(before: Array, after: Array) -> float:

@@ -31,8 +31,7 @@ from mlpviz.panels import View
 from mlpviz.recording.trained import ModelOptions, TrainedModel
 from mlpviz.run.run import Run
 from mlpviz.run.worked_step import WorkedStep
-from mlpviz.scene.comparison import Comparison, Sheet
-from mlpviz.scene.composition import Composition, drawing_lock
+from mlpviz.scene.composition import drawing_lock
 from mlpviz.scene.drawing import (
     COLUMN_WIDTH,
     MOST_MOMENTS,
@@ -42,16 +41,13 @@ from mlpviz.scene.drawing import (
     png_of,
     write_still,
 )
-from mlpviz.scene.morph import Morph
-from mlpviz.scene.single import Single
-from mlpviz.scene.step.acts import StepFilm
+from mlpviz.scene.subjects import composition_of
 
 if TYPE_CHECKING:
     from matplotlib.animation import FuncAnimation
 
 Subject = Run | Network | Dataset | WorkedStep | Mapping[str, Run] | Mapping[str, Mapping[str, Run]]
 _NOTEBOOK_BYTES = 1_950_000  # The player and the PNG together.
-_TYPICAL_ROWS = 200
 
 
 class Scene:
@@ -82,7 +78,7 @@ class Scene:
     def _compose(self, subject: Subject, data: Dataset | None, picture: PictureSettings) -> None:
         self._subject, self._data, self._picture = subject, data, picture
         with drawing_lock, one_blas_thread():
-            self._composition = _composition_of(subject, data, picture)
+            self._composition = composition_of(subject, data, picture)
         self._others: list[Scene] = []
         self.film = film_of(self._composition, self._laid_out)
 
@@ -231,50 +227,3 @@ def check_output(
     if len(output.at_epoch or ()) > MOST_MOMENTS:
         raise MlpvizError(f"{option('at_epoch')} takes at most {MOST_MOMENTS} epochs.")
     prepare(path)
-
-
-def _composition_of(subject: Any, data: Dataset | None, picture: PictureSettings) -> Composition:
-    if isinstance(subject, WorkedStep):
-        return StepFilm(subject, picture)
-    if not isinstance(subject, Mapping):
-        subject = (
-            subject.in_steps() if isinstance(subject, Run) and picture.align == "steps" else subject
-        )
-        view = _view_of(subject, data, picture)
-        return Morph(view) if picture.morph else Single(view)
-    if picture.morph:
-        raise MlpvizError(f"{option('morph', True)} shows one run at a time.")
-    is_nested = bool(subject) and all(isinstance(runs, Mapping) for runs in subject.values())
-    return Sheet(subject, picture) if is_nested else Comparison(subject, picture)
-
-
-def _view_of(subject: object, data: Dataset | None, picture: PictureSettings) -> View:
-    if data is not None and not (isinstance(subject, Network) and isinstance(data, Dataset)):
-        raise MlpvizError("data= takes a Dataset, and goes only with a model: a run has its own.")
-    if isinstance(subject, Run):
-        return View(subject, picture)
-    if isinstance(subject, Network):
-        rows = data.as_read_by(subject.input_map.coding) if data else _typical_inputs(subject)
-        run = Run(rows, [0], [subject])
-        return View(run, picture, has_data=data is not None)
-    if isinstance(subject, Dataset):
-        return View(Run(subject, [0], [_undecided(subject)]), picture, has_network=False)
-    raise MlpvizError(
-        f"A Scene shows a Run, a Network, a Dataset or runs by name; got {type(subject).__name__}. "
-        "For a trained model, add data=Dataset(X, y). To film one, use Recorder or record_fit."
-    )
-
-
-def _typical_inputs(network: Network) -> Dataset:
-    X = np.random.default_rng(0).normal(size=(_TYPICAL_ROWS, network.features))
-    if network.input_map.coding:
-        X = np.abs(X).round() + network.input_map.coding.fills
-    elif not network.input_map.terms:
-        X = X * network.input_map.scale + network.input_map.center
-    y = np.arange(_TYPICAL_ROWS) % (network.class_count or _TYPICAL_ROWS)
-    return Dataset(X, y, task="classification" if network.class_count else "regression")
-
-
-def _undecided(data: Dataset) -> Network:
-    outputs = len(data.classes) or 1
-    return Network([np.zeros((data.X.shape[1], outputs))], [np.zeros(outputs)], ["linear"])

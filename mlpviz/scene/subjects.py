@@ -1,0 +1,68 @@
+"""Choose the kind of figure for what a Scene is given."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from mlpviz.base.errors import MlpvizError, option
+from mlpviz.base.settings import PictureSettings
+from mlpviz.data.dataset import Dataset
+from mlpviz.network.network import Network
+from mlpviz.panels import View
+from mlpviz.run.run import Run
+from mlpviz.run.worked_step import WorkedStep
+from mlpviz.scene.comparison import Comparison, Sheet
+from mlpviz.scene.composition import Composition
+from mlpviz.scene.morph import Morph
+from mlpviz.scene.single import Single
+from mlpviz.scene.step.acts import StepFilm
+
+_TYPICAL_ROWS = 200
+
+
+def composition_of(subject: Any, data: Dataset | None, picture: PictureSettings) -> Composition:
+    if isinstance(subject, WorkedStep):
+        return StepFilm(subject, picture)
+    if not isinstance(subject, Mapping):
+        subject = (
+            subject.in_steps() if isinstance(subject, Run) and picture.align == "steps" else subject
+        )
+        view = _view_of(subject, data, picture)
+        return Morph(view) if picture.morph else Single(view)
+    if picture.demonstration:
+        raise MlpvizError(f"{option(picture.demonstration, True)} shows one run at a time.")
+    is_nested = bool(subject) and all(isinstance(runs, Mapping) for runs in subject.values())
+    return Sheet(subject, picture) if is_nested else Comparison(subject, picture)
+
+
+def _view_of(subject: object, data: Dataset | None, picture: PictureSettings) -> View:
+    if data is not None and not (isinstance(subject, Network) and isinstance(data, Dataset)):
+        raise MlpvizError("data= takes a Dataset, and goes only with a model: a run has its own.")
+    if isinstance(subject, Run):
+        return View(subject, picture)
+    if isinstance(subject, Network):
+        rows = data.as_read_by(subject.input_map.coding) if data else _typical_inputs(subject)
+        run = Run(rows, [0], [subject])
+        return View(run, picture, has_data=data is not None)
+    if isinstance(subject, Dataset):
+        return View(Run(subject, [0], [_undecided(subject)]), picture, has_network=False)
+    raise MlpvizError(
+        f"A Scene shows a Run, a Network, a Dataset or runs by name; got {type(subject).__name__}. "
+        "For a trained model, add data=Dataset(X, y). To film one, use Recorder or record_fit."
+    )
+
+
+def _typical_inputs(network: Network) -> Dataset:
+    X = np.random.default_rng(0).normal(size=(_TYPICAL_ROWS, network.features))
+    if network.input_map.coding:
+        X = np.abs(X).round() + network.input_map.coding.fills
+    elif not network.input_map.terms:
+        X = X * network.input_map.scale + network.input_map.center
+    y = np.arange(_TYPICAL_ROWS) % (network.class_count or _TYPICAL_ROWS)
+    return Dataset(X, y, task="classification" if network.class_count else "regression")
+
+
+def _undecided(data: Dataset) -> Network:
+    outputs = len(data.classes) or 1
+    return Network([np.zeros((data.X.shape[1], outputs))], [np.zeros(outputs)], ["linear"])

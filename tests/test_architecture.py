@@ -30,7 +30,10 @@ MAY_IMPORT = {
     "panels": CORE | {"style"},
     "scene": CORE | {"recording", "style", "panels", "export"},
     "experiments": CORE | {"training", "scene"},
-    "cli": CORE | {"datasets", "training", "export", "panels", "scene", "experiments"},
+    "playground": CORE
+    | {"datasets", "training", "recording", "style", "panels", "scene", "export"},
+    "cli": CORE
+    | {"datasets", "training", "export", "panels", "scene", "experiments", "playground"},
 }
 
 

@@ -6,7 +6,7 @@ None means "not given": the value is then chosen to suit the data or the figure.
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self, TypeVar
 
@@ -23,16 +23,16 @@ def setting(
     help: str,
     default: Any = None,
     words: str = "",
-    is_list: bool = False,
+    gather: Callable[[Sequence[str]], Any] | None = None,
 ) -> Any:
-    """`words` are what a shell offers to complete."""
+    """`words` are what a shell offers to complete. `gather` makes one value of a repeated flag."""
     about = {"parser": parser, "group": group, "metavar": metavar, "help": help}
-    return field(default=default, metadata=about | {"words": words.split(), "is_list": is_list})
+    return field(default=default, metadata=about | {"words": words.split(), "gather": gather})
 
 
 def list_of(parser: p.Parser, group: str, metavar: str, help: str, words: str = "") -> Any:
     """A setting with commas between its values. Repeats of its flag add up."""
-    return setting(parser, group, metavar, help, words=words, is_list=True)
+    return setting(parser, group, metavar, help, words=words, gather=",".join)
 
 
 def one_of(group: str, names: str, help: str, default: str | None = None) -> Any:

@@ -1,7 +1,8 @@
 """Flags made from the declared settings, and a help page that groups them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import Field, fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -73,8 +74,13 @@ def source_argument(many: bool = False) -> click.Argument:
     )
 
 
-def _joined(ctx: click.Context, param: click.Parameter, values: Sequence[str]) -> str | None:
-    return ",".join(values) if values else None
+def _gathered(
+    gather: Callable[[Sequence[str]], Any],
+    ctx: click.Context,
+    param: click.Parameter,
+    values: Sequence[str],
+) -> Any:
+    return gather(values) if values else None
 
 
 def _flags(declared: Field[Any]) -> list[Flag]:
@@ -88,8 +94,8 @@ def _flags(declared: Field[Any]) -> list[Flag]:
                 about["words"],
                 metavar=about["metavar"],
                 help=about["help"] + default,
-                multiple=about["is_list"],
-                callback=_joined if about["is_list"] else None,
+                multiple=bool(about["gather"]),
+                callback=about["gather"] and partial(_gathered, about["gather"]),
             )
         ]
     # The hidden twin restores the default over a recipe.

@@ -2,7 +2,8 @@
 
 import shlex
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 
 on_command_line: ContextVar[bool] = ContextVar("on_command_line", default=False)
@@ -50,6 +51,15 @@ def unknown(kind: str, given: object, choices: Iterable[str]) -> MlpvizError:
     if not near or len(names) <= 16:
         hint += f" Choose from: {listing(names, 40)}."
     return MlpvizError(f"Unknown {kind} {given!r}.{hint}")
+
+
+@contextmanager
+def naming_chapter(number: int, title: object = "") -> Iterator[None]:
+    """Say in which chapter a mistake lies."""
+    try:
+        yield
+    except MlpvizError as error:
+        raise MlpvizError(f"Chapter {number}{f' ({title})' if title else ''}: {error}") from None
 
 
 def listing(names: Iterable[object], most: int = 12) -> str:

@@ -33,5 +33,7 @@ STORED_VALUES = Limit(
     400_000_000, "stored values (snapshots × parameters)", "Take snapshots less often."
 )
 LOGGED = Limit(100, "logged names", "Log fewer, and keep the step out of their names.")
+CHAPTERS = Limit(100, "chapters", "Make several stories.")
+CAPTIONS = Limit(200, "captions in one scene", "Say less, or use chapters.")
 TRIALS = Limit(100_000, "trainings in one sweep", "Use fewer seeds or settings.")
 PIXELS = Limit(4_096 * 4_096, "pixels", "Choose a smaller size, such as 3840x2160.")

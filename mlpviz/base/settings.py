@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self, TypeVar
 
 from mlpviz.base import parsers as p
+from mlpviz.base.caption import Caption, captions
 from mlpviz.base.errors import MlpvizError, option, unknown
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -223,6 +224,14 @@ class PictureSettings(Settings):
     caption: str | None = setting(
         p.wording, "Picture", "TEXT", 'The line at the foot; "" for none.'
     )
+    say: tuple[Caption, ...] | None = setting(
+        captions,
+        "Picture",
+        "EPOCH:TEXT",
+        "A caption from that epoch, held to be read. Repeatable. To point: '40@neuron 3:TEXT', "
+        "'40@row 7:TEXT', '40@1.5,-2:TEXT'.",
+        gather=list,
+    )
     shading: str = one_of("Picture", "soft|hard", "Shade by confidence, or flat.", "soft")
     lines: bool = switch("Picture", "Leave the neurons' dashed lines out of the region.", True)
     equal_scale: bool = switch(
@@ -361,6 +370,7 @@ GROUPS: tuple[type[Settings], ...] = (
 )
 DECLARED = {declared.name: declared for group in GROUPS for declared in fields(group)}
 PATH_SETTINGS = ("test", "weights")
+CHAPTER_SETTINGS = ("duration", "fps", "hold", "at_epoch")  # Of the output. A chapter has its own.
 VARIABLE = [
     name
     for name in DataSettings.names() + TrainingSettings.names()
@@ -374,6 +384,8 @@ def parsed(name: str, value: Any) -> Any:
     declared = DECLARED[name]
     try:
         return declared.default if value is None else declared.metadata["parser"](value)
+    except MlpvizError:
+        raise
     except ValueError as wanted:
         raise MlpvizError(f"{option(name)} must be {wanted}; got {value!r}.") from None
 

@@ -60,6 +60,8 @@ def write_bundle(job: Job, subject: Any, scene: "Scene", folder: Path) -> None:
         texts |= snippets(name, scene.alt, widths, job.picture.theme == "dark")
         for name, text in texts.items():
             write_text(Path(drafts, name), text)
+        for twin in Path(drafts).glob("film-*.vtt"):  # All the films have the same captions.
+            twin.unlink()
         _record_checksums(Path(drafts))
         check_bundle(job, folder)  # Files may have been edited during the drawing.
         recorded, names = _recorded_checksums(folder), _names(job, folder)
@@ -67,7 +69,7 @@ def write_bundle(job: Job, subject: Any, scene: "Scene", folder: Path) -> None:
             path for path in folder.iterdir() if path.name in recorded.keys() - {*names, _RECIPE}
         ]
         stale = [path for path in unused if _checksum(path) == recorded[path.name]]
-        for name in names:
+        for name in filter(lambda name: Path(drafts, name).exists(), names):
             move_into_place(Path(drafts, name), folder / name)
         for path in stale:
             if not any(is_same_file(path, kept) for kept in (*job.input_files, *job.outputs)):
@@ -76,7 +78,8 @@ def write_bundle(job: Job, subject: Any, scene: "Scene", folder: Path) -> None:
 
 def _names(job: Job, folder: Path) -> list[str]:
     recipe = [] if _is_own_recipe(job, folder) else [_RECIPE]
-    return [*bundle_pictures(job), "alt.txt", *SNIPPET_NAMES, *recipe]
+    subtitles = ["film.vtt"] if job.picture.say else []
+    return [*bundle_pictures(job), *subtitles, "alt.txt", *SNIPPET_NAMES, *recipe]
 
 
 def _checksum(path: Path) -> str:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.cli import outputs, unused_settings
 from mlpviz.cli.advice import advice
+from mlpviz.cli.checks import check_scene
 from mlpviz.cli.job import Job
 from mlpviz.cli.outputs import Echo
 from mlpviz.cli.recipe import read_recipe
@@ -30,7 +31,6 @@ from mlpviz.experiments.variants import (
     Variant,
     distinct,
     untrained,
-    validate_scene,
     variants,
     with_chosen_network,
 )
@@ -50,6 +50,10 @@ class _Outcome(NamedTuple):
 
 def render(job: Job, echo: Echo, report: Echo) -> None:
     """Train if need be, then write every output. A recipe for an experiment runs as one."""
+    if job.chapters:
+        from mlpviz.cli.story import write_story
+
+        return write_story(job, echo)
     if "seeds" in job.settings:
         return sweep(job, echo, report)
     if job.is_step:
@@ -72,6 +76,7 @@ def render(job: Job, echo: Echo, report: Echo) -> None:
 
 def train(job: Job, echo: Echo, report: Echo) -> None:
     """Record only. A recipe's pictures are left for `render`."""
+    _refuse_story(job)
     if outputs.picture_paths(job) and "output" not in job.inherited:
         raise MlpvizError("train writes run.npz or weights.json. For pictures, use mlpviz render.")
     job = replace(job, outputs=outputs.record_paths(job), bundle=None)
@@ -84,6 +89,7 @@ def compare(job: Job, echo: Echo, report: Echo) -> None:
     from mlpviz.experiments.compare import matched_trainers, side_by_side, train_all
     from mlpviz.scene.comparison import check_run_count
 
+    _refuse_story(job)
     are_saved = len(job.sources) > 1 and all(map(is_run_file, job.sources))
     is_varied = len(job.sources) == 1 and bool(job.vary)
     if not (is_varied or (are_saved and not job.vary)):
@@ -102,10 +108,10 @@ def compare(job: Job, echo: Echo, report: Echo) -> None:
     trainers = matched_trainers(*_experiment(job), bool(job.chosen), by_steps)
     if all(trainer.estimate for trainer in trainers.values()):
         job.chosen["cross_validate"] = True
-    validate_scene({name: untrained(trainer) for name, trainer in trainers.items()}, job.picture)
+    check_scene(job, {name: untrained(t) for name, t in trainers.items()}, [*trainers.values()])
     _check_frames(job, list(trainers.values()))
     unused_settings.warn_about_training(job)
-    runs = train_all(trainers, job.output.quiet, job.output.at_epoch or (), by_steps)
+    runs = train_all(trainers, job.output.quiet, job.required_epochs, by_steps)
     cut_short = len(runs) < len(trainers) or any(r.stopped == "interrupted" for r in runs.values())
     outputs.write_pictures(job, side_by_side(runs), echo, cut_short)
     return _raise_if(cut_short)
@@ -114,13 +120,14 @@ def compare(job: Job, echo: Echo, report: Echo) -> None:
 def sweep(job: Job, echo: Echo, report: Echo) -> None:
     from mlpviz.experiments.sweep import run_sweep
 
+    _refuse_story(job)
     _check(job, no_run="this makes several")
     unused_settings.warn_about_training(job)
     unused_settings.warn_about_validating_a_sweep(job)
     make_data, tried = _experiment(job)
     if outputs.film_paths(job):
         _check_frames(job, [variant.trainer(make_data) for variant in tried])
-    picture, required = job.picture if outputs.draws(job) else None, job.output.at_epoch or ()
+    picture, required = job.picture if outputs.draws(job) else None, job.required_epochs
     result = run_sweep(make_data, tried, job.sweep, job.output.quiet, picture, required)
     report(json.dumps(result, indent=2) if job.report.json else repr(result))
     if picture and result.has_pictures:
@@ -145,6 +152,7 @@ def step(job: Job, echo: Echo, report: Echo) -> None:
     """`lr` and `at_epoch` belong to the step, and not to the training or the stills."""
     from mlpviz.run.worked_step import WorkedStep
 
+    _refuse_story(job)
     is_own = read_recipe(job.recipe).is_step if job.recipe else not job.inherited
     if not is_own:  # Its rate and its outputs were not meant for a step.
         raise MlpvizError(
@@ -186,6 +194,7 @@ def _write_run(job: Job, echo: Echo) -> None:
 
 
 def one_run(job: Job, to_draw: bool) -> _Outcome:
+    _refuse_story(job)
     source = only_source(job)
     if job.vary:
         raise MlpvizError(
@@ -202,10 +211,10 @@ def one_run(job: Job, to_draw: bool) -> _Outcome:
     # A recipe that names the network would otherwise lose the held-out score.
     job.chosen.update(trainer.chosen, **({"cross_validate": True} if trainer.estimate else {}))
     if to_draw:
-        outputs.check_frames(job, validate_scene(untrained(trainer), job.picture))
+        outputs.check_frames(job, check_scene(job, untrained(trainer), [trainer]))
         _check_frames(job, [trainer])
     unused_settings.warn_about_training(job)
-    buffer = SnapshotBuffer(trainer.data, trainer.schedule(job.output.at_epoch or ()))
+    buffer = SnapshotBuffer(trainer.data, trainer.schedule(job.required_epochs))
     run = record(trainer, buffer, [], job.output.quiet)
     warn_if_interrupted(run)
     return _Outcome(run, run.stopped == "interrupted", partial(advice, run, make_data, job))
@@ -222,7 +231,16 @@ def _check(job: Job, no_run: str = "") -> None:
 def _check_frames(job: Job, trainers: list[Trainer]) -> None:
     """Runs share their snapshots' epochs, and each may add its own last one."""
     shared = max(trainer.most_snapshots() for trainer in trainers)
-    outputs.check_frames(job, shared + len(trainers) - 1 + len(job.output.at_epoch or ()))
+    repeats = len(job.picture.say or ())  # A frame is repeated for each further caption.
+    outputs.check_frames(job, shared + len(trainers) - 1 + len(job.required_epochs) + repeats)
+
+
+def _refuse_story(job: Job) -> None:
+    if job.chapters:
+        raise MlpvizError(
+            "This recipe is a story, which may hold many runs. Give it to mlpviz render, or give "
+            "this command one source and its settings."
+        )
 
 
 def _raise_if(interrupted: bool) -> None:

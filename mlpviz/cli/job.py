@@ -61,6 +61,8 @@ class Job:
     inherited: frozenset[str] = frozenset()
     # What was chosen for the data while the job ran. Its recipe keeps that too.
     chosen: dict[str, Any] = field(default_factory=dict)
+    # A story's chapters, each with only what is its own.
+    chapters: list["Job"] = field(default_factory=list)
 
     data = _group(DataSettings)
     training = _group(TrainingSettings)
@@ -90,6 +92,7 @@ class Job:
         gone = typed | {other for name in typed for other in _DISPLACES.get(name, ())}
         kept = {name: value for name, value in self.settings.items() if name not in gone}
         varied = {name: values for name, values in self.vary.items() if name not in gone}
+        chapters = [chapter.without(*gone - {"title"}) for chapter in self.chapters]
         writer = flags if flags.outputs or flags.bundle else self
         return replace(
             self,
@@ -98,14 +101,24 @@ class Job:
             outputs=writer.outputs,
             bundle=writer.bundle,
             inherited=flags.inherited.union(kept, varied, ["output"] if writer is self else []),
+            chapters=chapters or flags.chapters,
         )
 
     @property
     def is_step(self) -> bool:
         return not self.settings.keys().isdisjoint(StepSettings.names())
 
-    def without(self, name: str) -> "Job":
-        return replace(self, settings={k: v for k, v in self.settings.items() if k != name})
+    @property
+    def required_epochs(self) -> tuple[float, ...]:
+        """Those that must have a snapshot: for a still, or for a caption."""
+        said = () if self.is_step or self.picture.demonstration else self.picture.say or ()
+        moments = (caption.moment for caption in said if not isinstance(caption.moment, str))
+        return (*(self.output.at_epoch or ()), *moments)
+
+    def without(self, *names: str) -> "Job":
+        settings = {name: value for name, value in self.settings.items() if name not in names}
+        vary = {name: values for name, values in self.vary.items() if name not in names}
+        return replace(self, settings=settings, vary=vary)
 
     def check_size(self) -> None:
         """Refuse what is too large for any data, before the data is loaded."""
@@ -128,4 +141,5 @@ class Job:
         names = [*self.sources, self.recipe]
         for name in PATH_SETTINGS:
             names += [self.settings.get(name), *self.vary.get(name, ())]
+        names += [name for chapter in self.chapters for name in chapter.input_files]
         return [str(name) for name in names if name and is_file(name)]

@@ -22,6 +22,7 @@ from mlpviz.run.run import Run
 
 if TYPE_CHECKING:
     from mlpviz.export.film import SaveResult
+    from mlpviz.scene.scene import Playable
 
 Echo = Callable[[str], object]
 _FOR_STILLS = ("at_epoch", "transparent")
@@ -99,8 +100,10 @@ def check_targets(job: Job) -> None:
 
         if job.picture.demonstration and output.at_epoch:
             raise has_no_epochs(job.picture.demonstration)
+        size = pixel_size(job.picture.size or SQUARE, job.picture.pixel_ratio)
+        is_bundled = path not in job.outputs  # A bundle looks after its own captions.
         check_output(
-            path, pixel_size(job.picture.size or SQUARE, job.picture.pixel_ratio), None, output
+            path, size, None, output, bool(job.chapters or job.picture.say) and not is_bundled
         )
     for path in (*record_paths(job), *bundle_files(job)):
         prepare(path)
@@ -131,9 +134,20 @@ def write_records(job: Job, run: Run, echo: Echo, interrupted: bool) -> None:
 
 
 def write_pictures(job: Job, subject: Any, echo: Echo, interrupted: bool = False) -> None:
-    from mlpviz.scene.scene import Scene, SceneOutput, write_all
+    from mlpviz.scene.scene import Scene
 
     scene = Scene.of(subject, job.picture)
+    write_outputs(job, scene, echo, interrupted)
+    if job.bundle:
+        folder = _free_name(job.bundle) if interrupted else job.bundle
+        write_bundle(job, subject, scene, expanded(folder))
+        echo(f"Wrote the bundle {folder}: paste one of its snippets into a post beside it")
+
+
+def write_outputs(job: Job, scene: "Playable", echo: Echo, interrupted: bool = False) -> None:
+    from mlpviz.export.subtitles import subtitles_beside
+    from mlpviz.scene.scene import SceneOutput, write_all
+
     check_frames(job, len(scene))
     wanted = [
         SceneOutput(scene, _free_name(path) if interrupted else path, settings_for(path, job))
@@ -142,10 +156,8 @@ def write_pictures(job: Job, subject: Any, echo: Echo, interrupted: bool = False
     for (_, _, settings, _), written in zip(wanted, write_all(wanted), strict=True):
         result = scene.result(settings.at_epoch[-1] if settings.at_epoch else None)
         echo(closing_line(written) + (f"; {result}" if result else ""))
-    if job.bundle:
-        folder = _free_name(job.bundle) if interrupted else job.bundle
-        write_bundle(job, subject, scene, expanded(folder))
-        echo(f"Wrote the bundle {folder}: paste one of its snippets into a post beside it")
+        if scene.film.cues and (subtitles := subtitles_beside(written.path)):
+            echo(f"Wrote {subtitles}: {words.count(len(scene.film.cues), 'caption')}")
 
 
 @contextmanager
@@ -168,7 +180,8 @@ def closing_line(written: "SaveResult") -> str:
     if written.seconds:
         facts.insert(0, f"{written.seconds:.1f} s")
     if written.frames > 1:
-        facts.insert(0, words.count(written.frames, "frame"))
+        is_pdf = has_suffix(str(written.path), ".pdf")
+        facts.insert(0, words.count(written.frames, "page" if is_pdf else "frame"))
     return f"Wrote {written.path}: {', '.join(facts)}"
 
 

@@ -10,18 +10,28 @@ from typing import Any
 
 import tomli_w
 
-from mlpviz.base import parsers
-from mlpviz.base.errors import MlpvizError, unknown
+from mlpviz.base import limits, parsers
+from mlpviz.base.errors import MlpvizError, naming_chapter, unknown
 from mlpviz.base.files import PathLike, as_text, expanded, is_file, read_bytes, real
 from mlpviz.base.progress import log
-from mlpviz.base.settings import DECLARED, PATH_SETTINGS, VARIABLE, parsed
+from mlpviz.base.settings import (
+    CHAPTER_SETTINGS,
+    DECLARED,
+    PATH_SETTINGS,
+    VARIABLE,
+    OutputSettings,
+    parsed,
+)
 from mlpviz.cli.job import Job
 from mlpviz.cli.link import is_link
 from mlpviz.data.formula import is_formula
 
-VERSION = 1
-_KEYS = ["version", "source", "output", "bundle", "vary", *DECLARED]
-_PLURALS = {"sources": "source", "outputs": "output"}
+PLAIN_VERSION, VERSION = 1, 2  # Only a story needs the newer.
+_KEYS = ["version", "source", "output", "bundle", "vary", "chapter", *DECLARED]
+_PLURALS = {"sources": "source", "outputs": "output", "chapters": "chapter"}
+_STORY_KEYS = {"version", "output", "bundle", "size", "pixel_ratio", *OutputSettings.names()} - {
+    *CHAPTER_SETTINGS
+}
 _NEGATIONS = {f"no_{name}": name for name in DECLARED if isinstance(parsed(name, None), bool)}
 
 
@@ -37,6 +47,8 @@ def read_recipe(path: PathLike) -> Job:
         raise MlpvizError(
             f"{path} is not valid TOML: {error}. Lines look like lr = 0.01 or "
             'source = "data/birds.csv", with text in quotes.'
+            + " Text with a backslash goes in single quotes."
+            * ("\\" in text)
         ) from None
     folder = (real(path) if expanded(path).is_symlink() else expanded(path)).parent
 
@@ -73,9 +85,17 @@ def recipe_text(job: Job, folder: Path, public: bool = False) -> str:
         return relative(name)
 
     job = _relocated(job, read, read, relative)
+    version = f"version = {VERSION if job.chapters else PLAIN_VERSION}\n"
+    chapters = (
+        "\n[[chapter]]\n" + re.sub(r"(?m)^\[(?=[\w.]+\]$)", "[chapter.", _table_text(chapter))
+        for chapter in job.chapters
+    )
+    return "".join([version, _table_text(job), *chapters])
+
+
+def _table_text(job: Job) -> str:
     fields = {
-        "version": VERSION,
-        "source": job.sources if len(job.sources) > 1 else job.sources[0],
+        "source": job.sources[0] if len(job.sources) == 1 else job.sources or None,
         "output": job.outputs or None,
         "bundle": job.bundle,
         **{name: _tidy(name, job.settings[name]) for name in DECLARED if name in job.settings},
@@ -109,6 +129,7 @@ def _relocated(
         job.vary | varied,
         list(map(written, job.outputs)),
         job.bundle and written(job.bundle),
+        chapters=[_relocated(chapter, source, read, written) for chapter in job.chapters],
     )
 
 
@@ -117,6 +138,8 @@ def _tidy(name: str, value: Any) -> Any:
     if name == "size":
         named = {size: word for word, size in parsers.NAMED_SIZES.items()}
         return named.get(value, "{}x{}".format(*value))
+    if name == "say":
+        return list(map(str, value))
     if name in ("at_epoch", "limits", "range", "camera"):
         value = tuple(map(_plain, value))
     if name in ("activation", "plane", "at_epoch") and len(value) == 1 and "," not in str(value[0]):
@@ -132,16 +155,49 @@ def _plain(value: Any) -> Any:
 def _job_from(table: dict[str, Any]) -> Job:
     version = table.get("version", VERSION)
     # First of all, since a newer recipe may well have keys that are unknown here.
-    if str(version) != str(VERSION):
+    if str(version) not in map(str, range(1, VERSION + 1)):
         raise MlpvizError(
-            f"This mlpviz reads version {VERSION} recipes, not {version!r}. Upgrade mlpviz."
+            f"This mlpviz reads recipes up to version {VERSION}, not {version!r}. Upgrade mlpviz."
         )
     fields = _named(table)
     fields.pop("version", None)
+    chapters = _chapters(fields) if "chapter" in fields else []
+    job = _job_of(fields)
+    if not job.sources:
+        missing = [number for number, chapter in enumerate(chapters, 1) if not chapter.sources]
+        if missing or not chapters:
+            who = f"Chapter {missing[0]}" if missing else "The recipe"
+            raise MlpvizError(f'{who} names no source. Add a line such as source = "moons".')
+    return replace(job, sources=job.sources or chapters[0].sources, chapters=chapters)
+
+
+def _chapters(fields: dict[str, Any]) -> list[Job]:
+    """Take the chapters out of a recipe's fields."""
+    for name in list(fields)[list(fields).index("chapter") + 1 :]:
+        if isinstance(fields[name], dict):  # Whoever types it there means it for one chapter.
+            raise MlpvizError(
+                f"[{name}] below a chapter would apply to all of them. Write [chapter.{name}], "
+                "or move it above the first chapter."
+            )
+    tables = fields.pop("chapter")
+    if not (isinstance(tables, list) and tables and all(isinstance(t, dict) for t in tables)):
+        raise MlpvizError("Begin each chapter with the line [[chapter]], in double brackets.")
+    limits.CHAPTERS.check(len(tables))
+    chapters = []
+    for number, table in enumerate(tables, 1):
+        with naming_chapter(number):
+            own = _named(table)
+            for name in filter((_STORY_KEYS | {"chapter"}).__contains__, own):
+                raise MlpvizError(
+                    f"{name} is one for the whole story. Move it above the first [[chapter]]."
+                )
+            chapters.append(_job_of(own))
+    return chapters
+
+
+def _job_of(fields: dict[str, Any]) -> Job:
     vary = _varied(fields.pop("vary", {}))
     sources, outputs = (_paths(key, fields.pop(key, [])) for key in ("source", "output"))
-    if not sources:
-        raise MlpvizError('The recipe names no source. Add a line such as source = "moons".')
     for name in ("bundle", *PATH_SETTINGS):
         if not all(map(_is_path, [fields.get(name, "unset"), *vary.get(name, ())])):
             raise MlpvizError(f"{name} must be one path, in quotes.")
@@ -163,7 +219,14 @@ def _named(table: dict[str, Any]) -> dict[str, Any]:
             value = [not parsed(key, v) for v in value] if is_list else not parsed(key, value)
         if key not in _KEYS:
             if isinstance(value, dict) and value.keys() & _KEYS and not key.startswith("var"):
-                raise MlpvizError(f"The only section is [vary]. Remove the line [{typed}].")
+                raise MlpvizError(
+                    f"The only sections are [vary] and [[chapter]]. Remove the line [{typed}]."
+                )
+            if key in ("step", "kind", "type", "scene", "command"):
+                raise MlpvizError(
+                    f"There is no key {typed!r}: the settings decide what is shown. Use "
+                    'panels = ["data"], act = "all" for a step, build_up = true, or vary.'
+                )
             raise unknown("key", typed, _KEYS)
         if key in fields:
             raise MlpvizError(f"{key} is given twice, once as {typed}. Keep one.")

@@ -78,7 +78,7 @@ def _span(changed: Array) -> slice:
 @contextmanager
 def open_gif(plan: EncodePlan, draft: Path) -> Iterator[Writer]:
     deltas = DeltaEncoder(plan)
-    delays = [_split(delay) for delay in plan.timing.delays(len(plan), 100)]
+    delays = [_split(delay) for delay in plan.delays(100)]
     with draft.open("wb") as file:
 
         def add(index: int, frame: Array) -> None:
@@ -125,7 +125,7 @@ def still_webp(picture: Image.Image, level: int) -> bytes:
 @contextmanager
 def open_webp(plan: EncodePlan, draft: Path) -> Iterator[Writer]:
     deltas = DeltaEncoder(plan)
-    delays = plan.timing.delays(len(plan), 1000)
+    delays = plan.delays(1000)
     with draft.open("wb") as file:
 
         def add(index: int, frame: Array) -> None:

@@ -11,6 +11,7 @@ from mlpviz.export.film import FASTEST_PICTURE_RATE, EncodePlan, Opener, SaveRes
 from mlpviz.export.numbered import open_numbered
 from mlpviz.export.passes import Attempt, write_together
 from mlpviz.export.size_limit import SizeSearch
+from mlpviz.export.timeline import FASTEST_VIDEO_RATE
 from mlpviz.export.video import H264, PLAYER_H264, VP9
 
 
@@ -26,9 +27,8 @@ class Format:
     most_bytes_a_pixel: float = 0.2  # More than a figure takes, so that no forecast is needed.
 
 
-_FASTEST_VIDEO_RATE = 240
-MP4 = Format("MP4", H264.open, (1, 0.54, 0.36, 0.25), _FASTEST_VIDEO_RATE)
-WEBM = Format("WebM", VP9.open, (1, 0.72, 0.5, 0.34), _FASTEST_VIDEO_RATE)
+MP4 = Format("MP4", H264.open, (1, 0.54, 0.36, 0.25), FASTEST_VIDEO_RATE)
+WEBM = Format("WebM", VP9.open, (1, 0.72, 0.5, 0.34), FASTEST_VIDEO_RATE)
 GIF = Format("GIF", open_gif, (1, 0.8, 0.7), FASTEST_PICTURE_RATE, longest_side=65_535)
 WEBP = Format("WebP", open_webp, (1, 0.74, 0.65), FASTEST_PICTURE_RATE)
 PLAYER = Format("HTML", PLAYER_H264.open, (1, 0.68, 0.5), most_bytes_a_pixel=0.013)
@@ -50,8 +50,8 @@ class Encoding:
         keeps_size: bool = False,
     ) -> None:
         self._kind, self._kept, self._target, self._notes = kind, kept, target, []
-        if kind.fastest_rate and best.rate > kind.fastest_rate and len(best) > 1:
-            best = best.thinned(int(best.timing.seconds * kind.fastest_rate))
+        best = best.no_faster_than(kind.fastest_rate) if kind.fastest_rate else best
+        if len(best) < len(best.film):
             self._notes.append(
                 f"{kind.name} plays at most {kind.fastest_rate} frames a second, so it shows "
                 f"{len(best):,} of {len(best.film):,} snapshots. "

@@ -11,8 +11,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from mlpviz.base.arrays import Array
-from mlpviz.base.errors import MlpvizError
+from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.settings import OutputSettings
+from mlpviz.export.timeline import ChapterMark, Cue, Pace, Timeline
 
 USUAL_SECONDS = 6
 # Browsers slow a GIF's or WebP's delays under 20 ms down to 100 ms. No film is faster than this
@@ -42,6 +43,8 @@ class Film:
     narrower: Callable[[], Sequence["Film"]] = tuple
     stops: Sequence[int] = ()  # The frames at which a player waits.
     seconds: int = USUAL_SECONDS  # Unless a duration or a rate is given.
+    cues: Sequence[Cue] = ()
+    chapters: Sequence[ChapterMark] = ()
 
     def __len__(self) -> int:
         return len(self.captions)
@@ -54,6 +57,19 @@ class Timing:
     seconds: Fraction  # Shared evenly among the frames.
     hold: Fraction  # Added to the last.
     rate_is_given: bool
+    timeline: Timeline | None = None  # Where the frames do not share the seconds evenly.
+
+    @classmethod
+    def of_film(cls, film: Film, settings: OutputSettings) -> Self:
+        """Each chapter is timed as a film of its own would be, and waits for its captions."""
+        if not (film.cues or film.chapters):
+            return cls.of(len(film), settings, film.seconds)
+        paces = []
+        for chapter in film.chapters or [ChapterMark("", range(len(film)), film.seconds, {})]:
+            own = cls.of(len(chapter.frames), settings.changed(chapter.settings), chapter.seconds)
+            paces.append(Pace(chapter, own.seconds, own.hold))
+        timeline = Timeline.of(paces, film.cues, rate_is_given := settings.fps is not None)
+        return cls(timeline.seconds_at(-1), Fraction(0), rate_is_given, timeline)
 
     @classmethod
     def of(
@@ -77,6 +93,13 @@ class Timing:
         return [later - earlier for earlier, later in pairwise([*starts, end])]
 
 
+def check_pace(settings: OutputSettings) -> None:
+    if settings.duration and settings.fps:
+        raise MlpvizError(
+            f"Give {option('duration')} or {option('fps')}, not both: each one fixes the other."
+        )
+
+
 def _exact(typed: float) -> Fraction:
     return Fraction(typed).limit_denominator(10_000)
 
@@ -90,6 +113,13 @@ class EncodePlan:
     positions: Sequence[int]
     size: tuple[int, int]
     level: int = 0  # Steps down from the best quality, which each format defines.
+    essential: frozenset[int] = frozenset()  # The positions that are never dropped.
+
+    @classmethod
+    def best(cls, film: Film, settings: OutputSettings) -> Self:
+        timing = Timing.of_film(film, settings)
+        essential = timing.timeline.essential if timing.timeline else frozenset()
+        return cls(film, timing, range(len(film)), film.size, essential=essential)
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -99,9 +129,24 @@ class EncodePlan:
         return len(self) / self.timing.seconds
 
     def thinned(self, most: int) -> Self:
-        """At most that many frames, evenly spaced, over the same time. The last is always kept."""
-        backwards = np.linspace(len(self) - 1, 0, max(min(most, len(self)), 1)).round()
-        return replace(self, positions=[self.positions[int(index)] for index in backwards[::-1]])
+        """At most that many frames, evenly spaced, over the same time. The essential ones stay."""
+        essential = self.essential
+        spare = [at for at in self.positions if at not in essential]
+        count = max(min(most - len(essential), len(spare)), 0 if essential else 1)
+        backwards = np.linspace(len(spare) - 1, 0, count).round()
+        return replace(self, positions=sorted(essential | {spare[int(n)] for n in backwards}))
+
+    def no_faster_than(self, rate: int) -> Self:
+        if timeline := self.timing.timeline:
+            return replace(self, positions=timeline.no_faster_than(rate))
+        return self.thinned(int(self.timing.seconds * rate)) if self.rate > rate else self
+
+    def delays(self, ticks_a_second: int) -> list[int]:
+        """Whole ticks for each frame of an animated picture."""
+        if timeline := self.timing.timeline:
+            least = ticks_a_second // FASTEST_PICTURE_RATE
+            return timeline.delays(self.positions, ticks_a_second, least)
+        return self.timing.delays(len(self), ticks_a_second)
 
     @property
     def drawn(self) -> Film:

@@ -69,19 +69,24 @@ class Player:
 
     def _plan_for(self, film: Film) -> EncodePlan:
         """At a whole rate, so that each frame has an exact time. The script sets the real pace."""
-        rate = min(max(round(self._plan.rate), 1), _FASTEST_VIDEO)
+        timeline = self._plan.timing.timeline
+        rate = min(max(round(timeline.rate if timeline else self._plan.rate), 1), _FASTEST_VIDEO)
         timing = Timing(Fraction(len(film), rate), Fraction(0), rate_is_given=True)
-        return EncodePlan(film, timing, range(len(film)), film.size, int(film.pixel_ratio > 1.5))
+        level = int(film.pixel_ratio > 1.5)
+        return EncodePlan(film, timing, range(len(film)), film.size, level, self._plan.essential)
 
     def _markup(self, parts: list[tuple[EncodePlan, str]]) -> bytes:
         film, timing = self._plan.film, self._plan.timing
         layouts = [_layout(plan, video, plan is parts[0][0]) for plan, video in parts]
         posters = [self._posters.get(plan.drawn) or _poster(plan.drawn) for plan, _ in parts]
-        about = {
+        about: dict[str, Any] = {
             "seconds": float(timing.seconds),
             "hold": float(timing.hold),
             "stops": [*film.stops],
+            "chapters": [{"title": each.title, "first": each.frames[0]} for each in film.chapters],
         }
+        if timeline := timing.timeline:
+            about["starts"] = [round(start / timeline.rate, 3) for start in timeline.starts]
         sources = [
             f'<source media="(max-width: {wider["least"] - 1}px)" {_sides(layout)} '
             f'srcset="{poster}">'

@@ -13,9 +13,16 @@ from mlpviz.base.files import PathLike, prepare, refuse_other_kind, replacing
 from mlpviz.base.progress import log
 from mlpviz.base.settings import OutputSettings
 from mlpviz.export.encoding import GIF, MP4, NUMBERED, PLAYER, WEBM, WEBP, Encoding, Format, advance
-from mlpviz.export.film import EncodePlan, Film, SaveResult, Timing, reporting
+from mlpviz.export.film import EncodePlan, Film, SaveResult, check_pace, reporting
 from mlpviz.export.html import Player, is_replaceable
 from mlpviz.export.numbered import check_numbered, is_numbered
+from mlpviz.export.subtitles import (
+    SUBTITLES,
+    check_subtitles,
+    remove_stale,
+    subtitles_beside,
+    write_subtitles,
+)
 
 _FEWEST_BYTES = 1_000  # A palette or a video's header alone takes most of this.
 FORMATS = {".mp4": MP4, ".webm": WEBM, ".gif": GIF, ".webp": WEBP, ".html": PLAYER}
@@ -32,21 +39,25 @@ class FilmOutput(NamedTuple):
 
 
 def is_film(path: PathLike) -> bool:
-    return Path(path).suffix.lower() in FORMATS or is_numbered(path)
+    return Path(path).suffix.lower() in (*FORMATS, SUBTITLES) or is_numbered(path)
 
 
 def check_film(
-    path: PathLike, size: tuple[int, int], frame_count: int | None, settings: OutputSettings
+    path: PathLike,
+    size: tuple[int, int],
+    frame_count: int | None,
+    settings: OutputSettings,
+    has_cues: bool = False,
 ) -> None:
     """Refuse, before any long work, what could not be written. It creates the output's folder."""
-    kind = _format_of(path)
-    if settings.duration and settings.fps:
-        raise MlpvizError(
-            f"Give {option('duration')} or {option('fps')}, not both: each one fixes the other."
-        )
+    check_pace(settings)
     if frame_count == 0:
         raise MlpvizError("There are no frames to write. Record at least one snapshot.")
     limits.FRAMES.check(frame_count or 0)
+    if _is_subtitles(path):
+        check_subtitles(path, has_cues)
+        return
+    kind = _format_of(path)
     limits.PIXELS.check(size[0] * size[1])
     remedy = "Choose a smaller size."
     limits.Limit(kind.longest_side, f"pixels on a side of {kind.name}", remedy).check(max(size))
@@ -56,6 +67,8 @@ def check_film(
             f"Give a unit, as in {option('max_bytes', '2MB')}."
         )
     prepare(path)
+    if has_cues and (subtitles := subtitles_beside(path)):
+        check_subtitles(subtitles)
     if kind is NUMBERED:
         with reporting(path):
             check_numbered(path, frame_count or 1)
@@ -66,7 +79,7 @@ def check_film(
 def write_films(outputs: Sequence[FilmOutput], says_changes: bool = True) -> list[SaveResult]:
     """Outputs of one layout share one drawing. Their notes are also logged as warnings."""
     for film, path, settings, _ in outputs:
-        check_film(path, film.size, len(film), settings)
+        check_film(path, film.size, len(film), settings, bool(film.cues))
     carried = {film: _through_engine(film, settings) for film, _, settings, _ in outputs}
     with ExitStack() as drafts:
         jobs = [_Saving(output._replace(film=carried[output.film]), drafts) for output in outputs]
@@ -101,16 +114,18 @@ class _Saving:
     """One output while it is written. Its drafts last until it is finished, or `drafts` closes."""
 
     result: SaveResult
+    encodings: list[Encoding]
 
     def __init__(self, output: FilmOutput, drafts: ExitStack) -> None:
         film, _, settings, keeps_size = output
         self._path = path = Path(output.path)
-        kind = _format_of(path)
-        plan = EncodePlan(
-            film, Timing.of(len(film), settings, film.seconds), range(len(film)), film.size
-        )
+        self._plan = plan = EncodePlan.best(film, settings)
         self._drafts = drafts.enter_context(ExitStack())
         self._complete: Callable[[], SaveResult] = lambda: self.encodings[0].result
+        if _is_subtitles(path):
+            self.encodings, self._complete = [], lambda: write_subtitles(plan, path)
+            return
+        kind = _format_of(path)
         if kind is NUMBERED:
             self.encodings = [Encoding(plan, kind, path, path)]
             notes = [f"{option('max_bytes')} does not apply to numbered frames."]
@@ -132,6 +147,15 @@ class _Saving:
     def finish(self) -> None:
         with self._drafts:
             self.result = replace(self._complete(), path=self._path)
+        if subtitles := subtitles_beside(self._path):
+            if self._plan.film.cues:
+                write_subtitles(self._plan, subtitles)
+            else:
+                remove_stale(subtitles)
+
+
+def _is_subtitles(path: PathLike) -> bool:
+    return Path(path).suffix.lower() == SUBTITLES
 
 
 def _format_of(path: PathLike) -> Format:

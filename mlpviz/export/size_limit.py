@@ -7,7 +7,7 @@ from fractions import Fraction
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.parsers import SMALLEST_SIDE
 from mlpviz.base.words import byte_size, count
-from mlpviz.export.film import EncodePlan, SaveResult
+from mlpviz.export.film import EncodePlan, SaveResult, Timing
 
 _LEGIBLE_SIDE = 400
 _FEWEST_TO_MOVE, _SMOOTH_RATE = 10, 7
@@ -87,7 +87,7 @@ def _forecast(plan: EncodePlan, byte_count: Callable[[EncodePlan], int]) -> floa
 
     def runs_of(length: int) -> int:
         positions = [plan.positions[start + step] for start in starts for step in range(length)]
-        timing = replace(plan.timing, seconds=len(positions) / plan.rate, hold=Fraction(0))
+        timing = Timing(len(positions) / plan.rate, Fraction(0), plan.timing.rate_is_given)
         return byte_count(replace(plan, positions=positions, timing=timing))
 
     scattered = runs_of(1)
@@ -108,7 +108,7 @@ def _reductions(best: EncodePlan, levels: int, keeps_size: bool) -> Iterator[Enc
             width, height = (2 * max(round(length * scale / 2), 1) for length in best.size)
             plan = replace(plan, size=(width, height))
             yield plan
-        while len(plan) > frames:
+        while len(plan) > max(frames, len(plan.essential)):
             fewer = best.thinned(max(int(0.85 * len(plan)), frames))
             plan = replace(plan, positions=fewer.positions)
             yield plan

@@ -2,17 +2,21 @@
 
 import math
 import os
+import re
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from mlpviz.base.arrays import Array
-from mlpviz.export.film import EncodePlan, EncoderError, SaveResult, Writer
+from mlpviz.base.files import move_into_place, new_draft
+from mlpviz.export.film import EncodePlan, EncoderError, Film, SaveResult, Writer
+from mlpviz.export.timeline import Timeline
 
 # Players assume BT.709 for a picture this large, and ffmpeg's default is untagged BT.601. The
 # pixels are sRGB, and Apple's players wash them out unless the transfer curve says so.
@@ -53,15 +57,10 @@ class Codec:
                 "H.264 needs even sides, so {}x{} was padded to {}x{}.".format(*plan.size, *size)
             )
 
-        # A hold is the last frame repeated, which every player and every site's converter keeps.
-        each = _copies_of_each(plan)
-        rate = plan.rate * each
-        held = round(plan.timing.hold * rate)
-        if abs(held / rate - plan.timing.hold) > _HOLD_TOLERANCE:
-            notes.append(
-                f"A video holds for whole frames, so the hold is {float(held / rate):g} s."
-            )
-        copies = [each] * (len(plan) - 1) + [each + held]
+        rate, copies = _repeats(plan)
+        held = sum(copies) / rate - plan.timing.seconds
+        if abs(held - plan.timing.hold) > _HOLD_TOLERANCE:
+            notes.append(f"A video holds for whole frames, so the hold is {float(held):g} s.")
 
         options = self.imageio_options(plan.level) | {"fps": float(rate), "input_params": _OPAQUE}
         with _ffmpeg_writer(draft, options) as writer:
@@ -73,6 +72,8 @@ class Codec:
 
             def finish() -> SaveResult:
                 writer.close()
+                if plan.film.chapters and plan.timing.timeline:
+                    _add_chapters(draft, _metadata(plan.film, plan.timing.timeline))
                 if (found := _count_frames(draft)) != sum(copies):
                     raise _stopped(draft, f"the file holds {found:,} of {sum(copies):,} frames")
                 seconds = float(sum(copies) / rate)
@@ -101,6 +102,39 @@ def _append(writer: Any, frame: Array, draft: Path) -> None:
         raise _stopped(draft, "ffmpeg stopped early") from None
 
 
+def _metadata(film: Film, timeline: Timeline) -> str:
+    """The title and the chapters, in ffmpeg's own text format."""
+
+    def title(text: str) -> str:
+        line = re.sub(r"[=;#\\]", r"\\\g<0>", " ".join(text.replace("\0", " ").split()))
+        # Its reader joins the next line to one that ends in a backslash, escaped or not.
+        return f"title={line} " if line.endswith("\\") else f"title={line}"
+
+    lines = [";FFMETADATA1", title(film.title)]
+    for chapter in film.chapters:
+        start, end = timeline.milliseconds(chapter.frames)
+        lines += ["[CHAPTER]", "TIMEBASE=1/1000", f"START={start}", f"END={end}"]
+        lines.append(title(chapter.title))
+    return "\n".join([*lines, ""])
+
+
+def _add_chapters(video: Path, metadata: str) -> None:
+    """Imageio gives ffmpeg one input, so the finished frames are copied into a new file."""
+    from imageio_ffmpeg import get_ffmpeg_exe
+
+    marked = new_draft(video)
+    try:
+        inputs = ["-nostdin", "-y", "-i", f"file:{video}", "-f", "ffmetadata", "-i", "pipe:0"]
+        options = "-map_metadata 1 -map_chapters 1 -c copy -fflags +bitexact -movflags +faststart"
+        command = [get_ffmpeg_exe(), *inputs, *options.split(), f"file:{marked}"]
+        given = metadata.encode(errors="replace")
+        if subprocess.run(command, input=given, capture_output=True, check=False).returncode:
+            raise _stopped(marked, "ffmpeg could not add the chapters")
+        move_into_place(marked, video)
+    finally:
+        marked.unlink(missing_ok=True)
+
+
 def _count_frames(video: Path) -> int:
     """Imageio ignores the encoder's exit status, so the file is read through, without decoding."""
     from imageio_ffmpeg import get_ffmpeg_exe
@@ -120,6 +154,18 @@ def _stopped(draft: Path, symptom: str) -> Exception:
     except OSError as error:
         return error
     return EncoderError(symptom)
+
+
+def _repeats(plan: EncodePlan) -> tuple[Fraction, list[int]]:
+    """The video's rate, and how many times it shows each of the plan's frames.
+
+    A hold is a frame repeated, which every player and every site's converter keeps.
+    """
+    if timeline := plan.timing.timeline:
+        return Fraction(timeline.rate), timeline.delays(plan.positions, timeline.rate)
+    each = _copies_of_each(plan)
+    rate = plan.rate * each
+    return rate, [each] * (len(plan) - 1) + [each + round(plan.timing.hold * rate)]
 
 
 def _copies_of_each(plan: EncodePlan) -> int:

@@ -2,7 +2,7 @@
 
 import io
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -19,10 +19,11 @@ from mlpviz.base.machine import one_blas_thread
 from mlpviz.base.parsers import SMALLEST_SIDE
 from mlpviz.base.settings import PictureSettings
 from mlpviz.export.film import USUAL_SECONDS
+from mlpviz.export.timeline import Cue
 from mlpviz.panels import View
 from mlpviz.scene.decorations import Decorations, page_box
 from mlpviz.style.look import SMALLEST_TEXT, Look
-from mlpviz.style.slot import Slot
+from mlpviz.style.slot import Box, Slot
 from mlpviz.style.text import DPI, families_for, without_font_warnings
 
 Show = Callable[[int], None]  # Takes a frame's position.
@@ -114,6 +115,8 @@ class Composition:
     alt: str
     part_count: float = 1  # Its panels that are not small tiles.
     stops: Sequence[int] = ()  # The frames at which a player waits.
+    spans: Mapping[str, range] = {}  # Stretches of frames that a caption may name.
+    cues: Sequence[Cue] = ()
     seconds: int = USUAL_SECONDS
 
     def __init__(
@@ -131,7 +134,14 @@ class Composition:
         """A new live figure, and the function that sets it to a frame. Call that when styled."""
         figure = StyledFigure(self.size, self.look)
         with figure.styled(), one_blas_thread():
-            return figure, self.mount(Slot(figure, page_box(self.size, self.look), self.look))
+            return figure, self.mount(Slot(figure, self.page, self.look))
+
+    @property
+    def page(self) -> Box:
+        return page_box(self.size, self.look)
+
+    def check(self, is_trained: bool = True) -> None:
+        """Refuse what can be composed and should not be shown. It is asked before any drawing."""
 
     def mount(self, slot: Slot) -> Show:
         raise NotImplementedError
@@ -170,6 +180,7 @@ class Composition:
         times = np.linspace(0, 1, len(self.epochs)).tolist()
         if self.picture.caption is not None:
             notes, caption = [self.picture.caption, *notes], ""
+        caption = "" if self.picture.say else caption
         return Decorations(self.title, times=times, notes=notes, caption=caption, **parts)
 
 
@@ -179,6 +190,7 @@ def pixel_size(size: tuple[int, int], ratio: float) -> tuple[int, int]:
 
 def _users_text(picture: PictureSettings, views: Sequence[View]) -> list[str]:
     texts = [picture.caption or "", *(picture.neuron_names or ())]
+    texts += [caption.text for caption in picture.say or ()]
     for view in views:
         texts += [*view.class_names, *view.data.feature_names, view.data.label_name]
         texts += view.run.metrics.logged

@@ -14,13 +14,13 @@ from mlpviz.panels import View
 from mlpviz.panels.base import combined
 from mlpviz.panels.parts.dots import dot_style, ring_style
 from mlpviz.style import color
-from mlpviz.style.look import SMALLEST_TEXT, Look
+from mlpviz.style.look import SMALLEST_TEXT, Look, is_upright
 from mlpviz.style.slot import Box, Slot, reword
 from mlpviz.style.theme import Swatch
 
 _TITLE_SIZES = (1.5, 1.35, 1.2, 1.08)
 _LINE_HEIGHT = 1.35
-_WIDE_FROM = 34  # In text sizes. A narrower figure drops the built-in caption, and the indent.
+_WIDE_FROM = 34  # In text sizes. A narrower figure drops the indent; a small one, its caption.
 
 Readout = Sequence[Sequence[str]]  # For each frame, its fields.
 ROW_HEIGHT = 1.5  # In text sizes, as are the next three.
@@ -48,7 +48,8 @@ class Decorations:
 
 def page_box(size: tuple[int, int], look: Look) -> Box:
     margin = round(0.8 * look.text)
-    return Box(0, 0, *size).inset(margin, 0.75 * margin, 1.5 * margin, 0.8 * margin)
+    right = margin if is_upright(size) else 1.5 * margin
+    return Box(0, 0, *size).inset(margin, 0.75 * margin, right, 0.8 * margin)
 
 
 def mount_decorations(
@@ -61,7 +62,7 @@ def mount_decorations(
     top, show_readout = _mount_readout(slot, box, top, decorations)
     top, show_time = _mount_time_bar(slot, box, top, decorations.times)
 
-    caption = decorations.caption if is_wide else ""
+    caption = decorations.caption if is_wide or look.text > SMALLEST_TEXT else ""
     for size in (round((look.small + look.text) / 2), look.small):
         paragraphs = (caption, " ".join(decorations.notes))
         lines = [line for text in paragraphs for line in look.wrapped(text, box.width, size)]

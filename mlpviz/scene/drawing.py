@@ -17,7 +17,7 @@ from mlpviz.base.files import PathLike, replacing
 from mlpviz.base.machine import keep_freed_memory
 from mlpviz.base.settings import OutputSettings
 from mlpviz.export.film import Film, SaveResult
-from mlpviz.scene.composition import Composition
+from mlpviz.scene.composition import Composition, StyledFigure
 from mlpviz.scene.renderer.layers import Renderer
 from mlpviz.scene.renderer.sprite import Canvases
 from mlpviz.style.look import SMALLEST_TEXT
@@ -25,6 +25,9 @@ from mlpviz.style.look import SMALLEST_TEXT
 STILL_SUFFIXES = (".png", ".svg", ".pdf")
 MOST_MOMENTS = 20
 COLUMN_WIDTH, PHONE_WIDTH = 720, 300  # In CSS pixels.
+
+LaidOut = Callable[[tuple[int, int], float], Film]  # The film for another size and pixel ratio.
+Pages = Sequence[tuple[Composition, Sequence[int]]]
 
 
 class FrameDrawer:
@@ -59,41 +62,52 @@ class FrameDrawer:
         return math.ceil(self._composition.size[0] * SMALLEST_TEXT / smallest)
 
 
-def film_of(composition: Composition, laid_out: Callable[[tuple[int, int], float], Film]) -> Film:
-    """`laid_out` gives the same film for another size and pixel ratio."""
-    theme, drawer = composition.look.theme, FrameDrawer(composition)
+def film_of(composition: Composition, laid_out: LaidOut) -> Film:
+    drawer = FrameDrawer(composition)
+    film = Film(
+        composition.pixel_size,
+        composition.captions,
+        drawer,
+        lambda size: laid_out(size, 1),
+        composition.title,
+        composition.alt,
+        flat_colors(composition),
+        composition.picture.pixel_ratio,
+        cache(drawer.least_width),
+        stops=composition.stops,
+        seconds=composition.seconds,
+        cues=composition.cues,
+    )
+    return with_layouts(film, composition.size, composition.size_for, laid_out)
+
+
+def flat_colors(composition: Composition) -> list[tuple[int, int, int]]:
+    theme = composition.look.theme
     flat = [theme.background, theme.ink, theme.muted, theme.rule, theme.neutral]
     flat += [
         shade for swatch in composition.views[0].swatches for shade in (swatch.color, swatch.tint)
     ]
-    least_width = cache(drawer.least_width)
+    return [(round(255 * red), round(255 * green), round(255 * blue)) for red, green, blue in flat]
+
+
+def with_layouts(
+    film: Film, size: tuple[int, int], size_for: Callable[[int], tuple[int, int]], laid_out: LaidOut
+) -> Film:
+    """A film of this `size`, with its layouts for narrower screens and for fewer pixels."""
 
     @cache
     def at_size(pixels: tuple[int, int]) -> Film:
         """Pixels for a dense screen go first. Then the layout changes, so text never shrinks."""
-        if (ratio := pixels[0] / composition.size[0]) <= 1:
-            return laid_out(pixels, 1)
-        film = laid_out((composition.size[0], math.ceil(pixels[1] / ratio)), ratio)
-        return replace(film, size=pixels, draw=lambda at: (f[: pixels[1]] for f in film.draw(at)))
+        if (ratio := pixels[0] / size[0]) <= 1:
+            return film.at_size(pixels)
+        dense = laid_out((size[0], math.ceil(pixels[1] / ratio)), ratio)
+        return replace(dense, size=pixels, draw=lambda at: (f[: pixels[1]] for f in dense.draw(at)))
 
     def narrower() -> list[Film]:
-        widths = [width for width in (COLUMN_WIDTH, PHONE_WIDTH) if 1.07 * width < least_width()]
-        return [laid_out(composition.size_for(width), 2) for width in widths]
+        widths = [w for w in (COLUMN_WIDTH, PHONE_WIDTH) if 1.07 * w < film.least_width()]
+        return [laid_out(size_for(width), 2) for width in widths]
 
-    return Film(
-        composition.pixel_size,
-        composition.captions,
-        drawer,
-        at_size,
-        composition.title,
-        composition.alt,
-        [(round(255 * red), round(255 * green), round(255 * blue)) for red, green, blue in flat],
-        composition.picture.pixel_ratio,
-        least_width,
-        narrower,
-        composition.stops,
-        composition.seconds,
-    )
+    return replace(film, at_size=at_size, narrower=narrower)
 
 
 def figure_at(composition: Composition, position: int) -> Figure:
@@ -114,19 +128,32 @@ def write_still(
     composition: Composition, film: Film, path: PathLike, settings: OutputSettings
 ) -> SaveResult:
     """`film` is the composition's own, whose figure may be built already."""
-    suffix = Path(path).suffix.lower()
-    shown, positions = composition.still(settings.at_epoch or (), suffix == ".pdf")
-    composition, draw = shown, film.draw if shown is composition else FrameDrawer(shown)
+    shown, positions = composition.still(
+        settings.at_epoch or (), Path(path).suffix.lower() == ".pdf"
+    )
+    draw = film.draw if shown is composition else None
+    return write_pages([(shown, positions)], shown.title, path, settings, draw)
+
+
+def write_pages(
+    pages: Pages,
+    title: str,
+    path: PathLike,
+    settings: OutputSettings,
+    draw: Callable[[Sequence[int]], Iterator[Array]] | None = None,
+) -> SaveResult:
+    """Only a PDF holds more than the first page, which `draw` may have ready."""
+    suffix, (composition, positions) = Path(path).suffix.lower(), pages[0]
     # Drawn in memory, because matplotlib's writers do not survive a failed write.
     picture = io.BytesIO()
     if suffix == ".pdf":
-        _write_pages(composition, positions, picture, settings.transparent)
+        _write_pdf(pages, title, picture, settings.transparent)
     elif suffix == ".svg" or settings.transparent:
         about = {"Date": None, "Description": composition.alt} if suffix == ".svg" else {}
         figure, background = figure_at(composition, positions[0]), _background(settings.transparent)
         figure.savefig(picture, format=suffix[1:], metadata=about, **background)
     else:
-        picture.write(png_of(next(draw(positions))))
+        picture.write(png_of(next((draw or FrameDrawer(composition))(positions))))
     content = picture.getvalue()
     if settings.max_bytes and len(content) > settings.max_bytes:
         raise MlpvizError(
@@ -135,20 +162,22 @@ def write_still(
         )
     with replacing(path) as draft:
         draft.write_bytes(content)
-    return SaveResult(Path(path), len(content), composition.pixel_size, len(positions), 0)
+    count = sum(len(own) for _, own in pages)
+    return SaveResult(Path(path), len(content), composition.pixel_size, count, 0)
 
 
-def _write_pages(
-    composition: Composition, positions: list[int], file: io.BytesIO, clear: bool
-) -> None:
+def _write_pdf(pages: Pages, title: str, file: io.BytesIO, clear: bool) -> None:
     from matplotlib.backends.backend_pdf import PdfPages
 
-    figure, show = composition.build()
-    about = {"CreationDate": None, "Title": composition.title}
-    with figure.styled(), PdfPages(file, metadata=about) as pages:
-        for position in positions:
-            show(position)
-            pages.savefig(figure, **_background(clear))
+    # Fonts are embedded when the file closes, which must also be in our style.
+    style = StyledFigure(pages[0][0].size, pages[0][0].look).styled()
+    with style, PdfPages(file, metadata={"CreationDate": None, "Title": title}) as pdf:
+        for composition, positions in pages:
+            figure, show = composition.build()
+            with figure.styled():
+                for position in positions:
+                    show(position)
+                    pdf.savefig(figure, **_background(clear))
 
 
 def _background(transparent: bool) -> dict[str, Any]:

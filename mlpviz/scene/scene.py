@@ -31,7 +31,7 @@ from mlpviz.panels import View
 from mlpviz.recording.trained import ModelOptions, TrainedModel
 from mlpviz.run.run import Run
 from mlpviz.run.worked_step import WorkedStep
-from mlpviz.scene.composition import drawing_lock
+from mlpviz.scene.composition import Composition, drawing_lock
 from mlpviz.scene.drawing import (
     COLUMN_WIDTH,
     MOST_MOMENTS,
@@ -41,6 +41,7 @@ from mlpviz.scene.drawing import (
     png_of,
     write_still,
 )
+from mlpviz.scene.story.narration import Narrated
 from mlpviz.scene.subjects import composition_of
 
 if TYPE_CHECKING:
@@ -50,7 +51,67 @@ Subject = Run | Network | Dataset | WorkedStep | Mapping[str, Run] | Mapping[str
 _NOTEBOOK_BYTES = 1_950_000  # The player and the PNG together.
 
 
-class Scene:
+class Playable:
+    """What a scene and a story share: they are saved, and they play in a notebook cell."""
+
+    film: Film
+
+    def result(self, at_epoch: float | None = None) -> str:
+        raise NotImplementedError
+
+    def check(self, settings: OutputSettings) -> None:
+        """Refuse, before any drawing, what should not be written."""
+        raise NotImplementedError
+
+    def write_still(self, path: PathLike, settings: OutputSettings) -> SaveResult:
+        raise NotImplementedError
+
+    def _for_notebook(self) -> Film:
+        raise NotImplementedError
+
+    def __len__(self) -> int:
+        return len(self.film)
+
+    def frames(self) -> Iterator[Array]:
+        """One (height, width, 3) RGB array for each snapshot."""
+        for pixels in self.film.draw(range(len(self))):
+            yield np.ascontiguousarray(pixels[..., :3])
+
+    @takes(OutputSettings)
+    def save(self, path: PathLike, **settings: Any) -> SaveResult:
+        """Write a film or a still, whole or not at all. The suffix picks the format."""
+        return self.write(path, OutputSettings.of(settings))
+
+    def write(self, path: PathLike, output: OutputSettings) -> SaveResult:
+        """`save`, with settings that are checked already."""
+        return write_all([SceneOutput(self, path, output)])[0]
+
+    def _repr_html_(self) -> str:
+        return self._player
+
+    def _repr_png_(self) -> bytes:
+        """The last frame, for front ends and exports that show no HTML."""
+        return self._still
+
+    @cached_property
+    def _in_notebook(self) -> Film:
+        """One layout only, since a cell must be quick. A size that the user gave is kept."""
+        self.check(OutputSettings())
+        return replace(self._for_notebook(), narrower=tuple)
+
+    @cached_property
+    def _still(self) -> bytes:
+        with drawing_lock, one_blas_thread():
+            return png_of(next(self._in_notebook.draw([len(self) - 1])))
+
+    @cached_property
+    def _player(self) -> str:
+        room = max(_NOTEBOOK_BYTES - len(self._still) * 4 // 3, _NOTEBOOK_BYTES // 2)
+        with drawing_lock, one_blas_thread():
+            return player_html(self._in_notebook, room)
+
+
+class Scene(Playable):
     """A figure of panels, to save as a film or a still. It plays in a notebook cell.
 
     `subject` is a Run; a Network, with `data` or as a diagram alone; any trained model, with
@@ -62,11 +123,12 @@ class Scene:
     def __init__(self, subject: Any, data: Dataset | None = None, **settings: Any) -> None:
         if isinstance(subject, Run | Network | Dataset | Mapping) or not isinstance(data, Dataset):
             self._compose(subject, data, PictureSettings.of(settings))
-            return
-        model = TrainedModel(subject, data, ModelOptions.taken_from(settings))
-        picture = PictureSettings.of(settings)
-        on_plane = PictureSettings(plane=picture.plane, limits=picture.limits)
-        self._compose(model.run(lambda run: View(run, on_plane).slice.plane), None, picture)
+        else:
+            model = TrainedModel(subject, data, ModelOptions.taken_from(settings))
+            picture = PictureSettings.of(settings)
+            on_plane = PictureSettings(plane=picture.plane, limits=picture.limits)
+            self._compose(model.run(lambda run: View(run, on_plane).slice.plane), None, picture)
+        self.check(OutputSettings())
 
     @classmethod
     def of(cls, subject: Subject, picture: PictureSettings, data: Dataset | None = None) -> Scene:
@@ -76,20 +138,28 @@ class Scene:
         return scene
 
     def _compose(self, subject: Subject, data: Dataset | None, picture: PictureSettings) -> None:
-        self._subject, self._data, self._picture = subject, data, picture
+        self._subject, self._data, self.picture = subject, data, picture
         with drawing_lock, one_blas_thread():
-            self._composition = composition_of(subject, data, picture)
+            self._figure = composition_of(subject, data, picture)
+            self._composition = Narrated(self._figure) if picture.say else self._figure
         self._others: list[Scene] = []
         self.film = film_of(self._composition, self._laid_out)
 
+    def composed(self, picture: PictureSettings) -> Composition:
+        """Its figure under other settings, without the band of captions."""
+        if picture == self.picture:
+            return self._figure
+        with drawing_lock, one_blas_thread():
+            return composition_of(self._subject, self._data, picture)
+
     def _laid_out(self, size: tuple[int, int], ratio: float) -> Film:
-        return self._with(replace(self._picture, size=size, pixel_ratio=ratio)).film
+        return self._with(replace(self.picture, size=size, pixel_ratio=ratio)).film
 
     def _with(self, picture: PictureSettings) -> Scene:
         """Kept, so that outputs of one layout find one film and share its frames."""
-        if picture == self._picture:
+        if picture == self.picture:
             return self
-        if not (found := next((s for s in self._others if s._picture == picture), None)):
+        if not (found := next((s for s in self._others if s.picture == picture), None)):
             self._others.append(found := Scene.of(self._subject, picture, self._data))
         return found
 
@@ -107,9 +177,6 @@ class Scene:
         """A description for readers who cannot see the picture."""
         return self._composition.alt
 
-    def __len__(self) -> int:
-        return len(self.film)
-
     def result(self, at_epoch: float | None = None) -> str:
         """The accuracy that a frame shows, in words."""
         return self._composition.result(self._composition.position_at(at_epoch))
@@ -118,17 +185,15 @@ class Scene:
         """The same scene with some picture settings changed."""
         checked = PictureSettings.of(settings)
         changes = {name: getattr(checked, name) for name in settings}
-        return self._with(replace(self._picture, **changes))
+        scene = self._with(replace(self.picture, **changes))
+        if changes.get("say"):
+            scene.check(OutputSettings())
+        return scene
 
     def for_width(self, width: int, pixel_ratio: float | None = None) -> Scene:
         """The same scene, laid out to be shown at most this many CSS pixels wide."""
-        size = self._composition.size_for(width) if width < self.size[0] else self._picture.size
-        return self.restyled(size=size, pixel_ratio=pixel_ratio or self._picture.pixel_ratio)
-
-    def frames(self) -> Iterator[Array]:
-        """One (height, width, 3) RGB array for each snapshot."""
-        for pixels in self.film.draw(range(len(self))):
-            yield np.ascontiguousarray(pixels[..., :3])
+        size = self._composition.size_for(width) if width < self.size[0] else self.picture.size
+        return self.restyled(size=size, pixel_ratio=pixel_ratio or self.picture.pixel_ratio)
 
     def figure(self, at_epoch: float | Sequence[float] | None = None) -> Figure:
         """A matplotlib figure of the nearest snapshot, or of the last. Several make a filmstrip."""
@@ -148,48 +213,25 @@ class Scene:
 
         return FuncAnimation(figure, advance, len(self), interval=1000 / fps)
 
-    @takes(OutputSettings)
-    def save(self, path: PathLike, **settings: Any) -> SaveResult:
-        """Write a film or a still, whole or not at all. The suffix picks the format."""
-        return self.write(path, OutputSettings.of(settings))
+    def check(self, settings: OutputSettings, is_trained: bool = True) -> None:
+        with drawing_lock, one_blas_thread():
+            self._composition.check(is_trained)
 
-    def write(self, path: PathLike, output: OutputSettings) -> SaveResult:
-        """`save`, with settings that are checked already."""
-        return write_all([SceneOutput(self, path, output)])[0]
+    def write_still(self, path: PathLike, settings: OutputSettings) -> SaveResult:
+        return write_still(self._composition, self.film, path, settings)
 
     def __repr__(self) -> str:
         width, height = self.size
         return f"<Scene {self._composition.title!r}: {len(self)} frames of {width}x{height}>"
 
-    def _repr_html_(self) -> str:
-        return self._player
-
-    def _repr_png_(self) -> bytes:
-        """The last frame, for front ends and exports that show no HTML."""
-        return self._still
-
-    @cached_property
-    def _in_notebook(self) -> Film:
-        """One layout only, since a cell must be quick. A size that the user gave is kept."""
-        scene = self if self._picture.size else self.for_width(COLUMN_WIDTH)
-        return replace(scene.film, narrower=tuple)
-
-    @cached_property
-    def _still(self) -> bytes:
-        with drawing_lock, one_blas_thread():
-            return png_of(next(self._in_notebook.draw([len(self) - 1])))
-
-    @cached_property
-    def _player(self) -> str:
-        room = max(_NOTEBOOK_BYTES - len(self._still) * 4 // 3, _NOTEBOOK_BYTES // 2)
-        with drawing_lock, one_blas_thread():
-            return player_html(self._in_notebook, room)
+    def _for_notebook(self) -> Film:
+        return (self if self.picture.size else self.for_width(COLUMN_WIDTH)).film
 
 
 class SceneOutput(NamedTuple):
     """A file to write. A film that `keeps_size` gives up snapshots first, if bytes are short."""
 
-    scene: Scene
+    scene: Playable
     path: PathLike
     settings: OutputSettings
     keeps_size: bool = False
@@ -198,20 +240,23 @@ class SceneOutput(NamedTuple):
 def write_all(outputs: Sequence[SceneOutput], says_changes: bool = True) -> list[SaveResult]:
     """Films of one layout are drawn once for all."""
     for scene, path, settings, _ in outputs:
-        check_output(path, scene.film.size, len(scene), settings)
+        scene.check(settings)
+        check_output(path, scene.film.size, len(scene), settings, bool(scene.film.cues))
     moving = [FilmOutput(out.scene.film, *out[1:]) for out in outputs if is_film(out.path)]
     with drawing_lock, one_blas_thread():
         films = iter(write_films(moving, says_changes))
         return [
-            next(films)
-            if is_film(path)
-            else write_still(scene._composition, scene.film, path, settings)
+            next(films) if is_film(path) else scene.write_still(path, settings)
             for scene, path, settings, _ in outputs
         ]
 
 
 def check_output(
-    path: PathLike, size: tuple[int, int], frames: int | None, output: OutputSettings
+    path: PathLike,
+    size: tuple[int, int],
+    frames: int | None,
+    output: OutputSettings,
+    has_cues: bool,
 ) -> None:
     """Refuse what could not be written, before any long work."""
     if is_film(path):
@@ -220,7 +265,7 @@ def check_output(
             raise MlpvizError(
                 f"{wrong} is for stills, and {path} is a film. Save a PNG, SVG or PDF."
             )
-        check_film(path, size, frames, output)
+        check_film(path, size, frames, output, has_cues)
         return
     if Path(path).suffix.lower() not in STILL_SUFFIXES:
         raise unknown("format", Path(path).suffix or str(path), [*FILM_SUFFIXES, *STILL_SUFFIXES])

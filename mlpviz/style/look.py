@@ -12,8 +12,14 @@ from mlpviz.style.theme import Theme
 
 SMALLEST_TEXT = 11.0
 _TEXT_AT_1080 = 21.0
+_UPRIGHT_REACH = 1.85  # In widths. It puts 28 text sizes across: 13 pixels each on a phone.
 # Digits are equally wide, so numbers that change share one measurement.
 _ALL_ZEROS = str.maketrans("123456789", "0" * 9)
+
+
+def is_upright(size: tuple[int, int]) -> bool:
+    """Whether it has the shape of a phone's screen, which is about 375 CSS pixels wide."""
+    return 1.7 <= size[1] / size[0] <= 2.25
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,8 @@ class Look:
     def for_size(cls, size: tuple[int, int], theme: Theme, families: tuple[str, ...]) -> "Look":
         width, height = size
         reach = min(math.sqrt(width * height), 1.45 * min(size))
+        if is_upright(size):
+            reach = _UPRIGHT_REACH * width
         return cls(theme, families, _TEXT_AT_1080).scaled(reach / 1080)
 
     def scaled(self, factor: float) -> "Look":

@@ -151,7 +151,7 @@ def test_keys_as_people_type_them(line, settings):
         ('vary = ["lr=0.1"]', "vary.lr = [0.01, 0.1]"),
         ("[training]\nlr = 0.1", "Remove the line [training]"),
         ("shuffle = true\nno-shuffle = true", "shuffle is given twice"),
-        ("version = 2\nnovelty = 1", "Upgrade mlpviz"),
+        ("version = 3\nnovelty = 1", "Upgrade mlpviz"),
         ("theme = dark", "line 2"),
         ("title = false", "title must be text"),
         ('bundle = ["a", "b"]', "bundle must be one path"),

@@ -12,11 +12,14 @@
    * @property {string} poster The last frame.
    * @property {string} [url]
    */
+  /** @typedef {{title: string, first: number}} Chapter */
   /**
    * @typedef {object} Film
    * @property {number} seconds
    * @property {number} hold
    * @property {number[]} stops The snapshots at which playing waits for the reader.
+   * @property {number[]} [starts] When each snapshot starts and the last ends, if uneven.
+   * @property {Chapter[]} chapters
    * @property {string[]} captions
    * @property {Layout[]} layouts
    */
@@ -39,6 +42,7 @@
       (speed) => `<option value="${speed}"${speed === 1 ? " selected" : ""}>${speed}&times;</option>`,
     ).join("")}</select>`;
   const LEAST_HOLD = 1; // Seconds on the result before the film starts again.
+  const STILL_FROM = 0.4; // Seconds. In an uneven film, the video is paused for so long a frame.
   const LOW_SCREEN = 500;
 
   const clamp = (/** @type {number} */ x, /** @type {number} */ low, /** @type {number} */ high) =>
@@ -116,6 +120,47 @@
   }
 
   /**
+   * Adds a button for each chapter. Returns a function that marks the one that holds a snapshot.
+   * @param {HTMLElement} controls
+   * @param {Chapter[]} chapters
+   * @param {(position: number) => void} goTo
+   */
+  function addChapters(controls, chapters, goTo) {
+    const list = document.createElement("div");
+    list.className = "mlpviz-chapters";
+    list.setAttribute("role", "group");
+    list.setAttribute("aria-label", "Chapters");
+    const buttons = chapters.map(({ title, first }, index) => {
+      const button = list.appendChild(document.createElement("button"));
+      Object.assign(button, { type: "button", title, onclick: () => goTo(first) });
+      button.setAttribute("aria-label", `Chapter ${index + 1}: ${title}`);
+      button.appendChild(document.createElement("b")).textContent = String(index + 1);
+      button.appendChild(document.createElement("span")).textContent = title;
+      return button;
+    });
+    if (chapters.length) controls.append(list);
+    return (/** @type {number} */ position) => {
+      const current = chapters.filter(({ first }) => first <= position).length - 1;
+      buttons.forEach((button, index) => button.setAttribute("aria-current", `${index === current}`));
+    };
+  }
+
+  /**
+   * Puts a tick on the scrubber at each of these frames.
+   * @param {HTMLInputElement} scrubber
+   * @param {number[]} frames
+   */
+  function setTicks(scrubber, frames) {
+    scrubber.list?.remove();
+    if (!frames.length) return;
+    const list = document.createElement("datalist");
+    list.id = `mlpviz-ticks-${Math.random().toString(36).slice(2)}`;
+    list.append(...frames.map((frame) => new Option("", String(frame))));
+    scrubber.after(list);
+    scrubber.setAttribute("list", list.id);
+  }
+
+  /**
    * Adds the video and its controls. `data-frame` on the root is the snapshot on show.
    * @param {HTMLElement} root
    * @param {Film} film
@@ -147,6 +192,28 @@
     // After playing, the picture may be a frame ahead of currentTime, so only a seek is trusted.
     let sought = -1;
 
+    const frameOf = (/** @type {number} */ position) => layout.positions.findIndex((p) => p >= position);
+    const markChapter = addChapters(controls, film.chapters, (position) => moveTo(frameOf(position)));
+
+    /** How long a frame of the video is to be shown, at the usual speed. */
+    function secondsOf(/** @type {number} */ frame) {
+      const { starts } = film, { positions } = layout;
+      if (!starts) return film.seconds / positions.length;
+      return starts[positions[frame + 1] ?? starts.length - 1] - starts[positions[frame]];
+    }
+
+    const isStill = (/** @type {number} */ frame) => Boolean(film.starts) && secondsOf(frame) >= STILL_FROM;
+
+    /** The video runs evenly as far as the next frame at which it is paused. Returns that frame. */
+    function setPace() {
+      let end = wanted, seconds = 0;
+      do seconds += secondsOf(end++);
+      while (end < last() && !isStill(end));
+      const pace = Math.fround((end - wanted) / seconds / layout.rate);
+      video.playbackRate = clamp(pace * speed.value, 1 / 16, 16);
+      return end;
+    }
+
     /** The last frame is left to the picture under the video, which is exact. */
     function announce() {
       const position = layout.positions[wanted];
@@ -154,6 +221,7 @@
       scrubber.value = wanted;
       scrubber.setAttribute("aria-valuetext", film.captions[position]);
       setCaption(film.captions[position]);
+      markChapter(position);
       root.dataset.frame = String(position);
     }
 
@@ -167,7 +235,8 @@
       if (!runs || wanted === last()) video.pause();
       if (wanted === last()) {
         announce();
-        if (runs) restart = setTimeout(() => moveTo(0), 1000 * Math.max(film.hold, LEAST_HOLD));
+        const hold = film.starts ? secondsOf(wanted) / speed.value : film.hold;
+        if (runs) restart = setTimeout(() => moveTo(0), 1000 * Math.max(hold, LEAST_HOLD));
         return;
       }
       if (video.seeking || video.readyState === 0) return;
@@ -179,25 +248,34 @@
       }
       announce();
       if (!runs) return;
-      const pace = layout.positions.length / film.seconds / layout.rate;
-      video.playbackRate = clamp(pace * speed.value, 1 / 16, 16);
+      if (isStill(wanted)) {
+        const next = stopUpTo(wanted + 1) === undefined ? moveTo : stopAt;
+        restart = setTimeout(() => next(wanted + 1), (1000 * secondsOf(wanted)) / speed.value);
+        return;
+      }
+      const end = setPace();
       sought = -1;
       video.play().catch((error) => error.name === "NotAllowedError" && setPlaying(false));
-      follow();
+      follow(end);
     }
 
-    function follow() {
+    /** The first frame after `wanted`, and up to this one, at which playing waits for the reader. */
+    function stopUpTo(/** @type {number} */ frame) {
+      const stops = film.stops.map((stop) => layout.positions.filter((p) => p <= stop).length - 1);
+      return stops.find((stop) => wanted < stop && stop <= frame);
+    }
+
+    function follow(/** @type {number} */ end) {
       tick = requestAnimationFrame(() => {
-        const now = frameAt(video.currentTime);
-        const stops = film.stops.map((stop) => layout.positions.filter((p) => p <= stop).length - 1);
-        const passed = stops.find((stop) => wanted < stop && stop <= now);
+        const now = Math.min(frameAt(video.currentTime), end);
+        const passed = stopUpTo(now);
         if (passed !== undefined) return stopAt(passed);
-        if (now === last()) return moveTo(now);
+        if (now === end) return moveTo(now);
         if (now > wanted) {
           wanted = now;
           announce();
         }
-        follow();
+        follow(end);
       });
     }
 
@@ -270,8 +348,9 @@
     return (next) => {
       const position = layout.positions[wanted];
       layout = next;
-      wanted = layout.positions.findIndex((other) => other >= position);
+      wanted = frameOf(position);
       scrubber.max = last();
+      setTicks(scrubber, film.chapters.map(({ first }) => frameOf(first)));
       const [kept, all] = [layout.positions.length, film.captions.length];
       notice.textContent = kept < all ? `${kept} of ${all} snapshots, to keep this small` : "";
       video.src = videoUrl(layout);

@@ -25,6 +25,7 @@ from mlpviz.scene.decorations import Legend, mount_decorations
 from mlpviz.scene.step.equations import ACTS, equations, figure
 from mlpviz.scene.step.flow import Flow
 from mlpviz.scene.step.working import mount_tabs, mount_working
+from mlpviz.style.look import is_upright
 from mlpviz.style.slot import BADGES, LINES, Slot
 
 _SIZE, _SHEET_SIZE = (1280, 800), (2200, 1400)
@@ -46,10 +47,10 @@ class StepFilm(Composition):
     part_count = 7
 
     def __init__(self, step: WorkedStep, picture: PictureSettings) -> None:
-        if picture.panels or picture.morph or picture.without:
+        if picture.panels or picture.demonstration or picture.without:
             raise MlpvizError(
                 f"A step draws its own panels. Drop {option('panels')}, "
-                f"{option('morph', True)} and {option('without')}."
+                f"{option(picture.demonstration or 'morph', True)} and {option('without')}."
             )
         self._step, self.acts = step, ACTS if step.act == "all" else (step.act,)
         self._shares = np.linspace(0, 1, _MOVING_FRAMES // 2 + 1).tolist()
@@ -61,10 +62,14 @@ class StepFilm(Composition):
             Run(step.run.data, self._shares, networks, unscored), replace(picture, hollow=False)
         )
         super().__init__([self._view], _SIZE, _TITLE)
+        if is_upright(self.size) or picture.say:  # Its many words leave the pictures little room.
+            self.look = self.look.scaled(0.8)
 
         count = _ACT_FRAMES * len(self.acts)
         self.epochs = (np.arange(1, count + 1) / _ACT_FRAMES).tolist()
         self.stops = range(_ACT_FRAMES - 1, count, _ACT_FRAMES)
+        ends = zip(self.acts, self.stops, strict=True)
+        self.spans = {act: range(stop + 1 - _ACT_FRAMES, stop + 1) for act, stop in ends}
         self.seconds = _ACT_SECONDS * len(self.acts)
         self._equations = equations(step, self._name)
         sentences = {act: self._in_words(act) for act in self.acts}
@@ -89,12 +94,12 @@ class StepFilm(Composition):
     def mount_acts(self, slot: Slot) -> Show:
         look, (box, show_tabs) = slot.look, mount_tabs(slot)
         is_wide = box.width >= _SIDE_BY_SIDE_FROM * look.text and box.aspect > 1
-        has_plane = self._view.plane_is_faithful and (is_wide or box.height > 36 * look.text)
+        has_plane = self._view.plane_is_faithful and (is_wide or box.height > 42 * look.text)
         explanations = {act: self._explanation(act, has_plane) for act in self.acts}
         box, show_working = mount_working(slot.at(box), self._equations, explanations)
         show_plane: Callable[[int], None] | None = None
         if has_plane:
-            split, shares = (box.columns, [5.0, 3.0]) if is_wide else (box.rows, [1.0, 1.0])
+            split, shares = (box.columns, [5.0, 3.0]) if is_wide else (box.rows, [1.15, 1.0])
             box, beside = split(shares, look.text)
             show_plane = self._mount_plane(replace(slot, box=beside, titled=True))
         flow = Flow(slot.at(box), self._view, self._step)

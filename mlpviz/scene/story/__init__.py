@@ -1,0 +1,1 @@
+"""Captions over a scene, and scenes chained into a story."""

@@ -87,7 +87,7 @@ def test_only_drawing_imports_matplotlib_and_only_the_fast_paths_numba():
         if name.startswith("matplotlib"):
             assert module.removeprefix("mlpviz.").startswith(drawing)
         if name.startswith("numba"):
-            assert module.startswith("mlpviz.training.fast")
+            assert module == "mlpviz.base.compiling" or module.startswith("mlpviz.training.fast")
 
 
 def test_the_renderer_reads_no_private_attribute_but_its_own():

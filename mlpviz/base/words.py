@@ -33,5 +33,14 @@ def short(value: float) -> str:
     return f"{value:,.0f}" if size >= 100 else f"{value:.{3 if size < 10 else 1}f}"
 
 
+def signed(value: float) -> str:
+    """A weight in about two digits."""
+    size = abs(value)
+    digits = (
+        "0" if not size else short(size) if not 0.05 <= size < 100 else f"{size:.{int(size < 10)}f}"
+    )
+    return ("−" if value < 0 else "") + digits
+
+
 def byte_size(size: int) -> str:
     return f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{max(size / 1e3, 1):.0f} kB"

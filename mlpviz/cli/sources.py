@@ -15,7 +15,7 @@ from mlpviz.cli.job import Job
 from mlpviz.cli.link import LINK_NOTICE, is_link, read_link
 from mlpviz.cli.recipe import read_recipe
 from mlpviz.data.dataset import Dataset
-from mlpviz.datasets.catalogue import is_random
+from mlpviz.datasets.catalogue import is_known, is_random
 from mlpviz.experiments.alignment import thinned_together
 from mlpviz.experiments.variants import DataMaker
 from mlpviz.network.network import Network
@@ -23,7 +23,7 @@ from mlpviz.run.file import holds_other_arrays
 from mlpviz.run.run import Run, load
 from mlpviz.run.schedule import Schedule
 
-_GENERATOR_SETTINGS = ("samples", "noise", "board")
+_GENERATOR_SETTINGS = ("samples", "noise", "board", "range")
 
 
 def has_suffix(source: str, suffix: str) -> bool:
@@ -73,7 +73,7 @@ def data_maker(source: str) -> DataMaker:
             f"{source} holds a network, and this needs data to train on. Give a table or a "
             f"built-in set, with {option('weights')} to start from saved weights."
         )
-    is_built_in = not is_file(source) and source.strip().lower() in datasets.catalogue()
+    is_built_in = not is_file(source) and is_known(source)
     if not is_built_in and source != "-" and not os.path.lexists(expanded(source)):
         if any(mark in source for mark in "./"):
             raise MlpvizError(f"There is no file {source}. Check the path.")
@@ -86,7 +86,9 @@ def data_maker(source: str) -> DataMaker:
         from mlpviz.data.table.read import read_table
 
         for name in chosen.given().keys() & _GENERATOR_SETTINGS:
-            raise MlpvizError(f"{option(name)} shapes built-in sets, not tables. Drop it.")
+            raise MlpvizError(
+                f"{option(name)} shapes built-in sets and functions, not tables. Drop it."
+            )
         if source == "-" and read.cache_info().currsize:
             raise MlpvizError(
                 "Standard input can be read only once, and the runs need different columns or "

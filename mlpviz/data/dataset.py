@@ -23,6 +23,7 @@ from mlpviz.data.columns import (
     feature_matrix,
     is_image_shape,
 )
+from mlpviz.data.formula import Formula
 from mlpviz.data.labels import Label
 from mlpviz.data.loaders import is_loader, loader_rows
 
@@ -112,6 +113,11 @@ class Dataset:
     @property
     def is_regression(self) -> bool:
         return not self.classes
+
+    @property
+    def formula(self) -> Formula | None:
+        """The typed function that the targets come from. It is kept as the name."""
+        return Formula.named(self.name, self.feature_names) if self.is_regression else None
 
     @property
     def labels(self) -> Array:

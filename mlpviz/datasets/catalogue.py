@@ -2,13 +2,16 @@
 
 import inspect
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from mlpviz.base import limits
 from mlpviz.base.errors import MlpvizError, option, unknown
 from mlpviz.base.settings import DataSettings, parsed
 from mlpviz.data.dataset import Dataset
+from mlpviz.data.formula import Formula, is_formula
 from mlpviz.datasets import classic, measured, playground
+from mlpviz.datasets.function import function
 
 _MAKERS: dict[str, Callable[..., Dataset]] = {
     maker.__name__.replace("_", "-"): maker
@@ -42,35 +45,47 @@ def catalogue() -> dict[str, str]:
     return {name: (maker.__doc__ or "").splitlines()[0] for name, maker in _MAKERS.items()}
 
 
+def is_known(name: str) -> bool:
+    return name.strip().lower() in _MAKERS or is_formula(name)
+
+
 def is_random(name: str) -> bool:
     """Whether the seed changes the set's rows."""
-    return "seed" in inspect.signature(_MAKERS[name.strip().lower()]).parameters
+    return "seed" in inspect.signature(_maker(name)[1]).parameters
 
 
 def load(name: str, seed: int = 0, **settings: Any) -> Dataset:
-    """A built-in set.
+    """A built-in set, or points from a typed function such as "y = sin(3*x)".
 
-    Generated sets take `samples` and `noise`, and the checkerboard takes `board`. Any set takes
-    `features`, `classes` and `holdout`.
+    Generated sets take `samples` and `noise`, the checkerboard takes `board`, and a function takes
+    `range`. Any set takes `features`, `classes` and `holdout`.
     """
-    name = str(name).strip().lower()
-    if name not in _MAKERS:
-        raise unknown("data set", name, _MAKERS)
+    name, maker = _maker(str(name))
     chosen = DataSettings.of(settings)
     seed = parsed("seed", seed)
     shaping = {key: value for key, value in chosen.given().items() if key not in _FOR_ANY_SET}
-    accepted = inspect.signature(_MAKERS[name]).parameters
+    accepted = inspect.signature(maker).parameters
     for key in shaping.keys() - accepted:
         knobs = " and ".join(option(knob) for knob in accepted if knob != "seed")
         hint = f", which takes {knobs}" if knobs else ""
         raise MlpvizError(f"{option(key)} does not apply to the built-in set {name}{hint}.")
     limits.ROWS.check(chosen.samples or (chosen.board or 0) ** 2)
-    data = _MAKERS[name](**shaping, **({"seed": seed % 2**32} if is_random(name) else {}))
+    data = maker(**shaping, **({"seed": seed % 2**32} if "seed" in accepted else {}))
     data.name, data.is_built_in = name, True
-    if chosen.samples and "epochs" in data.suggested:
+    if chosen.samples and "epochs" in data.suggested and name in _MAKERS:
         # More rows make more steps in each epoch, though in larger batches.
         share = min(accepted["samples"].default / chosen.samples, 1) ** 0.5
         data.suggested["epochs"] = max(round(data.suggested["epochs"] * share), 3)
     if chosen.task and (chosen.task == "regression") != data.is_regression:
         raise MlpvizError(f"{name} is not a {chosen.task} set. Drop {option('task')}.")
     return data.narrowed(chosen, seed)
+
+
+def _maker(typed: str) -> tuple[str, Callable[..., Dataset]]:
+    """A set's proper name, and the function that makes it."""
+    if is_formula(typed):
+        formula = Formula.parse(typed)
+        return formula.text, partial(function, formula)
+    if (name := typed.strip().lower()) not in _MAKERS:
+        raise unknown("data set", name, _MAKERS)
+    return name, _MAKERS[name]

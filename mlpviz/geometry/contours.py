@@ -5,7 +5,6 @@ the positive side on its left), and `area(values)`, the region where they are po
 """
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from contourpy import FillType, LineType, SerialContourGenerator, ZInterp
 
 from mlpviz.base.arrays import Array
 from mlpviz.geometry.planes import Limits, stretched
+from mlpviz.network.regions import Regions
 
 NO_LINE = np.empty((0, 2))
 _MOVE, _LINE, _CLOSE = 1, 2, 79  # Codes for the points of an outline, as contourpy gives them.
@@ -99,54 +99,74 @@ class Grid:
         )
 
 
-class ConvexCells:
-    """The convex pieces into which straight lines cut the unit square.
+class Cells:
+    """Convex cells that tile the unit square, for values whose sign is the same all over each.
 
-    Behind a layer of step neurons a network is constant on each piece, so its edges are exact.
+    A value of exactly 0 counts as positive, as it does for a step neuron.
     """
 
-    def __init__(self, slopes: Array, offsets: Array) -> None:
-        self.polygons = [np.array([(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)])]
-        for slope, offset in zip(slopes.T, offsets, strict=True):
-            if size := np.linalg.norm(slope):
-                halves = (
-                    clipped(polygon, sign * (polygon @ slope + offset) / size)
-                    for polygon in self.polygons
-                    for sign in (1, -1)
-                )
-                self.polygons = [half for half in halves if len(half) > 2]
-        self.places = np.array([polygon.mean(axis=0) for polygon in self.polygons])
+    def __init__(self, regions: Regions) -> None:
+        self.regions, self.places = regions, regions.centres
 
     def outline(self, values: Array) -> Array:
-        inside = values >= 0
-        onward: dict[complex, list[complex]] = {}
-        for (start, end), cell in self._edges.items():
-            if inside[cell] and not inside[self._edges.get((end, start), cell)]:
-                onward.setdefault(start, []).append(end)
-        # Open lines are followed from their beginnings, so that dashes run on unbroken.
-        ends = {end for following in onward.values() for end in following}
-        corners: list[complex] = []
-        for start in sorted(onward, key=lambda corner: corner in ends):
-            while onward[start]:
-                corners += [complex(np.nan, np.nan), start] if corners else [start]
-                while onward.get(corners[-1]):
-                    corners.append(onward[corners[-1]].pop())
-        return np.array(corners, dtype=complex).view(float).reshape(-1, 2)
+        if not values.min() < 0 <= values.max():
+            return NO_LINE
+        edges, regions = self._loops(values), self.regions
+        edges[regions.twins[edges] < 0] = -1  # The border is not a part of the line.
+        return self._joined(edges)
 
     def area(self, values: Array) -> Area:
-        pieces = [p for p, value in zip(self.polygons, values, strict=True) if value >= 0]
-        closed = [np.concatenate([piece, piece[:1]]) for piece in pieces]
-        codes = [code for piece in pieces for code in (_MOVE, *[_LINE] * (len(piece) - 1), _CLOSE)]
-        return Area(np.concatenate([NO_LINE, *closed]), np.array(codes, np.uint8))
+        edges = self._loops(values)
+        firsts = np.roll(edges < 0, 1)
+        codes = np.where(edges < 0, _CLOSE, np.where(firsts, _MOVE, _LINE)).astype(np.uint8)
+        edges[edges < 0] = edges[firsts]
+        return Area(self.regions.corners[edges, :2], codes)
 
-    @cached_property
-    def _edges(self) -> dict[tuple[complex, complex], int]:
-        """The cell on the left of each directed edge. Corners are rounded so that they match."""
-        edges: dict[tuple[complex, complex], int] = {}
-        for cell, polygon in enumerate(self.polygons):
-            corners = [complex(x, y) for x, y in polygon.round(9)]
-            edges |= dict.fromkeys(zip(corners, corners[1:] + corners[:1], strict=True), cell)
-        return edges
+    def edges_between(self, keys: Array) -> Array:
+        """The edges whose two cells have different keys."""
+        owners, twins = self.regions.owners, self.regions.twins
+        edges = np.flatnonzero(twins > np.arange(len(twins)))
+        return np.asarray(edges[keys[owners[edges]] != keys[owners[twins[edges]]]])
+
+    def segments(self, edges: Array, places: Array) -> Array:
+        """These edges as one line with breaks. `places` has a row for each corner."""
+        ends = places[edges], places[self.regions.following[edges]]
+        return np.stack([*ends, np.full_like(ends[0], np.nan)], axis=1).reshape(-1, places.shape[1])
+
+    def areas(self, groups: Array) -> dict[int, Area]:
+        """The cells of each group, every one with an outline of its own."""
+        regions = self.regions
+        rows = np.insert(np.arange(len(regions.corners)), regions.starts[1:], regions.starts[:-1])
+        firsts = regions.starts + np.arange(len(regions) + 1)
+        codes = np.full(len(rows), _LINE, np.uint8)
+        codes[firsts[:-1]], codes[firsts[1:] - 1] = _MOVE, _CLOSE
+        of_rows = groups[regions.owners[rows]]
+        order = np.argsort(of_rows, kind="stable")
+        present, splits = np.unique(of_rows[order], return_index=True)
+        vertices, codes = regions.corners[rows[order], :2], codes[order]
+        parts = zip(np.split(vertices, splits[1:]), np.split(codes, splits[1:]), strict=True)
+        return {group: Area(*part) for group, part in zip(present.tolist(), parts, strict=True)}
+
+    def _loops(self, values: Array) -> Array:
+        from mlpviz.network.cutting import follow_loops
+
+        regions = self.regions
+        return follow_loops((values >= 0)[regions.owners], regions.following, regions.twins)
+
+    def _joined(self, edges: Array) -> Array:
+        """Each unbroken run of edges as a line: their starts, the last one's end, and a break."""
+        is_kept = edges >= 0
+        is_last = (is_kept & ~np.roll(is_kept, -1))[is_kept]
+        edges = edges[is_kept]
+        rows = np.column_stack([edges, self.regions.following[edges], np.full_like(edges, -1)])
+        wanted = np.column_stack([np.ones_like(is_last), is_last, is_last])
+        return np.asarray(np.vstack([self.regions.corners[:, :2], BREAK])[rows[wanted][:-1]])
+
+
+def polygon_area(corners: Array) -> Area:
+    codes = np.full(len(corners) + 1, _LINE, np.uint8)
+    codes[[0, -1]] = _MOVE, _CLOSE
+    return Area(np.concatenate([corners, corners[:1]]), codes)
 
 
 def inner_edges(area: Area, limits: Limits) -> Array:

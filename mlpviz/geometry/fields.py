@@ -1,25 +1,28 @@
 """A model's values across a plane, and the lines and regions that they trace."""
 
 import math
-from collections.abc import Callable
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from mlpviz.base.arrays import Array
-from mlpviz.geometry.contours import NO_AREA, NO_LINE, Area, ConvexCells, Grid, joined
+from mlpviz.geometry.contours import NO_AREA, NO_LINE, Area, Cells, Grid, joined
 from mlpviz.geometry.planes import Plane, stretched
 from mlpviz.network.backprop import Pass
 from mlpviz.network.network import Network, dense, top_two, undecided
+from mlpviz.network.regions import Regions, is_piecewise, linear_regions
 
 _PIXELS_PER_CELL = 5
 _MOST_CELLS = 60_000
 _MOST_WORK = 60_000_000  # Places × the cost of each, for one field.
-_MOST_EXACT_LINES = 48
+MOST_DRAWN_PIECES = 20_000
+_MOST_EXACT_NEURONS = 200  # They make about that many pieces.
 _CELLS_PER_BAND = 12
 _RISING = ("sigmoid", "tanh", "softmax", "linear")
+_RANKED = (*_RISING, "step", "clip")  # Their sums say which class wins.
 _SMOOTH = {"sigmoid", "tanh", "sine", "linear"}
 
 grid_of = lru_cache(maxsize=16)(Grid)
@@ -36,18 +39,25 @@ class FieldValues(NamedTuple):
 class Field:
     """A model's values at each of `mesh.places`. Lines and areas are in the plane's units.
 
-    `probe` gives the values anywhere, where the grid alone would misplace the boundary.
+    `probe` gives the values anywhere, where the grid alone would misplace the boundary. `on_cells`
+    gives the same field on the network's linear pieces, if they are not too many.
     """
 
     def __init__(
         self,
         plane: Plane,
-        mesh: Grid | ConvexCells,
+        mesh: Grid | Cells,
         values: FieldValues,
         probe: Callable[[Array], FieldValues] | None = None,
+        on_cells: "Callable[[], Field | None]" = lambda: None,
     ) -> None:
-        self.plane, self.mesh, self._probe = plane, mesh, probe
-        self.sums, self.outputs, self._scores = values
+        self.plane, self.mesh, self._probe, self._on_cells = plane, mesh, probe, on_cells
+        self.sums, self.outputs, self.scores = values
+
+    @property
+    def for_lines(self) -> "Field":
+        """The field on exact cells where there is one, and otherwise this."""
+        return self._on_cells() or self
 
     def outline(self, values: Array) -> Array:
         """Where the values cross 0, with NaN between the pieces."""
@@ -62,8 +72,9 @@ class Field:
         """The line between the classes. The first class's edges are all some other's too."""
         if self._is_undecided:
             return NO_LINE
-        lines = [self.mesh.outline(lead) for lead in self._leads[1:]]
-        return self._in_units(joined(self._sharpened(lines, first_class=1)))
+        field = self.for_lines
+        lines = [field.mesh.outline(lead) for lead in field._leads[1:]]
+        return self._in_units(joined(field._sharpened(lines, first_class=1)))
 
     def regions(self) -> list[Area]:
         """Where each class wins."""
@@ -73,8 +84,9 @@ class Field:
     def _regions(self) -> list[Area]:
         if self._is_undecided:
             return [NO_AREA] * self.outputs.shape[1]
-        areas = [self.mesh.area(lead) for lead in self._leads]
-        edges = self._sharpened([area.vertices for area in areas], first_class=0)
+        field = self.for_lines
+        areas = [field.mesh.area(lead) for lead in field._leads]
+        edges = field._sharpened([area.vertices for area in areas], first_class=0)
         return [Area(self._in_units(edge), p.codes) for edge, p in zip(edges, areas, strict=True)]
 
     @cached_property
@@ -84,7 +96,7 @@ class Field:
 
     @cached_property
     def _leads(self) -> Array:
-        return leads_in(self._scores)
+        return leads_in(self.scores)
 
     def _sharpened(self, lines: list[Array], first_class: int) -> list[Array]:
         """Each class's line, with its points moved to where the class truly takes the lead."""
@@ -130,21 +142,19 @@ def evaluate_on_plane(
     shape: tuple[int, int],
     exact: bool = True,
 ) -> Field:
-    """One pass serves the output and every neuron. Step neurons get their `exact` cells."""
-    mesh: Grid | ConvexCells = _grid_on(plane, shape)
+    """One pass serves the output and every neuron. Lines are `exact` where they can be."""
+    grid = _grid_on(plane, shape)
 
     def true_sums(unit_places: Array) -> Array:
         return network.first_sums(plane.lift(stretched(unit_places, plane.limits)))
 
     first_sums: Callable[[Array], Array] = true_sums
     steepest = math.inf  # How far a first-layer sum changes across the plane.
-    if network.input_map.is_affine and not plane.has_bands:
+    if is_flat(network, plane):
         # Three corners fix the first layer's sums, however many features there are.
         origin, *others = true_sums(np.array([(0, 0), (1, 0), (0, 1)]))
         slopes = np.array(others) - origin
         steepest = np.abs(slopes).max()
-        if exact and network.activations[0] == "step" and len(origin) <= _MOST_EXACT_LINES:
-            mesh = ConvexCells(slopes, origin)
 
         def first_sums(unit_places: Array) -> Array:
             return dense(unit_places, slopes, origin)
@@ -156,7 +166,59 @@ def evaluate_on_plane(
     # put kinks in.
     is_smooth = network.class_count == 2 and _SMOOTH.issuperset(network.activations[:-1])
     is_gentle = len(network.weights) <= 2 and steepest < min(shape)
-    return Field(plane, mesh, probe(mesh.places), None if is_smooth and is_gentle else probe)
+    cutting = sum(network.hidden[: (*network.activations, "step").index("step") + 1])
+    is_cut = exact and has_pieces(network, plane) and cutting <= _MOST_EXACT_NEURONS
+    on_cells = partial(evaluate_on_cells, network, plane) if is_cut else lambda: None
+    values = probe(grid.places)
+    return Field(plane, grid, values, None if is_smooth and is_gentle else probe, on_cells)
+
+
+def is_flat(network: Network, plane: Plane) -> bool:
+    """Whether the first layer's sums are linear across the plane."""
+    return network.input_map.is_affine and not plane.has_bands
+
+
+def has_pieces(network: Network, plane: Plane) -> bool:
+    """Whether straight lines cut the plane into pieces on which the scores are linear."""
+    *hidden, last = network.activations
+    is_cut = bool({*hidden} - {"linear"}) or last == "step"
+    return is_cut and is_piecewise(hidden) and _is_ranked(network) and is_flat(network, plane)
+
+
+def _is_ranked(network: Network) -> bool:
+    last = network.activations[-1]
+    return last in _RANKED and (last != "clip" or network.sizes[-1] == 1)
+
+
+def pieces_on(
+    network: Network, plane: Plane, layers: Sequence[str], with_sums: bool = True
+) -> Regions | None:
+    """The pieces that these first layers cut, with the next one's sums; None if too many."""
+    corners = plane.lift(stretched(np.eye(3, 2, -1), plane.limits))
+    on_square = network.layers_on(corners)[: len(layers) + with_sums]
+    # Where the first layers alone cut too many, that is far quicker to find out.
+    for depth in range(1, len(layers)) if sum(network.hidden) > _MOST_EXACT_NEURONS else ():
+        if not linear_regions(on_square[:depth], layers[:depth], plane.limits, MOST_DRAWN_PIECES):
+            return None
+    return linear_regions(on_square, layers, plane.limits, MOST_DRAWN_PIECES)
+
+
+@lru_cache(maxsize=4)  # The panels of one frame share it.
+def evaluate_on_cells(network: Network, plane: Plane) -> Field | None:
+    """On cells within which no neuron changes sign, and one class wins.
+
+    Unless the network has steps, the cells' corners hold the sums of the output layer.
+    """
+    *hidden, last = network.activations
+    has_steps_out = last == "step" and network.sizes[-1] > 1
+    regions = pieces_on(network, plane, network.activations if has_steps_out else hidden)
+    if regions is None:
+        return None
+    if network.class_count and regions.corners.shape[1] > 2:
+        regions, *_ = regions.by_winner(scores_from(regions.corners[:, 2:], last))
+    cells = Cells(regions)
+    sums = network.first_sums(plane.lift(stretched(cells.places, plane.limits)))
+    return Field(plane, cells, _values(network, sums))
 
 
 def evaluate_function(
@@ -205,11 +267,16 @@ def _forward(network: Network, first_sums: Array, precision: DTypeLike) -> Pass:
 def _values(network: Network, first_sums: Array) -> FieldValues:
     result = _forward(network, first_sums, first_sums.dtype)
     outputs, z, last = network.read_out(result), result.sums[-1], network.activations[-1]
-    if z.shape[1] == 1 and last in (*_RISING, "step"):
-        scores = np.concatenate([np.zeros_like(z.T), z.T]).T
-    elif z.shape[1] == 1 and last == "clip":
-        scores = np.concatenate([np.full_like(z.T, 0.5), z.T]).T
+    if last in (_RANKED if z.shape[1] == 1 else _RISING):
+        scores = scores_from(z, last)
     else:
         # A tie between outputs that have stepped goes to the first, as in `predict`.
-        scores = z if last in _RISING else outputs - 1e-5 * np.arange(outputs.shape[1])
+        scores = outputs - 1e-5 * np.arange(outputs.shape[1])
     return FieldValues(result.sums[:-1], outputs, scores)
+
+
+def scores_from(z: Array, last: str) -> Array:
+    """A score for each class from the output layer's sums. A single sum scores the second class."""
+    if z.shape[1] > 1:
+        return z
+    return np.concatenate([np.full_like(z.T, 0.5 if last == "clip" else 0), z.T]).T

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlpviz.base.arrays import Array
+from mlpviz.geometry.camera import Camera
 from mlpviz.geometry.contours import clipped
 from mlpviz.geometry.planes import discriminant_directions, principal_directions
 from mlpviz.network.activations import softmax
@@ -68,22 +69,20 @@ def keeping_answers(values: Array, probabilities: Array) -> Projection:
     return Projection(origin, basis @ (matrix / spread[:, None]))
 
 
-def cube_view(low: Array, high: Array, normal: Array | None) -> Projection:
+def edge_on_camera(low: Array, high: Array, normal: Array | None) -> Camera:
     """A three-quarter view of a box, turned so that a plane with this normal is almost edge-on."""
     turns = [t + quarter for t in range(20, 71, 10) for quarter in (0, 90, 180, 270)]
-    views = [(np.radians(turn), np.radians(tilt)) for turn in turns for tilt in (20, 15, 28)]
 
-    def awkwardness(view: tuple[float, float]) -> float:
-        turn, tilt = view
-        sight = np.array([np.sin(turn) * np.cos(tilt), -np.cos(turn) * np.cos(tilt), np.sin(tilt)])
+    def awkwardness(camera: Camera) -> float:
         facing = np.zeros(3) if normal is None else normal * (high - low)
-        edge_on = abs(abs(sight @ facing) / (np.linalg.norm(facing) or 1) - 0.12)
-        return float(edge_on + 0.15 * abs(np.cos(2 * turn) ** 2 - 0.25))
+        edge_on = abs(abs(camera.matrix[:, 2] @ facing) / (np.linalg.norm(facing) or 1) - 0.12)
+        return float(edge_on + 0.15 * abs(np.cos(np.radians(2 * camera.turn)) ** 2 - 0.25))
 
-    turn, tilt = min(views, key=awkwardness)
-    across = (np.cos(turn), np.sin(turn), 0)
-    up = (-np.sin(turn) * np.sin(tilt), np.cos(turn) * np.sin(tilt), np.cos(tilt))
-    return Projection((low + high) / 2, np.column_stack([across, up]) / (high - low)[:, None])
+    return min((Camera(turn, tilt) for turn in turns for tilt in (20, 15, 28)), key=awkwardness)
+
+
+def cube_view(low: Array, high: Array, camera: Camera) -> Projection:
+    return Projection((low + high) / 2, camera.matrix[:, :2] / (high - low)[:, None])
 
 
 def cube_edges(low: Array, high: Array) -> Array:

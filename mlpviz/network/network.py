@@ -25,9 +25,11 @@ from mlpviz.network.activations import Activation, activation, sigmoid, softmax
 from mlpviz.network.backprop import Gradients, Pass
 from mlpviz.network.inputs import InputMap
 from mlpviz.network.losses import loss_named
+from mlpviz.network.regions import Regions, is_piecewise, linear_regions
 
 _BLOCK_VALUES = 200_000  # Rows go through in blocks that stay in the processor's cache.
 MOST_DOUBLES = 100_000  # With more parameters, long work is done in single precision.
+MOST_PIECES = 2_000_000
 _TRAINABLE_OUTPUTS = ("sigmoid", "softmax", "tanh", "linear")
 _MILD_SHIFT = 10  # In deviations. Folding a larger one into the bias would lose digits.
 _REQUIRED = ("weights", "biases", "activations")
@@ -156,6 +158,53 @@ class Network:
         chosen = loss_named(parsed("loss", loss), is_regression=not self.class_count)
         delta = chosen.delta(activations[-1], result.sums[-1], result.values[-1], targets)
         return backprop.backward(self.weights, activations, inputs, result, delta / len(inputs))
+
+    def regions(
+        self, limits: Sequence[float], layer: int | None = None, plane: Any = None
+    ) -> Regions:
+        """The exact pieces on which the network is linear, within (left, right, bottom, top).
+
+        `layer` stops at that hidden layer, counted from 1. With more than two features, `plane` is
+        three rows (origin, across, up): the place (u, v) is the input origin + u across + v up.
+        """
+        ends, depth = parsed("limits", limits), len(self.hidden) if layer is None else layer
+        if depth not in range(layer is not None, len(self.hidden) + 1):
+            raise MlpvizError(f"There is no hidden layer {layer}: there are {len(self.hidden)}.")
+        if not is_piecewise(self.activations[:depth]) or not self.input_map.is_affine:
+            raise MlpvizError(
+                "Only relu, leaky_relu and step neurons, on inputs that are not derived, have "
+                "linear pieces."
+            )
+        if plane is None and self.features > 2:
+            raise MlpvizError(
+                f"The network takes {self.features} features. Give the plane to cut, as three "
+                "rows: plane=[origin, across, up]."
+            )
+        plane = np.eye(3, self.features, -1) if plane is None else as_rows(plane, self.features)
+        if len(plane) != 3:
+            raise MlpvizError(f"plane takes three rows, [origin, across, up]; got {len(plane)}.")
+        left, right, bottom, top = ends
+        rows = np.array([(1, left, bottom), (1, right, bottom), (1, left, top)]) @ plane
+        coding = self.input_map.coding
+        if coding and plane[1:, list(map(bool, coding.categories))].any():
+            raise MlpvizError("A category has no values in between. Give a plane along numbers.")
+        layers = self.layers_on(rows)[: max(depth, 1)]
+        found = linear_regions(layers, self.activations[:depth], ends, MOST_PIECES)
+        if found is None:
+            raise MlpvizError(
+                f"There are over {MOST_PIECES:,} pieces, the limit. Use closer limits, or stop at "
+                "an earlier layer."
+            )
+        return found
+
+    def layers_on(self, rows: Array) -> list[Array]:
+        """Each layer's weights over its biases, for places in a unit square.
+
+        `rows` are the inputs at its corners (0, 0), (1, 0) and (0, 1).
+        """
+        sums = self.first_sums(rows)
+        later = map(np.vstack, zip(self.weights[1:], self.biases[1:], strict=True))
+        return [np.vstack([sums[1:] - sums[0], sums[0]]), *later]
 
     def trained_activations(self) -> list[Activation]:
         """Each layer's activation as a loss sees it: plain scores for classes get a softmax."""

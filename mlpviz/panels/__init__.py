@@ -15,6 +15,8 @@ from mlpviz.panels.neuron import Neuron
 from mlpviz.panels.neurons import Neurons
 from mlpviz.panels.partition import Partition
 from mlpviz.panels.samples import Samples
+from mlpviz.panels.sum import Sum
+from mlpviz.panels.surface import Surface
 from mlpviz.panels.view import Frame, View
 from mlpviz.style.slot import Slot
 
@@ -37,5 +39,7 @@ __all__ = [
     "Partition",
     "Samples",
     "Slot",
+    "Sum",
+    "Surface",
     "View",
 ]

@@ -50,6 +50,8 @@ class BasePanel:
     rings_wrong: ClassVar[bool] = False  # The legend explains the rings.
     yields_caption: ClassVar[bool] = False  # Tiles beside it need the caption more.
     joins_runs: ClassVar[bool] = False  # In a comparison, `mount_runs` draws one for all.
+    has_camera: ClassVar[bool] = False  # It follows `camera` and `orbit`.
+    widest: ClassVar[float] = 2.1  # The greatest aspect that it can fill.
     needs_data: ClassVar[bool] = True
     needs_network: ClassVar[bool] = True
 
@@ -126,3 +128,8 @@ def combined(updates: Sequence[Callable[[Moment], object]]) -> Callable[[Moment]
             one(moment)
 
     return update
+
+
+def typed_name(name: str) -> str:
+    """A name as it is matched within a panel's: without its letter case or underscores."""
+    return name.lower().replace("_", "-")

@@ -1,5 +1,6 @@
 """The decision region."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,6 +44,10 @@ class Decision(BasePanel):
             )
         hint = "Dashed lines show where each neuron starts to fire."
         return hint if self.has_lines(view) else ""
+
+    def notes(self, views: Sequence[View]) -> list[str]:
+        has_target = views[0].is_curve and views[0].data.formula is not None
+        return ["The broad pale curve is the target."] * has_target
 
     def mount(self, slot: Slot, view: View) -> Update:
         ax = plane_axes(slot, view, self.name, "Fitted curve" if view.is_curve else "Input space")

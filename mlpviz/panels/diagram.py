@@ -18,7 +18,7 @@ from mlpviz.base.errors import MlpvizError, option
 from mlpviz.geometry.contours import NO_LINE, Grid, joined
 from mlpviz.panels.base import BasePanel, Update, combined
 from mlpviz.panels.parts.axes import cover_between_bands, limited_axes
-from mlpviz.panels.parts.firing import firing_pixels, tint
+from mlpviz.panels.parts.firing import firing_pixels, tints
 from mlpviz.panels.parts.nodes import (
     SQUARE_CORNERS,
     BoxedLabels,
@@ -154,7 +154,7 @@ def _mount_discs(ax: Axes, slot: Slot, view: View, wiring: NodeLayout) -> Update
     voters, groups = hidden[-1], {shade: discs(shade) for shade in shades}
 
     def update(frame: Frame) -> None:
-        tints = [tint(frame, (len(hidden) - 1, unit)) for unit in voters.units]
+        tints = [tints(frame, (len(hidden) - 1, unit))[1] for unit in voters.units]
         for shade, group in groups.items():
             group.set_data(voters.centres[[found == shade for found in tints]].T)
 
@@ -189,7 +189,7 @@ def _mount_maps(ax: Axes, slot: Slot, view: View, wiring: NodeLayout) -> Update:
     output_colors = OutputColors(view)
 
     def update(frame: Frame) -> None:
-        field = frame.field(shape, exact=False)
+        field = frame.field(shape)
         for (layer, unit), image in images.items():
             if layer < len(view.final.hidden):
                 pixels = firing_pixels(frame, field, (layer, unit))

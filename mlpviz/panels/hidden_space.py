@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,6 +12,7 @@ from matplotlib.collections import PolyCollection
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
+from mlpviz.geometry.camera import Camera
 from mlpviz.geometry.contours import grid_lines
 from mlpviz.geometry.fields import evaluate_on_plane, grid_shape, rough_values
 from mlpviz.geometry.planes import Limits, Plane, principal_directions
@@ -22,12 +23,20 @@ from mlpviz.geometry.projections import (
     cube_edges,
     cube_view,
     dividing_walls,
+    edge_on_camera,
     keeping_answers,
 )
 from mlpviz.network.activations import activation
 from mlpviz.network.network import Network
 from mlpviz.panels.base import BasePanel, Update, combined
-from mlpviz.panels.parts.axes import annotate, boundary_line, grid_line, limited_axes, margins
+from mlpviz.panels.parts.axes import (
+    annotate,
+    boundary_line,
+    empty_line,
+    grid_line,
+    limited_axes,
+    margins,
+)
 from mlpviz.panels.parts.dots import Dots, Rings
 from mlpviz.panels.parts.shading import OutputShading
 from mlpviz.panels.view import Frame, View
@@ -46,7 +55,7 @@ class HiddenSpace(BasePanel):
     shading: str | None = None
 
     name, alt = "hidden-space", "the points as a hidden layer sees them"
-    shows_points = rings_wrong = True
+    shows_points = rings_wrong = has_camera = True
 
     @classmethod
     def named(cls, name: str) -> Self | None:
@@ -84,7 +93,7 @@ class HiddenSpace(BasePanel):
         if has_weights and view.has_grid:
             updates.append(_mount_grid(ax, slot, view, layer, space))
         if space.units == 3:
-            _draw_cube(ax, slot, view, layer, space)
+            updates.append(_mount_cube(ax, slot, view, layer, space))
         if has_weights and space.exact:
             shading = self.option("shading", view)
             updates.append(_mount_region(ax, slot, view, layer, space, shading))
@@ -128,7 +137,7 @@ def _mount_points(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpac
     rings = Rings(ax, slot.look, dots)
 
     def update(frame: Frame) -> None:
-        dots.move(space.project(frame.values(layer)) + fan)
+        dots.move(space.seen_in(frame)(frame.values(layer)) + fan)
         rings.show(frame.wrong)
 
     return update
@@ -141,7 +150,7 @@ def _mount_grid(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpace)
     line.set_visible(space.units > 1)
 
     def update(frame: Frame) -> None:
-        bent = space.project(rough_values(frame.network, inputs, layer))
+        bent = space.seen_in(frame)(rough_values(frame.network, inputs, layer))
         line.set_data(np.where(breaks, np.nan, bent).T)
 
     return update
@@ -167,24 +176,34 @@ def _mount_region(
     return update
 
 
-def _draw_cube(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpace) -> None:
-    look, low, high = slot.look, space.low, space.high
-    edges = space.project(cube_edges(low, high))
-    ax.plot(*edges.T, color=view.theme.muted, linewidth=max(look.unit, 0.8), zorder=0, snap=False)
+def _mount_cube(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpace) -> Update:
+    look, low, high, muted = slot.look, space.low, space.high, view.theme.muted
+    edges = empty_line(ax, muted, max(look.unit, 0.8), 0)
     middles = np.array([(0.5, a, b) for a in (0, 1) for b in (0, 1)])
-    for unit in range(3):
-        # Name each direction on its outermost edge: the lowest, or for the upright the leftmost.
-        along = space.project(low + np.roll(middles, unit, axis=1) * (high - low))
-        x, y = ax.transData.transform(along[along[:, int(unit < 2)].argmin()])
-        name = look.elided(_unit_name(view, layer, unit), ax.bbox.width / 3, look.small)
-        y = slot.figure.bbox.height - y
-        style: dict[str, Any] = {"size": look.small, "color": view.theme.muted, "ax": ax}
-        if unit == 2:
-            slot.write(x - 0.45 * look.small, y, name, rotation=90, rotation_mode="anchor",
-                       align="center", **style)  # fmt: skip
-        else:
-            outward = np.sign(x - ax.bbox.x0 - ax.bbox.width / 2) * look.width(name, look.small) / 3
-            slot.write(x + outward, y + 1.6 * look.small, name, align="center", **style)
+    names = [
+        look.elided(_unit_name(view, layer, n), ax.bbox.width / 3, look.small) for n in range(3)
+    ]
+    labels = [slot.write(0, 0, name, look.small, muted, align="center", ax=ax) for name in names]
+    labels[2].set(rotation=90, rotation_mode="anchor")
+
+    def place(project: Projection) -> None:
+        edges.set_data(project(cube_edges(low, high)).T)
+        for unit, label in enumerate(labels):
+            # Each direction is named on its outermost edge: the lowest, or the leftmost upright.
+            along = project(low + np.roll(middles, unit, axis=1) * (high - low))
+            x, y = ax.transData.transform(along[along[:, int(unit < 2)].argmin()])
+            outward = (
+                np.sign(x - ax.bbox.x0 - ax.bbox.width / 2)
+                * look.width(names[unit], look.small)
+                / 3
+            )
+            across, down = (-0.45 * look.small, 0) if unit == 2 else (outward, 1.6 * look.small)
+            label.set_position(
+                slot.fraction(round(x + across), round(slot.figure.bbox.height - y + down))
+            )
+
+    place(space.project)
+    return lambda frame: place(space.seen_in(frame)) if view.picture.orbit else None
 
 
 def _mount_walls(ax: Axes, slot: Slot, view: View, space: LayerSpace) -> Update:
@@ -196,7 +215,9 @@ def _mount_walls(ax: Axes, slot: Slot, view: View, space: LayerSpace) -> Update:
         weights, biases = frame.network.weights[-1], frame.network.biases[-1]
         if len(biases) <= _MOST_WALLED_CLASSES:
             found = dividing_walls(weights, biases, space.low, space.high)
-            walls.set_verts([space.project(wall) for wall in found if not frame.is_undecided])
+            walls.set_verts(
+                [space.seen_in(frame)(wall) for wall in found if not frame.is_undecided]
+            )
 
     return update
 
@@ -231,6 +252,12 @@ class LayerSpace:
     low: Array
     high: Array
     exact: bool
+    camera: Camera | None = None  # For three units, unless the user chose one.
+
+    def seen_in(self, frame: Frame) -> Projection:
+        if self.camera is None:
+            return self.project
+        return cube_view(self.low, self.high, frame.view.camera_at(frame.position, self.camera))
 
     @property
     def units(self) -> int:
@@ -273,24 +300,26 @@ def _fit(view: View, layer: int) -> LayerSpace:
     if units <= 3 and bounds:
         low, high = np.full(units, float(bounds[0])), np.full(units, float(bounds[1]))
     else:
-        seen = (
+        taken = (
             project(view.run.snapshots[position].rough_values(view.points, layer)[usual])
             for position in positions
         )
-        extremes = np.concatenate([(places.min(axis=0), places.max(axis=0)) for places in seen])
+        extremes = np.concatenate([(places.min(axis=0), places.max(axis=0)) for places in taken])
         low, high = extremes.min(axis=0), extremes.max(axis=0)
         high = np.where(high - low > 1e-9, high, low + 1)
 
     corners, margin = np.array([low, high]), 0.25 if "step" in view.final.activations else 0.06
+    camera = edge_on_camera(low, high, direction) if units == 3 else None
     if units == 1:
         project = Projection(np.zeros(1), np.array([[1.0, 0.0]]))
         corners = np.column_stack([corners, (-1, 1)])
     elif units == 3:
-        project = cube_view(low, high, direction)
-        corners, margin = project(low + CUBE_CORNERS * (high - low)), 0.1
+        project, *later = (cube_view(low, high, turned) for turned in view.cameras(camera))
+        box = low + CUBE_CORNERS * (high - low)
+        corners, margin = np.concatenate([seen(box) for seen in (project, *later)]), 0.1
     (left, bottom), (right, top) = corners.min(axis=0), corners.max(axis=0)
     across, up = margin * (right - left), margin * (top - bottom)
     limits = (left - across, right + across, bottom - up, top + up)
     if units > 3:
         low, high = values.min(axis=0), values.max(axis=0)
-    return LayerSpace(project, limits, low, high, exact=units <= 2)
+    return LayerSpace(project, limits, low, high, units <= 2, camera)

@@ -4,10 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from mlpviz.base.errors import unknown
-from mlpviz.panels.base import BasePanel, Update
-from mlpviz.panels.parts.chart import mount_chart, series_of
+import numpy as np
+
+from mlpviz.base.errors import MlpvizError, option, unknown
+from mlpviz.geometry.fields import MOST_DRAWN_PIECES
+from mlpviz.panels.base import BasePanel, Update, typed_name
+from mlpviz.panels.parts.chart import Series, mount_chart, series_of
 from mlpviz.panels.parts.curves import Curve, own_curves
+from mlpviz.panels.parts.piece_counts import check_has_pieces, piece_counts
 from mlpviz.panels.view import View
 from mlpviz.run.run import Run
 from mlpviz.style.slot import Slot
@@ -15,7 +19,10 @@ from mlpviz.style.slot import Slot
 
 @dataclass(frozen=True)
 class Metric(BasePanel):
-    """The series `run.metrics[metric]`, beside its `test_` or `val_` twin if it has one."""
+    """The series `run.metrics[metric]`, beside its `test_` or `val_` twin if it has one.
+
+    Unless the run logged that name, `pieces` counts the linear pieces on the plotted plane.
+    """
 
     metric: str
 
@@ -27,20 +34,39 @@ class Metric(BasePanel):
         return cls(name.removeprefix("metric-")) if name.startswith("metric-") else None
 
     def check(self, view: View) -> None:
-        self._name_in(view.run)
+        if not self._counts_pieces(view.run):
+            self._name_in(view.run)
+            return
+        check_has_pieces(view, "The pieces metric")
+        if np.isnan(piece_counts(view)).all():
+            raise MlpvizError(
+                f"Pieces are counted up to {MOST_DRAWN_PIECES:,}, on a plane without categories "
+                f"or derived inputs. Leave metric-pieces out of {option('panels')}."
+            )
+
+    def notes(self, views: Sequence[View]) -> list[str]:
+        counted = [view for view in views if self._counts_pieces(view.run)]
+        has_gaps = any(np.isnan(piece_counts(view)).any() for view in counted)
+        return [f"Counts over {MOST_DRAWN_PIECES:,} pieces are left out."] * has_gaps
 
     def mount(self, slot: Slot, view: View) -> Update:
         show = self.mount_runs(slot, own_curves(view))
         return lambda frame: show(frame.epoch)
 
     def mount_runs(self, slot: Slot, curves: Sequence[Curve]) -> Callable[[float], None]:
+        if self._counts_pieces(curves[0].run):
+            trained = [curve for curve in curves if not curve.is_held_out]
+            counts = [Series(c, piece_counts(c.view), np.array(c.run.epochs)) for c in trained]
+            return mount_chart(slot, counts, self.metric, "linear pieces", "metric-pieces")
         series = [found for c in curves for found in series_of([c], self._name_in(c.run))]
         name = self._name_in(curves[0].run)
         return mount_chart(slot, series, name, name, f"metric-{self.metric}")
 
+    def _counts_pieces(self, run: Run) -> bool:
+        return self.metric == "pieces" and self.metric not in run.metrics
+
     def _name_in(self, run: Run) -> str:
-        """A typed panel name has lost its letter case and its underscores."""
-        typed = {name.lower().replace("_", "-"): name for name in run.metrics}
+        typed = {typed_name(name): name for name in run.metrics}
         if self.metric not in run.metrics and self.metric not in typed:
             raise unknown("metric", self.metric, run.metrics)
         return self.metric if self.metric in run.metrics else typed[self.metric]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.panels.base import BasePanel, Tiles, Update, combined
+from mlpviz.panels.parts.neuron_curves import beside_ticks
 from mlpviz.panels.parts.neuron_tile import (
     CAPTION_HEIGHT,
     cell_aspect,
@@ -59,7 +60,8 @@ class Neurons(BasePanel):
         return Tiles(plan.size, side, plan.rows * plan.columns - sum(counts), is_complete)
 
     def mount(self, slot: Slot, view: View) -> Update:
-        look, box, shading = slot.look, slot.box, self.option("shading", view)
+        look, shading = slot.look, self.option("shading", view)
+        box = beside_ticks(slot) if view.is_curve else slot.box
         plan = _legible_arrangement(view, self.option("neurons", view), box, look)
         width, gap = plan.size[0], plan.gap
         # Gaps take up a little slack, so that the edges line up with the panel above.
@@ -80,7 +82,8 @@ class Neurons(BasePanel):
                 down, across = divmod(index, plan.columns)
                 top = box.top + plan.top_of(row + down)
                 cell = Box(x + across * (plan.cell[0] + gap), top, *plan.cell)
-                updates.append(mount_neuron(slot, view, (layer, unit), cell, plan.text, shading))
+                shown = (layer, unit), cell, plan.text, shading
+                updates.append(mount_neuron(slot, view, *shown, is_first=not column + across))
         return combined(updates)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from mlpviz.base.errors import MlpvizError, option, unknown
 from mlpviz.panels.activations import Activations
-from mlpviz.panels.base import BasePanel, Panel, PlainPanel
+from mlpviz.panels.base import BasePanel, Panel, PlainPanel, typed_name
 from mlpviz.panels.confusion import Confusion
 from mlpviz.panels.data import Data
 from mlpviz.panels.decision import Decision
@@ -20,6 +20,8 @@ from mlpviz.panels.neurons import Neurons
 from mlpviz.panels.partition import Partition
 from mlpviz.panels.parts.neuron_tile import shows_weights
 from mlpviz.panels.samples import Samples
+from mlpviz.panels.sum import Sum
+from mlpviz.panels.surface import Surface
 from mlpviz.panels.view import View
 
 PANELS: tuple[type[BasePanel], ...] = (
@@ -31,6 +33,8 @@ PANELS: tuple[type[BasePanel], ...] = (
     Loss,
     Data,
     Partition,
+    Surface,
+    Sum,
     Confusion,
     Samples,
     Activations,
@@ -45,7 +49,7 @@ PanelRows = list[list[BasePanel]]
 
 def panel_from(given: Any) -> BasePanel:
     if isinstance(given, str):
-        name = given.lower().replace("_", "-")
+        name = typed_name(given)
         for panel in filter(None, (kind.named(name) for kind in PANELS)):
             return panel
         raise unknown("panel", given, [kind.name for kind in PANELS])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import math
 import re
 from collections.abc import Callable, Hashable
 from dataclasses import replace
@@ -15,6 +16,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.base.settings import PictureSettings
 from mlpviz.data.outliers import bulk
+from mlpviz.geometry.camera import Camera
 from mlpviz.geometry.fields import Field
 from mlpviz.geometry.planes import Plane, data_plane, padded
 from mlpviz.network.backprop import Pass
@@ -62,6 +64,7 @@ class View:
         )
         self.aspect = 1.0
         self.peers = [self]
+        self.neuron_order: list[int] = []  # In a build-up, that of the last hidden layer.
         self._like = None if self.final.fixed_plane else like
         self._cache: dict[Hashable, Any] = {}
         outputs = self.final.network.sizes[-1] if self.final.network else 0
@@ -77,6 +80,14 @@ class View:
             left, right, bottom, top = self.slice.plane.limits
             view.aspect = (right - left) / (top - bottom)
         view.__dict__.pop("plane", None)
+        return view
+
+    def unwidened(self) -> View:
+        """This view on a plane that no layout changes, for what is counted or measured on it."""
+        view, plane = copy.copy(self), self.slice.plane
+        left, right, bottom, top = plane.limits
+        view.__dict__["plane"] = plane
+        view.aspect = (right - left) / (top - bottom) if self.is_equal else self.aspect
         return view
 
     def cached(self, key: Hashable, compute: Callable[[], Value]) -> Value:
@@ -95,6 +106,17 @@ class View:
         return sorted(
             {count - 1, *np.linspace(0, count - 1, min(most, count)).astype(int).tolist()}
         )
+
+    def camera_at(self, position: int, start: Camera | None = None) -> Camera:
+        """The view of 3-D panels. `start` stands in where the user chose none."""
+        start = Camera(*self.picture.camera) if self.picture.camera else start or Camera()
+        share = position % len(self.run) / max(len(self.run) - 1, 1)
+        return start.turned((self.picture.orbit or 0) * share)
+
+    def cameras(self, start: Camera | None = None) -> list[Camera]:
+        """Views from all along the orbit, from which to fix a scale."""
+        first, orbit = self.camera_at(0, start), np.clip(self.picture.orbit or 0, -360, 360)
+        return list(map(first.turned, np.linspace(0, orbit, 1 + math.ceil(abs(orbit) / 15))))
 
     @property
     def slice(self) -> Slice:
@@ -153,10 +175,14 @@ class View:
         is_free = self.final.network is not None and not self.picture.limits
         return is_free and not self.outside_count
 
+    @property
+    def is_equal(self) -> bool:
+        """Whether both axes are to have one scale."""
+        return self.data.equal_scale or self.picture.equal_scale
+
     @cached_property
     def plane(self) -> Plane:
-        plane = self.slice.plane
-        is_equal = self.data.equal_scale or self.picture.equal_scale
+        plane, is_equal = self.slice.plane, self.is_equal
         if self.shows_weight_vector and self.final.network and not is_equal:
             # The vector meets the boundary at a right angle only in the units that it learns in.
             across, up = self.final.network.input_map.scale
@@ -181,6 +207,9 @@ class View:
     def has_numbered_classes(self) -> bool:
         """Bare numbers need the word "class" before them."""
         return all(name.lstrip("-").isdigit() for name in self.class_names)
+
+    def class_phrase(self, index: int) -> str:
+        return ("class " if self.has_numbered_classes else "") + self.class_names[index]
 
     @property
     def has_grid(self) -> bool:
@@ -218,6 +247,13 @@ class View:
         """The colours from a low target to a high one."""
         colors = self.picture.colors or ()
         return tuple(map(parse, colors)) if len(colors) > 1 else self.theme.scale
+
+    @property
+    def sign_colors(self) -> tuple[Color, Color]:
+        """For what lowers and what raises the score: of two classes, or of a regression."""
+        if len(self.swatches) == 2:
+            return self.swatches[0].color, self.swatches[1].color
+        return self.scale_colors[0], self.scale_colors[-1]
 
     @property
     def training_rows(self) -> Array:
@@ -267,6 +303,7 @@ class Frame:
         self.snapshot = view.run.snapshots[position]
         self.position = position
         self._fields: dict[tuple[tuple[int, int], bool, bool], Field] = {}
+        self._curves: dict[int, tuple[Array, Array]] = {}
 
     @cached_property
     def network(self) -> Network:
@@ -312,13 +349,19 @@ class Frame:
     def field(self, shape: tuple[int, int], neurons: bool = False, exact: bool = True) -> Field:
         """The snapshot across the plotted plane, on a grid of (rows, columns).
 
-        Sampled values come on their own grids, one for outputs and one for `neurons`. Step neurons
-        come on their exact cells, unless `exact` is off.
+        Sampled values come on their own grids, one for outputs and one for `neurons`. The lines of
+        a piecewise-linear network follow its exact pieces, unless `exact` is off.
         """
         key = (shape, neurons and not self.snapshot.network, exact)
         if key not in self._fields:
             self._fields[key] = self.snapshot.field(self.view.plane, shape, neurons, exact)
         return self._fields[key]
+
+    def curves(self, layer: int = -1) -> tuple[Array, Array]:
+        """For a single feature: x, and a hidden layer's (places, units) values or the output's."""
+        if layer not in self._curves:
+            self._curves[layer] = self.snapshot.curves(self.view.plane, layer)
+        return self._curves[layer]
 
     @cached_property
     def statuses(self) -> dict[NeuronIndex, NeuronStatus]:

@@ -19,7 +19,6 @@ from mlpviz.recording.extractor import SnapshotExtractor
 from mlpviz.recording.frameworks import adapt
 from mlpviz.recording.judging import judged
 from mlpviz.recording.params.wiring import WiringSearch
-from mlpviz.run.diagnosis import NeuronIndex
 from mlpviz.run.metrics import Metrics
 from mlpviz.run.run import Run
 from mlpviz.run.snapshot import (
@@ -123,9 +122,9 @@ class LiveSnapshot(Snapshot):
     def field(self, plane: Plane, shape: tuple[int, int], neurons: bool, exact: bool) -> Field:
         return evaluate_function(self.outputs, plane, shape)
 
-    def curve(self, plane: Plane, neuron: NeuronIndex | None) -> tuple[Array, Array]:
+    def curves(self, plane: Plane, layer: int) -> tuple[Array, Array]:
         x = np.linspace(*plane.limits[:2], CURVE_PLACES)
-        return x, self.outputs_at(plane, np.column_stack([x, x]))[:, 0]
+        return x, self.outputs_at(plane, np.column_stack([x, x]))
 
     def probe_outputs(self, probes: Array) -> Array:
         return self.outputs(probes)

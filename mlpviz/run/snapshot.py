@@ -24,7 +24,7 @@ from mlpviz.geometry.planes import Plane, data_plane, plane_named
 from mlpviz.network.activations import activation
 from mlpviz.network.backprop import Pass
 from mlpviz.network.network import Network, as_rows, decide
-from mlpviz.run.diagnosis import NeuronIndex, influence
+from mlpviz.run.diagnosis import influence
 from mlpviz.run.metrics import measure
 
 # Takes points in the user's units, and whether the hidden layers are wanted. Gives (rows, classes)
@@ -91,8 +91,12 @@ class Snapshot(ABC):
         """Its outputs across a plane or, with `neurons`, at least its hidden sums."""
 
     @abstractmethod
-    def curve(self, plane: Plane, neuron: NeuronIndex | None) -> tuple[Array, Array]:
-        """For a single feature: x, and the output or a neuron's value there."""
+    def curves(self, plane: Plane, layer: int) -> tuple[Array, Array]:
+        """For a single feature: x, and a layer's (places, units) values. -1 is the output."""
+
+    def curve(self, plane: Plane, neuron: None) -> tuple[Array, Array]:
+        x, values = self.curves(plane, -1)
+        return x, values[:, 0]
 
     @abstractmethod
     def probe_outputs(self, probes: Array) -> Array:
@@ -145,10 +149,9 @@ class WeightSnapshot(Snapshot):
     def field(self, plane: Plane, shape: tuple[int, int], neurons: bool, exact: bool) -> Field:
         return evaluate_on_plane(self.network, plane, shape, exact)
 
-    def curve(self, plane: Plane, neuron: NeuronIndex | None) -> tuple[Array, Array]:
-        x, (layer, unit) = np.linspace(*plane.limits[:2], CURVE_PLACES), neuron or (-1, 0)
-        rows = plane.lift(np.column_stack([x, x]))
-        return x, self.network.forward(rows).values[layer][:, unit]
+    def curves(self, plane: Plane, layer: int) -> tuple[Array, Array]:
+        x = np.linspace(*plane.limits[:2], CURVE_PLACES)
+        return x, self.network.forward(plane.lift(np.column_stack([x, x]))).values[layer]
 
     def probe_outputs(self, probes: Array) -> Array:
         return self.network.outputs(probes)
@@ -278,11 +281,11 @@ class SampledSnapshot(Snapshot):
             values = FieldValues([], outputs, np.log(np.maximum(outputs, 1e-30)))
         return Field(self.sites.plane, grid_of(NEURON_GRID if neurons else OUTPUT_GRID), values)
 
-    def curve(self, plane: Plane, neuron: NeuronIndex | None) -> tuple[Array, Array]:
-        values = self.grid_outputs[0, :, 0]
-        if neuron is not None:
-            sums = self._by_layer(self.grid_sums[0])[neuron[0]][:, neuron[1]]
-            values = activation(self.activations[neuron[0]]).value(sums)
+    def curves(self, plane: Plane, layer: int) -> tuple[Array, Array]:
+        values = self.grid_outputs[0]
+        if layer >= 0:
+            sums = self._by_layer(self.grid_sums[0])[layer]
+            values = activation(self.activations[layer]).value(sums)
         return np.linspace(*self.sites.plane.limits[:2], len(values)), values
 
     def probe_outputs(self, probes: Array) -> Array:

@@ -22,6 +22,8 @@ def task_phrase(view: View) -> str:
     )
     if len(names) == 2 and are_words and not isinstance(data.classes[0], bool):
         return f"to tell {names[0]} from {names[1]}"
+    if data.formula:
+        return data.name
     if data.image_shape and data.label_name == "digit":
         return "to read digits"
     if len(data.label_name) > 2 and data.label_name.lower() not in ("class", "label", "target"):
@@ -116,7 +118,9 @@ def readouts(run: Run) -> list[Readout]:
     ]
 
 
-def figure_notes(views: Sequence[View], panels: Sequence[BasePanel]) -> list[str]:
+def figure_notes(
+    views: Sequence[View], panels: Sequence[BasePanel], removed: Sequence[str] | None = None
+) -> list[str]:
     """All that the panels leave out or change. These are never dropped for lack of room."""
     view, notes = views[0], []
     on_plane = [panel for panel in panels if panel.uses_plane(view)]
@@ -125,7 +129,7 @@ def figure_notes(views: Sequence[View], panels: Sequence[BasePanel]) -> list[str
     elif not view.picture.panels and view.has_data:
         notes.append(NO_REGION)
     if with_points := [panel for panel in panels if panel.shows_points]:
-        in_layers = any(panel.shape == "box" for panel in with_points)
+        in_layers = any(p.shape == "box" and not p.uses_plane(view) for p in with_points)
         rims = any(panel.rings_wrong for panel in with_points)
         notes += point_notes(views, bool(on_plane), in_layers, rims)
     if any(panel.needs_network for panel in panels) and view.has_data:
@@ -135,7 +139,7 @@ def figure_notes(views: Sequence[View], panels: Sequence[BasePanel]) -> list[str
     if any(panel.shape == "tiles" for panel in panels) and not view.final.network:
         notes.append("Only the neurons of dense layers are shown.")
     notes += dict.fromkeys(note for panel in panels for note in panel.notes(views))
-    if removed := view.picture.without:
+    if removed := removed or view.picture.without:
         notes.append(f"Without {'neurons' if len(removed) > 1 else 'neuron'} {listing(removed)}.")
     return notes
 

@@ -66,7 +66,10 @@ class Comparison(_Runs):
         if picture.align == "steps":  # The clock says how long each ran.
             facts = [{name: own[name] for name in own if name != "epochs"} for own in facts]
         details = unstated([cell.name for cell in cells], facts)
-        cells = [replace(cell, details=own) for cell, own in zip(cells, details, strict=True)]
+        cells = [
+            replace(cell, details=", ".join(filter(None, own)))
+            for cell, *own in zip(cells, details, _parameters(cells), strict=True)
+        ]
         title = group_title(f"{len(runs)} networks", [cell.view for cell in cells])
         super().__init__(cells, epochs, title, _size(len(runs)))
         self.joined = (
@@ -84,6 +87,10 @@ class Sheet(_Runs):
         if not 0 < count <= MOST_SHEET_CELLS:
             raise MlpvizError(f"A sheet takes 1 to {MOST_SHEET_CELLS} runs; got {count}.")
         cells, epochs = _aligned(groups, picture)
+        cells = [
+            replace(cell, group=" · ".join(filter(None, (cell.group, own))))
+            for cell, own in zip(cells, _parameters(cells), strict=True)
+        ]
         title = group_title("Networks from many seeds", [cell.view for cell in cells])
         super().__init__(cells, epochs, title, _size(count))
 
@@ -92,6 +99,13 @@ class Sheet(_Runs):
         if frame == len(self.epochs) - 1 and run.metrics.at(run.epochs[-1]).get("accuracy", 1) < 1:
             return readable(theme.negative, theme.background, theme.ink)
         return theme.muted
+
+
+def _parameters(cells: Sequence[Cell]) -> list[str]:
+    """Each network's size, where their shapes differ."""
+    networks = [cell.view.final.network for cell in cells]
+    differ = len({tuple(network.sizes) for network in networks if network}) > 1
+    return [words.count(n.parameter_count, "parameter") if n and differ else "" for n in networks]
 
 
 def _data_facts(run: Run) -> dict[str, object]:

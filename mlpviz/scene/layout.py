@@ -138,7 +138,7 @@ def _with_tiles(slot: Slot, view: View, lead: BasePanel, tiled: BasePanel, besid
     def merit(share: float) -> float:
         main, side = divided(share)
         room = plane_box(slot.at(main), view) if on_plane else main
-        drawn = room.fitted(_clipped_aspect(room.aspect))
+        drawn = room.fitted(min(_clipped_aspect(room.aspect), lead.widest))
         aspect = drawn.aspect if on_plane else _PLEASING_ASPECT
         plan = tiled.tiles(view, side, look, aspect)
         tile_side = plan.tile_side
@@ -151,12 +151,13 @@ def _with_tiles(slot: Slot, view: View, lead: BasePanel, tiled: BasePanel, besid
             + math.log(min(tile_side, 0.4 * main_side))
             + 2 * math.log(min(tile_side, _ROOMY_TILE * look.text))
             - 5 * (empty + gaps) / (box.width * box.height)
-            - 1.2 * math.log(drawn.aspect / _PLEASING_ASPECT) ** 2
+            - 1.2 * math.log(drawn.aspect / min(_PLEASING_ASPECT, lead.widest)) ** 2
         )
 
     rough = max(np.arange(0.44, 0.85, 0.02).tolist(), key=merit)
     main, side = divided(max((rough + np.arange(-0.018, 0.019, 0.002)).tolist(), key=merit))
-    return [(lead, slot.at(main)), (tiled, slot.at(side))]
+    margin = 0 if beside else side.left - box.left
+    return [(lead, slot.at(main)), (tiled, replace(slot, box=side, margin=margin))]
 
 
 def _mounted(panel: BasePanel, slot: Slot, view: View) -> Update:

@@ -8,7 +8,6 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.geometry.contours import NO_LINE, grid_lines
-from mlpviz.geometry.planes import Limits
 from mlpviz.panels import View
 from mlpviz.panels.hidden_space import layer_space
 from mlpviz.panels.parts.axes import boundary_line, grid_line, limited_axes
@@ -20,6 +19,7 @@ from mlpviz.scene.single import SQUARE
 from mlpviz.style.slot import Slot
 
 _FRAMES = 120
+_MARGIN = 0.09
 _PAUSE = 0.12  # The share of a step spent resting at each end.
 
 
@@ -57,7 +57,7 @@ class Morph(Composition):
         shorter = [[caption.replace("transformation, ", "")] for caption in self.captions]
         decorations = self.decorations(
             notes,
-            "The weights are fixed. Points slide from layer to layer.",
+            "The weights are fixed. Points slide from layer to layer, and the view follows them.",
             readouts=[[[caption] for caption in self.captions], shorter],
             legend=partial(Legend, view, slot.look, wrong=False),
         )
@@ -79,9 +79,8 @@ class Morph(Composition):
 
         def show(position: int) -> None:
             step, share = self._move(self.epochs[position])
-            points, grid, line = np.split(
-                (1 - share) * stages[step] + share * stages[step + 1], ends
-            )
+            between = (1 - share) * stages[step] + share * stages[step + 1]
+            points, grid, line = np.split(self._around_points(between), ends)
             show_decorations(position)
             dots.move(points)
             mesh.set_data(grid.T)
@@ -95,18 +94,15 @@ class Morph(Composition):
     def _move(self, at: float) -> tuple[int, float]:
         """Which step is under way, and how far, easing in and out."""
         step = min(int(at), len(self._network.hidden) - 1)
-        along = float(np.clip((at - step - _PAUSE) / (1 - 2 * _PAUSE), 0, 1))
-        return step, along * along * (3 - 2 * along)
+        return step, float(eased(at - step))
 
     def _stages(self, places: Array, inputs: Array) -> list[Array]:
         """Each layer's places in the unit square, flipped so as to travel least."""
-        stages = [_in_unit_square(places, self._view.plane.limits)]
+        stages = [self._around_points(places)]
         for layer, values in enumerate(self._network.forward(inputs).values[:-1]):
             space = layer_space(self._view, layer)
             flat = np.where(np.isnan(places), np.nan, space.project(values))
-            flat = _in_unit_square(
-                flat, _around(np.delete(flat, np.flatnonzero(self._view.is_far), 0))
-            )
+            flat = self._around_points(flat)
             turns = [
                 np.abs(np.array(flip) - flat[:, ::order])
                 for flip in ((0, 0), (0, 1), (1, 0), (1, 1))
@@ -115,23 +111,25 @@ class Morph(Composition):
             stages.append(min(turns, key=partial(_travel, stages[-1])))
         return stages
 
+    def _around_points(self, places: Array) -> Array:
+        """Moved and stretched so that the points, which come first, fill the unit square."""
+        points = places[: len(self._view.points)][~self._view.is_far]
+        low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
+        # Points that lie on one line are not pulled apart.
+        span = np.where(high - low > 1e-9 * np.abs(high), high - low, 1)
+        return np.asarray(0.5 + (1 - 2 * _MARGIN) * (places - (low + high) / 2) / span)
+
 
 def has_no_epochs(demonstration: str) -> MlpvizError:
     kind = demonstration.replace("_", "-")
     return MlpvizError(f"A {kind} has no epochs. Drop {option('at_epoch')}.")
 
 
+def eased(along: Array | float) -> Array:
+    """From 0 to 1, with a rest at each end."""
+    moving = np.clip((along - _PAUSE) / (1 - 2 * _PAUSE), 0, 1)
+    return np.asarray(moving * moving * (3 - 2 * moving))
+
+
 def _travel(before: Array, after: Array) -> float:
     return float(np.nansum((after - before) ** 2))
-
-
-def _around(places: Array) -> Limits:
-    low, high = np.nanmin(places, axis=0), np.nanmax(places, axis=0)
-    margin = 0.06 * np.where(high > low, high - low, 1)
-    (left, bottom), (right, top) = low - margin, high + margin
-    return left, right, bottom, top
-
-
-def _in_unit_square(places: Array, limits: Limits) -> Array:
-    left, right, bottom, top = limits
-    return np.asarray((places - (left, bottom)) / (right - left, top - bottom))

@@ -16,7 +16,7 @@ from matplotlib.ticker import AutoLocator
 from mlpviz.base.errors import MlpvizError
 from mlpviz.base.settings import PictureSettings
 from mlpviz.data.dataset import Dataset
-from mlpviz.geometry.contours import Grid, inner_edges, joined
+from mlpviz.geometry.contours import inner_edges, joined
 from mlpviz.panels import Decision, Frame, View
 from mlpviz.panels.decision import neuron_lines
 from mlpviz.panels.parts.axes import cover_between_bands
@@ -97,8 +97,7 @@ def _draw(ax: Axes, view: View) -> None:
         _write_notes(ax, view, " ".join(notes))
     width = matplotlib.rcParams["lines.linewidth"]
     if view.is_curve:
-        curve = frame.snapshot.curve(view.plane, None)
-        ax.plot(*curve, color=view.theme.ink, linewidth=width, zorder=LINES, gid="curve")
+        ax.plot(*frame.curves(), color=view.theme.ink, linewidth=width, zorder=LINES, gid="curve")
     elif view.plane_is_faithful:
         keys += _draw_region(ax, frame, width)
     cover_between_bands(ax, view, view.plane.limits)
@@ -156,7 +155,7 @@ def _draw_region(ax: Axes, frame: Frame, width: float) -> list[Line2D]:
         # The regions' own edges spare the model a second round of questions.
         edges = [inner_edges(area, view.plane.limits) for area in field.regions()[1:]]
         ax.plot(
-            *(joined(edges) if isinstance(field.mesh, Grid) else field.boundary()).T,
+            *(joined(edges) if field.for_lines is field else field.boundary()).T,
             color=view.theme.ink,
             linewidth=width,
             zorder=LINES,

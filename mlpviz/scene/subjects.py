@@ -12,6 +12,7 @@ from mlpviz.network.network import Network
 from mlpviz.panels import View
 from mlpviz.run.run import Run
 from mlpviz.run.worked_step import WorkedStep
+from mlpviz.scene.build_up import BuildUp, Turntable
 from mlpviz.scene.comparison import Comparison, Sheet
 from mlpviz.scene.composition import Composition
 from mlpviz.scene.morph import Morph
@@ -29,7 +30,13 @@ def composition_of(subject: Any, data: Dataset | None, picture: PictureSettings)
             subject.in_steps() if isinstance(subject, Run) and picture.align == "steps" else subject
         )
         view = _view_of(subject, data, picture)
-        return Morph(view) if picture.morph else Single(view)
+        if picture.morph and picture.build_up:
+            both = f"{option('morph', True)} or {option('build_up', True)}"
+            raise MlpvizError(f"Give {both}, not both.")
+        if picture.demonstration:
+            return Morph(view) if picture.morph else BuildUp(view)
+        is_turned = picture.orbit and len(view.run) == 1 and view.has_data and view.has_network
+        return Turntable(view) if is_turned else Single(view)
     if picture.demonstration:
         raise MlpvizError(f"{option(picture.demonstration, True)} shows one run at a time.")
     is_nested = bool(subject) and all(isinstance(runs, Mapping) for runs in subject.values())

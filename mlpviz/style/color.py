@@ -32,11 +32,20 @@ def mix(first: Color, second: Color, share: float) -> Color:
 
 def relit(color: Color, lightness: float, most_chroma: float) -> Color:
     """The same hue at another lightness, in Oklab, where equal numbers look equally strong."""
-    _, *hue = _TO_OKLAB @ np.cbrt(_TO_CONES @ _linear(color))
-    a, b = np.array(hue) * min(1, most_chroma / (np.hypot(*hue) or 1))
-    light = np.linalg.solve(_TO_CONES, np.linalg.solve(_TO_OKLAB, (lightness, a, b)) ** 3).clip(
-        0, 1
-    )
+    turn, _, chroma = hue_of(color)
+    return from_hue(turn, lightness, min(chroma, most_chroma))
+
+
+def hue_of(color: Color) -> tuple[float, float, float]:
+    """Its share of the way round Oklab's wheel, its lightness and its chroma."""
+    lightness, a, b = _TO_OKLAB @ np.cbrt(_TO_CONES @ _linear(color))
+    return np.arctan2(b, a) / (2 * np.pi), lightness, np.hypot(a, b)
+
+
+def from_hue(turn: float, lightness: float, chroma: float) -> Color:
+    a, b = chroma * np.cos(2 * np.pi * turn), chroma * np.sin(2 * np.pi * turn)
+    cones = np.linalg.solve(_TO_OKLAB, (lightness, a, b)) ** 3
+    light = np.linalg.solve(_TO_CONES, cones).clip(0, 1)
     red, green, blue = np.where(
         light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055
     ).tolist()

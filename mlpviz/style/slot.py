@@ -76,6 +76,7 @@ class Slot:
     """A box on a figure, with the look to draw in.
 
     `titled` is set where several panels need telling apart; `bare` where ticks would repeat.
+    `margin` is the free room on the box's left, where ticks may go.
     """
 
     figure: Figure
@@ -83,6 +84,7 @@ class Slot:
     look: Look
     titled: bool = False
     bare: bool = False
+    margin: float = 0
 
     def at(self, box: Box) -> Slot:
         return replace(self, box=box)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.style.color import Color, contrast, mix, parse, readable, relit
+from mlpviz.style.color import Color, contrast, from_hue, hue_of, mix, parse, readable, relit
 
 # Each marker with the size that gives it about the weight of the circle.
 MARKERS = (
@@ -76,7 +76,10 @@ class Theme:
     def tint(self, color: Color) -> Color:
         """A pale version for regions, on which the colour's own points stand out."""
         if self.is_dark:
-            return mix(self.background, color, 0.3)
+            # A dark orange is brown, so warm hues lean towards red.
+            turn, lightness, chroma = hue_of(color)
+            lean = 0.075 * max(1 - abs(turn - 0.18) / 0.16, 0)
+            return from_hue(turn - lean, 0.2 + 0.19 * lightness, min(0.5 * chroma, 0.065))
         # Darker colours get darker tints, which tells apart hues that look alike.
         lightness = 0.95 - 0.0085 * min(contrast(color, self.background), 13)
         return relit(mix(color, self.background, 0.55), lightness, 0.042)

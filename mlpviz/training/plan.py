@@ -23,6 +23,7 @@ from mlpviz.training.optimizers import rate_factor
 _RATES = {"adam": 0.01, "momentum": 0.03, "sgd": 0.2, "rmsprop": 0.005, "perceptron": 1.0}
 _PERCEPTRON_EPOCHS = 50
 ACTIVATION_COST = 25  # In multiply-adds.
+_REACH = 1.7  # How far evenly spread data goes, in deviations.
 _STEPS = 2_500
 _LARGEST_BATCH = 256
 _LARGEST = 1e50  # Squares of squares, summed over every row, must stay finite.
@@ -264,12 +265,32 @@ def new_network(data: Dataset, asked: TrainingSettings, suggested: TrainingSetti
             spreads = (gain / math.sqrt(inputs), 0.5 if layer == 0 else 0.1)
         weights.append(draws[1:] * spreads[0])
         biases.append(draws[0] * spreads[1])
+    if data.formula and hidden and asked.scale and not asked.init and asked.init_std is None:
+        _spread_first_layer(weights, biases, names[0])
     if input_map.has_categories:
         # A category that only test rows have is never trained, so it must not add noise.
         weights[0][np.ptp(input_map.derive(data.X), axis=0) == 0] = 0
     network = Network(weights, biases, names, input_map)
     check_fit(network, data)
     return network
+
+
+def _spread_first_layer(weights: list[Array], biases: list[Array], name: str) -> None:
+    """Space the first layer's lines evenly, facing outward, and the steeper the more they are.
+
+    This is after Nguyen and Widrow. From the usual start, too few ReLUs reach the far bends.
+    """
+    inputs, count = weights[0].shape
+    steepness = 0.75 * count ** (1 / inputs)
+    if inputs == 1:
+        places = _REACH * (2 * (np.arange(count) + 0.5 + 0.2 * np.tanh(biases[0])) / count - 1)
+        directions = np.where(places < 0, -1.0, 1.0)[None]
+    else:
+        places = _REACH * (np.arange(count) + 0.5) / count
+        directions = weights[0] / np.linalg.norm(weights[0], axis=0)
+    weights[0], biases[0] = steepness * directions, -steepness * np.abs(places)
+    if not activation(name).bounds:
+        weights[1] = weights[1] / steepness
 
 
 def _activations(names: Sequence[str], depth: int, last: str) -> list[str]:

@@ -151,7 +151,7 @@ def _folds(data: Dataset) -> list[Dataset]:
 
 def _validate(folds: list[Dataset], settings: TrainingSettings) -> _Validation | None:
     """None if a training diverges."""
-    from mlpviz.training.fast.compiling import announcing_compilation
+    from mlpviz.base.compiling import announcing_compilation
 
     workers = ThreadPoolExecutor(blas_threads(), "mlpviz-folds")
     try:

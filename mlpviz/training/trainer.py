@@ -89,7 +89,7 @@ class Trainer:
 
     def fit(self, callbacks: Sequence[CallbackFunction], quiet: bool = False) -> str:
         """Train, and say why it ended early: "solved", "stopped" or "diverged"; else ""."""
-        from mlpviz.training.fast.compiling import announcing_compilation
+        from mlpviz.base.compiling import announcing_compilation
         from mlpviz.training.fast.descent import Descent
 
         check_trainable(self.plan.start, self.plan.optimizer)

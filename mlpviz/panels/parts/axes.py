@@ -88,6 +88,14 @@ def limited_axes(slot: Slot, label: str, box: Box, limits: Limits, ticks: bool =
     return ax
 
 
+def pixel_axes(slot: Slot, label: str, box: Box) -> Axes:
+    """Axes with no frame, that count in pixels from their bottom left."""
+    box = box.snapped()
+    ax = limited_axes(slot, label, box, (0, box.width, 0, box.height))
+    ax.set_axis_off()
+    return ax
+
+
 def annotate(ax: Axes, slot: Slot, ticks: tuple[Ticks, Ticks], names: list[str]) -> None:
     look = slot.look
     sides = zip((ax.xaxis, ax.yaxis), ticks, names, ax.bbox.size, strict=True)

@@ -23,6 +23,7 @@ class Series(NamedTuple):
 
     curve: Curve
     values: Array
+    epochs: Array
 
 
 def series_of(curves: Sequence[Curve], metric: str) -> list[Series]:
@@ -33,14 +34,14 @@ def series_of(curves: Sequence[Curve], metric: str) -> list[Series]:
         if name := metrics.held_out_twin(metric) if curve.is_held_out else metric:
             if curve.name and name != metric and name.startswith("val_"):
                 curve = curve._replace(name="validation")
-            found.append(Series(curve, metrics[name]))
+            found.append(Series(curve, metrics[name], metrics.epochs))
     return found
 
 
 def mount_chart(
     slot: Slot, series: Sequence[Series], metric: str, title: str, label: str, with_key: bool = True
 ) -> Callable[[float], None]:
-    look, curves = slot.look, [curve for curve, _ in series]
+    look, curves = slot.look, [own.curve for own in series]
     most = max(int(slot.box.height / look.text / 3), 2)
     low, high, up, is_log = _upward_axis(metric, series, most)
     left = up.widest(look) + 0.5 * look.text
@@ -57,9 +58,9 @@ def mount_chart(
     ax.set_axisbelow(True)
 
     width, dots = 2.4 * look.unit, []
-    for curve, values in series:
+    for curve, values, epochs in series:
         heights = np.maximum(values, low) if is_log else values
-        ax.plot(curve.run.metrics.epochs, heights, zorder=POINTS, **curve.style(width))
+        ax.plot(epochs, heights, zorder=POINTS, **curve.style(width))
         dots += ax.plot([], [], "o", color=curve.color, zorder=LINES, clip_on=False)
         dots[-1].set(markeredgecolor=look.theme.background, markersize=11 * look.unit)
     if with_key and len(curves) > 1 and all(curve.name for curve in curves):
@@ -80,8 +81,7 @@ def mount_chart(
 
     def show(epoch: float) -> None:
         cursor.set_data([epoch, epoch], [low, high])
-        for dot, (curve, values) in zip(dots, series, strict=True):
-            epochs = curve.run.metrics.epochs
+        for dot, (_, values, epochs) in zip(dots, series, strict=True):
             index = int(latest(epochs, epoch))
             dot.set_data([epochs[index]], [np.clip(values[index], low, high)])
 
@@ -92,7 +92,7 @@ def _upward_axis(
     metric: str, series: Sequence[Series], most: int
 ) -> tuple[float, float, Ticks, bool]:
     """The lowest and highest value shown, the ticks, and whether the scale is logarithmic."""
-    known = [values[~np.isnan(values)] for _, values in series]
+    known = [own.values[~np.isnan(own.values)] for own in series]
     low, high = min(float(v.min()) for v in known), max(float(v.max()) for v in known)
     if metric == "accuracy":
         low = min(np.floor(low * 10) / 10, 0.9)
@@ -108,7 +108,7 @@ def _upward_axis(
         high = min(high, 1000 * max(float(values[0]) for values in known) or high)
     high = high or 1.0
     # A training loss that sinks for ever would flatten the turn of a test loss beside it.
-    tested = [v.min() for (curve, _), v in zip(series, known, strict=True) if curve.is_held_out]
+    tested = [v.min() for own, v in zip(series, known, strict=True) if own.curve.is_held_out]
     if high < _LOG_FROM * min(tested, default=low) or not low:
         return -0.02 * high, 1.05 * high, round_ticks(0, 1.05 * high, most), False
     low, high = max(low, high * 1e-8) / 1.3, high * 1.3

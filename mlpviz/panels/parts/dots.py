@@ -28,13 +28,22 @@ class Dots:
     """The points at their places, with those on one spot as a pile.
 
     `faint` makes the small, plain points of a neuron's panel. `rounds` is how finely the classes
-    are interleaved; each round costs time in every frame where the points move.
+    are interleaved; each round costs time in every frame where the points move. With `crowding`,
+    they have that many times less room than the axes.
     """
 
     def __init__(
-        self, ax: Axes, slot: Slot, view: View, places: Array, faint: bool = False, rounds: int = 8
+        self,
+        ax: Axes,
+        slot: Slot,
+        view: View,
+        places: Array,
+        faint: bool = False,
+        rounds: int = 8,
+        crowding: float = 1,
     ) -> None:
-        points, look, area = view.points, slot.look, float(np.prod(ax.bbox.size))
+        points, look, area = view.points, slot.look, float(np.prod(ax.bbox.size)) / crowding
+        area /= 9 if view.is_curve and view.data.formula else 1  # They must not hide the target.
         self._ax, self._slot, self._faint, self._weights = ax, slot, faint, points.weights
         self._to_pixels = Affine2D(ax.transData.get_matrix())
         spots = len(np.unique(places @ (1, 1j)))
@@ -73,6 +82,10 @@ class Dots:
             self._discs = PileDiscs(self._ax, self._slot, *parts)
         if self._discs:
             self._discs.show(piles)
+
+    def raise_to(self, zorder: float) -> None:
+        for line, _ in self._batches:
+            line.set_zorder(zorder)
 
     def mark_wrong_piles(self, wrong: Array) -> None:
         if self._discs:

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from mlpviz.base.arrays import Array
-from mlpviz.geometry.contours import NO_AREA, NO_LINE
+from mlpviz.geometry.contours import NO_AREA, NO_LINE, Cells
 from mlpviz.geometry.fields import Field
 from mlpviz.network.activations import activation
 from mlpviz.panels.parts.shading import Fill, Heatmap, is_hard
@@ -15,15 +15,21 @@ from mlpviz.panels.view import Frame, View
 from mlpviz.run.diagnosis import NeuronIndex
 from mlpviz.style import color
 from mlpviz.style.color import Color
+from mlpviz.style.theme import Theme
 
 _ramp = lru_cache(maxsize=128)(color.ramp)
+_tint = lru_cache(maxsize=16)(Theme.tint)
 
 
 class Vote(NamedTuple):
-    """The class that a neuron of the last hidden layer favours, and by how much."""
+    """The class that a neuron of the last hidden layer favours, and by how much.
+
+    `other` is the class that it favours where its value is negative.
+    """
 
     choice: int
     weight: float
+    other: int = -1
 
 
 def vote(frame: Frame, neuron: NeuronIndex) -> Vote | None:
@@ -39,18 +45,31 @@ def vote(frame: Frame, neuron: NeuronIndex) -> Vote | None:
     lead = best - (sum(scores) - best) / (len(scores) - 1)
     # A bounded neuron with next to no weight favours no class.
     least = 0.05 if activation(network.activations[layer]).bounds else 1e-12
-    return Vote(scores.index(best), lead) if lead >= least else None
+    return Vote(scores.index(best), lead, scores.index(min(scores))) if lead >= least else None
+
+
+def is_two_sided(name: str) -> bool:
+    """Whether such a neuron is as strong below zero as above."""
+    return activation(name).bounds == (-1, 1)
 
 
 def signed_firing(frame: Frame, field: Field, neuron: NeuronIndex) -> Array:
     """A value that is positive where the neuron fires. A sine fires in stripes."""
-    sums = field.sums[neuron[0]][:, neuron[1]]
-    return np.sin(sums) if frame.snapshot.activations[neuron[0]] == "sine" else sums
+    sums, name = field.sums[neuron[0]][:, neuron[1]], frame.snapshot.activations[neuron[0]]
+    if isinstance(field.mesh, Cells) and name != "step":
+        return np.where((np.sin(sums) if name == "sine" else sums) > 0, 1, -1)
+    return np.sin(sums) if name == "sine" else sums
 
 
 def threshold(frame: Frame, field: Field, neuron: NeuronIndex) -> Array:
     """The line at which the neuron starts to fire. A dead one has none."""
+    field = _lines_of(frame, field, neuron)
     return NO_LINE if frame.is_dead(neuron) else field.outline(signed_firing(frame, field, neuron))
+
+
+def _lines_of(frame: Frame, field: Field, neuron: NeuronIndex) -> Field:
+    """A linear neuron cuts no pieces, so its line is not among their edges."""
+    return field if frame.snapshot.activations[neuron[0]] == "linear" else field.for_lines
 
 
 def strength(frame: Frame, field: Field, neuron: NeuronIndex) -> Array:
@@ -65,33 +84,43 @@ def strength(frame: Frame, field: Field, neuron: NeuronIndex) -> Array:
     return np.asarray(np.tanh(values * float(steepness)))
 
 
-def tint(frame: Frame, neuron: NeuronIndex) -> Color:
-    cast = vote(frame, neuron)
-    if cast is None or cast.choice < 0:
-        return frame.view.theme.neutral
-    return frame.view.swatches[cast.choice].tint
+def tints(frame: Frame, neuron: NeuronIndex) -> tuple[Color, Color]:
+    """The colours of a neuron's far side and of the side where it fires."""
+    view, cast = frame.view, vote(frame, neuron)
+    theme = view.theme
+    if cast and cast.choice >= 0:
+        far, near = view.swatches[cast.other].tint, view.swatches[cast.choice].tint
+    elif cast:  # It lowers a regression's answer on one side, and raises it on the other.
+        ends = view.sign_colors
+        far, near = map(_tint, (theme, theme), ends if cast.weight >= 0 else ends[::-1])
+    else:
+        far, near = color.mix(theme.background, theme.neutral, 0.33), theme.neutral
+    return far if is_two_sided(frame.snapshot.activations[neuron[0]]) else theme.background, near
 
 
 def firing_pixels(frame: Frame, field: Field, neuron: NeuronIndex) -> Array:
-    ramp = _ramp(frame.view.theme.background, tint(frame, neuron))
-    return np.asarray(ramp.take(color.level(strength(frame, field, neuron))))
+    far, near = tints(frame, neuron)
+    ramp = _ramp(far, frame.view.theme.background, near)
+    return np.asarray(ramp.take(color.level(0.5 + 0.5 * strength(frame, field, neuron))))
 
 
 class FiringShading:
-    """The shading of where one neuron fires."""
+    """The shading of a neuron's two sides."""
 
     def __init__(self, ax: Axes, view: View, neuron: NeuronIndex, shading: str) -> None:
         self._neuron = neuron
-        self._paint = Fill(ax) if is_hard(view, shading) else Heatmap(ax)
+        self._heatmap = None if is_hard(view, shading) else Heatmap(ax)
+        sides = (1, -1) if is_two_sided(view.final.activations[neuron[0]]) else (1,)
+        self._fills = {} if self._heatmap else {side: Fill(ax) for side in sides}
 
     def show(self, frame: Frame, field: Field) -> None:
         neuron = self._neuron
-        if isinstance(self._paint, Heatmap):
-            self._paint.show(field, firing_pixels(frame, field, neuron))
-        elif frame.is_dead(neuron):
-            self._paint.show(NO_AREA, tint(frame, neuron))
-        else:
-            self._paint.show(field.area(signed_firing(frame, field, neuron)), tint(frame, neuron))
+        if self._heatmap:
+            self._heatmap.show(field, firing_pixels(frame, field, neuron))
+        for side, fill in self._fills.items():
+            lines = _lines_of(frame, field, neuron)
+            area = lines.area(side * signed_firing(frame, lines, neuron))
+            fill.show(NO_AREA if frame.is_dead(neuron) else area, tints(frame, neuron)[side > 0])
 
 
 def _usual_peaks(view: View) -> list[Array]:

@@ -6,17 +6,17 @@ from matplotlib.axes import Axes
 from mlpviz.base import words
 from mlpviz.data.columns import as_images, image_sides
 from mlpviz.geometry.fields import grid_shape
-from mlpviz.geometry.planes import padded
 from mlpviz.panels.base import Update, combined
 from mlpviz.panels.parts.axes import cover_between_bands, empty_line, limited_axes
 from mlpviz.panels.parts.dots import Dots
-from mlpviz.panels.parts.firing import FiringShading, Vote, threshold, vote
+from mlpviz.panels.parts.firing import FiringShading, Vote, is_two_sided, threshold, vote
+from mlpviz.panels.parts.neuron_curves import mount_neuron_curve
 from mlpviz.panels.parts.shading import repaint
 from mlpviz.panels.view import Frame, View
 from mlpviz.run.diagnosis import NeuronIndex
 from mlpviz.style import color
 from mlpviz.style.color import Color
-from mlpviz.style.slot import FIELD, LINES, Box, Slot, reword
+from mlpviz.style.slot import LINES, Box, Slot, reword
 from mlpviz.style.text import shortened
 
 CAPTION_HEIGHT = 1.45  # In text sizes.
@@ -40,12 +40,28 @@ def reading_hint(view: View, which: str = "Each") -> str:
     if shows_weights(view):
         return f"Ink on a neuron's {_signs(view)[0]} pixels excites it; ink elsewhere calms it."
     if view.is_curve:
-        return f"{which} neuron makes one simple curve; the network scales them and adds them up."
+        if view.final.network is None or len(view.final.hidden) > 1:
+            weighted = " The last layer's are times their weights." * bool(view.final.network)
+            return f"{which} neuron makes one curve.{weighted}"
+        adds = "; the network adds them up" * (which == "Each")
+        return f"{which} neuron makes one simple curve, drawn times its weight{adds}."
     adds = "" if view.data.is_regression or which != "Each" else "; the network adds up their votes"
     if view.final.network is None:
         adds = ""
     elif adds and len(view.final.hidden) > 1:
         adds = "; the last layer votes"
+    if all(map(is_two_sided, view.final.activations[: len(view.final.hidden)])):
+        if view.final.network is None or which != "Each":
+            return f"{which} neuron changes sign at its dashed line."
+        if len(view.final.hidden) > 1:
+            return "Strong grey is +1 and faint grey is −1. The last layer votes on both sides."
+        if view.data.is_regression:
+            return (
+                "Each neuron raises the answer on one side of its line and lowers it on the other."
+            )
+        return (
+            "Each neuron votes one way on each side of its dashed line; the network adds them up."
+        )
     return f"{which} neuron fires on the shaded side of its dashed line{adds}."
 
 
@@ -57,6 +73,7 @@ def mount_neuron(
     size: float,
     shading: str,
     with_layer: bool = False,
+    is_first: bool = True,
 ) -> Update:
     """A neuron's picture in `box`, with its caption above it in text of `size` (0 for none)."""
     if shows_weights(view, neuron[0]):
@@ -68,7 +85,7 @@ def mount_neuron(
             ax, view, (*view.plane.limits[:2], *_TALL) if view.is_curve else view.plane.limits
         )
         picture = (
-            _mount_curve(ax, slot, view, neuron)
+            mount_neuron_curve(ax, slot, view, neuron, is_first)
             if view.is_curve
             else mount_map(ax, slot, view, neuron, shading)
         )
@@ -97,20 +114,6 @@ def mount_map(
         line.set_data(threshold(frame, field, neuron).T)
 
     return update
-
-
-def _mount_curve(ax: Axes, slot: Slot, view: View, neuron: NeuronIndex) -> Update:
-    def extremes() -> tuple[float, float]:
-        curves = [
-            view.run.snapshots[position].curve(view.plane, neuron)[1]
-            for position in view.sample_positions(40)
-        ]
-        return padded(np.linspace(np.min(curves), np.max(curves), 20))
-
-    ax.set_ylim(view.cached(("curve", neuron), extremes))
-    ax.axhline(0, color=view.theme.rule, linewidth=max(slot.look.unit, 1), zorder=FIELD)
-    (line,) = ax.plot([], [], color=view.theme.ink, linewidth=2.6 * slot.look.unit, zorder=LINES)
-    return lambda frame: line.set_data(*frame.snapshot.curve(view.plane, neuron))
 
 
 def _signs(view: View) -> tuple[str, tuple[Color, Color, Color]]:
@@ -185,7 +188,7 @@ def _notes(frame: Frame, neuron: NeuronIndex, cast: Vote | None) -> tuple[list[s
         return ["stays below its threshold", "stays low", "low"], view.theme.ink
     if cast is None:
         return [], view.theme.muted
-    amount = _amount(abs(cast.weight))
+    amount = words.signed(abs(cast.weight))
     if view.data.is_regression:
         signed = ("+" if cast.weight >= 0 else "−") + amount
         return [f"weight {signed}", signed], view.theme.muted
@@ -194,9 +197,3 @@ def _notes(frame: Frame, neuron: NeuronIndex, cast: Vote | None) -> tuple[list[s
     if status:
         return [f"saturated, {who} {times}", f"saturated {times}", "saturated", times], shade
     return [f"votes {who} {times}", f"{who} {times}", who, times], shade
-
-
-def _amount(size: float) -> str:
-    if not 0.05 <= size < 100:
-        return words.short(size)
-    return f"{size:.1f}" if size < 10 else f"{size:.0f}"

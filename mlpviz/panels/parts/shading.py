@@ -10,13 +10,14 @@ from mlpviz.base.arrays import Array
 from mlpviz.geometry.contours import NO_LINE, Area, Grid
 from mlpviz.geometry.fields import Field, grid_shape, leads_in
 from mlpviz.network.network import top_two
-from mlpviz.panels.base import Update
-from mlpviz.panels.parts.axes import boundary_line
+from mlpviz.panels.base import Update, combined
+from mlpviz.panels.parts.axes import boundary_line, empty_line
 from mlpviz.panels.parts.dots import Dots, Rings
 from mlpviz.panels.view import Frame, View
+from mlpviz.run.snapshot import CURVE_PLACES
 from mlpviz.style import color
 from mlpviz.style.color import Color
-from mlpviz.style.slot import FIELD, Slot
+from mlpviz.style.slot import FIELD, UNDERLINE, Slot
 
 _BANDS, _SOFT_STEPS = 7, 4
 
@@ -103,6 +104,7 @@ class OutputShading:
 
     def __init__(self, ax: Axes, view: View, shading: str) -> None:
         self._swatches, self._colors = view.swatches, OutputColors(view)
+        self._has_steps = view.final.has_steps
         self._heatmap = None if is_hard(view, shading) else Heatmap(ax)
         self._fills = (
             [] if self._heatmap else [Fill(ax) for _ in range(len(view.swatches) or _BANDS)]
@@ -117,6 +119,7 @@ class OutputShading:
             ):
                 fill.show(area, swatch.tint)
         else:
+            field = field.for_lines if self._has_steps else field  # Flat cells are in one band.
             share, middles = self._colors.share(field), (np.arange(_BANDS) + 0.5) / _BANDS
             shades = color.unpacked(self._colors.ramps[color.level(middles)]) / 255
             for band, fill in enumerate(self._fills):
@@ -139,17 +142,31 @@ def draw_flat_region(ax: Axes, view: View, field: Field, shading: str) -> None:
 
 
 def mount_region(ax: Axes, slot: Slot, view: View, dots: Dots, style: str) -> Update:
+    show_boundary = mount_boundary(ax, slot, view, dots)
+    if view.is_curve:
+        return show_boundary
+    shape, shading = grid_shape(view.final.network, *ax.bbox.size), OutputShading(ax, view, style)
+    return combined([lambda frame: shading.show(frame.field(shape)), show_boundary])
+
+
+def mount_boundary(ax: Axes, slot: Slot, view: View, dots: Dots) -> Update:
+    """The line between the classes and the rings on wrong points, or else the fitted curve."""
     shape, line = grid_shape(view.final.network, *ax.bbox.size), boundary_line(ax, slot)
     line.set_linewidth(line.get_linewidth() * (0.55 if len(view.class_names) > 12 else 1))
     if view.is_curve:
-        return lambda frame: line.set_data(*frame.snapshot.curve(view.plane, None))
-    shading, rings = OutputShading(ax, view, style), Rings(ax, slot.look, dots)
+        if formula := view.data.formula:
+            x = np.linspace(*view.plane.limits[:2], CURVE_PLACES)
+            y, shade = formula(x[:, None]), view.theme.swatches(2)[1].tint
+            target = empty_line(ax, shade, 3.6 * line.get_linewidth(), UNDERLINE, label="target")
+            # A jump or a pole is not a part of the curve.
+            is_jump = np.abs(np.diff(y, prepend=y[0])) > 0.15 * np.ptp(view.target_range)
+            target.set_data(x, np.where(is_jump | ~np.isfinite(y), np.nan, y))
+        return lambda frame: line.set_data(*frame.curves())
+    rings = Rings(ax, slot.look, dots)
 
     def update(frame: Frame) -> None:
-        field = frame.field(shape)
-        shading.show(field)
         if not view.data.is_regression:
-            line.set_data(field.boundary().T)
+            line.set_data(frame.field(shape).boundary().T)
             rings.show(frame.wrong)
 
     return update

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mlpviz.base.arrays import Array
+from mlpviz.base.compiling import compiled
 from mlpviz.base.machine import blas_threads, one_blas_thread
 from mlpviz.network.activations import Activation
 from mlpviz.network.losses import LossFunction
 from mlpviz.network.network import MOST_DOUBLES
-from mlpviz.training.fast.compiling import compiled
 
 _BLOCK_VALUES = 80_000
 _FEWEST_ROWS = 256

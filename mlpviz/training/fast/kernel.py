@@ -11,7 +11,7 @@ import numba
 import numpy as np
 
 from mlpviz.base.arrays import Array
-from mlpviz.training.fast.compiling import compiled
+from mlpviz.base.compiling import compiled
 from mlpviz.training.optimizers import BETA1, BETA2, EPSILON, OPTIMIZERS, RMS_BETA
 
 ACTIVATIONS = ("linear", "sigmoid", "tanh", "relu", "leaky_relu", "gelu", "silu", "sine", "softmax")

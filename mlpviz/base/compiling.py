@@ -35,7 +35,7 @@ class _Notice(event.Listener):  # type: ignore[misc]
 
     def on_start(self, compilation: Any) -> None:
         if not self.said:
-            log.info("Compiling the trainer. This takes a few seconds, once after installing.")
+            log.info("Compiling. This takes a few seconds, once after installing.")
         self.said = True
 
     def on_end(self, compilation: Any) -> None:

@@ -1,0 +1,178 @@
+"""A relief as a lit surface, with its lines where it does not hide them."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.transforms import Affine2D
+
+from mlpviz.base.arrays import Array
+from mlpviz.base.compiling import announcing_compilation
+from mlpviz.geometry import raster
+from mlpviz.geometry.relief import Relief
+from mlpviz.panels.parts.axes import empty_line
+from mlpviz.panels.parts.framing import ScreenMap
+from mlpviz.panels.view import View
+from mlpviz.style import color
+from mlpviz.style.color import Color
+from mlpviz.style.slot import BADGES, Slot
+from mlpviz.style.theme import Theme
+
+SURFACE = BADGES - 0.5  # In the drawing order: above the floor and all on it.
+_TONES = 128
+_LIGHT = np.array([-0.62, 0.66, 0.42])  # Across, up and towards the viewer.
+_SLACK = 1.5  # A line counts as on the surface within this many pixels of depth.
+_FEW_CREASES = 60  # With more, they grow fainter.
+
+
+class SurfaceColors:
+    """The colours of a surface's classes, or of its heights between `ends`, in every light."""
+
+    def __init__(
+        self, theme: Theme, colors: Sequence[Color], ends: tuple[float, float] | None = None
+    ) -> None:
+        self.table, self._ends = _table(theme, tuple(colors), ends is not None), ends
+
+    def rows(self, corners: Array, starts: Array, classes: Array) -> Array:
+        """For each corner. A polygon that lies flat at zero is of no class."""
+        if self._ends:
+            low, high = self._ends
+            return np.asarray((corners[:, 2] - low) / (high - low) * len(self.table))
+        is_zero = np.maximum.reduceat(np.abs(corners[:, 2]), starts[:-1]) == 0
+        return np.repeat(np.where(is_zero, len(self.table) - 1, classes) + 0.5, np.diff(starts))
+
+
+@lru_cache(maxsize=8)
+def _table(theme: Theme, colors: tuple[Color, ...], is_scale: bool) -> Array:
+    """Packed pixels from light to shadow. A power darkens a colour without greying it."""
+    if is_scale:
+        bases = 0.22 * (not theme.is_dark) + 0.78 * color.unpacked(color.ramp(*colors))[:, :3] / 255
+        bases = bases**0.8
+    elif theme.name == "print":
+        bases = np.linspace(0.9, 0.62, len(colors))[[*range(len(colors)), 0], None] * np.ones(3)
+    else:
+        own = [color.relit(shade, 0.76 if theme.is_dark else 0.8, 0.135) for shade in colors]
+        bases = np.array([*own, color.relit(theme.neutral, 0.5 if theme.is_dark else 0.9, 0.01)])
+    tones = np.linspace(0, 1, _TONES)[:, None]
+    powers = (0.62 if theme.is_dark else 0.42) + 1.5 * tones**1.2
+    return color.opaque(np.maximum(bases[:, None], 0.05) ** powers * (1 - 0.16 * tones**2))
+
+
+class _Painting(Artist):
+    """Polygons in the pixels of its axes, painted with a depth buffer at twice the resolution."""
+
+    def __init__(self, ax: Axes, table: Array, ratio: float) -> None:
+        super().__init__()
+        self._size, self._table, self._ratio = np.array(ax.bbox.size), table, ratio
+        self.set(zorder=SURFACE, label="surface")
+        ax.add_artist(self)
+
+    def show(self, corners: Array, starts: Array) -> None:
+        self._corners, self._starts = corners, starts
+        self._paint(2 * self._ratio)
+        self.stale = True
+
+    def seen_points(self, points: Array, radius: float) -> Array:
+        return raster.seen_points(self._in_samples(points, radius), self._depths)
+
+    def seen_parts(self, line: Array) -> Array:
+        """The parts of a line that are in view, as one line with breaks."""
+        room, places = len(line) + 64, self._in_samples(line, _SLACK)
+        while (
+            count := raster.seen_parts(places, self._depths, parts := np.full((room, 3, 2), np.nan))
+        ) < 0:
+            room *= 4
+        return np.asarray(parts[:count].reshape(-1, 2) / (self._scale, -self._scale) + self._origin)
+
+    def draw(self, renderer: RendererBase) -> None:
+        assert self.axes is not None
+        box, is_vector = self.axes.bbox, renderer.option_scale_image()
+        zoom = box.width / self._size[0]
+        if not is_vector and abs(2 * zoom - self._scale) > 1e-6:
+            self._paint(2 * zoom)
+        pixels = self._samples if is_vector else raster.halved(self._samples)
+        size = np.array(pixels.shape[::-1]) * (zoom / self._scale if is_vector else 1)
+        left, bottom = box.min + zoom * self._origin - (0, size[1])
+        image, style = color.unpacked(pixels[::-1]), renderer.new_gc()
+        if is_vector:
+            renderer.draw_image(style, left, bottom, image, Affine2D().scale(*size))
+        else:
+            renderer.draw_image(style, round(left), round(bottom), image)
+        style.restore()
+        self.stale = False
+
+    def _paint(self, scale: float) -> None:
+        """Only the part of the axes that the polygons reach."""
+        x, y = np.nan_to_num(self._corners[:, :2]).T
+        left, bottom = np.clip(np.floor([x.min(), y.min()]) - 2, 0, self._size - 1)
+        right, top = np.clip(np.ceil([x.max(), y.max()]) + 2, (left + 1, bottom + 1), self._size)
+        self._scale, self._origin = scale, np.array([left, top])
+        shape = [2 * int(np.ceil(side * scale / 2)) for side in (top - bottom, right - left)]
+        self._samples, self._depths = (
+            np.zeros(shape, np.uint32),
+            np.full(shape, -np.inf, np.float32),
+        )
+        corners = self._in_samples(self._corners)
+        raster.paint(corners, self._starts, self._table, self._samples, self._depths)
+
+    def _in_samples(self, points: Array, nearer: float = 0) -> Array:
+        moved = np.array(points, order="C")
+        moved[:, 0] = (moved[:, 0] - self._origin[0]) * self._scale
+        moved[:, 1] = (self._origin[1] - moved[:, 1]) * self._scale
+        moved[:, 2] += nearer
+        return moved
+
+
+class LitSurface:
+    """A surface on axes that count in pixels, with its creases, border and boundary."""
+
+    def __init__(
+        self, ax: Axes, slot: Slot, view: View, colors: SurfaceColors, with_boundary: bool = True
+    ) -> None:
+        theme, unit = view.theme, min(slot.look.unit, min(ax.bbox.size) / 300)
+        self._colors, self._ink = colors, theme.background if theme.is_dark else theme.ink
+        self._painting = _Painting(ax, colors.table, view.picture.pixel_ratio)
+        self._creases = empty_line(
+            ax, self._ink, max(1.1 * unit, 0.5), SURFACE + 0.1, label="creases"
+        )
+        self._creases.set_solid_capstyle("butt")
+        self._border = empty_line(ax, theme.muted, max(1.3 * unit, 0.7), SURFACE + 0.1)
+        self._zero = empty_line(ax, theme.muted, max(unit, 0.6), SURFACE + 0.1, alpha=0.55)
+        self._boundary = empty_line(
+            ax, theme.ink, max(3.8 * unit, 1), SURFACE + 0.2, label="boundary"
+        )
+        self._with_boundary = with_boundary
+
+    def show(self, relief: Relief, screen: ScreenMap, guide: Array | None = None) -> None:
+        """`guide` is a further thin line, in pixels and depth."""
+        corners, starts, classes = relief.faces()
+        rows = self._colors.rows(corners, starts, classes)
+        painted = np.column_stack([screen(corners[:, :3]), rows, _tones(corners[:, 3:], screen)])
+        lines = {self._creases: screen(relief.creases()), self._border: screen(relief.border())}
+        if self._with_boundary:
+            lines[self._boundary] = screen(relief.boundary())
+        if guide is not None:
+            lines[self._zero] = guide
+        crowding = len(lines[self._creases]) / 3 / _FEW_CREASES
+        self._creases.set_alpha(0.5 / max(crowding, 1) ** 0.15 if relief.is_exact else 0.16)
+        with announcing_compilation():
+            self._painting.show(painted, starts)
+            for line, points in lines.items():
+                line.set_data(self._painting.seen_parts(points).T)
+
+    def seen_points(self, points: Array, radius: float) -> Array:
+        return self._painting.seen_points(points, radius)
+
+
+def _tones(slopes: Array, screen: ScreenMap) -> Array:
+    """From 0 where the surface faces the light, to its darkest underneath."""
+    across, up = (slopes[:, axis] * (screen.scales[2] / screen.scales[axis]) for axis in (0, 1))
+    length = np.sqrt(1 + across * across + up * up)
+    light, sight = screen.camera.matrix @ _LIGHT, screen.camera.matrix[:, 2]
+    lit, facing = ((z - x * across - y * up) / length for x, y, z in (light, sight))
+    tones = 0.74 * np.sqrt(np.maximum(1 - lit, 0))
+    tones += np.clip(-6 * facing, 0, 1) * (0.95 - tones)
+    return np.asarray(np.clip(np.nan_to_num(tones), 0, 0.99) * _TONES + 0.5)

@@ -1,0 +1,101 @@
+"""The ticks and names of a floor and of the heights above it, which follow the camera."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.text import Text
+
+from mlpviz.base.arrays import Array
+from mlpviz.panels.parts.axes import empty_line
+from mlpviz.panels.parts.framing import SQUARE, ScreenMap
+from mlpviz.panels.view import View, display_name
+from mlpviz.style.slot import UNDERLINE, Slot, reword
+from mlpviz.style.ticks import Ticks, named_ticks, round_ticks, spaced_ticks
+
+
+def upward_ticks(low: float, high: float) -> Ticks:
+    return round_ticks(low, high if high > low else low + 1, 4)
+
+
+class SpaceAxes:
+    """Ticks along the floor's two near edges, and on an upright axis at its leftmost corner."""
+
+    def __init__(
+        self, ax: Axes, slot: Slot, view: View, floor: float, ends: tuple[float, float], name: str
+    ) -> None:
+        look, plane, muted = slot.look, view.plane, view.theme.muted
+        self._ax, self._slot, self._floor, self._ends = ax, slot, floor, ends
+        self._limits, length = np.reshape(plane.limits, (2, 2)), 0.36 * min(ax.bbox.size)
+        self._ticks = [
+            named_ticks(names, (low, high), length, look)
+            if names
+            else spaced_ticks(low, high, 1.5 * length, look)
+            for (low, high), names in zip(self._limits.tolist(), plane.categories, strict=True)
+        ]
+        self._ticks.append(upward_ticks(*ends))
+        names = [look.elided(display_name(label), length) for label in plane.labels]
+        self._names = [slot.write(0, 0, label, color=muted, ax=ax) for label in names]
+        name, upright = look.elided(name, 1.5 * length), {"rotation": 90, "rotation_mode": "anchor"}
+        self._title = slot.write(0, 0, name, None, muted, False, "center", ax, **upright)
+        self._labels = [
+            [slot.write(0, 0, label, look.small, muted, ax=ax) for label in ticks.labels]
+            for ticks in self._ticks
+        ]
+        self._lines = empty_line(ax, muted, max(look.unit, 0.8), UNDERLINE)
+
+    def place(self, screen: ScreenMap) -> None:
+        look, corners = self._slot.look, screen.level(SQUARE[:4], self._floor)[:, :2]
+        near, lines = SQUARE[corners[:, 1].argmin()], []
+        for axis in (0, 1):
+            low, high = self._limits[axis]
+            places = np.tile(near, (len(self._labels[axis]) + 3, 1))
+            places[:, axis] = [
+                *(np.array(self._ticks[axis].places) - low) / (high - low),
+                0,
+                1,
+                0.5,
+            ]
+            *marks, start, end, middle = screen.level(places, self._floor)[:, :2]
+            outward = np.array([end[1] - start[1], start[0] - end[0]]) / np.hypot(*(end - start))
+            outward *= np.sign(outward @ (middle - corners.mean(axis=0)))
+            # An edge that points at the viewer has no room for its numbers.
+            has_room = np.hypot(*(end - start)) > 1.5 * look.small * (len(marks) + 1)
+            for label, text, mark in zip(
+                self._labels[axis], self._ticks[axis].labels, marks, strict=True
+            ):
+                is_clear = np.hypot(*(mark - corners[corners[:, 1].argmin()])) > look.small
+                reword(label, text if has_room and is_clear else "")
+                self._put(label, mark + 0.45 * look.small * outward, outward)
+                lines += [mark, mark + 0.25 * look.small * outward, (np.nan, np.nan)]
+            taken = np.abs(outward) @ (self._ticks[axis].widest(look), look.small)
+            self._put(self._names[axis], middle + (taken + 0.7 * look.small) * outward, outward)
+
+        leftmost, heights = (
+            SQUARE[corners[:, 0].argmin()],
+            [*self._ticks[2].places, self._floor, *self._ends],
+        )
+        *marks, foot, lowest, top = screen(
+            np.column_stack([np.tile(leftmost, (len(heights), 1)), heights])
+        )[:, :2]
+        has_room = len(marks) < 2 or marks[1][1] - marks[0][1] > 1.1 * look.small
+        for label, text, mark in zip(self._labels[2], self._ticks[2].labels, marks, strict=True):
+            reword(label, text if has_room else "")
+            self._put(label, mark - (0.5 * look.small, 0), np.array([-1, 0]))
+            lines += [mark, mark - (0.25 * look.small, 0), (np.nan, np.nan)]
+        left = top[0] - self._ticks[2].widest(look) - 0.95 * look.text
+        self._move(self._title, left, (top[1] + lowest[1]) / 2)
+        self._lines.set_data(np.array([*lines, foot, top]).T)
+
+    def _put(self, label: Text, place: Array, outward: Array) -> None:
+        """Set words beside a place, on its `outward` side, and within the axes."""
+        size, box = float(label.get_fontsize()), self._ax.bbox
+        width = self._slot.look.width(label.get_text(), size)
+        across, up = np.clip(1.8 * outward, -1, 1)
+        left = np.clip(place[0] + (across - 1) * width / 2, 0, max(box.width - width, 0))
+        baseline = np.clip(place[1] + (up - 1) * 0.37 * size, 0.25 * size, box.height - 0.8 * size)
+        self._move(label, left, baseline)
+
+    def _move(self, label: Text, left: float, baseline: float) -> None:
+        box, height = self._ax.bbox, self._slot.figure.bbox.height
+        label.set_position(
+            self._slot.fraction(round(box.x0 + left), round(height - box.y0 - baseline))
+        )

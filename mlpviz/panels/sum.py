@@ -1,0 +1,273 @@
+"""The last hidden layer's weighted neurons, on one scale, and their total."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from mlpviz.base import words
+from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError, option, unknown
+from mlpviz.geometry.relief import Relief, relief_of
+from mlpviz.network.contributions import score_weights, weighted_sum
+from mlpviz.network.network import Network
+from mlpviz.panels.base import BasePanel, Tiles, Update, combined, typed_name
+from mlpviz.panels.parts.axes import cover_between_bands, limited_axes, pixel_axes
+from mlpviz.panels.parts.framing import SQUARE, Framing, best_camera, height_samples
+from mlpviz.panels.parts.lit_surface import LitSurface, SurfaceColors
+from mlpviz.panels.parts.neuron_curves import beside_ticks, mount_signed_curve, shared_ends
+from mlpviz.panels.view import Frame, View
+from mlpviz.style.color import Color
+from mlpviz.style.look import SMALLEST_TEXT, Look
+from mlpviz.style.slot import Box, Slot, reword
+
+_SMALLEST_TILE = 44.0  # The square root of its area, in pixels.
+_CAPTION_HEIGHT = 1.5  # In text sizes.
+_RISE = 0.95  # The range of heights, in sides of a tile's square.
+
+
+class _Term(NamedTuple):
+    """What one tile shows: one neuron, the neurons without a tile, or all with the bias."""
+
+    units: list[int]
+    is_total: bool = False
+
+
+_MountTile = Callable[[_Term, Box, bool], Update]  # The flag marks the first of a row.
+
+
+class _TileGrid(NamedTuple):
+    """Equal tiles in rows, each under a caption."""
+
+    columns: int
+    rows: int
+    tile: tuple[float, float]
+    text: float
+    gap: float
+
+    @property
+    def pitch(self) -> tuple[float, float]:
+        return self.tile[0] + self.gap, self.tile[1] + _CAPTION_HEIGHT * self.text + self.gap / 2
+
+    @property
+    def size(self) -> tuple[float, float]:
+        return self.columns * self.pitch[0] - self.gap, self.rows * self.pitch[1] - self.gap / 2
+
+    @property
+    def side(self) -> float:
+        return math.sqrt(self.tile[0] * self.tile[1])
+
+
+@dataclass(frozen=True)
+class Sum(BasePanel):
+    """What the network adds up. With over two classes it is the score of `of`, or of the first."""
+
+    of: str | None = None
+    neurons: int | None = None
+
+    name, alt, shape = "sum", "each weighted neuron, and their total", "tiles"
+    has_camera = True
+
+    @classmethod
+    def named(cls, name: str) -> Self | None:
+        kind, _, of = name.partition("-")
+        return cls(of or None) if kind == cls.name else None
+
+    def check(self, view: View) -> None:
+        view.run.require_weights("The sum panel")
+        if self.is_empty(view):
+            raise MlpvizError(
+                f"This model has no hidden neurons. Leave sum out of {option('panels')}."
+            )
+        if self.of is not None and len(view.class_names) <= 2:
+            raise MlpvizError(f"This network has one score. Write sum, not sum-{self.of}.")
+        self._class(view)
+
+    def is_empty(self, view: View) -> bool:
+        return not view.final.hidden
+
+    def uses_plane(self, view: View) -> bool:
+        return True
+
+    def caption(self, view: View) -> str:
+        folds = "relu" in view.final.activations[0]
+        if folds and len(view.final.hidden) == 1 and view.data.X.shape[1] > 1:
+            ending = " The boundary is where their sum crosses zero." * (len(view.class_names) == 2)
+            return f"Each neuron folds the plane once.{ending}"
+        which = "Each neuron" if len(view.final.hidden) == 1 else "Each neuron of the last layer"
+        return f"{which} is multiplied by its weight, and the network adds them up."
+
+    def notes(self, views: Sequence[View]) -> list[str]:
+        view, scale = views[0], "The tiles share one scale"
+        if len(view.class_names) <= 2:
+            return [f"{scale}."]
+        return [f"{scale}, and add up to the score for {view.class_phrase(self._class(view))}."]
+
+    def tiles(self, view: View, box: Box, look: Look, aspect: float) -> Tiles:
+        count = len(self._terms(view, self.option("neurons", view)))
+        grid = _best_grid(count, box, look, _tile_aspect(view))
+        is_complete = count > view.final.hidden[-1] and grid.side >= _SMALLEST_TILE
+        side = max(grid.side, _SMALLEST_TILE / 2) * (1 if view.data.X.shape[1] == 1 else 0.62)
+        return Tiles(grid.size, side, grid.columns * grid.rows - count, is_complete)
+
+    def mount(self, slot: Slot, view: View) -> Update:
+        view, most = view.unwidened(), self.option("neurons", view)
+        box = beside_ticks(slot) if view.data.X.shape[1] == 1 else slot.box
+        while True:
+            terms = self._terms(view, most)
+            grid = _best_grid(len(terms), box, slot.look, _tile_aspect(view))
+            if grid.side >= _SMALLEST_TILE or len(terms) <= 3:
+                break
+            most = len(terms) - 3
+        left, top = np.add(box[:2], np.subtract(box[2:], grid.size) / (2, 3))
+        mount_tile = self._curve_tiles if view.data.X.shape[1] == 1 else self._surface_tiles
+        mount, updates = mount_tile(slot, view, terms), []
+        for index, term in enumerate(terms):
+            down, across = divmod(index, grid.columns)
+            upper = top + down * grid.pitch[1] + _CAPTION_HEIGHT * grid.text
+            tile = Box(left + across * grid.pitch[0], upper, *grid.tile)
+            updates += [
+                mount(term, tile, not across),
+                self._mount_caption(slot, view, term, index, tile, grid.text),
+            ]
+        return combined(updates)
+
+    def _class(self, view: View) -> int:
+        typed = list(map(typed_name, view.class_names))
+        if self.of is not None and typed_name(str(self.of)) not in typed:
+            raise unknown("class", self.of, view.class_names)
+        return 0 if self.of is None else typed.index(typed_name(str(self.of)))
+
+    def _terms(self, view: View, most: int) -> list[_Term]:
+        everyone = view.neuron_order or list(range(view.final.hidden[-1]))
+        shown = everyone
+        if len(everyone) > most + 1:
+            shown = view.neuron_order[:most] or view.most_influential(
+                len(view.final.hidden) - 1, most
+            )
+        others = [_Term(sorted({*everyone} - {*shown}))] * (shown is not everyone)
+        return [*(_Term([unit]) for unit in shown), *others, _Term(everyone, is_total=True)]
+
+    def _network(self, view: View, position: int, term: _Term) -> Network:
+        network = view.frame(position).network
+        weights, bias = score_weights(network, self._class(view))
+        last = len(network.hidden) - 1
+        return weighted_sum(network, last, term.units, weights[term.units], bias * term.is_total)
+
+    def _colors(self, view: View) -> Sequence[Color]:
+        if len(view.swatches) > 2:
+            return view.theme.muted, view.swatches[self._class(view)].color
+        return view.sign_colors
+
+    def _curve_tiles(self, slot: Slot, view: View, terms: list[_Term]) -> _MountTile:
+        def curve(term: _Term, frame: Frame) -> tuple[Array, Array]:
+            x, values = frame.curves(len(view.final.hidden) - 1)
+            weights, bias = score_weights(frame.network, self._class(view))
+            return x, values[:, term.units] @ weights[term.units] + bias * term.is_total
+
+        frames = list(map(view.frame, view.sample_positions(40)))
+        ends = shared_ends(curve(term, frame)[1] for frame in frames for term in terms)
+        tints = list(map(view.theme.tint, self._colors(view)))
+
+        def mount(term: _Term, box: Box, is_first: bool) -> Update:
+            ax = limited_axes(slot, _label(term), box, view.plane.limits)
+            cover_between_bands(ax, view, (*view.plane.limits[:2], *ends))
+            show = mount_signed_curve(ax, slot, view, ends, tints, is_first)
+            return lambda frame: show(*curve(term, frame))
+
+        return mount
+
+    def _surface_tiles(self, slot: Slot, view: View, terms: list[_Term]) -> _MountTile:
+        def relief(term: _Term, position: int, side: float) -> Relief:
+            return relief_of(self._network(view, position, term), view.plane, round(side))
+
+        def sampled() -> Array:
+            positions = view.sample_positions(6)
+            return np.concatenate(
+                [height_samples(relief(t, p, 12)) for t in terms for p in positions]
+            )
+
+        samples = view.cached((self, len(terms)), sampled)
+        framing = Framing(view, samples, _RISE, best_camera(view))
+        colors = SurfaceColors(view.theme, self._colors(view))
+
+        def mount(term: _Term, box: Box, is_first: bool) -> Update:
+            ax = pixel_axes(slot, _label(term), box)
+            framing.fit(2, 2, np.maximum(np.subtract(ax.bbox.size, 4), 1), [0])
+            is_cut = term.is_total and len(view.class_names) == 2
+            surface = LitSurface(ax, slot, view, colors, with_boundary=is_cut)
+
+            def update(frame: Frame) -> None:
+                screen = framing.at(frame.position)
+                shown = relief(term, frame.position, min(box.width / 6, 48))
+                surface.show(shown, screen, screen.level(SQUARE, 0))
+
+            return update
+
+        return mount
+
+    def _mount_caption(
+        self, slot: Slot, view: View, term: _Term, index: int, tile: Box, size: float
+    ) -> Update:
+        look, plus = slot.look, "+ " if index else ""
+        label = slot.write(
+            tile.left + tile.width / 2,
+            tile.top - 0.45 * size,
+            "",
+            size,
+            bold=term.is_total,
+            align="center",
+        )
+        unit = term.units[0]
+        given = view.given_name((len(view.final.hidden) - 1, unit))
+        if term.is_total:
+            forms = ["+ bias {} = total", "+ {} = total", "= total", "="]
+        elif len(term.units) > 1:
+            forms = [
+                f"+ {len(term.units):,} other neurons",
+                f"+ {len(term.units):,} others",
+                f"+ {len(term.units):,}",
+            ]
+        else:
+            forms = [f"{plus}neuron {unit + 1} × {{}}", f"#{unit + 1} × {{}}", f"#{unit + 1}"]
+        # Neighbours are worded alike, and stay so through the film.
+        widest = f"+ neuron {view.final.hidden[-1]} × −00.0"
+        forms = forms[not term.is_total and look.width(widest, size) > tile.width + size :]
+
+        def update(frame: Frame) -> None:
+            weights, bias = score_weights(frame.network, self._class(view))
+            number = words.signed(bias if term.is_total else weights[unit])
+            wordings = [f"{plus}{given} × {number}"] * bool(
+                given and len(term.units) == 1 and not term.is_total
+            )
+            wordings += [form.format(number) for form in forms]
+            reword(label, look.fitting(wordings, tile.width + size / 2, size, term.is_total))
+
+        return update
+
+
+def _label(term: _Term) -> str:
+    return (
+        "sum" if term.is_total else f"sum-{term.units[0] + 1 if len(term.units) == 1 else 'others'}"
+    )
+
+
+def _tile_aspect(view: View) -> float:
+    return 1.5 if view.data.X.shape[1] == 1 else 1.15
+
+
+def _best_grid(count: int, box: Box, look: Look, aspect: float) -> _TileGrid:
+    def grid(columns: int) -> _TileGrid:
+        rows, gap = math.ceil(count / columns), 14 * look.unit
+        width = max((box.width + gap) / columns - gap, 1)
+        text = max(min(look.text, round(width / 11)), SMALLEST_TEXT, round(0.62 * look.text))
+        height = max((box.height + gap / 2) / rows - gap / 2 - _CAPTION_HEIGHT * text, 1)
+        width, height = min(width, 1.25 * aspect * height), min(height, 1.15 * width / aspect)
+        return _TileGrid(columns, rows, (width, height), text, gap)
+
+    return max(
+        map(grid, range(1, min(count, 16) + 1)),
+        key=lambda g: g.side * (count / g.columns / g.rows) ** 0.3,
+    )

@@ -15,6 +15,8 @@ _LONGEST = 400
 _MOMENT = r"[a-z]+|\d{1,3}(?:[,_]\d{3})+|\d{1,15}(?:\.\d*)?|\.\d+"
 _WHEN = re.compile(rf"(?:epoch\s*)?({_MOMENT})(?:\s*[-–]\s*({_MOMENT}))?", re.ASCII)
 _NEURON = re.compile(r"neuron[\s-]*(?:([1-9]\d{0,3})[.-])?([1-9]\d{0,8})", re.ASCII)
+# What is left of \theta, \frac or \nabla where a backslash starts an escape.
+_ESCAPED_MATHS = re.compile(r"\$[^$]*(?:[\a\b\f\r\t\v][a-z]|\n(?:abla|u\b|eq\b))[^$]*\$")
 _ROW = re.compile(r"row\s*(\d{1,9})", re.ASCII)
 
 
@@ -73,6 +75,11 @@ def captions(value: Any) -> tuple[Caption, ...]:
 def _caption(typed: Any) -> Caption:
     when, colon, text = typed.partition(":") if isinstance(typed, str) else ("", "", "")
     moments, at, target = (part.strip() for part in when.lower().partition("@"))
+    if _ESCAPED_MATHS.search(text):
+        raise MlpvizError(
+            f"A backslash in {typed!r} was read as an escape. Put the caption in single quotes in "
+            "a recipe, or in a raw string in Python."
+        )
     text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
     if not (colon and text and (found := _WHEN.fullmatch(moments))):
         raise MlpvizError(

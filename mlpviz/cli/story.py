@@ -126,7 +126,7 @@ class _Planner:
 
     def _training(self, job: Job, shown: Callable[[Run], Any]) -> Subject:
         trainer = self._runs.trainer(only_source(job), job.data, job.training)
-        check_scene(job, shown(untrained(trainer)), [trainer])
+        check_scene(job, shown(untrained(trainer)), [trainer], is_chapter=True)
         unused_settings.warn_about_training(job)
         schedule = trainer.schedule(job.required_epochs)
         run = self._runs.ask(job.sources[0], job.data, trainer, schedule, may_fail=False)
@@ -154,7 +154,9 @@ class _Planner:
         tried, chosen = self._variants(job)
         trainers = matched_trainers(self._runs.data_maker(source), tried, bool(chosen), by_steps)
         everyone = list(trainers.values())
-        check_scene(job, {name: untrained(t) for name, t in trainers.items()}, everyone)
+        check_scene(
+            job, {name: untrained(t) for name, t in trainers.items()}, everyone, is_chapter=True
+        )
         schedule = shared_schedule(everyone, len(everyone), job.required_epochs, by_steps)
         asked = [
             self._runs.ask(
@@ -173,7 +175,7 @@ class _Planner:
         (tried, _), make_data = self._variants(job), self._runs.data_maker(job.sources[0])
         trainers = [variant.trainer(make_data) for variant in tried]
         sheet = {v.name: {"": untrained(t)} for v, t in zip(tried, trainers, strict=True)}
-        check_scene(job, sheet, trainers)
+        check_scene(job, sheet, trainers, is_chapter=True)
         required: set[float] = set()
 
         def swept() -> dict[str, dict[str, Run]]:

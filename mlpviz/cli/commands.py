@@ -14,7 +14,7 @@ from typing import NamedTuple
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.cli import outputs, unused_settings
 from mlpviz.cli.advice import advice
-from mlpviz.cli.checks import check_scene
+from mlpviz.cli.checks import check_scene, check_sheet
 from mlpviz.cli.job import Job
 from mlpviz.cli.outputs import Echo
 from mlpviz.cli.recipe import read_recipe
@@ -127,6 +127,8 @@ def sweep(job: Job, echo: Echo, report: Echo) -> None:
     make_data, tried = _experiment(job)
     if outputs.film_paths(job):
         _check_frames(job, [variant.trainer(make_data) for variant in tried])
+    if job.picture.say and outputs.draws(job):
+        check_sheet(job, make_data, tried)
     picture, required = job.picture if outputs.draws(job) else None, job.required_epochs
     result = run_sweep(make_data, tried, job.sweep, job.output.quiet, picture, required)
     report(json.dumps(result, indent=2) if job.report.json else repr(result))

@@ -16,7 +16,7 @@ from mlpviz.base.settings import (
     TrainingSettings,
 )
 from mlpviz.cli import outputs, unused_settings
-from mlpviz.cli.checks import check_scene
+from mlpviz.cli.checks import check_scene, check_sheet
 from mlpviz.cli.job import Job
 from mlpviz.cli.shared_runs import SharedRuns
 from mlpviz.cli.sources import (
@@ -78,9 +78,11 @@ def _with_shared(own: Job, story: Job) -> Job:
     unsuited = ["title"]
     if any(is_run_file(source) or is_weights_file(source) for source in sources):
         unsuited += _OF_TRAINING
-    if is_step or own.picture.demonstration or own.picture.panels == ("data",):
-        unsuited += ["panels", "morph", "build_up", *story.vary, *SweepSettings.names()]
-    if is_step or own.picture.panels == ("data",):
+    if is_points := own.picture.panels == ("data",):
+        unsuited += [*story.vary, *SweepSettings.names()]
+    if is_step or is_points or own.picture.demonstration or is_weights_file(sources[0]):
+        unsuited += ["panels", "morph", "build_up"]
+    if is_step or is_points:
         unsuited.append("without")
     shared = story.without(*unsuited)
     chapter = replace(shared, sources=sources, chapters=[]).under(
@@ -173,9 +175,7 @@ class _Planner:
 
     def _sweep(self, job: Job) -> Subject:
         (tried, _), make_data = self._variants(job), self._runs.data_maker(job.sources[0])
-        trainers = [variant.trainer(make_data) for variant in tried]
-        sheet = {v.name: {"": untrained(t)} for v, t in zip(tried, trainers, strict=True)}
-        check_scene(job, sheet, trainers, is_chapter=True)
+        check_sheet(job, make_data, tried, is_chapter=True)
         required: set[float] = set()
 
         def swept() -> dict[str, dict[str, Run]]:

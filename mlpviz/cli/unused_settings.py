@@ -24,6 +24,9 @@ def warn_about_drawing(job: Job) -> None:
 
     if not film_paths(job) and not job.bundle:
         _warn(job, _FOR_FILMS, "no film is written")
+        is_paged = any(has_suffix(path, ".pdf") for path in job.outputs)
+        if len(job.output.at_epoch or ()) > 1 and not is_paged:
+            _warn(job, ["say"], "a filmstrip has no captions. Save a PDF, for a page each")
     if not any(has_suffix(path, ".html") for path in job.outputs):
         _warn(job, ["fragment"], "no .html is written")
     if job.picture.demonstration and not record_paths(job):

@@ -14,7 +14,7 @@ CLEAR = 255  # The index that leaves a pixel as it was. It is never a colour.
 # Shades closer than this look alike, and every extra band of a moving gradient costs bytes.
 _FINENESS = ((11, 3.5), (8, 4.5), (5, 6.0))
 _FEWEST_FLAT = 9  # As in a figure of two classes.
-_SAMPLE_FRAMES = 7
+_SAMPLE_FRAMES, _MOST_HELD_SAMPLES = 7, 30
 _SAMPLE_PIXELS = 200_000  # From each frame.
 _sampled: WeakKeyDictionary[Film, tuple[Array, Array]] = WeakKeyDictionary()
 
@@ -32,8 +32,11 @@ class Palette:
         """Every attempt at one film samples the same frames, once."""
         film = plan.drawn
         if film not in _sampled:
-            positions = np.unique(np.linspace(0, len(film) - 1, _SAMPLE_FRAMES).round().astype(int))
-            _sampled[film] = _count_colors(film.draw(positions.tolist()))
+            spread = np.linspace(0, len(film) - 1, _SAMPLE_FRAMES).round().astype(int).tolist()
+            # Each chapter may have colours of its own, and a held frame is looked at longest.
+            ends = [chapter.frames[-1] for chapter in film.chapters]
+            held = [cue.held for cue in film.cues][:: len(film.cues) // _MOST_HELD_SAMPLES + 1]
+            _sampled[film] = _count_colors(film.draw(sorted({*spread, *ends, *held})))
         return cls(_choose(*_sampled[film], film.colors, *_FINENESS[plan.level]))
 
     def indices(self, pixels: Array) -> Array:

@@ -137,6 +137,11 @@ class Composition:
             return figure, self.mount(Slot(figure, self.page, self.look))
 
     @property
+    def clock(self) -> Sequence[float]:
+        """For each frame, the number by which a caption names it."""
+        return self.epochs
+
+    @property
     def page(self) -> Box:
         return page_box(self.size, self.look)
 

@@ -193,3 +193,10 @@ def test_what_is_not_a_story_is_refused(run):
     ):
         with pytest.raises(mv.MlpvizError, match=cause):
             mv.Story(chapters)
+
+
+def test_a_gif_keeps_the_colours_of_a_short_chapter(run, tmp_path):
+    odd = mv.Scene(run.data, colors=["green", "magenta"], say="0@row 1:Here")
+    story = mv.Story([run, run, odd, run, run, run], size="320x320")
+    found = read(story.save(tmp_path / "story.gif").path)[10]
+    assert (difference(found, next(story.film.draw([10]))) > 50).mean() < 1e-3

@@ -63,7 +63,7 @@ class StepFilm(Composition):
         )
         super().__init__([self._view], _SIZE, _TITLE)
         if is_upright(self.size) or picture.say:  # Its many words leave the pictures little room.
-            self.look = self.look.scaled(0.8)
+            self.look = self.look.scaled(0.8 if is_upright(self.size) else 0.9)
 
         count = _ACT_FRAMES * len(self.acts)
         self.epochs = (np.arange(1, count + 1) / _ACT_FRAMES).tolist()

@@ -61,7 +61,8 @@ class Narrated(Composition):
         for caption in self._typed:
             check_target(caption, self.views)
 
-        self._clock = [figure.epochs[position] for position in self._shown]
+        clock = figure.clock
+        self._clock = [clock[position] for position in self._shown]
         found = [self._placed(caption) for caption in sorted(self._typed, key=_time_of)]
         placed = sorted(filter(None, found), key=lambda each: each.first)
         self._said = [each.caption for each in placed]
@@ -69,7 +70,7 @@ class Narrated(Composition):
         self._positions = [self._shown[index] for index in indices]
         self._frame_of = {position: frame for frame, position in enumerate(self._positions)}
         self._cue_at = {frame: n for n, cue in enumerate(self.cues) for frame in cue.frames}
-        self.epochs = [self._clock[index] for index in indices]
+        self.epochs = [figure.epochs[position] for position in self._positions]
         self.stops = [self._frame_of[stop] for stop in figure.stops if stop in self._frame_of]
         self.alt = " ".join([figure.alt, *(_sentence(cue.text) for cue in self.cues)])
         self._is_checked = False

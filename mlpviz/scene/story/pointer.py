@@ -66,7 +66,11 @@ class Pointer:
         """In pixels. There are none if no panel shows the target."""
         if isinstance(target, NeuronTarget):
             neuron = (target.layer or 1) - 1, target.unit - 1
-            found = [*map(_frame, self._axes(tile_label(neuron))), *self._nodes(*neuron)]
+            labels = [tile_label(neuron), f"surface-{neuron[0] + 1}-{target.unit}"]
+            if all(len(view.final.hidden) == neuron[0] + 1 for view in self._views):
+                labels.append(f"sum-{target.unit}")  # It has the last hidden layer only.
+            found = [_frame(ax) for label in labels for ax in self._axes(label)]
+            found += self._nodes(*neuron)
             return found or list(self._line_numbers(*neuron))
         return list(self._on_planes(target)) if target else []
 
@@ -119,7 +123,9 @@ class Pointer:
             widths = view.final.hidden
             is_drawn = len(columns) == len(widths) + 2 and layer < len(widths)
             if is_drawn and unit < len(columns[layer + 1]) == widths[layer]:
-                yield _ring(ax.transData.transform(columns[layer + 1][unit]), size / 2)
+                yield _ring(
+                    ax.transData.transform(columns[layer + 1][unit]), size / 2 + 0.2 * self._text
+                )
 
     def _line_numbers(self, layer: int, unit: int) -> Iterator[Array]:
         """The region numbers the dashed lines of the first layer."""

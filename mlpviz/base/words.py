@@ -1,6 +1,7 @@
 """Numbers and names as people read them."""
 
 import math
+import re
 from collections.abc import Sequence
 
 
@@ -44,3 +45,16 @@ def signed(value: float) -> str:
 
 def byte_size(size: int) -> str:
     return f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{max(size / 1e3, 1):.0f} kB"
+
+
+def brief_names(names: Sequence[str], most: int) -> list[str]:
+    """Names that are too long lose what does not tell them apart: asides, shared words, endings."""
+    plain = [re.sub(r"\s*\(.*?\)", "", name).split() for name in names]
+    shared = set.intersection(*map(set, plain)) if plain else set()
+    own = [[word for word in name if word not in shared] for name in plain]
+    forms = [
+        list(names),
+        *([" ".join(n) for n in form] for form in (plain, own, (n[:1] for n in own))),
+    ]
+    distinct = [form for form in forms if all(form) and len({*form}) == len(names)] or forms[:1]
+    return next((form for form in distinct if max(map(len, form), default=0) <= most), distinct[-1])

@@ -115,6 +115,12 @@ class Dataset:
         return not self.classes
 
     @property
+    def has_named_label(self) -> bool:
+        """Whether `label_name` says what is predicted."""
+        name = self.label_name.lower()
+        return len(name) > 2 and name not in ("class", "label", "target") and "column" not in name
+
+    @property
     def formula(self) -> Formula | None:
         """The typed function that the targets come from. It is kept as the name."""
         return Formula.named(self.name, self.feature_names) if self.is_regression else None

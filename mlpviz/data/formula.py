@@ -58,7 +58,7 @@ _TOKEN = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|[a-z][a-z0-9
 def is_formula(source: str) -> bool:
     """An equation, or arithmetic in x. A path may hold an equals sign too, as in lr=0.1.csv."""
     text = source.lower().translate(_PLAIN)
-    if re.search(r"\.[a-z]\w{1,6}$", text):
+    if re.search(r"\.[a-z]\w{1,6}$", text) and " = " not in text:
         return False
     is_arithmetic = re.search(r"(?<![a-z_])x[12]?\b", text) and re.search(r"[*^(+]", text)
     return bool(re.match(r"[^/\\]*=", text) or is_arithmetic)

@@ -11,7 +11,7 @@ class Camera(NamedTuple):
     """In degrees. With no turn it looks along the second axis; with a tilt of 90, straight down."""
 
     turn: float = 30
-    tilt: float = 32
+    tilt: float = 34
 
     @property
     def matrix(self) -> Array:

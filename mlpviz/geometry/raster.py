@@ -31,9 +31,17 @@ def _paint_triangle(
         return
     # The weights of b and c at a place are linear in it.
     b_across, b_down, c_across, c_down = cy / area, -cx / area, -by / area, bx / area
-    depth_b, depth_c = corners[b, 2] - corners[a, 2], corners[c, 2] - corners[a, 2]
-    shade_b, shade_c = corners[b, 3] - corners[a, 3], corners[c, 3] - corners[a, 3]
-    tone_b, tone_c = corners[b, 4] - corners[a, 4], corners[c, 4] - corners[a, 4]
+    depth_a, shade_a, tone_a = corners[a, 2], corners[a, 3], corners[a, 4]
+    depth_b, shade_b, tone_b = (
+        corners[b, 2] - depth_a,
+        corners[b, 3] - shade_a,
+        corners[b, 4] - tone_a,
+    )
+    depth_c, shade_c, tone_c = (
+        corners[c, 2] - depth_a,
+        corners[c, 3] - shade_a,
+        corners[c, 4] - tone_a,
+    )
     height, width = pixels.shape
     for row in range(max(math.ceil(y - 0.5), 0), min(math.ceil(y + cy - 0.5), height)):
         down = row + 0.5 - y
@@ -43,10 +51,10 @@ def _paint_triangle(
         for column in range(first, min(math.ceil(x + max(one, other) - 0.5 + 1e-6), width)):
             across, place = column + 0.5 - x, (uint64(row), uint64(column))
             of_b, of_c = b_across * across + b_down * down, c_across * across + c_down * down
-            depth = corners[a, 2] + of_b * depth_b + of_c * depth_c
+            depth = depth_a + of_b * depth_b + of_c * depth_c
             if depth > depths[place]:
-                shade = int(corners[a, 3] + of_b * shade_b + of_c * shade_c)
-                tone = int(corners[a, 4] + of_b * tone_b + of_c * tone_c)
+                shade = int(shade_a + of_b * shade_b + of_c * shade_c)
+                tone = int(tone_a + of_b * tone_b + of_c * tone_c)
                 shade = min(max(shade, 0), len(table) - 1)
                 tone = min(max(tone, 0), table.shape[1] - 1)
                 depths[place], pixels[place] = depth, table[uint64(shade), uint64(tone)]

@@ -30,7 +30,8 @@ class Confusion(BasePanel):
     def mount(self, slot: Slot, view: View) -> Update:
         look, theme, count = slot.look, view.theme, len(view.class_names)
         X, y, counted = _rows(view)
-        names = [look.elided(name, 4.5 * look.text, look.small) for name in view.class_names]
+        brief, ranks = view.brief_class_names(), np.argsort(view.class_order)
+        names = [look.elided(brief[k], 4.5 * look.text, look.small) for k in view.class_order]
         left = Ticks([], names).widest(look) + 1.75 * look.text
         titled = Slot(slot.figure, slot.box, look, titled=True)
         box = slot.box.inset(left, titled.title_height, bottom=2.5 * look.text).fitted(1)
@@ -52,7 +53,7 @@ class Confusion(BasePanel):
             color.ramp(theme.background, color.mix(theme.background, shade, 0.42))
             for shade in (theme.positive, theme.negative)
         )
-        totals = np.bincount(y, minlength=count)[:, None]
+        totals = np.bincount(ranks[y], minlength=count)[:, None]
         size = min(look.text, cell / 2, 0.88 * cell / look.width(f"{totals.max()}", 1) // 1)
         numbers = {
             (row, column): slot.write_centred(
@@ -63,7 +64,7 @@ class Confusion(BasePanel):
         }
 
         def update(frame: Frame) -> None:
-            pairs = y * count + frame.snapshot.predict(X)
+            pairs = ranks[y] * count + ranks[frame.snapshot.predict(X)]
             counts = np.bincount(pairs, minlength=count * count).reshape(count, count)
             # Errors are rarer and matter more, so a smaller share of them takes the full shade.
             levels = color.level(np.sqrt(counts / np.maximum(totals, 1) * (4 - 3 * np.eye(count))))

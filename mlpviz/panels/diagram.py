@@ -154,9 +154,9 @@ def _mount_discs(ax: Axes, slot: Slot, view: View, wiring: NodeLayout) -> Update
     voters, groups = hidden[-1], {shade: discs(shade) for shade in shades}
 
     def update(frame: Frame) -> None:
-        tints = [tints(frame, (len(hidden) - 1, unit))[1] for unit in voters.units]
+        found = [tints(frame, (len(hidden) - 1, unit))[1] for unit in voters.units]
         for shade, group in groups.items():
-            group.set_data(voters.centres[[found == shade for found in tints]].T)
+            group.set_data(voters.centres[[found == shade for found in shades]].T)
 
     return update
 

@@ -58,12 +58,23 @@ class Partition(BasePanel):
         check_has_pieces(view, "The partition panel", self.layer)
 
     def caption(self, view: View) -> str:
+        if not self._is_exact(view):
+            return "The same neurons fire all over each patch of one colour."
         kind = "constant" if view.final.has_steps else "linear"
         who = f"layer {self.layer} is" if self.layer else "the network's sums are"
         return f"Thin lines are the neurons' hinges. Between them, {who} {kind}."
 
     def notes(self, views: Sequence[View]) -> list[str]:
-        return ["A piece's colour only tells it from its neighbours."]
+        notes = ["A piece's colour only tells it from its neighbours."]
+        for view in views:
+            network, plane = view.frame(-1).network, view.slice.plane
+            if not is_flat(network, plane):
+                notes.append(
+                    "With categories or derived inputs, pieces are sampled and not counted."
+                )
+            elif not self._is_exact(view):
+                notes.append(f"Past {MOST_DRAWN_PIECES:,} pieces, the picture is sampled.")
+        return notes
 
     def mount(self, slot: Slot, view: View) -> Update:
         view, network = view.unwidened(), view.frame(-1).network
@@ -101,6 +112,10 @@ class Partition(BasePanel):
         show = combined([mount_boundary(ax, slot, view, dots), update])
         return lambda frame: show(view.frame(frame.position))
 
+    def _is_exact(self, view: View) -> bool:
+        network, plane = view.frame(-1).network, view.slice.plane
+        return view.cached(self, lambda: keyed_pieces(network, plane, self.layer) is not None)
+
     def _mount_heading(
         self, ax: Axes, slot: Slot, view: View, hinges: list[Line2D]
     ) -> Callable[[int | None], None]:
@@ -111,24 +126,28 @@ class Partition(BasePanel):
         after = f" after layer {self.layer}" if self.layer else ""
         is_straight = is_flat(view.frame(-1).network, view.plane)
         why = f"Over {MOST_DRAWN_PIECES:,} pieces" if is_straight else "Uncounted pieces"
-        taken = look.width(f"00,000 linear pieces{after}", bold=True)
-        step = look.width("layer 0", look.small) + 2.2 * look.small
-        if len(hinges) > 1 and is_straight and taken + step * len(hinges) < room:
+        size, muted = look.small, look.theme.muted
+        step = look.width("0", size) + 1.8 * size
+        key_width = look.width("layer", size) + step * len(hinges)
+        if (
+            len(hinges) > 1
+            and self._is_exact(view)
+            and look.width("0,000 pieces", bold=True) + size < room - key_width
+        ):
+            slot.write(ax.bbox.x1 - key_width, baseline, "layer", size, muted)
             for rank, hinge in enumerate(reversed(hinges), 1):
-                left = ax.bbox.x1 - rank * step + 0.8 * look.small
-                ends = [
-                    slot.fraction(left + x * look.small, baseline - 0.3 * look.small)
-                    for x in (0, 1)
-                ]
+                left = ax.bbox.x1 - rank * step + 0.5 * size
+                ends = [slot.fraction(left + x * size, baseline - 0.35 * size) for x in (0, 0.9)]
                 sample = Line2D(*zip(*ends, strict=True), color=hinge.get_color())
-                sample.set_linewidth(1.6 * hinge.get_linewidth())
+                sample.set_linewidth(2.2 * hinge.get_linewidth())
                 slot.figure.add_artist(sample)
-                name = str(hinge.get_label())
-                slot.write(left + 1.4 * look.small, baseline, name, look.small, look.theme.muted)
-            room -= step * len(hinges)
+                slot.write(
+                    left + 1.2 * size, baseline, str(hinge.get_label()).split()[-1], size, muted
+                )
+            room -= key_width + size
 
         def show(count: int | None) -> None:
-            wordings = [f"{why}{after}: sampled", "Sampled"]
+            wordings = [f"{why}{after}: sampled", f"{why}: sampled", "Sampled"]
             if count:
                 brief = words.count(count, "piece")
                 wordings = [words.count(count, "linear piece") + after, brief + after, brief]

@@ -63,7 +63,9 @@ class Samples(BasePanel):
             ax.imshow(pixels, extent=extent, interpolation="nearest", aspect="auto", zorder=FIELD)
             baseline = top + height + look.small
             answers.append(slot.write(middle, baseline, "", look.small, align="center", ax=ax))
-        names = [look.elided(name, width - look.small, look.small) for name in view.class_names]
+        names = [
+            look.elided(name, width - look.small, look.small) for name in view.brief_class_names()
+        ]
         alarm = color.readable(theme.negative, theme.background, theme.ink)
 
         def update(frame: Frame) -> None:

@@ -25,7 +25,7 @@ from mlpviz.style.slot import Box, Slot, reword
 
 _SMALLEST_TILE = 44.0  # The square root of its area, in pixels.
 _CAPTION_HEIGHT = 1.5  # In text sizes.
-_RISE = 0.95  # The range of heights, in sides of a tile's square.
+_RISE = 0.72  # The range of heights, in sides of a tile's square.
 
 
 class _Term(NamedTuple):
@@ -108,9 +108,15 @@ class Sum(BasePanel):
     def tiles(self, view: View, box: Box, look: Look, aspect: float) -> Tiles:
         count = len(self._terms(view, self.option("neurons", view)))
         grid = _best_grid(count, box, look, _tile_aspect(view))
-        is_complete = count > view.final.hidden[-1] and grid.side >= _SMALLEST_TILE
-        side = max(grid.side, _SMALLEST_TILE / 2) * (1 if view.data.X.shape[1] == 1 else 0.62)
-        return Tiles(grid.size, side, grid.columns * grid.rows - count, is_complete)
+        is_complete = count > view.final.hidden[-1] and grid.side >= _least_side(view, look)
+        side, spare = (
+            max(grid.side, 0.8 * _least_side(view, look)),
+            grid.columns * grid.rows - count,
+        )
+        if view.data.X.shape[1] == 1:
+            return Tiles(grid.size, side, spare, is_complete)
+        # Surfaces have no frames, so room around them is not waste; and they fill less of a tile.
+        return Tiles((box.width, box.height), 0.55 * side, spare, is_complete)
 
     def mount(self, slot: Slot, view: View) -> Update:
         view, most = view.unwidened(), self.option("neurons", view)
@@ -118,7 +124,7 @@ class Sum(BasePanel):
         while True:
             terms = self._terms(view, most)
             grid = _best_grid(len(terms), box, slot.look, _tile_aspect(view))
-            if grid.side >= _SMALLEST_TILE or len(terms) <= 3:
+            if grid.side >= _least_side(view, slot.look) or len(terms) <= 3:
                 break
             most = len(terms) - 3
         left, top = np.add(box[:2], np.subtract(box[2:], grid.size) / (2, 3))
@@ -252,6 +258,10 @@ def _label(term: _Term) -> str:
     return (
         "sum" if term.is_total else f"sum-{term.units[0] + 1 if len(term.units) == 1 else 'others'}"
     )
+
+
+def _least_side(view: View, look: Look) -> float:
+    return max(_SMALLEST_TILE, (2.6 if view.data.X.shape[1] == 1 else 4.6) * look.text)
 
 
 def _tile_aspect(view: View) -> float:

@@ -20,13 +20,13 @@ from mlpviz.panels.neuron import check_neuron
 from mlpviz.panels.parts.axes import boundary_line, empty_line, pixel_axes
 from mlpviz.panels.parts.dots import Dots, Rings
 from mlpviz.panels.parts.framing import Framing, ScreenMap, best_camera, height_samples
-from mlpviz.panels.parts.lit_surface import SURFACE, LitSurface, SurfaceColors
+from mlpviz.panels.parts.lit_surface import OVER_ALL, LitSurface, SurfaceColors
 from mlpviz.panels.parts.shading import Fill
 from mlpviz.panels.parts.space_axes import SpaceAxes, upward_ticks
 from mlpviz.panels.view import Frame, View
 from mlpviz.style import color
 from mlpviz.style.color import Color
-from mlpviz.style.slot import UNDERLINE, Slot, reword
+from mlpviz.style.slot import POINTS, UNDERLINE, Slot, reword
 
 _PIXELS_PER_SQUARE = 10
 _MOST_SQUARES = 84
@@ -85,7 +85,8 @@ class Surface(BasePanel):
         axes = (
             SpaceAxes(ax, slot, view, floor, ends, self._height_name(view)) if is_ticked else None
         )
-        surface = LitSurface(ax, slot, view, self._colors(view), with_boundary=not self.layer)
+        order = POINTS - 0.5 if self._has_targets(view) else OVER_ALL
+        surface = LitSurface(ax, slot, view, self._colors(view), not self.layer, order)
         ground = _Floor(ax, slot, view, floor, is_filled=not self._has_targets(view))
         on_plane = (view.places - view.plane.limits[::2]) / np.diff(view.plane.limits)[::2]
         on_plane[((on_plane < 0) | (on_plane > 1)).any(axis=1)] = np.nan
@@ -94,8 +95,6 @@ class Surface(BasePanel):
         screen = framing.at(-1)
         dots = Dots(ax, slot, view, screen(points)[:, :2], rounds=5, crowding=2.8)
         rings = Rings(ax, look, dots)
-        if self._has_targets(view):
-            dots.raise_to(SURFACE + 0.3)
         if axes:
             axes.place(screen)
         count = slot.write(
@@ -209,7 +208,7 @@ class _Floor:
         self._fills = [Fill(ax) for _ in range(max(len(view.swatches), 2))] if is_filled else []
         self._creases = empty_line(ax, theme.background, max(1.4 * unit, 0.6), UNDERLINE)
         self._creases.set_solid_capstyle("butt")
-        self._border = empty_line(ax, theme.rule, max(unit, 0.8), UNDERLINE)
+        self._border = empty_line(ax, theme.rule, max(unit, 0.8), UNDERLINE, label="floor")
         self._boundary = boundary_line(ax, slot)
         self._boundary.set(label="floor boundary", linewidth=0.7 * self._boundary.get_linewidth())
 

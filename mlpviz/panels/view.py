@@ -12,9 +12,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.base.settings import PictureSettings
+from mlpviz.data.dataset import Dataset
 from mlpviz.data.outliers import bulk
 from mlpviz.geometry.camera import Camera
 from mlpviz.geometry.fields import Field
@@ -59,9 +61,7 @@ class View:
         self.points = self.final.points(self.data)
         self.theme = theme or THEMES[picture.theme]
         self.swatches = self.theme.swatches(len(self.data.classes), picture.colors)
-        self.class_names = list(
-            map(one_line, self.data.with_class_names(picture.class_names).class_names)
-        )
+        self.class_names = _class_names(self.data.with_class_names(picture.class_names))
         self.aspect = 1.0
         self.peers = [self]
         self.neuron_order: list[int] = []  # In a build-up, that of the last hidden layer.
@@ -208,6 +208,19 @@ class View:
         """Bare numbers need the word "class" before them."""
         return all(name.lstrip("-").isdigit() for name in self.class_names)
 
+    def brief_class_names(self, letters: int = 9) -> list[str]:
+        """For where there is room for about that many letters."""
+        return words.brief_names(self.class_names, letters)
+
+    @cached_property
+    def class_order(self) -> list[int]:
+        """The classes as a reader expects them listed, with "kind 2" before "kind 10"."""
+        names = list(map(str, self.data.classes))
+        if names != sorted(names):  # The order was chosen.
+            return list(range(len(names)))
+        padded = [re.sub(r"(?<![\d.-])\d+", lambda run: run[0].zfill(20), name) for name in names]
+        return sorted(range(len(names)), key=padded.__getitem__)
+
     def class_phrase(self, index: int) -> str:
         return ("class " if self.has_numbered_classes else "") + self.class_names[index]
 
@@ -281,6 +294,15 @@ class View:
 def display_name(feature: str) -> str:
     """A feature's name as typed. Only the stand-ins x1, x2, … get subscripts."""
     return feature.translate(SUBSCRIPTS) if re.fullmatch(r"x\d+", feature) else one_line(feature)
+
+
+def _class_names(data: Dataset) -> list[str]:
+    """A few bare numbers, or True and False, say more after their column's name."""
+    names, label = list(map(one_line, data.class_names)), one_line(data.label_name)
+    are_bare = all(re.fullmatch(r"-?\d+|true|false", name.lower()) for name in names)
+    if are_bare and len(names) <= 4 and data.has_named_label and len(label) <= 20:
+        return [f"{label} = {name}" for name in names]
+    return names
 
 
 def _without(run: Run, neurons: tuple[str, ...]) -> Run:

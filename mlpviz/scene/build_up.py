@@ -8,6 +8,7 @@ import numpy as np
 
 from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, option
+from mlpviz.geometry.planes import Limits
 from mlpviz.network.contributions import most_useful_first, with_shares
 from mlpviz.network.network import Network
 from mlpviz.panels import GradientSizes, View
@@ -43,6 +44,8 @@ class _Demonstration(Composition):
 
     def __init__(self, trained: View, networks: Sequence[Network], panels: tuple[str, ...]) -> None:
         picture = replace(trained.picture, panels=trained.picture.panels or panels, without=None)
+        if trained.is_curve and not picture.limits:
+            picture = replace(picture, limits=_around_curves(trained, networks))
         self._trained, self.view = trained, View(_scored(trained.run, networks), picture, trained)
         self.panels, self._rows = panels_for(self.view)
         for panel in self.panels:
@@ -118,6 +121,7 @@ class BuildUp(_Demonstration):
         self.readouts.append([fields[:2] for fields in self.readouts[-1]])
         who = words.count(count, "trained neuron")
         which = "" if len(network.hidden) == 1 else f" of layer {len(network.hidden)}"
+        which += f" to make {trained.data.name}" * bool(trained.data.formula)
         self.describe(
             f"Adding up {who}{which}",
             "They join one at a time. It is not training: no weight is learned.",
@@ -139,6 +143,15 @@ class Turntable(_Demonstration):
             for brevity in (2, 3)
         ]
         self.describe(default_title(trained, self.panels), "Only the camera moves.")
+
+
+def _around_curves(trained: View, networks: Sequence[Network]) -> Limits:
+    """The plane's limits, with up to half as much again above and below for the partial sums."""
+    left, right, bottom, top = trained.slice.plane.limits
+    rows, spare = trained.points.X[~trained.is_far][:200], (top - bottom) / 2
+    heights = np.array([network.predict(rows) for network in networks[::4]])
+    low, high = heights.min() - spare / 10, heights.max() + spare / 10
+    return left, right, np.clip(low, bottom - spare, bottom), np.clip(high, top, top + spare)
 
 
 def _scored(trained: Run, networks: Sequence[Network]) -> Run:

@@ -26,9 +26,8 @@ def task_phrase(view: View) -> str:
         return data.name
     if data.image_shape and data.label_name == "digit":
         return "to read digits"
-    if len(data.label_name) > 2 and data.label_name.lower() not in ("class", "label", "target"):
-        is_named = "column" not in data.label_name
-        return f"to predict {data.label_name}" if is_named else data.name or "the data"
+    if data.has_named_label:
+        return f"to predict {data.label_name}"
     return data.name.replace("playground-", "Playground's ") or (
         "to fit the data" if data.is_regression else "to separate the classes"
     )

@@ -98,7 +98,8 @@ def _in_grid(slot: Slot, panels: list[BasePanel]) -> Placed:
 
     def useful_area(columns: int) -> float:
         across, down = box.width / columns, height / math.ceil(len(cells) / columns)
-        return min(across, 1.6 * down) * min(down, across / 0.95)
+        shapes = (min(panel.widest, 1.6) for panel in cells)
+        return sum(min(across, most * down) * min(down, across / (0.6 * most)) for most in shapes)
 
     columns = max(range(1, len(cells) + 1), key=useful_area)
     count = math.ceil(len(cells) / columns)
@@ -107,8 +108,9 @@ def _in_grid(slot: Slot, panels: list[BasePanel]) -> Placed:
     rows = [cells[max(end - columns, 0) : end] for end in ends]
     shares = [1.0] * count + ([0.56 * count**0.5] if strips else [])
     # Cells are not stretched to fill a tall box. They sit in its middle.
+    tallest = _TALLEST_CELL * min(1, *(panel.widest / 1.6 for panel in cells))
     is_tall = len(cells) > 1 and not strips
-    spare = max(height - count * box.width / columns / _TALLEST_CELL, 0) if is_tall else 0
+    spare = max(height - count * box.width / columns / tallest, 0) if is_tall else 0
     slot = slot.at(box.inset(top=0.4 * spare, bottom=0.6 * spare))
     return _in_rows(slot, [*rows, strips] if strips else rows, shares)
 

@@ -18,6 +18,8 @@ REFUSED = {
     "landscape": {"sampled", "step xor"},
     "diagram": {"sampled"},
     "partition": set(AWKWARD) - {"step xor", "deep relu", "dead neuron"},
+    "surface": {"curve", "one feature"},
+    "sum": WITHOUT_NEURONS,
     "confusion": {"curve", "surface"},
     "samples": set(AWKWARD) - {"images"},
 }

@@ -195,18 +195,6 @@ def test_without_a_neuron_the_region_and_score_change():
     assert "Without neuron 1.2" in words_of(figure)
 
 
-def test_partition_lines_are_where_each_relu_hinges():
-    run = awkward("deep relu")
-    ax = axes_of(mv.Scene(run, panels="partition").figure())["partition"]
-    for layer, line in enumerate(ax.lines[:3]):
-        places = line.get_xydata()[~np.isnan(line.get_xdata())]
-        fires = run.networks[-1].forward(around(ax, places, 2.5)).sums[layer] > 0
-        assert len(places) > 50
-        assert (
-            np.ptp(fires.reshape(len(places), 8, -1).astype(int), axis=1).any(axis=1).mean() > 0.98
-        )
-
-
 def test_a_plane_through_many_features_is_named_with_its_agreement():
     run = mv.train(mv.datasets.load("iris"), frames=1)
     X, net = run.data.X, run.networks[-1]

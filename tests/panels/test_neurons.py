@@ -35,13 +35,13 @@ def test_a_deep_neurons_line_is_where_its_sum_is_zero():
         assert np.ptp(np.sign(sums.reshape(-1, 8)), axis=1).all()
 
 
-def test_a_neuron_is_shaded_where_it_fires_in_the_colour_it_votes_for():
+def test_a_neuron_is_shaded_on_each_side_in_the_colour_that_it_votes_for_there():
     scene = mv.Scene(one_layer([[0, 0], [9, -9]], [0, -0.5], [2.5, -4]))
     axes, pixels = axes_of(scene.figure()), next(scene.frames())
     cat, dog = (255 * np.array(swatch.tint) for swatch in THEMES["light"].swatches(2))
     top, bottom = (0, 0.98 * DATA.X[:, 1].max()), (0, 0.98 * DATA.X[:, 1].min())
     assert np.abs(color_at(pixels, axes["neuron-1-1"], top) - dog).max() <= 1
-    assert color_at(pixels, axes["neuron-1-1"], bottom).min() == 255
+    assert np.abs(color_at(pixels, axes["neuron-1-1"], bottom) - cat).max() <= 1
     assert np.abs(color_at(pixels, axes["neuron-1-2"], bottom) - cat).max() <= 1
     assert caption(axes["neuron-1-1"]) == "Neuron 1 votes class 1 ×2.5"
     assert caption(axes["neuron-1-2"]) == "Neuron 2 votes class 0 ×4.0"

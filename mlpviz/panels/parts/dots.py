@@ -83,10 +83,6 @@ class Dots:
         if self._discs:
             self._discs.show(piles)
 
-    def raise_to(self, zorder: float) -> None:
-        for line, _ in self._batches:
-            line.set_zorder(zorder)
-
     def mark_wrong_piles(self, wrong: Array) -> None:
         if self._discs:
             self._discs.mark_wrong(wrong)

@@ -26,8 +26,10 @@ class ScreenMap(NamedTuple):
     shift: Array
 
     def __call__(self, points: Array) -> Array:
-        centred = (points - (0.5, 0.5, 0)) * self.scales
-        return np.asarray(centred @ (self.zoom * self.camera.matrix) + self.shift)
+        matrix = self.zoom * self.scales[:, None] * self.camera.matrix
+        seen = matrix.T @ points.T  # With long rows, NumPy is many times faster.
+        seen += (self.shift - (0.5, 0.5, 0) @ matrix)[:, None]
+        return np.asarray(seen.T)
 
     def level(self, places: Array, height: float) -> Array:
         """Places in the unit square, all at one height."""

@@ -21,7 +21,7 @@ from mlpviz.style.color import Color
 from mlpviz.style.slot import BADGES, Slot
 from mlpviz.style.theme import Theme
 
-SURFACE = BADGES - 0.5  # In the drawing order: above the floor and all on it.
+OVER_ALL = BADGES + 2  # In the drawing order, above a floor and all on it.
 _TONES = 128
 _LIGHT = np.array([-0.62, 0.66, 0.42])  # Across, up and towards the viewer.
 _SLACK = 1.5  # A line counts as on the surface within this many pixels of depth.
@@ -64,10 +64,10 @@ def _table(theme: Theme, colors: tuple[Color, ...], is_scale: bool) -> Array:
 class _Painting(Artist):
     """Polygons in the pixels of its axes, painted with a depth buffer at twice the resolution."""
 
-    def __init__(self, ax: Axes, table: Array, ratio: float) -> None:
+    def __init__(self, ax: Axes, table: Array, ratio: float, zorder: float) -> None:
         super().__init__()
         self._size, self._table, self._ratio = np.array(ax.bbox.size), table, ratio
-        self.set(zorder=SURFACE, label="surface")
+        self.set(zorder=zorder, label="surface")
         ax.add_artist(self)
 
     def show(self, corners: Array, starts: Array) -> None:
@@ -130,19 +130,25 @@ class LitSurface:
     """A surface on axes that count in pixels, with its creases, border and boundary."""
 
     def __init__(
-        self, ax: Axes, slot: Slot, view: View, colors: SurfaceColors, with_boundary: bool = True
+        self,
+        ax: Axes,
+        slot: Slot,
+        view: View,
+        colors: SurfaceColors,
+        with_boundary: bool = True,
+        zorder: float = OVER_ALL,
     ) -> None:
         theme, unit = view.theme, min(slot.look.unit, min(ax.bbox.size) / 300)
         self._colors, self._ink = colors, theme.background if theme.is_dark else theme.ink
-        self._painting = _Painting(ax, colors.table, view.picture.pixel_ratio)
+        self._painting = _Painting(ax, colors.table, view.picture.pixel_ratio, zorder)
         self._creases = empty_line(
-            ax, self._ink, max(1.1 * unit, 0.5), SURFACE + 0.1, label="creases"
+            ax, self._ink, max(1.1 * unit, 0.5), zorder + 0.1, label="creases"
         )
         self._creases.set_solid_capstyle("butt")
-        self._border = empty_line(ax, theme.muted, max(1.3 * unit, 0.7), SURFACE + 0.1)
-        self._zero = empty_line(ax, theme.muted, max(unit, 0.6), SURFACE + 0.1, alpha=0.55)
+        self._border = empty_line(ax, theme.muted, max(1.3 * unit, 0.7), zorder + 0.1)
+        self._zero = empty_line(ax, theme.muted, max(unit, 0.6), zorder + 0.1, alpha=0.55)
         self._boundary = empty_line(
-            ax, theme.ink, max(3.8 * unit, 1), SURFACE + 0.2, label="boundary"
+            ax, theme.ink, max(3.8 * unit, 1), zorder + 0.2, label="boundary"
         )
         self._with_boundary = with_boundary
 

@@ -143,7 +143,7 @@ def mount_caption(
 ) -> Update:
     look, room, (layer, unit) = slot.look, ax.bbox.width, neuron
     prefix = f"{layer + 1}." if with_layer and len(view.final.hidden) > 1 else ""
-    classes = [shortened(name, _LONGEST_NAME) for name in view.class_names]
+    classes = [shortened(name, _LONGEST_NAME) for name in view.brief_class_names(_LONGEST_NAME)]
     # Wordings are judged with the widest number and class, so that neighbours are worded alike
     # and stay so through the film.
     longest = max(classes or ["weight"], key=look.width)

@@ -92,7 +92,7 @@ def node_names(view: View, network: Network, units: list[list[int]]) -> list[lis
         inputs = [one_line(f"{name} = {value}" if value else name) for name, value in coding.inputs]
     if view.data.image_shape:
         inputs = [f"x{index + 1}".translate(SUBSCRIPTS) for index in range(len(inputs))]
-    names = view.class_names
+    names = view.brief_class_names(15)
     is_plain = network.sizes[-1] == 1 and (not names or names[1].isdigit())
     outputs = [view.data.label_name] if is_plain else names[-network.sizes[-1] :]
     hidden = [[view.given_name((n, unit)) for unit in shown] for n, shown in enumerate(units[1:-1])]

@@ -32,7 +32,11 @@ class SpaceAxes:
             for (low, high), names in zip(self._limits.tolist(), plane.categories, strict=True)
         ]
         self._ticks.append(upward_ticks(*ends))
-        names = [look.elided(display_name(label), length) for label in plane.labels]
+        names = [display_name(label) for label in plane.labels]
+        names = [
+            look.fitting([name], length) or look.elided(name.split(":")[0], length)
+            for name in names
+        ]
         self._names = [slot.write(0, 0, label, color=muted, ax=ax) for label in names]
         name, upright = look.elided(name, 1.5 * length), {"rotation": 90, "rotation_mode": "anchor"}
         self._title = slot.write(0, 0, name, None, muted, False, "center", ax, **upright)
@@ -40,7 +44,7 @@ class SpaceAxes:
             [slot.write(0, 0, label, look.small, muted, ax=ax) for label in ticks.labels]
             for ticks in self._ticks
         ]
-        self._lines = empty_line(ax, muted, max(look.unit, 0.8), UNDERLINE)
+        self._lines = empty_line(ax, muted, max(look.unit, 0.8), UNDERLINE, label="axes")
 
     def place(self, screen: ScreenMap) -> None:
         look, corners = self._slot.look, screen.level(SQUARE[:4], self._floor)[:, :2]
@@ -76,13 +80,16 @@ class SpaceAxes:
         *marks, foot, lowest, top = screen(
             np.column_stack([np.tile(leftmost, (len(heights), 1)), heights])
         )[:, :2]
-        has_room = len(marks) < 2 or marks[1][1] - marks[0][1] > 1.1 * look.small
+        last = -np.inf
         for label, text, mark in zip(self._labels[2], self._ticks[2].labels, marks, strict=True):
+            has_room = mark[1] - last > 1.1 * look.small
             reword(label, text if has_room else "")
+            last = mark[1] if has_room else last
             self._put(label, mark - (0.5 * look.small, 0), np.array([-1, 0]))
             lines += [mark, mark - (0.25 * look.small, 0), (np.nan, np.nan)]
         left = top[0] - self._ticks[2].widest(look) - 0.95 * look.text
-        self._move(self._title, left, (top[1] + lowest[1]) / 2)
+        highest = self._ax.bbox.height - look.width(self._title.get_text()) / 2
+        self._move(self._title, left, min((top[1] + lowest[1]) / 2, highest))
         self._lines.set_data(np.array([*lines, foot, top]).T)
 
     def _put(self, label: Text, place: Array, outward: Array) -> None:

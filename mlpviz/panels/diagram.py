@@ -156,7 +156,7 @@ def _mount_discs(ax: Axes, slot: Slot, view: View, wiring: NodeLayout) -> Update
     def update(frame: Frame) -> None:
         found = [tints(frame, (len(hidden) - 1, unit))[1] for unit in voters.units]
         for shade, group in groups.items():
-            group.set_data(voters.centres[[found == shade for found in shades]].T)
+            group.set_data(voters.centres[[own == shade for own in found]].T)
 
     return update
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from mlpviz.network.network import Network as Network
     from mlpviz.panels.base import Panel as Panel
     from mlpviz.panels.view import Frame as Frame
+    from mlpviz.playground.page import Playground as Playground
     from mlpviz.recording.recorder import Recorder as Recorder
     from mlpviz.recording.reread import reread as reread
     from mlpviz.recording.sklearn.fit import record_fit as record_fit
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from mlpviz.scene.plot import plot as plot
     from mlpviz.scene.scene import Scene as Scene
     from mlpviz.scene.step.call import step as step
+    from mlpviz.scene.story.story import Story as Story
     from mlpviz.training.callbacks import Callback as Callback
     from mlpviz.training.train import train as train
     from mlpviz.training.trainer import Trainer as Trainer

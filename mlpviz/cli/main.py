@@ -1,8 +1,10 @@
 """The commands and their flags. The work is in `commands.py`, which loads only when needed."""
 
+import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 import click
@@ -14,6 +16,7 @@ from mlpviz.base.settings import (
     DataSettings,
     OutputSettings,
     PictureSettings,
+    PlaygroundSettings,
     ReportSettings,
     StepSettings,
     SweepSettings,
@@ -51,6 +54,7 @@ def _output(formats: str) -> Flag:
 _STEP_PICTURE = (
     "size pixel_ratio theme title caption colors class_names neuron_names font plane limits"
 )
+_PLAYGROUND_PICTURE = "title theme plane limits class_names neuron_names colors fragment quiet"
 _DRAWING = [
     _output(
         "The suffix picks the format: mp4, gif, webp, webm, html, png, svg, pdf, or "
@@ -72,6 +76,7 @@ def _examples(*lines: str) -> str:
         "render pets -o pets.mp4",
         "render birds.csv --features wing,mass --label species -o birds.gif",
         "compare moons --vary hidden=2 --vary hidden=8 -o widths.mp4",
+        "playground moons -o lab.html",
     ),
 )
 @click.version_option(__version__, prog_name="mlpviz")
@@ -88,7 +93,7 @@ def _command(
             function.__name__,
             callback=console_output()(function),
             params=parameters,
-            help=f"{function.__doc__}\n\n{_SOURCE if takes_source else ''}",
+            help=f"{inspect.getdoc(function)}\n\n{_SOURCE if takes_source else ''}",
             epilog=_examples(*examples),
         )
         main.add_command(command)
@@ -97,16 +102,15 @@ def _command(
     return register
 
 
-def _run(command: str, typed: dict[str, Any], **implied: Any) -> None:
+def _run(command: str, typed: dict[str, Any], module: str = "commands", **implied: Any) -> None:
     """Turn what was typed into a job, and run it. `implied` marks its recipe as this command's."""
-    from mlpviz.cli import commands
     from mlpviz.cli.job import Job
     from mlpviz.cli.outputs import Echo, saving_recipe
     from mlpviz.cli.sources import resolved
 
     source, vary = typed.pop("source"), _varied(typed.pop("vary", ()))
     outputs, bundle = list(dict.fromkeys(typed.pop("output", ()))), typed.pop("bundle", None)
-    recipe = typed.pop("save_recipe")
+    recipe = typed.pop("save_recipe", None)
     settings = {name: value for name, value in typed.items() if value is not None}
     sources = [source] if isinstance(source, str) else list(source)
     job = resolved(Job.of(sources, settings, vary, outputs, bundle))
@@ -116,7 +120,7 @@ def _run(command: str, typed: dict[str, Any], **implied: Any) -> None:
     is_read = job.report.json or "format" in job.settings
     echo: Echo = (lambda line: None) if job.output.quiet else partial(click.echo, err=is_read)
     with saving_recipe(job, recipe, echo):
-        getattr(commands, command)(job, echo, click.echo)
+        getattr(import_module(f"mlpviz.cli.{module}"), command)(job, echo, click.echo)
 
 
 def _varied(pairs: Iterable[str]) -> dict[str, list[Any]]:
@@ -208,6 +212,26 @@ def trace(**typed: Any) -> None:
 def step(**typed: Any) -> None:
     """Film one step of backpropagation, with its real numbers. --lr is the rate of that step."""
     _run("step", typed, act=StepSettings.act)
+
+
+@_command(
+    [
+        source_argument(),
+        _output("A web page, such as lab.html. Without it, the page opens in the browser."),
+        *flags_for(PlaygroundSettings),
+        *flags_for(PictureSettings, OutputSettings, only=_PLAYGROUND_PICTURE.split()),
+        *_TRAINING,
+    ],
+    "playground moons",
+    "playground birds.csv --label species -o birds.html",
+    "playground run.npz --controls lr,hidden -o lab.html",
+)
+def playground(**typed: Any) -> None:
+    """Make a live page, on which a reader rewinds, changes and trains the network.
+
+    The page contains the rows. Without --theme, it is light or dark as the reader's system is.
+    """
+    _run("playground", typed, "playground_command")
 
 
 @_command([click.Argument(["run_file"], type=click.Path(readable=False)), *_JSON], "info run.npz")

@@ -11,7 +11,13 @@ from click.shell_completion import CompletionItem
 
 from mlpviz.base.settings import Settings
 
+# What a newcomer needs. In the help, these leave their own sections and come first.
+_COMMON = (
+    "output", "vary", "controls", "features", "label", "hidden", "activation", "lr", "epochs",
+    "panels", "size",
+)  # fmt: skip
 _SECTIONS = (
+    "Common",
     "Step",
     "Playground",
     "Experiment",
@@ -32,7 +38,7 @@ class Flag(click.Option):
         self, names: list[str], section: str, words: Sequence[str] = (), **about: Any
     ) -> None:
         super().__init__(names, **about)
-        self.section, self.words = section, words
+        self.section, self.words = "Common" if self.name in _COMMON else section, words
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         if (self.metavar or "").startswith(("FILE", "DIR")):
@@ -42,11 +48,13 @@ class Flag(click.Option):
 
 
 class GroupedCommand(click.Command):
-    """A command whose help lists its flags in sections."""
+    """A command whose help lists its flags in sections, the common ones first."""
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        order = {name: place for place, name in enumerate(_COMMON)}
+        params = sorted(self.get_params(ctx), key=lambda p: order.get(p.name or "", len(order)))
         for section in _SECTIONS:
-            flags = [p for p in self.get_params(ctx) if getattr(p, "section", "Other") == section]
+            flags = [p for p in params if getattr(p, "section", "Other") == section]
             records = [p.get_help_record(ctx) for p in flags if isinstance(p, click.Option)]
             if any(records):
                 with formatter.section(section):

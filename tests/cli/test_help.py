@@ -32,8 +32,18 @@ def completions(line, shell="bash"):
 def test_help_is_grouped_and_has_every_promised_flag():
     text = run("render --help").stdout
     sections = re.findall(r"^(\w+):$", text, re.MULTILINE)
-    assert sections == ["Output", "Data", "Network", "Training", "Snapshots", "Picture", "Other"]
+    assert " ".join(sections) == "Common Output Data Network Training Snapshots Picture Other"
     assert set(PROMISED.split()) <= set(text.split())
+
+
+@pytest.mark.parametrize(("command", "own"), [("compare", "--vary"), ("playground", "--controls")])
+def test_the_few_common_flags_come_first_and_only_there(command, own):
+    text = run(f"{command} --help").stdout
+    flags = re.findall(r"^  (?:-\w, )?(--[\w-]+)", text, re.MULTILINE)
+    common = text.partition("Common:\n")[2].partition("\n\n")[0]
+    assert flags[:4] == ["--output", own, "--features", "--label"]
+    assert len(flags) == len(set(flags))
+    assert "--epochs" in common and len(common.splitlines()) < 20
 
 
 @pytest.mark.parametrize("command", ["", *main.commands])

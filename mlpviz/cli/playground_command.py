@@ -1,0 +1,64 @@
+"""The command that writes a live playground, or opens one in the browser."""
+
+import tempfile
+import webbrowser
+from dataclasses import replace
+from pathlib import Path
+
+from mlpviz.base import words
+from mlpviz.base.errors import MlpvizError, option
+from mlpviz.cli import commands, outputs, unused_settings
+from mlpviz.cli.job import Job
+from mlpviz.cli.outputs import Echo
+from mlpviz.cli.sources import (
+    data_maker,
+    is_run_file,
+    is_weights_file,
+    only_source,
+    saved_network,
+)
+from mlpviz.network.network import Network
+from mlpviz.playground import offer
+from mlpviz.playground.page import PICTURE_SETTINGS, Playground, check_path, trained
+from mlpviz.run.run import Run
+
+
+def playground(job: Job, echo: Echo, report: Echo) -> None:
+    """A recipe's outputs are films, so they are left for `render`."""
+    job = replace(job, outputs=[] if "output" in job.inherited else job.outputs, bundle=None)
+    offer.checked_controls(job.playground.controls)
+    outputs.check_clashes(job)
+    for path in job.outputs:
+        check_path(path)
+    given = {name: job.settings.get(name) for name in ("controls", *PICTURE_SETTINGS)}
+    page = Playground(_subject(job), **given)
+    for path in job.outputs or [_temporary_path()]:
+        size = words.byte_size(page.save(path, job.output.fragment).stat().st_size)
+        rows = (
+            f"the weights and all {words.count(page.rows, 'row')}" if page.rows else "the weights"
+        )
+        echo(f"Wrote {path}: a playground, {size}. It contains {rows}, for any reader to see")
+        if not job.outputs and not webbrowser.open(Path(path).as_uri()):
+            raise MlpvizError(
+                f"No browser could be started. Open {path} yourself, or choose a file with "
+                f"{option('output', 'lab.html')}."
+            )
+
+
+def _subject(job: Job) -> Run | Network:
+    """Data that is too large for a browser is refused before it is trained on."""
+    if job.chapters or job.vary or is_run_file(job.sources[0]):
+        return commands.one_run(job, to_draw=False).run
+    if is_weights_file(only_source(job)):
+        return saved_network(job)
+    data = data_maker(job.sources[0])(job.data, job.training.seed)
+    unused_settings.warn_about_training(job)
+    run = trained(data, job.training, job.picture, job.output.quiet)
+    if run.stopped == "interrupted":
+        raise KeyboardInterrupt
+    return run
+
+
+def _temporary_path() -> str:
+    """In a folder that only this user can read. It stays, since the browser opens it later."""
+    return str(Path(tempfile.mkdtemp(prefix="mlpviz-"), "playground.html"))

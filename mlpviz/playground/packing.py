@@ -1,0 +1,213 @@
+"""A run as the plain values that the page reads. web/config.js describes their form."""
+
+import shlex
+from dataclasses import fields
+from functools import cache
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import to_hex
+from matplotlib.markers import MarkerStyle
+
+from mlpviz import datasets
+from mlpviz.base import limits
+from mlpviz.base.arrays import Array
+from mlpviz.base.settings import PictureSettings
+from mlpviz.data.table.cells import LABEL_GAPS
+from mlpviz.network.network import Network
+from mlpviz.panels.view import View, display_name
+from mlpviz.playground import offer
+from mlpviz.playground.wording import WORDS
+from mlpviz.run.metrics import measure
+from mlpviz.run.run import Run
+from mlpviz.scene.subjects import _view_of
+from mlpviz.style.color import mix
+from mlpviz.style.theme import MARKERS, THEMES, Theme
+
+Fields = dict[str, Any]
+ASPECT = 1.25  # The large map's width over its height.
+BUILT_IN = ("moons", "circles", "spirals", "xor", "checkerboard", "blobs", "iris", "wave")
+_MOST_SNAPSHOTS = 1_000
+_MOST_STORED = 200_000  # Snapshots × parameters.
+# Digits are most of a page. The run's own rows, and its first and last weights, keep them all.
+_SET_DECIMALS = 3
+_MOVE = 1e-7  # Weights in between are whole numbers of these away from the last.
+_MOST_ROUNDING_ERROR = 1e-6  # In any output.
+
+
+def pack(view: View, controls: list[str], theme: str | None) -> Fields:
+    """Without a `theme`, the page follows the reader's system."""
+    whole, picture = view.run, view.picture
+    final = whole.require_weights("A playground")[-1]
+    offer.check_size(final, view.points.total if view.has_data else 0)
+    run = whole.thinned(frames=min(_MOST_STORED // final.parameter_count, _MOST_SNAPSHOTS))
+    settings = offer.first_settings(run, final)
+    others = [name for name in BUILT_IN if name != view.data.name] if "data" in controls else []
+    target = {"center": run.objective.center, "scale": run.objective.scale}
+    return {
+        "title": picture.title,
+        "unit": run.unit,
+        "seed": run.settings.get("seed", 0) % 2**31,
+        "isScaled": run.settings.get("scale", True),
+        "divergedAt": run.settings.get("diverged_at", run.epochs[-1])
+        if run.stopped == "diverged"
+        else None,
+        "notes": _notes(run, whole),
+        "neuronNames": picture.neuron_names or [],
+        "datasets": [_dataset(view), *map(_built_in, others)],
+        "network": {"sizes": final.sizes, "activations": final.activations, "target": target},
+        "snapshots": _snapshots(run, view.has_data),
+        "move": _MOVE,
+        "settings": settings,
+        "choices": offer.choices(settings),
+        "speeds": offer.SPEEDS,
+        "controls": controls,
+        "limits": [{"name": n, "most": m, "unit": u} for n, (m, u, _) in offer.LIMITS.items()],
+        "themes": {mode: _theme(THEMES[theme or mode], view) for mode in ("light", "dark")},
+        "markers": [(_corners(marker), size) for marker, size in MARKERS],
+        "gaps": sorted(LABEL_GAPS),
+        "filmFlags": _film_flags(picture),
+        "words": WORDS,
+    }
+
+
+def _snapshots(run: Run, has_data: bool) -> list[Fields]:
+    """Each leaves out what is the same as in the one before, and may give its weights as moves."""
+    packed: list[Fields] = []
+    before: Fields = {}
+    latest = np.empty(0)
+    for time, snapshot in zip(run.epochs, run.require_weights("A playground"), strict=True):
+        network, inputs = run.objective.as_trained(snapshot), snapshot.input_map
+        scaling = {"center": inputs.center.tolist(), "scale": inputs.scale.tolist()}
+        own = {"activations": network.activations, "inputs": {"terms": inputs.terms} | scaling}
+        changed = {name: value for name, value in own.items() if value != before.get(name)}
+        layers = zip(network.weights, network.biases, strict=True)
+        exact = np.concatenate([np.vstack(layer) for layer in layers], None)
+        moves = (
+            np.round((exact - latest) / _MOVE) if run.epochs[0] < time < run.epochs[-1] else None
+        )
+        if moves is not None and _answers_alike(network, latest + moves * _MOVE, run):
+            latest, changed["moves"] = latest + moves * _MOVE, list(map(int, moves))
+        else:
+            latest, changed["parameters"] = exact, exact.tolist()
+        scores = _scores(snapshot, run) if has_data else {"train": {}, "test": {}}
+        packed.append({"time": time, "scores": scores} | changed)
+        before = own
+    return packed
+
+
+def _answers_alike(network: Network, rounded: Array, run: Run) -> bool:
+    """Whether the rounding is lost in its answers. At a step neuron's edge, any rounding shows."""
+    ends = np.cumsum([(len(matrix) + 1) * matrix.shape[1] for matrix in network.weights])
+    parts = zip(np.split(rounded, ends[:-1]), network.sizes[1:], strict=True)
+    layers = [part.reshape(-1, units) for part, units in parts]
+    weights, biases = [layer[:-1] for layer in layers], [layer[-1] for layer in layers]
+    other, X = Network(weights, biases, network.activations, network.input_map), run.objective.X
+    error = np.abs(other.outputs(X) - network.outputs(X)).max() * run.objective.scale
+    return bool(error < _MOST_ROUNDING_ERROR) and "step" not in network.activations
+
+
+def _scores(network: Network, run: Run) -> Fields:
+    """For the curve, in each loss that the reader may choose."""
+    outputs = {id(part.X): network.outputs(part.X) for part in run.data.parts}
+    names = ["squared", "half-squared", *(["cross-entropy"] if network.class_count else [])]
+    scores: Fields = {"train": {}, "test": {}}
+    for name in [*names, "mistakes"] if network.is_perceptron else names:
+        found = measure(lambda X: outputs[id(X)], run.data, name, network.activations[-1])
+        for part, key in (("train", "loss"), ("test", "test_loss"))[: len(run.data.parts)]:
+            scores[part][name] = float(f"{found[key]:.3g}")
+    return scores
+
+
+def _notes(run: Run, whole: Run) -> list[str]:
+    notes = []
+    if len(run) < len(whole):
+        notes.append(f"The page holds {len(run):,} of the run's {len(whole):,} snapshots.")
+    if "framework" in run.settings:
+        notes.append("The model's own optimiser was not recorded: Train uses the settings here.")
+    if run.settings.get("schedule", "constant") != "constant":
+        notes.append(f"The recorded rate fell ({run.settings['schedule']}). Here it is constant.")
+    if run.settings.get("class_weight") == "balanced":
+        notes.append("In training, every class counts equally.")
+    if run.estimate and run.overstates_score and not run.data.test:
+        notes.append(f"To expect of the recorded run on new rows: {run.estimate.text(run.data)}.")
+    return notes
+
+
+def _dataset(view: View, decimals: int | None = None) -> Fields:
+    data, plane = view.data, view.shaped(ASPECT).plane
+    coding = view.run.require_weights("A playground")[-1].input_map.coding
+    known = coding or data.coding
+    categories = known.categories if known else data.categories
+    fills = known.fills if known else [0] * len(categories)
+    X = np.concatenate([part.coded_rows().X for part in data.parts])
+    columns = [*X.T, data.all_rows()[1]] if view.has_data else np.empty((X.shape[1] + 1, 0))
+    form = str(WORDS["class"]) if view.has_numbered_classes else "{name}"
+    return {
+        "name": data.name,
+        "features": [
+            {"name": name, "label": display_name(name), "categories": found, "fill": fill}
+            for name, found, fill in zip(data.feature_names, categories, fills, strict=True)
+        ],
+        "label": data.label_name,
+        "classes": [
+            {"value": value, "name": name, "label": form.format(name=name)}
+            for value, name in zip(data.classes, view.class_names, strict=True)
+        ],
+        "targetRange": view.target_range,
+        "plane": {
+            "origin": plane.origin.tolist(),
+            "basis": plane.basis.tolist(),
+            "reader": plane.reader.T.tolist(),
+            "limits": list(map(float, plane.limits)),
+            "labels": list(map(display_name, plane.labels)),
+            "categories": plane.categories,
+            "description": plane.description,
+            "isFaithful": view.plane_is_faithful,
+        },
+        "columns": [[_cell(value, decimals) for value in column.tolist()] for column in columns],
+        "testRows": list(range(len(data), len(X))),
+        "hasCoding": known is not None,
+        "imageShape": data.image_shape,
+        "equalScale": data.equal_scale,
+    }
+
+
+def _cell(value: float, decimals: int | None) -> float | None:
+    if np.isnan(value):
+        return None
+    return int(value) if value in range(-9, 100) else round(value, decimals) if decimals else value
+
+
+@cache
+def _built_in(name: str) -> Fields:
+    return _dataset(_view_of(datasets.load(name), None, PictureSettings()), _SET_DECIMALS)
+
+
+def _theme(theme: Theme, view: View) -> Fields:
+    """With colours for as many classes as a reader's table may have. The user's own come first."""
+    own, count = view.picture, len(view.data.classes)
+    swatches = theme.swatches(count, own.colors) + theme.swatches(limits.CLASSES.most)[count:]
+    scale = view.scale_colors if own.colors and view.data.is_regression else theme.scale
+    named = {f.name: getattr(theme, f.name) for f in fields(theme)}
+    colors = {n: to_hex(c) for n, c in named.items() if n not in ("name", "palette", "scale")}
+    return {
+        "colors": colors | {"scheme": "dark" if theme.is_dark else "light"},
+        "swatches": [{"color": to_hex(s.color), "tint": to_hex(s.tint)} for s in swatches],
+        "scale": list(map(to_hex, scale)),
+        "paleScale": [to_hex(mix(theme.background, color, 0.7)) for color in scale],
+    }
+
+
+def _corners(marker: str) -> list[list[float]]:
+    """On a scale where the circle, which has none, has a radius of 1."""
+    style = MarkerStyle(marker)
+    corners = 2 * style.get_path().transformed(style.get_transform()).vertices[:-1]
+    return [] if marker == "o" else list(corners.round(2).tolist())
+
+
+def _film_flags(picture: PictureSettings) -> str:
+    """Those of the page's picture settings that a run file does not keep. Each ends in a space."""
+    given = {name: getattr(picture, name) for name in ("plane", "limits", "colors")}
+    flags = (f"--{name}={','.join(map(str, value))}" for name, value in given.items() if value)
+    return "".join(f"{shlex.quote(flag)} " for flag in flags)

@@ -1,0 +1,91 @@
+"""The live playground of a run."""
+
+from pathlib import Path
+from typing import Any
+
+from mlpviz.base.errors import MlpvizError, unknown
+from mlpviz.base.files import PathLike, expanded, prepare, refuse_other_kind, write_text
+from mlpviz.base.settings import PictureSettings, PlaygroundSettings, TrainingSettings, takes
+from mlpviz.data.dataset import Dataset
+from mlpviz.network.network import Network
+from mlpviz.panels.view import View
+from mlpviz.playground import markup, offer
+from mlpviz.playground.packing import pack
+from mlpviz.recording.trained import ModelOptions, TrainedModel
+from mlpviz.run.run import Run
+from mlpviz.scene.subjects import _view_of
+from mlpviz.training.train import train
+from mlpviz.training.trainer import Trainer
+
+PICTURE_SETTINGS = ("title", "theme", "plane", "limits", "class_names", "neuron_names", "colors")
+
+
+class Playground:
+    """A page on which a reader rewinds a run, changes its network or points, and trains on.
+
+    `subject` is a Run; a Dataset, which is trained as `train` would; a Network, with `data` or
+    alone; or a trained dense model, with `data`. `controls` lists what the reader may change. The
+    other keywords are those of a Scene: title, theme, plane, limits, class_names, neuron_names and
+    colors. Without a theme, the page follows the reader's system. The page contains the rows.
+    """
+
+    @takes(PlaygroundSettings)
+    def __init__(self, subject: Any, data: Dataset | None = None, **settings: Any) -> None:
+        controls = offer.checked_controls(PlaygroundSettings.among(settings).controls)
+        options = ModelOptions.taken_from(settings)
+        for name in settings.keys() - {"controls", *PICTURE_SETTINGS}:
+            raise unknown("playground setting", name, ["controls", *PICTURE_SETTINGS])
+        picture = PictureSettings.among(settings)
+        view = _view(subject, data, picture, options)
+        self.rows = view.points.total if view.has_data else 0
+        self.title = picture.title or f"Playground: {view.data.name or 'a neural network'}"
+        self._fragment = markup.fragment(
+            pack(view, controls, settings.get("theme") and picture.theme)
+        )
+
+    def save(self, path: PathLike, fragment: bool = False) -> Path:
+        """Write one HTML file that needs nothing else. A `fragment` is to paste into a page."""
+        check_path(path)
+        write_text(
+            path, self._fragment if fragment else markup.whole_page(self._fragment, self.title)
+        )
+        return expanded(path)
+
+    def _repr_html_(self) -> str:
+        return self._fragment
+
+    def __repr__(self) -> str:
+        return f"<{self.title}>"
+
+
+def check_path(path: PathLike) -> None:
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise MlpvizError(f"A playground is a web page, so its name ends in .html; got {path}.")
+    prepare(path)
+    refuse_other_kind(path, "a playground", markup.is_playground)
+
+
+def trained(
+    data: Dataset, settings: TrainingSettings, picture: PictureSettings, quiet: bool
+) -> Run:
+    """Train, once it is known that a playground could show the result."""
+    trial = Trainer(data, settings, False)
+    offer.check_size(trial.plan.start, len(data) + len(data.test or ()))
+    _view_of(trial.plan.start, trial.data, picture)
+    return train(data, quiet=quiet, **settings.given())
+
+
+def _view(
+    subject: Any, data: Dataset | None, picture: PictureSettings, options: ModelOptions
+) -> View:
+    if isinstance(subject, Dataset) and data is None:
+        subject = trained(subject, TrainingSettings(), picture, quiet=True)
+    elif not isinstance(subject, Run | Network):
+        if not isinstance(data, Dataset):
+            raise MlpvizError(
+                "A Playground takes a Run, a Dataset or a Network; got "
+                f"{type(subject).__name__}. For a trained model, add data=Dataset(X, y)."
+            )
+        model = TrainedModel(subject, data, options)
+        subject, data = model.run(lambda run: View(run, picture).slice.plane), None
+    return _view_of(subject, data, picture)

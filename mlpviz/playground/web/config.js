@@ -1,0 +1,38 @@
+// What Python packs into the page. See packing.py.
+
+/**
+ * @import {DataFields, Scores} from "./model/dataset.js"
+ * @import {NetworkFields} from "./model/network.js"
+ * @import {Settings} from "./model/trainer.js"
+ * @typedef {{color: string, tint: string}} Swatch
+ * @typedef {object} Theme
+ * @property {Record<string, string>} colors By their names in Python's Theme.
+ * @property {Swatch[]} swatches For each class.
+ * @property {string[]} scale Low to high, for a regression's points.
+ * @property {string[]} paleScale The same, for its map.
+ * @typedef {object} Config
+ * @property {string | null} title
+ * @property {string} unit
+ * @property {number} seed
+ * @property {boolean} isScaled
+ * @property {number | null} divergedAt
+ * @property {string[]} notes About the recorded run.
+ * @property {string[]} neuronNames
+ * @property {DataFields[]} datasets The run's own comes first.
+ * @property {Pick<NetworkFields, "sizes" | "activations" | "target">} network
+ * @property {({time: number, scores: Scores, moves?: number[]} & Partial<NetworkFields>)[]} snapshots
+ * @property {number} move The unit in which `moves` lead from the parameters of the snapshot before.
+ * @property {Settings} settings
+ * @property {Record<string, [value: string | number | boolean, label: string][]>} choices
+ * @property {Record<string, {steps: number, epochs: [number, number]} | null>} speeds For each second.
+ * @property {string[]} controls
+ * @property {{name: string, most: number, unit: string}[]} limits
+ * @property {{light: Theme, dark: Theme}} themes
+ * @property {[polygon: number[][], size: number][]} markers A circle has no corners.
+ * @property {string[]} gaps How tables spell a missing value.
+ * @property {string} filmFlags For the run's own data, quoted for a shell.
+ * @property {Record<string, string | string[]>} words
+ */
+
+/** @param {Element} root @returns {Config} */
+export const readConfig = (root) => JSON.parse(root.querySelector('script[type="application/json"]')?.textContent ?? "");

@@ -12,10 +12,12 @@ from mlpviz.export.html import _compact, _script_safe, _text
 from mlpviz.playground.packing import ASPECT, Fields
 
 _IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";$', re.MULTILINE)
-# Space beside punctuation goes, but not in a string, nor after a slash or backtick on its line.
-# Site generators act on {{, {% and {#, so those stay apart.
 _SPACE = re.compile(
-    r"""("(?:\\.|[^"\\\n])*"|['`].*|/(?! ).*|\{\s(?=[{%#]))|(?<=[=,:;?(\[{}*|&<>])\s|\s(?=[=:?)\]}*|&<>])"""
+    r"""(?P<kept> "(?:\\.|[^"\\\n])*"  # A plain string.
+        | ['`].* | /(?![ ]).*           # The rest of a line, from another string or a pattern.
+        | \{\s(?=[{%\#]) )              # Site generators would act on these, if joined.
+    | (?<=[=,:;?(\[{}*|&<>])\s | \s(?=[=:?)\]}*|&<>])  # Space beside punctuation.""",
+    re.VERBOSE,
 )
 _OPENING = re.compile(
     rb'(<!doctype(?:(?!<body).)*<body class="mlpviz-lab"[^>]*>\s*)?<div class="mlpviz-playground',
@@ -67,7 +69,7 @@ def script() -> str:
 
     add("main.js")
     code = _compact("\n".join(['"use strict";', "{", *ordered.values(), "}"]))
-    return _ascii(_SPACE.sub(lambda found: found[1] or "", code), "\\u{:04x}")
+    return _ascii(_SPACE.sub(lambda found: found["kept"] or "", code), "\\u{:04x}")
 
 
 def _web_file(name: str) -> str:

@@ -84,7 +84,7 @@ def first_settings(run: Run, network: Network) -> dict[str, Any]:
     rule = {"optimizer": "perceptron"} if network.is_perceptron else {}
     usual = make_plan(run.data, TrainingSettings.of({"weights": network, "epochs": 0} | rule))
     names = ("optimizer", "loss", "class_weight", "shuffle", *_NUMBERS)
-    own = run.settings if "optimizer" in run.settings and run.epochs[-1] else {}
+    own = {} if network.is_perceptron and not run.epochs[-1] else run.settings
     return {name: own.get(name, getattr(usual, name)) for name in names} | {"speed": "Normal"}
 
 

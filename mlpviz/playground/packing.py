@@ -80,7 +80,7 @@ def _snapshots(run: Run, has_data: bool) -> list[Fields]:
         network, inputs = run.objective.as_trained(snapshot), snapshot.input_map
         scaling = {"center": inputs.center.tolist(), "scale": inputs.scale.tolist()}
         own = {"activations": network.activations, "inputs": {"terms": inputs.terms} | scaling}
-        changed = {name: value for name, value in own.items() if value != before.get(name)}
+        changed: Fields = {name: value for name, value in own.items() if value != before.get(name)}
         layers = zip(network.weights, network.biases, strict=True)
         exact = np.concatenate([np.vstack(layer) for layer in layers], None)
         moves = (
@@ -202,7 +202,7 @@ def _theme(theme: Theme, view: View) -> Fields:
 def _corners(marker: str) -> list[list[float]]:
     """On a scale where the circle, which has none, has a radius of 1."""
     style = MarkerStyle(marker)
-    corners = 2 * style.get_path().transformed(style.get_transform()).vertices[:-1]
+    corners = 2 * np.asarray(style.get_path().transformed(style.get_transform()).vertices)[:-1]
     return [] if marker == "o" else list(corners.round(2).tolist())
 
 

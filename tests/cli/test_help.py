@@ -43,7 +43,7 @@ def test_the_few_common_flags_come_first_and_only_there(command, own):
     common = text.partition("Common:\n")[2].partition("\n\n")[0]
     assert flags[:4] == ["--output", own, "--features", "--label"]
     assert len(flags) == len(set(flags))
-    assert "--epochs" in common and len(common.splitlines()) < 20
+    assert "--epochs" in common and sum(f"  {flag} " in common for flag in flags) < 12
 
 
 @pytest.mark.parametrize("command", ["", *main.commands])

@@ -57,12 +57,12 @@ export function mountTimeline(root, session) {
     return made;
   }
 
-  const hasNewBranches = changeDetector(), hasNewCurve = changeDetector();
+  const hasNewBranches = changeDetector(), hasNewCurve = changeDetector(), hasNewSummary = changeDetector();
   return ({ theme, isResting }) => {
     const { history, settings: { loss }, time, unit, data } = session, fields = scoreFields(session), summary = fields.filter(Boolean).join(", ");
     const others = history.branches.filter((branch) => branch !== history.branch);
     fields.forEach((field, i) => setText(scores.children[i], field));
-    if (isResting) setText(spoken, summary);
+    if (isResting && hasNewSummary(summary)) setText(spoken, summary);
     if (hasNewBranches(history.branch, history.branches, theme)) branches.replaceChildren(...others.map(branchButton));
     if (!hasNewCurve(history.now, history.branch, loss, theme, size.width, size.height) || !size.width) return;
 

@@ -151,7 +151,8 @@ export class Session {
   begin(data, network, time) {
     if (data !== this.data) {
       this.probe = { spot: this.probe.spot };
-      if (!data.classes.length !== !this.data.classes.length) this.set({ loss: data.classes.length ? "cross-entropy" : "squared" });
+      const isOtherTask = !data.classes.length !== !this.data.classes.length;
+      if (isOtherTask) this.settings = { ...this.settings, loss: data.classes.length ? "cross-entropy" : "squared" };
     }
     if (!this.datasets.includes(data)) this.datasets.push(data);
     this.data = data;

@@ -1,0 +1,47 @@
+"""Rebuild the gallery's playground and its screenshot. It needs the test extras and Chromium.
+
+python scripts/gallery_playground.py
+"""
+
+import io
+import shutil
+from pathlib import Path
+
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+import mlpviz as mv
+
+GALLERY = Path(__file__).parents[1] / "gallery"
+_OFFLINE = ["--disable-background-networking", "--disable-component-update"]
+_BRANCH = """({ playground: { session } }) => {
+    session.seek(25);
+    for (let epoch = 0; epoch < 80; epoch++) session.step();
+}"""
+
+
+def build(folder: Path = GALLERY) -> None:
+    data = mv.datasets.load("moons", holdout=0.2)
+    run = mv.train(data, hidden=[5, 3], epochs=150, quiet=True)
+    path = mv.Playground(run).save(folder / "playground.html")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=_OFFLINE
+        )
+        page = browser.new_page(viewport={"width": 1366, "height": 800})
+        page.goto(path.resolve().as_uri())
+        # A branch at a higher rate, an open formula and the probe.
+        page.get_by_label("Learning rate").select_option("0.1")
+        page.locator(".mlpviz-playground").evaluate(_BRANCH)
+        page.get_by_role("button", name="Neuron 1.2").click()
+        page.get_by_role("application").hover(position={"x": 205, "y": 360})
+        page.wait_for_timeout(1_000)  # The maps are drawn finer once they rest.
+        picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+        browser.close()
+    picture.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=3, dither=Image.Dither.NONE).save(
+        folder / "playground.png", optimize=True
+    )
+
+
+if __name__ == "__main__":
+    build()

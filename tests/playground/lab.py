@@ -1,0 +1,116 @@
+"""A playground in a browser, used as a reader uses it."""
+
+import numpy as np
+import pytest
+
+import mlpviz as mv
+from tests.cli.shell import WEIGHTS
+
+in_chromium = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
+
+
+class Lab:
+    def __init__(self, page, folder, index=0):
+        self.page, self.folder = page, folder
+        self.root = page.locator(".mlpviz-playground").nth(index)
+
+    def part(self, name):
+        return self.root.locator(f'[data-part="{name}"]')
+
+    def button(self, name):
+        return self.root.get_by_role("button", name=name, exact=True)
+
+    def click(self, *names):
+        for name in names:
+            self.button(name).click()
+
+    def choose(self, **labels):
+        for name, label in labels.items():
+            self.part(name).select_option(label=label)
+
+    def ask(self, expression, given=None):
+        """An expression of the session `s`, the page's interface `lab`, and `given`."""
+        code = f"({{playground: lab}}, given) => {{ const s = lab.session; return {expression} }}"
+        return self.root.evaluate(code, given)
+
+    def settle(self):
+        self.page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+
+    def text(self, name):
+        self.settle()
+        return " ".join(self.part(name).inner_text().split())
+
+    def outputs(self, X):
+        rows = [[None if np.isnan(value) else value for value in row] for row in X.tolist()]
+        return np.array(self.ask("lab.predict(given)", rows))
+
+    def train_until(self, condition):
+        self.click("Train")
+        self.wait_for(condition)
+
+    def wait_for(self, condition):
+        code = f"({{playground: {{session: s}}}}) => {condition}"
+        self.page.wait_for_function(code, arg=self.root.element_handle())
+
+    def download(self, name):
+        with self.page.expect_download() as caught:
+            self.click(name)
+        path = self.folder / caught.value.suggested_filename
+        caught.value.save_as(path)
+        return path
+
+    def network(self):
+        return mv.Network.load(self.download("Save weights"))
+
+    def pixel(self, u, v):
+        """Where a place on the large map is in the window."""
+        left, right, bottom, top = self.ask("s.data.plane.limits")
+        box = self.part("plot").bounding_box()
+        across, down = (u - left) / (right - left), (top - v) / (top - bottom)
+        return box["x"] + across * box["width"], box["y"] + down * box["height"]
+
+    def drag(self, start, end):
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=3)
+        self.page.mouse.up()
+
+    def middle(self, name):
+        self.settle()
+        box = self.part(name).bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def link(self):
+        self.click("Copy link")
+        link = self.root.get_by_role("textbox", name="Link").input_value()
+        self.page.keyboard.press("Escape")
+        return link
+
+    def follow(self, link):
+        """Open the page anew at a link."""
+        self.page.goto("about:blank")
+        self.page.goto(link)
+
+
+@pytest.fixture
+def lab(visit, tmp_path):
+    def open_lab(subject, data=None, window=(1366, 768), emulated=None, **settings):
+        path = mv.Playground(subject, data, **settings).save(tmp_path / "lab.html")
+        return Lab(visit(path.read_text("ascii"), *window, **emulated or {}), tmp_path)
+
+    return open_lab
+
+
+@pytest.fixture(scope="session")
+def moons():
+    data = mv.datasets.load("moons", samples=80, holdout=0.25)
+    return mv.train(data, hidden=[4, 3], epochs=60, every=2, quiet=True)
+
+
+def given_weights(name):
+    return mv.Network.load(WEIGHTS / f"{name}.json")
+
+
+def flat(network):
+    layers = zip(network.weights, network.biases, strict=True)
+    return np.concatenate([np.vstack(layer) for layer in layers], None)

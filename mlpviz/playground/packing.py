@@ -6,8 +6,6 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import to_hex
-from matplotlib.markers import MarkerStyle
 
 from mlpviz import datasets
 from mlpviz.base import limits
@@ -21,7 +19,7 @@ from mlpviz.playground.wording import WORDS
 from mlpviz.run.metrics import measure
 from mlpviz.run.run import Run
 from mlpviz.scene.subjects import _view_of
-from mlpviz.style.color import mix
+from mlpviz.style.color import Color, mix
 from mlpviz.style.theme import MARKERS, THEMES, Theme
 
 Fields = dict[str, Any]
@@ -64,7 +62,7 @@ def pack(view: View, controls: list[str], theme: str | None) -> Fields:
         "controls": controls,
         "limits": [{"name": n, "most": m, "unit": u} for n, (m, u, _) in offer.LIMITS.items()],
         "themes": {mode: _theme(THEMES[theme or mode], view) for mode in ("light", "dark")},
-        "markers": [(_corners(marker), size) for marker, size in MARKERS],
+        "markers": MARKERS,
         "gaps": sorted(LABEL_GAPS),
         "filmFlags": _film_flags(picture),
         "words": WORDS,
@@ -190,20 +188,17 @@ def _theme(theme: Theme, view: View) -> Fields:
     swatches = theme.swatches(count, own.colors) + theme.swatches(limits.CLASSES.most)[count:]
     scale = view.scale_colors if own.colors and view.data.is_regression else theme.scale
     named = {f.name: getattr(theme, f.name) for f in fields(theme)}
-    colors = {n: to_hex(c) for n, c in named.items() if n not in ("name", "palette", "scale")}
+    colors = {n: _hex(c) for n, c in named.items() if n not in ("name", "palette", "scale")}
     return {
         "colors": colors | {"scheme": "dark" if theme.is_dark else "light"},
-        "swatches": [{"color": to_hex(s.color), "tint": to_hex(s.tint)} for s in swatches],
-        "scale": list(map(to_hex, scale)),
-        "paleScale": [to_hex(mix(theme.background, color, 0.7)) for color in scale],
+        "swatches": [{"color": _hex(s.color), "tint": _hex(s.tint)} for s in swatches],
+        "scale": list(map(_hex, scale)),
+        "paleScale": [_hex(mix(theme.background, color, 0.7)) for color in scale],
     }
 
 
-def _corners(marker: str) -> list[list[float]]:
-    """On a scale where the circle, which has none, has a radius of 1."""
-    style = MarkerStyle(marker)
-    corners = 2 * np.asarray(style.get_path().transformed(style.get_transform()).vertices)[:-1]
-    return [] if marker == "o" else list(corners.round(2).tolist())
+def _hex(color: Color) -> str:
+    return "#" + bytes(round(255 * channel) for channel in color).hex()
 
 
 def _film_flags(picture: PictureSettings) -> str:

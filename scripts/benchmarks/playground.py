@@ -9,6 +9,7 @@ import statistics
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 from playwright.sync_api import Page, sync_playwright
 
@@ -19,7 +20,8 @@ from mlpviz.base.words import byte_size
 FRAME = 1 / 60
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
 # That site's default job: 250 training rows and as many test rows.
-_JOB = {"optimizer": "sgd", "lr": 0.03, "batch_size": 10, "loss": "half-squared", "scale": False}
+_JOB: dict[str, Any] = {"optimizer": "sgd", "lr": 0.03, "batch_size": 10, "scale": False}
+_JOB |= {"loss": "half-squared", "output_activation": "tanh", "epochs": 0}
 _TRAIN = """async ({ playground: { session } }) => {
     const frame = () => new Promise(requestAnimationFrame);
     for (const start = await frame(); (await frame()) < start + 1000; );
@@ -60,7 +62,7 @@ def measure(folder: Path) -> Iterator[Row]:
             ("2-4-2-1", [4, 2], 1, 50),
             ("6 × 8", [8] * 6, 0.25, 20),
         ):
-            run = mv.train(data, hidden=hidden, output_activation="tanh", epochs=0, **_JOB)
+            run = mv.train(data, hidden=hidden, **_JOB)
             epochs, times = _train_at_fastest(page, mv.Playground(run).save(path))
             rate, drawn = (
                 epochs * FRAME / (times[-1] - times[0]),

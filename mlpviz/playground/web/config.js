@@ -28,7 +28,7 @@
  * @property {string[]} controls
  * @property {{name: string, most: number, unit: string}[]} limits
  * @property {{light: Theme, dark: Theme}} themes
- * @property {[polygon: number[][], size: number][]} markers A circle has no corners.
+ * @property {[code: string, size: number][]} markers In the codes of matplotlib.
  * @property {string[]} gaps How tables spell a missing value.
  * @property {string} filmFlags For the run's own data, quoted for a shell.
  * @property {Record<string, string | string[]>} words

@@ -21,7 +21,7 @@ import { setWording } from "./words.js";
 
 /** @import {Config} from "./config.js" */
 
-// In milliseconds. Training gets as long as drawing took, within these ends, so that controls answer.
+// In milliseconds. Training gets as long as the rest of the last frame took, within these ends, so that controls answer.
 const LEAST_TRAINING = 8, MOST_TRAINING = 30;
 const REST = 150; // After this long without change, the maps are drawn finer.
 
@@ -48,7 +48,7 @@ function start(root, all) {
   for (const close of root.querySelectorAll('[data-part="close"]')) close.addEventListener("click", () => close.closest("dialog")?.close());
   root.addEventListener("keydown", (event) => event.stopPropagation()); // Or a notebook would take them as commands.
 
-  let isRequested = false, before = 0, drawingTime = 0, restTimer = 0, rested = session.network;
+  let isRequested = false, before = 0, trained = 0, restTimer = 0, rested = session.network;
   const request = () => {
     if (!isRequested) requestAnimationFrame(frame);
     isRequested = true;
@@ -76,12 +76,11 @@ function start(root, all) {
 
   /** @param {number} now */
   function frame(now) {
-    if (session.isTraining) session.advance(Math.min(now - before, 50) / 1000, performance.now() + clamp(drawingTime, LEAST_TRAINING, MOST_TRAINING));
-    const started = performance.now();
-    before = now;
+    const started = performance.now(), share = clamp(started - trained, LEAST_TRAINING, MOST_TRAINING);
+    if (session.isTraining) session.advance(Math.min(now - before, 50) / 1000, started + share);
+    [before, trained] = [now, performance.now()];
     isRequested = false;
     draw();
-    drawingTime = performance.now() - started;
     if (session.isTraining && root.isConnected) request();
   }
 

@@ -130,7 +130,7 @@ export function mountNetworkPanel(root, session) {
       drawEdges(context, layout, network, theme);
       for (const { neuron, box } of tiles) {
         context.globalAlpha = network.isOff(neuron) ? 0.25 : 1;
-        if (session.showsRegion || neuron[0] < network.last) painter.paint(context, box, field, neuron, data, theme, 1.2, frame.isResting ? devicePixelRatio : 0.4);
+        if (session.showsRegion || neuron[0] < network.last) painter.paint(context, box, field, neuron, data, theme, 1, frame.isResting ? devicePixelRatio : 0.4);
       }
       context.globalAlpha = 1;
     }

@@ -10,6 +10,7 @@ import { stroke } from "./canvas.js";
  */
 
 const LEFT = 44, RIGHT = 14, TOP = 6, BOTTOM = 24;
+const FONT = "11px system-ui, sans-serif";
 const LONGEST_LINEAR = 2_000;
 const DASHES = [[], [8, 3], [2, 3], [8, 3, 2, 3]];
 
@@ -43,7 +44,7 @@ export function drawCurves(context, width, height, history, loss, { colors }) {
     for (const { time, scores } of some) path.lineTo(axis.x(time), y(scores[part][loss] ?? NaN));
     return path;
   };
-  context.font = "11px system-ui, sans-serif";
+  if (context.font !== FONT) context.font = FONT; // Setting it makes the browser work out every style.
   context.lineJoin = "round";
 
   const recorded = moments.filter(({ isRecorded }) => isRecorded).map(({ time }) => axis.x(time));

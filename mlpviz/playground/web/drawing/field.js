@@ -12,7 +12,7 @@ import { lift, placeAt } from "../model/plane.js";
  */
 
 // For a picture that moves and one at rest: the most places along a side, and the most multiplications.
-const MOVING = { side: 85, work: 3e6 };
+const MOVING = { side: 85, work: 2.7e6 };
 const RESTING = { side: 241, work: 4e7 };
 const LEAST_SIDE = 25;
 const ACTIVATION_WORK = 12;

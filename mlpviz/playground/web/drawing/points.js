@@ -8,14 +8,32 @@ import { contextOf, stroke } from "./canvas.js";
  * @import {Dataset} from "../model/dataset.js"
  */
 
+/** Its corners, the turn of the first from straight up, and how far they reach in turn. @type {Record<string, number[] | undefined>} */
+const POLYGONS = {
+  "^": [3, 0, 1.25],
+  ">": [3, 1 / 4, 1.25],
+  v: [3, 1 / 2, 1.25],
+  "<": [3, 3 / 4, 1.25],
+  D: [4, 0, 1.4],
+  s: [4, 1 / 8, 1.4],
+  p: [5, 0, 1],
+  "*": [10, 0, 1, 0.4],
+  P: [12, -1 / 24, 1, 1, 0.4],
+  X: [12, 1 / 12, 1, 1, 0.4],
+};
+
 /** More points are drawn smaller. @param {Dataset} data @param {number} width */
 const radiusFor = ({ points }, width) => Math.min(Math.max(((13 / points.length ** 0.25) * (width + 500)) / 1000, 1.5), 7);
 
 /** @param {Config["markers"]} markers @param {number} k The class. @param {number} x @param {number} y @param {number} radius */
 export function markerPath(markers, k, x, y, radius) {
-  const [corners, size] = markers[k % markers.length], path = new Path2D();
-  if (!corners.length) path.arc(x, y, radius, 0, 2 * Math.PI);
-  for (const [across, up] of corners) path.lineTo(x + across * size * radius, y - up * size * radius);
+  const [code, size] = markers[k % markers.length], path = new Path2D();
+  const [corners, turn, ...reaches] = POLYGONS[code] ?? [0];
+  if (!corners) path.arc(x, y, radius, 0, 2 * Math.PI);
+  for (let i = 0; i < corners; i++) {
+    const angle = 2 * Math.PI * (turn + i / corners), reach = size * radius * reaches[i % reaches.length];
+    path.lineTo(x + reach * Math.sin(angle), y - reach * Math.cos(angle));
+  }
   path.closePath();
   return path;
 }

@@ -29,6 +29,7 @@ _SECTIONS = {
         "[weights](weights).",
     ),
     "c": ("Lessons", "What goes wrong, and what the other panels show."),
+    "d": ("What it builds", "Neurons adding up, exact linear pieces, and the folded surface."),
 }
 _INTRODUCTION = """\
 # Gallery
@@ -49,7 +50,7 @@ def command_of(recipe: Path) -> list[str]:
     marks = {"sweep": "seeds" in settings, "step": "row" in settings, "compare": vary}
     verb = next((name for name, is_marked in marks.items() if is_marked), "render")
     spelling = on_command_line.set(True)
-    parts = [f"mlpviz {verb} {source}"]
+    parts = [f"mlpviz {verb} {shlex.quote(source)}"]
     for name, values in vary.items():
         parts += [f"--vary {name}={option(name, value).partition(' ')[2]}" for value in values]
     parts += [option(name, value) for name, value in settings.items()]

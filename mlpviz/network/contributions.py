@@ -9,8 +9,6 @@ from mlpviz.base.arrays import Array
 from mlpviz.network.losses import loss_named
 from mlpviz.network.network import Network
 
-_MOST_RANKED = 64  # The rest follow by the size of their parts.
-
 
 def score_weights(network: Network, of: int = 0) -> tuple[Array, float]:
     """The last hidden layer's weights in one score, and its bias.
@@ -43,19 +41,13 @@ def with_shares(network: Network, shares: Array) -> Network:
 
 
 def most_useful_first(network: Network, X: Array, y: Array) -> list[int]:
-    """The last hidden layer's neurons, each being the one that then lowers the loss most."""
-    values, weights = network.forward(X).values[-2], network.weights[-1]
-    sizes = values.std(axis=0) * np.linalg.norm(weights, axis=1)
-    by_size: list[int] = np.argsort(-sizes, kind="stable").tolist()
-    waiting, order, last = by_size[:_MOST_RANKED], [], len(network.weights) - 1
-    sums, loss = np.tile(network.biases[-1], (len(X), 1)), loss_named(None, not network.class_count)
+    """The last hidden layer's neurons, by how much the loss rises without each."""
+    whole, weights, last = network.forward(X), network.weights[-1], len(network.weights) - 1
+    loss = loss_named(None, not network.class_count)
 
-    def loss_with(unit: int) -> float:
-        result = network.forward_from(last, sums + np.outer(values[:, unit], weights[unit]))
-        return loss.value(network.read_out(result), y, network.activations[-1])
+    def loss_without(unit: int) -> float:
+        part = np.outer(whole.values[-2][:, unit], weights[unit])
+        outputs = network.read_out(network.forward_from(last, whole.sums[-1] - part))
+        return loss.value(outputs, y, network.activations[-1])
 
-    while waiting:
-        order.append(unit := min(waiting, key=loss_with))
-        waiting.remove(unit)
-        sums += np.outer(values[:, unit], weights[unit])
-    return order + by_size[_MOST_RANKED:]
+    return sorted(range(len(weights)), key=loss_without, reverse=True)

@@ -206,8 +206,11 @@ def follow_loops(inside: Array, following: Array, twins: Array) -> Array:
     """
     loops, found = np.empty(2 * len(twins), np.int64), 0
     seen = np.zeros(len(twins), np.bool_)
-    for first in range(len(twins)):
-        if seen[first] or not inside[first] or (twins[first] >= 0 and inside[twins[first]]):
+    # A loop that meets the border starts there, so that no line is cut in two.
+    for turn in range(2 * len(twins)):
+        first = turn % len(twins)
+        is_later = twins[first] >= 0 and (turn == first or inside[twins[first]])
+        if seen[first] or not inside[first] or is_later:
             continue
         edge = first
         while not seen[edge]:

@@ -51,6 +51,7 @@ class BasePanel:
     yields_caption: ClassVar[bool] = False  # Tiles beside it need the caption more.
     joins_runs: ClassVar[bool] = False  # In a comparison, `mount_runs` draws one for all.
     has_camera: ClassVar[bool] = False  # It follows `camera` and `orbit`.
+    widens_plane: ClassVar[bool] = True  # To fill its box, it may show more of the plane.
     widest: ClassVar[float] = 2.1  # The greatest aspect that it can fill.
     needs_data: ClassVar[bool] = True
     needs_network: ClassVar[bool] = True

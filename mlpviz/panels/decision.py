@@ -9,7 +9,6 @@ from matplotlib.transforms import Affine2D
 
 from mlpviz.base.arrays import Array
 from mlpviz.geometry.contours import joined
-from mlpviz.geometry.piles import Piles
 from mlpviz.panels.base import BasePanel, Update, combined
 from mlpviz.panels.parts.axes import empty_line, plane_axes
 from mlpviz.panels.parts.dots import Dots
@@ -21,6 +20,7 @@ from mlpviz.style.slot import BADGES, UNDERLINE, Slot, reword
 
 _MOST_LINES = 6
 _LINES_FROM = 9  # In a panel under this many text sizes, dashed lines would be clutter.
+_COVER_CELL = 4  # In pixels.
 _STRAIGHT_GRID = (2, 2)  # A first-layer line is straight, so the corners fix it.
 _CURVED_GRID = (60, 80)
 
@@ -55,7 +55,7 @@ class Decision(BasePanel):
         updates = [mount_region(ax, slot, view, dots, self.option("shading", view))]
         least_side = _LINES_FROM * slot.look.text * (2 if slot.bare else 1)
         if self.has_lines(view) and min(ax.bbox.size) > least_side:
-            updates.append(_NumberedLines(ax, slot, view, dots.piles).show)
+            updates.append(_NumberedLines(ax, slot, view, dots).show)
         if view.shows_weight_vector:
             updates.append(mount_weight_vector(ax, slot, view, dots.size))
         return combined(updates)
@@ -86,19 +86,19 @@ def _lined_units(view: View) -> list[int]:
 class _NumberedLines:
     """The first layer's dashed lines, each with its neuron's number."""
 
-    def __init__(self, ax: Axes, slot: Slot, view: View, piles: Piles) -> None:
-        self._piles = piles
+    def __init__(self, ax: Axes, slot: Slot, view: View, dots: Dots) -> None:
         look, theme = slot.look, view.theme
         self._slot, self._height = slot, slot.figure.bbox.height
         self._diameter = 1.55 * look.small
+        self._cover = _cover(dots, self._diameter / 2, slot.figure.bbox.size)
         self._to_pixels = Affine2D(ax.transData.get_matrix())
-        self._room = tuple(ax.bbox.padded(-0.8 * self._diameter).extents)
+        self._room = tuple(ax.bbox.padded(-0.62 * self._diameter).extents)
         width, dashes = max(1.7 * look.unit, 1), (7 * look.unit + 1, 5 * look.unit + 1)
         self._lines = empty_line(ax, theme.muted, width, UNDERLINE, dashes=dashes)
         (self._discs,) = ax.plot([], [], "o", markersize=self._diameter, zorder=BADGES)
         self._discs.set(markerfacecolor=theme.background, markeredgecolor=theme.muted)
         self._discs.set_markeredgewidth(max(1.5 * look.unit, 1))
-        has_room = min(ax.bbox.size) > 7 * self._diameter
+        has_room = min(ax.bbox.size) > 11 * self._diameter
         self._numbers = {
             unit: slot.write_centred(0, 0, size=look.small, bold=True, ax=ax)
             for unit in _lined_units(view)
@@ -118,7 +118,7 @@ class _NumberedLines:
         self._discs.set_data(self._to_pixels.inverted().transform(np.reshape(taken, (-1, 2))).T)
 
     def _free_place(self, line: Array, taken: list[Array]) -> Array | None:
-        """The first place along the line that is clear of the edge, other numbers and piles."""
+        """A place on the line near the edge, clear of other numbers, that covers few points."""
         breaks = np.flatnonzero(np.isnan(line[:, 0]))
         x, y = (line[: breaks[0]] if len(breaks) else line).T
         if len(x) < 2:
@@ -130,7 +130,24 @@ class _NumberedLines:
         free = (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
         for other in taken:
             free &= np.hypot(x - other[0], y - other[1]) > 1.12 * self._diameter
-        to_piles = np.abs((x + 1j * y)[:, None] - self._piles.centres @ (1, 1j))
-        is_clear = free & (to_piles > self._piles.radii + 0.7 * self._diameter).all(axis=1)
-        free = is_clear if is_clear.any() else free
-        return np.array([x[free][0], y[free][0]]) if free.any() else None
+        if not free.any():
+            return None
+        x, y = x[free], y[free]
+        hidden = self._cover[x.astype(int) // _COVER_CELL, y.astype(int) // _COVER_CELL]
+        inward = np.min([x - left, right - x, y - bottom, top - y], axis=0) / self._diameter
+        best = (hidden + 4 * np.floor(inward + 0.7)).argmin()
+        return np.array([x[best], y[best]])
+
+
+def _cover(dots: Dots, radius: float, size: tuple[float, float]) -> Array:
+    """For each small cell of the figure, how many rows a disc there would hide."""
+    cover = np.zeros([int(side) // _COVER_CELL + 1 for side in size])
+    singles = [(place, dots.size / 2, 1) for place in dots.pixels[dots.is_single]]
+    piles = zip(dots.piles.centres, dots.piles.radii, dots.piles.counts, strict=True)
+    for place, own, count in (*singles, *piles):
+        reach = 0.9 * (radius + own)
+        (left, bottom), (right, top) = (
+            np.maximum(place + d, 0).astype(int) // _COVER_CELL for d in (-reach, reach)
+        )
+        cover[left : right + 1, bottom : top + 1] += count
+    return cover

@@ -21,7 +21,7 @@ from mlpviz.panels.view import View
 from mlpviz.style.look import SMALLEST_TEXT, Look
 from mlpviz.style.slot import Box, Slot
 
-_SMALLEST_CELL = 30.0  # The square root of its area, in pixels.
+_SMALLEST_CELL = 2.4  # The square root of its area, in text sizes.
 _HEADING_HEIGHT = 1.5  # In text sizes.
 
 
@@ -55,8 +55,9 @@ class Neurons(BasePanel):
         plan = _best_arrangement(
             view, counts, box, look, cell_aspect(view) if shows_weights(view) else aspect
         )
-        is_complete = sum(counts) == sum(view.final.hidden) and plan.cell_side >= _SMALLEST_CELL
-        side = max(plan.cell_side, _SMALLEST_CELL / 2)
+        least = _SMALLEST_CELL * look.text
+        is_complete = sum(counts) == sum(view.final.hidden) and plan.cell_side >= least
+        side = max(plan.cell_side, least / 2)
         return Tiles(plan.size, side, plan.rows * plan.columns - sum(counts), is_complete)
 
     def mount(self, slot: Slot, view: View) -> Update:
@@ -156,9 +157,10 @@ def _legible_arrangement(view: View, most: int, box: Box, look: Look) -> _Arrang
     most, aspect = sum(_shown_counts(view, most)), cell_aspect(view)
     while True:
         plan = _best_arrangement(view, _shown_counts(view, most), box, look, aspect)
-        if most == 1 or plan.cell_side >= _SMALLEST_CELL:
+        if most == 1 or plan.cell_side >= _SMALLEST_CELL * look.text:
             return plan
-        most = min(most - 1, most * 3 // 4)
+        most, layers = min(most - 1, most * 7 // 8), len(plan.counts)
+        most -= most % layers if most > layers else 0  # The layers show equally many.
 
 
 def _best_arrangement(

@@ -48,6 +48,7 @@ class Partition(BasePanel):
 
     name, alt, shape = "partition", "the network's linear pieces", "plane"
     shows_points = rings_wrong = True
+    widens_plane = False
 
     @classmethod
     def named(cls, name: str) -> Self | None:

@@ -25,7 +25,7 @@ from mlpviz.style.slot import Box, Slot, reword
 
 _SMALLEST_TILE = 44.0  # The square root of its area, in pixels.
 _CAPTION_HEIGHT = 1.5  # In text sizes.
-_RISE = 0.72  # The range of heights, in sides of a tile's square.
+_RISE = 0.52  # The range of heights, in sides of a tile's square.
 
 
 class _Term(NamedTuple):
@@ -127,7 +127,7 @@ class Sum(BasePanel):
             if grid.side >= _least_side(view, slot.look) or len(terms) <= 3:
                 break
             most = len(terms) - 3
-        left, top = np.add(box[:2], np.subtract(box[2:], grid.size) / (2, 3))
+        left, top = np.add(box[:2], np.subtract(box[2:], grid.size) / 2)
         mount_tile = self._curve_tiles if view.data.X.shape[1] == 1 else self._surface_tiles
         mount, updates = mount_tile(slot, view, terms), []
         for index, term in enumerate(terms):
@@ -274,7 +274,7 @@ def _best_grid(count: int, box: Box, look: Look, aspect: float) -> _TileGrid:
         width = max((box.width + gap) / columns - gap, 1)
         text = max(min(look.text, round(width / 11)), SMALLEST_TEXT, round(0.62 * look.text))
         height = max((box.height + gap / 2) / rows - gap / 2 - _CAPTION_HEIGHT * text, 1)
-        width, height = min(width, 1.25 * aspect * height), min(height, 1.15 * width / aspect)
+        width, height = min(width, 1.25 * aspect * height), min(height, 1.3 * width / aspect)
         return _TileGrid(columns, rows, (width, height), text, gap)
 
     return max(

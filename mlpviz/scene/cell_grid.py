@@ -16,7 +16,7 @@ from mlpviz.panels.registry import check_panel, panels_for
 from mlpviz.scene.captions import figure_notes, panel_phrase, score_fields
 from mlpviz.scene.composition import Composition, Show
 from mlpviz.scene.decorations import Legend, mount_decorations
-from mlpviz.scene.layout import Layout, arrange, indent
+from mlpviz.scene.layout import Layout, arrange, indent, spare_height
 from mlpviz.style.color import Color
 from mlpviz.style.slot import Box, Slot, reword
 
@@ -145,9 +145,15 @@ class CellGrid(Composition):
         name_lines = self._name_lines(slot.at(first.inset(margin))) or int(not panels)
         head = (_HEADING_HEIGHT + _LINE_HEIGHT * name_lines) * look.text
         key_height = max((key.height for key in keys.values()), default=0)
-        layout = self._layout(
-            _bared(slot.at(first.inset(top=head + key_height)), one_plane), panels
-        )
+        inner = _bared(slot.at(first.inset(top=head + key_height)), one_plane)
+        # The rows close up round the middle, where their panels cannot fill the height.
+        tops = sorted({box.top for box in boxes})
+        spare = 0 if groups[0][0] else spare_height(inner, self._fullest, panels)
+        boxes = [
+            b._replace(top=b.top + spare * (len(tops) / 2 - tops.index(b.top) - 0.05))
+            for b in boxes
+        ]
+        layout = self._layout(inner.at(inner.box.inset(bottom=spare)), panels)
 
         shows = []
         for index, (cell, box) in enumerate(zip(self.cells, boxes, strict=True)):

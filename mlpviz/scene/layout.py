@@ -17,6 +17,7 @@ from mlpviz.style.slot import Box, Slot
 _WIDE = 1.35
 _ASPECTS = (0.8, 2.1)  # The plane is never stretched further than this.
 _PLEASING_ASPECT = 1.4
+_COMPLETE = 1.5  # The merit of having room for every tile.
 _TALLEST_CELL = 0.85
 _ROOMY_TILE = 4.6  # In text sizes. Up to here, a tile needs room more than the region.
 
@@ -54,9 +55,26 @@ def arrange(
         shares = [0.6 if all(p.shape in ("strip", "tiles") for p in row) else 1.0 for row in rows]
         placed = _in_rows(slot, rows, shares)
     else:
+        slot = slot.at(
+            slot.box.inset(
+                top=0.45 * (spare := spare_height(slot, view, panels)), bottom=0.55 * spare
+            )
+        )
         placed = _flowed(slot, view, panels)
     planes = [plane_box(place, view).aspect for panel, place in placed if panel.shape == "plane"]
     return Layout(placed, _clipped_aspect(planes[0]) if planes else _PLEASING_ASPECT)
+
+
+def spare_height(slot: Slot, view: View, panels: list[BasePanel]) -> float:
+    """How much of a tall box a lone panel of the plane would leave empty."""
+    if [panel.shape for panel in panels] != ["plane"]:
+        return 0.0
+    room = plane_box(replace(slot, titled=not panels[0].widens_plane), view)
+    shaped = view.shaped(_clipped_aspect(room.aspect))
+    return (
+        room.height
+        - room.fitted((shaped if panels[0].widens_plane else shaped.unwidened()).aspect).height
+    )
 
 
 def indent(slot: Slot, view: View, lead: BasePanel) -> float:
@@ -76,7 +94,8 @@ def _flowed(slot: Slot, view: View, panels: list[BasePanel]) -> Placed:
         return _with_tiles(slot, view, lead, tiled, slot.box.aspect > _WIDE)
     gap = slot.look.text
     if slot.box.aspect > _WIDE:
-        share = (0.75, 1.0, 1.3 if sum(view.final.hidden) <= 6 else 1.1)[min(len(rest), 3) - 1]
+        share = (0.75, 1.0, 1.3)[min(len(rest), 3) - 1]
+        share *= float(np.interp(sum(view.final.hidden), (6, 10, 20), (1, 0.85, 0.72)))
         block, side = slot.box.columns([1, share], 1.6 * gap)
     else:
         block, side = slot.box.rows([1, 0.42 if len(rest) < 3 else 1.0], gap)
@@ -152,6 +171,7 @@ def _with_tiles(slot: Slot, view: View, lead: BasePanel, tiled: BasePanel, besid
             3 * math.log(main_side)
             + math.log(min(tile_side, 0.4 * main_side))
             + 2 * math.log(min(tile_side, _ROOMY_TILE * look.text))
+            + _COMPLETE * plan.is_complete
             - 5 * (empty + gaps) / (box.width * box.height)
             - 1.2 * math.log(drawn.aspect / min(_PLEASING_ASPECT, lead.widest)) ** 2
         )

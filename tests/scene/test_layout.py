@@ -85,3 +85,22 @@ def test_runs_on_different_data_have_their_own_axes_and_keys():
     assert len({ax.viewLim.bounds for ax in figure.axes if ax.get_label() == "decision"}) == 2
     assert "class 2" in words_of(figure)
     assert_text_is_legible(figure)
+
+
+def test_a_phone_figure_is_centred():
+    box = axes_of(mv.Scene(awkward("deep relu"), size="phone").figure())["decision"].bbox
+    assert box.x0 == pytest.approx(720 - box.x1, abs=12)
+
+
+def test_numbers_on_lines_keep_clear_of_the_points():
+    run = mv.train(mv.datasets.load("moons"), frames=1)
+    ax = axes_of(mv.compare({"a": run, "b": run}).figure())["decision"]
+    discs = next(line for line in ax.lines if line.get_zorder() == 4)
+    places, points = (ax.transData.transform(p) for p in (discs.get_xydata(), run.data.X))
+    assert len(places) == 6
+    assert (np.linalg.norm(places[:, None] - points, axis=2) < discs.get_markersize() / 2).sum() < 2
+
+
+def test_bare_labels_take_their_columns_name():
+    data = mv.Dataset(*blobs(2), label_name="survived")
+    assert "survived = 1" in words_of(mv.Scene(mv.train(data, epochs=1, hidden=[2])).figure())

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from matplotlib import font_manager
 
 import mlpviz as mv
+from mlpviz.base.words import brief_names
 from mlpviz.style import text as fonts
 from mlpviz.style.ticks import round_ticks
 from tests.drawing import assert_same_picture, awkward, pixels_of
@@ -38,3 +39,22 @@ def test_tick_labels_read_as_their_places(offset, span, power):
     for place, label in zip(ticks.places, ticks.labels, strict=True):
         read = float(label.replace("−", "-").replace(",", ""))
         assert abs(read - place) < 1e-3 * (high - low)
+
+
+@pytest.mark.parametrize(
+    ("names", "brief"),
+    [
+        (
+            ["Gentoo penguin (Pygoscelis papua)", "Adelie penguin (P. adeliae)"],
+            ["Gentoo", "Adelie"],
+        ),
+        (["survived = 0", "survived = 1"], ["0", "1"]),
+        (
+            ["has heart disease", "has no heart disease"],
+            ["has heart disease", "has no heart disease"],
+        ),
+        (["cat (tame)", "cat (wild)"], ["cat (tame)", "cat (wild)"]),
+    ],
+)
+def test_long_names_lose_only_what_does_not_tell_them_apart(names, brief):
+    assert brief_names(names, 9) == brief

@@ -12,12 +12,13 @@ from mlpviz.panels.view import View, display_name
 from mlpviz.style import color
 from mlpviz.style.color import Color
 from mlpviz.style.look import Look
-from mlpviz.style.slot import LINES, UNDERLINE, Box, Slot
+from mlpviz.style.slot import LINES, POINTS, UNDERLINE, Box, Slot
 from mlpviz.style.text import one_line
 from mlpviz.style.ticks import Ticks, named_ticks, round_ticks, spaced_ticks
 
 _CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 _TICKS_FROM = 21  # A slot narrower than this many text sizes drops its ticks.
+_UPRIGHT = 1.6  # A figure's height over its width.
 _MOST_UPWARD_NAMES = 14
 
 
@@ -38,10 +39,19 @@ def has_ticks(slot: Slot) -> bool:
 
 def plane_box(slot: Slot, view: View) -> Box:
     """The part of a slot that is left for the plane itself."""
-    left, below = margins(
-        slot, _upward_ticks(slot.look, view, view.slice.plane.limits), view.slice.plane.has_bands
+    ticks = _upward_ticks(slot.look, view, view.slice.plane.limits)
+    left, below = margins(slot, ticks, view.slice.plane.has_bands)
+    return slot.box.inset(
+        0 if _has_inner_ticks(slot, view) else left, slot.title_height, bottom=below
     )
-    return slot.box.inset(left, slot.title_height, bottom=below)
+
+
+def _has_inner_ticks(slot: Slot, view: View) -> bool:
+    """On a phone, a margin for the upward numbers would push the picture off centre."""
+    width, height = slot.figure.bbox.size
+    is_across_phone = height > _UPRIGHT * width and slot.box.width > 0.8 * width
+    is_crowded = view.slice.plane.has_bands or view.data.X.shape[1] == 1
+    return bool(is_across_phone and has_ticks(slot) and not is_crowded)
 
 
 def plane_axes(slot: Slot, view: View, label: str, title: str) -> Axes:
@@ -55,8 +65,25 @@ def plane_axes(slot: Slot, view: View, label: str, title: str) -> Axes:
         if categories := view.plane.categories[0]:
             across = named_ticks(categories, limits[:2], box.width, slot.look)
         names = [display_name(name) for name in view.plane.labels]
-        annotate(ax, slot, (across, _upward_ticks(slot.look, view, limits)), names)
+        up = _upward_ticks(slot.look, view, limits)
+        annotate(ax, slot, (across, up), names)
+        if _has_inner_ticks(slot, view):
+            _move_inside(ax, slot, up, names[1])
     return ax
+
+
+def _move_inside(ax: Axes, slot: Slot, ticks: Ticks, name: str) -> None:
+    """The upward axis, as words along the inside of the left edge, under the points."""
+    look, box, height = slot.look, ax.bbox, slot.figure.bbox.height
+    ax.yaxis.set_visible(False)
+    labels = [(box.y1 - 0.8 * look.text, "↑ " + look.elided(name, box.width / 2), look.text)]
+    for place, label in zip(ticks.places, ticks.labels, strict=True):
+        middle = float(np.interp(place, ax.get_ylim(), (box.y0, box.y1)))
+        if box.y0 + look.small < middle < box.y1 - 2 * look.text:
+            labels.append((middle, label, look.small))
+    for middle, label, size in labels:
+        left, baseline = box.x0 + 0.3 * size, height - middle + 0.36 * size
+        slot.write(left, baseline, label, size, look.theme.muted, ax=ax).set_zorder(POINTS - 0.5)
 
 
 def cover_between_bands(ax: Axes, view: View, extent: Limits) -> None:

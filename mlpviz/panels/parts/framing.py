@@ -122,7 +122,8 @@ def best_camera(view: View) -> Camera:
         def hidden_share(camera: Camera) -> float:
             x, y, z = camera.matrix[:, 2]
             return (
-                float(np.maximum(x * across + y * up - z + 0.25, 0).mean()) + abs(camera.turn) / 6e3
+                float(np.maximum(x * across + y * up - z + 0.25, 0).mean())
+                + abs(camera.turn) / 2.5e3
             )
 
         return min(

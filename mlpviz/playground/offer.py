@@ -81,11 +81,13 @@ def check_size(network: Network, rows: int) -> None:
 
 def first_settings(run: Run, network: Network) -> dict[str, Any]:
     """The run's own. Where it does not say, those that `train` would choose for its network."""
-    rule = {"optimizer": "perceptron"} if network.is_perceptron else {}
-    usual = make_plan(run.data, TrainingSettings.of({"weights": network, "epochs": 0} | rule))
     names = ("optimizer", "loss", "class_weight", "shuffle", *_NUMBERS)
-    own = {} if network.is_perceptron and not run.epochs[-1] else run.settings
-    return {name: own.get(name, getattr(usual, name)) for name in names} | {"speed": "Normal"}
+    own = {name: run.settings.get(name) for name in names}
+    if network.is_perceptron:  # Only its own rule can train it, whatever it was given with.
+        own = own if own["optimizer"] == "perceptron" else {}
+        own |= {"optimizer": "perceptron", "loss": None}
+    plan = make_plan(run.data, TrainingSettings.of(own | {"weights": network, "epochs": 0}))
+    return {name: getattr(plan, name) for name in names} | {"speed": "Normal"}
 
 
 def choices(settings: dict[str, Any]) -> dict[str, list[tuple[Any, str]]]:

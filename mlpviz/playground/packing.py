@@ -10,7 +10,7 @@ import numpy as np
 from mlpviz import datasets
 from mlpviz.base import limits
 from mlpviz.base.arrays import Array
-from mlpviz.base.settings import PictureSettings
+from mlpviz.base.settings import PictureSettings, parsed
 from mlpviz.data.table.cells import LABEL_GAPS
 from mlpviz.network.network import Network
 from mlpviz.panels.view import View, display_name
@@ -45,7 +45,7 @@ def pack(view: View, controls: list[str], theme: str | None) -> Fields:
     return {
         "title": picture.title,
         "unit": run.unit,
-        "seed": run.settings.get("seed", 0) % 2**31,
+        "seed": parsed("seed", run.settings.get("seed")) % 2**31,
         "isScaled": run.settings.get("scale", True),
         "divergedAt": run.settings.get("diverged_at", run.epochs[-1])
         if run.stopped == "diverged"
@@ -69,6 +69,7 @@ def pack(view: View, controls: list[str], theme: str | None) -> Fields:
     }
 
 
+@np.errstate(all="ignore")  # The sums of a run that diverged may overflow.
 def _snapshots(run: Run, has_data: bool) -> list[Fields]:
     """Each leaves out what is the same as in the one before, and may give its weights as moves."""
     packed: list[Fields] = []
@@ -113,7 +114,8 @@ def _scores(network: Network, run: Run) -> Fields:
     for name in [*names, "mistakes"] if network.is_perceptron else names:
         found = measure(lambda X: outputs[id(X)], run.data, name, network.activations[-1])
         for part, key in (("train", "loss"), ("test", "test_loss"))[: len(run.data.parts)]:
-            scores[part][name] = float(f"{found[key]:.3g}")
+            if np.isfinite(found[key]):
+                scores[part][name] = float(f"{found[key]:.3g}")
     return scores
 
 

@@ -3,9 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from mlpviz.base.errors import MlpvizError, unknown
 from mlpviz.base.files import PathLike, expanded, prepare, refuse_other_kind, write_text
 from mlpviz.base.settings import PictureSettings, PlaygroundSettings, TrainingSettings, takes
+from mlpviz.data.coding import CodedRows
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network
 from mlpviz.panels.view import View
@@ -71,7 +74,7 @@ def trained(
     """Train, once it is known that a playground could show the result."""
     trial = Trainer(data, settings, False)
     offer.check_size(trial.plan.start, len(data) + len(data.test or ()))
-    _view_of(trial.plan.start, trial.data, picture)
+    _view_of(trial.plan.start, trial.data, picture)  # This refuses a wrong plane, name or colour.
     return train(data, quiet=quiet, **settings.given())
 
 
@@ -88,4 +91,21 @@ def _view(
             )
         model = TrainedModel(subject, data, options)
         subject, data = model.run(lambda run: View(run, picture).slice.plane), None
-    return _view_of(subject, data, picture)
+    view = _view_of(subject, data, picture)
+    if view.has_data:
+        return view
+    return View(Run(_stand_in(subject, view.data), [0], [subject]), picture, has_data=False)
+
+
+def _stand_in(network: Network, typical: Dataset) -> Dataset:
+    """Rows that set the axes and the colour scale for weights alone. They are never shown."""
+    X, coding = typical.X, network.input_map.coding
+    categories = list(coding.categories if coding else typical.categories)
+    counts = np.array(list(map(len, categories)))
+    X = np.where(counts, X % np.maximum(counts, 1), X)
+    return Dataset(
+        CodedRows(X, categories),
+        typical.y if network.class_count else network.predict(X),
+        task="classification" if network.class_count else "regression",
+        feature_names=coding.names if coding else None,
+    )

@@ -98,6 +98,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "skipped": ("Skipped {n} line above the table.", "Skipped {n} lines above the table."),
     "large_file": "This is past the limit of {n} MB. Keep fewer rows or columns.",
     "not_text": "This is not plain text. Save it as CSV, or copy its cells and paste them here.",
+    "not_utf8": "This was read as Windows-1252. If any letters look wrong, save it as CSV UTF-8.",
     "not_a_table": "No table was found. It needs at least two columns and two rows.",
     "no_numbers": "No column holds plain numbers. Remove any units or signs from the cells.",
     "same_column": "Choose a different column for each of Across, Up and Predict.",

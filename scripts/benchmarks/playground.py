@@ -30,7 +30,7 @@ _TRAIN = """async ({ playground: { session } }) => {
     if (!session.isTraining) throw new Error("The training stopped.");
     return [session.time - first, times.map((time) => time / 1000)];
 }"""
-# Each frame shows another snapshot. Reading a pixel makes a canvas finish its drawing.
+# Each frame shows another snapshot. Copying a pixel makes a canvas finish its drawing.
 _DRAW = """async (root) => {
     const { session, draw } = root.playground, times = [];
     for (let index = 0; index < 100; index++) {

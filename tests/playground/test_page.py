@@ -15,6 +15,7 @@ import mlpviz as mv
 from mlpviz.playground import markup, offer, wording
 from mlpviz.training.trainer import Trainer
 from tests.cli.shell import ROOT, WEIGHTS, attempt, run
+from tests.passengers import passengers
 
 WEB = ROOT / "mlpviz" / "playground" / "web"
 MODULES = {path.relative_to(WEB).as_posix(): path.read_text("utf-8") for path in WEB.rglob("*.js")}
@@ -70,6 +71,16 @@ def test_a_dataset_or_a_trained_model():
     assert config_of(mv.Playground(data).save("a.html"))["snapshots"][-1]["time"] == 200
     model = MLPClassifier([7], solver="lbfgs", random_state=0).fit(data.X, data.y)
     assert config_of(mv.Playground(model, data).save("a.html"))["network"]["sizes"] == [2, 7, 1]
+
+
+def test_weights_alone_keep_their_categories_and_get_a_scale_that_fits():
+    frame = passengers(gaps=False)
+    data = mv.Dataset(frame[["port", "sex"]], frame["fare"] + 1000, task="regression")
+    network = mv.train(data, hidden=[2], epochs=1, quiet=True).networks[-1]
+    own = config_of(mv.Playground(network).save("a.html"))["datasets"][0]
+    assert own["plane"]["categories"] == [["Cork", "Dover", "Hull"], ["female", "male"]]
+    assert own["plane"]["labels"] == ["port", "sex"] and own["columns"] == [[], [], []]
+    assert 1000 < own["targetRange"][0] < own["targetRange"][1] < 1100
 
 
 def test_without_an_output_it_opens_a_private_file(monkeypatch, tmp_path):

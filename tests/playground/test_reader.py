@@ -175,6 +175,10 @@ def test_add_move_and_erase_points_while_it_trains(lab, moons):
     page.click("Erase")
     page.page.mouse.click(*page.pixel(-0.9, -0.4))
     assert page.ask("s.data.points.map(({x}) => x)") == moons.data.all_rows()[0].tolist()
+    page.drag(page.pixel(*moons.data.X[0]), page.pixel(*moons.data.X[1]))
+    assert page.ask("s.data.points.length") <= 78
+    page.click("Reset points")
+    assert page.ask("s.data.points.length") == 80
 
 
 def test_each_built_in_set_is_pythons_and_trains(lab, moons):

@@ -32,7 +32,7 @@ export function mountImporter(root, session, listener) {
   const [choices, preview, problems] = ["column-choices", "preview", "problems"].map((name) => part(root, name));
   /** @type {Table | undefined} */
   let table;
-  let name = "";
+  let name = "", isEncodingGuessed = false;
 
   /** Show a table's error in place of what `work` would have shown. @param {() => void} work */
   function attempt(work) {
@@ -47,9 +47,9 @@ export function mountImporter(root, session, listener) {
     }
   }
 
-  /** @param {string} source @param {number} bytes @param {string} text */
-  function open(source, bytes, text) {
-    [table, name] = [undefined, source];
+  /** @param {string} source @param {number} bytes @param {{text: string, isGuess: boolean}} content */
+  function open(source, bytes, { text, isGuess }) {
+    [table, name, isEncodingGuessed] = [undefined, source, isGuess];
     if (!dialog.open) dialog.showModal();
     attempt(() => {
       if (bytes > MOST_BYTES) throw new TableError(say("large_file", { n: MOST_BYTES / 1e6 }));
@@ -77,7 +77,9 @@ export function mountImporter(root, session, listener) {
     const targets = examples.columns[choice.features.length], n = targets.length;
     const excess = session.excess([choice.features.length, ...session.network.hidden, Math.max(examples.classes.length, 1)], n, choice.features.length);
     if (excess) throw new TableError(say(excess.key, excess.values));
-    const lines = [...(shown.titleLines ? [say("skipped", { n: shown.titleLines })] : []), ...found.slice(0, NAMED_PROBLEMS)];
+    const lines = found.slice(0, NAMED_PROBLEMS);
+    if (shown.titleLines) lines.unshift(say("skipped", { n: shown.titleLines }));
+    if (isEncodingGuessed) lines.unshift(say("not_utf8"));
     if (found.length > NAMED_PROBLEMS) lines.push(say("more_problems", { n: found.length - NAMED_PROBLEMS }));
     problems.append(...lines.map((line) => element("li", {}, line)));
     setText(use, say(found.length ? "use_some" : "use_all", { n, left: found.length }));
@@ -86,6 +88,7 @@ export function mountImporter(root, session, listener) {
       const testRows = heldOut(isRegression ? targets.map(() => 0) : targets, Number(holdout.value));
       session.useTable(tableFields({ ...examples, name, testRows }));
       dialog.close();
+      part(root, "plot").scrollIntoView({ block: "nearest" });
     };
   }
 
@@ -106,7 +109,7 @@ export function mountImporter(root, session, listener) {
   }
 
   /** @param {string} text */
-  const openText = (text) => open(say("pasted"), text.length, text);
+  const openText = (text) => open(say("pasted"), text.length, { text, isGuess: false });
 
   part(root, "open-importer").onclick = () => dialog.showModal();
   file.onchange = () => openFile(file.files?.[0]);

@@ -36,7 +36,7 @@ function resultText({ network, data }, neuron, { probed }) {
 function scalingText(session, { x, inputs }) {
   const { terms, center, scale } = session.network.inputs, raw = derive(terms, session.data.features, x);
   if (raw.every((_, i) => !center[i] && scale[i] === 1)) return "";
-  const sums = inputNames(session).slice(0, MOST_EXPLAINED).map((name, i) => `${name}: (${short(raw[i])} − ${bracketed(center[i])}) / ${short(scale[i])} = ${short(inputs[i])}`);
+  const sums = inputNames(session).slice(0, MOST_EXPLAINED).map((name, i) => `${name}: (${short(raw[i])} − ${bracketed(center[i])}) / ${short(scale[i])} = ${fixed(inputs[i], 3)}`);
   return say("standardised", { sums: sums.join("; ") + (raw.length > MOST_EXPLAINED ? "; …" : "") });
 }
 

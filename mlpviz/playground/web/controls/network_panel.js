@@ -7,7 +7,7 @@ import { termsOf, withInputs, withLayer, withWidth, withoutLayer } from "../mode
 import { derive } from "../model/inputs.js";
 import { clamp } from "../model/numbers.js";
 import { givenName, inputNames, neuronName, termName } from "../names.js";
-import { fixed, percent, say, short } from "../words.js";
+import { exact, fixed, percent, say, short } from "../words.js";
 import { arrowOf, button, changeDetector, element, part, partOf, setAttribute, setShown, setText, watchSize } from "./dom.js";
 
 /**
@@ -19,6 +19,9 @@ import { arrowOf, button, changeDetector, element, part, partOf, setAttribute, s
  */
 
 const USUAL_ACTIVATION = "tanh";
+
+/** An input in small units needs more than two decimals. @param {number} value @param {number} scale */
+const inputText = (value, scale) => (Number.isInteger(value) ? exact(value) : scale < 0.1 ? short(value) : fixed(value, 2));
 
 /** @template {HTMLElement} T @param {T} target @param {Partial<Box>} box */
 function placed(target, { x, y, width, height }) {
@@ -136,7 +139,7 @@ export function mountNetworkPanel(root, session) {
     }
     if (hasNewProbe(probe.spot)) for (const [i, share] of probe.spot.entries()) nodes.style.setProperty(i ? "--t" : "--s", `${100 * share}%`);
     const derived = derive(network.inputs.terms, data.features, frame.x);
-    for (const { unit, value } of inputs) setText(value, `= ${Number.isInteger(derived[unit]) && Math.abs(derived[unit]) < 1e4 ? derived[unit] : fixed(derived[unit], 2)}`);
+    for (const { unit, value } of inputs) setText(value, `= ${inputText(derived[unit], network.inputs.scale[unit])}`);
     for (const { neuron, node, value } of tiles) {
       const [layer, unit] = neuron, output = probed.outputs[network.outputs === 1 && network.classes ? 1 : unit];
       const answer = network.classes ? percent(output) : short(output);

@@ -21,7 +21,7 @@ const KEY_STEP = 0.02;
 
 /** @param {HTMLElement} root @param {Session} session @returns {Update} */
 export function mountTools(root, session) {
-  const [plot, tools, legend, hint, spoken] = ["plot", "tools", "legend", "tool-hint", "spoken"].map((name) => part(root, name));
+  const [plot, tools, legend, hint, spoken, reset] = ["plot", "tools", "legend", "tool-hint", "spoken", "reset-points"].map((name) => part(root, name));
   const value = partOf(root, "input", "new-value");
   let tool = "probe", newClass = 0;
   /** The point that is being moved. @type {Point | undefined} */
@@ -88,6 +88,10 @@ export function mountTools(root, session) {
     [tool, newClass, held] = [name, k, undefined];
     session.onChange();
   }
+  reset.onclick = () => {
+    session.setPoints(session.data.original);
+    plot.focus({ preventScroll: true });
+  };
   const buttons = [...tools.querySelectorAll("button")];
   for (const each of buttons) each.onclick = () => choose(each.value);
 
@@ -117,6 +121,7 @@ export function mountTools(root, session) {
       newClass = Math.min(newClass, Math.max(classes.length - 1, 0));
       value.value = String(Number(fields.targetRange[1].toPrecision(3)));
     }
+    setShown(reset, data.points !== data.original && session.offers("points"));
     if (!hasNewTool(tool, newClass, data, theme, testing.length)) return;
     for (const each of buttons) setAttribute(each, "aria-pressed", each.value === tool);
     legend.querySelectorAll("button").forEach((each, k) => setAttribute(each, "aria-pressed", tool === "add" && k === newClass));

@@ -111,7 +111,8 @@ export function followLink(session, text) {
   expect(state.time >= 0 && state.time < 1e12 && isListOf(state.spot, (share) => isNumber(share) && share >= 0 && share <= 1, 2));
   expect(!session.excess(network.sizes, points.length, data.features.length));
 
-  data.setPoints(points);
+  const isUnchanged = points.length === data.original.length && points.every((point, row) => point === data.original[row]);
+  data.setPoints(isUnchanged ? data.original : points);
   session.setTraining(false);
   session.begin(data, network, Number(state.time));
   session.set(Object.fromEntries(settings));

@@ -20,13 +20,13 @@ export class TableError extends Error {}
 const SEPARATORS = ["\t", ";", "|", ",", " "]; // On a tie the earlier wins: a comma may be a decimal mark.
 const JUDGED_LETTERS = 50_000;
 
-/** UTF-8, UTF-16 with a byte order mark, or else Windows-1252. @param {ArrayBuffer} buffer */
+/** UTF-8, UTF-16 with a byte order mark, or else, as a guess, Windows-1252. @param {ArrayBuffer} buffer */
 export function decodeText(buffer) {
   const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[String(new Uint8Array(buffer.slice(0, 2)))];
   try {
-    return new TextDecoder(encoding ?? "utf-8", { fatal: true }).decode(buffer);
+    return { text: new TextDecoder(encoding ?? "utf-8", { fatal: true }).decode(buffer), isGuess: false };
   } catch {
-    return new TextDecoder("windows-1252").decode(buffer);
+    return { text: new TextDecoder("windows-1252").decode(buffer), isGuess: true };
   }
 }
 

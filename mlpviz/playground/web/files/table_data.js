@@ -14,6 +14,8 @@ import { TableError, looksNumeric, readNumber } from "./table.js";
 
 const MARGIN = 0.06;
 const USUAL_CLASSES = 12;
+const LABEL_NAME = /^(label|class|target|species|outcome|survived)$/i;
+const ID_NAME = /(^|[ _])id$/i;
 
 /** @param {Table} table */
 export const dataRows = ({ rows, hasHeader }) => rows.slice(Number(hasHeader));
@@ -31,19 +33,21 @@ function describeColumn(table, column) {
   const isCount = cells.length > 4 && cells.every((cell, i) => Number(cell) === Number(cells[0]) + i);
   const isFractional = distinct > 3 && 2 * distinct > cells.length && cells.some((cell) => /[.,]\d*[1-9]/.test(cell));
   const isContinuous = isNumeric && (distinct > USUAL_CLASSES || isFractional);
-  return { column, isNumeric, isContinuous, isCount, isClass: !isContinuous && distinct > 1 && distinct <= USUAL_CLASSES, isEmpty: !distinct };
+  return { column, isNumeric, isContinuous, isCount, isClass: !isContinuous && distinct > 0 && distinct <= USUAL_CLASSES };
 }
 
 /** @param {Table} table @param {number} column */
 export const isContinuous = (table, column) => describeColumn(table, column).isContinuous;
 
-/** A first choice for the preview: the last column that could be a class, and the first two of numbers. @param {Table} table @returns {ColumnChoice} */
+/** A first choice for the preview: a column named as labels are, or else the last, and the first two of measurements. @param {Table} table @returns {ColumnChoice} */
 export function suggestColumns(table) {
-  const columns = range(table.width).map((i) => describeColumn(table, i)).filter(({ isEmpty }) => !isEmpty);
-  const label = columns.filter(({ isClass }) => isClass).at(-1) ?? columns[columns.length - 1];
-  const numeric = columns.filter((each) => each !== label && each.isNumeric), measured = numeric.filter(({ isCount }) => !isCount);
-  const features = (measured.length ? measured : numeric).slice(0, 2).map(({ column }) => column);
-  return { features: features.length ? features : [Number(!label.column)], label: label.column, isRegression: label.isContinuous };
+  const names = columnNames(table), columns = range(table.width).map((i) => describeColumn(table, i));
+  const usable = columns.filter((each) => each.isClass || each.isContinuous);
+  const label = usable.find(({ column }) => LABEL_NAME.test(names[column])) ?? usable.at(-1) ?? columns[columns.length - 1];
+  const rank = (/** @type {typeof label} */ each) => (!each.isNumeric ? 3 : each.isCount || ID_NAME.test(names[each.column]) ? 2 : each.isContinuous ? 0 : 1);
+  const [first, second] = columns.filter((each) => each !== label).sort((a, b) => rank(a) - rank(b));
+  const features = second && rank(second) < 2 ? [first, second] : [first];
+  return { features: features.map(({ column }) => column).sort((a, b) => a - b), label: label.column, isRegression: label.isContinuous };
 }
 
 /**

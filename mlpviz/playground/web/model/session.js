@@ -152,7 +152,8 @@ export class Session {
     if (data !== this.data) {
       this.probe = { spot: this.probe.spot };
       const isOtherTask = !data.classes.length !== !this.data.classes.length;
-      if (isOtherTask) this.settings = { ...this.settings, loss: data.classes.length ? "cross-entropy" : "squared" };
+      const loss = isOtherTask ? (data.classes.length ? "cross-entropy" : "squared") : this.settings.loss;
+      this.settings = { ...this.settings, loss, class_weight: data === this.datasets[0] ? this.config.settings.class_weight : "none" };
     }
     if (!this.datasets.includes(data)) this.datasets.push(data);
     this.data = data;

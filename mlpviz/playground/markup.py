@@ -16,6 +16,7 @@ _SPACE = re.compile(
     r"""(?P<kept> "(?:\\.|[^"\\\n])*"  # A plain string.
         | ['`].* | /(?![ ]).*           # The rest of a line, from another string or a pattern.
         | \{\s(?=[{%\#]) )              # Site generators would act on these, if joined.
+    | ,\s(?=[)\]}])                     # A last comma.
     | (?<=[=,:;?(\[{}*|&<>])\s | \s(?=[=:?)\]}*|&<>])  # Space beside punctuation.""",
     re.VERBOSE,
 )

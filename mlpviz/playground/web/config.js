@@ -20,11 +20,14 @@
  * @property {string[]} neuronNames
  * @property {DataFields[]} datasets The run's own comes first.
  * @property {Pick<NetworkFields, "sizes" | "activations" | "target">} network
- * @property {({time: number, scores: Scores, moves?: number[]} & Partial<NetworkFields>)[]} snapshots
- * @property {number} move The unit in which `moves` lead from the parameters of the snapshot before.
+ * @property {({time: number, scores: Scores, moves?: number[]} &
+ *   Partial<NetworkFields>)[]} snapshots
+ * @property {number} move
+ *   The unit in which `moves` lead from the parameters of the snapshot before.
  * @property {Settings} settings
  * @property {Record<string, [value: string | number | boolean, label: string][]>} choices
- * @property {Record<string, {steps: number, epochs: [number, number]} | null>} speeds For each second.
+ * @property {Record<string, {steps: number, epochs: [number, number]} | null>} speeds
+ *   For each second.
  * @property {string[]} controls
  * @property {{name: string, most: number, unit: string}[]} limits
  * @property {{light: Theme, dark: Theme}} themes
@@ -35,4 +38,5 @@
  */
 
 /** @param {Element} root @returns {Config} */
-export const readConfig = (root) => JSON.parse(root.querySelector('script[type="application/json"]')?.textContent ?? "");
+export const readConfig = (root) =>
+  JSON.parse(root.querySelector('script[type="application/json"]')?.textContent ?? "");

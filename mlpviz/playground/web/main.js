@@ -8,6 +8,7 @@ import { mountInspector } from "./controls/inspector.js";
 import { mountLineHandles } from "./controls/line_handles.js";
 import { mountNetworkPanel } from "./controls/network_panel.js";
 import { mountSharing } from "./controls/sharing.js";
+import { mountTerms } from "./controls/terms.js";
 import { mountTimeline } from "./controls/timeline.js";
 import { mountToolbar } from "./controls/toolbar.js";
 import { mountTools } from "./controls/tools.js";
@@ -21,16 +22,26 @@ import { setWording } from "./words.js";
 
 /** @import {Config} from "./config.js" */
 
-// In milliseconds. Training gets as long as the rest of the last frame took, within these ends, so that controls answer.
-const LEAST_TRAINING = 8, MOST_TRAINING = 30;
+// In milliseconds. Training gets as long as the rest of the last frame took, within these ends, so
+// that controls answer.
+const LEAST_TRAINING = 8;
+const MOST_TRAINING = 30;
 const REST = 150; // After this long without change, the maps are drawn finer.
 
-/** Gives the theme that suits the reader's system, and keeps the page's colours to it. @param {HTMLElement} root @param {Config} config @param {() => void} onChange */
+/**
+ * Gives the theme that suits the reader's system, and keeps the page's colours to it.
+ * @param {HTMLElement} root
+ * @param {Config} config
+ * @param {() => void} onChange
+ */
 function followTheme(root, { themes }, onChange) {
-  const prefersDark = matchMedia("(prefers-color-scheme: dark)"), current = () => themes[prefersDark.matches ? "dark" : "light"];
+  const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+  const current = () => themes[prefersDark.matches ? "dark" : "light"];
   const apply = () => {
-    for (const [name, color] of Object.entries(current().colors)) root.style.setProperty(`--${name}`, color);
-    if (root.parentElement?.matches("body.mlpviz-lab")) document.documentElement.style.background = current().colors.background;
+    for (const [name, color] of Object.entries(current().colors))
+      root.style.setProperty(`--${name}`, color);
+    if (root.parentElement?.matches("body.mlpviz-lab"))
+      document.documentElement.style.background = current().colors.background;
     onChange();
   };
   prefersDark.addEventListener("change", apply);
@@ -40,30 +51,60 @@ function followTheme(root, { themes }, onChange) {
 
 /** @param {HTMLElement} root @param {HTMLElement[]} all Every playground on the page. */
 function start(root, all) {
-  const config = readConfig(root), template = /** @type {HTMLTemplateElement} */ (root.querySelector("template"));
+  const config = readConfig(root),
+    template = /** @type {HTMLTemplateElement} */ (root.querySelector("template"));
   setWording(config.words);
-  const session = new Session(config), sampler = new FieldSampler(), isAlone = root.parentElement?.matches("body.mlpviz-lab");
+  const session = new Session(config);
+  const sampler = new FieldSampler();
+  const isAlone = root.parentElement?.matches("body.mlpviz-lab");
   part(root, "unstarted").replaceWith(template.content.cloneNode(true));
-  for (const control of root.querySelectorAll("[data-control]")) control.toggleAttribute("hidden", !session.offers(control.getAttribute("data-control") ?? ""));
-  for (const close of root.querySelectorAll('[data-part="close"]')) close.addEventListener("click", () => close.closest("dialog")?.close());
-  root.addEventListener("keydown", (event) => event.stopPropagation()); // Or a notebook would take them as commands.
+  for (const control of root.querySelectorAll("[data-control]"))
+    control.toggleAttribute("hidden", !session.offers(control.getAttribute("data-control") ?? ""));
+  for (const close of root.querySelectorAll('[data-part="close"]'))
+    close.addEventListener("click", () => close.closest("dialog")?.close());
+  // Or a notebook would take them as commands.
+  root.addEventListener("keydown", (event) => event.stopPropagation());
 
-  let isRequested = false, before = 0, trained = 0, restTimer = 0, rested = session.network;
+  let isRequested = false;
+  let before = 0;
+  let trained = 0;
+  let restTimer = 0;
+  let rested = session.network;
   const request = () => {
     if (!isRequested) requestAnimationFrame(frame);
     isRequested = true;
   };
   session.onChange = request;
   const theme = followTheme(root, config, request);
-  const updates = [mountToolbar, mountAnswer, mountTools, mountLineHandles, mountNetworkPanel, mountInspector, mountTimeline].map((mount) => mount(root, session));
-  const place = all.slice(0, all.indexOf(root)).filter((other) => other.dataset.id === root.dataset.id).length;
+  const updates = [
+    mountToolbar,
+    mountAnswer,
+    mountTools,
+    mountLineHandles,
+    mountNetworkPanel,
+    mountTerms,
+    mountInspector,
+    mountTimeline,
+  ].map((mount) => mount(root, session));
+  const place = all
+    .slice(0, all.indexOf(root))
+    .filter((other) => other.dataset.id === root.dataset.id).length;
   mountSharing(root, session, `playground-${root.dataset.id}-${place}`, all.length === 1);
   if (session.offers("data")) mountImporter(root, session, isAlone ? document : root);
 
   function draw() {
-    const { network, data, probe } = session, isResting = network === rested && !session.isTraining;
-    const x = probe.point?.x ?? lift(data.plane, placeAt(data.plane, probe.spot)), inputs = encode(network.inputs, data.features, [x]);
-    const shared = { theme: theme(), field: sampler.sample(network, data, isResting), isResting, x, inputs, probed: predict(network, inputs, 1) };
+    const { network, data, probe } = session;
+    const isResting = network === rested && !session.isTraining;
+    const x = probe.point?.x ?? lift(data.plane, placeAt(data.plane, probe.spot));
+    const inputs = encode(network.inputs, data.features, [x]);
+    const shared = {
+      theme: theme(),
+      field: sampler.sample(network, data, isResting),
+      isResting,
+      x,
+      inputs,
+      probed: predict(network, inputs, 1),
+    };
     for (const update of updates) update(shared);
     clearTimeout(restTimer);
     if (!isResting) restTimer = setTimeout(rest, REST);
@@ -76,7 +117,8 @@ function start(root, all) {
 
   /** @param {number} now */
   function frame(now) {
-    const started = performance.now(), share = clamp(started - trained, LEAST_TRAINING, MOST_TRAINING);
+    const started = performance.now();
+    const share = clamp(started - trained, LEAST_TRAINING, MOST_TRAINING);
     if (session.isTraining) session.advance(Math.min(now - before, 50) / 1000, started + share);
     [before, trained] = [now, performance.now()];
     isRequested = false;
@@ -85,17 +127,30 @@ function start(root, all) {
   }
 
   // For scripts on the page, the tests among them.
-  Object.assign(root, { playground: { session, draw, predict: (/** @type {(number | null)[][]} */ rows) => outputsFor(session, rows) } });
+  Object.assign(root, {
+    playground: {
+      session,
+      draw,
+      predict: (/** @type {(number | null)[][]} */ rows) => outputsFor(session, rows),
+    },
+  });
 }
 
-/** Each row's probabilities, or its value. @param {Session} session @param {(number | null)[][]} rows */
-const outputsFor = ({ network, data }, rows) => rows.map((x) => [...predict(network, encode(network.inputs, data.features, [x]), 1).outputs]);
+/**
+ * Each row's probabilities, or its value.
+ * @param {Session} session
+ * @param {(number | null)[][]} rows
+ */
+const outputsFor = ({ network, data }, rows) =>
+  rows.map((x) => [...predict(network, encode(network.inputs, data.features, [x]), 1).outputs]);
 
 // Some notebooks run a script away from its markup, and others keep both in a shadow root.
 const ownRoot = document.currentScript?.closest(".mlpviz-playground");
 
 function startAll() {
-  const all = /** @type {HTMLElement[]} */ ([...new Set([...document.querySelectorAll(".mlpviz-playground"), ownRoot])].filter(Boolean));
+  const all = /** @type {HTMLElement[]} */ (
+    [...new Set([...document.querySelectorAll(".mlpviz-playground"), ownRoot])].filter(Boolean)
+  );
   for (const root of all) if (part(root, "unstarted")) start(root, all);
 }
 

@@ -10,9 +10,16 @@ import { percent, say, short } from "./words.js";
  * @import {Session} from "./model/session.js"
  */
 
-/** A term in the data's own names, as in "age²". @param {string} term @param {Dataset} data */
+/**
+ * A term in the data's own names, as in "age²".
+ * @param {string} term
+ * @param {Dataset} data
+ */
 export function termName(term, { features }) {
-  return term.replace("^2", "²").replace("*", " × ").replace(/x([12])/g, (_, number) => features[number - 1].label);
+  return term
+    .replace("^2", "²")
+    .replace("*", " × ")
+    .replace(/x([12])/g, (_, number) => features[number - 1].label);
 }
 
 /** @param {Session} session */
@@ -20,11 +27,17 @@ export function inputNames({ network, data }) {
   if (network.inputs.terms.length) return network.inputs.terms.map((term) => termName(term, data));
   return data.features.flatMap(({ label, categories }) => {
     const own = categories.length > 2 ? categories : categories.slice(-1);
-    return own.length ? own.map((category) => say("category_input", { name: label, category })) : [label];
+    return own.length
+      ? own.map((category) => say("category_input", { name: label, category }))
+      : [label];
   });
 }
 
-/** The author's name for a neuron. It holds only in the run's own network. @param {Session} session @param {Neuron} neuron */
+/**
+ * The author's name for a neuron. It holds only in the run's own network.
+ * @param {Session} session
+ * @param {Neuron} neuron
+ */
 export function givenName({ network, data, config, datasets }, [layer, unit]) {
   const isOwn = data === datasets[0] && `${network.sizes}` === `${config.network.sizes}`;
   return (isOwn && config.neuronNames[total(network.hidden.slice(0, layer)) + unit]) || "";
@@ -32,21 +45,31 @@ export function givenName({ network, data, config, datasets }, [layer, unit]) {
 
 /** @param {Session} session @param {Neuron} neuron */
 export function neuronName(session, [layer, unit]) {
-  const { network, data } = session, given = givenName(session, [layer, unit]);
+  const { network, data } = session;
+  const given = givenName(session, [layer, unit]);
   if (given) return given;
   if (layer < network.last) return say("neuron", { number: `${layer + 1}.${unit + 1}` });
   return network.classes ? data.classes[network.outputs > 1 ? unit : 1].label : data.fields.label;
 }
 
-/** The answer for a single row. @param {Dataset} data @param {Pass} pass */
+/**
+ * The answer for a single row.
+ * @param {Dataset} data
+ * @param {Pass} pass
+ */
 export function answerText({ classes, fields }, { outputs, winners: [winner] }) {
-  return classes.length ? `${classes[winner].label}: ${percent(outputs[winner])}` : `${fields.label} = ${short(outputs[0])}`;
+  return classes.length
+    ? `${classes[winner].label}: ${percent(outputs[winner])}`
+    : `${fields.label} = ${short(outputs[0])}`;
 }
 
 /** @param {Session} session */
 export function titleOf({ network: { hidden, isPerceptron }, data }) {
   const n = total(hidden);
-  const layered = hidden.length > 3 ? say("deep", { n, layers: hidden.length }) : say("neurons", { n, widths: hidden.join(" + ") });
+  const layered =
+    hidden.length > 3
+      ? say("deep", { n, layers: hidden.length })
+      : say("neurons", { n, widths: hidden.join(" + ") });
   const who = n ? layered : say(isPerceptron ? "perceptron" : "no_layers");
   return data.fields.name ? say("title", { who, name: data.fields.name }) : who;
 }

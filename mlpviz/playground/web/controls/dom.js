@@ -14,11 +14,23 @@
  * @typedef {(frame: Frame) => void} Update
  */
 
-/** The element of the template with this name. @param {ParentNode} root @param {string} name */
-export const part = (root, name) => /** @type {HTMLElement} */ (root.querySelector(`[data-part="${name}"]`));
+/**
+ * The element of the template with this name.
+ * @param {ParentNode} root
+ * @param {string} name
+ */
+export const part = (root, name) =>
+  /** @type {HTMLElement} */ (root.querySelector(`[data-part="${name}"]`));
 
-/** The same, for an element with properties of its own. @template {keyof HTMLElementTagNameMap} Tag @param {ParentNode} root @param {Tag} tag @param {string} name */
-export const partOf = (root, tag, name) => /** @type {HTMLElementTagNameMap[Tag]} */ (root.querySelector(`${tag}[data-part="${name}"]`));
+/**
+ * The same, for an element with properties of its own.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {ParentNode} root
+ * @param {Tag} tag
+ * @param {string} name
+ */
+export const partOf = (root, tag, name) =>
+  /** @type {HTMLElementTagNameMap[Tag]} */ (root.querySelector(`${tag}[data-part="${name}"]`));
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -33,10 +45,16 @@ export function element(tag, attributes = {}, ...children) {
 
 /** @param {string} text @param {() => void} action @param {Record<string, string>} attributes */
 export function button(text, action, attributes = {}) {
-  return Object.assign(element("button", { type: "button", ...attributes }, text), { onclick: action });
+  return Object.assign(element("button", { type: "button", ...attributes }, text), {
+    onclick: action,
+  });
 }
 
-/** Writing the same text again would lay the page out again. @param {Element} target @param {string} text */
+/**
+ * Writing the same text again would lay the page out again.
+ * @param {Element} target
+ * @param {string} text
+ */
 export function setText(target, text) {
   if (target.textContent !== text) target.textContent = text;
 }
@@ -49,16 +67,27 @@ export function setAttribute(target, name, value) {
 /** @param {HTMLElement} target @param {boolean} isShown */
 export const setShown = (target, isShown) => target.toggleAttribute("hidden", !isShown);
 
-/** At shares of its parent's width and height. @param {HTMLElement} target @param {number[]} spot */
+/**
+ * At shares of its parent's width and height.
+ * @param {HTMLElement} target
+ * @param {number[]} spot
+ */
 export function moveTo(target, [s, t]) {
   target.style.left = `${100 * s}%`;
   target.style.top = `${100 * t}%`;
 }
 
-/** @param {HTMLSelectElement} select @param {(string | number | boolean)[][]} choices Each a value and its label. @param {unknown} chosen */
+/**
+ * @param {HTMLSelectElement} select
+ * @param {(string | number | boolean)[][]} choices Each a value and its label.
+ * @param {unknown} chosen
+ */
 export function setOptions(select, choices, chosen) {
   const key = JSON.stringify(choices);
-  if (select.dataset.key !== key) select.replaceChildren(...choices.map(([value, label]) => new Option(String(label), String(value))));
+  if (select.dataset.key !== key)
+    select.replaceChildren(
+      ...choices.map(([value, label]) => new Option(String(label), String(value))),
+    );
   if (select.dataset.key !== key) select.dataset.key = key;
   if (select.value !== String(chosen)) select.value = String(chosen);
 }
@@ -74,20 +103,36 @@ export function changeDetector() {
   };
 }
 
-/** An element's size, kept up to date, so that drawing never waits for layout. @param {Element} target @param {() => void} onResize */
+/**
+ * An element's size, kept up to date, so that drawing never waits for layout.
+ * @param {Element} target
+ * @param {() => void} onResize
+ */
 export function watchSize(target, onResize) {
   const size = { width: target.clientWidth, height: target.clientHeight };
   new ResizeObserver(([{ contentRect }]) => {
-    Object.assign(size, { width: Math.floor(contentRect.width), height: Math.floor(contentRect.height) });
+    Object.assign(size, {
+      width: Math.floor(contentRect.width),
+      height: Math.floor(contentRect.height),
+    });
     onResize();
   }).observe(target);
   return size;
 }
 
-/** Which way an arrow key points, across and down. @param {KeyboardEvent} event @returns {number[] | undefined} */
-export const arrowOf = ({ key }) => ({ ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] })[key];
+/**
+ * Which way an arrow key points, across and down.
+ * @param {KeyboardEvent} event
+ * @returns {number[] | undefined}
+ */
+export const arrowOf = ({ key }) =>
+  ({ ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] })[key];
 
-/** Follow a pointer from its press until it lifts. @param {HTMLElement} target @param {(press: PointerEvent) => ((move: PointerEvent) => void) | void} onPress */
+/**
+ * Follow a pointer from its press until it lifts.
+ * @param {HTMLElement} target
+ * @param {(press: PointerEvent) => ((move: PointerEvent) => void) | void} onPress
+ */
 export function onDrag(target, onPress) {
   target.addEventListener("pointerdown", (press) => {
     const onMove = press.button ? null : onPress(press);
@@ -95,12 +140,19 @@ export function onDrag(target, onPress) {
     target.setPointerCapture(press.pointerId);
     const lifted = new AbortController();
     target.addEventListener("pointermove", onMove, lifted);
-    for (const end of ["pointerup", "pointercancel"]) target.addEventListener(end, () => lifted.abort(), lifted);
+    for (const end of ["pointerup", "pointercancel"])
+      target.addEventListener(end, () => lifted.abort(), lifted);
   });
 }
 
-/** Where an event lies in an element, as shares from 0 to 1. @param {Element} target @param {MouseEvent} event @returns {[number, number]} */
+/**
+ * Where an event lies in an element, as shares from 0 to 1.
+ * @param {Element} target
+ * @param {MouseEvent} event
+ * @returns {[number, number]}
+ */
 export function spotOf(target, { clientX, clientY }) {
-  const { left, top, width, height } = target.getBoundingClientRect(), within = (/** @type {number} */ share) => Math.min(Math.max(share, 0), 1);
+  const { left, top, width, height } = target.getBoundingClientRect();
+  const within = (/** @type {number} */ share) => Math.min(Math.max(share, 0), 1);
   return [within((clientX - left) / width), within((clientY - top) / height)];
 }

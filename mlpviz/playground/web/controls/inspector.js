@@ -21,33 +21,68 @@ const MOST_EXPLAINED = 3; // Inputs whose scaling is written out.
 /** @param {number} value */
 const bracketed = (value) => (value < 0 ? `(${short(value)})` : short(value));
 
-/** The activation at work and, for an output, how its value becomes the answer. @param {Session} session @param {Neuron} neuron @param {Frame} frame */
+/**
+ * The activation at work and, for an output, how its value becomes the answer.
+ * @param {Session} session
+ * @param {Neuron} neuron
+ * @param {Frame} frame
+ */
 function resultText({ network, data }, neuron, { probed }) {
-  const [layer, unit] = neuron, name = network.activations[layer], sums = probed.sums[layer], values = sums.slice();
+  const [layer, unit] = neuron;
+  const name = network.activations[layer];
+  const sums = probed.sums[layer];
+  const values = sums.slice();
   const { center, scale } = network.target;
   activate(name, sums, values, sums.length, 1); // As if it were on.
-  const text = name === "softmax" ? say("softmax", { sum: short(sums[unit]), value: short(values[unit]) }) : `${name.split(":")[0]}(${short(sums[unit])}) = ${short(values[unit])}`;
+  const text =
+    name === "softmax"
+      ? say("softmax", { sum: short(sums[unit]), value: short(values[unit]) })
+      : `${name.split(":")[0]}(${short(sums[unit])}) = ${short(values[unit])}`;
   if (network.isOff(neuron)) return say("is_off", { text });
   const isScaled = layer === network.last && (center || scale !== 1);
-  return isScaled ? `${data.fields.label} = ${short(values[unit])} × ${short(scale)} + ${bracketed(center)} = ${short(probed.outputs[0])}` : text;
+  return isScaled
+    ? `${data.fields.label} = ${short(values[unit])} × ${short(scale)} + ${bracketed(center)} = ${short(probed.outputs[0])}`
+    : text;
 }
 
-/** Why the first layer's inputs differ from the values on the axes. @param {Session} session @param {Frame} frame */
+/**
+ * Why the first layer's inputs differ from the values on the axes.
+ * @param {Session} session
+ * @param {Frame} frame
+ */
 function scalingText(session, { x, inputs }) {
-  const { terms, center, scale } = session.network.inputs, raw = derive(terms, session.data.features, x);
+  const { terms, center, scale } = session.network.inputs;
+  const raw = derive(terms, session.data.features, x);
   if (raw.every((_, i) => !center[i] && scale[i] === 1)) return "";
-  const sums = inputNames(session).slice(0, MOST_EXPLAINED).map((name, i) => `${name}: (${short(raw[i])} − ${bracketed(center[i])}) / ${short(scale[i])} = ${fixed(inputs[i], 3)}`);
-  return say("standardised", { sums: sums.join("; ") + (raw.length > MOST_EXPLAINED ? "; …" : "") });
+  const sums = inputNames(session)
+    .slice(0, MOST_EXPLAINED)
+    .map(
+      (name, i) =>
+        `${name}: (${short(raw[i])} − ${bracketed(center[i])}) / ${short(scale[i])} = ${fixed(inputs[i], 3)}`,
+    );
+  return say("standardised", {
+    sums: sums.join("; ") + (raw.length > MOST_EXPLAINED ? "; …" : ""),
+  });
 }
 
 /** @param {HTMLElement} root @param {Session} session @returns {Update} */
 export function mountInspector(root, session) {
-  const [panel, title, formula, result, about, enlarge, toggle] = ["inspector", "neuron-title", "formula", "result", "about", "enlarge", "switch"].map((name) => part(root, name));
+  const [panel, title, formula, result, about, enlarge, toggle] = [
+    "inspector",
+    "neuron-title",
+    "formula",
+    "result",
+    "about",
+    "enlarge",
+    "switch",
+  ].map((name) => part(root, name));
   const sum = element("span");
   /** @type {{field: HTMLInputElement, factor: HTMLElement}[]} */
   let terms = [];
   const close = () => {
-    /** @type {HTMLElement | null} */ (root.querySelector('.neuron[aria-pressed="true"]'))?.focus({ preventScroll: true });
+    /** @type {HTMLElement | null} */ (root.querySelector('.neuron[aria-pressed="true"]'))?.focus({
+      preventScroll: true,
+    });
     session.show({ selected: null, isEnlarged: false });
   };
   part(root, "close-neuron").onclick = close;
@@ -56,19 +91,35 @@ export function mountInspector(root, session) {
     session.show({ isEnlarged: !session.isEnlarged });
     part(root, "plot").scrollIntoView({ block: "nearest" });
   };
-  toggle.onclick = () => session.selected && session.edit(switched(session.network, session.selected), `switch ${session.selected}`);
+  toggle.onclick = () =>
+    session.selected &&
+    session.edit(switched(session.network, session.selected), `switch ${session.selected}`);
 
   /** @param {Neuron} neuron */
   function build(neuron) {
-    const [layer] = neuron, count = session.network.sizes[layer];
-    const sources = layer ? range(count).map((unit) => neuronName(session, [layer - 1, unit])) : inputNames(session);
+    const [layer] = neuron;
+    const count = session.network.sizes[layer];
+    const sources = layer
+      ? range(count).map((unit) => neuronName(session, [layer - 1, unit]))
+      : inputNames(session);
     terms = [...sources, say("bias")].map((source, from) => {
-      const field = element("input", { type: "number", step: "any", "aria-label": from < count ? say("weight", { source }) : source });
+      const field = element("input", {
+        type: "number",
+        step: "any",
+        "aria-label": from < count ? say("weight", { source }) : source,
+      });
       field.readOnly = !session.offers("weights");
-      field.oninput = () => Math.abs(field.valueAsNumber) < LARGEST_WEIGHT && session.edit(withWeights(session.network, neuron, [[from, field.valueAsNumber]]), `weight ${neuron} ${from}`);
+      field.oninput = () =>
+        Math.abs(field.valueAsNumber) < LARGEST_WEIGHT &&
+        session.edit(
+          withWeights(session.network, neuron, [[from, field.valueAsNumber]]),
+          `weight ${neuron} ${from}`,
+        );
       field.onblur = () => session.onChange();
       const factor = element("span");
-      formula.append(element("label", {}, from ? "+" : "", field, factor, element("small", {}, source)));
+      formula.append(
+        element("label", {}, from ? "+" : "", field, factor, element("small", {}, source)),
+      );
       return { field, factor };
     });
     formula.append(sum);
@@ -79,11 +130,17 @@ export function mountInspector(root, session) {
     const { network, selected, data } = session;
     setShown(panel, Boolean(selected));
     if (!selected) return;
-    const [layer, unit] = selected, sources = layer ? frame.probed.values[layer - 1] : frame.inputs;
+    const [layer, unit] = selected;
+    const sources = layer ? frame.probed.values[layer - 1] : frame.inputs;
     if (hasNewNeuron(`${selected}`, network.shape, data)) {
       formula.replaceChildren();
       build(selected);
-      setText(title, layer === network.last ? say("output", { name: neuronName(session, selected) }) : neuronName(session, selected));
+      setText(
+        title,
+        layer === network.last
+          ? say("output", { name: neuronName(session, selected) })
+          : neuronName(session, selected),
+      );
       setShown(toggle, layer < network.last && session.offers("weights"));
     }
     terms.forEach(({ field, factor }, from) => {
@@ -94,7 +151,14 @@ export function mountInspector(root, session) {
     const canDrag = session.offers("weights") && hasLine(network, data, selected);
     setText(sum, `= ${fixed(frame.probed.sums[layer][unit], 3)}`);
     setText(result, resultText(session, selected, frame));
-    setText(about, [layer ? "" : scalingText(session, frame), canDrag ? say("drag_line") : "", canDrag && !data.isLine ? say("turn_line") : ""].join(" "));
+    setText(
+      about,
+      [
+        layer ? "" : scalingText(session, frame),
+        canDrag ? say("drag_line") : "",
+        canDrag && !data.isLine ? say("turn_line") : "",
+      ].join(" "),
+    );
     setText(toggle, say(network.isOff(selected) ? "switch_on" : "switch_off"));
     setAttribute(enlarge, "aria-pressed", session.isEnlarged);
   };

@@ -19,14 +19,23 @@ const inView = ([s, t]) => [clamp(s, 0.03, 0.97), clamp(t, 0.03, 0.97)];
 
 /** @param {HTMLElement} root @param {Session} session @returns {Update} */
 export function mountLineHandles(root, session) {
-  const [plot, group, bar, shift, turn] = ["plot", "handles", "line", "shift", "turn"].map((name) => part(root, name));
+  const [plot, group, bar, shift, turn] = ["plot", "handles", "line", "shift", "turn"].map((name) =>
+    part(root, name),
+  );
   const size = watchSize(plot, () => session.onChange());
-  /** The middle handle sits on the line, as near to here as it can. @type {Spot} */
+  /**
+   * The middle handle sits on the line, as near to here as it can.
+   * @type {Spot}
+   */
   let anchor = [0.5, 0.5];
 
-  /** The line's angle, its middle, and how steeply the sum rises across it. A neuron of zeros has none yet. */
+  /**
+   * The line's angle, its middle, and how steeply the sum rises across it. A neuron of zeros has
+   * none yet.
+   */
   function current() {
-    const { slope, offset } = lineOf(session.network, session.data, session.selected ?? [0, 0]), steepness = Math.hypot(...slope);
+    const { slope, offset } = lineOf(session.network, session.data, session.selected ?? [0, 0]);
+    const steepness = Math.hypot(...slope);
     const away = steepness ? (dot(slope, anchor) + offset) / steepness ** 2 : 0;
     /** @type {Spot} */
     const middle = [anchor[0] - away * slope[0], anchor[1] - away * slope[1]];
@@ -35,15 +44,28 @@ export function mountLineHandles(root, session) {
 
   /** @param {number} angle @param {Spot} middle */
   function setLine(angle, middle) {
-    const { network, data, selected } = session, steepness = current().steepness || 1;
+    const { network, data, selected } = session;
+    const steepness = current().steepness || 1;
     anchor = middle;
-    if (selected) session.edit(withLine(network, data, selected, [steepness * Math.sin(angle), -steepness * Math.cos(angle)], middle), `line ${selected}`);
+    if (selected)
+      session.edit(
+        withLine(
+          network,
+          data,
+          selected,
+          [steepness * Math.sin(angle), -steepness * Math.cos(angle)],
+          middle,
+        ),
+        `line ${selected}`,
+      );
   }
 
   for (const handle of [bar, shift]) {
     onDrag(handle, (press) => {
       press.stopPropagation();
-      const { angle, middle } = current(), from = spotOf(plot, press), start = handle === shift ? inView(middle) : middle;
+      const { angle, middle } = current();
+      const from = spotOf(plot, press);
+      const start = handle === shift ? inView(middle) : middle;
       return (move) => {
         const to = spotOf(plot, move);
         setLine(angle, [start[0] + to[0] - from[0], start[1] + to[1] - from[1]]);
@@ -59,7 +81,10 @@ export function mountLineHandles(root, session) {
     };
   });
   group.onkeydown = (event) => {
-    const arrow = arrowOf(event), { angle, middle } = current(), [s, t] = inView(middle), pace = event.shiftKey ? 5 : 1;
+    const arrow = arrowOf(event);
+    const { angle, middle } = current();
+    const [s, t] = inView(middle);
+    const pace = event.shiftKey ? 5 : 1;
     if (!arrow) return;
     event.preventDefault();
     if (event.target === turn) setLine(angle + KEY_TURN * pace * (arrow[0] + arrow[1]), [s, t]);
@@ -67,10 +92,13 @@ export function mountLineHandles(root, session) {
   };
 
   return () => {
-    const { network, data, selected } = session, isShown = Boolean(selected && hasLine(network, data, selected));
+    const { network, data, selected } = session;
+    const isShown = Boolean(selected && hasLine(network, data, selected));
     setShown(group, isShown);
     if (!isShown) return;
-    const { angle, middle, steepness } = current(), [s, t] = inView(middle), along = [Math.cos(angle), Math.sin(angle)];
+    const { angle, middle, steepness } = current();
+    const [s, t] = inView(middle);
+    const along = [Math.cos(angle), Math.sin(angle)];
     setShown(bar, steepness > 0);
     setShown(turn, !data.isLine && session.offers("weights"));
     group.inert = !session.offers("weights");

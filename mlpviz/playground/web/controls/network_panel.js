@@ -1,14 +1,25 @@
-// The diagram, with a button on each neuron, and the buttons that change the layers and inputs.
+// The diagram, with a button on each neuron, and the buttons that change the layers.
 
 import { cleared } from "../drawing/canvas.js";
 import { MOST_IN_COLUMN, drawEdges, hasCaptions, layOut } from "../drawing/diagram.js";
 import { MapPainter } from "../drawing/maps.js";
-import { termsOf, withInputs, withLayer, withWidth, withoutLayer } from "../model/edits.js";
+import { withLayer, withWidth, withoutLayer } from "../model/edits.js";
 import { derive } from "../model/inputs.js";
 import { clamp } from "../model/numbers.js";
-import { givenName, inputNames, neuronName, termName } from "../names.js";
+import { givenName, inputNames, neuronName } from "../names.js";
 import { exact, fixed, percent, say, short } from "../words.js";
-import { arrowOf, button, changeDetector, element, part, partOf, setAttribute, setShown, setText, watchSize } from "./dom.js";
+import {
+  arrowOf,
+  button,
+  changeDetector,
+  element,
+  part,
+  partOf,
+  setAttribute,
+  setShown,
+  setText,
+  watchSize,
+} from "./dom.js";
 
 /**
  * @import {Box} from "../drawing/canvas.js"
@@ -20,21 +31,34 @@ import { arrowOf, button, changeDetector, element, part, partOf, setAttribute, s
 
 const USUAL_ACTIVATION = "tanh";
 
-/** An input in small units needs more than two decimals. @param {number} value @param {number} scale */
-const inputText = (value, scale) => (Number.isInteger(value) ? exact(value) : scale < 0.1 ? short(value) : fixed(value, 2));
+/**
+ * An input in small units needs more than two decimals.
+ * @param {number} value
+ * @param {number} scale
+ */
+const inputText = (value, scale) =>
+  Number.isInteger(value) ? exact(value) : scale < 0.1 ? short(value) : fixed(value, 2);
 
 /** @template {HTMLElement} T @param {T} target @param {Partial<Box>} box */
 function placed(target, { x, y, width, height }) {
-  for (const [name, value] of Object.entries({ left: x, top: y, width, height })) if (value !== undefined) target.style.setProperty(name, `${value}px`);
+  for (const [name, value] of Object.entries({ left: x, top: y, width, height }))
+    if (value !== undefined) target.style.setProperty(name, `${value}px`);
   return target;
 }
 
 /** @param {HTMLElement} root @param {Session} session @returns {Update} */
 export function mountNetworkPanel(root, session) {
-  const [room, diagram, nodes] = ["network-room", "diagram", "nodes"].map((name) => part(root, name));
-  const canvas = partOf(root, "canvas", "network"), removeLayer = partOf(root, "button", "remove-layer");
-  const size = watchSize(room, () => session.onChange()), painter = new MapPainter();
-  /** The first unit that each column shows. @type {number[]} */
+  const [room, diagram, nodes] = ["network-room", "diagram", "nodes"].map((name) =>
+    part(root, name),
+  );
+  const canvas = partOf(root, "canvas", "network");
+  const removeLayer = partOf(root, "button", "remove-layer");
+  const size = watchSize(room, () => session.onChange());
+  const painter = new MapPainter();
+  /**
+   * The first unit that each column shows.
+   * @type {number[]}
+   */
   let firsts = [];
   /** @type {DiagramLayout} */
   let layout;
@@ -43,8 +67,17 @@ export function mountNetworkPanel(root, session) {
   /** @type {{unit: number, value: HTMLElement}[]} */
   let inputs = [];
 
-  part(root, "add-layer").onclick = () => session.edit(withLayer(session.network, session.network.activations.at(-2) ?? USUAL_ACTIVATION, session.random), "layers");
-  removeLayer.onclick = () => session.network.last && session.edit(withoutLayer(session.network, session.random), "layers");
+  part(root, "add-layer").onclick = () =>
+    session.edit(
+      withLayer(
+        session.network,
+        session.network.activations.at(-2) ?? USUAL_ACTIVATION,
+        session.random,
+      ),
+      "layers",
+    );
+  removeLayer.onclick = () =>
+    session.network.last && session.edit(withoutLayer(session.network, session.random), "layers");
 
   /** @param {number} column @param {number} first */
   function showFrom(column, first) {
@@ -52,18 +85,44 @@ export function mountNetworkPanel(root, session) {
     session.onChange();
   }
 
-  /** Above a column: its size, buttons to change that, and one to see more of a wide layer. @param {number} column */
+  /**
+   * Above a column: its size, buttons to change that, and one to see more of a wide layer.
+   * @param {number} column
+   */
   function columnHead(column) {
-    const { network } = session, n = network.sizes[column], isHidden = column > 0 && column <= network.last;
-    const first = firsts[column], [tile] = layout.columns[column], head = element("div", { class: "layer" });
-    const resize = (/** @type {number} */ step, /** @type {string} */ text, /** @type {string} */ key) =>
-      button(text, () => {
-        const width = session.network.sizes[column] + step;
-        if (!width) return;
-        session.edit(withWidth(session.network, column - 1, width, session.random), "layers");
-        showFrom(column, width - 1 - ((width - 1) % MOST_IN_COLUMN));
-      }, { "aria-label": say(key, { layer: column }), "aria-disabled": String(n + step < 1), "data-key": `${key} ${column}` });
-    if (isHidden) head.append(element("span", {}, layout.width / network.sizes.length > 150 ? say("width", { n }) : String(n)));
+    const { network } = session;
+    const n = network.sizes[column];
+    const isHidden = column > 0 && column <= network.last;
+    const first = firsts[column];
+    const [tile] = layout.columns[column];
+    const head = element("div", { class: "layer" });
+    const resize = (
+      /** @type {number} */ step,
+      /** @type {string} */ text,
+      /** @type {string} */ key,
+    ) =>
+      button(
+        text,
+        () => {
+          const width = session.network.sizes[column] + step;
+          if (!width) return;
+          session.edit(withWidth(session.network, column - 1, width, session.random), "layers");
+          showFrom(column, width - 1 - ((width - 1) % MOST_IN_COLUMN));
+        },
+        {
+          "aria-label": say(key, { layer: column }),
+          "aria-disabled": String(n + step < 1),
+          "data-key": `${key} ${column}`,
+        },
+      );
+    if (isHidden)
+      head.append(
+        element(
+          "span",
+          {},
+          layout.width / network.sizes.length > 150 ? say("width", { n }) : String(n),
+        ),
+      );
     if (isHidden && session.offers("hidden")) {
       head.prepend(resize(-1, "−", "remove_neuron"));
       head.append(resize(1, "+", "add_neuron"));
@@ -71,29 +130,64 @@ export function mountNetworkPanel(root, session) {
     const made = head.children.length ? [placed(head, { x: tile.x + tile.width / 2 })] : [];
     if (n <= MOST_IN_COLUMN) return made;
     const last = Math.min(first + MOST_IN_COLUMN, n);
-    const more = button(say("shown", { first: first + 1, last, n }), () => showFrom(column, last % n), { class: "more", "data-key": `more ${column}` });
-    return [...made, placed(more, { x: column ? Math.min(tile.x + tile.width / 2, layout.width - 52) : 52 })];
+    const more = button(
+      say("shown", { first: first + 1, last, n }),
+      () => showFrom(column, last % n),
+      { class: "more", "data-key": `more ${column}` },
+    );
+    return [
+      ...made,
+      placed(more, { x: column ? Math.min(tile.x + tile.width / 2, layout.width - 52) : 52 }),
+    ];
   }
 
   /** @param {Neuron} neuron @param {Box} box */
   function neuronTile(neuron, box) {
-    const name = neuronName(session, neuron), isOutput = neuron[0] === session.network.last, value = element("span", { class: "value" });
-    const select = () => session.show({ selected: `${session.selected}` === `${neuron}` ? null : neuron });
-    const node = button("", select, { class: "neuron", title: name, "aria-label": isOutput ? say("output", { name }) : name, "data-key": `${neuron}` });
+    const name = neuronName(session, neuron);
+    const isOutput = neuron[0] === session.network.last;
+    const value = element("span", { class: "value" });
+    const select = () =>
+      session.show({ selected: `${session.selected}` === `${neuron}` ? null : neuron });
+    const node = button("", select, {
+      class: "neuron",
+      title: name,
+      "aria-label": isOutput ? say("output", { name }) : name,
+      "data-key": `${neuron}`,
+    });
     node.ondblclick = () => session.show({ selected: neuron, isEnlarged: true });
-    if (isOutput) node.append(element("span", { class: hasCaptions(session.network.outputs) ? "caption" : "caption beside" }, element("span", {}, name), value));
+    if (isOutput)
+      node.append(
+        element(
+          "span",
+          { class: hasCaptions(session.network.outputs) ? "caption" : "caption beside" },
+          element("span", {}, name),
+          value,
+        ),
+      );
     else node.append(value, element("span", { class: "name" }, givenName(session, neuron)));
     return { neuron, box, node: placed(node, box), value };
   }
 
   function build() {
-    const { network } = session, names = inputNames(session), focused = nodes.querySelector(":focus")?.getAttribute("data-key");
-    const longest = Math.max(...names.map(({ length }) => length)), isNarrow = size.width < 500;
-    const nameWidth = Math.min(7 * longest, isNarrow ? 84 : 126), leastSide = matchMedia("(pointer: coarse)").matches ? 36 : 0;
+    const { network } = session;
+    const names = inputNames(session);
+    const focused = nodes.querySelector(":focus")?.getAttribute("data-key");
+    const longest = Math.max(...names.map(({ length }) => length));
+    const isNarrow = size.width < 500;
+    const nameWidth = Math.min(7 * longest, isNarrow ? 84 : 126);
+    const leastSide = matchMedia("(pointer: coarse)").matches ? 36 : 0;
     const aspect = Number(root.style.getPropertyValue("--aspect"));
     const footer = network.sizes.some((n) => n > MOST_IN_COLUMN) ? 34 : 0;
-    const height = isNarrow ? 40 + 68 * clamp(Math.max(...network.sizes.slice(1)), 3, 6) : size.height - footer;
-    layout = layOut(network.sizes, firsts, { width: size.width, height, leastSide, nameWidth, aspect });
+    const height = isNarrow
+      ? 40 + 68 * clamp(Math.max(...network.sizes.slice(1)), 3, 6)
+      : size.height - footer;
+    layout = layOut(network.sizes, firsts, {
+      width: size.width,
+      height,
+      leastSide,
+      nameWidth,
+      aspect,
+    });
     nodes.classList.toggle("stacked", !layout.valueWidth);
     nodes.classList.toggle("one-feature", session.data.isLine);
     setShown(part(root, "fires-key"), !session.data.isCurve);
@@ -101,75 +195,94 @@ export function mountNetworkPanel(root, session) {
     placed(canvas, { width: layout.width, height: layout.height });
     const labels = layout.columns[0].map((box) => {
       const value = element("span");
-      return { unit: box.unit, value, node: placed(element("div", { class: "input", title: names[box.unit] }, element("span", {}, names[box.unit]), value), box) };
+      return {
+        unit: box.unit,
+        value,
+        node: placed(
+          element(
+            "div",
+            { class: "input", title: names[box.unit] },
+            element("span", {}, names[box.unit]),
+            value,
+          ),
+          box,
+        ),
+      };
     });
     inputs = labels;
-    tiles = layout.columns.slice(1).flatMap((column, layer) => column.map((box) => neuronTile([layer, box.unit], box)));
-    const byColumn = network.sizes.flatMap((_, column) => [...columnHead(column), ...tiles.filter(({ neuron }) => neuron[0] === column - 1).map(({ node }) => node)]);
+    tiles = layout.columns
+      .slice(1)
+      .flatMap((column, layer) => column.map((box) => neuronTile([layer, box.unit], box)));
+    const byColumn = network.sizes.flatMap((_, column) => [
+      ...columnHead(column),
+      ...tiles.filter(({ neuron }) => neuron[0] === column - 1).map(({ node }) => node),
+    ]);
     nodes.replaceChildren(...labels.map(({ node }) => node), ...byColumn);
     // Tab stops once in each layer. The arrow keys go on from there.
-    for (const { node, neuron } of tiles) node.tabIndex = neuron[1] === firsts[neuron[0] + 1] ? 0 : -1;
-    /** @type {HTMLElement | null} */ (nodes.querySelector(`[data-key="${focused}"]`))?.focus({ preventScroll: true });
+    for (const { node, neuron } of tiles)
+      node.tabIndex = neuron[1] === firsts[neuron[0] + 1] ? 0 : -1;
+    /** @type {HTMLElement | null} */ (nodes.querySelector(`[data-key="${focused}"]`))?.focus({
+      preventScroll: true,
+    });
     setAttribute(removeLayer, "aria-disabled", !network.last);
   }
 
   nodes.onkeydown = (event) => {
-    const arrow = arrowOf(event), from = tiles.find(({ node }) => node === event.target)?.neuron;
+    const arrow = arrowOf(event);
+    const from = tiles.find(({ node }) => node === event.target)?.neuron;
     if (!arrow || !from) return;
     event.preventDefault();
     const column = tiles.filter(({ neuron }) => neuron[0] === from[0] + arrow[0]);
     column[clamp((from[1] % MOST_IN_COLUMN) + arrow[1], 0, column.length - 1)]?.node.focus();
   };
 
-  const updateTerms = mountTerms(root, session), hasNewLayout = changeDetector(), hasNewPicture = changeDetector(), hasNewProbe = changeDetector();
+  const hasNewLayout = changeDetector();
+  const hasNewPicture = changeDetector();
+  const hasNewProbe = changeDetector();
   return (frame) => {
-    const { network, data, selected, probe } = session, { theme, field, probed } = frame;
+    const { network, data, selected, probe } = session;
+    const { theme, field, probed } = frame;
     if (!size.width) return;
     firsts = network.sizes.map((n, column) => (firsts[column] < n ? firsts[column] : 0));
     if (hasNewLayout(network.shape, `${firsts}`, data, size.width, size.height)) build();
-    updateTerms(frame);
     if (hasNewPicture(field, layout, theme, session.showsRegion)) {
       const context = cleared(canvas, layout.width, layout.height);
       drawEdges(context, layout, network, theme);
       for (const { neuron, box } of tiles) {
         context.globalAlpha = network.isOff(neuron) ? 0.25 : 1;
-        if (session.showsRegion || neuron[0] < network.last) painter.paint(context, box, field, neuron, data, theme, 1, frame.isResting ? devicePixelRatio : 0.4);
+        if (session.showsRegion || neuron[0] < network.last)
+          painter.paint(
+            context,
+            box,
+            field,
+            neuron,
+            data,
+            theme,
+            1,
+            frame.isResting ? devicePixelRatio : 0.4,
+          );
       }
       context.globalAlpha = 1;
     }
-    if (hasNewProbe(probe.spot)) for (const [i, share] of probe.spot.entries()) nodes.style.setProperty(i ? "--t" : "--s", `${100 * share}%`);
+    if (hasNewProbe(probe.spot))
+      for (const [i, share] of probe.spot.entries())
+        nodes.style.setProperty(i ? "--t" : "--s", `${100 * share}%`);
     const derived = derive(network.inputs.terms, data.features, frame.x);
-    for (const { unit, value } of inputs) setText(value, `= ${inputText(derived[unit], network.inputs.scale[unit])}`);
+    for (const { unit, value } of inputs)
+      setText(value, `= ${inputText(derived[unit], network.inputs.scale[unit])}`);
     for (const { neuron, node, value } of tiles) {
-      const [layer, unit] = neuron, output = probed.outputs[network.outputs === 1 && network.classes ? 1 : unit];
+      const [layer, unit] = neuron;
+      const output = probed.outputs[network.outputs === 1 && network.classes ? 1 : unit];
       const answer = network.classes ? percent(output) : short(output);
-      setText(value, layer === network.last ? answer : network.isOff(neuron) ? say("off") : fixed(probed.values[layer][unit], 2));
+      setText(
+        value,
+        layer === network.last
+          ? answer
+          : network.isOff(neuron)
+            ? say("off")
+            : fixed(probed.values[layer][unit], 2),
+      );
       setAttribute(node, "aria-pressed", `${selected}` === `${neuron}`);
     }
   };
-}
-
-/** A checkbox for each input that can be derived from two features. @param {HTMLElement} root @param {Session} session @returns {Update} */
-function mountTerms(root, session) {
-  const menu = partOf(root, "details", "inputs"), terms = session.config.choices.inputs.map(([term]) => String(term));
-  const boxes = terms.map(() => element("input", { type: "checkbox" })), names = terms.map(() => element("span"));
-  part(root, "terms").append(...boxes.map((box, i) => element("label", {}, box, names[i])));
-  menu.onchange = () => {
-    const chosen = terms.filter((_, i) => boxes[i].checked);
-    if (chosen.length) session.edit(withInputs(session.network, session.inputMap(session.data, chosen), session.random), "inputs");
-    showTerms();
-  };
-  root.addEventListener("pointerdown", (event) => (menu.open &&= event.composedPath().includes(menu)));
-  menu.onkeydown = ({ key }) => void (menu.open &&= key !== "Escape");
-
-  function showTerms() {
-    setShown(menu, session.data.takesTerms && session.offers("inputs"));
-    if (!session.data.takesTerms) return;
-    terms.forEach((term, i) => {
-      boxes[i].checked = termsOf(session.network).includes(term);
-      setText(names[i], termName(term, session.data));
-    });
-  }
-  const hasChanged = changeDetector();
-  return () => void (hasChanged(session.network.shape, session.data) && showTerms());
 }

@@ -8,14 +8,22 @@ const ramps = new Map();
 /** @param {string} color As "#1a66a8". */
 const channelsOf = (color) => [1, 3, 5].map((at) => parseInt(color.slice(at, at + 2), 16));
 
-/** Red, green and blue at a share of the way through the stops. @param {string[]} stops @param {number} share */
+/**
+ * Red, green and blue at a share of the way through the stops.
+ * @param {string[]} stops
+ * @param {number} share
+ */
 export function colorAt(stops, share) {
-  const along = Math.min(Math.max(share, 0), 1) * (stops.length - 1), below = Math.min(Math.floor(along), stops.length - 2);
+  const along = Math.min(Math.max(share, 0), 1) * (stops.length - 1);
+  const below = Math.min(Math.floor(along), stops.length - 2);
   const [low, high] = stops.slice(below).map(channelsOf);
   return low.map((channel, i) => Math.round(channel + (high[i] - channel) * (along - below)));
 }
 
-/** If it `saturates`, the ramp follows tanh from 0 to 3. @param {string[]} stops */
+/**
+ * If it `saturates`, the ramp follows tanh from 0 to 3.
+ * @param {string[]} stops
+ */
 export function ramp(stops, saturates = false) {
   const key = `${stops} ${saturates}`;
   let found = ramps.get(key);
@@ -30,5 +38,9 @@ export function ramp(stops, saturates = false) {
   return found;
 }
 
-/** The position in a ramp of a share from 0 to 1. @param {number} share */
-export const levelOf = (share) => (share > 0 ? (share < 1 ? (share * (LEVELS - 1) + 0.5) | 0 : LEVELS - 1) : 0);
+/**
+ * The position in a ramp of a share from 0 to 1.
+ * @param {number} share
+ */
+export const levelOf = (share) =>
+  share > 0 ? (share < 1 ? (share * (LEVELS - 1) + 0.5) | 0 : LEVELS - 1) : 0;

@@ -8,7 +8,10 @@ import { contextOf, stroke } from "./canvas.js";
  * @import {Dataset} from "../model/dataset.js"
  */
 
-/** Its corners, the turn of the first from straight up, and how far they reach in turn. @type {Record<string, number[] | undefined>} */
+/**
+ * Its corners, the turn of the first from straight up, and how far they reach in turn.
+ * @type {Record<string, number[] | undefined>}
+ */
 const POLYGONS = {
   "^": [3, 0, 1.25],
   ">": [3, 1 / 4, 1.25],
@@ -22,32 +25,65 @@ const POLYGONS = {
   X: [12, 1 / 12, 1, 1, 0.4],
 };
 
-/** More points are drawn smaller. @param {Dataset} data @param {number} width */
-const radiusFor = ({ points }, width) => Math.min(Math.max(((13 / points.length ** 0.25) * (width + 500)) / 1000, 1.5), 7);
+/**
+ * More points are drawn smaller.
+ * @param {Dataset} data
+ * @param {number} width
+ */
+const radiusFor = ({ points }, width) =>
+  Math.min(Math.max(((13 / points.length ** 0.25) * (width + 500)) / 1000, 1.5), 7);
 
-/** @param {Config["markers"]} markers @param {number} k The class. @param {number} x @param {number} y @param {number} radius */
+/**
+ * @param {Config["markers"]} markers
+ * @param {number} k The class.
+ * @param {number} x
+ * @param {number} y
+ * @param {number} radius
+ */
 export function markerPath(markers, k, x, y, radius) {
-  const [code, size] = markers[k % markers.length], path = new Path2D();
+  const [code, size] = markers[k % markers.length];
+  const path = new Path2D();
   const [corners, turn, ...reaches] = POLYGONS[code] ?? [0];
   if (!corners) path.arc(x, y, radius, 0, 2 * Math.PI);
   for (let i = 0; i < corners; i++) {
-    const angle = 2 * Math.PI * (turn + i / corners), reach = size * radius * reaches[i % reaches.length];
+    const angle = 2 * Math.PI * (turn + i / corners);
+    const reach = size * radius * reaches[i % reaches.length];
     path.lineTo(x + reach * Math.sin(angle), y - reach * Math.cos(angle));
   }
   path.closePath();
   return path;
 }
 
-/** Test points are hollow. @param {CanvasRenderingContext2D} context @param {number} width @param {number} height @param {Dataset} data @param {Theme} theme @param {Config["markers"]} markers */
+/**
+ * Test points are hollow.
+ * @param {CanvasRenderingContext2D} context
+ * @param {number} width
+ * @param {number} height
+ * @param {Dataset} data
+ * @param {Theme} theme
+ * @param {Config["markers"]} markers
+ */
 export function drawPoints(context, width, height, data, theme, markers) {
-  const radius = radiusFor(data, width), [low, high] = data.fields.targetRange, { background, muted } = theme.colors;
+  const radius = radiusFor(data, width);
+  const [low, high] = data.fields.targetRange;
+  const { background, muted } = theme.colors;
   data.points.forEach(({ y, isTest }, row) => {
-    const [s, t] = data.spots[row], isClass = data.classes.length > 0;
-    const color = isClass ? theme.swatches[y].color : data.isCurve ? theme.swatches[1].color : `rgb(${colorAt(theme.scale, (y - low) / (high - low))})`;
+    const [s, t] = data.spots[row];
+    const isClass = data.classes.length > 0;
+    const color = isClass
+      ? theme.swatches[y].color
+      : data.isCurve
+        ? theme.swatches[1].color
+        : `rgb(${colorAt(theme.scale, (y - low) / (high - low))})`;
     const path = markerPath(markers, isClass ? y : 0, s * width, t * height, radius);
     context.fillStyle = isTest ? background : color;
     context.fill(path);
-    stroke(context, path, isTest ? color : isClass || data.isCurve ? background : muted, isTest ? 1.3 : 0.5);
+    stroke(
+      context,
+      path,
+      isTest ? color : isClass || data.isCurve ? background : muted,
+      isTest ? 1.3 : 0.5,
+    );
   });
 }
 
@@ -56,10 +92,20 @@ export class Rings {
   #stamp = document.createElement("canvas");
   #key = "";
 
-  /** @param {CanvasRenderingContext2D} context @param {number} width @param {number} height @param {Dataset} data @param {Uint8Array} winners @param {Theme} theme */
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {number} width
+   * @param {number} height
+   * @param {Dataset} data
+   * @param {Uint8Array} winners
+   * @param {Theme} theme
+   */
   draw(context, width, height, data, winners, theme) {
-    const ratio = context.getTransform().a, radius = (1.3 * radiusFor(data, width) + 2.2) * ratio, half = Math.ceil(radius + ratio);
-    const key = `${radius} ${theme.colors.ink}`, ring = new Path2D();
+    const ratio = context.getTransform().a;
+    const radius = (1.3 * radiusFor(data, width) + 2.2) * ratio;
+    const half = Math.ceil(radius + ratio);
+    const key = `${radius} ${theme.colors.ink}`;
+    const ring = new Path2D();
     if (key !== this.#key) {
       this.#key = key;
       this.#stamp.width = this.#stamp.height = 2 * half;
@@ -68,7 +114,8 @@ export class Rings {
     }
     const side = (2 * half) / ratio;
     data.spots.forEach(([s, t], row) => {
-      if (winners[row] !== data.y[row]) context.drawImage(this.#stamp, s * width - side / 2, t * height - side / 2, side, side);
+      if (winners[row] !== data.y[row])
+        context.drawImage(this.#stamp, s * width - side / 2, t * height - side / 2, side, side);
     });
   }
 }

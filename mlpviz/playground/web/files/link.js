@@ -12,13 +12,17 @@ import { tableFields } from "./table_data.js";
 
 const LARGEST = 1e100;
 
-/** The page already holds its own rows, so runs of them are given as [first, last]. @param {Dataset} data */
+/**
+ * The page already holds its own rows, so runs of them are given as [first, last].
+ * @param {Dataset} data
+ */
 function packedPoints({ points, original }) {
   const rows = new Map(original.map((point, row) => [point, row]));
   /** @type {(Point | number[])[]} */
   const packed = [];
   for (const point of points) {
-    const row = rows.get(point), latest = packed.at(-1);
+    const row = rows.get(point);
+    const latest = packed.at(-1);
     if (row === undefined) packed.push(point);
     else if (Array.isArray(latest) && latest[1] === row - 1) latest[1] = row;
     else packed.push([row, row]);
@@ -28,9 +32,16 @@ function packedPoints({ points, original }) {
 
 /** @param {Session} session */
 export function linkText({ config, data, datasets, network, time, settings, selected, probe }) {
-  const { sizes, activations, parameters, inputs, target, off } = network, { name, features, label, classes, columns, testRows } = data.fields;
+  const { sizes, activations, parameters, inputs, target, off } = network;
+  const { name, features, label, classes, columns, testRows } = data.fields;
   const index = datasets.indexOf(data);
-  const table = { name, names: [...features.map((feature) => feature.name), label], classes: classes.map((each) => each.name), columns, testRows };
+  const table = {
+    name,
+    names: [...features.map((feature) => feature.name), label],
+    classes: classes.map((each) => each.name),
+    columns,
+    testRows,
+  };
   const state = {
     data: index < config.datasets.length ? index : table,
     points: packedPoints(data),
@@ -41,7 +52,10 @@ export function linkText({ config, data, datasets, network, time, settings, sele
     spot: probe.spot,
   };
   const bytes = new TextEncoder().encode(JSON.stringify(state));
-  return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")).replace(/=+$/, "").replaceAll("+", "-").replaceAll("/", "_");
+  return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""))
+    .replace(/=+$/, "")
+    .replaceAll("+", "-")
+    .replaceAll("/", "_");
 }
 
 /** @param {unknown} condition */
@@ -49,21 +63,41 @@ function expect(condition) {
   if (!condition) throw new RangeError("The link is not valid.");
 }
 
-const isNumber = (/** @type {any} */ value) => typeof value === "number" && Math.abs(value) < LARGEST;
+const isNumber = (/** @type {any} */ value) =>
+  typeof value === "number" && Math.abs(value) < LARGEST;
 const isText = (/** @type {any} */ value) => typeof value === "string";
-const isBelow = (/** @type {number} */ end) => (/** @type {any} */ value) => Number.isInteger(value) && value >= 0 && value < end;
+const isBelow = (/** @type {number} */ end) => (/** @type {any} */ value) =>
+  Number.isInteger(value) && value >= 0 && value < end;
 
 /** @param {any} list @param {(item: any) => unknown} test @param {number} [length] */
-const isListOf = (list, test, length) => Array.isArray(list) && list.every(test) && list.length === (length ?? list.length);
+const isListOf = (list, test, length) =>
+  Array.isArray(list) && list.every(test) && list.length === (length ?? list.length);
 
 /** @param {Session} session @param {any} given */
 function linkedData(session, given) {
   if (isBelow(session.config.datasets.length)(given)) return session.datasets[given];
-  const { name, names, classes, columns, testRows } = given, rows = columns[0].length;
-  expect(session.offers("data") && isText(name) && isListOf(names, isText) && [2, 3].includes(names.length) && rows);
-  expect(isListOf(classes, isText) && classes.length !== 1 && classes.length <= session.config.themes.light.swatches.length);
-  expect(isListOf(columns, (column) => isListOf(column, isNumber, rows), names.length) && isListOf(testRows, isBelow(rows)));
-  expect(!session.excess([1, 1], rows, 1) && (!classes.length || columns.at(-1).every(isBelow(classes.length))));
+  const { name, names, classes, columns, testRows } = given;
+  const rows = columns[0].length;
+  expect(
+    session.offers("data") &&
+      isText(name) &&
+      isListOf(names, isText) &&
+      [2, 3].includes(names.length) &&
+      rows,
+  );
+  expect(
+    isListOf(classes, isText) &&
+      classes.length !== 1 &&
+      classes.length <= session.config.themes.light.swatches.length,
+  );
+  expect(
+    isListOf(columns, (column) => isListOf(column, isNumber, rows), names.length) &&
+      isListOf(testRows, isBelow(rows)),
+  );
+  expect(
+    !session.excess([1, 1], rows, 1) &&
+      (!classes.length || columns.at(-1).every(isBelow(classes.length))),
+  );
   return new Dataset(tableFields({ name, names, classes, columns, testRows }));
 }
 
@@ -76,45 +110,112 @@ function linkedPoints({ original, features, classes }, packed) {
       return original.slice(item[0], (taken = item[1] + 1));
     }
     const { x, y, isTest, jitter } = item;
-    expect(isListOf(x, (value) => value === null || isNumber(value), features.length) && Math.abs(jitter) < 0.5);
-    expect(features.every(({ categories }, i) => !categories.length || isBelow(categories.length)(x[i] ?? 0)));
+    expect(
+      isListOf(x, (value) => value === null || isNumber(value), features.length) &&
+        Math.abs(jitter) < 0.5,
+    );
+    expect(
+      features.every(
+        ({ categories }, i) => !categories.length || isBelow(categories.length)(x[i] ?? 0),
+      ),
+    );
     expect(classes.length ? isBelow(classes.length)(y) : isNumber(y));
     return { x, y, isTest: isTest === true, jitter: Number(jitter) };
   });
 }
 
 /** @param {Session} session @param {Dataset} data @param {any} fields */
-function linkedNetwork({ config }, data, { sizes, activations, parameters, inputs: { terms, center, scale }, target, off }) {
-  const known = [...config.choices.activation.map(([name]) => name), ...config.network.activations, ...config.snapshots.flatMap((each) => each.activations ?? [])];
-  expect(isListOf(sizes, (size) => Number.isInteger(size) && size > 0) && isListOf(parameters, isNumber, parameterCount(sizes)));
-  expect(sizes.length > 1 && isListOf(activations, (name) => name === "softmax" || known.includes(name), sizes.length - 1));
-  expect(!activations.slice(0, -1).some((/** @type {string} */ name) => name === "softmax" || name === "clip"));
-  expect(isListOf(terms, (term) => data.takesTerms && config.choices.inputs.some(([name]) => name === term)));
-  expect(derive(terms, data.features, data.plane.origin).length === sizes[0] && isListOf(center, isNumber, sizes[0]));
-  expect(isListOf(scale, (value) => isNumber(value) && value, sizes[0]) && isNumber(target.center) && isNumber(target.scale) && target.scale);
+function linkedNetwork(
+  { config },
+  data,
+  { sizes, activations, parameters, inputs: { terms, center, scale }, target, off },
+) {
+  const known = [
+    ...config.choices.activation.map(([name]) => name),
+    ...config.network.activations,
+    ...config.snapshots.flatMap((each) => each.activations ?? []),
+  ];
+  expect(
+    isListOf(sizes, (size) => Number.isInteger(size) && size > 0) &&
+      isListOf(parameters, isNumber, parameterCount(sizes)),
+  );
+  expect(
+    sizes.length > 1 &&
+      isListOf(activations, (name) => name === "softmax" || known.includes(name), sizes.length - 1),
+  );
+  expect(
+    !activations
+      .slice(0, -1)
+      .some((/** @type {string} */ name) => name === "softmax" || name === "clip"),
+  );
+  expect(
+    isListOf(
+      terms,
+      (term) => data.takesTerms && config.choices.inputs.some(([name]) => name === term),
+    ),
+  );
+  expect(
+    derive(terms, data.features, data.plane.origin).length === sizes[0] &&
+      isListOf(center, isNumber, sizes[0]),
+  );
+  expect(
+    isListOf(scale, (value) => isNumber(value) && value, sizes[0]) &&
+      isNumber(target.center) &&
+      isNumber(target.scale) &&
+      target.scale,
+  );
   expect(isListOf(off, (neuron) => isNeuron(neuron, sizes.slice(0, -1))));
-  const network = new Network({ sizes, activations, parameters, inputs: { terms, center, scale }, target, off });
+  const network = new Network({
+    sizes,
+    activations,
+    parameters,
+    inputs: { terms, center, scale },
+    target,
+    off,
+  });
   expect(network.classes === data.classes.length);
   return network;
 }
 
 /** @param {any} neuron @param {number[]} sizes */
-const isNeuron = (neuron, sizes) => isListOf(neuron, isBelow(Infinity), 2) && neuron[1] < sizes[neuron[0] + 1];
+const isNeuron = (neuron, sizes) =>
+  isListOf(neuron, isBelow(Infinity), 2) && neuron[1] < sizes[neuron[0] + 1];
 
-/** Take on a link's state. If it throws, nothing has changed. @param {Session} session @param {string} text */
+/**
+ * Take on a link's state. If it throws, nothing has changed.
+ * @param {Session} session
+ * @param {string} text
+ */
 export function followLink(session, text) {
-  const bytes = Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (letter) => letter.charCodeAt(0));
+  const bytes = Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (letter) =>
+    letter.charCodeAt(0),
+  );
   const state = JSON.parse(new TextDecoder().decode(bytes));
-  const data = linkedData(session, state.data), points = linkedPoints(data, state.points), network = linkedNetwork(session, data, state.network);
+  const data = linkedData(session, state.data);
+  const points = linkedPoints(data, state.points);
+  const network = linkedNetwork(session, data, state.network);
   const settings = Object.keys(session.settings).map((name) => [name, state.settings[name]]);
-  expect(settings.every(([name, value]) => session.config.choices[name].some(([choice]) => choice === value)));
-  expect(state.time >= 0 && state.time < 1e12 && isListOf(state.spot, (share) => isNumber(share) && share >= 0 && share <= 1, 2));
+  expect(
+    settings.every(([name, value]) =>
+      session.config.choices[name].some(([choice]) => choice === value),
+    ),
+  );
+  expect(
+    state.time >= 0 &&
+      state.time < 1e12 &&
+      isListOf(state.spot, (share) => isNumber(share) && share >= 0 && share <= 1, 2),
+  );
   expect(!session.excess(network.sizes, points.length, data.features.length));
 
-  const isUnchanged = points.length === data.original.length && points.every((point, row) => point === data.original[row]);
+  const isUnchanged =
+    points.length === data.original.length &&
+    points.every((point, row) => point === data.original[row]);
   data.setPoints(isUnchanged ? data.original : points);
   session.setTraining(false);
   session.begin(data, network, Number(state.time));
   session.set(Object.fromEntries(settings));
-  session.show({ probe: { spot: state.spot }, selected: isNeuron(state.selected, network.sizes) ? state.selected : null });
+  session.show({
+    probe: { spot: state.spot },
+    selected: isNeuron(state.selected, network.sizes) ? state.selected : null,
+  });
 }

@@ -12,7 +12,10 @@ import { codingOf } from "./text_files.js";
 
 const MOST_FRAMES = 150;
 
-/** A run has one shape and one snapshot for each time, so a change of layers starts another. @param {Moment[]} moments */
+/**
+ * A run has one shape and one snapshot for each time, so a change of layers starts another.
+ * @param {Moment[]} moments
+ */
 export function runsIn(moments) {
   /** @type {Moment[][]} */
   const runs = [];
@@ -23,37 +26,81 @@ export function runsIn(moments) {
     run.push(moment);
   });
   const kept = runs.filter((run, i) => run.length > 1 || i === runs.length - 1);
-  return kept.map((run) => (run.length > MOST_FRAMES ? range(MOST_FRAMES).map((i) => run[Math.round((i * (run.length - 1)) / (MOST_FRAMES - 1))]) : run));
+  return kept.map((run) =>
+    run.length > MOST_FRAMES
+      ? range(MOST_FRAMES).map((i) => run[Math.round((i * (run.length - 1)) / (MOST_FRAMES - 1))])
+      : run,
+  );
 }
 
 /** @param {number[]} values @param {number[]} shape @returns {NumpyArray} */
-const doubles = (values, shape = [values.length]) => ({ shape, values: Float64Array.from(values), type: "<f8" });
+const doubles = (values, shape = [values.length]) => ({
+  shape,
+  values: Float64Array.from(values),
+  type: "<f8",
+});
 
-/** It holds the points as they are now, and every snapshot is scored on those. @param {Session} session @param {Moment[]} moments */
+/**
+ * It holds the points as they are now, and every snapshot is scored on those.
+ * @param {Session} session
+ * @param {Moment[]} moments
+ */
 export function runFile({ data, settings, unit }, moments) {
-  const { fields, features, classes } = data, networks = moments.map(({ network }) => network.plain());
-  const { sizes, inputs, starts } = networks[0], count = networks.length;
-  const times = doubles(moments.map(({ time }) => time)), scores = moments.map(({ network }) => data.measure(network).scores);
+  const { fields, features, classes } = data;
+  const networks = moments.map(({ network }) => network.plain());
+  const { sizes, inputs, starts } = networks[0];
+  const count = networks.length;
+  const times = doubles(moments.map(({ time }) => time));
+  const scores = moments.map(({ network }) => data.measure(network).scores);
   /** @type {Record<string, NumpyArray>} */
   const arrays = {
     epochs: times,
     metric_epochs: times,
-    input_center: doubles(networks.flatMap((each) => each.inputs.center), [count, sizes[0]]),
-    input_scale: doubles(networks.flatMap((each) => each.inputs.scale), [count, sizes[0]]),
+    input_center: doubles(
+      networks.flatMap((each) => each.inputs.center),
+      [count, sizes[0]],
+    ),
+    input_scale: doubles(
+      networks.flatMap((each) => each.inputs.scale),
+      [count, sizes[0]],
+    ),
   };
   starts.forEach((start, layer) => {
-    const [from, to] = sizes.slice(layer), middle = start + from * to;
-    arrays[`weights_${layer + 1}`] = doubles(networks.flatMap(({ parameters }) => [...parameters.subarray(start, middle)]), [count, from, to]);
-    arrays[`biases_${layer + 1}`] = doubles(networks.flatMap(({ parameters }) => [...parameters.subarray(middle, middle + to)]), [count, to]);
+    const [from, to] = sizes.slice(layer);
+    const middle = start + from * to;
+    arrays[`weights_${layer + 1}`] = doubles(
+      networks.flatMap(({ parameters }) => [...parameters.subarray(start, middle)]),
+      [count, from, to],
+    );
+    arrays[`biases_${layer + 1}`] = doubles(
+      networks.flatMap(({ parameters }) => [...parameters.subarray(middle, middle + to)]),
+      [count, to],
+    );
   });
-  for (const [prefix, part, rows] of /** @type {const} */ ([["", "train", data.training], ["test_", "test", data.testing]])) {
+  for (const [prefix, part, rows] of /** @type {const} */ ([
+    ["", "train", data.training],
+    ["test_", "test", data.testing],
+  ])) {
     if (!rows.length) continue;
-    const cells = rows.flatMap((row) => data.points[row].x), y = rows.map((row) => data.y[row]), shape = [rows.length, features.length];
-    arrays[`${prefix}X`] = doubles(cells.map((value, i) => value ?? features[i % features.length].fill), shape);
-    arrays[`${prefix}filled`] = { shape, values: Uint8Array.from(cells, (value) => Number(value === null)), type: "|b1" };
-    arrays[`${prefix}y`] = classes.length ? { shape: [y.length], values: Int32Array.from(y), type: "<i4" } : doubles(y);
+    const cells = rows.flatMap((row) => data.points[row].x);
+    const y = rows.map((row) => data.y[row]);
+    const shape = [rows.length, features.length];
+    arrays[`${prefix}X`] = doubles(
+      cells.map((value, i) => value ?? features[i % features.length].fill),
+      shape,
+    );
+    arrays[`${prefix}filled`] = {
+      shape,
+      values: Uint8Array.from(cells, (value) => Number(value === null)),
+      type: "|b1",
+    };
+    arrays[`${prefix}y`] = classes.length
+      ? { shape: [y.length], values: Int32Array.from(y), type: "<i4" }
+      : doubles(y);
     arrays[`metric_${prefix}loss`] = doubles(scores.map((each) => each[part][settings.loss]));
-    arrays[`metric_${prefix}${classes.length ? "accuracy" : "r2"}`] = doubles(scores.map((each) => each[part].score));
+    arrays[`metric_${prefix}${classes.length ? "accuracy" : "r2"}`] = doubles(
+      scores.map((each) => each[part].score),
+    );
   }
   const header = utf8(
     JSON.stringify({
@@ -75,7 +122,11 @@ export function runFile({ data, settings, unit }, moments) {
       activations: networks.map(({ activations }) => activations),
       networks: { sizes, inputs: inputs.terms, features: codingOf(data) },
       // The other settings may have changed on the way, so the file claims none.
-      settings: { loss: settings.loss, unit, scaled_targets: moments[0].network.target.scale !== 1 },
+      settings: {
+        loss: settings.loss,
+        unit,
+        scaled_targets: moments[0].network.target.scale !== 1,
+      },
       stopped: "",
       estimate: null,
       sample_rows: 0,

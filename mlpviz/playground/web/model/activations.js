@@ -2,7 +2,14 @@
 // through a table would take most of the training time.
 
 /** @type {Record<string, [number, number] | undefined>} */
-export const BOUNDS = { sigmoid: [0, 1], tanh: [-1, 1], sine: [-1, 1], step: [0, 1], clip: [0, 1], softmax: [0, 1] };
+export const BOUNDS = {
+  sigmoid: [0, 1],
+  tanh: [-1, 1],
+  sine: [-1, 1],
+  step: [0, 1],
+  clip: [0, 1],
+  softmax: [0, 1],
+};
 
 /** @param {number} z */
 export const sigmoid = (z) => 1 / (1 + Math.exp(-z));
@@ -10,20 +17,31 @@ export const sigmoid = (z) => 1 / (1 + Math.exp(-z));
 /** @param {number} z */
 const normalDensity = (z) => Math.exp(-0.5 * z * z) / Math.sqrt(2 * Math.PI);
 
-/** By the series 1/2 + density × (z + z³/3 + z⁵/15 + …). @param {number} z */
+/**
+ * By the series 1/2 + density × (z + z³/3 + z⁵/15 + …).
+ * @param {number} z
+ */
 function normalCdf(z) {
   if (!(Math.abs(z) < 8.5)) return z > 0 ? 1 : 0;
   let sum = z;
-  for (let term = z, odd = 3; Math.abs(term) > 1e-17 * Math.abs(sum); odd += 2) sum += term *= (z * z) / odd;
+  for (let term = z, odd = 3; Math.abs(term) > 1e-17 * Math.abs(sum); odd += 2)
+    sum += term *= (z * z) / odd;
   return 0.5 + sum * normalDensity(z);
 }
 
-/** The slope below zero, as in "leaky_relu:0.2". @param {string} name */
+/**
+ * The slope below zero, as in "leaky_relu:0.2".
+ * @param {string} name
+ */
 const leakOf = (name) => Number(name.split(":")[1] ?? 0.01);
 
 /**
  * Fill a with f(z). Both hold `units` runs of n rows.
- * @param {string} name @param {Float64Array} z @param {Float64Array} a @param {number} units @param {number} n
+ * @param {string} name
+ * @param {Float64Array} z
+ * @param {Float64Array} a
+ * @param {number} units
+ * @param {number} n
  */
 export function activate(name, z, a, units, n) {
   const end = units * n;
@@ -42,16 +60,23 @@ export function activate(name, z, a, units, n) {
 
 /**
  * Multiply the first `end` deltas by f'(z). It is only for functions that can be trained.
- * @param {string} name @param {Float64Array} z @param {Float64Array} a @param {Float64Array} delta @param {number} end
+ * @param {string} name
+ * @param {Float64Array} z
+ * @param {Float64Array} a
+ * @param {Float64Array} delta
+ * @param {number} end
  */
 export function applySlope(name, z, a, delta, end) {
   if (name === "tanh") for (let i = 0; i < end; i++) delta[i] *= 1 - a[i] * a[i];
   else if (name === "sigmoid") for (let i = 0; i < end; i++) delta[i] *= a[i] * (1 - a[i]);
   else if (name === "relu") for (let i = 0; i < end; i++) delta[i] *= Math.sign(a[i]);
-  else if (name === "gelu") for (let i = 0; i < end; i++) delta[i] *= normalCdf(z[i]) + z[i] * normalDensity(z[i]);
-  else if (name === "silu") for (let i = 0; i < end; i++) delta[i] *= a[i] + sigmoid(z[i]) * (1 - a[i]);
+  else if (name === "gelu")
+    for (let i = 0; i < end; i++) delta[i] *= normalCdf(z[i]) + z[i] * normalDensity(z[i]);
+  else if (name === "silu")
+    for (let i = 0; i < end; i++) delta[i] *= a[i] + sigmoid(z[i]) * (1 - a[i]);
   else if (name === "sine") for (let i = 0; i < end; i++) delta[i] *= Math.cos(z[i]);
-  else if (name !== "linear") for (let i = 0, leak = leakOf(name); i < end; i++) delta[i] *= z[i] > 0 ? 1 : leak;
+  else if (name !== "linear")
+    for (let i = 0, leak = leakOf(name); i < end; i++) delta[i] *= z[i] > 0 ? 1 : leak;
 }
 
 /** @param {Float64Array} z @param {Float64Array} a @param {number} units @param {number} n */

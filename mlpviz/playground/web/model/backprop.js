@@ -17,8 +17,15 @@ function addProduct(C, cStart, A, aStart, aRow, aInner, B, bInner, bColumn, rows
   for (let row = 0, c = cStart; row < rows; row++) {
     let column = 0;
     for (; column + 3 < columns; column += 4) {
-      let s0 = 0, s1 = 0, s2 = 0, s3 = 0;
-      for (let k = 0, a = aStart + row * aRow, b = column * bColumn; k < inner; k++, a += aInner, b += bInner) {
+      let s0 = 0;
+      let s1 = 0;
+      let s2 = 0;
+      let s3 = 0;
+      for (
+        let k = 0, a = aStart + row * aRow, b = column * bColumn;
+        k < inner;
+        k++, a += aInner, b += bInner
+      ) {
         const factor = A[a];
         s0 += factor * B[b];
         s1 += factor * B[b + bColumn];
@@ -32,7 +39,11 @@ function addProduct(C, cStart, A, aStart, aRow, aInner, B, bInner, bColumn, rows
     }
     for (; column < columns; column++) {
       let sum = 0;
-      for (let k = 0, a = aStart + row * aRow, b = column * bColumn; k < inner; k++, a += aInner, b += bInner) {
+      for (
+        let k = 0, a = aStart + row * aRow, b = column * bColumn;
+        k < inner;
+        k++, a += aInner, b += bInner
+      ) {
         sum += A[a] * B[b];
       }
       C[c++] += sum;
@@ -54,21 +65,42 @@ export class Pass {
 }
 
 /** @param {Network} network @param {number} rows */
-export const layerArrays = (network, rows) => network.sizes.slice(1).map((size) => new Float64Array(size * rows));
+export const layerArrays = (network, rows) =>
+  network.sizes.slice(1).map((size) => new Float64Array(size * rows));
 
 /**
  * With dropout, each hidden layer's values are multiplied by its mask.
- * @param {Network} network @param {Float64Array} x @param {number} n @param {Pass} pass @param {Float64Array[]} [masks]
+ * @param {Network} network
+ * @param {Float64Array} x
+ * @param {number} n
+ * @param {Pass} pass
+ * @param {Float64Array[]} [masks]
  */
 export function forward(network, x, n, pass, masks) {
   const { sizes, parameters, starts, last, off } = network;
   for (let layer = 0; layer <= last; layer++) {
-    const inputs = sizes[layer], units = sizes[layer + 1], z = pass.sums[layer], a = pass.values[layer];
+    const inputs = sizes[layer];
+    const units = sizes[layer + 1];
+    const z = pass.sums[layer];
+    const a = pass.values[layer];
     for (let unit = 0, i = 0; unit < units; unit++) {
       const bias = parameters[starts[layer] + inputs * units + unit];
       for (let row = 0; row < n; row++) z[i++] = bias;
     }
-    addProduct(z, 0, parameters, starts[layer], 1, units, layer ? pass.values[layer - 1] : x, n, 1, units, inputs, n);
+    addProduct(
+      z,
+      0,
+      parameters,
+      starts[layer],
+      1,
+      units,
+      layer ? pass.values[layer - 1] : x,
+      n,
+      1,
+      units,
+      inputs,
+      n,
+    );
     activate(network.activations[layer], z, a, units, n);
     if (masks && layer < last) for (let i = 0; i < units * n; i++) a[i] *= masks[layer][i];
     if (off.length) silence(network, layer, a, n);
@@ -83,7 +115,9 @@ export function forward(network, x, n, pass, masks) {
 export function backward(network, x, n, pass, deltas, gradient, masks) {
   const { sizes, parameters, starts } = network;
   for (let layer = network.last; layer >= 0; layer--) {
-    const inputs = sizes[layer], units = sizes[layer + 1], delta = deltas[layer];
+    const inputs = sizes[layer];
+    const units = sizes[layer + 1];
+    const delta = deltas[layer];
     const a = layer ? pass.values[layer - 1] : x;
     addProduct(gradient, starts[layer], a, 0, n, 1, delta, 1, n, inputs, n, units);
     for (let unit = 0, i = 0; unit < units; unit++) {
@@ -93,7 +127,9 @@ export function backward(network, x, n, pass, deltas, gradient, masks) {
     }
     if (!layer) return;
 
-    const before = deltas[layer - 1], name = network.activations[layer - 1], z = pass.sums[layer - 1];
+    const before = deltas[layer - 1];
+    const name = network.activations[layer - 1];
+    const z = pass.sums[layer - 1];
     for (let i = 0; i < inputs * n; i++) before[i] = 0;
     addProduct(before, 0, parameters, starts[layer], units, 1, delta, n, 1, inputs, units, n);
     if (masks) {
@@ -107,14 +143,22 @@ export function backward(network, x, n, pass, deltas, gradient, masks) {
 
 /** @param {Network} network @param {number} layer @param {Float64Array} values @param {number} n */
 function silence(network, layer, values, n) {
-  for (const [own, unit] of network.off) if (own === layer) values.fill(0, unit * n, (unit + 1) * n);
+  for (const [own, unit] of network.off)
+    if (own === layer) values.fill(0, unit * n, (unit + 1) * n);
 }
 
-/** A forward pass, with its outputs and winners. @param {Network} network @param {Float64Array} x @param {number} n */
+/**
+ * A forward pass, with its outputs and winners.
+ * @param {Network} network
+ * @param {Float64Array} x
+ * @param {number} n
+ */
 export function predict(network, x, n, pass = new Pass(network, n)) {
   forward(network, x, n, pass);
   const { classes, target, last } = network;
-  const { outputs, winners } = pass, z = pass.sums[last], a = pass.values[last];
+  const { outputs, winners } = pass;
+  const z = pass.sums[last];
+  const a = pass.values[last];
   const bounds = BOUNDS[network.output];
   const [low, high] = bounds ?? [0, 1];
   if (!classes) {
@@ -127,10 +171,12 @@ export function predict(network, x, n, pass = new Pass(network, n)) {
       winners[row] = share >= 0.5 ? 1 : 0;
     }
   } else {
-    if (!bounds) softmax(a, outputs, classes, n);
-    else for (let i = 0; i < classes * n; i++) outputs[i] = a[i] - low + 1e-300; // If none fires, they tie.
+    // Bounded outputs get a hair more, so that they tie if none fires.
+    if (bounds) for (let i = 0; i < classes * n; i++) outputs[i] = a[i] - low + 1e-300;
+    else softmax(a, outputs, classes, n);
     for (let row = 0; row < n; row++) {
-      let sum = 0, best = 0;
+      let sum = 0;
+      let best = 0;
       for (let k = 0; k < classes; k++) {
         sum += outputs[k * n + row];
         if (outputs[k * n + row] > outputs[best * n + row]) best = k;

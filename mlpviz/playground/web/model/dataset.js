@@ -11,13 +11,15 @@ import { lift, placeAt, project, spotAt } from "./plane.js";
  * @import {Reading} from "./losses.js"
  * @import {Network} from "./network.js"
  * @import {Plane, Spot} from "./plane.js"
- * @typedef {{x: (number | null)[], y: number, isTest: boolean, jitter: number}} Point A gap is null.
+ * @typedef {{x: (number | null)[], y: number, isTest: boolean, jitter: number}} Point
+ *   A gap is null.
  * @typedef {{train: Reading, test: Reading}} Scores
  * @typedef {object} DataFields
  * @property {string} name
  * @property {Feature[]} features
  * @property {string} label
- * @property {{value: string | number | boolean, name: string, label: string}[]} classes Empty for a regression.
+ * @property {{value: string | number | boolean, name: string, label: string}[]} classes
+ *   Empty for a regression.
  * @property {number[]} targetRange The ends of a regression's colour scale.
  * @property {Plane} plane
  * @property {(number | null)[][]} columns One for each feature, and last the targets.
@@ -47,9 +49,12 @@ export class Dataset {
     this.isLine = this.features.length === 1;
     /** A regression on one feature is drawn as a curve. */
     this.isCurve = this.isLine && !this.classes.length;
-    this.takesTerms = this.features.length === 2 && this.features.every(({ categories }) => !categories.length);
+    this.takesTerms =
+      this.features.length === 2 && this.features.every(({ categories }) => !categories.length);
 
-    const columns = fields.columns.slice(0, -1), tested = new Set(fields.testRows), random = seeded(0);
+    const columns = fields.columns.slice(0, -1);
+    const tested = new Set(fields.testRows);
+    const random = seeded(0);
     /** @type {Point[]} */
     this.original = fields.columns[columns.length].map((y, row) => ({
       x: columns.map((column) => column[row]),
@@ -67,29 +72,56 @@ export class Dataset {
     this.training = range(points.length).filter((row) => !points[row].isTest);
     this.testing = range(points.length).filter((row) => points[row].isTest);
     this.spots = points.map((point) => this.#spotOf(point));
-    this.#variances = [this.training, this.testing].map((rows) => this.targetScaling(rows).scale ** 2);
+    this.#variances = [this.training, this.testing].map(
+      (rows) => this.targetScaling(rows).scale ** 2,
+    );
     this.#encoded.clear();
   }
 
-  /** One feature leaves the height to the target. @param {Point} point */
+  /**
+   * One feature leaves the height to the target.
+   * @param {Point} point
+   */
   #spotOf({ x, y, jitter }) {
-    const place = project(this.plane, x), bands = [0, 1].filter((axis) => this.plane.categories[axis].length);
+    const place = project(this.plane, x);
+    const bands = [0, 1].filter((axis) => this.plane.categories[axis].length);
     if (this.isLine) place[1] = y + (this.isCurve ? 0 : jitter);
     // The network is the same all across a band. A second, unrelated spread is made from the first.
-    bands.forEach((axis, i) => (place[axis] += i || this.isLine ? JITTER * Math.sin(1e4 * jitter) : jitter));
+    bands.forEach(
+      (axis, i) => (place[axis] += i || this.isLine ? JITTER * Math.sin(1e4 * jitter) : jitter),
+    );
     return spotAt(this.plane, place);
   }
 
-  /** A new point at a spot. On a curve, the height is its target. @param {Spot} spot @param {number} y @returns {Point} */
+  /**
+   * A new point at a spot. On a curve, the height is its target.
+   * @param {Spot} spot
+   * @param {number} y
+   * @returns {Point}
+   */
   pointAt(spot, y) {
     const place = placeAt(this.plane, spot);
-    return { x: lift(this.plane, place), y: this.isCurve ? place[1] : y, isTest: false, jitter: JITTER * (2 * Math.random() - 1) };
+    return {
+      x: lift(this.plane, place),
+      y: this.isCurve ? place[1] : y,
+      isTest: false,
+      jitter: JITTER * (2 * Math.random() - 1),
+    };
   }
 
-  /** The point moved along the plane, to a spot. @param {Point} point @param {Spot} spot @returns {Point} */
+  /**
+   * The point moved along the plane, to a spot.
+   * @param {Point} point
+   * @param {Spot} spot
+   * @returns {Point}
+   */
   moved(point, spot) {
-    const { plane } = this, to = this.pointAt(spot, point.y), from = lift(plane, project(plane, point.x));
-    const x = point.x.map((value, i) => (plane.basis.some((axis) => axis[i]) ? Number(to.x[i]) + (Number(value) - from[i]) : value));
+    const { plane } = this;
+    const to = this.pointAt(spot, point.y);
+    const from = lift(plane, project(plane, point.x));
+    const x = point.x.map((value, i) =>
+      plane.basis.some((axis) => axis[i]) ? Number(to.x[i]) + (Number(value) - from[i]) : value,
+    );
     return { ...point, x, y: to.y };
   }
 
@@ -98,24 +130,46 @@ export class Dataset {
    * @param {InputMap} map
    */
   encoded(map, onPlane = false) {
-    const key = JSON.stringify([map, onPlane]), { plane, features } = this;
-    const rows = () => this.points.map(({ x }) => (onPlane ? lift(plane, project(plane, x.map((v, i) => v ?? features[i].fill))) : x));
+    const key = JSON.stringify([map, onPlane]);
+    const { plane, features } = this;
+    const rows = () =>
+      this.points.map(({ x }) =>
+        onPlane
+          ? lift(
+              plane,
+              project(
+                plane,
+                x.map((v, i) => v ?? features[i].fill),
+              ),
+            )
+          : x,
+      );
     const found = this.#encoded.get(key) ?? encode(map, features, rows());
     if (this.#encoded.size > 8) this.#encoded.clear();
     this.#encoded.set(key, found);
     return found;
   }
 
-  /** The network's answers for every point, and its scores. @param {Network} network */
+  /**
+   * The network's answers for every point, and its scores.
+   * @param {Network} network
+   */
   measure(network) {
     const pass = predict(network, this.encoded(network.inputs), this.points.length);
-    const [train, test] = [this.training, this.testing].map((rows, i) => readLosses(network, pass, this.y, rows, this.#variances[i]));
+    const [train, test] = [this.training, this.testing].map((rows, i) =>
+      readLosses(network, pass, this.y, rows, this.#variances[i]),
+    );
     return { pass, scores: { train, test } };
   }
 
-  /** If `balanced`, every class counts equally, and the mean weight is 1. @param {boolean} balanced */
+  /**
+   * If `balanced`, every class counts equally, and the mean weight is 1.
+   * @param {boolean} balanced
+   */
   rowWeights(balanced) {
-    const sizes = this.classes.map((_, k) => this.training.filter((row) => this.y[row] === k).length);
+    const sizes = this.classes.map(
+      (_, k) => this.training.filter((row) => this.y[row] === k).length,
+    );
     const each = this.training.length / sizes.filter(Boolean).length;
     return Float64Array.from(this.y, (y) => (balanced && sizes[y] ? each / sizes[y] : 1));
   }
@@ -124,10 +178,20 @@ export class Dataset {
     return scalingOf(rows.map((row) => this.y[row]));
   }
 
-  /** The map that standardises these terms on the training rows. @param {string[]} terms @returns {InputMap} */
+  /**
+   * The map that standardises these terms on the training rows.
+   * @param {string[]} terms
+   * @returns {InputMap}
+   */
   standardising(terms) {
     const rows = this.training.map((row) => derive(terms, this.features, this.points[row].x));
-    const found = derive(terms, this.features, this.plane.origin).map((_, i) => scalingOf(rows.map((inputs) => inputs[i])));
-    return { terms, center: found.map(({ center }) => center), scale: found.map(({ scale }) => scale) };
+    const found = derive(terms, this.features, this.plane.origin).map((_, i) =>
+      scalingOf(rows.map((inputs) => inputs[i])),
+    );
+    return {
+      terms,
+      center: found.map(({ center }) => center),
+      scale: found.map(({ scale }) => scale),
+    };
   }
 }

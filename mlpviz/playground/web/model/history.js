@@ -33,19 +33,35 @@ export class History {
     return this.moments[this.index];
   }
 
-  /** The first branch is always kept. Of the others, the oldest go. @param {Moment[]} moments */
+  /**
+   * The first branch is always kept. Of the others, the oldest go.
+   * @param {Moment[]} moments
+   */
   fork(moments) {
     this.branch = { number: Math.max(...this.branches.map(({ number }) => number)) + 1, moments };
     const [first, ...others] = this.branches;
-    this.branches = [first, ...others.filter((other) => other.moments.length > 1).slice(2 - MOST_BRANCHES), this.branch];
+    this.branches = [
+      first,
+      ...others.filter((other) => other.moments.length > 1).slice(2 - MOST_BRANCHES),
+      this.branch,
+    ];
     this.index = moments.length - 1;
   }
 
-  /** Many changes of one kind at one time, as in a drag, make one moment. @param {Moment} moment */
+  /**
+   * Many changes of one kind at one time, as in a drag, make one moment.
+   * @param {Moment} moment
+   */
   add(moment) {
     if (this.index < this.moments.length - 1) this.fork(this.moments.slice(0, this.index + 1));
     const { moments, now } = this;
-    if (moment.change && now.change === moment.change && now.time === moment.time && moments.at(-2)?.time === now.time) moments.pop();
+    if (
+      moment.change &&
+      now.change === moment.change &&
+      now.time === moment.time &&
+      moments.at(-2)?.time === now.time
+    )
+      moments.pop();
     moments.push(moment);
     const most = Math.min(MOST_MOMENTS, MOST_VALUES / moment.network.parameters.length);
     if (moments.filter(({ isRecorded }) => !isRecorded).length > most) this.#dropOne();
@@ -55,17 +71,23 @@ export class History {
   /** The moment whose neighbours are closest, for its age. Those at a change are kept longer. */
   #dropOne() {
     const { moments } = this;
-    let found = -1, least = Infinity;
+    let found = -1;
+    let least = Infinity;
     for (let i = 1; i < moments.length - 1; i++) {
       const [before, own, after] = moments.slice(i - 1, i + 2);
-      const gap = Math.sqrt(after.time) - Math.sqrt(before.time) + (own.change || after.change ? 100 : 0);
+      const gap =
+        Math.sqrt(after.time) - Math.sqrt(before.time) + (own.change || after.change ? 100 : 0);
       if (!own.isRecorded && gap < least) [found, least] = [i, gap];
     }
     if (found > 0) moments.splice(found, 1);
   }
 }
 
-/** The position of the moment nearest a time. Of several, the last. @param {Moment[]} moments @param {number} time */
+/**
+ * The position of the moment nearest a time. Of several, the last.
+ * @param {Moment[]} moments
+ * @param {number} time
+ */
 export function nearestMoment(moments, time) {
   const distances = moments.map((moment) => Math.abs(moment.time - time));
   return distances.lastIndexOf(Math.min(...distances));

@@ -2,7 +2,8 @@
 
 /**
  * @typedef {{name: string, label: string, categories: string[], fill: number}} Feature
- * @typedef {{terms: string[], center: number[], scale: number[]}} InputMap With no terms, the features are the inputs.
+ * @typedef {{terms: string[], center: number[], scale: number[]}} InputMap
+ *   With no terms, the features are the inputs.
  */
 
 /** @type {Record<string, (x1: number, x2: number) => number>} */
@@ -20,30 +21,36 @@ const TERMS = {
 export const PLAIN_TERMS = ["x1", "x2"];
 
 /**
- * A point's inputs before scaling. A gap is filled, and of three or more categories each has an input.
+ * A point's inputs before scaling. A gap is filled, and of three or more categories each has an
+ * input.
  * @param {string[]} terms @param {Feature[]} features @param {(number | null)[]} x
  */
 export function derive(terms, features, x) {
-  if (terms.length) return terms.map((term) => TERMS[term](x[0] ?? features[0].fill, x[1] ?? features[1].fill));
+  if (terms.length)
+    return terms.map((term) => TERMS[term](x[0] ?? features[0].fill, x[1] ?? features[1].fill));
   const inputs = [];
   for (let column = 0; column < x.length; column++) {
     const { categories, fill } = features[column];
     const value = x[column] ?? fill;
     if (categories.length <= 2) inputs.push(value);
-    else for (let code = 0; code < categories.length; code++) inputs.push(Math.round(value) === code ? 1 : 0);
+    else
+      for (let code = 0; code < categories.length; code++)
+        inputs.push(Math.round(value) === code ? 1 : 0);
   }
   return inputs;
 }
 
 /**
- * The first layer's inputs for these rows: all of the first input, then all of the second, and so on.
+ * The first layer's inputs for these rows: all of the first input, then all of the second, and so
+ * on.
  * @param {InputMap} map @param {Feature[]} features @param {(number | null)[][]} rows
  */
 export function encode({ terms, center, scale }, features, rows) {
   const encoded = new Float64Array(center.length * rows.length);
   rows.forEach((x, row) => {
     const inputs = derive(terms, features, x);
-    for (let i = 0; i < inputs.length; i++) encoded[i * rows.length + row] = (inputs[i] - center[i]) / scale[i];
+    for (let i = 0; i < inputs.length; i++)
+      encoded[i * rows.length + row] = (inputs[i] - center[i]) / scale[i];
   });
   return encoded;
 }

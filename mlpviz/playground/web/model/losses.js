@@ -5,21 +5,31 @@ import { applySlope } from "./activations.js";
 /**
  * @import {Pass} from "./backprop.js"
  * @import {Network} from "./network.js"
- * @typedef {Record<string, number>} Reading Each loss by its name, and `score`: the accuracy, or R².
+ * @typedef {Record<string, number>} Reading
+ *   Each loss by its name, and `score`: the accuracy, or R².
  */
 
 /**
  * Fill `delta` with each row's dLoss/dz in the output layer.
- * @param {string} loss @param {Network} network @param {Pass} pass @param {Float64Array} y @param {number} n @param {Float64Array} delta
+ * @param {string} loss
+ * @param {Network} network
+ * @param {Pass} pass
+ * @param {Float64Array} y
+ * @param {number} n
+ * @param {Float64Array} delta
  */
 export function outputDelta(loss, { last, outputs, output }, pass, y, n, delta) {
-  const z = pass.sums[last], a = pass.values[last], end = outputs * n;
+  const z = pass.sums[last];
+  const a = pass.values[last];
+  const end = outputs * n;
   if (loss === "mistakes") {
     // The perceptron's rule: a row on the wrong side, or on the line, pulls with its sign.
-    for (let row = 0; row < n; row++) delta[row] = (2 * y[row] - 1) * z[row] <= 0 ? 1 - 2 * y[row] : 0;
+    for (let row = 0; row < n; row++)
+      delta[row] = (2 * y[row] - 1) * z[row] <= 0 ? 1 - 2 * y[row] : 0;
     return;
   }
-  const factor = loss === "squared" ? 2 : 1, isSigned = output === "tanh";
+  const factor = loss === "squared" ? 2 : 1;
+  const isSigned = output === "tanh";
   for (let unit = 0, i = 0; unit < outputs; unit++) {
     for (let row = 0; row < n; row++, i++) {
       const aim = outputs === 1 ? y[row] : y[row] === unit ? 1 : 0;
@@ -42,7 +52,9 @@ export function outputDelta(loss, { last, outputs, output }, pass, y, n, delta) 
  * @returns {Reading}
  */
 export function readLosses({ classes, output }, { outputs, winners }, y, rows, variance) {
-  let entropy = 0, squared = 0, wrong = 0;
+  let entropy = 0;
+  let squared = 0;
+  let wrong = 0;
   for (const row of rows) {
     if (!classes) {
       squared += (outputs[row] - y[row]) ** 2;
@@ -51,7 +63,8 @@ export function readLosses({ classes, output }, { outputs, winners }, y, rows, v
     entropy -= Math.log(Math.max(outputs[y[row] * y.length + row], 1e-15));
     wrong += winners[row] === y[row] ? 0 : 1;
     // Of two classes, one neuron gives both probabilities.
-    for (let k = classes === 2 ? 1 : 0; k < classes; k++) squared += (outputs[k * y.length + row] - (k === y[row] ? 1 : 0)) ** 2;
+    for (let k = classes === 2 ? 1 : 0; k < classes; k++)
+      squared += (outputs[k * y.length + row] - (k === y[row] ? 1 : 0)) ** 2;
   }
   squared *= (output === "tanh" ? 4 : 1) / rows.length; // Tanh runs twice as far as a probability.
   return {

@@ -7,7 +7,8 @@
  * @typedef {object} NetworkFields
  * @property {number[]} sizes From the inputs to the outputs.
  * @property {string[]} activations One for each layer.
- * @property {ArrayLike<number>} parameters For each layer, a row of weights for each input, then the biases.
+ * @property {ArrayLike<number>} parameters
+ *   For each layer, a row of weights for each input, then the biases.
  * @property {InputMap} inputs
  * @property {{center: number, scale: number}} target A regression answers output × scale + center.
  * @property {Neuron[]} off Hidden neurons that pass on nothing.
@@ -16,7 +17,8 @@
 const TRAINABLE_OUTPUTS = ["sigmoid", "softmax", "tanh", "linear"];
 
 /** @param {number[]} sizes */
-export const parameterCount = (sizes) => sizes.slice(1).reduce((sum, size, l) => sum + (sizes[l] + 1) * size, 0);
+export const parameterCount = (sizes) =>
+  sizes.slice(1).reduce((sum, size, l) => sum + (sizes[l] + 1) * size, 0);
 
 export class Network {
   /** @param {NetworkFields} fields */
@@ -44,7 +46,11 @@ export class Network {
     return new Network({ ...this, ...changes });
   }
 
-  /** Where a weight is kept. One past the layer's last input is the bias. @param {Neuron} neuron @param {number} from */
+  /**
+   * Where a weight is kept. One past the layer's last input is the bias.
+   * @param {Neuron} neuron
+   * @param {number} from
+   */
   index([layer, unit], from) {
     return this.starts[layer] + from * this.sizes[layer + 1] + unit;
   }
@@ -67,15 +73,23 @@ export class Network {
     return this.isPerceptron || (this.hasTrainableOutput && !this.activations.includes("step"));
   }
 
-  /** The same function, with neither scaling of its answers nor switches: what Python calls a Network. */
+  /**
+   * The same function, with neither scaling of its answers nor switches: what Python calls a
+   * Network.
+   */
   plain() {
     const { center, scale } = this.target;
     const plain = this.with({ target: { center: 0, scale: 1 }, off: [] });
     for (const [layer, unit] of this.off) {
-      plain.parameters.fill(0, this.index([layer + 1, 0], unit), this.index([layer + 1, 0], unit + 1));
+      plain.parameters.fill(
+        0,
+        this.index([layer + 1, 0], unit),
+        this.index([layer + 1, 0], unit + 1),
+      );
     }
     if (!this.classes) {
-      for (let i = this.starts[this.last]; i < plain.parameters.length; i++) plain.parameters[i] *= scale;
+      for (let i = this.starts[this.last]; i < plain.parameters.length; i++)
+        plain.parameters[i] *= scale;
       plain.parameters[plain.parameters.length - 1] += center;
     }
     return plain;

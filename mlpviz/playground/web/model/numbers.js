@@ -12,14 +12,20 @@ export const total = (values) => values.reduce((sum, value) => sum + value, 0);
 /** @param {number[]} first @param {number[]} second */
 export const dot = (first, second) => total(first.map((value, i) => value * second[i]));
 
-/** The mean and the deviation, which is 1 if the values do not vary. @param {number[]} values */
+/**
+ * The mean and the deviation, which is 1 if the values do not vary.
+ * @param {number[]} values
+ */
 export function scalingOf(values) {
   const center = total(values) / values.length || 0;
   const spread = Math.sqrt(total(values.map((value) => (value - center) ** 2)) / values.length);
   return { center, scale: spread > 1e-14 * Math.abs(center) ? spread : 1 };
 }
 
-/** A stream of numbers from 0 to 1, by xorshift. @param {number} seed */
+/**
+ * A stream of numbers from 0 to 1, by xorshift.
+ * @param {number} seed
+ */
 export function seeded(seed) {
   const state = Int32Array.of(Math.imul(seed + 1, 0x9e3779b1) || 1);
   return () => {
@@ -30,10 +36,19 @@ export function seeded(seed) {
   };
 }
 
-/** A draw from the standard normal distribution. @param {() => number} random */
-export const normal = (random) => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
+/**
+ * A draw from the standard normal distribution.
+ * @param {() => number} random
+ */
+export const normal = (random) =>
+  Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
 
-/** Round numbers between two ends, about `count` of them. @param {number} low @param {number} high @param {number} count */
+/**
+ * Round numbers between two ends, about `count` of them.
+ * @param {number} low
+ * @param {number} high
+ * @param {number} count
+ */
 export function ticks(low, high, count) {
   const rough = (high - low) / count;
   const power = 10 ** Math.floor(Math.log10(rough));

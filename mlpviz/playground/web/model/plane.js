@@ -5,7 +5,8 @@ import { clamp } from "./numbers.js";
 
 /**
  * @typedef {[s: number, t: number]} Spot
- * @typedef {object} Plane The place (u, v) stands for the input origin + u × basis[0] + v × basis[1].
+ * @typedef {object} Plane
+ *   The place (u, v) stands for the input origin + u × basis[0] + v × basis[1].
  * @property {number[]} origin
  * @property {number[][]} basis
  * @property {number[][]} reader For each axis, what a feature adds to a point's place.
@@ -19,7 +20,9 @@ import { clamp } from "./numbers.js";
 /** @param {Plane} plane @param {Spot} spot */
 export function placeAt({ limits: [left, right, bottom, top], categories }, [s, t]) {
   const place = [left + s * (right - left), top - t * (top - bottom)];
-  return place.map((along, axis) => (categories[axis].length ? clamp(Math.round(along), 0, categories[axis].length - 1) : along));
+  return place.map((along, axis) =>
+    categories[axis].length ? clamp(Math.round(along), 0, categories[axis].length - 1) : along,
+  );
 }
 
 /** @param {Plane} plane @param {number[]} place @returns {Spot} */
@@ -27,12 +30,23 @@ export function spotAt({ limits: [left, right, bottom, top] }, [u, v]) {
   return [(u - left) / (right - left), (top - v) / (top - bottom)];
 }
 
-/** The input that a place stands for. @param {Plane} plane @param {number[]} place */
-export const lift = ({ origin, basis }, [u, v]) => origin.map((start, i) => start + u * basis[0][i] + v * basis[1][i]);
+/**
+ * The input that a place stands for.
+ * @param {Plane} plane
+ * @param {number[]} place
+ */
+export const lift = ({ origin, basis }, [u, v]) =>
+  origin.map((start, i) => start + u * basis[0][i] + v * basis[1][i]);
 
-/** Where an input is drawn. It is NaN if that rests on a gap. @param {Plane} plane @param {(number | null)[]} x */
+/**
+ * Where an input is drawn. It is NaN if that rests on a gap.
+ * @param {Plane} plane
+ * @param {(number | null)[]} x
+ */
 export function project({ origin, reader }, x) {
-  return reader.map((axis) => axis.reduce((sum, weight, i) => (weight ? sum + weight * ((x[i] ?? NaN) - origin[i]) : sum), 0));
+  return reader.map((axis) =>
+    axis.reduce((sum, weight, i) => (weight ? sum + weight * ((x[i] ?? NaN) - origin[i]) : sum), 0),
+  );
 }
 
 /** @param {Spot} spot */

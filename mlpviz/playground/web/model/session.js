@@ -23,7 +23,10 @@ import { Trainer } from "./trainer.js";
 export class Session {
   isTraining = false;
   /** @type {Notice | null} */ notice = null;
-  /** The input that is followed through the network: a spot, or one of the points. @type {{spot: Spot, point?: Point}} */
+  /**
+   * The input that is followed through the network: a spot, or one of the points.
+   * @type {{spot: Spot, point?: Point}}
+   */
   probe = { spot: [0.5, 0.5] };
   /** @type {Neuron | null} */ selected = null;
   isEnlarged = false;
@@ -34,7 +37,10 @@ export class Session {
   /** @type {Map<Dataset, History>} */ #histories = new Map();
   /** @type {Trainer | null} */ #trainer = null;
   /** @type {Optimizer | null} */ #optimizer = null;
-  /** Where the present training began, and whether its loss is still watched. @type {{moment: Moment, isWatched: boolean} | null} */
+  /**
+   * Where the present training began, and whether its loss is still watched.
+   * @type {{moment: Moment, isWatched: boolean} | null}
+   */
   #start = null;
   #owedSteps = 0;
   #pendingChange = "";
@@ -47,17 +53,26 @@ export class Session {
     this.datasets = config.datasets.map((fields) => new Dataset(fields));
     this.data = this.datasets[0];
     // A snapshot holds only what differs from the one before.
-    let fields = /** @type {NetworkFields} */ ({ ...config.network, off: /** @type {Neuron[]} */ ([]) });
+    let fields = /** @type {NetworkFields} */ ({
+      ...config.network,
+      off: /** @type {Neuron[]} */ ([]),
+    });
     const moments = config.snapshots.map(({ time, scores, moves, ...changes }) => {
       fields = { ...fields, ...changes };
-      if (moves) fields.parameters = moves.map((count, i) => fields.parameters[i] + count * config.move);
+      if (moves)
+        fields.parameters = moves.map((count, i) => fields.parameters[i] + count * config.move);
       return { time, scores, network: new Network(fields), isRecorded: true };
     });
     this.history = new History(moments);
     this.#histories.set(this.data, this.history);
     this.measured = this.data.measure(this.network);
     this.#settle();
-    if (config.divergedAt !== null) this.notice = { key: "diverged_before", values: { time: config.divergedAt }, back: moments[0] };
+    if (config.divergedAt !== null)
+      this.notice = {
+        key: "diverged_before",
+        values: { time: config.divergedAt },
+        back: moments[0],
+      };
   }
 
   get network() {
@@ -82,14 +97,26 @@ export class Session {
     return this.config.controls.includes(control);
   }
 
-  /** The values of a setting that suit the present network. @param {keyof Settings} name */
+  /**
+   * The values of a setting that suit the present network.
+   * @param {keyof Settings} name
+   */
   choices(name) {
-    const { isPerceptron, classes } = this.network, isRule = (/** @type {unknown} */ value) => value === "perceptron" || value === "mistakes";
+    const { isPerceptron, classes } = this.network;
+    const isRule = (/** @type {unknown} */ value) => value === "perceptron" || value === "mistakes";
     const all = this.config.choices[name];
-    return name === "optimizer" || name === "loss" ? all.filter(([value]) => isRule(value) === isPerceptron && (classes || value !== "cross-entropy")) : all;
+    return name === "optimizer" || name === "loss"
+      ? all.filter(
+          ([value]) => isRule(value) === isPerceptron && (classes || value !== "cross-entropy"),
+        )
+      : all;
   }
 
-  /** Change a part of the state that only the picture depends on. @param {Partial<Pick<Session, "probe" | "selected" | "isEnlarged" | "showsAnySlice" | "notice">>} changes */
+  /**
+   * Change a part of the state that only the picture depends on.
+   * @param {Partial<Pick<Session, "probe" | "selected" | "isEnlarged" | "showsAnySlice" |
+   *   "notice">>} changes
+   */
   show(changes) {
     Object.assign(this, changes);
     this.onChange();
@@ -105,16 +132,31 @@ export class Session {
     this.onChange();
   }
 
-  /** Why a network of these sizes on this many rows is too much for a browser, if it is. @param {number[]} sizes @param {number} rows */
+  /**
+   * Why a network of these sizes on this many rows is too much for a browser, if it is.
+   * @param {number[]} sizes
+   * @param {number} rows
+   */
   excess(sizes, rows, features = this.data.features.length) {
     const parameters = parameterCount(sizes);
     /** @type {Record<string, number>} */
-    const counts = { rows, values: rows * features, layers: sizes.length - 2, width: Math.max(...sizes.slice(1)), parameters, work: rows * parameters };
+    const counts = {
+      rows,
+      values: rows * features,
+      layers: sizes.length - 2,
+      width: Math.max(...sizes.slice(1)),
+      parameters,
+      work: rows * parameters,
+    };
     const limit = this.config.limits.find(({ name, most }) => counts[name] > most);
     return limit ? { key: "limit", values: { n: limit.most, unit: limit.unit } } : null;
   }
 
-  /** Go on with another network, at the same time. @param {Network} network @param {string} change */
+  /**
+   * Go on with another network, at the same time.
+   * @param {Network} network
+   * @param {string} change
+   */
   edit(network, change) {
     const notice = this.excess(network.sizes, this.data.points.length);
     if (notice) return this.show({ notice });
@@ -131,12 +173,20 @@ export class Session {
     this.edit(this.network, "points");
   }
 
-  /** Start the same hidden layers afresh on other data. Earlier branches on it are kept. @param {Dataset} data */
+  /**
+   * Start the same hidden layers afresh on other data. Earlier branches on it are kept.
+   * @param {Dataset} data
+   */
   useData(data) {
     const inputs = this.inputMap(data, data.takesTerms ? this.network.inputs.terms : []);
     const own = this.#histories.get(data)?.branches[0].moments[0].network;
     // The run's own data may have categories or pixels, which Python scales in its own way.
-    const network = fittedTo(this.network, data, own && `${own.inputs.terms}` === `${inputs.terms}` ? own.inputs : inputs, this.random);
+    const network = fittedTo(
+      this.network,
+      data,
+      own && `${own.inputs.terms}` === `${inputs.terms}` ? own.inputs : inputs,
+      this.random,
+    );
     const notice = this.excess(network.sizes, data.points.length, data.features.length);
     if (notice) return this.show({ notice });
     this.begin(data, network, 0);
@@ -147,17 +197,31 @@ export class Session {
     this.useData(new Dataset(fields));
   }
 
-  /** Start a branch with one moment. @param {Dataset} data @param {Network} network @param {number} time */
+  /**
+   * Start a branch with one moment.
+   * @param {Dataset} data
+   * @param {Network} network
+   * @param {number} time
+   */
   begin(data, network, time) {
     if (data !== this.data) {
       this.probe = { spot: this.probe.spot };
       const isOtherTask = !data.classes.length !== !this.data.classes.length;
-      const loss = isOtherTask ? (data.classes.length ? "cross-entropy" : "squared") : this.settings.loss;
-      this.settings = { ...this.settings, loss, class_weight: data === this.datasets[0] ? this.config.settings.class_weight : "none" };
+      const loss = isOtherTask
+        ? data.classes.length
+          ? "cross-entropy"
+          : "squared"
+        : this.settings.loss;
+      this.settings = {
+        ...this.settings,
+        loss,
+        class_weight: data === this.datasets[0] ? this.config.settings.class_weight : "none",
+      };
     }
     if (!this.datasets.includes(data)) this.datasets.push(data);
     this.data = data;
-    const moments = [this.#moment(network, time)], history = this.#histories.get(data);
+    const moments = [this.#moment(network, time)];
+    const history = this.#histories.get(data);
     history?.fork(moments);
     this.#histories.set(data, (this.history = history ?? new History(moments)));
     this.#optimizer = null;
@@ -165,14 +229,23 @@ export class Session {
     this.#settle();
   }
 
-  /** Inputs are standardised, unless the run's own were not. @param {Dataset} data @param {string[]} terms */
+  /**
+   * Inputs are standardised, unless the run's own were not.
+   * @param {Dataset} data
+   * @param {string[]} terms
+   */
   inputMap(data, terms) {
     const map = data.standardising(terms);
     const isScaled = this.config.isScaled || data !== this.datasets[0];
-    return isScaled ? map : { terms, center: map.center.map(() => 0), scale: map.scale.map(() => 1) };
+    return isScaled
+      ? map
+      : { terms, center: map.center.map(() => 0), scale: map.scale.map(() => 1) };
   }
 
-  /** Pause at a kept moment. The optimiser's memory is not kept with it. @param {number} index */
+  /**
+   * Pause at a kept moment. The optimiser's memory is not kept with it.
+   * @param {number} index
+   */
   seek(index, branch = this.history.branch) {
     this.isTraining = false;
     this.history.branch = branch;
@@ -182,20 +255,45 @@ export class Session {
     this.#settle();
   }
 
-  /** Return to a moment, or to the last before it if it is no longer kept. @param {Moment} moment */
+  /**
+   * Return to a moment, or to the last before it if it is no longer kept.
+   * @param {Moment} moment
+   */
   returnTo(moment) {
     const { moments } = this.history;
-    this.seek(moments.includes(moment) ? moments.indexOf(moment) : moments.filter(({ time }) => time <= moment.time).length - 1);
+    this.seek(
+      moments.includes(moment)
+        ? moments.indexOf(moment)
+        : moments.filter(({ time }) => time <= moment.time).length - 1,
+    );
   }
 
-  /** Go back to the first weights of the present layers. If they had none, or if asked, new ones are drawn. */
+  /**
+   * Go back to the first weights of the present layers. If they had none, or if asked, new ones are
+   * drawn.
+   */
   restart(withNewWeights = false) {
-    const { network, history: { moments } } = this;
-    const starts = moments.filter((m) => !withNewWeights && (!m.time || (m.isRecorded && m === moments[0])) && m.network.shape === network.shape);
-    const same = starts.find((start) => `${start.network.activations}` === `${network.activations}`);
+    const {
+      network,
+      history: { moments },
+    } = this;
+    const starts = moments.filter(
+      (m) =>
+        !withNewWeights &&
+        (!m.time || (m.isRecorded && m === moments[0])) &&
+        m.network.shape === network.shape,
+    );
+    const same = starts.find(
+      (start) => `${start.network.activations}` === `${network.activations}`,
+    );
     if (same) return this.returnTo(same);
     this.isTraining = false;
-    this.begin(this.data, starts[0]?.network.with({ activations: network.activations }) ?? initialised({ ...network, off: [] }, this.random), 0);
+    this.begin(
+      this.data,
+      starts[0]?.network.with({ activations: network.activations }) ??
+        initialised({ ...network, off: [] }, this.random),
+      0,
+    );
   }
 
   /** @param {boolean} isTraining */
@@ -210,16 +308,23 @@ export class Session {
   step(count = 1) {
     this.isTraining = false;
     const trainer = this.#readyTrainer();
-    if (trainer) this.#train(trainer, (Math.floor(this.time) + count) * this.#stepsPerUnit(trainer), Infinity);
+    if (trainer)
+      this.#train(trainer, (Math.floor(this.time) + count) * this.#stepsPerUnit(trainer), Infinity);
     this.onChange();
   }
 
-  /** Train for what `seconds` are worth at the chosen speed, but no longer than `deadline`. @param {number} seconds @param {number} deadline */
+  /**
+   * Train for what `seconds` are worth at the chosen speed, but no longer than `deadline`.
+   * @param {number} seconds
+   * @param {number} deadline
+   */
   advance(seconds, deadline) {
     const trainer = this.#readyTrainer();
     if (!trainer) return this.setTraining(false);
     const pace = this.config.speeds[this.settings.speed];
-    this.#owedSteps += pace ? seconds * trainer.stepsPerEpoch * clamp(pace.steps / trainer.stepsPerEpoch, ...pace.epochs) : 1e9;
+    this.#owedSteps += pace
+      ? seconds * trainer.stepsPerEpoch * clamp(pace.steps / trainer.stepsPerEpoch, ...pace.epochs)
+      : 1e9;
     const steps = Math.floor(this.#owedSteps);
     this.#owedSteps -= steps;
     this.#train(trainer, trainer.steps + steps, deadline);
@@ -237,18 +342,26 @@ export class Session {
       return null;
     }
     if (!this.#trainer) {
-      const size = network.parameters.length, kept = this.#optimizer;
-      this.#optimizer = kept?.name === settings.optimizer && kept.means.length === size ? kept : new Optimizer(settings.optimizer, size);
+      const size = network.parameters.length;
+      const kept = this.#optimizer;
+      this.#optimizer =
+        kept?.name === settings.optimizer && kept.means.length === size
+          ? kept
+          : new Optimizer(settings.optimizer, size);
       this.#trainer = new Trainer(network, data, settings, this.#optimizer, this.random);
       this.#trainer.steps = Math.round(this.time * this.#stepsPerUnit(this.#trainer));
-      this.#start = { moment: this.history.now, isWatched: !network.isPerceptron && !isBlank(data, this.measured.pass) };
+      this.#start = {
+        moment: this.history.now,
+        isWatched: !network.isPerceptron && !isBlank(data, this.measured.pass),
+      };
     }
     return this.#trainer;
   }
 
   /** @param {Trainer} trainer @param {number} goal @param {number} deadline */
   #train(trainer, goal, deadline) {
-    const start = this.#start, before = trainer.steps;
+    const start = this.#start;
+    const before = trainer.steps;
     trainer.run(goal, deadline);
     if (trainer.steps === before || !start) return;
     const network = this.network.with({ parameters: trainer.network.parameters });
@@ -259,11 +372,20 @@ export class Session {
       this.#trainer = this.#optimizer = null;
     } else {
       const isBranching = this.history.index < this.history.moments.length - 1;
-      this.history.add({ ...this.#moment(network, time), change: isBranching ? "" : this.#pendingChange });
+      this.history.add({
+        ...this.#moment(network, time),
+        change: isBranching ? "" : this.#pendingChange,
+      });
       this.#pendingChange = "";
       // A penalty may rightly flatten a network.
-      const isFlat = !this.settings.weight_decay && !this.settings.l1 && isBlank(this.data, this.measured.pass);
-      if (start.isWatched) trouble = isFlat ? "went_blank" : hasExploded(this.data, start.moment.scores, this.measured.scores) ? "exploded" : "";
+      const isFlat =
+        !this.settings.weight_decay && !this.settings.l1 && isBlank(this.data, this.measured.pass);
+      if (start.isWatched)
+        trouble = isFlat
+          ? "went_blank"
+          : hasExploded(this.data, start.moment.scores, this.measured.scores)
+            ? "exploded"
+            : "";
     }
     if (trouble) {
       this.isTraining = start.isWatched = false;
@@ -283,7 +405,8 @@ export class Session {
     this.#trainer = this.notice = null;
     for (const name of /** @type {const} */ (["optimizer", "loss"])) {
       const values = this.choices(name).map(([value]) => value);
-      if (!values.includes(this.settings[name])) this.settings = { ...this.settings, [name]: values[0] };
+      if (!values.includes(this.settings[name]))
+        this.settings = { ...this.settings, [name]: values[0] };
     }
     if (selected && !(selected[1] < network.sizes[selected[0] + 1])) this.selected = null;
     this.onChange();

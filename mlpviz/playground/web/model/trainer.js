@@ -25,7 +25,13 @@ const BLOCK_ROWS = 64;
 const WORK_BETWEEN_CLOCK_READINGS = 20_000; // Rows × parameters.
 
 export class Trainer {
-  /** @param {Network} start @param {Dataset} data @param {Settings} settings @param {Optimizer} optimizer @param {() => number} random */
+  /**
+   * @param {Network} start
+   * @param {Dataset} data
+   * @param {Settings} settings
+   * @param {Optimizer} optimizer
+   * @param {() => number} random
+   */
   constructor(start, data, settings, optimizer, random) {
     // A loss sees plain scores for classes through a softmax.
     const output = start.classes && start.output === "linear" ? "softmax" : start.output;
@@ -52,9 +58,13 @@ export class Trainer {
     this.#shuffle();
   }
 
-  /** Train until `steps` reaches `goal`, or the clock passes `deadline`. @param {number} goal @param {number} deadline */
+  /**
+   * Train until `steps` reaches `goal`, or the clock passes `deadline`.
+   * @param {number} goal
+   * @param {number} deadline
+   */
   run(goal, deadline) {
-    for (let work = 0; this.steps < goal; ) {
+    for (let work = 0; this.steps < goal;) {
       const first = (this.steps % this.stepsPerEpoch) * this.batchSize;
       const size = Math.min(this.batchSize, this.order.length - first);
       const n = Math.min(size - this.rowsDone, BLOCK_ROWS);
@@ -69,13 +79,20 @@ export class Trainer {
     }
   }
 
-  /** Of n rows in a batch of `size`. @param {number} first @param {number} n @param {number} size */
+  /**
+   * Of n rows in a batch of `size`.
+   * @param {number} first
+   * @param {number} n
+   * @param {number} size
+   */
   #addGradient(first, n, size) {
-    const { network, x, y, pass, deltas, masks, order, inputs, targets, rowWeights, settings } = this;
+    const { network, x, y, pass, deltas, masks, order, inputs, targets, rowWeights, settings } =
+      this;
     for (let row = 0; row < n; row++) {
       const source = order[first + row];
       y[row] = targets[source];
-      for (let i = 0; i < network.sizes[0]; i++) x[i * n + row] = inputs[i * targets.length + source];
+      for (let i = 0; i < network.sizes[0]; i++)
+        x[i * n + row] = inputs[i * targets.length + source];
     }
     if (masks) this.#drawMasks(masks, n);
     forward(network, x, n, pass, masks);
@@ -88,26 +105,36 @@ export class Trainer {
   }
 
   #step() {
-    const { gradient } = this, { parameters } = this.network, { weight_decay: decay, l1, lr } = this.settings;
-    if (decay || l1) for (let i = 0; i < gradient.length; i++) gradient[i] += decay * parameters[i] + l1 * Math.sign(parameters[i]);
+    const { gradient } = this;
+    const { parameters } = this.network;
+    const { weight_decay: decay, l1, lr } = this.settings;
+    if (decay || l1)
+      for (let i = 0; i < gradient.length; i++)
+        gradient[i] += decay * parameters[i] + l1 * Math.sign(parameters[i]);
     this.optimizer.step(parameters, gradient, lr);
     for (let i = 0; i < gradient.length; i++) gradient[i] = 0;
     this.rowsDone = 0;
     if (++this.steps % this.stepsPerEpoch === 0) this.#shuffle();
   }
 
-  /** 0 for a neuron that is dropped. The rest grow, so that the mean stays. @param {Float64Array[]} masks @param {number} n */
+  /**
+   * 0 for a neuron that is dropped. The rest grow, so that the mean stays.
+   * @param {Float64Array[]} masks
+   * @param {number} n
+   */
   #drawMasks(masks, n) {
     const { dropout } = this.settings;
     this.network.hidden.forEach((units, layer) => {
-      for (let i = 0; i < units * n; i++) masks[layer][i] = this.random() < dropout ? 0 : 1 / (1 - dropout);
+      for (let i = 0; i < units * n; i++)
+        masks[layer][i] = this.random() < dropout ? 0 : 1 / (1 - dropout);
     });
   }
 
   #shuffle() {
     const { order } = this;
     for (let i = this.settings.shuffle ? order.length - 1 : 0; i > 0; i--) {
-      const j = Math.floor(this.random() * (i + 1)), row = order[i];
+      const j = Math.floor(this.random() * (i + 1));
+      const row = order[i];
       order[i] = order[j];
       order[j] = row;
     }

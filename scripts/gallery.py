@@ -13,6 +13,8 @@ import sys
 import tomllib
 from pathlib import Path
 
+from PIL import Image
+
 from mlpviz.base.errors import on_command_line, option
 
 GALLERY = Path(__file__).parents[1] / "gallery"
@@ -26,7 +28,7 @@ _SECTIONS = {
     "b": (
         "XOR and the checkerboard",
         'The figures of the tutorial "Multilayer Perceptron", whose published weights are in '
-        "[weights](weights).",
+        "`weights`.",
     ),
     "c": ("Lessons", "What goes wrong, and what the other panels show."),
     "d": ("What it builds", "Neurons adding up, exact linear pieces, and the folded surface."),
@@ -40,6 +42,9 @@ page. There are also notebooks for [scikit-learn](notebooks/scikit-learn.ipynb),
 [PyTorch](notebooks/pytorch.ipynb), [Keras](notebooks/keras.ipynb), [Flax](notebooks/flax.ipynb) and
 [plain NumPy](notebooks/numpy.ipynb), and a made-up table of
 [birds](data/birds.csv) to try things on.
+
+The four [lessons](../docs/lessons/README.md) chain such pictures into stories, and
+<a href="playground.html">a ready playground</a> trains in your browser.
 """
 
 
@@ -93,4 +98,10 @@ def mlpviz(*arguments: str | os.PathLike[str]) -> str:
 if __name__ == "__main__":
     for path in sorted(GALLERY.glob("recipes/*.toml")):
         print(mlpviz("render", path.relative_to(GALLERY)), end="", flush=True)
+    for picture in GALLERY.glob("pictures/[abc]*.png"):  # Lit surfaces need all their colours.
+        with Image.open(picture) as full:
+            flat = full.convert("RGB").quantize(
+                256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE
+            )
+        flat.save(picture, optimize=True)
     (GALLERY / "README.md").write_text(page(), encoding="utf-8")

@@ -42,16 +42,14 @@ class Playground:
         view = _view(subject, data, picture, options)
         self.rows = view.points.total if view.has_data else 0
         self.title = picture.title or f"Playground: {view.data.name or 'a neural network'}"
-        self._fragment = markup.fragment(
-            pack(view, controls, settings.get("theme") and picture.theme)
-        )
+        theme = picture.theme if settings.get("theme") else None
+        self._fragment = markup.fragment(pack(view, controls, theme))
 
     def save(self, path: PathLike, fragment: bool = False) -> Path:
         """Write one HTML file that needs nothing else. A `fragment` is to paste into a page."""
         check_path(path)
-        write_text(
-            path, self._fragment if fragment else markup.whole_page(self._fragment, self.title)
-        )
+        html = self._fragment if fragment else markup.whole_page(self._fragment, self.title)
+        write_text(path, html)
         return expanded(path)
 
     def _repr_html_(self) -> str:

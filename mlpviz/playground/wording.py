@@ -32,6 +32,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "test_score": "test {value}",
     "recorded": "recorded",
     "branch": "Run {number}: {value} at {unit} {time}",
+    "branch_with_rate": "Run {number}: {value} at {unit} {time}, rate {rate}",
     "branch_hint": "Another run's training loss. Choose it to go back to that run.",
     # Trouble
     "ran_away": f"Training diverged at {{unit}} {{time}}: the weights ran away. {_REMEDY}",

@@ -92,13 +92,27 @@ class Lab:
         self.page.goto(link)
 
 
-@pytest.fixture
-def lab(visit, tmp_path):
-    def open_lab(subject, data=None, window=(1366, 768), emulated=None, **settings):
-        path = mv.Playground(subject, data, **settings).save(tmp_path / "lab.html")
-        return Lab(visit(path.read_text("ascii"), *window, **emulated or {}), tmp_path)
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One for many tests, since opening a tab takes longer than most of them."""
+    page, faults = browser.new_page(viewport={"width": 1366, "height": 768}), []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("request", lambda sent: sent.url.startswith("file:") or faults.append(sent.url))
+    return page, faults
 
-    return open_lab
+
+@pytest.fixture
+def lab(tab, tmp_path):
+    """Opens a playground, which must then raise no error and fetch nothing."""
+    page, faults = tab
+
+    def open_lab(subject, data=None, **settings):
+        page.goto(mv.Playground(subject, data, **settings).save(tmp_path / "lab.html").as_uri())
+        return Lab(page, tmp_path)
+
+    faults.clear()
+    yield open_lab
+    assert faults == []
 
 
 @pytest.fixture(scope="session")

@@ -12,8 +12,9 @@ from tests.playground.lab import Lab, in_chromium
 
 
 @in_chromium
-def test_by_touch_at_375_pixels(lab, moons):
-    page = lab(moons, window=(375, 667), emulated={"has_touch": True, "is_mobile": True})
+def test_by_touch_at_375_pixels_with_reduced_motion(visit, tmp_path, moons):
+    html = mv.Playground(moons).save(tmp_path / "lab.html").read_text()
+    page = Lab(visit(html, 375, 667, has_touch=True, is_mobile=True), tmp_path)
     page.settle()
     assert is_in_view(page.page, page.part("plot")) and not scrolls_sideways(page.page)
     sides = page.root.locator("button:visible, select:visible").evaluate_all(
@@ -37,7 +38,8 @@ def test_by_touch_at_375_pixels(lab, moons):
 
 @in_chromium
 def test_by_keyboard_alone(lab, moons):
-    page, keys = (found := lab(moons)), found.page.keyboard
+    page = lab(moons)
+    keys = page.page.keyboard
 
     def tab_to(target):
         for _ in range(60):
@@ -80,7 +82,7 @@ def test_by_keyboard_alone(lab, moons):
 
 @in_chromium
 def test_nothing_moves_unasked_and_a_given_theme_wins(lab, moons):
-    page = lab(moons, theme="dark", emulated={"color_scheme": "light"})
+    page = lab(moons, theme="dark")
     assert pixels(page.root).mean() < 70
     assert page.ask("[s.isTraining, s.time, document.getAnimations().length]") == [False, 60, 0]
 

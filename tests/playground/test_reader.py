@@ -49,6 +49,11 @@ def test_the_default_speed_can_be_watched_and_a_long_history_is_thinned(lab, moo
     page = lab(moons)
     second = "(s.setTraining(true), s.advance(1, Infinity), s.setTraining(false), s.time)"
     assert 65 <= page.ask(second) <= 80
+    page.click("Restart")
+    page.choose(speed="Fast")
+    page.ask(second)  # However much one frame trains, the curve keeps the early fall.
+    assert page.ask("s.history.moments.filter(({time}) => time < 20).length") > 8
+    page.part("branches").get_by_role("button", name="Run 1").click()
     times = page.ask("(Array(900).fill().map(() => s.step()), s.history.moments.map(m => m.time))")
     assert times[:31] == moons.epochs and times == sorted(set(times)) and len(times) == 531
 
@@ -144,9 +149,11 @@ def test_a_line_goes_where_it_is_dragged(lab, moons):
 def test_the_maps_have_pythons_colours_in_the_right_places(lab):
     data = mv.datasets.load("blobs", samples=40)
     run = mv.train(data, hidden=[6], epochs=150, lr=0.05, frames=2, quiet=True)
-    for scheme in ("light", "dark"):
-        page = lab(run, emulated={"color_scheme": scheme})
-        page.ask("s.setPoints([])")
+    page = lab(run)
+    page.ask("s.setPoints([])")
+    for scheme in ("dark", "light"):
+        page.page.emulate_media(color_scheme=scheme)
+        page.settle()
         picture, box = pixels(page.part("plot")), page.part("plot").bounding_box()
         for k, place in enumerate([(-5, 1), (-1, -3), (1, 3), (5, -1)]):
             x, y = page.pixel(*place)

@@ -2,7 +2,7 @@
 
 import { readConfig } from "./config.js";
 import { mountAnswer } from "./controls/answer.js";
-import { part } from "./controls/dom.js";
+import { part, watchSize } from "./controls/dom.js";
 import { mountImporter } from "./controls/importer.js";
 import { mountInspector } from "./controls/inspector.js";
 import { mountLineHandles } from "./controls/line_handles.js";
@@ -49,10 +49,13 @@ function followTheme(root, { themes }, onChange) {
   return current;
 }
 
-/** @param {HTMLElement} root @param {HTMLElement[]} all Every playground on the page. */
+/**
+ * @param {HTMLElement} root
+ * @param {HTMLElement[]} all Every playground on the page.
+ */
 function start(root, all) {
-  const config = readConfig(root),
-    template = /** @type {HTMLTemplateElement} */ (root.querySelector("template"));
+  const config = readConfig(root);
+  const template = /** @type {HTMLTemplateElement} */ (root.querySelector("template"));
   setWording(config.words);
   const session = new Session(config);
   const sampler = new FieldSampler();
@@ -76,6 +79,7 @@ function start(root, all) {
   };
   session.onChange = request;
   const theme = followTheme(root, config, request);
+  const size = watchSize(root, request);
   const updates = [
     mountToolbar,
     mountAnswer,
@@ -93,6 +97,7 @@ function start(root, all) {
   if (session.offers("data")) mountImporter(root, session, isAlone ? document : root);
 
   function draw() {
+    if (!size.width) return; // It is on a slide or a tab that is not shown.
     const { network, data, probe } = session;
     const isResting = network === rested && !session.isTraining;
     const x = probe.point?.x ?? lift(data.plane, placeAt(data.plane, probe.spot));

@@ -43,7 +43,10 @@ export function givenName({ network, data, config, datasets }, [layer, unit]) {
   return (isOwn && config.neuronNames[total(network.hidden.slice(0, layer)) + unit]) || "";
 }
 
-/** @param {Session} session @param {Neuron} neuron */
+/**
+ * @param {Session} session
+ * @param {Neuron} neuron
+ */
 export function neuronName(session, [layer, unit]) {
   const { network, data } = session;
   const given = givenName(session, [layer, unit]);

@@ -105,7 +105,11 @@ function sliceNote(session) {
   });
 }
 
-/** @param {HTMLElement} root @param {Session} session @returns {Update} */
+/**
+ * @param {HTMLElement} root
+ * @param {Session} session
+ * @returns {Update}
+ */
 export function mountAnswer(root, session) {
   const [plot, heading, cross, tip, notes, slice, unfaithful] = [
     "plot",

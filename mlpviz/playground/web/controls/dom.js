@@ -43,7 +43,11 @@ export function element(tag, attributes = {}, ...children) {
   return made;
 }
 
-/** @param {string} text @param {() => void} action @param {Record<string, string>} attributes */
+/**
+ * @param {string} text
+ * @param {() => void} action
+ * @param {Record<string, string>} attributes
+ */
 export function button(text, action, attributes = {}) {
   return Object.assign(element("button", { type: "button", ...attributes }, text), {
     onclick: action,
@@ -59,12 +63,19 @@ export function setText(target, text) {
   if (target.textContent !== text) target.textContent = text;
 }
 
-/** @param {Element} target @param {string} name @param {string | number | boolean} value */
+/**
+ * @param {Element} target
+ * @param {string} name
+ * @param {string | number | boolean} value
+ */
 export function setAttribute(target, name, value) {
   if (target.getAttribute(name) !== String(value)) target.setAttribute(name, String(value));
 }
 
-/** @param {HTMLElement} target @param {boolean} isShown */
+/**
+ * @param {HTMLElement} target
+ * @param {boolean} isShown
+ */
 export const setShown = (target, isShown) => target.toggleAttribute("hidden", !isShown);
 
 /**

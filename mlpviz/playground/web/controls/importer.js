@@ -103,7 +103,10 @@ export function mountImporter(root, session, listener) {
     setShown(choices, Boolean(table));
   }
 
-  /** @param {Table} shown @param {number[]} chosen Across, up (or -1) and the label. */
+  /**
+   * @param {Table} shown
+   * @param {number[]} chosen Across, up (or -1) and the label.
+   */
   function showPreview(shown, chosen) {
     const names = columnNames(shown);
     const options = names.map((text, i) => [i, text]);

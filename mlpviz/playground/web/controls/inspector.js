@@ -65,7 +65,11 @@ function scalingText(session, { x, inputs }) {
   });
 }
 
-/** @param {HTMLElement} root @param {Session} session @returns {Update} */
+/**
+ * @param {HTMLElement} root
+ * @param {Session} session
+ * @returns {Update}
+ */
 export function mountInspector(root, session) {
   const [panel, title, formula, result, about, enlarge, toggle] = [
     "inspector",

@@ -17,7 +17,11 @@ const KEY_TURN = Math.PI / 60;
 /** @param {number[]} spot @returns {Spot} */
 const inView = ([s, t]) => [clamp(s, 0.03, 0.97), clamp(t, 0.03, 0.97)];
 
-/** @param {HTMLElement} root @param {Session} session @returns {Update} */
+/**
+ * @param {HTMLElement} root
+ * @param {Session} session
+ * @returns {Update}
+ */
 export function mountLineHandles(root, session) {
   const [plot, group, bar, shift, turn] = ["plot", "handles", "line", "shift", "turn"].map((name) =>
     part(root, name),
@@ -42,7 +46,10 @@ export function mountLineHandles(root, session) {
     return { angle: Math.atan2(slope[1], slope[0]) + Math.PI / 2, middle, steepness };
   }
 
-  /** @param {number} angle @param {Spot} middle */
+  /**
+   * @param {number} angle
+   * @param {Spot} middle
+   */
   function setLine(angle, middle) {
     const { network, data, selected } = session;
     const steepness = current().steepness || 1;

@@ -46,7 +46,11 @@ function placed(target, { x, y, width, height }) {
   return target;
 }
 
-/** @param {HTMLElement} root @param {Session} session @returns {Update} */
+/**
+ * @param {HTMLElement} root
+ * @param {Session} session
+ * @returns {Update}
+ */
 export function mountNetworkPanel(root, session) {
   const [room, diagram, nodes] = ["network-room", "diagram", "nodes"].map((name) =>
     part(root, name),
@@ -79,7 +83,10 @@ export function mountNetworkPanel(root, session) {
   removeLayer.onclick = () =>
     session.network.last && session.edit(withoutLayer(session.network, session.random), "layers");
 
-  /** @param {number} column @param {number} first */
+  /**
+   * @param {number} column
+   * @param {number} first
+   */
   function showFrom(column, first) {
     firsts[column] = first;
     session.onChange();
@@ -141,7 +148,10 @@ export function mountNetworkPanel(root, session) {
     ];
   }
 
-  /** @param {Neuron} neuron @param {Box} box */
+  /**
+   * @param {Neuron} neuron
+   * @param {Box} box
+   */
   function neuronTile(neuron, box) {
     const name = neuronName(session, neuron);
     const isOutput = neuron[0] === session.network.last;
@@ -174,7 +184,7 @@ export function mountNetworkPanel(root, session) {
     const focused = nodes.querySelector(":focus")?.getAttribute("data-key");
     const longest = Math.max(...names.map(({ length }) => length));
     const isNarrow = size.width < 500;
-    const nameWidth = Math.min(7 * longest, isNarrow ? 84 : 126);
+    const nameWidth = Math.min(8 * longest, isNarrow ? 84 : 126);
     const leastSide = matchMedia("(pointer: coarse)").matches ? 36 : 0;
     const aspect = Number(root.style.getPropertyValue("--aspect"));
     const footer = network.sizes.some((n) => n > MOST_IN_COLUMN) ? 34 : 0;

@@ -10,7 +10,10 @@ import { button, element, part, partOf, setShown, setText } from "./dom.js";
 
 const LONGEST_LINK = 1_000_000; // Firefox opens none longer.
 
-/** @param {string} name @param {Blob | string} content */
+/**
+ * @param {string} name
+ * @param {Blob | string} content
+ */
 function download(name, content) {
   const href = URL.createObjectURL(new Blob([content]));
   element("a", { href, download: name }).click();
@@ -38,7 +41,10 @@ function copyable(text, label) {
 export function mountSharing(root, session, key, isOnlyOne) {
   const dialog = partOf(root, "dialog", "shared");
   const content = part(root, "shared-content");
-  /** @param {string} title @param {(Node | string)[]} parts */
+  /**
+   * @param {string} title
+   * @param {(Node | string)[]} parts
+   */
   function show(title, parts) {
     setText(part(root, "shared-title"), title);
     dialog.setAttribute("aria-label", title);

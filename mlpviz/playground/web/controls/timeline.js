@@ -25,10 +25,16 @@ import {
  */
 
 /**
+ * Fractions that come and go would shake the text.
+ * @param {number} time
+ */
+const shownTime = (time) => (time < 10 ? time : Math.floor(time));
+
+/**
  * Measured on the points as they are now.
  * @param {Session} session
  */
-function scoreFields({ unit, time, data, settings, measured: { scores } }) {
+function scoreFields({ unit, time, isTraining, data, settings, measured: { scores } }) {
   const kind = data.classes.length ? "accuracy" : "r2";
   const text = (/** @type {number} */ score) =>
     kind === "r2" ? short(score < 1 ? Math.min(score, 0.999) : score) : percent(score);
@@ -39,7 +45,7 @@ function scoreFields({ unit, time, data, settings, measured: { scores } }) {
         ? "unweighted_loss"
         : "loss";
   return [
-    `${unit} ${timeText(time)}`,
+    `${unit} ${timeText(isTraining ? shownTime(time) : time)}`,
     data.training.length ? say(loss, { value: short(scores.train[settings.loss]) }) : "",
     data.training.length
       ? say(kind === "accuracy" && data.testing.length ? "train_score" : kind, {
@@ -50,7 +56,11 @@ function scoreFields({ unit, time, data, settings, measured: { scores } }) {
   ];
 }
 
-/** @param {HTMLElement} root @param {Session} session @returns {Update} */
+/**
+ * @param {HTMLElement} root
+ * @param {Session} session
+ * @returns {Update}
+ */
 export function mountTimeline(root, session) {
   const chart = part(root, "chart");
   const canvas = partOf(root, "canvas", "curves");
@@ -82,11 +92,11 @@ export function mountTimeline(root, session) {
 
   /** @param {Branch} branch */
   function branchButton(branch) {
-    const { history } = session,
-      made = button("", () => {
-        session.seek(Infinity, branch);
-        slider.focus({ preventScroll: true });
-      });
+    const { history } = session;
+    const made = button("", () => {
+      session.seek(Infinity, branch);
+      slider.focus({ preventScroll: true });
+    });
     const key = element("canvas", { class: "key" });
     const context = cleared(key, 24, 4);
     made.append(key, element("span"));
@@ -124,9 +134,16 @@ export function mountTimeline(root, session) {
 
     others.forEach(({ number, moments }, i) => {
       const moment = moments[nearestMoment(moments, time)];
+      const values = {
+        number,
+        value: short(moment.scores.train[loss]),
+        unit,
+        time: shownTime(moment.time),
+        rate: String(moment.lr),
+      };
       setText(
         branches.children[i].children[1],
-        say("branch", { number, value: short(moment.scores.train[loss]), unit, time: moment.time }),
+        say(moment.lr ? "branch_with_rate" : "branch", values),
       );
     });
     setAttribute(slider, "max", history.moments.length - 1);

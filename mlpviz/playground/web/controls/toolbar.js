@@ -34,7 +34,11 @@ const SETTINGS = [
 ];
 const GENTLE_RATE = 0.03;
 
-/** @param {HTMLElement} root @param {Session} session @returns {Update} */
+/**
+ * @param {HTMLElement} root
+ * @param {Session} session
+ * @returns {Update}
+ */
 export function mountToolbar(root, session) {
   const [title, train, step, notice] = ["title", "train", "step", "notice"].map((name) =>
     part(root, name),
@@ -118,8 +122,8 @@ function fixedSettings(root, session) {
  * @param {() => void} refocus
  */
 function noticeContent(session, { key, values, back }, refocus) {
-  const { unit, settings } = session,
-    content = /** @type {(Node | string)[]} */ ([say(key, { unit, ...values })]);
+  const { unit, settings } = session;
+  const content = /** @type {(Node | string)[]} */ ([say(key, { unit, ...values })]);
   const offer = (/** @type {string} */ text, /** @type {() => void} */ action, attributes = {}) =>
     content.push(button(text, () => [action, refocus].forEach((call) => call()), attributes));
   if (back) {

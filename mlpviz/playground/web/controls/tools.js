@@ -31,7 +31,11 @@ const SNAP = 7;
 const FEW_POINTS = 50;
 const KEY_STEP = 0.02;
 
-/** @param {HTMLElement} root @param {Session} session @returns {Update} */
+/**
+ * @param {HTMLElement} root
+ * @param {Session} session
+ * @returns {Update}
+ */
 export function mountTools(root, session) {
   const [plot, tools, legend, hint, spoken, reset] = [
     "plot",
@@ -50,7 +54,10 @@ export function mountTools(root, session) {
    */
   let held;
 
-  /** @param {Spot} first @param {Spot} second */
+  /**
+   * @param {Spot} first
+   * @param {Spot} second
+   */
   const pixelsBetween = (first, second, { width, height } = plot.getBoundingClientRect()) =>
     Math.hypot((first[0] - second[0]) * width, (first[1] - second[1]) * height);
 

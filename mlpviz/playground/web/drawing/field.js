@@ -26,7 +26,11 @@ export class FieldSampler {
    */
   #kept = [];
 
-  /** @param {Network} network @param {Dataset} data @param {boolean} isResting */
+  /**
+   * @param {Network} network
+   * @param {Dataset} data
+   * @param {boolean} isResting
+   */
   sample(network, data, isResting) {
     const key = JSON.stringify([network.sizes, network.inputs]);
     let kept = this.#kept[Number(isResting)];

@@ -79,7 +79,11 @@ export class MapPainter {
     );
   }
 
-  /** @param {string} key @param {number} width @param {number} height */
+  /**
+   * @param {string} key
+   * @param {number} width
+   * @param {number} height
+   */
   #image(key, width, height) {
     let kept = this.#images.get(key);
     if (kept?.image.width !== width || kept.image.height !== height) {

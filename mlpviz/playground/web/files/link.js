@@ -69,11 +69,18 @@ const isText = (/** @type {any} */ value) => typeof value === "string";
 const isBelow = (/** @type {number} */ end) => (/** @type {any} */ value) =>
   Number.isInteger(value) && value >= 0 && value < end;
 
-/** @param {any} list @param {(item: any) => unknown} test @param {number} [length] */
+/**
+ * @param {any} list
+ * @param {(item: any) => unknown} test
+ * @param {number} [length]
+ */
 const isListOf = (list, test, length) =>
   Array.isArray(list) && list.every(test) && list.length === (length ?? list.length);
 
-/** @param {Session} session @param {any} given */
+/**
+ * @param {Session} session
+ * @param {any} given
+ */
 function linkedData(session, given) {
   if (isBelow(session.config.datasets.length)(given)) return session.datasets[given];
   const { name, names, classes, columns, testRows } = given;
@@ -101,7 +108,11 @@ function linkedData(session, given) {
   return new Dataset(tableFields({ name, names, classes, columns, testRows }));
 }
 
-/** @param {Dataset} data @param {any[]} packed @returns {Point[]} */
+/**
+ * @param {Dataset} data
+ * @param {any[]} packed
+ * @returns {Point[]}
+ */
 function linkedPoints({ original, features, classes }, packed) {
   let taken = 0;
   return packed.flatMap((item) => {
@@ -124,7 +135,11 @@ function linkedPoints({ original, features, classes }, packed) {
   });
 }
 
-/** @param {Session} session @param {Dataset} data @param {any} fields */
+/**
+ * @param {Session} session
+ * @param {Dataset} data
+ * @param {any} fields
+ */
 function linkedNetwork(
   { config },
   data,
@@ -177,7 +192,10 @@ function linkedNetwork(
   return network;
 }
 
-/** @param {any} neuron @param {number[]} sizes */
+/**
+ * @param {any} neuron
+ * @param {number[]} sizes
+ */
 const isNeuron = (neuron, sizes) =>
   isListOf(neuron, isBelow(Infinity), 2) && neuron[1] < sizes[neuron[0] + 1];
 

@@ -33,7 +33,11 @@ export function runsIn(moments) {
   );
 }
 
-/** @param {number[]} values @param {number[]} shape @returns {NumpyArray} */
+/**
+ * @param {number[]} values
+ * @param {number[]} shape
+ * @returns {NumpyArray}
+ */
 const doubles = (values, shape = [values.length]) => ({
   shape,
   values: Float64Array.from(values),

@@ -76,8 +76,9 @@ function usualWidth(rows) {
  * @param {string} mark
  */
 export function readNumber(cell, mark) {
-  const text = cell.replace(/[−–]/g, "-"),
-    swapped = mark === "," ? text.replace(/[.,]/g, (found) => (found === "," ? "." : ",")) : text;
+  const text = cell.replace(/[−–]/g, "-");
+  const swapped =
+    mark === "," ? text.replace(/[.,]/g, (found) => (found === "," ? "." : ",")) : text;
   const isNumber = /^[+-]?((\d+|[1-9]\d{0,2}([,'’\s]\d{3})+)(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(
     swapped,
   );

@@ -30,7 +30,10 @@ export function columnNames({ rows, hasHeader, width }) {
   );
 }
 
-/** @param {Table} table @param {number} column */
+/**
+ * @param {Table} table
+ * @param {number} column
+ */
 function describeColumn(table, column) {
   const cells = dataRows(table)
     .map((row) => row.cells[column] ?? "")
@@ -51,7 +54,10 @@ function describeColumn(table, column) {
   };
 }
 
-/** @param {Table} table @param {number} column */
+/**
+ * @param {Table} table
+ * @param {number} column
+ */
 export const isContinuous = (table, column) => describeColumn(table, column).isContinuous;
 
 /**

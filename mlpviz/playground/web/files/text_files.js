@@ -58,8 +58,8 @@ export function weightsFile(scaled, data) {
  * @param {string | number | boolean} value
  */
 function csvCell(value) {
-  const text = String(value),
-    isFormula = /^\s*[=+\-@]|^[\t\r]/.test(text) && !Number.isFinite(Number(text));
+  const text = String(value);
+  const isFormula = /^\s*[=+\-@]|^[\t\r]/.test(text) && !Number.isFinite(Number(text));
   const safe = isFormula ? `'${text}` : text;
   return /[",;\t\r\n]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
 }

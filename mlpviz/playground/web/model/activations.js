@@ -79,7 +79,12 @@ export function applySlope(name, z, a, delta, end) {
     for (let i = 0, leak = leakOf(name); i < end; i++) delta[i] *= z[i] > 0 ? 1 : leak;
 }
 
-/** @param {Float64Array} z @param {Float64Array} a @param {number} units @param {number} n */
+/**
+ * @param {Float64Array} z
+ * @param {Float64Array} a
+ * @param {number} units
+ * @param {number} n
+ */
 export function softmax(z, a, units, n) {
   const end = units * n;
   for (let row = 0; row < n; row++) {

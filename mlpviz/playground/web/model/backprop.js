@@ -53,7 +53,10 @@ function addProduct(C, cStart, A, aStart, aRow, aInner, B, bInner, bColumn, rows
 
 /** Every layer's sums and values, with room for `most` rows. */
 export class Pass {
-  /** @param {Network} network @param {number} most */
+  /**
+   * @param {Network} network
+   * @param {number} most
+   */
   constructor(network, most) {
     this.sums = layerArrays(network, most);
     this.values = layerArrays(network, most);
@@ -64,7 +67,10 @@ export class Pass {
   }
 }
 
-/** @param {Network} network @param {number} rows */
+/**
+ * @param {Network} network
+ * @param {number} rows
+ */
 export const layerArrays = (network, rows) =>
   network.sizes.slice(1).map((size) => new Float64Array(size * rows));
 
@@ -141,7 +147,12 @@ export function backward(network, x, n, pass, deltas, gradient, masks) {
   }
 }
 
-/** @param {Network} network @param {number} layer @param {Float64Array} values @param {number} n */
+/**
+ * @param {Network} network
+ * @param {number} layer
+ * @param {Float64Array} values
+ * @param {number} n
+ */
 function silence(network, layer, values, n) {
   for (const [own, unit] of network.off)
     if (own === layer) values.fill(0, unit * n, (unit + 1) * n);

@@ -13,7 +13,10 @@ const EXPLODED = 5; // Times the loss at the start, or that of guessing if it is
 const largestWeight = ({ parameters }) =>
   parameters.reduce((most, value) => Math.max(most, Math.abs(value)), 1);
 
-/** @param {Network} start @param {Network} network */
+/**
+ * @param {Network} start
+ * @param {Network} network
+ */
 export const hasRunAway = (start, network) =>
   !(largestWeight(network) < RUNAWAY * largestWeight(start));
 

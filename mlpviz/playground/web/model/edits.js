@@ -165,7 +165,10 @@ export function withWeights(old, neuron, weights) {
   return network;
 }
 
-/** @param {Network} old @param {Neuron} neuron */
+/**
+ * @param {Network} old
+ * @param {Neuron} neuron
+ */
 export function switched(old, neuron) {
   return old.with({
     off: old.isOff(neuron)

@@ -7,6 +7,7 @@
  * @property {number} time In epochs or steps, as the run counts.
  * @property {Network} network
  * @property {Scores} scores On the points as they were then.
+ * @property {number} [lr] The rate of the step that led here.
  * @property {string} [change] What the reader changed here.
  * @property {boolean} [isRecorded]
  * @typedef {{number: number, moments: Moment[]}} Branch

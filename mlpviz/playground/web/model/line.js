@@ -39,7 +39,10 @@ function inputsAcross(network, { plane, features }) {
   };
 }
 
-/** @param {Network} network @param {Neuron} neuron */
+/**
+ * @param {Network} network
+ * @param {Neuron} neuron
+ */
 const weightsOf = (network, neuron) =>
   range(network.sizes[0]).map((from) => network.weight(neuron, from));
 

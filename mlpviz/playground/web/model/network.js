@@ -55,7 +55,10 @@ export class Network {
     return this.starts[layer] + from * this.sizes[layer + 1] + unit;
   }
 
-  /** @param {Neuron} neuron @param {number} from */
+  /**
+   * @param {Neuron} neuron
+   * @param {number} from
+   */
   weight(neuron, from) {
     return this.parameters[this.index(neuron, from)];
   }

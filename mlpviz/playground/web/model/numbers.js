@@ -1,6 +1,10 @@
 // Small pieces of arithmetic.
 
-/** @param {number} value @param {number} low @param {number} high */
+/**
+ * @param {number} value
+ * @param {number} low
+ * @param {number} high
+ */
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 /** @param {number} count */
@@ -9,7 +13,10 @@ export const range = (count) => [...Array(count).keys()];
 /** @param {number[]} values */
 export const total = (values) => values.reduce((sum, value) => sum + value, 0);
 
-/** @param {number[]} first @param {number[]} second */
+/**
+ * @param {number[]} first
+ * @param {number[]} second
+ */
 export const dot = (first, second) => total(first.map((value, i) => value * second[i]));
 
 /**

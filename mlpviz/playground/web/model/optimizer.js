@@ -6,7 +6,10 @@ const RMS_BETA = 0.99;
 const EPSILON = 1e-8;
 
 export class Optimizer {
-  /** @param {string} name @param {number} size */
+  /**
+   * @param {string} name
+   * @param {number} size
+   */
   constructor(name, size) {
     this.name = name;
     this.steps = 0;

@@ -17,7 +17,10 @@ import { clamp } from "./numbers.js";
  * @property {boolean} isFaithful Whether it shows what the network does to nearly every point.
  */
 
-/** @param {Plane} plane @param {Spot} spot */
+/**
+ * @param {Plane} plane
+ * @param {Spot} spot
+ */
 export function placeAt({ limits: [left, right, bottom, top], categories }, [s, t]) {
   const place = [left + s * (right - left), top - t * (top - bottom)];
   return place.map((along, axis) =>
@@ -25,7 +28,11 @@ export function placeAt({ limits: [left, right, bottom, top], categories }, [s, 
   );
 }
 
-/** @param {Plane} plane @param {number[]} place @returns {Spot} */
+/**
+ * @param {Plane} plane
+ * @param {number[]} place
+ * @returns {Spot}
+ */
 export function spotAt({ limits: [left, right, bottom, top] }, [u, v]) {
   return [(u - left) / (right - left), (top - v) / (top - bottom)];
 }

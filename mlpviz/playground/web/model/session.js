@@ -20,6 +20,8 @@ import { Trainer } from "./trainer.js";
  *   `key` names its wording, and `back` is a moment from before the trouble.
  */
 
+const GROWTH = 0.15; // The longest gap between moments, as a share of the training before it.
+
 export class Session {
   isTraining = false;
   /** @type {Notice | null} */ notice = null;
@@ -39,7 +41,7 @@ export class Session {
   /** @type {Optimizer | null} */ #optimizer = null;
   /**
    * Where the present training began, and whether its loss is still watched.
-   * @type {{moment: Moment, isWatched: boolean} | null}
+   * @type {{moment: Moment, steps: number, isWatched: boolean} | null}
    */
   #start = null;
   #owedSteps = 0;
@@ -327,7 +329,12 @@ export class Session {
       : 1e9;
     const steps = Math.floor(this.#owedSteps);
     this.#owedSteps -= steps;
-    this.#train(trainer, trainer.steps + steps, deadline);
+    // One frame may pass over all the learning, so early on it keeps several moments.
+    const goal = trainer.steps + steps;
+    do {
+      const done = trainer.steps - (this.#start?.steps ?? 0);
+      this.#train(trainer, Math.min(goal, trainer.steps + Math.ceil(GROWTH * done + 1)), deadline);
+    } while (this.isTraining && trainer.steps < goal && performance.now() < deadline);
   }
 
   /** @param {Trainer} trainer */
@@ -352,13 +359,18 @@ export class Session {
       this.#trainer.steps = Math.round(this.time * this.#stepsPerUnit(this.#trainer));
       this.#start = {
         moment: this.history.now,
+        steps: this.#trainer.steps,
         isWatched: !network.isPerceptron && !isBlank(data, this.measured.pass),
       };
     }
     return this.#trainer;
   }
 
-  /** @param {Trainer} trainer @param {number} goal @param {number} deadline */
+  /**
+   * @param {Trainer} trainer
+   * @param {number} goal
+   * @param {number} deadline
+   */
   #train(trainer, goal, deadline) {
     const start = this.#start;
     const before = trainer.steps;
@@ -374,6 +386,7 @@ export class Session {
       const isBranching = this.history.index < this.history.moments.length - 1;
       this.history.add({
         ...this.#moment(network, time),
+        lr: this.settings.lr,
         change: isBranching ? "" : this.#pendingChange,
       });
       this.#pendingChange = "";
@@ -393,7 +406,11 @@ export class Session {
     }
   }
 
-  /** @param {Network} network @param {number} time @returns {Moment} */
+  /**
+   * @param {Network} network
+   * @param {number} time
+   * @returns {Moment}
+   */
   #moment(network, time) {
     this.measured = this.data.measure(network);
     return { time, network, scores: this.measured.scores };

@@ -26,7 +26,7 @@ def test_scrub_train_pause_step_restart_and_branch(lab, moons):
     assert 26 <= rewound <= 32
     assert np.allclose(flat(page.network()), flat(moons.networks[rewound // 2].unscaled()), 0, 1e-5)
 
-    page.choose(speed="Fastest", lr="0.1")
+    page.choose(speed="Fast", lr="0.1")
     page.train_until("s.time > 100")
     page.click("Pause")
     paused = page.ask("s.time")
@@ -262,7 +262,8 @@ def test_divergence_is_explained_with_a_way_back(lab, name, settings, how):
     assert np.isfinite(page.outputs(run.data.X)).all()
     page.click("Go back to epoch 5, with rate 0.03")
     assert (page.outputs(run.data.X) == before).all()
-    page.train_until("s.time > 50")
+    page.choose(speed="Fast")
+    page.train_until("s.time > 30")
     expect(page.part("notice")).to_be_hidden()
 
 

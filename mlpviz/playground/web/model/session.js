@@ -333,7 +333,7 @@ export class Session {
     const goal = trainer.steps + steps;
     do {
       const done = trainer.steps - (this.#start?.steps ?? 0);
-      this.#train(trainer, Math.min(goal, trainer.steps + Math.ceil(GROWTH * done + 1)), deadline);
+      this.#train(trainer, Math.min(goal, trainer.steps + Math.floor(GROWTH * done + 1)), deadline);
     } while (this.isTraining && trainer.steps < goal && performance.now() < deadline);
   }
 

@@ -1,9 +1,9 @@
 """Measure mlpviz against baselines in the same run, and print a Markdown table.
 
-    python scripts/benchmark.py [drawing] [embedding] [playground] [plotting] [training]
-                                [processes] [scale]
+    python scripts/benchmark.py [drawing] [embedding] [pieces] [playground] [plotting]
+                                [training] [processes] [scale]
 
-It needs the test extras, a quiet machine, and about a quarter of an hour for everything.
+It needs the test extras, a quiet machine, and about twenty minutes for everything.
 """
 
 import os
@@ -12,11 +12,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import drawing, embedding, playground, plotting, processes, scale, training
+from benchmarks import drawing, embedding, pieces, playground, plotting, processes, scale, training
 
 GROUPS = {
     "drawing": drawing.measure,
     "embedding": embedding.measure,
+    "pieces": pieces.measure,
     "playground": playground.measure,
     "plotting": plotting.measure,
     "training": training.measure,

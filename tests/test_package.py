@@ -27,9 +27,8 @@ def test_the_wheel_renders_outside_the_checkout(tmp_path):
     python("-m", "mlpviz", *job.split())
     assert [len(list(imageio.imiter(tmp_path / name))) for name in ("a.mp4", "a.gif")] == [4, 4]
     assert "epoch 100" in (tmp_path / "a.html").read_text(encoding="utf-8")
-    (tmp_path / "story.toml").write_text(
-        'source = "xor"\nsize = "400x400"\n[[chapter]]\npanels = "data"\n[[chapter]]\nsay = "end:Done"'
-    )
+    chapters = '[[chapter]]\npanels = "data"\n[[chapter]]\nsay = "end:Done"'
+    (tmp_path / "story.toml").write_text(f'source = "xor"\nsize = "400x400"\n{chapters}')
     python("-m", "mlpviz", "render", "story.toml", "-o", "story.pdf")
     assert b"/Count 2" in (tmp_path / "story.pdf").read_bytes()
     python("-m", "mlpviz", "playground", "xor", "-o", "lab.html")

@@ -144,7 +144,7 @@ def input_range(value: Any) -> tuple[float, ...]:
 
 
 def camera(value: Any) -> tuple[float, ...]:
-    wanted = "a turn in degrees and a tilt from 5 to 90, as in 30,28"
+    wanted = "a turn in degrees and a tilt from 5 to 90, as in 30,40"
     angles = several(lambda angle: _float(angle, wanted))(value)
     if len(angles) != 2 or not 5 <= angles[1] <= 90:
         raise ValueError(wanted)

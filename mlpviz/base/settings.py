@@ -258,7 +258,7 @@ class PictureSettings(Settings):
     morph: bool = switch("Picture", "Film the trained network bending input space, layer by layer.")
     build_up: bool = switch("Picture", "Film the trained network put together, neuron by neuron.")
     camera: tuple[float, float] | None = setting(
-        p.camera, "Picture", "TURN,TILT", "The view of 3-D panels, in degrees (30,28)."
+        p.camera, "Picture", "TURN,TILT", "The view of 3-D panels, in degrees, as in 30,40."
     )
     orbit: float | None = setting(
         p.number(-720, 720), "Picture", "DEGREES", "Turn the camera this far during a film."

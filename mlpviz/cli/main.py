@@ -52,12 +52,12 @@ def _output(formats: str) -> Flag:
 
 
 _STEP_PICTURE = (
-    "size pixel_ratio theme title caption colors class_names neuron_names font plane limits"
+    "size pixel_ratio theme title caption say colors class_names neuron_names font plane limits"
 )
 _PLAYGROUND_PICTURE = "title theme plane limits class_names neuron_names colors fragment quiet"
 _DRAWING = [
     _output(
-        "The suffix picks the format: mp4, gif, webp, webm, html, png, svg, pdf, or "
+        "The suffix picks the format: mp4, gif, webp, webm, html, png, svg, pdf, vtt, or "
         "frames/%04d.png; for one run also npz and json (weights)."
     ),
     Flag(["--bundle"], "Output", metavar="DIR", help="All that a post needs, in light and dark."),

@@ -94,11 +94,11 @@ class Player:
         ]
         background, ink = ("#{:02x}{:02x}{:02x}".format(*color) for color in film.colors[:2])
         fields = {
-            "style": _compact(_asset("player.css")),
-            "script": _compact(_asset("player.js")),
-            "title": _text(film.title or "mlpviz"),
-            "alt": _text(film.alt or film.title or "A neural network learning"),
-            "caption": _text(film.captions[-1]),
+            "style": compacted(_asset("player.css")),
+            "script": compacted(_asset("player.js")),
+            "title": html_text(film.title or "mlpviz"),
+            "alt": html_text(film.alt or film.title or "A neural network learning"),
+            "caption": html_text(film.captions[-1]),
             "background": background,
             "ink": ink,
             "scheme": "dark" if sum(film.colors[0]) < 384 else "light",
@@ -108,7 +108,7 @@ class Player:
             "sides": _sides(layouts[0]),
             "poster": posters[0],
             "sources": "".join(reversed(sources)),
-            "film": _script_safe(about | {"captions": list(film.captions), "layouts": layouts}),
+            "film": script_json(about | {"captions": list(film.captions), "layouts": layouts}),
         }
         markup = _asset("player.html")
         markup = _asset("page.html").replace("$player", markup) if self._is_page else markup
@@ -155,18 +155,18 @@ def _asset(name: str) -> str:
     return files("mlpviz.export").joinpath("web", name).read_text(encoding="utf-8")
 
 
-def _compact(code: str) -> str:
+def compacted(code: str) -> str:
     """Without blank lines and indents, at which Markdown would end a block of HTML."""
     lines = (line.strip() for line in re.sub(r"/\*.*?\*/", "", code, flags=re.DOTALL).splitlines())
     return "\n".join(line for line in lines if line and not line.startswith("//"))
 
 
-def _text(text: str) -> str:
+def html_text(text: str) -> str:
     """Site generators act on braces."""
     return escape(" ".join(text.split())).replace("{", "&#123;")
 
 
-def _script_safe(value: object) -> str:
+def script_json(value: object) -> str:
     """JSON in which no text can close the script element, open a comment or pass for a template."""
     text = json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
     return re.sub(r"\{(?=[{%#])", r"\\u007b", text)

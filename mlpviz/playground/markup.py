@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from mlpviz.export.html import _compact, _script_safe, _text
+from mlpviz.export.html import compacted, html_text, script_json
 from mlpviz.playground.packing import ASPECT, Fields
 
 _IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";$', re.MULTILINE)
@@ -30,19 +30,19 @@ _ENDING = re.compile(rb"</script>\s*</div>\s*(</body>\s*</html>\s*)?\Z")
 def fragment(config: Fields) -> str:
     """Plain ASCII without blank lines, which reads the same in any page, Markdown included."""
     # A link holds changes to the rows, so it fits any page with the same data and controls.
-    identity = _script_safe([config["datasets"], config["controls"]]).encode()
-    return Template(_ascii(_compact(_web_file("playground.html")), "&#{};")).substitute(
+    identity = script_json([config["datasets"], config["controls"]]).encode()
+    return Template(_ascii(compacted(_web_file("playground.html")), "&#{};")).substitute(
         id=hashlib.sha256(identity).hexdigest()[:8],
         aspect=ASPECT,
-        style=_ascii(_compact(_web_file("playground.css")), "\\{:06x}"),
-        config=_script_safe(config),
+        style=_ascii(compacted(_web_file("playground.css")), "\\{:06x}"),
+        config=script_json(config),
         script=script(),
     )
 
 
 def whole_page(playground: str, title: str) -> str:
     page = Template(_web_file("page.html"))
-    return page.substitute(title=_ascii(_text(title), "&#{};"), playground=playground + "\n")
+    return page.substitute(title=_ascii(html_text(title), "&#{};"), playground=playground + "\n")
 
 
 def is_playground(path: Path) -> bool:
@@ -69,7 +69,7 @@ def script() -> str:
         ordered[name] = re.sub(r"(?m)^export | // .*$", "", _IMPORT.sub("", code))
 
     add("main.js")
-    code = _compact("\n".join(['"use strict";', "{", *ordered.values(), "}"]))
+    code = compacted("\n".join(['"use strict";', "{", *ordered.values(), "}"]))
     return _ascii(_SPACE.sub(lambda found: found["kept"] or "", code), "\\u{:04x}")
 
 

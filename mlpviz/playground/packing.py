@@ -18,7 +18,7 @@ from mlpviz.playground import offer
 from mlpviz.playground.wording import WORDS
 from mlpviz.run.metrics import measure
 from mlpviz.run.run import Run
-from mlpviz.scene.subjects import _view_of
+from mlpviz.scene.subjects import view_of
 from mlpviz.style.color import Color, mix
 from mlpviz.style.theme import MARKERS, THEMES, Theme
 
@@ -181,7 +181,7 @@ def _cell(value: float, decimals: int | None) -> float | None:
 
 @cache
 def _built_in(name: str) -> Fields:
-    return _dataset(_view_of(datasets.load(name), None, PictureSettings()), _SET_DECIMALS)
+    return _dataset(view_of(datasets.load(name), None, PictureSettings()), _SET_DECIMALS)
 
 
 def _theme(theme: Theme, view: View) -> Fields:

@@ -16,7 +16,7 @@ from mlpviz.playground import markup, offer
 from mlpviz.playground.packing import pack
 from mlpviz.recording.trained import ModelOptions, TrainedModel
 from mlpviz.run.run import Run
-from mlpviz.scene.subjects import _view_of
+from mlpviz.scene.subjects import view_of
 from mlpviz.training.train import train
 from mlpviz.training.trainer import Trainer
 
@@ -72,7 +72,7 @@ def trained(
     """Train, once it is known that a playground could show the result."""
     trial = Trainer(data, settings, False)
     offer.check_size(trial.plan.start, len(data) + len(data.test or ()))
-    _view_of(trial.plan.start, trial.data, picture)  # This refuses a wrong plane, name or colour.
+    view_of(trial.plan.start, trial.data, picture)  # This refuses a wrong plane, name or colour.
     return train(data, quiet=quiet, **settings.given())
 
 
@@ -89,7 +89,7 @@ def _view(
             )
         model = TrainedModel(subject, data, options)
         subject, data = model.run(lambda run: View(run, picture).slice.plane), None
-    view = _view_of(subject, data, picture)
+    view = view_of(subject, data, picture)
     if view.has_data:
         return view
     return View(Run(_stand_in(subject, view.data), [0], [subject]), picture, has_data=False)

@@ -94,10 +94,6 @@ class Snapshot(ABC):
     def curves(self, plane: Plane, layer: int) -> tuple[Array, Array]:
         """For a single feature: x, and a layer's (places, units) values. -1 is the output."""
 
-    def curve(self, plane: Plane, neuron: None) -> tuple[Array, Array]:
-        x, values = self.curves(plane, -1)
-        return x, values[:, 0]
-
     @abstractmethod
     def probe_outputs(self, probes: Array) -> Array:
         """Outputs at these rows or at places of its own, to compare with another snapshot's."""

@@ -104,7 +104,7 @@ class BuildUp(_Demonstration):
         shares = eased(moments[:, None] - np.argsort(order))
         lead = "surface" if trained.data.X.shape[1] > 1 else "decision"
         super().__init__(trained, [with_shares(network, own) for own in shares], (lead, "sum"))
-        self.view.neuron_order = order
+        self.view.neuron_order, self._moments = order, [float(at) for at in moments]
         self.seconds = max(round(frames / _FRAMES_EACH), self.seconds)
         joined = [f"{n:,} of {words.count(count, 'neuron')}" for n in np.count_nonzero(shares, 1)]
         self.readouts = [
@@ -126,6 +126,11 @@ class BuildUp(_Demonstration):
             f"Adding up {who}{which}",
             "They join one at a time. It is not training: no weight is learned.",
         )
+
+    @property
+    def clock(self) -> Sequence[float]:
+        """How many neurons have joined."""
+        return self._moments
 
     def caption(self) -> str:
         return "The neurons join one at a time, the most useful first."

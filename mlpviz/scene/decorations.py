@@ -192,9 +192,10 @@ class Legend:
             return _Entry(name, style, look.width(name, size) + extra * size)
 
         word = "class " if view.has_numbered_classes and len(view.class_names) <= 4 else ""
-        pairs = zip(view.class_names, view.swatches, strict=True)
+        names = view.brief_class_names(int(longest / size / 0.58))
         entries = [
-            entry(word + name, dot_style(swatch, theme, 0.72 * size)) for name, swatch in pairs
+            entry(word + names[k], dot_style(view.swatches[k], theme, 0.72 * size))
+            for k in view.class_order
         ]
         if view.data.is_regression and not view.is_curve:
             low, high = (f"{float(f'{end:.3g}'):,g}".replace("-", "−") for end in view.target_range)

@@ -147,6 +147,7 @@ def _with_tiles(slot: Slot, view: View, lead: BasePanel, tiled: BasePanel, besid
     """Try the divisions of the box, for the one where both parts are large and little is empty."""
     box, look = slot.box, slot.look
     on_plane = lead.shape == "plane"
+    roomy = _ROOMY_TILE * (1.6 if view.is_curve else 1)  # A curve needs less room than a region.
 
     def divided(share: float) -> tuple[Box, Box]:
         if beside:
@@ -170,7 +171,7 @@ def _with_tiles(slot: Slot, view: View, lead: BasePanel, tiled: BasePanel, besid
         return (
             3 * math.log(main_side)
             + math.log(min(tile_side, 0.4 * main_side))
-            + 2 * math.log(min(tile_side, _ROOMY_TILE * look.text))
+            + 2 * math.log(min(tile_side, roomy * look.text))
             + _COMPLETE * plan.is_complete
             - 5 * (empty + gaps) / (box.width * box.height)
             - 1.2 * math.log(drawn.aspect / min(_PLEASING_ASPECT, lead.widest)) ** 2

@@ -29,7 +29,7 @@ def composition_of(subject: Any, data: Dataset | None, picture: PictureSettings)
         subject = (
             subject.in_steps() if isinstance(subject, Run) and picture.align == "steps" else subject
         )
-        view = _view_of(subject, data, picture)
+        view = view_of(subject, data, picture)
         if picture.morph and picture.build_up:
             both = f"{option('morph', True)} or {option('build_up', True)}"
             raise MlpvizError(f"Give {both}, not both.")
@@ -43,7 +43,7 @@ def composition_of(subject: Any, data: Dataset | None, picture: PictureSettings)
     return Sheet(subject, picture) if is_nested else Comparison(subject, picture)
 
 
-def _view_of(subject: object, data: Dataset | None, picture: PictureSettings) -> View:
+def view_of(subject: object, data: Dataset | None, picture: PictureSettings) -> View:
     if data is not None and not (isinstance(subject, Network) and isinstance(data, Dataset)):
         raise MlpvizError("data= takes a Dataset, and goes only with a model: a run has its own.")
     if isinstance(subject, Run):

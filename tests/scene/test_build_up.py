@@ -61,3 +61,8 @@ def test_a_morph_keeps_the_points_across_its_panel():
     for at in (0, 0.5, 1, 1.5, 2):
         points = points_of(axes_of(scene.figure(at_epoch=at))["morph"])
         assert np.ptp(points, axis=0).min() > 0.6
+
+
+def test_a_caption_counts_the_neurons_that_have_joined():
+    captions = mv.Scene(RUN, build_up=True, say="2:Two are in").film.captions
+    assert "2 of 3 neurons" in next(text for text in captions if "Two are in" in text)

@@ -231,7 +231,7 @@ def _line(view: View, moment: int, shape: tuple[int, int]) -> Array:
     """The boundary or the fitted curve, as x and y."""
     frame = view.frame(moment)
     if view.is_curve:
-        return np.array(frame.snapshot.curve(view.plane, None))
+        return np.column_stack(frame.curves()).T
     return NO_LINE.T if view.data.is_regression else frame.field(shape).boundary().T
 
 

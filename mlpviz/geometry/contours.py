@@ -17,6 +17,7 @@ from mlpviz.network.regions import Regions
 NO_LINE = np.empty((0, 2))
 _MOVE, _LINE, _CLOSE = 1, 2, 79  # Codes for the points of an outline, as contourpy gives them.
 BREAK = np.full((1, 2), np.nan)
+_CORNERS = (0j, 1 + 0j, 1 + 1j, 1j)
 _ALL_ROWS = slice(None)
 _LARGE_GRID = 4_000
 _ON_THE_LINE = 1e-12
@@ -45,6 +46,18 @@ class Grid:
         if not values.min() < 0 < values.max():
             return NO_LINE
         return np.asarray(self._contours(values, self._crossed_rows(values)).lines(0)[0][0])
+
+    def straight_outline(self, values: Array) -> Array:
+        """The outline of values that are linear in the place, from those at the corners alone."""
+        heights = values[[0, self.shape[1] - 1, -1, -self.shape[1]]].tolist()
+        ends = {}
+        for here, after in ((0, 1), (1, 2), (2, 3), (3, 0)):
+            if (heights[here] > 0) != (heights[after] > 0):
+                along = heights[here] / (heights[here] - heights[after])
+                ends[heights[here] > 0] = _CORNERS[here] + along * (
+                    _CORNERS[after] - _CORNERS[here]
+                )
+        return np.array([ends[True], ends[False]]).view(float).reshape(2, 2) if ends else NO_LINE
 
     def area(self, values: Array) -> Area:
         if values.max() <= 0:

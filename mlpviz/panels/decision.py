@@ -9,6 +9,7 @@ from matplotlib.transforms import Affine2D
 
 from mlpviz.base.arrays import Array
 from mlpviz.geometry.contours import joined
+from mlpviz.geometry.fields import Field, grid_shape
 from mlpviz.panels.base import BasePanel, Update, combined
 from mlpviz.panels.parts.axes import empty_line, plane_axes
 from mlpviz.panels.parts.dots import Dots
@@ -21,8 +22,6 @@ from mlpviz.style.slot import BADGES, UNDERLINE, Slot, reword
 _MOST_LINES = 6
 _LINES_FROM = 9  # In a panel under this many text sizes, dashed lines would be clutter.
 _COVER_CELL = 4  # In pixels.
-_STRAIGHT_GRID = (2, 2)  # A first-layer line is straight, so the corners fix it.
-_CURVED_GRID = (60, 80)
 
 
 @dataclass(frozen=True)
@@ -71,11 +70,8 @@ class Decision(BasePanel):
         )
 
 
-def neuron_lines(frame: Frame) -> dict[int, Array]:
+def neuron_lines(frame: Frame, field: Field) -> dict[int, Array]:
     """The line at which each neuron of the first layer starts to fire."""
-    network = frame.snapshot.network
-    is_straight = network is not None and network.input_map.is_affine
-    field = frame.field(_STRAIGHT_GRID if is_straight else _CURVED_GRID, neurons=True)
     return {unit: threshold(frame, field, (0, unit)) for unit in _lined_units(frame.view)}
 
 
@@ -89,6 +85,7 @@ class _NumberedLines:
     def __init__(self, ax: Axes, slot: Slot, view: View, dots: Dots) -> None:
         look, theme = slot.look, view.theme
         self._slot, self._height = slot, slot.figure.bbox.height
+        self._shape = grid_shape(view.final.network, *ax.bbox.size)  # The region's own.
         self._diameter = 1.55 * look.small
         self._cover = _cover(dots, self._diameter / 2, slot.figure.bbox.size)
         self._to_pixels = Affine2D(ax.transData.get_matrix())
@@ -106,7 +103,7 @@ class _NumberedLines:
         }
 
     def show(self, frame: Frame) -> None:
-        lines = neuron_lines(frame)
+        lines = neuron_lines(frame, frame.field(self._shape, neurons=True))
         self._lines.set_data(joined(list(lines.values())).T)
         taken: list[Array] = []
         for unit, number in self._numbers.items():
@@ -124,7 +121,7 @@ class _NumberedLines:
         if len(x) < 2:
             return None
         along = np.concatenate([[0], np.hypot(x[1:] - x[:-1], y[1:] - y[:-1]).cumsum()])
-        steps = np.arange(0, along[-1], 3.0)
+        steps = np.arange(0, along[-1], _COVER_CELL)
         x, y = np.interp(steps, along, x).round(), np.interp(steps, along, y).round()
         left, bottom, right, top = self._room
         free = (left <= x) & (x <= right) & (bottom <= y) & (y <= top)

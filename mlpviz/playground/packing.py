@@ -189,7 +189,7 @@ def _theme(theme: Theme, view: View) -> Fields:
     own, count = view.picture, len(view.data.classes)
     swatches = theme.swatches(count, own.colors) + theme.swatches(limits.CLASSES.most)[count:]
     scale = view.scale_colors if own.colors and view.data.is_regression else theme.scale
-    named = {f.name: getattr(theme, f.name) for f in fields(theme)}
+    named = {f.name: getattr(theme, f.name) for f in fields(theme)} | {"faint": theme.faint}
     colors = {n: _hex(c) for n, c in named.items() if n not in ("name", "palette", "scale")}
     return {
         "colors": colors | {"scheme": "dark" if theme.is_dark else "light"},

@@ -1,7 +1,7 @@
 """Dead, saturated and duplicate neurons, how much each neuron matters, and overfitting."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -89,9 +89,15 @@ def _kind(name: str, low: float, high: float, is_mostly_flat: bool) -> str:
 
 def _sums_around(network: Network, X: Array, layer: int, units: list[int]) -> Array:
     """Sums at places all over the rows' box. Lines can agree on the rows and differ off them."""
-    low, high = np.transpose([padded(bulk(column)) for column in X[:: len(X) // 200 + 1].T])
-    places = np.random.default_rng(0).uniform(low, high, (_SCREENED_ROWS, len(low)))
-    return network.forward(places).sums[layer][:, units]
+    sample = X[:: len(X) // 200 + 1].astype(np.float64)
+    return network.forward(_places_around(sample.tobytes(), len(sample))).sums[layer][:, units]
+
+
+@lru_cache(maxsize=4)  # Every frame of a film asks about the same rows.
+def _places_around(rows: bytes, count: int) -> Array:
+    columns = np.frombuffer(rows).reshape(count, -1).T
+    low, high = np.transpose([padded(bulk(column)) for column in columns])
+    return np.random.default_rng(0).uniform(low, high, (_SCREENED_ROWS, len(low)))
 
 
 def _twins(

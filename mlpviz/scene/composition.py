@@ -30,6 +30,8 @@ Show = Callable[[int], None]  # Takes a frame's position.
 # Matplotlib's settings are global, so figures take turns with them.
 drawing_lock = threading.RLock()
 _NOT_STYLE = ("backend", "backend_fallback", "interactive")
+# Settings that an artist copies when it is made, and that drawing it does not read.
+_COPIED = ("axes.", "figure.", "grid.", "legend.", "pdf.", "svg.", "xtick.", "ytick.")
 
 
 class StyledFigure(Figure):
@@ -44,18 +46,20 @@ class StyledFigure(Figure):
             differing = {k: v for k, v in wanted.items() if matplotlib.rcParams[k] != v}
         self.foreign: set[Artist] = set()  # What users' own panels have added.
         self._style: Any = dict(matplotlib.RcParams(differing))
+        self._drawing_style = {k: v for k, v in self._style.items() if not k.startswith(_COPIED)}
         with self.styled():
             super().__init__((size[0] / DPI, size[1] / DPI), DPI)
         FigureCanvasAgg(self)
 
     @contextmanager
-    def styled(self) -> Iterator[None]:
+    def styled(self, creates_artists: bool = True) -> Iterator[None]:
         """Like rc_context, but it sets only what differs, since it runs for every frame."""
         settings: Any = matplotlib.rcParams
+        style = self._style if creates_artists else self._drawing_style
         with drawing_lock, without_font_warnings():
-            usual = {name: settings[name] for name in self._style}
+            usual = {name: settings[name] for name in style}
             try:
-                settings.update(self._style)
+                settings.update(style)
                 yield
             finally:
                 settings.update(usual)

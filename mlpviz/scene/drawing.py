@@ -45,9 +45,9 @@ class FrameDrawer:
             with self._figure.magnified(ratio):
                 self._renderer = Renderer(self._figure, self._figure.foreign)
         canvases = Canvases(self._figure)
-        for position in positions:
+        for index, position in enumerate(positions):
             # The style is left before each yield, so it never leaks into the caller's own plots.
-            with self._figure.styled():
+            with self._figure.styled(creates_artists=not index or bool(self._figure.foreign)):
                 self._show(position)
                 with self._figure.magnified(ratio):
                     pixels = canvases.frame(self._renderer.draw)

@@ -149,7 +149,7 @@ def _draw_region(ax: Axes, frame: Frame, width: float) -> list[Line2D]:
         not view.final.network and len(np.unique(frame.outputs[:, 0])) < len(view.points) / 2
     )
     rows = round((_GRID_PLACES * (4 if is_stepwise else 1) / aspect) ** 0.5)
-    field = frame.field((max(rows, 12), max(round(rows * aspect), 12)))
+    field = frame.field(shape := (max(rows, 12), max(round(rows * aspect), 12)))
     draw_flat_region(ax, view, field, view.picture.shading)
     if not view.data.is_regression:
         # The regions' own edges spare the model a second round of questions.
@@ -163,7 +163,7 @@ def _draw_region(ax: Axes, frame: Frame, width: float) -> list[Line2D]:
         )
     if not Decision().has_lines(view):
         return []
-    lines = joined(list(neuron_lines(frame).values()))
+    lines = joined(list(neuron_lines(frame, frame.field(shape, neurons=True)).values()))
     style: dict[str, Any] = {"color": view.theme.muted, "linewidth": 0.6 * width, "linestyle": "--"}
     ax.plot(*lines.T, zorder=UNDERLINE, gid="neurons", **style)
     return [Line2D([], [], label="neurons", **style)] if len(lines) else []

@@ -151,7 +151,8 @@ class Slot:
     def centre(self, text: Text, x: float, y: float) -> None:
         """Move centre-aligned words so that their middle is at a place in pixels."""
         baseline = y + float(text.get_fontsize()) * _DIGIT_HEIGHT / 2
-        text.set_position(self.fraction(round(x), round(baseline)))
+        if (place := self.fraction(round(x), round(baseline))) != text.get_position():
+            text.set_position(place)
 
     def write_centred(self, x: float, y: float, text: str = "", **style: Any) -> Text:
         artist = self.write(x, y, text, align="center", **style)

@@ -50,6 +50,11 @@ class Theme:
         return sum(self.background) < 1.5
 
     @property
+    def faint(self) -> Color:
+        """Where a neuron that votes for no class is negative."""
+        return mix(self.background, self.neutral, 0.33)
+
+    @property
     def negative_name(self) -> str:
         return "grey" if self.name == "print" else "red"
 

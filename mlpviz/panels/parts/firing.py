@@ -7,8 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from mlpviz.base.arrays import Array
-from mlpviz.geometry.contours import NO_AREA, NO_LINE, Cells
-from mlpviz.geometry.fields import Field
+from mlpviz.geometry.contours import NO_AREA, NO_LINE, Cells, Grid
+from mlpviz.geometry.fields import Field, is_flat
+from mlpviz.geometry.planes import stretched
 from mlpviz.network.activations import activation
 from mlpviz.panels.parts.shading import Fill, Heatmap, is_hard
 from mlpviz.panels.view import Frame, View
@@ -63,8 +64,16 @@ def signed_firing(frame: Frame, field: Field, neuron: NeuronIndex) -> Array:
 
 def threshold(frame: Frame, field: Field, neuron: NeuronIndex) -> Array:
     """The line at which the neuron starts to fire. A dead one has none."""
+    if frame.is_dead(neuron):
+        return NO_LINE
+    network, (layer, unit) = frame.snapshot.network, neuron
+    is_straight = (
+        network and not layer and network.activations[0] != "sine" and is_flat(network, field.plane)
+    )
+    if is_straight and isinstance(field.mesh, Grid):
+        return stretched(field.mesh.straight_outline(field.sums[0][:, unit]), field.plane.limits)
     field = _lines_of(frame, field, neuron)
-    return NO_LINE if frame.is_dead(neuron) else field.outline(signed_firing(frame, field, neuron))
+    return field.outline(signed_firing(frame, field, neuron))
 
 
 def _lines_of(frame: Frame, field: Field, neuron: NeuronIndex) -> Field:
@@ -94,7 +103,7 @@ def tints(frame: Frame, neuron: NeuronIndex) -> tuple[Color, Color]:
         ends = view.sign_colors
         far, near = map(_tint, (theme, theme), ends if cast.weight >= 0 else ends[::-1])
     else:
-        far, near = color.mix(theme.background, theme.neutral, 0.33), theme.neutral
+        far, near = theme.faint, theme.neutral
     return far if is_two_sided(frame.snapshot.activations[neuron[0]]) else theme.background, near
 
 

@@ -10,6 +10,7 @@ from mlpviz.scene.renderer.sprite import Canvas
 
 _ALL_BUT_HIGH_BITS = np.uint32(0x7F7F7F7F)
 _MIDDLE = 0.499999  # Of a pixel. On an edge, matplotlib takes the value to the left or above.
+_ROWS_AT_ONCE = 64  # So few stay in the processor's cache.
 _FINE_ENOUGH = 2.6  # Pixels between neighbouring values.
 
 
@@ -45,12 +46,14 @@ class FastImage:
         if not samplings or pixels.min() < 0xFF000000:
             return False
         # Whole rows are cheap to average and to pick, so each direction takes a turn as the rows.
-        for _, doublings, picks in samplings:
-            pixels = np.ascontiguousarray(pixels.T)
-            for _ in range(doublings):
-                pixels = _doubled(pixels)
-            pixels = pixels.take(picks, axis=0, mode="clip")
-        canvas.pixels[samplings[1][0], samplings[0][0]] = pixels
+        (columns, across, column_picks), (rows, down, row_picks) = samplings
+        pixels = _doubled(
+            _doubled(pixels.T, across).take(column_picks, axis=0, mode="clip").T, down
+        )
+        target = canvas.pixels[rows, columns]
+        for start in range(0, len(row_picks), _ROWS_AT_ONCE):
+            band = slice(start, start + _ROWS_AT_ONCE)
+            target[band] = pixels.take(row_picks[band], axis=0, mode="clip")
         return True
 
     def _place(
@@ -89,11 +92,14 @@ def _sampling(
     return slice(first, max(last, first)), doublings, picks
 
 
-def _doubled(pixels: Array) -> Array:
+def _doubled(pixels: Array, times: int) -> Array:
     """Put the mean of each two rows between them, all four channels at once."""
-    result = np.empty((2 * len(pixels) - 1, pixels.shape[1]), np.uint32)
-    result[::2] = pixels
-    halves: Array = pixels >> 1
-    halves &= _ALL_BUT_HIGH_BITS
-    np.add(halves[:-1], pixels[1:] - halves[1:], out=result[1::2])  # One rounded down, one up.
-    return result
+    pixels = np.ascontiguousarray(pixels)
+    for _ in range(times):
+        result = np.empty((2 * len(pixels) - 1, pixels.shape[1]), np.uint32)
+        result[::2] = pixels
+        halves: Array = pixels >> 1
+        halves &= _ALL_BUT_HIGH_BITS
+        np.add(halves[:-1], pixels[1:] - halves[1:], out=result[1::2])  # One rounded down, one up.
+        pixels = result
+    return pixels

@@ -19,6 +19,7 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
 from mlpviz.scene.renderer.fast_image import FastImage
+from mlpviz.scene.renderer.fast_line import FastLine
 from mlpviz.scene.renderer.fast_text import PLACES_TEXT_EXACTLY, FastText, TextCache
 from mlpviz.scene.renderer.sprite import Canvas, Sprite
 
@@ -105,8 +106,8 @@ class Renderer:
             # The chain of transforms is multiplied out once for each plan.
             chain = self._transforms.setdefault(layer, layer.get_transform())
             layer.set_transform(chain.frozen())
-            return lambda canvas: layer.draw(canvas.agg) if np.size(layer.get_xdata()) else None
-        if type(layer) is Text and PLACES_TEXT_EXACTLY:
+            quickly = FastLine(layer).paint
+        elif type(layer) is Text and PLACES_TEXT_EXACTLY:
             quickly = FastText(layer, self._text_cache).paint
         elif type(layer) is AxesImage:
             quickly = FastImage(layer).paint

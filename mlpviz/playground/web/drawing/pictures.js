@@ -69,24 +69,26 @@ function answerPicture({ count, network, pass: { outputs, winners, sums } }, dat
 }
 
 /**
- * A neuron of the last hidden layer has the tint of the class that it favours.
+ * For its negative side and the side where it fires. In the last hidden layer they are the tints
+ * of the classes that it favours there.
  * @param {Network} network
  * @param {Neuron} neuron
  * @param {Theme} theme
  */
-function tintOf(network, [layer, unit], theme) {
-  if (layer !== network.last - 1 || !network.classes) return theme.colors.neutral;
+function tintsOf(network, [layer, unit], theme) {
+  const greys = [theme.colors.faint, theme.colors.neutral];
+  if (layer !== network.last - 1 || !network.classes) return greys;
   const onward = range(network.outputs).map((k) => network.weight([network.last, k], unit));
   const scores = onward.length === 1 ? [0, ...onward] : onward;
   const best = Math.max(...scores);
   const lead = best - (total(scores) - best) / (scores.length - 1);
   return lead >= (BOUNDS[network.activations[layer]] ? 0.05 : 1e-12)
-    ? theme.swatches[scores.indexOf(best)].tint
-    : theme.colors.neutral;
+    ? [Math.min(...scores), best].map((score) => theme.swatches[scores.indexOf(score)].tint)
+    : greys;
 }
 
 /**
- * Shaded where it fires. A sine fires in stripes.
+ * Shaded where it fires, and for tanh and sine also where it is negative. A sine fires in stripes.
  * @param {Field} field
  * @param {Neuron} neuron
  * @param {Theme} theme
@@ -96,16 +98,19 @@ function firingPicture({ count, network, pass }, [layer, unit], theme) {
   const name = network.activations[layer];
   const sums = pass.sums[layer].subarray(unit * count, (unit + 1) * count);
   const firing = name === "sine" ? sums.map(Math.sin) : sums;
-  const colors = ramp(
-    [theme.colors.background, tintOf(network, [layer, unit], theme)],
-    name !== "sine",
+  const [far, near] = tintsOf(network, [layer, unit], theme).map((tint) =>
+    ramp([theme.colors.background, tint], name !== "sine"),
   );
+  const isTwoSided = BOUNDS[name]?.[0] === -1;
   // The sum that gets the full tint. For a neuron without bounds, it is its peak.
   const full =
     { sigmoid: 6, tanh: 3, sine: 1, step: 1e-12 }[name] ??
     firing.reduce((most, z) => Math.max(most, z), 1e-12);
   return {
-    pixel: (place) => colors[levelOf(firing[place] / full)],
+    pixel: (place) =>
+      isTwoSided && firing[place] < 0
+        ? far[levelOf(-firing[place] / full)]
+        : near[levelOf(firing[place] / full)],
     side: (place) => (firing[place] >= 0 ? 1 : 0),
     lead: (place) => firing[place],
   };

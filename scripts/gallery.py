@@ -101,7 +101,7 @@ if __name__ == "__main__":
     for picture in GALLERY.glob("pictures/[abc]*.png"):  # Lit surfaces need all their colours.
         with Image.open(picture) as full:
             flat = full.convert("RGB").quantize(
-                256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE
+                256, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE
             )
         flat.save(picture, optimize=True)
     (GALLERY / "README.md").write_text(page(), encoding="utf-8")

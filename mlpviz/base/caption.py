@@ -86,6 +86,10 @@ def _caption(typed: Any) -> Caption:
             f"{option('say')} takes an epoch, a colon and the words, as in '40:Neuron 3 peels "
             f"off'; got {typed!r}."
         )
+    if re.match(r"@\s*(neuron|row|[-\d.(]+,)", text.lower()):
+        raise MlpvizError(
+            f"In {typed!r}, put the pointer before the colon, as in '40@neuron 3:Look'."
+        )
     until = _moment(found[2]) if found[2] else None
     caption = Caption(when.strip(), text, _moment(found[1]), until, _target(target) if at else None)
     if isinstance(until, float) and isinstance(caption.moment, float) and until < caption.moment:

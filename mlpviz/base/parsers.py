@@ -135,11 +135,11 @@ def axis_limits(value: Any) -> tuple[float, ...]:
 def input_range(value: Any) -> tuple[float, ...]:
     """Two ends for every input, or two for each."""
     try:
-        ends = several(number())(value)
+        ends = several(_number_or_pi)(value)
         return axis_limits(ends * 2 if len(ends) == 2 else ends)[: len(ends)]
     except ValueError:
         raise ValueError(
-            "a low and a high end, as in -3,3, or such a pair for each input"
+            "a low and a high end, as in -3,3 or 0,2pi, or such a pair for each input"
         ) from None
 
 
@@ -196,6 +196,16 @@ def panel_rows(value: Any) -> tuple[Any, ...]:
     if () in found:
         raise ValueError("rows of at least one panel each")
     return found
+
+
+def _number_or_pi(value: Any) -> float:
+    """A number, or a multiple of pi such as -pi, 2pi or pi/2."""
+    found = re.fullmatch(
+        r"(-?)([\d.]*)\*?(?:pi|π)(?:/([1-9]\d*))?", str(value).lower().replace(" ", "")
+    )
+    if not found:
+        return _float(value, "a number")
+    return float(f"{found[1]}{found[2] or 1}") * math.pi / int(found[3] or 1)
 
 
 def _float(value: Any, wanted: str) -> float:

@@ -25,7 +25,15 @@ def in_parallel(
     if workers and workers > cores:
         log.warning(f"{option('workers', workers)} is lowered to the {words.count(cores, 'core')}.")
     parallel = Parallel(min(workers or cores, cores, count), return_as="generator_unordered")
-    results = None
+    results, usual_hook = None, threading.excepthook
+
+    def hook(failure: threading.ExceptHookArgs) -> None:
+        """Joblib's thread can look for a task that stopping has just dropped."""
+        is_manager = getattr(failure.thread, "name", "") == "ExecutorManagerThread"
+        if not (is_manager and failure.exc_type is KeyError):
+            usual_hook(failure)
+
+    threading.excepthook = hook
     try:
         with _ignoring_ctrl_c():
             results = parallel(tasks)
@@ -36,6 +44,7 @@ def in_parallel(
         if results is not None:
             with warnings.catch_warnings(action="ignore"):  # About the tasks that are dropped.
                 results.close()
+        threading.excepthook = usual_hook
 
 
 @contextmanager

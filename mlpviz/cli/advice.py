@@ -65,6 +65,8 @@ def advice(run: Run, make_data: DataMaker, job: Job) -> str:
 
 
 def _last_resort(run: Run) -> str:
+    if run.data.formula:
+        return f"The function may jump or wind too much over this {option('range')}."
     if run.verdict and run.verdict.never_predicted:
         return "More rows of what is never predicted, or other features, may help."
     return "The features may say too little about the label."

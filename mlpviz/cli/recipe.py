@@ -28,6 +28,12 @@ from mlpviz.data.formula import is_formula
 
 PLAIN_VERSION, VERSION = 1, 2  # Only a story needs the newer.
 _KEYS = ["version", "source", "output", "bundle", "vary", "chapter", *DECLARED]
+_SLIPS = {
+    r"\\": "Text with a backslash goes in single quotes.",
+    r"[=\[,]\s*[“”‘’]": "Quotes must be straight, not curly.",
+    r"=\s*(True|False)\b": "Write true and false in lower case.",
+    r"(?i)^\s*\[chapters?\]": "Each chapter starts with [[chapter]], in double brackets.",
+}
 _PLURALS = {"sources": "source", "outputs": "output", "chapters": "chapter"}
 _STORY_KEYS = {"version", "output", "bundle", "size", "pixel_ratio", *OutputSettings.names()} - {
     *CHAPTER_SETTINGS
@@ -44,11 +50,10 @@ def read_recipe(path: PathLike) -> Job:
     except MlpvizError as error:
         raise MlpvizError(f"{path}: {error}") from None
     except (ValueError, RecursionError) as error:
+        hints = [hint for slip, hint in _SLIPS.items() if re.search(slip, text, re.MULTILINE)]
+        usual = 'Lines look like lr = 0.01 or source = "data/birds.csv", with text in quotes.'
         raise MlpvizError(
-            f"{path} is not valid TOML: {error}. Lines look like lr = 0.01 or "
-            'source = "data/birds.csv", with text in quotes.'
-            + " Text with a backslash goes in single quotes."
-            * ("\\" in text)
+            f"{path} is not valid TOML: {error}. {' '.join([usual, *hints])}"
         ) from None
     folder = (real(path) if expanded(path).is_symlink() else expanded(path)).parent
 

@@ -35,6 +35,8 @@ def warn_about_drawing(job: Job) -> None:
     usual = ["sum", "surface"] if job.picture.build_up else ["decision", "neurons"]
     usual = ["diagram"] if is_weights_file(job.sources[0]) else usual
     drawn, _ = panels_from([] if job.picture.morph else job.picture.panels or usual)
+    if not any(panel.has_camera for panel in drawn):
+        _warn(job, ("camera", "orbit"), f"no panel is 3-D. Add {option('panels', ['surface'])}")
     used = {name for panel in drawn for name in panel.option_names()}
     for kind in PANELS:
         unused = [name for name in kind.option_names() if name not in used]

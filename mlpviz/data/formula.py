@@ -35,6 +35,8 @@ _FUNCTIONS: dict[str, Callable[..., Array]] = {
     "sign": np.sign,
     "floor": np.floor,
     "ceil": np.ceil,
+    "relu": lambda x: np.maximum(x, 0),
+    "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
     "min": np.minimum,
     "max": np.maximum,
 }
@@ -50,8 +52,14 @@ _OPERATORS: dict[type, Callable[..., Array]] = {
     ast.UAdd: np.positive,
 }
 _VARIABLES = (("x",), ("x1",), ("x1", "x2"), ("x", "y"))
-_AS_TYPED = {"−": "-", "–": "-", "×": "*", "·": "*", "÷": "/", "π": "pi", "²": "^2", "³": "^3"}
+_AS_TYPED = {"−": "-", "–": "-", "×": "*", "·": "*", "÷": "/", "π": " pi ", "²": "^2", "³": "^3"}
 _PLAIN = str.maketrans(_AS_TYPED | {"₁": "1", "₂": "2"})
+_SLIPS = {
+    r"\|": "Write abs(x) for |x|.",
+    r"(sin|cos|tan)h?\s*[\^²]": "Write sin(x)^2 for sin^2(x).",
+    r"\b(xy|yx|x1x2)\b": "Write a product of variables with *, as in x*y.",
+    r"^(?!.*m(in|ax)).*\d,\d": "Write decimals with a point, as in 0.5.",
+}
 _TOKEN = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|[a-z][a-z0-9]*|\*\*|\S")
 
 
@@ -164,4 +172,6 @@ def _is_number(token: str) -> bool:
 
 
 def _refusal(typed: str, why: str) -> MlpvizError:
-    return MlpvizError(f"Cannot read the formula {typed!r}: {why}. An example is 'y = sin(3*x)'.")
+    hints = (hint for slip, hint in _SLIPS.items() if re.search(slip, typed.lower()))
+    remedy = next(hints, "An example is 'y = sin(3*x)'.")
+    return MlpvizError(f"Cannot read the formula {typed!r}: {why}. {remedy}")

@@ -94,10 +94,10 @@ class Relief:
         return edges, walls
 
 
-def relief_of(network: Network, plane: Plane, side: int) -> Relief:
+def relief_of(network: Network, plane: Plane, side: int, exact: bool = True) -> Relief:
     """Exact facets where there are such, and otherwise a mesh of about `side` squares each way."""
     steps = _MESH_SQUARES * max(round(side / _MESH_SQUARES), 1)
-    field = evaluate_on_plane(network, plane, (steps + 1, steps + 1))
+    field = evaluate_on_plane(network, plane, (steps + 1, steps + 1), exact)
     if isinstance(field.for_lines.mesh, Cells):
         return _faceted(network, field.for_lines, field.for_lines.mesh.regions)
     assert isinstance(field.mesh, Grid)

@@ -167,15 +167,17 @@ class Network:
         `layer` stops at that hidden layer, counted from 1. With more than two features, `plane` is
         three rows (origin, across, up): the place (u, v) is the input origin + u across + v up.
         """
-        ends, depth = parsed("limits", limits), len(self.hidden) if layer is None else layer
+        is_line = self.features == 1 and np.size(limits) == 2
+        ends = parsed("limits", [*limits, 0, 1] if is_line else limits)
+        depth = len(self.hidden) if layer is None else layer
         if depth not in range(layer is not None, len(self.hidden) + 1):
-            raise MlpvizError(f"There is no hidden layer {layer}: there are {len(self.hidden)}.")
+            raise MlpvizError(f"There is no hidden layer {layer}, of {len(self.hidden)}.")
         if not is_piecewise(self.activations[:depth]) or not self.input_map.is_affine:
             raise MlpvizError(
                 "Only relu, leaky_relu and step neurons, on inputs that are not derived, have "
                 "linear pieces."
             )
-        if plane is None and self.features > 2:
+        if isinstance(plane, str) or (plane is None and self.features > 2):
             raise MlpvizError(
                 f"The network takes {self.features} features. Give the plane to cut, as three "
                 "rows: plane=[origin, across, up]."

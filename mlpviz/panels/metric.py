@@ -38,10 +38,17 @@ class Metric(BasePanel):
             self._name_in(view.run)
             return
         check_has_pieces(view, "The pieces metric")
+        remedy = f"leave metric-pieces out of {option('panels')}"
+        if view.slice.plane.has_bands:
+            axes = " and ".join(view.slice.plane.labels)
+            raise MlpvizError(
+                f"Pieces are not counted across categories, and the plane has {axes}. "
+                f"Give two columns of numbers to {option('plane')}, or {remedy}."
+            )
         if np.isnan(piece_counts(view)).all():
             raise MlpvizError(
-                f"Pieces are counted up to {MOST_DRAWN_PIECES:,}, on a plane without categories "
-                f"or derived inputs. Leave metric-pieces out of {option('panels')}."
+                f"Pieces are counted up to {MOST_DRAWN_PIECES:,}, and not with derived inputs. Use "
+                f"fewer neurons on the plain features, or {remedy}."
             )
 
     def notes(self, views: Sequence[View]) -> list[str]:

@@ -66,7 +66,9 @@ class Partition(BasePanel):
         return f"Thin lines are the neurons' hinges. Between them, {who} {kind}."
 
     def notes(self, views: Sequence[View]) -> list[str]:
-        notes = ["A piece's colour only tells it from its neighbours."]
+        notes = [
+            "The pieces' colours only tell them apart, and do not stand for classes or values."
+        ]
         for view in views:
             network, plane = view.frame(-1).network, view.slice.plane
             if not is_flat(network, plane):
@@ -126,7 +128,7 @@ class Partition(BasePanel):
         label = slot.write(ax.bbox.x0, baseline, bold=True, ax=ax)
         after = f" after layer {self.layer}" if self.layer else ""
         is_straight = is_flat(view.frame(-1).network, view.plane)
-        why = f"Over {MOST_DRAWN_PIECES:,} pieces" if is_straight else "Uncounted pieces"
+        why = f"Over {MOST_DRAWN_PIECES:,} pieces" if is_straight else "Pieces"
         size, muted = look.small, look.theme.muted
         step = look.width("0", size) + 1.8 * size
         key_width = look.width("layer", size) + step * len(hinges)
@@ -148,7 +150,7 @@ class Partition(BasePanel):
             room -= key_width + size
 
         def show(count: int | None) -> None:
-            wordings = [f"{why}{after}: sampled", f"{why}: sampled", "Sampled"]
+            wordings = [f"{why}{after}, sampled", f"{why}, sampled", "Sampled"]
             if count:
                 brief = words.count(count, "piece")
                 wordings = [words.count(count, "linear piece") + after, brief + after, brief]

@@ -1,6 +1,5 @@
 """The last hidden layer's weighted neurons, on one scale, and their total."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -10,6 +9,7 @@ import numpy as np
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option, unknown
+from mlpviz.geometry.fields import is_flat
 from mlpviz.geometry.relief import Relief, relief_of
 from mlpviz.network.contributions import score_weights, weighted_sum
 from mlpviz.network.network import Network
@@ -18,13 +18,13 @@ from mlpviz.panels.parts.axes import cover_between_bands, limited_axes, pixel_ax
 from mlpviz.panels.parts.framing import SQUARE, Framing, best_camera, height_samples
 from mlpviz.panels.parts.lit_surface import LitSurface, SurfaceColors
 from mlpviz.panels.parts.neuron_curves import beside_ticks, mount_signed_curve, shared_ends
+from mlpviz.panels.parts.tile_grid import TileGrid
 from mlpviz.panels.view import Frame, View
 from mlpviz.style.color import Color
-from mlpviz.style.look import SMALLEST_TEXT, Look
+from mlpviz.style.look import Look
 from mlpviz.style.slot import Box, Slot, reword
 
 _SMALLEST_TILE = 44.0  # The square root of its area, in pixels.
-_CAPTION_HEIGHT = 1.5  # In text sizes.
 _RISE = 0.52  # The range of heights, in sides of a tile's square.
 
 
@@ -36,28 +36,6 @@ class _Term(NamedTuple):
 
 
 _MountTile = Callable[[_Term, Box, bool], Update]  # The flag marks the first of a row.
-
-
-class _TileGrid(NamedTuple):
-    """Equal tiles in rows, each under a caption."""
-
-    columns: int
-    rows: int
-    tile: tuple[float, float]
-    text: float
-    gap: float
-
-    @property
-    def pitch(self) -> tuple[float, float]:
-        return self.tile[0] + self.gap, self.tile[1] + _CAPTION_HEIGHT * self.text + self.gap / 2
-
-    @property
-    def size(self) -> tuple[float, float]:
-        return self.columns * self.pitch[0] - self.gap, self.rows * self.pitch[1] - self.gap / 2
-
-    @property
-    def side(self) -> float:
-        return math.sqrt(self.tile[0] * self.tile[1])
 
 
 @dataclass(frozen=True)
@@ -92,7 +70,8 @@ class Sum(BasePanel):
         return True
 
     def caption(self, view: View) -> str:
-        folds = "relu" in view.final.activations[0]
+        network = view.frame(-1).network
+        folds = "relu" in network.activations[0] and is_flat(network, view.slice.plane)
         if folds and len(view.final.hidden) == 1 and view.data.X.shape[1] > 1:
             ending = " The boundary is where their sum crosses zero." * (len(view.class_names) == 2)
             return f"Each neuron folds the plane once.{ending}"
@@ -100,19 +79,20 @@ class Sum(BasePanel):
         return f"{which} is multiplied by its weight, and the network adds them up."
 
     def notes(self, views: Sequence[View]) -> list[str]:
-        view, scale = views[0], "The tiles share one scale"
+        view, whose = views[0], "The" if len(views) == 1 else "Each picture's"
+        scale = f"{whose} tiles share one scale"
+        if view.data.is_regression and not view.is_curve:
+            return [f"{scale}. A neuron's colour says only whether it adds or subtracts."]
         if len(view.class_names) <= 2:
             return [f"{scale}."]
         return [f"{scale}, and add up to the score for {view.class_phrase(self._class(view))}."]
 
     def tiles(self, view: View, box: Box, look: Look, aspect: float) -> Tiles:
         count = len(self._terms(view, self.option("neurons", view)))
-        grid = _best_grid(count, box, look, _tile_aspect(view))
+        grid = TileGrid.best(count, box, look, _tile_aspect(view))
         is_complete = count > view.final.hidden[-1] and grid.side >= _least_side(view, look)
-        side, spare = (
-            max(grid.side, 0.8 * _least_side(view, look)),
-            grid.columns * grid.rows - count,
-        )
+        side = max(grid.side, 0.8 * _least_side(view, look))
+        spare = grid.columns * grid.rows - count
         if view.data.X.shape[1] == 1:
             return Tiles(grid.size, side, spare, is_complete)
         # Surfaces have no frames, so room around them is not waste; and they fill less of a tile.
@@ -123,36 +103,32 @@ class Sum(BasePanel):
         box = beside_ticks(slot) if view.data.X.shape[1] == 1 else slot.box
         while True:
             terms = self._terms(view, most)
-            grid = _best_grid(len(terms), box, slot.look, _tile_aspect(view))
+            grid = TileGrid.best(len(terms), box, slot.look, _tile_aspect(view))
             if grid.side >= _least_side(view, slot.look) or len(terms) <= 3:
                 break
             most = len(terms) - 3
-        left, top = np.add(box[:2], np.subtract(box[2:], grid.size) / 2)
         mount_tile = self._curve_tiles if view.data.X.shape[1] == 1 else self._surface_tiles
         mount, updates = mount_tile(slot, view, terms), []
         for index, term in enumerate(terms):
-            down, across = divmod(index, grid.columns)
-            upper = top + down * grid.pitch[1] + _CAPTION_HEIGHT * grid.text
-            tile = Box(left + across * grid.pitch[0], upper, *grid.tile)
-            updates += [
-                mount(term, tile, not across),
-                self._mount_caption(slot, view, term, index, tile, grid.text),
-            ]
+            tile = grid.place(index, box)
+            updates.append(mount(term, tile, not index % grid.columns))
+            updates.append(self._mount_caption(slot, view, term, index, tile, grid.text))
         return combined(updates)
 
     def _class(self, view: View) -> int:
-        typed = list(map(typed_name, view.class_names))
-        if self.of is not None and typed_name(str(self.of)) not in typed:
+        for names in (view.class_names, map(str, view.data.classes)) if self.of else ():
+            if (wanted := typed_name(str(self.of))) in (typed := list(map(typed_name, names))):
+                return typed.index(wanted)
+        if self.of:
             raise unknown("class", self.of, view.class_names)
-        return 0 if self.of is None else typed.index(typed_name(str(self.of)))
+        return 0
 
     def _terms(self, view: View, most: int) -> list[_Term]:
         everyone = view.neuron_order or list(range(view.final.hidden[-1]))
         shown = everyone
         if len(everyone) > most + 1:
-            shown = view.neuron_order[:most] or view.most_influential(
-                len(view.final.hidden) - 1, most
-            )
+            last = len(view.final.hidden) - 1
+            shown = view.neuron_order[:most] or view.most_influential(last, most)
         others = [_Term(sorted({*everyone} - {*shown}))] * (shown is not everyone)
         return [*(_Term([unit]) for unit in shown), *others, _Term(everyone, is_total=True)]
 
@@ -197,13 +173,15 @@ class Sum(BasePanel):
 
         samples = view.cached((self, len(terms)), sampled)
         framing = Framing(view, samples, _RISE, best_camera(view))
-        colors = SurfaceColors(view.theme, self._colors(view))
+        parts = total = SurfaceColors(view.theme, self._colors(view))
+        if view.data.is_regression:  # The total is a prediction, which the figure's key explains.
+            total = SurfaceColors(view.theme, view.scale_colors, view.target_range)
 
         def mount(term: _Term, box: Box, is_first: bool) -> Update:
             ax = pixel_axes(slot, _label(term), box)
             framing.fit(2, 2, np.maximum(np.subtract(ax.bbox.size, 4), 1), [0])
             is_cut = term.is_total and len(view.class_names) == 2
-            surface = LitSurface(ax, slot, view, colors, with_boundary=is_cut)
+            surface = LitSurface(ax, slot, view, total if term.is_total else parts, is_cut)
 
             def update(frame: Frame) -> None:
                 screen = framing.at(frame.position)
@@ -217,47 +195,39 @@ class Sum(BasePanel):
     def _mount_caption(
         self, slot: Slot, view: View, term: _Term, index: int, tile: Box, size: float
     ) -> Update:
-        look, plus = slot.look, "+ " if index else ""
-        label = slot.write(
-            tile.left + tile.width / 2,
-            tile.top - 0.45 * size,
-            "",
-            size,
-            bold=term.is_total,
-            align="center",
-        )
-        unit = term.units[0]
-        given = view.given_name((len(view.final.hidden) - 1, unit))
-        if term.is_total:
-            forms = ["+ bias {} = total", "+ {} = total", "= total", "="]
-        elif len(term.units) > 1:
-            forms = [
-                f"+ {len(term.units):,} other neurons",
-                f"+ {len(term.units):,} others",
-                f"+ {len(term.units):,}",
-            ]
-        else:
-            forms = [f"{plus}neuron {unit + 1} × {{}}", f"#{unit + 1} × {{}}", f"#{unit + 1}"]
-        # Neighbours are worded alike, and stay so through the film.
-        widest = f"+ neuron {view.final.hidden[-1]} × −00.0"
-        forms = forms[not term.is_total and look.width(widest, size) > tile.width + size :]
+        look, unit, plus = slot.look, term.units[0], "+ " if index else ""
+        middle, baseline = tile.left + tile.width / 2, tile.top - 0.45 * size
+        label = slot.write(middle, baseline, "", size, bold=term.is_total, align="center")
 
-        def update(frame: Frame) -> None:
+        def wordings(frame: Frame) -> list[str]:
             weights, bias = score_weights(frame.network, self._class(view))
-            number = words.signed(bias if term.is_total else weights[unit])
-            wordings = [f"{plus}{given} × {number}"] * bool(
-                given and len(term.units) == 1 and not term.is_total
-            )
-            wordings += [form.format(number) for form in forms]
-            reword(label, look.fitting(wordings, tile.width + size / 2, size, term.is_total))
+            if term.is_total:
+                number = words.signed(bias)
+                added = f"{'−' if bias < 0 else '+'} {words.signed(abs(bias))}"
+                total = (
+                    view.brief_class_names()[self._class(view)]
+                    if len(view.swatches) > 2
+                    else "total"
+                )
+                return [f"+ bias {number} = {total}", f"{added} = {total}", f"{added} =", "="]
+            if len(term.units) > 1:
+                others = f"+ {len(term.units):,}"
+                return [f"{others} other neurons", f"{others} others", others]
+            # Neighbours are worded alike, and stay so through the film.
+            is_roomy = look.width(f"+ neuron {len(weights)} × −00.0", size) <= tile.width + size
+            name = view.given_name((len(view.final.hidden) - 1, unit))
+            names = [f"{plus}{name}"] * bool(name) + [f"{plus}neuron {unit + 1}"] * is_roomy
+            times = f"× {words.signed(weights[unit])}"
+            return [*(f"{who} {times}" for who in (*names, f"#{unit + 1}")), f"#{unit + 1}"]
 
-        return update
+        room = tile.width + size / 2
+        return lambda frame: reword(label, look.fitting(wordings(frame), room, size, term.is_total))
 
 
 def _label(term: _Term) -> str:
-    return (
-        "sum" if term.is_total else f"sum-{term.units[0] + 1 if len(term.units) == 1 else 'others'}"
-    )
+    if term.is_total:
+        return "sum"
+    return f"sum-{term.units[0] + 1}" if len(term.units) == 1 else "sum-others"
 
 
 def _least_side(view: View, look: Look) -> float:
@@ -266,18 +236,3 @@ def _least_side(view: View, look: Look) -> float:
 
 def _tile_aspect(view: View) -> float:
     return 1.5 if view.data.X.shape[1] == 1 else 1.15
-
-
-def _best_grid(count: int, box: Box, look: Look, aspect: float) -> _TileGrid:
-    def grid(columns: int) -> _TileGrid:
-        rows, gap = math.ceil(count / columns), 14 * look.unit
-        width = max((box.width + gap) / columns - gap, 1)
-        text = max(min(look.text, round(width / 11)), SMALLEST_TEXT, round(0.62 * look.text))
-        height = max((box.height + gap / 2) / rows - gap / 2 - _CAPTION_HEIGHT * text, 1)
-        width, height = min(width, 1.25 * aspect * height), min(height, 1.3 * width / aspect)
-        return _TileGrid(columns, rows, (width, height), text, gap)
-
-    return max(
-        map(grid, range(1, min(count, 16) + 1)),
-        key=lambda g: g.side * (count / g.columns / g.rows) ** 0.3,
-    )

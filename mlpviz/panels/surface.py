@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Self
 
 import numpy as np
@@ -12,25 +11,23 @@ from matplotlib.axes import Axes
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.geometry.contours import Area
 from mlpviz.geometry.relief import Relief, meshed, relief_of
 from mlpviz.network.contributions import weighted_sum
 from mlpviz.panels.base import BasePanel, Update
 from mlpviz.panels.neuron import check_neuron
-from mlpviz.panels.parts.axes import boundary_line, empty_line, pixel_axes
+from mlpviz.panels.parts.axes import pixel_axes
 from mlpviz.panels.parts.dots import Dots, Rings
-from mlpviz.panels.parts.framing import Framing, ScreenMap, best_camera, height_samples
+from mlpviz.panels.parts.floor import Floor
+from mlpviz.panels.parts.framing import Framing, best_camera, height_samples
 from mlpviz.panels.parts.lit_surface import OVER_ALL, LitSurface, SurfaceColors
-from mlpviz.panels.parts.shading import Fill
 from mlpviz.panels.parts.space_axes import SpaceAxes, upward_ticks
 from mlpviz.panels.view import Frame, View
-from mlpviz.style import color
 from mlpviz.style.color import Color
-from mlpviz.style.slot import POINTS, UNDERLINE, Slot, reword
+from mlpviz.style.slot import POINTS, Slot, reword
 
 _PIXELS_PER_SQUARE = 10
 _MOST_SQUARES = 84
-_MOST_FLOOR_PIECES = 1_000  # More creases would wash out the floor's colours.
+_MOST_UNLIKE = 4  # The ratio of ranges of height past which two surfaces share no scale.
 _RISES = (0.42, 0.66)  # The range of heights takes this many sides of the floor, as there is room.
 
 
@@ -82,28 +79,19 @@ class Surface(BasePanel):
         is_ticked = min(ax.bbox.size) >= 15 * look.text
         framing, floor = self._framed(ax, slot, view, is_ticked)
         ends = framing.low, framing.high
-        axes = (
-            SpaceAxes(ax, slot, view, floor, ends, self._height_name(view)) if is_ticked else None
-        )
+        name = self._height_name(view)
+        axes = SpaceAxes(ax, slot, view, floor, ends, name) if is_ticked else None
         order = POINTS - 0.5 if self._has_targets(view) else OVER_ALL
         surface = LitSurface(ax, slot, view, self._colors(view), not self.layer, order)
-        ground = _Floor(ax, slot, view, floor, is_filled=not self._has_targets(view))
-        on_plane = (view.places - view.plane.limits[::2]) / np.diff(view.plane.limits)[::2]
-        on_plane[((on_plane < 0) | (on_plane > 1)).any(axis=1)] = np.nan
-        heights = view.points.y if self._has_targets(view) else np.full(len(on_plane), floor)
-        points = np.column_stack([on_plane, heights])
+        ground = Floor(ax, slot, view, floor, is_filled=not self._has_targets(view))
+        points = _points(view, view.points.y if self._has_targets(view) else floor)
         screen = framing.at(-1)
         dots = Dots(ax, slot, view, screen(points)[:, :2], rounds=5, crowding=2.8)
         rings = Rings(ax, look, dots)
         if axes:
             axes.place(screen)
-        count = slot.write(
-            ax.bbox.x1,
-            slot.figure.bbox.height - ax.bbox.y1 + look.text,
-            align="right",
-            ax=ax,
-            color=view.theme.muted,
-        )
+        baseline = slot.figure.bbox.height - ax.bbox.y1 + look.text
+        count = slot.write(ax.bbox.x1, baseline, color=view.theme.muted, align="right", ax=ax)
         side = min(round(min(ax.bbox.size) / _PIXELS_PER_SQUARE), _MOST_SQUARES)
 
         def update(frame: Frame) -> None:
@@ -120,7 +108,7 @@ class Surface(BasePanel):
                 dots.move(screen(points)[:, :2])
             rings.show(frame.wrong)
             pieces = len(np.unique(relief.keys)) if relief.is_exact and is_ticked else 0
-            reword(count, words.count(pieces, "flat piece") if pieces else "")
+            reword(count, words.count(pieces, "linear piece") if pieces else "")
 
         return update
 
@@ -138,7 +126,10 @@ class Surface(BasePanel):
         kind = "score" if view.final.network else "probability"
         if len(view.class_names) > 2:
             return f"winning {kind}"
-        return f"{'score for' if view.final.network else 'lead of'} {view.class_phrase(1)}"
+        name = view.class_phrase(1)
+        if len(name) > 10:
+            return "score" if view.final.network else "lead in probability"
+        return f"{'score for' if view.final.network else 'lead of'} {name}"
 
     def _colors(self, view: View) -> SurfaceColors:
         if self._has_targets(view):
@@ -149,7 +140,7 @@ class Surface(BasePanel):
 
     def _floor_colors(self, view: View) -> list[Color]:
         if self.layer:
-            return [color.mix(view.theme.background, view.theme.neutral, 0.4)] * 2
+            return [view.theme.faint] * 2
         return [swatch.tint for swatch in view.swatches]
 
     def _relief(self, view: View, position: int, side: int) -> Relief:
@@ -161,27 +152,30 @@ class Surface(BasePanel):
         shape = (side + 1, side + 1)
         return meshed(snapshot.outputs_at(view.plane, view.plane.grid(shape)), shape, view.plane)
 
-    def _samples(self, view: View, positions: Sequence[int]) -> Array:
-        plain = view.unwidened()
-        found = [height_samples(self._relief(plain, position, 24)) for position in positions]
-        if self._has_targets(view):
-            found.append(np.array([(0.5, 0.5, end) for end in view.target_range]))
-        return np.concatenate(found)
+    def _samples(self, view: View, snapshots: int) -> Array:
+        """Points that bound the surfaces of that many snapshots, up to the last."""
+
+        def find() -> Array:
+            plain, positions = view.unwidened(), view.sample_positions(snapshots)[-snapshots:]
+            found = [height_samples(self._relief(plain, position, 24)) for position in positions]
+            # A passing spike may leave the picture, or it would flatten every other frame.
+            usual = max(_span(found[0]), _span(found[-1]))
+            found = [own for own in found if _span(own) <= _MOST_UNLIKE * usual]
+            if self._has_targets(view):
+                targets = _points(plain, np.clip(view.points.y, *view.target_range))
+                found.append(targets[~np.isnan(targets).any(axis=1)])
+            return np.concatenate(found)
+
+        return view.cached((self, snapshots), find)
 
     def _framed(self, ax: Axes, slot: Slot, view: View, is_ticked: bool) -> tuple[Framing, float]:
-        """The runs of a comparison share one scale. It is as tall as suits the panel."""
-        samples, finals = (
-            np.concatenate(
-                [
-                    peer.cached(
-                        (self, most),
-                        partial(self._samples, peer, peer.sample_positions(most)[-most:]),
-                    )
-                    for peer in view.peers
-                ]
-            )
-            for most in (16, 1)
-        )
+        """As tall as suits the panel. Runs share one scale, unless one has blown up."""
+        sound = [peer for peer in view.peers if not peer.run.has_failed] or view.peers
+        most = _MOST_UNLIKE * max(_span(self._samples(peer, 16)) for peer in sound)
+        peers = [peer for peer in view.peers if _span(self._samples(peer, 16)) <= most]
+        peers = peers if _span(self._samples(view, 16)) <= most else [view]
+        samples = np.concatenate([self._samples(peer, 16) for peer in peers])
+        finals = np.concatenate([self._samples(peer, 1) for peer in peers])
         look = slot.look
         numbers = upward_ticks(samples[:, 2].min(), samples[:, 2].max()).widest(look)
         left, right, below, above = (
@@ -199,32 +193,12 @@ class Surface(BasePanel):
         return framing, floor
 
 
-class _Floor:
-    """The plane below a surface: each class's region, the boundary, and the creases above it."""
+def _points(view: View, heights: Array | float) -> Array:
+    """Rows of (u, v, height), with NaN for a point that has no place on the plane."""
+    places = (view.places - view.plane.limits[::2]) / np.diff(view.plane.limits)[::2]
+    places[((places < 0) | (places > 1)).any(axis=1)] = np.nan
+    return np.column_stack([places, np.broadcast_to(heights, len(places))])
 
-    def __init__(self, ax: Axes, slot: Slot, view: View, height: float, is_filled: bool) -> None:
-        theme, unit = view.theme, slot.look.unit
-        self._height = height
-        self._fills = [Fill(ax) for _ in range(max(len(view.swatches), 2))] if is_filled else []
-        self._creases = empty_line(ax, theme.background, max(1.4 * unit, 0.6), UNDERLINE)
-        self._creases.set_solid_capstyle("butt")
-        self._border = empty_line(ax, theme.rule, max(unit, 0.8), UNDERLINE, label="floor")
-        self._boundary = boundary_line(ax, slot)
-        self._boundary.set(label="floor boundary", linewidth=0.7 * self._boundary.get_linewidth())
 
-    def show(
-        self, relief: Relief, screen: ScreenMap, colors: Sequence[Color], with_boundary: bool
-    ) -> None:
-        def flat(line: Array) -> Array:
-            return screen.level(line[:, :2], self._height)[:, :2]
-
-        self._border.set_data(flat(relief.border()).T)
-        if not self._fills:
-            return
-        for index, (fill, shade) in enumerate(zip(self._fills, colors, strict=False)):
-            vertices, codes = relief.cells.area(np.where(relief.classes == index, 1, -1))
-            fill.show(Area(flat(vertices), codes), shade)
-        is_plain = not relief.is_exact or len(relief.keys) > _MOST_FLOOR_PIECES
-        self._creases.set_data(([], []) if is_plain else flat(relief.creases()).T)
-        if with_boundary:
-            self._boundary.set_data(flat(relief.boundary()).T)
+def _span(samples: Array) -> float:
+    return float(np.ptp(samples[:, 2]))

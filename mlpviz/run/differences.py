@@ -8,7 +8,7 @@ from mlpviz.base import words
 from mlpviz.base.settings import PATH_SETTINGS
 
 # These say how a run was watched or how it ended, not how it was trained.
-_NOT_COMPARED = ("every", "frames", "diverged_at", "best_epoch", "unit")
+_NOT_COMPARED = ("every", "frames", "diverged_at", "best_epoch", "unit", "changed_at")
 
 
 def differences(runs: Sequence[Mapping[str, Any]]) -> list[list[str]]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -12,79 +11,51 @@ from mlpviz.geometry.planes import Limits
 from mlpviz.network.contributions import most_useful_first, with_shares
 from mlpviz.network.network import Network
 from mlpviz.panels import GradientSizes, View
-from mlpviz.panels.base import combined
-from mlpviz.panels.registry import panels_for
 from mlpviz.run.metrics import Metrics, scored_sample
 from mlpviz.run.run import Run
 from mlpviz.run.snapshot import WeightSnapshot
 from mlpviz.scene.captions import (
-    data_phrase,
     default_title,
-    figure_notes,
-    panel_phrase,
+    removal_notes,
     score_fields,
     verdict_sentence,
 )
-from mlpviz.scene.composition import Composition, Show
-from mlpviz.scene.decorations import Legend, Readout, mount_decorations
-from mlpviz.scene.layout import arrange, indent
+from mlpviz.scene.composition import Composition
+from mlpviz.scene.decorations import Readout
 from mlpviz.scene.morph import eased, has_no_epochs
-from mlpviz.scene.single import SQUARE
-from mlpviz.style.slot import Slot
+from mlpviz.scene.single import Single
 
 _FRAMES_EACH = 20
 _FEWEST_FRAMES, _MOST_FRAMES = 120, 320
+_LEAST_SHARE = 0.04  # With less, a neuron would be counted before it shows.
 _RANKED_ROWS = 1_000
 
 
-class _Demonstration(Composition):
+class _Demonstration(Single):
     """A film with one of `networks` in each frame, all made from a view's last snapshot."""
-
-    readouts: list[Readout]
 
     def __init__(self, trained: View, networks: Sequence[Network], panels: tuple[str, ...]) -> None:
         picture = replace(trained.picture, panels=trained.picture.panels or panels, without=None)
         if trained.is_curve and not picture.limits:
             picture = replace(picture, limits=_around_curves(trained, networks))
-        self._trained, self.view = trained, View(_scored(trained.run, networks), picture, trained)
-        self.panels, self._rows = panels_for(self.view)
-        for panel in self.panels:
+        self._trained = trained
+        super().__init__(View(_scored(trained.run, networks), picture, trained))
+        for panel in self._panels:
             if panel.joins_runs or isinstance(panel, GradientSizes):
                 raise MlpvizError(
                     f"The {panel.name} panel follows a training, and this film is not one. "
                     f"Leave it out of {option('panels')}."
                 )
-        self.epochs = self.view.run.epochs
-
-    def describe(self, title: str, story: str) -> None:
-        Composition.__init__(self, [self.view], SQUARE, title)
-        self.captions = [", ".join(fields) for fields in self.readouts[0]]
-        shown = f"It shows {panel_phrase(self.panels)}, for {data_phrase(self.view)}."
-        self.alt = f"{self.title}. {shown} {story}"
-
-    def mount(self, slot: Slot) -> Show:
-        view, panels = self.view, self.panels
-        notes = figure_notes([view], panels, removed=self._trained.picture.without)
-        notes += [verdict_sentence(self._trained)] * self._trained.run.has_failed
-        legend = partial(Legend, view, slot.look, wrong=any(panel.rings_wrong for panel in panels))
-        decorations = self.decorations(
-            notes,
-            self.caption(),
-            readouts=self.readouts,
-            legend=legend if any(panel.shows_points for panel in panels) else None,
-        )
-        body, show_decorations = mount_decorations(slot, decorations, indent(slot, view, panels[0]))
-        show_panels = arrange(slot.at(body), view, panels, self._rows).mount(view)
-        return combined([show_decorations, show_panels])
-
-    def caption(self) -> str:
-        return next(filter(None, (panel.caption(self.view) for panel in self.panels)), "")
 
     def result(self, position: int) -> str:
-        return self.view.run.score_text(position)
+        return self._view.run.score_text(position)
 
     def strip(self, epochs: Sequence[float]) -> Composition:
         raise has_no_epochs("build_up")
+
+    def _notes(self) -> list[str]:
+        verdict = [verdict_sentence(self._trained)] * self._trained.run.has_failed
+        return [*removal_notes(self._trained), *verdict]
 
 
 class BuildUp(_Demonstration):
@@ -93,46 +64,50 @@ class BuildUp(_Demonstration):
     def __init__(self, trained: View) -> None:
         network = trained.run.require_weights(option("build_up", True))[-1]
         if not network.hidden or not trained.has_data:
-            raise MlpvizError(f"{option('build_up', True)} needs data and a hidden layer.")
+            lack = "data to score the network on" if network.hidden else "a hidden layer"
+            raise MlpvizError(f"{option('build_up', True)} needs {lack}. Give that, or drop it.")
         rows = trained.data.sample(_RANKED_ROWS)
-        order = trained.cached("order", lambda: most_useful_first(network, rows.X, rows.y))
-        count = len(order)
+        order, count = most_useful_first(network, rows.X, rows.y), network.hidden[-1]
         frames = int(np.clip(_FRAMES_EACH * count, _FEWEST_FRAMES, _MOST_FRAMES))
-        moments = np.linspace(0, count, frames + 1)
+        self._moments = np.linspace(0, count, frames + 1)
         if frames < count * _FRAMES_EACH / 2:  # The first few matter most, and get the most time.
-            moments = (count + 1) ** (moments / count) - 1
-        shares = eased(moments[:, None] - np.argsort(order))
+            self._moments = (count + 1) ** (self._moments / count) - 1
+        self._shares = eased(self._moments[:, None] - np.argsort(order))
+        self._shares[self._shares < _LEAST_SHARE] = 0
         lead = "surface" if trained.data.X.shape[1] > 1 else "decision"
-        super().__init__(trained, [with_shares(network, own) for own in shares], (lead, "sum"))
-        self.view.neuron_order, self._moments = order, [float(at) for at in moments]
-        self.seconds = max(round(frames / _FRAMES_EACH), self.seconds)
-        joined = [f"{n:,} of {words.count(count, 'neuron')}" for n in np.count_nonzero(shares, 1)]
-        self.readouts = [
-            [
-                [kind, joined[frame], *score_fields(self.view.run, frame, brevity)]
-                for frame in range(len(shares))
-            ]
-            for kind, brevity in (
-                ("build-up, not training", 2),
-                ("not training", 2),
-                ("not training", 3),
-            )
-        ]
-        self.readouts.append([fields[:2] for fields in self.readouts[-1]])
-        who = words.count(count, "trained neuron")
-        which = "" if len(network.hidden) == 1 else f" of layer {len(network.hidden)}"
-        which += f" to make {trained.data.name}" * bool(trained.data.formula)
-        self.describe(
-            f"Adding up {who}{which}",
-            "They join one at a time. It is not training: no weight is learned.",
+        super().__init__(
+            trained, [with_shares(network, own) for own in self._shares], (lead, "sum")
         )
+        self._view.neuron_order = order
+        self.seconds = max(round(frames / _FRAMES_EACH), self.seconds)
 
     @property
     def clock(self) -> Sequence[float]:
         """How many neurons have joined."""
-        return self._moments
+        return list(map(float, self._moments))
 
-    def caption(self) -> str:
+    def _usual_title(self) -> str:
+        hidden, data = self._trained.final.hidden, self._trained.data
+        which = f" of layer {len(hidden)}" if len(hidden) > 1 else ""
+        aim = f" to make {data.name}" if data.formula else ""
+        return f"Adding up {words.count(hidden[-1], 'trained neuron')}{which}{aim}"
+
+    def _scores(self) -> list[Readout]:
+        everyone = words.count(self._trained.final.hidden[-1], "neuron")
+        joined = [f"{count:,} of {everyone}" for count in np.count_nonzero(self._shares, axis=1)]
+
+        def readout(kind: str, brevity: int) -> Readout:
+            run = self._view.run
+            return [[kind, text, *score_fields(run, at, brevity)] for at, text in enumerate(joined)]
+
+        full, brief = "build-up, not training", "not training"
+        bare = [[brief, text] for text in joined]
+        return [readout(full, 2), readout(brief, 2), readout(brief, 3), bare]
+
+    def _outcome(self) -> str:
+        return "The neurons join one at a time. It is not training: no weight is learned."
+
+    def _caption(self) -> str:
         return "The neurons join one at a time, the most useful first."
 
 
@@ -141,13 +116,18 @@ class Turntable(_Demonstration):
 
     def __init__(self, trained: View) -> None:
         network = trained.run.require_weights(f"{option('orbit')} of one snapshot")[-1]
-        super().__init__(trained, [network] * _FEWEST_FRAMES, ("surface",))
-        self.readouts = [
-            [["not training", *score_fields(self.view.run, self.epochs[-1], brevity)]]
-            * _FEWEST_FRAMES
-            for brevity in (2, 3)
-        ]
-        self.describe(default_title(trained, self.panels), "Only the camera moves.")
+        super().__init__(trained, [network] * _FEWEST_FRAMES, ())
+
+    def _usual_title(self) -> str:
+        return default_title(self._trained, self._panels)
+
+    def _scores(self) -> list[Readout]:
+        run = self._view.run
+        fields = (["not training", *score_fields(run, run.epochs[-1], n)] for n in (2, 3))
+        return [[own] * len(run) for own in fields]
+
+    def _outcome(self) -> str:
+        return "Only the camera moves."
 
 
 def _around_curves(trained: View, networks: Sequence[Network]) -> Limits:

@@ -117,9 +117,7 @@ def readouts(run: Run) -> list[Readout]:
     ]
 
 
-def figure_notes(
-    views: Sequence[View], panels: Sequence[BasePanel], removed: Sequence[str] | None = None
-) -> list[str]:
+def figure_notes(views: Sequence[View], panels: Sequence[BasePanel]) -> list[str]:
     """All that the panels leave out or change. These are never dropped for lack of room."""
     view, notes = views[0], []
     on_plane = [panel for panel in panels if panel.uses_plane(view)]
@@ -138,9 +136,13 @@ def figure_notes(
     if any(panel.shape == "tiles" for panel in panels) and not view.final.network:
         notes.append("Only the neurons of dense layers are shown.")
     notes += dict.fromkeys(note for panel in panels for note in panel.notes(views))
-    if removed := removed or view.picture.without:
-        notes.append(f"Without {'neurons' if len(removed) > 1 else 'neuron'} {listing(removed)}.")
-    return notes
+    return notes + removal_notes(view)
+
+
+def removal_notes(view: View) -> list[str]:
+    removed = view.picture.without or ()
+    noun = "neurons" if len(removed) > 1 else "neuron"
+    return [f"Without {noun} {listing(removed)}."] if removed else []
 
 
 def point_notes(views: Sequence[View], on_plane: bool, in_layers: bool, rims: bool) -> list[str]:

@@ -57,7 +57,7 @@ class Morph(Composition):
         shorter = [[caption.replace("transformation, ", "")] for caption in self.captions]
         decorations = self.decorations(
             notes,
-            "The weights are fixed. Points slide from layer to layer, and the view follows them.",
+            "The weights are fixed. The view follows the points.",
             readouts=[[[caption] for caption in self.captions], shorter],
             legend=partial(Legend, view, slot.look, wrong=False),
         )

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
+from mlpviz.base import words
+from mlpviz.base.errors import listing
 from mlpviz.panels import View
 from mlpviz.panels.base import combined
 from mlpviz.panels.registry import panels_for
@@ -18,7 +20,7 @@ from mlpviz.scene.captions import (
 )
 from mlpviz.scene.cell_grid import Filmstrip
 from mlpviz.scene.composition import Composition, Show
-from mlpviz.scene.decorations import Legend, mount_decorations
+from mlpviz.scene.decorations import Legend, Readout, mount_decorations
 from mlpviz.scene.layout import arrange, indent
 from mlpviz.style.slot import Slot
 
@@ -31,31 +33,24 @@ class Single(Composition):
     def __init__(self, view: View) -> None:
         self._view = view
         self._panels, self._rows = panels_for(view)
-        super().__init__([view], SQUARE, default_title(view, self._panels))
+        super().__init__([view], SQUARE, self._usual_title())
         self.part_count = sum(panel.shape != "tiles" for panel in self._panels) ** 1.3
         is_scored = view.has_data and any(panel.needs_network for panel in self._panels)
         self.epochs = view.run.epochs if is_scored else view.run.epochs[-1:]
-        self._readouts = readouts(view.run) if is_scored else []
+        self._readouts = self._scores() if is_scored else []
         self.captions = [", ".join(fields) for fields in self._readouts[0]] if is_scored else [""]
         facts = [f"{self.title}."] if self.title else []
         about_data = f", for {data_phrase(view)}" if view.has_data else ""
         facts.append(f"It shows {panel_phrase(self._panels)}{about_data}.")
         if is_scored:
-            facts.append(outcome_sentence(view))
+            facts.append(self._outcome())
         self.alt = " ".join(facts).strip()
 
     def mount(self, slot: Slot) -> Show:
         view, panels = self._view, self._panels
-        notes = figure_notes([view], panels)
-        if view.run.stopped == "diverged":
-            notes.append(f"Training {ending_phrase(view.run)}.")
-        elif view.run.stopped == "interrupted":
-            notes.append(f"Training was {ending_phrase(view.run)}.")
-        elif view.run.has_failed and self._readouts:
-            notes.append(verdict_sentence(view))
         legend = partial(Legend, view, slot.look, wrong=any(panel.rings_wrong for panel in panels))
         decorations = self.decorations(
-            notes,
+            [*figure_notes([view], panels), *self._notes()],
             self._caption(),
             readouts=self._readouts,
             legend=legend if any(panel.shows_points for panel in panels) else None,
@@ -72,6 +67,26 @@ class Single(Composition):
     def strip(self, epochs: Sequence[float]) -> Composition:
         positions = list(dict.fromkeys(map(self._view.run.nearest, epochs)))
         return Filmstrip([("", self._view, positions)], self.title)
+
+    def _usual_title(self) -> str:
+        return default_title(self._view, self._panels)
+
+    def _scores(self) -> list[Readout]:
+        return readouts(self._view.run)
+
+    def _outcome(self) -> str:
+        return outcome_sentence(self._view)
+
+    def _notes(self) -> list[str]:
+        """How a run ended, if it did not end well, and when a playground's reader changed it."""
+        run = self._view.run
+        if run.stopped in ("diverged", "interrupted"):
+            return [f"Training {'was ' * (run.stopped == 'interrupted')}{ending_phrase(run)}."]
+        notes = [verdict_sentence(self._view)] if run.has_failed and self._readouts else []
+        if isinstance(changes := run.settings.get("changed_at"), list):
+            times = [words.epoch_text(at) for at in changes if isinstance(at, int | float)]
+            notes += [f"It was changed by hand at {run.unit} {listing(times, 6)}."] * bool(times)
+        return notes
 
     def _caption(self) -> str:
         """One sentence, on the lead panel or on the tiles beside it."""

@@ -10,6 +10,7 @@ from mlpviz.base.settings import PictureSettings
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network
 from mlpviz.panels import View
+from mlpviz.panels.registry import panels_for
 from mlpviz.run.run import Run
 from mlpviz.run.worked_step import WorkedStep
 from mlpviz.scene.build_up import BuildUp, Turntable
@@ -35,8 +36,10 @@ def composition_of(subject: Any, data: Dataset | None, picture: PictureSettings)
             raise MlpvizError(f"Give {both}, not both.")
         if picture.demonstration:
             return Morph(view) if picture.morph else BuildUp(view)
-        is_turned = picture.orbit and len(view.run) == 1 and view.has_data and view.has_network
-        return Turntable(view) if is_turned else Single(view)
+        is_still = len(view.run) == 1 and view.has_data and picture.panels
+        if is_still and picture.orbit and any(p.has_camera for p in panels_for(view)[0]):
+            return Turntable(view)
+        return Single(view)
     if picture.demonstration:
         raise MlpvizError(f"{option(picture.demonstration, True)} shows one run at a time.")
     is_nested = bool(subject) and all(isinstance(runs, Mapping) for runs in subject.values())

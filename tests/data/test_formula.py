@@ -19,6 +19,7 @@ from tests.drawing import axes_of, line_of, words_of
         ("y = max(0, x) + e^(2x)", lambda x: np.maximum(x, 0) + np.exp(2 * x)),
         ("y = x1*cos(x2)", lambda a, b: a * np.cos(b)),
         ("z = x y", lambda a, b: a * b),
+        ("y = relu(2πx)", lambda x: np.maximum(2 * np.pi * x, 0)),
         ("y = x2", lambda a, b: b),
     ],
 )
@@ -41,6 +42,9 @@ def test_formulas_as_people_type_them(typed, function):
         ("y = sin", "function of x"),
         ("y = x, x", "misplaced"),
         ("y = x // 2", "misplaced"),
+        ("y = |x|", "abs"),
+        ("y = sin^2(x)", r"sin\(x\)\^2"),
+        ("y = 0,5x", "with a point"),
         ("y = 1/2x", "two ways"),
         ("y = x = 2", "equals sign"),
         ("y = x + y", "function of x"),
@@ -55,6 +59,12 @@ def test_formulas_as_people_type_them(typed, function):
 def test_anything_else_is_refused_with_its_cause(typed, why):
     with pytest.raises(mv.MlpvizError, match=why):
         mv.datasets.load(typed)
+
+
+def test_a_range_may_be_in_pi():
+    np.testing.assert_allclose(
+        mv.datasets.load("y = x", range="-pi/2,2π").X[[0, -1], 0], np.pi * np.array([-0.5, 2])
+    )
 
 
 @pytest.mark.parametrize("path", ["lr=0.1.csv", "runs/x=1", "max(1).csv", "x", "box+fox"])

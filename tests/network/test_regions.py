@@ -116,9 +116,10 @@ def test_one_feature_gives_strips_and_no_hidden_layer_one_piece():
         (random_network([3], features=4), {}, "Give the plane"),
         (random_network([3]), {"layer": 2}, "no hidden layer 2"),
         (random_network([3]), {"limits": (1, 0, 0, 1)}, "rising"),
-        (random_network([2500], bias=0.01), {}, "over 2,000,000 pieces"),
+        (random_network([250], bias=0.01), {}, "over 9,000 pieces"),
     ],
 )
-def test_refusals(network, given, message):
+def test_refusals(network, given, message, monkeypatch):
+    monkeypatch.setattr("mlpviz.network.network.MOST_PIECES", 9000)
     with pytest.raises(mv.MlpvizError, match=message):
         network.regions(**{"limits": BOX} | given)

@@ -153,3 +153,12 @@ def test_a_tile_of_a_sum_has_the_colour_of_its_sign():
     ]
     assert is_blue(np.array(right)).tolist() == [True, False]
     assert "neuron 2 × −3.0" in words_of(figure)
+
+
+def test_a_run_that_blew_up_does_not_flatten_its_neighbour():
+    wild = still(DATA, [[[1, -1], [0, 0]], [[4e6], [4e6]]], [[0, 0], [1]], ["relu", "sigmoid"])
+    good = mv.train(DATA, hidden=[2], activation="relu", frames=2)
+    wild = mv.Run(DATA, [1], wild.networks, stopped="diverged")
+    axes = mv.compare({"good": good, "wild": wild}, panels="surface").figure().axes
+    highest = [ax.texts[-2].get_text() for ax in axes]
+    assert len(highest[0]) < 4 < len(highest[1])

@@ -15,6 +15,8 @@ class Lab:
         self.root = page.locator(".mlpviz-playground").nth(index)
 
     def part(self, name):
+        """Once the page has drawn what was last done."""
+        self.settle()
         return self.root.locator(f'[data-part="{name}"]')
 
     def button(self, name):
@@ -37,7 +39,6 @@ class Lab:
         self.page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
 
     def text(self, name):
-        self.settle()
         return " ".join(self.part(name).inner_text().split())
 
     def outputs(self, X):
@@ -76,7 +77,6 @@ class Lab:
         self.page.mouse.up()
 
     def middle(self, name):
-        self.settle()
         box = self.part(name).bounding_box()
         return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 

@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 import mlpviz as mv
 from tests.cli.shell import run as run_command
+from tests.drawing import words_of
 from tests.passengers import passengers
 from tests.playground.lab import flat, in_chromium
 
@@ -41,6 +42,7 @@ def test_the_film_is_of_what_the_reader_did(lab, moons, monkeypatch):
     assert np.allclose(flat(first.networks[7]), flat(moons.networks[7]), 0, 1e-6)
     assert np.allclose(flat(first.networks[-1].unscaled()), flat(before))
     assert np.allclose(flat(second.networks[-1].unscaled()), flat(page.network()))
+    assert "changed by hand at epoch 60, 61." in words_of(mv.Scene(first).figure())
     assert (len(first.data), len(first.data.test)) == (61, 20)
     measured = mv.Run(first.data, first.epochs, first.networks).metrics
     assert all(np.allclose(first.metrics[name], measured[name]) for name in measured)

@@ -160,7 +160,7 @@ def test_a_story_is_its_scenes_in_turn(run, tmp_path):
     wanted = [frame for scene in scenes for frame in scene.frames()]
     assert len(story) == len(wanted) == 11
     assert all(map(np.array_equal, story.frames(), wanted))
-    assert page_count(story.save(tmp_path / "deck.pdf").path) == 1 + 2 + 1
+    assert page_count(story.save(tmp_path / "deck.pdf").path) == 1 + 3 + 1
     assert np.array_equal(read(story.save(tmp_path / "last.png").path)[0], wanted[-1])
 
 

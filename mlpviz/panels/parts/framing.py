@@ -1,15 +1,13 @@
 """Where a point above the plane lands in a panel, for any turn of the camera."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.geometry.camera import Camera
-from mlpviz.geometry.contours import Grid
-from mlpviz.geometry.fields import evaluate_on_plane
-from mlpviz.geometry.relief import Relief, heights_of
+from mlpviz.geometry.relief import Relief, relief_of
 from mlpviz.panels.view import View
 
 SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)], dtype=float)
@@ -103,31 +101,19 @@ def best_camera(view: View) -> Camera:
     """The side from which the trained surfaces face the viewer, by preference the front."""
 
     def choose() -> Camera:
-        alike = [peer for peer in view.peers if peer.data.X.shape[1] == view.data.X.shape[1]]
-        networks = [peer.final.network for peer in alike if peer.final.network]
-        plane, shape = view.slice.plane, (_SAMPLED_SQUARES * 3,) * 2
+        networks = [peer.final.network for peer in view.peers if peer.final.network]
+        networks = [network for network in networks if network.features == view.final.features]
         if not networks or view.picture.camera:
             return Camera()
-        fields = [evaluate_on_plane(network, plane, shape) for network in networks]
-        scores = [f.scores if f.outputs.shape[1] > 1 else f.outputs for f in fields]
-        heights = np.nan_to_num(
-            [
-                heights_of(s.astype(float)).reshape(-1, cast(Grid, fields[0].mesh).shape[1])
-                for s in scores
-            ]
-        )
-        heights *= 0.6 * shape[0] / (np.ptp(heights) or 1)
-        up, across = np.gradient(heights, axis=(1, 2))
+        reliefs = [relief_of(network, view.slice.plane, 24, exact=False) for network in networks]
+        span = np.ptp(np.concatenate([relief.heights for relief in reliefs])) or 1
+        slopes = np.nan_to_num(np.concatenate([relief.slopes for relief in reliefs]) * 0.6 / span)
 
-        def hidden_share(camera: Camera) -> float:
-            x, y, z = camera.matrix[:, 2]
-            return (
-                float(np.maximum(x * across + y * up - z + 0.25, 0).mean())
-                + abs(camera.turn) / 2.5e3
-            )
+        def awkwardness(camera: Camera) -> float:
+            sight = camera.matrix[:, 2]
+            facing = sight[2] - slopes @ sight[:2]
+            return float(np.clip(1 - facing / 0.3, 0, 1).mean()) + abs(camera.turn) / 3000
 
-        return min(
-            (Camera(turn) for turn in (30, -30, 60, -60, 120, -120, 150, -150)), key=hidden_share
-        )
+        return min(map(Camera, (30, -30, 60, -60, 120, -120, 150, -150)), key=awkwardness)
 
     return view.peers[0].cached("camera", choose)

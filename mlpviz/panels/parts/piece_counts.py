@@ -3,7 +3,7 @@
 import numpy as np
 
 from mlpviz.base.arrays import Array
-from mlpviz.base.errors import MlpvizError, option
+from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.geometry.patterns import cutting_layers, keyed_pieces, piece_count
 from mlpviz.network.regions import is_piecewise
 from mlpviz.panels.view import View
@@ -17,8 +17,10 @@ def check_has_pieces(view: View, who: str, depth: int | None = None) -> None:
             f"Change {option('panels')}."
         )
     if not cutting_layers(network, depth) or not is_piecewise(network.activations[:-1][:depth]):
+        names = dict.fromkeys(network.activations[:-1][:depth])
+        kind = f"a network of {listing(names)} neurons" if names else "one without hidden layers"
         raise MlpvizError(
-            f"{who} shows the flat pieces of a piecewise-linear network, and this one has none. "
+            f"{who} shows linear pieces, and {kind} has none. "
             f"Train hidden layers with {option('activation', 'relu')}."
         )
 

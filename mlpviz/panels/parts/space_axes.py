@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.text import Text
 
 from mlpviz.base.arrays import Array
+from mlpviz.geometry.contours import BREAK
 from mlpviz.panels.parts.axes import empty_line
 from mlpviz.panels.parts.framing import SQUARE, ScreenMap
 from mlpviz.panels.view import View, display_name
@@ -13,7 +14,7 @@ from mlpviz.style.ticks import Ticks, named_ticks, round_ticks, spaced_ticks
 
 
 def upward_ticks(low: float, high: float) -> Ticks:
-    return round_ticks(low, high if high > low else low + 1, 4)
+    return round_ticks(low, high if high > low else low + 1, 5)
 
 
 class SpaceAxes:
@@ -34,10 +35,21 @@ class SpaceAxes:
         self._ticks.append(upward_ticks(*ends))
         names = [display_name(label) for label in plane.labels]
         names = [
-            look.fitting([name], length) or look.elided(name.split(":")[0], length)
+            look.fitting([name], length, look.small)
+            or look.elided(name.split(":")[0], length, look.small)
             for name in names
         ]
-        self._names = [slot.write(0, 0, label, color=muted, ax=ax) for label in names]
+        self._names = [
+            slot.write(
+                0,
+                0,
+                label,
+                look.small if look.width(label) > length / 2 else look.text,
+                muted,
+                ax=ax,
+            )
+            for label in names
+        ]
         name, upright = look.elided(name, 1.5 * length), {"rotation": 90, "rotation_mode": "anchor"}
         self._title = slot.write(0, 0, name, None, muted, False, "center", ax, **upright)
         self._labels = [
@@ -47,58 +59,61 @@ class SpaceAxes:
         self._lines = empty_line(ax, muted, max(look.unit, 0.8), UNDERLINE, label="axes")
 
     def place(self, screen: ScreenMap) -> None:
-        look, corners = self._slot.look, screen.level(SQUARE[:4], self._floor)[:, :2]
-        near, lines = SQUARE[corners[:, 1].argmin()], []
-        for axis in (0, 1):
-            low, high = self._limits[axis]
-            places = np.tile(near, (len(self._labels[axis]) + 3, 1))
-            places[:, axis] = [
-                *(np.array(self._ticks[axis].places) - low) / (high - low),
-                0,
-                1,
-                0.5,
-            ]
-            *marks, start, end, middle = screen.level(places, self._floor)[:, :2]
-            outward = np.array([end[1] - start[1], start[0] - end[0]]) / np.hypot(*(end - start))
-            outward *= np.sign(outward @ (middle - corners.mean(axis=0)))
-            # An edge that points at the viewer has no room for its numbers.
-            has_room = np.hypot(*(end - start)) > 1.5 * look.small * (len(marks) + 1)
-            for label, text, mark in zip(
-                self._labels[axis], self._ticks[axis].labels, marks, strict=True
-            ):
-                is_clear = np.hypot(*(mark - corners[corners[:, 1].argmin()])) > look.small
-                reword(label, text if has_room and is_clear else "")
-                self._put(label, mark + 0.45 * look.small * outward, outward)
-                lines += [mark, mark + 0.25 * look.small * outward, (np.nan, np.nan)]
-            taken = np.abs(outward) @ (self._ticks[axis].widest(look), look.small)
-            self._put(self._names[axis], middle + (taken + 0.7 * look.small) * outward, outward)
+        corners = screen.level(SQUARE[:4], self._floor)[:, :2]
+        marks = [*self._place_edge(screen, corners, 0), *self._place_edge(screen, corners, 1)]
+        self._lines.set_data(np.array([*marks, *self._place_upright(screen, corners)]).T)
 
-        leftmost, heights = (
-            SQUARE[corners[:, 0].argmin()],
-            [*self._ticks[2].places, self._floor, *self._ends],
-        )
-        *marks, foot, lowest, top = screen(
-            np.column_stack([np.tile(leftmost, (len(heights), 1)), heights])
-        )[:, :2]
-        last = -np.inf
-        for label, text, mark in zip(self._labels[2], self._ticks[2].labels, marks, strict=True):
+    def _place_edge(self, screen: ScreenMap, corners: Array, axis: int) -> list[Array]:
+        """Set the words along one of the floor's near edges, and give the line of its ticks."""
+        look, ticks, nearest = self._slot.look, self._ticks[axis], corners[:, 1].argmin()
+        low, high = self._limits[axis]
+        shares = [*(np.array(ticks.places) - low) / (high - low), 0, 1, 0.5]
+        places = np.tile(SQUARE[nearest], (len(shares), 1))
+        places[:, axis] = shares
+        *marks, start, end, middle = screen.level(places, self._floor)[:, :2]
+        length = np.hypot(*(end - start))
+        outward = np.array([end[1] - start[1], start[0] - end[0]]) / length
+        outward *= np.sign(outward @ (middle - corners.mean(axis=0)))
+        # An edge that points at the viewer has no room for its numbers.
+        has_room, line = length > 1.5 * look.small * (len(marks) + 1), []
+        for label, text, mark in zip(self._labels[axis], ticks.labels, marks, strict=True):
+            is_clear = np.hypot(*(mark - corners[nearest])) > look.small
+            reword(label, text if has_room and is_clear else "")
+            self._put(label, mark + 0.45 * look.small * outward, outward)
+            line += [mark, mark + 0.25 * look.small * outward, BREAK[0]]
+        taken = np.abs(outward) @ (ticks.widest(look), look.small)
+        self._put(self._names[axis], middle + (taken + 0.7 * look.small) * outward, outward)
+        return line
+
+    def _place_upright(self, screen: ScreenMap, corners: Array) -> list[Array]:
+        look, ticks, leftmost = self._slot.look, self._ticks[2], SQUARE[corners[:, 0].argmin()]
+        points = np.array([(*leftmost, z) for z in (*ticks.places, self._floor, *self._ends)])
+        *marks, foot, lowest, top = screen(points)[:, :2]
+        is_upright = top[1] - lowest[1] > 1.5 * look.small  # Not from straight above.
+        self._title.set_visible(is_upright)
+        last, line = -np.inf if is_upright else np.inf, []
+        for label, text, mark in zip(self._labels[2], ticks.labels, marks, strict=True):
             has_room = mark[1] - last > 1.1 * look.small
             reword(label, text if has_room else "")
             last = mark[1] if has_room else last
             self._put(label, mark - (0.5 * look.small, 0), np.array([-1, 0]))
-            lines += [mark, mark - (0.25 * look.small, 0), (np.nan, np.nan)]
-        left = top[0] - self._ticks[2].widest(look) - 0.95 * look.text
+            line += [mark, mark - (0.25 * look.small, 0), BREAK[0]]
+        left = top[0] - ticks.widest(look) - 0.95 * look.text
         highest = self._ax.bbox.height - look.width(self._title.get_text()) / 2
         self._move(self._title, left, min((top[1] + lowest[1]) / 2, highest))
-        self._lines.set_data(np.array([*lines, foot, top]).T)
+        return [*line, foot, top]
 
     def _put(self, label: Text, place: Array, outward: Array) -> None:
         """Set words beside a place, on its `outward` side, and within the axes."""
         size, box = float(label.get_fontsize()), self._ax.bbox
         width = self._slot.look.width(label.get_text(), size)
         across, up = np.clip(1.8 * outward, -1, 1)
-        left = np.clip(place[0] + (across - 1) * width / 2, 0, max(box.width - width, 0))
-        baseline = np.clip(place[1] + (up - 1) * 0.37 * size, 0.25 * size, box.height - 0.8 * size)
+        wanted = place[0] + (across - 1) * width / 2
+        left = np.clip(wanted, 0, max(box.width - width, 0))
+        # Words that are pushed inward slide down along their edge, and not across it.
+        drop = abs((wanted - left) * outward[0] / outward[1]) if outward[1] < -0.3 else 0
+        baseline = place[1] - drop + (up - 1) * 0.37 * size
+        baseline = np.clip(baseline, 0.25 * size, box.height - 0.8 * size)
         self._move(label, left, baseline)
 
     def _move(self, label: Text, left: float, baseline: float) -> None:

@@ -87,8 +87,8 @@ class Narrated(Composition):
 
     @property
     def beats(self) -> list[int]:
-        """The frames that make a deck: one for each caption or act, or else the last."""
-        return sorted({*(cue.held for cue in self.cues), *self.stops}) or [len(self.epochs) - 1]
+        """The frames that make a deck: one for each caption or act, and the last."""
+        return sorted({*(cue.held for cue in self.cues), *self.stops, len(self.epochs) - 1})
 
     def mount(self, slot: Slot) -> Show:
         if self._band is None:

@@ -114,7 +114,7 @@ export function mountNetworkPanel(root, session) {
           const width = session.network.sizes[column] + step;
           if (!width) return;
           session.edit(withWidth(session.network, column - 1, width, session.random), "layers");
-          showFrom(column, width - 1 - ((width - 1) % MOST_IN_COLUMN));
+          showFrom(column, Math.max(width - MOST_IN_COLUMN, 0));
         },
         {
           "aria-label": say(key, { layer: column }),
@@ -139,7 +139,7 @@ export function mountNetworkPanel(root, session) {
     const last = Math.min(first + MOST_IN_COLUMN, n);
     const more = button(
       say("shown", { first: first + 1, last, n }),
-      () => showFrom(column, last % n),
+      () => showFrom(column, Math.min(last % n, n - MOST_IN_COLUMN)),
       { class: "more", "data-key": `more ${column}` },
     );
     return [

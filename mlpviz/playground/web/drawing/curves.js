@@ -129,7 +129,7 @@ export function drawCurves(context, width, height, history, loss, { colors }) {
   stroke(context, curve(moments.slice(0, index + 1), "train"), colors.ink, 2);
 
   cursor.rect(axis.x(now.time) - 0.75, TOP, 1.5, floor - TOP);
-  cursor.arc(axis.x(now.time), floor, 7, 0, 2 * Math.PI);
+  cursor.roundRect(axis.x(now.time) - 8, floor + 2, 16, 7, 3);
   context.fillStyle = colors.ink;
   context.fill(cursor);
 }

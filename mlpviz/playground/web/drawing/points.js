@@ -30,8 +30,8 @@ const POLYGONS = {
  * @param {Dataset} data
  * @param {number} width
  */
-const radiusFor = ({ points }, width) =>
-  Math.min(Math.max(((13 / points.length ** 0.25) * (width + 500)) / 1000, 1.5), 7);
+const radiusFor = ({ points, isCurve }, width) =>
+  Math.min(Math.max((((isCurve ? 8 : 13) / points.length ** 0.25) * (width + 500)) / 1000, 1.5), 7);
 
 /**
  * @param {Config["markers"]} markers

@@ -49,7 +49,11 @@ const doubles = (values, shape = [values.length]) => ({
  * @param {Session} session
  * @param {Moment[]} moments
  */
-export function runFile({ data, settings, unit }, moments) {
+export function runFile({ data, settings, unit, history }, moments) {
+  const [first, last] = [moments[0], moments[moments.length - 1]];
+  const changes = history.moments.filter(
+    (own) => own.change && own.time > first.time && (own.time < last.time || own === last),
+  );
   const { fields, features, classes } = data;
   const networks = moments.map(({ network }) => network.plain());
   const { sizes, inputs, starts } = networks[0];
@@ -129,6 +133,7 @@ export function runFile({ data, settings, unit }, moments) {
       settings: {
         loss: settings.loss,
         unit,
+        changed_at: [...new Set(changes.map(({ time }) => time))],
         scaled_targets: moments[0].network.target.scale !== 1,
       },
       stopped: "",

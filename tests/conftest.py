@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 os.environ["KERAS_BACKEND"] = os.environ.get("TESTED_KERAS_BACKEND", "torch")
+os.environ["JAX_DISABLE_MOST_OPTIMIZATIONS"] = "1"  # Compiling takes longer than these models do.
 # The manual's examples for trackers write to a folder, and send nothing anywhere.
 os.environ |= {"WANDB_MODE": "offline", "WANDB_ERROR_REPORTING": "false"}
 os.environ |= {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_ALLOW_FILE_STORE": "true"}

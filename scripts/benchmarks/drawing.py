@@ -52,8 +52,8 @@ def measure(folder: Path) -> Iterator[Row]:
         slow = timed(partial(redraw, run, video, **picture))
         return faster(work, fast, slow, "redraw", goal)
 
-    yield race("3 neurons, 1080 × 1080, 120 frames to MP4", short, 6)
-    yield race("3 neurons, 1080 × 1080, 240 frames to MP4", long, 8)
+    yield race("3 neurons, 1080 × 1080, 120 frames to MP4", short, 10)
+    yield race("3 neurons, 1080 × 1080, 240 frames to MP4", long, 10)
     film = mv.Scene(long).film
     frames = list(film.draw(range(len(film))))
     drawn = replace(film, draw=lambda positions: (frames[p] for p in positions))

@@ -46,17 +46,21 @@ def test_only_unchanged_frames_of_an_earlier_film_are_removed():
     assert mine.items() <= contents("shots").items()
 
 
-@pytest.mark.parametrize("name", ["poster.png", "recipe.toml", "alt.txt", "player.html"])
-def test_a_bundle_replaces_only_its_own_unchanged_files(name):
-    path, command = Path("post", name), f"render xor {SMALL} --bundle post"
-    path.parent.mkdir()
-    path.write_text("mine")
-    assert f"would replace {name} in post" in refusal(command)
-    path.rename("post/index.md")
+def test_a_bundle_replaces_only_its_own_unchanged_files():
+    paths = [Path("post", n) for n in ("poster.png", "recipe.toml", "alt.txt", "player.html")]
+    command = f"render xor {SMALL} --bundle post"
+    Path("post").mkdir()
+    for path in paths:
+        path.write_text("mine")
+        assert f"would replace {path.name} in post" in refusal(command)
+        path.replace("post/index.md")
     run(command)
     run(f"{command} --hidden 3")
-    path.write_bytes(b" " + path.read_bytes())
-    assert f"would replace {name} in post" in refusal(command)
+    for path in paths:
+        ours = path.read_bytes()
+        path.write_bytes(b" " + ours)
+        assert f"would replace {path.name} in post" in refusal(command)
+        path.write_bytes(ours)
     assert Path("post/index.md").read_text() == "mine"
 
 

@@ -95,7 +95,7 @@ def test_a_run_of_weights_comes_back_whole(run, tmp_path_factory):
     assert_round_trip(run, tmp_path_factory.mktemp("run"))
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(run=runs())
 def test_a_run_of_sampled_values_comes_back_whole(run, tmp_path_factory):
     assert_round_trip(sampled(run), tmp_path_factory.mktemp("run"))

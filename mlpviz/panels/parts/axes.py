@@ -18,6 +18,7 @@ from mlpviz.style.ticks import Ticks, named_ticks, round_ticks, spaced_ticks
 
 _CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 _TICKS_FROM = 21  # A slot narrower than this many text sizes drops its ticks.
+_ROUNDED_FROM = 1.5  # On a thinner line, round corners and ends take time and do not show.
 _UPRIGHT = 1.6  # A figure's height over its width.
 _MOST_UPWARD_NAMES = 14
 
@@ -158,6 +159,8 @@ def _is_lattice(view: View) -> bool:
 
 def empty_line(ax: Axes, shade: Color, width: float, zorder: float, **style: Any) -> Line2D:
     """It is not snapped to pixels, which would make it jump as it moves."""
+    if width < _ROUNDED_FROM:
+        style = {"solid_joinstyle": "bevel", "solid_capstyle": "butt"} | style
     return ax.plot([], [], color=shade, linewidth=width, zorder=zorder, snap=False, **style)[0]
 
 

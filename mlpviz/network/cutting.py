@@ -186,6 +186,26 @@ def cut_by_winner(
 
 
 @compiled
+def by_corner_count(
+    corners: Array, starts: Array, left: float, right: float, bottom: float, top: float
+) -> tuple[Array, Array]:
+    """The corners within these limits, triangles first, and how many polygons have each count."""
+    longest = 0
+    for cell in range(len(starts) - 1):
+        longest = max(longest, starts[cell + 1] - starts[cell])
+    places, tally, row = np.empty((len(corners), 2)), np.zeros(longest + 1, np.int64), 0
+    for count in range(3, longest + 1):
+        for cell in range(len(starts) - 1):
+            if starts[cell + 1] - starts[cell] == count:
+                tally[count] += 1
+                for corner in range(starts[cell], starts[cell + 1]):
+                    places[row, 0] = left + (right - left) * corners[corner, 0]
+                    places[row, 1] = bottom + (top - bottom) * corners[corner, 1]
+                    row += 1
+    return places, tally
+
+
+@compiled
 def twin_edges(keys: Array, order: Array) -> Array:
     """For each edge, the other with the same key, or -1. `order` sorts the keys."""
     twins = np.full(len(keys), -1)

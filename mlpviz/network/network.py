@@ -199,14 +199,13 @@ class Network:
             )
         return found
 
-    def layers_on(self, rows: Array) -> list[Array]:
-        """Each layer's weights over its biases, for places in a unit square.
+    def layers_on(self, rows: Array) -> list[tuple[Array, Array]]:
+        """Each layer's weights and biases, for places in a unit square.
 
         `rows` are the inputs at its corners (0, 0), (1, 0) and (0, 1).
         """
         sums = self.first_sums(rows)
-        later = map(np.vstack, zip(self.weights[1:], self.biases[1:], strict=True))
-        return [np.vstack([sums[1:] - sums[0], sums[0]]), *later]
+        return [(sums[1:] - sums[0], sums[0]), *zip(self.weights[1:], self.biases[1:], strict=True)]
 
     def trained_activations(self) -> list[Activation]:
         """Each layer's activation as a loss sees it: plain scores for classes get a softmax."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -36,13 +37,11 @@ class Regions:
     @cached_property
     def polygons(self) -> list[Array]:
         """The triangles first, and so on: rows of one array are the quickest arrays to make."""
-        left, right, bottom, top = self.limits
-        counts = np.diff(self.starts).astype(np.uint16)
-        places = self.corners[:, :2].take(np.repeat(counts, counts).argsort(kind="stable"), axis=0)
-        places[:, 0] = left + (right - left) * places[:, 0]
-        places[:, 1] = bottom + (top - bottom) * places[:, 1]
+        from mlpviz.network.cutting import by_corner_count
+
+        places, tally = by_corner_count(self.corners, self.starts, *map(float, self.limits))
         polygons: list[Array] = []
-        for count, many in enumerate(np.bincount(counts).tolist()):
+        for count, many in enumerate(tally.tolist()):
             polygons.extend(places[: count * many].reshape(many, count, 2))
             places = places[count * many :]
         return polygons
@@ -98,12 +97,15 @@ def is_piecewise(activations: Sequence[str]) -> bool:
 
 
 def linear_regions(
-    layers: Sequence[Array], activations: Sequence[str], limits: Sequence[float], most: int
+    layers: Sequence[tuple[Array, Array]],
+    activations: Sequence[str],
+    limits: Sequence[float],
+    most: int,
 ) -> Regions | None:
     """The pieces of the unit square, or None if there are more than `most`.
 
-    Each of `layers` has its biases as a last row, and the first takes a place in the square. If
-    there is one more layer than `activations`, the corners get its sums, unless it follows a step.
+    `layers` are weights and biases, and the first takes a place in the square. If there
+    is one more layer than `activations`, the corners get its sums, unless it follows a step.
     """
     from mlpviz.base.compiling import announcing_compilation
     from mlpviz.network.cutting import cut_square
@@ -111,10 +113,10 @@ def linear_regions(
     if "step" in activations:
         activations = activations[: activations.index("step") + 1]
         layers = layers[: len(activations)]
-    sizes = [2, *(layer.shape[1] for layer in layers[: len(activations) + 1]), 0]
+    sizes = [2, *(len(biases) for _, biases in layers[: len(activations) + 1]), 0]
     sizes = sizes[: len(activations) + 2]
     leaks = np.array([1.0 if name == "linear" else activation(name).leak for name in activations])
-    given = np.concatenate([layer.ravel() for layer in layers]), np.array(sizes), leaks
+    given = np.concatenate(list(chain(*layers)), axis=None), np.array(sizes), leaks
     room = min(max(_FIRST_ROOM, sum(sizes) ** 2), most)
     with announcing_compilation():
         while True:

@@ -13,6 +13,7 @@ import sys
 import tomllib
 from pathlib import Path
 
+from pictures import save_small
 from PIL import Image
 
 from mlpviz.base.errors import on_command_line, option
@@ -99,9 +100,5 @@ if __name__ == "__main__":
     for path in sorted(GALLERY.glob("recipes/*.toml")):
         print(mlpviz("render", path.relative_to(GALLERY)), end="", flush=True)
     for picture in GALLERY.glob("pictures/[abc]*.png"):  # Lit surfaces need all their colours.
-        with Image.open(picture) as full:
-            flat = full.convert("RGB").quantize(
-                256, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE
-            )
-        flat.save(picture, optimize=True)
+        save_small(Image.open(picture), picture)
     (GALLERY / "README.md").write_text(page(), encoding="utf-8")

@@ -7,6 +7,7 @@ import io
 import shutil
 from pathlib import Path
 
+from pictures import save_small
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
@@ -38,9 +39,7 @@ def build(folder: Path = GALLERY) -> None:
         page.wait_for_timeout(1_000)  # The maps are drawn finer once they rest.
         picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
         browser.close()
-    picture.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=3, dither=Image.Dither.NONE).save(
-        folder / "playground.png", optimize=True
-    )
+    save_small(picture, folder / "playground.png")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from pictures import save_small
 from PIL import Image
 
 from mlpviz.cli.commands import render
@@ -44,9 +45,7 @@ def draw_picture(name: str) -> None:
         chapter, settings = job.chapters[PICTURED[name] - 1], job.settings | {"size": (1024, 576)}
         job = replace(job, chapters=[chapter], settings=settings, outputs=[str(whole)])
         render(replace(job, inherited=frozenset(chapter.settings)), str, str)
-        with Image.open(whole) as picture:
-            small = picture.convert("RGB").quantize(255, Image.Quantize.MEDIANCUT)
-        small.save(PAGES / f"{name}.png", optimize=True)
+        save_small(Image.open(whole), PAGES / f"{name}.png")
 
 
 def build(name: str) -> None:

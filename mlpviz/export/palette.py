@@ -39,6 +39,11 @@ class Palette:
             _sampled[film] = _count_colors(film.draw(sorted({*spread, *ends, *held})))
         return cls(_choose(*_sampled[film], film.colors, *_FINENESS[plan.level]))
 
+    @classmethod
+    def of_still(cls, frame: Array) -> "Palette":
+        """As many shades as fit, since nothing moves."""
+        return cls(_choose(*_count_colors([frame]), (), CLEAR, 1.5))
+
     def indices(self, pixels: Array) -> Array:
         """The nearest entry for each packed pixel."""
         codes = pixels & 0xFFFFFF

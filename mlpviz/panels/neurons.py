@@ -172,7 +172,9 @@ def _best_arrangement(
     for columns in range(1, min(sum(counts), 24) + 1):
         gap = look.unit * (18 if columns <= 4 else 12)
         width = max((box.width + gap) / columns - gap, 1)
-        plan = _Arrangement(counts, columns, _starts(counts, columns), (0, 0), gap, 0, heading)
+        plan = _Arrangement(
+            counts, columns, _starts(counts, columns, view.is_curve), (0, 0), gap, 0, heading
+        )
         for _ in range(2):  # The captions' size follows the cells', and takes from it.
             least = max(SMALLEST_TEXT, round(0.62 * look.text))
             text = max(min(look.text, round(3 * look.unit + width / 9.5)), least)
@@ -186,11 +188,14 @@ def _best_arrangement(
     return max(options, key=merit)
 
 
-def _starts(counts: list[int], columns: int) -> list[tuple[int, int]]:
-    """A layer starts a new row, unless it fits whole beside a layer that began in this one."""
+def _starts(counts: list[int], columns: int, are_ticked: bool) -> list[tuple[int, int]]:
+    """A layer starts a new row, unless it fits whole beside a layer that began in this one.
+
+    A row's ticks are of one layer's scale, so tiles that `are_ticked` share none.
+    """
     starts, row, column = [], 0, 0
     for count in counts:
-        if column and column + count > columns:
+        if column and (are_ticked or column + count > columns):
             row, column = row + 1, 0
         starts.append((row, column))
         if count > columns:

@@ -162,3 +162,9 @@ def test_a_run_that_blew_up_does_not_flatten_its_neighbour():
     axes = mv.compare({"good": good, "wild": wild}, panels="surface").figure().axes
     highest = [ax.texts[-2].get_text() for ax in axes]
     assert len(highest[0]) < 4 < len(highest[1])
+
+
+def test_layers_of_curves_never_share_a_rows_ticks():
+    run = mv.train(mv.datasets.load("wave", samples=30), hidden=[2, 2, 2], epochs=1)
+    axes = axes_of(mv.Scene(run, size="slide").figure())
+    assert all(len(axes[f"neuron-{layer}-1"].texts) > 3 for layer in (1, 2, 3))

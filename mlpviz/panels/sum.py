@@ -192,23 +192,26 @@ class Sum(BasePanel):
 
         return mount
 
+    def _total_name(self, view: View) -> str:
+        if len(view.swatches) <= 2:
+            return "total"
+        if view.has_numbered_classes:  # A bare number after "=" would read as the sum's value.
+            return view.class_phrase(self._class(view))
+        return view.brief_class_names()[self._class(view)]
+
     def _mount_caption(
         self, slot: Slot, view: View, term: _Term, index: int, tile: Box, size: float
     ) -> Update:
         look, unit, plus = slot.look, term.units[0], "+ " if index else ""
         middle, baseline = tile.left + tile.width / 2, tile.top - 0.45 * size
         label = slot.write(middle, baseline, "", size, bold=term.is_total, align="center")
+        total = self._total_name(view)
 
         def wordings(frame: Frame) -> list[str]:
             weights, bias = score_weights(frame.network, self._class(view))
             if term.is_total:
                 number = words.signed(bias)
                 added = f"{'−' if bias < 0 else '+'} {words.signed(abs(bias))}"
-                total = (
-                    view.brief_class_names()[self._class(view)]
-                    if len(view.swatches) > 2
-                    else "total"
-                )
                 return [f"+ bias {number} = {total}", f"{added} = {total}", f"{added} =", "="]
             if len(term.units) > 1:
                 others = f"+ {len(term.units):,}"

@@ -138,7 +138,9 @@ def test_neuron_curves_are_weighted_and_have_ticks():
 
 def test_a_sum_of_many_classes_names_its_class():
     run = awkward("deep relu")
-    assert "score for class 2" in words_of(mv.Scene(run, panels="sum-2").figure())
+    text = words_of(mv.Scene(run, panels="sum-2").figure())
+    assert "score for class 2" in text
+    assert "= class 2" in text
     with pytest.raises(mv.MlpvizError, match="class"):
         mv.Scene(run, panels="sum-7")
 

@@ -83,8 +83,7 @@ class Partition(BasePanel):
         view, network = view.unwidened(), view.frame(-1).network
         ax = plane_axes(replace(slot, titled=True), view, self.name, "")
         layers = cutting_layers(network, self.layer)
-        final = keyed_pieces(network, view.plane, self.layer)
-        crowding = (piece_count(final[1]) if final else MOST_DRAWN_PIECES) / _FEW_PIECES
+        crowding = (self._final_count(view) or MOST_DRAWN_PIECES) / _FEW_PIECES
         width = 1.9 * slot.look.unit * min(crowding**-0.2, 1)
         hinges = [
             empty_line(
@@ -116,8 +115,16 @@ class Partition(BasePanel):
         return lambda frame: show(view.frame(frame.position))
 
     def _is_exact(self, view: View) -> bool:
-        network, plane = view.frame(-1).network, view.slice.plane
-        return view.cached(self, lambda: keyed_pieces(network, plane, self.layer) is not None)
+        return self._final_count(view) is not None
+
+    def _final_count(self, view: View) -> int | None:
+        """The pieces in the last frame, or None where the picture is sampled."""
+
+        def count() -> int | None:
+            found = keyed_pieces(view.frame(-1).network, view.slice.plane, self.layer)
+            return piece_count(found[1]) if found else None
+
+        return view.cached(self, count)
 
     def _mount_heading(
         self, ax: Axes, slot: Slot, view: View, hinges: list[Line2D]

@@ -92,9 +92,14 @@ def test_only_drawing_imports_matplotlib_and_only_the_fast_paths_numba():
             assert module == "mlpviz.base.compiling" or module.startswith("mlpviz.training.fast")
 
 
-def test_drawing_a_smooth_network_does_not_load_numba():
-    program = "import sys, mlpviz.scene.scene, mlpviz.scene.plot; assert 'numba' not in sys.modules"
-    subprocess.run([sys.executable, "-c", program], check=True)
+def test_a_still_of_a_smooth_network_does_not_load_numba(tmp_path):
+    program = """
+import sys, mlpviz as mv, mlpviz.scene.plot
+network = mv.Network([[[1, 2], [3, 4]], [[1], [-1]]], [[0, 0], [0]], ["tanh", "sigmoid"])
+mv.Scene(network, mv.datasets.load("xor")).save("still.png")
+assert "numba" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, cwd=tmp_path)
 
 
 def test_the_renderer_reads_no_private_attribute_but_its_own():

@@ -1,7 +1,6 @@
 """Compile functions with numba, once after installing, and say so while it happens."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
@@ -19,30 +18,30 @@ _OPTIONS = {
     "forceinline": True,
     "nogil": True,
 }
+_compiled: set[object] = set()
 
 
 def compiled(function: Compilable) -> Compilable:
     try:
-        return cast(Compilable, numba.njit(cache=True, **_OPTIONS)(function))
+        dispatcher = numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # Neither the package nor the user's cache folder can be written.
-        return cast(Compilable, numba.njit(**_OPTIONS)(function))
+        dispatcher = numba.njit(**_OPTIONS)(function)
+    _compiled.add(dispatcher)
+    return cast(Compilable, dispatcher)
 
 
 class _Notice(event.Listener):  # type: ignore[misc]
-    """A listener that says once that compiling has begun."""
+    """A listener that says once that compiling of our own functions has begun."""
 
     said = False
 
     def on_start(self, compilation: Any) -> None:
-        if not self.said:
+        if not self.said and compilation.data["dispatcher"] in _compiled:
             log.info("Compiling. This takes a few seconds, once after installing.")
-        self.said = True
+            self.said = True
 
     def on_end(self, compilation: Any) -> None:
         pass
 
 
-@contextmanager
-def announcing_compilation() -> Iterator[None]:
-    with event.install_listener("numba:compile", _Notice()):
-        yield
+event.register("numba:compile", _Notice())

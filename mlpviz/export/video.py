@@ -11,8 +11,6 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from mlpviz.base.arrays import Array
 from mlpviz.base.files import move_into_place, new_draft
 from mlpviz.export.film import EncodePlan, EncoderError, Film, SaveResult, Writer
@@ -20,11 +18,8 @@ from mlpviz.export.timeline import Timeline
 
 # Players assume BT.709 for a picture this large, and ffmpeg's default is untagged BT.601. The
 # pixels are sRGB, and Apple's players wash them out unless the transfer curve says so.
-_TO_BT709 = (
-    "scale=out_color_matrix=bt709:out_range=tv:flags=area,format=yuv420p,"
-    "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv"
-)
-_OPAQUE = ["-pix_fmt", "rgb0"]  # It spares ffmpeg the alpha channel.
+_TAGS = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv"
+_FROM_RGB = "scale=out_color_matrix=bt709:out_range=tv:flags=area,format=yuv420p"
 _HOLD_TOLERANCE = 0.1  # seconds
 
 
@@ -38,20 +33,25 @@ class Codec:
     even_sides: bool = False
 
     def imageio_options(self, level: int = 0) -> dict[str, Any]:
-        """The keywords for `imageio.get_writer`."""
-        shared = f"-vf {_TO_BT709} -filter_threads 1 -fflags +bitexact"
+        """The keywords for `imageio.get_writer`, for frames in RGB."""
+        blocks = 2 if self.even_sides else 1
+        return self._options(level, f"{_FROM_RGB},{_TAGS}") | {"macro_block_size": blocks}
+
+    def _options(self, level: int, filters: str) -> dict[str, Any]:
+        shared = f"-vf {filters} -filter_threads 1 -fflags +bitexact"
         return {
             "codec": self.name,
             "quality": None,
-            "macro_block_size": 2 if self.even_sides else 1,
+            "macro_block_size": 1,
             "output_params": f"{self.options} {self.qualities[level]} {shared}".split(),
         }
 
     @contextmanager
     def open(self, plan: EncodePlan, draft: Path) -> Iterator[Writer]:
-        width, height = plan.size
-        margins = ((0, height % 2), (0, width % 2), (0, 0)) if self.even_sides else ((0, 0),) * 3
-        size, notes = (width + margins[1][1], height + margins[0][1]), []
+        from mlpviz.export.yuv import with_even_sides, yuv420
+
+        (width, height), notes = plan.size, []
+        size = (width + width % 2, height + height % 2) if self.even_sides else plan.size
         if size != plan.size:
             notes.append(
                 "H.264 needs even sides, so {}x{} was padded to {}x{}.".format(*plan.size, *size)
@@ -62,13 +62,17 @@ class Codec:
         if abs(held - plan.timing.hold) > _HOLD_TOLERANCE:
             notes.append(f"A video holds for whole frames, so the hold is {float(held):g} s.")
 
-        options = self.imageio_options(plan.level) | {"fps": float(rate), "input_params": _OPAQUE}
+        # Imageio sees each frame as one row of grey. These options say what its bytes are.
+        layout = ["-s", "{}x{}".format(*size), "-pix_fmt", "yuv420p"]
+        options = self._options(plan.level, _TAGS) | {"fps": float(rate), "input_params": layout}
         with _ffmpeg_writer(draft, options) as writer:
 
-            def add(index: int, frame: Array) -> None:
-                frame = frame if size == plan.size else np.pad(frame, margins, mode="edge")
+            def prepare(frame: Array) -> Array:
+                return yuv420(with_even_sides(frame) if self.even_sides else frame)
+
+            def add(index: int, planes: Array) -> None:
                 for _ in range(copies[index]):
-                    _append(writer, frame, draft)
+                    _append(writer, planes[None], draft)
 
             def finish() -> SaveResult:
                 writer.close()
@@ -79,7 +83,7 @@ class Codec:
                 seconds = float(sum(copies) / rate)
                 return SaveResult(draft, draft.stat().st_size, size, len(plan), seconds, notes)
 
-            yield Writer(add, finish)
+            yield Writer(add, finish, prepare)
 
 
 def _ffmpeg_writer(draft: Path, options: dict[str, Any]) -> Any:

@@ -107,7 +107,6 @@ def linear_regions(
     `layers` are weights and biases, and the first takes a place in the square. If there
     is one more layer than `activations`, the corners get its sums, unless it follows a step.
     """
-    from mlpviz.base.compiling import announcing_compilation
     from mlpviz.network.cutting import cut_square
 
     if "step" in activations:
@@ -118,11 +117,10 @@ def linear_regions(
     leaks = np.array([1.0 if name == "linear" else activation(name).leak for name in activations])
     given = np.concatenate(list(chain(*layers)), axis=None), np.array(sizes), leaks
     room = min(max(_FIRST_ROOM, sum(sizes) ** 2), most)
-    with announcing_compilation():
-        while True:
-            corners, starts = np.empty((4 * room, 2 + sizes[-1])), np.empty(room + 1, np.int64)
-            if (count := cut_square(*given, corners, starts)) >= 0:
-                return Regions(corners[: starts[count]], starts[: count + 1], limits)
-            if room == most:
-                return None
-            room = min(8 * room, most)
+    while True:
+        corners, starts = np.empty((4 * room, 2 + sizes[-1])), np.empty(room + 1, np.int64)
+        if (count := cut_square(*given, corners, starts)) >= 0:
+            return Regions(corners[: starts[count]], starts[: count + 1], limits)
+        if room == most:
+            return None
+        room = min(8 * room, most)

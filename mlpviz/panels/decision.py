@@ -87,9 +87,8 @@ class _NumberedLines:
         self._slot, self._height = slot, slot.figure.bbox.height
         self._shape = grid_shape(view.final.network, *ax.bbox.size)  # The region's own.
         self._diameter = 1.55 * look.small
-        self._cover = _cover(dots, self._diameter / 2, slot.figure.bbox.size)
+        self._costs = _costs(ax, dots, self._diameter, slot.figure.bbox.size)
         self._to_pixels = Affine2D(ax.transData.get_matrix())
-        self._room = tuple(ax.bbox.padded(-0.62 * self._diameter).extents)
         width, dashes = max(1.7 * look.unit, 1), (7 * look.unit + 1, 5 * look.unit + 1)
         self._lines = empty_line(ax, theme.muted, width, UNDERLINE, dashes=dashes)
         (self._discs,) = ax.plot([], [], "o", markersize=self._diameter, zorder=BADGES)
@@ -105,46 +104,53 @@ class _NumberedLines:
     def show(self, frame: Frame) -> None:
         lines = neuron_lines(frame, frame.field(self._shape, neurons=True))
         self._lines.set_data(joined(list(lines.values())).T)
-        taken: list[Array] = []
+        taken: list[complex] = []
         for unit, number in self._numbers.items():
-            place = self._free_place(self._to_pixels.transform(lines[unit]), taken)
+            place = self._free_place(self._to_pixels.transform_affine(lines[unit]) @ (1, 1j), taken)
             reword(number, "" if place is None else str(unit + 1))
             if place is not None:
-                self._slot.centre(number, place[0], self._height - place[1])
+                self._slot.centre(number, place.real, self._height - place.imag)
                 taken.append(place)
-        self._discs.set_data(self._to_pixels.inverted().transform(np.reshape(taken, (-1, 2))).T)
+        centres = np.array(taken, complex).view(float).reshape(-1, 2)
+        self._discs.set_data(self._to_pixels.inverted().transform_affine(centres).T)
 
-    def _free_place(self, line: Array, taken: list[Array]) -> Array | None:
-        """A place on the line near the edge, clear of other numbers, that covers few points."""
-        breaks = np.flatnonzero(np.isnan(line[:, 0]))
-        x, y = (line[: breaks[0]] if len(breaks) else line).T
-        if len(x) < 2:
+    def _free_place(self, line: Array, taken: list[complex]) -> complex | None:
+        """The best place on a line's first piece that is clear of other numbers, as x + iy."""
+        breaks = np.flatnonzero(np.isnan(line))
+        line = line[: breaks[0]] if len(breaks) else line
+        if len(line) < 2:
             return None
-        along = np.concatenate([[0], np.hypot(x[1:] - x[:-1], y[1:] - y[:-1]).cumsum()])
-        steps = np.arange(0, along[-1], _COVER_CELL)
-        x, y = np.interp(steps, along, x).round(), np.interp(steps, along, y).round()
-        left, bottom, right, top = self._room
-        free = (left <= x) & (x <= right) & (bottom <= y) & (y <= top)
+        along = np.concatenate([[0], np.abs(line[1:] - line[:-1]).cumsum()])
+        places = np.interp(np.arange(0, along[-1] + 1, _COVER_CELL), along, line).round()
+        cells = places.view(float).astype(int) // _COVER_CELL
+        costs = self._costs[cells[::2], cells[1::2]]
         for other in taken:
-            free &= np.hypot(x - other[0], y - other[1]) > 1.12 * self._diameter
-        if not free.any():
-            return None
-        x, y = x[free], y[free]
-        hidden = self._cover[x.astype(int) // _COVER_CELL, y.astype(int) // _COVER_CELL]
-        inward = np.min([x - left, right - x, y - bottom, top - y], axis=0) / self._diameter
-        best = (hidden + 4 * np.floor(inward + 0.7)).argmin()
-        return np.array([x[best], y[best]])
+            costs[np.abs(places - other) <= 1.12 * self._diameter] = np.inf
+        best = costs.argmin()
+        return complex(places[best]) if costs[best] < np.inf else None
+
+
+def _costs(ax: Axes, dots: Dots, diameter: float, size: tuple[float, float]) -> Array:
+    """For each small cell of the figure: least where a number is near the edge and hides few."""
+    hidden = _cover(dots, diameter / 2, size)
+    left, bottom, right, top = ax.bbox.padded(-0.62 * diameter).extents
+    x, y = ((np.arange(count) + 0.5) * _COVER_CELL for count in hidden.shape)
+    inward = np.minimum.outer(np.minimum(x - left, right - x), np.minimum(y - bottom, top - y))
+    return np.where(inward >= 0, hidden + 4 * np.floor(inward / diameter + 0.7), np.inf)
 
 
 def _cover(dots: Dots, radius: float, size: tuple[float, float]) -> Array:
     """For each small cell of the figure, how many rows a disc there would hide."""
-    cover = np.zeros([int(side) // _COVER_CELL + 1 for side in size])
-    singles = [(place, dots.size / 2, 1) for place in dots.pixels[dots.is_single]]
-    piles = zip(dots.piles.centres, dots.piles.radii, dots.piles.counts, strict=True)
-    for place, own, count in (*singles, *piles):
-        reach = 0.9 * (radius + own)
-        (left, bottom), (right, top) = (
-            np.maximum(place + d, 0).astype(int) // _COVER_CELL for d in (-reach, reach)
-        )
-        cover[left : right + 1, bottom : top + 1] += count
-    return cover
+    singles = dots.pixels[dots.is_single]
+    places = np.vstack([singles, dots.piles.centres])
+    radii = np.append(np.full(len(singles), dots.size / 2), dots.piles.radii)
+    counts = np.append(np.ones(len(singles)), dots.piles.counts)
+    shape = np.array(size, int) // _COVER_CELL + 1
+    reach = 0.9 * (radius + radii[:, None])
+    left, bottom = np.clip((places - reach) // _COVER_CELL, 0, shape).astype(int).T
+    right, top = np.clip((places + reach) // _COVER_CELL + 1, 0, shape).astype(int).T
+    # Each square is marked at its corners, and the running sums fill it in.
+    corners = np.zeros(shape + 1)
+    for x, y, sign in ((left, bottom, 1), (right, bottom, -1), (left, top, -1), (right, top, 1)):
+        np.add.at(corners, (x, y), sign * counts)
+    return corners.cumsum(axis=0).cumsum(axis=1)

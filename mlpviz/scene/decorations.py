@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.lines import Line2D
-from matplotlib.patches import Rectangle
 
 from mlpviz.panels import View
 from mlpviz.panels.base import combined
@@ -130,15 +129,20 @@ def _mount_time_bar(
     if len(times) < 2:
         return top + 0.2 * look.text, lambda position: None
     thickness = max(round(4.5 * look.unit), 2)
-    left, bottom = slot.fraction(round(box.left), round(top) + thickness)
-    right, upper = slot.fraction(round(box.right), round(top))
+    left, middle = slot.fraction(round(box.left), round(top) + thickness / 2)
+    right, _ = slot.fraction(round(box.right), 0)
+    # Lines, because the renderer moves those many times faster than rectangles.
     track, bar = (
-        Rectangle((left, bottom), right - left, upper - bottom, facecolor=shade, linewidth=0)
+        Line2D([left, right], [middle] * 2, color=shade, lw=thickness, solid_capstyle="butt")
         for shade in ((*theme.rule, 0.6), theme.muted)
     )
-    slot.figure.add_artist(track)
-    slot.figure.add_artist(bar)
-    return top + thickness + 0.3 * look.text, lambda at: bar.set_width(times[at] * (right - left))
+    for line in (track, bar):
+        slot.figure.add_artist(line).set_snap(False)
+
+    def show(position: int) -> None:
+        bar.set_xdata([left, left + times[position] * (right - left)])
+
+    return top + thickness + 0.3 * look.text, show
 
 
 class _Entry(NamedTuple):

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from mlpviz.base import words
@@ -18,9 +19,10 @@ from mlpviz.base.machine import keep_freed_memory
 from mlpviz.base.settings import OutputSettings
 from mlpviz.export.film import Film, SaveResult
 from mlpviz.scene.composition import Composition, StyledFigure
-from mlpviz.scene.renderer.layers import Renderer
-from mlpviz.scene.renderer.sprite import Canvases
 from mlpviz.style.look import SMALLEST_TEXT
+
+if TYPE_CHECKING:
+    from mlpviz.scene.renderer.layers import Renderer
 
 STILL_SUFFIXES = (".png", ".svg", ".pdf")
 MOST_MOMENTS = 20
@@ -38,6 +40,10 @@ class FrameDrawer:
         self._renderer: Renderer | None = None
 
     def __call__(self, positions: Sequence[int]) -> Iterator[Array]:
+        # They load numba, which a still does without.
+        from mlpviz.scene.renderer.layers import Renderer
+        from mlpviz.scene.renderer.sprite import Canvases
+
         ratio = self._composition.picture.pixel_ratio
         if self._renderer is None:
             keep_freed_memory()
@@ -124,25 +130,15 @@ def png_of(frame: Array) -> bytes:
     return imageio.imwrite("<bytes>", frame[..., :3], extension=".png")
 
 
-def write_still(
-    composition: Composition, film: Film, path: PathLike, settings: OutputSettings
-) -> SaveResult:
-    """`film` is the composition's own, whose figure may be built already."""
+def write_still(composition: Composition, path: PathLike, settings: OutputSettings) -> SaveResult:
     shown, positions = composition.still(
         settings.at_epoch or (), Path(path).suffix.lower() == ".pdf"
     )
-    draw = film.draw if shown is composition else None
-    return write_pages([(shown, positions)], shown.title, path, settings, draw)
+    return write_pages([(shown, positions)], shown.title, path, settings)
 
 
-def write_pages(
-    pages: Pages,
-    title: str,
-    path: PathLike,
-    settings: OutputSettings,
-    draw: Callable[[Sequence[int]], Iterator[Array]] | None = None,
-) -> SaveResult:
-    """Only a PDF holds more than the first page, which `draw` may have ready."""
+def write_pages(pages: Pages, title: str, path: PathLike, settings: OutputSettings) -> SaveResult:
+    """Only a PDF holds more than the first page."""
     suffix, (composition, positions) = Path(path).suffix.lower(), pages[0]
     # Drawn in memory, because matplotlib's writers do not survive a failed write.
     picture = io.BytesIO()
@@ -153,7 +149,9 @@ def write_pages(
         figure, background = figure_at(composition, positions[0]), _background(settings.transparent)
         figure.savefig(picture, format=suffix[1:], metadata=about, **background)
     else:
-        picture.write(png_of(next((draw or FrameDrawer(composition))(positions))))
+        canvas: Any = figure_at(composition, positions[0]).canvas
+        canvas.draw()
+        picture.write(png_of(np.asarray(canvas.buffer_rgba())))
     content = picture.getvalue()
     if settings.max_bytes and len(content) > settings.max_bytes:
         raise MlpvizError(

@@ -218,7 +218,7 @@ class Scene(Playable):
             self._composition.check(is_trained)
 
     def write_still(self, path: PathLike, settings: OutputSettings) -> SaveResult:
-        return write_still(self._composition, self.film, path, settings)
+        return write_still(self._composition, path, settings)
 
     def __repr__(self) -> str:
         width, height = self.size

@@ -151,11 +151,9 @@ def _folds(data: Dataset) -> list[Dataset]:
 
 def _validate(folds: list[Dataset], settings: TrainingSettings) -> _Validation | None:
     """None if a training diverges."""
-    from mlpviz.base.compiling import announcing_compilation
-
     workers = ThreadPoolExecutor(blas_threads(), "mlpviz-folds")
     try:
-        with announcing_compilation(), one_blas_thread():
+        with one_blas_thread():
             networks = list(filter(None, workers.map(partial(_trained, settings), folds)))
     finally:
         workers.shutdown(cancel_futures=True)

@@ -89,7 +89,6 @@ class Trainer:
 
     def fit(self, callbacks: Sequence[CallbackFunction], quiet: bool = False) -> str:
         """Train, and say why it ended early: "solved", "stopped" or "diverged"; else ""."""
-        from mlpviz.base.compiling import announcing_compilation
         from mlpviz.training.fast.descent import Descent
 
         check_trainable(self.plan.start, self.plan.optimizer)
@@ -98,7 +97,7 @@ class Trainer:
         last = self.plan.epochs * descent.steps_per_epoch
         due = [0] * len(listeners)  # The step at which each callback wants its next call.
         bar = progress("Training", self.plan.epochs, "epochs", quiet)
-        with announcing_compilation(), descent.threads(), bar as show:
+        with descent.threads(), bar as show:
             while True:
                 self.epoch = descent.epoch
                 if descent.diverged:

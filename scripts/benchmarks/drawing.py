@@ -10,7 +10,7 @@ import imageio.v2 as imageio
 import numpy as np
 
 import mlpviz as mv
-from benchmarks.measuring import Row, faster, medians, timed, within
+from benchmarks.measuring import Row, faster, medians, within
 from mlpviz.base.settings import OutputSettings
 from mlpviz.base.words import byte_size
 from mlpviz.export.save import FilmOutput, write_films
@@ -47,9 +47,7 @@ def measure(folder: Path) -> Iterator[Row]:
     ours(short.thinned(frames=2), video)  # Imports and fonts are loaded once, for both sides.
 
     def race(work: str, run: mv.Run, goal: float, **picture: Any) -> Row:
-        # A redraw takes long enough to average out by itself.
-        (fast,) = medians([partial(ours, run, video, **picture)])
-        slow = timed(partial(redraw, run, video, **picture))
+        fast, slow = medians([partial(side, run, video, **picture) for side in (ours, redraw)])
         return faster(work, fast, slow, "redraw", goal)
 
     yield race("3 neurons, 1080 × 1080, 120 frames to MP4", short, 10)
@@ -75,8 +73,8 @@ def measure(folder: Path) -> Iterator[Row]:
     yield within("The same run: activations, gradients, landscape", inside, five, "five panels", 2)
 
     small, large = folder / "ours.gif", folder / "plain.gif"
-    (fast,) = medians([partial(ours, short, small)])
-    yield faster("120 frames to GIF", fast, timed(partial(redraw, short, large)), "redraw", 8)
+    fast, slow = medians([partial(ours, short, small), partial(redraw, short, large)])
+    yield faster("120 frames to GIF", fast, slow, "redraw", 8)
     imageio.mimsave(large, list(mv.Scene(short).frames()))
     sizes = small.stat().st_size, large.stat().st_size
     share, plain = sizes[0] / sizes[1], f"imageio's defaults: {byte_size(sizes[1])}"

@@ -1,9 +1,17 @@
+import re
+import subprocess
+from itertools import product
+
 import imageio.v2 as imageio
 import numpy as np
 import pytest
+from imageio_ffmpeg import get_ffmpeg_exe
 
 from mlpviz.export.video import H264
+from mlpviz.export.yuv import yuv420
 from tests.export.films import BLUE, ORANGE, difference, film_of, picture, read, video_facts, write
+
+TO_BT709 = "scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_inp"
 
 
 def test_mp4_is_what_browsers_and_sites_expect(tmp_path):
@@ -37,7 +45,32 @@ def test_imageio_can_be_given_the_same_settings(tmp_path):
     with imageio.get_writer(tmp_path / "theirs.mp4", fps=10, **H264.imageio_options()) as writer:
         for number in range(6):
             writer.append_data(picture(number)[..., :3])
-    assert np.array_equal(read(ours), read(tmp_path / "theirs.mp4"))
+    theirs = tmp_path / "theirs.mp4"
+    # x264 writes its settings into the stream.
+    settings = [re.search(rb"options: [ -~]+", path.read_bytes())[0] for path in (ours, theirs)]
+    assert settings[0] == settings[1]
+    assert difference(np.array(read(ours)), np.array(read(theirs))).mean() < 0.5
+
+
+@pytest.mark.parametrize(("width", "height"), [(64, 48), (67, 45), (1, 1)])
+def test_planes_are_the_ones_that_ffmpeg_would_make(width, height):
+    """Each square of four pixels is one colour, so the place of a chroma sample cannot matter."""
+    colors = np.random.default_rng(0).integers(0, 256, (24, 34, 4), np.uint8)
+    colors[0, :8, :3] = list(product((0, 255), repeat=3))
+    frame = colors.repeat(2, 0).repeat(2, 1)
+    full = f"-f rawvideo -s 68x48 -pix_fmt rgb0 -i - -f rawvideo -pix_fmt yuv444p -vf {TO_BT709} -"
+    done = subprocess.run(
+        [get_ffmpeg_exe(), *full.split()], input=frame.tobytes(), capture_output=True
+    )
+    planes = np.frombuffer(done.stdout, np.uint8).reshape(3, 48, 68)[:, :height, :width]
+    wanted = np.concatenate([planes[0], planes[1:, ::2, ::2]], axis=None)
+    assert difference(yuv420(frame[:height, :width].copy()), wanted).max() <= 1
+
+
+def test_a_chroma_sample_is_the_mean_of_its_four_pixels():
+    frame = np.random.default_rng(0).integers(0, 64, (8, 8, 4), np.uint8) * 4
+    means = frame.reshape(4, 2, 4, 2, 4).mean(axis=(1, 3)).astype(np.uint8)
+    assert np.array_equal(yuv420(frame)[64:], yuv420(means.repeat(2, 0).repeat(2, 1))[64:])
 
 
 @pytest.mark.parametrize("name", ["film.mp4", "film.webm"])

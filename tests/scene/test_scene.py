@@ -50,7 +50,7 @@ def test_a_still_is_the_nearest_snapshot_under_its_true_epoch(tmp_path):
     scene = mv.Scene(awkward("dead neuron"), size=SMALL)
     assert "epoch 4 " in words_of(scene.figure(at_epoch=3.4))
     scene.save(tmp_path / "still.png", at_epoch=3.4)
-    assert (imageio.imread(tmp_path / "still.png") == list(scene.frames())[2]).all()
+    assert_same_picture(list(scene.frames())[2], imageio.imread(tmp_path / "still.png"))
 
 
 @pytest.mark.parametrize("suffix", ["png", "svg", "pdf"])

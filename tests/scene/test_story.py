@@ -9,6 +9,7 @@ import mlpviz as mv
 from mlpviz.scene.story.typeset import lines_of
 from mlpviz.style.look import Look
 from mlpviz.style.theme import THEMES
+from tests.drawing import assert_same_picture
 from tests.export.films import delays_in, difference, read
 
 SIZE = "520x480"
@@ -161,7 +162,7 @@ def test_a_story_is_its_scenes_in_turn(run, tmp_path):
     assert len(story) == len(wanted) == 11
     assert all(map(np.array_equal, story.frames(), wanted))
     assert page_count(story.save(tmp_path / "deck.pdf").path) == 1 + 3 + 1
-    assert np.array_equal(read(story.save(tmp_path / "last.png").path)[0], wanted[-1])
+    assert_same_picture(wanted[-1], read(story.save(tmp_path / "last.png").path)[0])
 
 
 def test_chapters_take_one_size_and_their_own_titles_and_moments(run, tmp_path):

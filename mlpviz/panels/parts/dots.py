@@ -104,7 +104,7 @@ class Rings:
         dots.mark_wrong_piles(wrong)
         rows = np.flatnonzero(wrong & dots.is_single)
         # Early on, half of the points are wrong. Their rings fade, so as not to bury the picture.
-        shade = (*self._ink, round(min(1, _MANY_RINGS / max(len(rows), 1)) ** 0.3, 2))
+        shade = (*self._ink, round(25 * min(1, _MANY_RINGS / max(len(rows), 1)) ** 0.3) / 25)
         if shade != self._outline.get_color():
             self._rings.set_markeredgecolor(shade)
             self._outline.set_color(shade)

@@ -85,7 +85,6 @@ class LitSurface:
 
     def show(self, relief: Relief, screen: ScreenMap, guide: Array | None = None) -> None:
         """`guide` is a further thin line, in pixels and depth."""
-        from mlpviz.base.compiling import announcing_compilation
 
         corners, starts, classes = relief.faces()
         rows = self._colors.rows(corners, starts, classes)
@@ -97,10 +96,9 @@ class LitSurface:
             lines[self._zero] = guide
         crowding = len(lines[self._creases]) / 3 / _FEW_CREASES
         self._creases.set_alpha(0.5 / max(crowding, 1) ** 0.15 if relief.is_exact else 0.16)
-        with announcing_compilation():
-            self._painting.show(painted, starts)
-            for line, points in lines.items():
-                line.set_data(self._painting.seen_parts(points).T)
+        self._painting.show(painted, starts)
+        for line, points in lines.items():
+            line.set_data(self._painting.seen_parts(points).T)
 
     def seen_points(self, points: Array, radius: float) -> Array:
         return self._painting.seen_points(points, radius)

@@ -6,15 +6,12 @@ import numpy as np
 from matplotlib.image import AxesImage
 
 from mlpviz.base.arrays import Array
+from mlpviz.scene.renderer.blending import OPAQUE, WHOLE, enlarge_rows
 from mlpviz.scene.renderer.sprite import Canvas
 
-_ALL_BUT_HIGH_BITS = np.uint32(0x7F7F7F7F)
 _MIDDLE = 0.499999  # Of a pixel. On an edge, matplotlib takes the value to the left or above.
-_ROWS_AT_ONCE = 64  # So few stay in the processor's cache.
-_FINE_ENOUGH = 2.6  # Pixels between neighbouring values.
 
-
-Sampling = tuple[slice, int, Array]
+Sampling = tuple[int, Array]
 
 
 class FastImage:
@@ -43,17 +40,13 @@ class FastImage:
         samplings = self._samplings(
             ends, pixels.shape, image.get_interpolation(), *canvas.pixels.shape
         )
-        if not samplings or pixels.min() < 0xFF000000:
+        if not samplings or pixels.min() < OPAQUE:
             return False
-        # Whole rows are cheap to average and to pick, so each direction takes a turn as the rows.
-        (columns, across, column_picks), (rows, down, row_picks) = samplings
-        pixels = _doubled(
-            _doubled(pixels.T, across).take(column_picks, axis=0, mode="clip").T, down
-        )
-        target = canvas.pixels[rows, columns]
-        for start in range(0, len(row_picks), _ROWS_AT_ONCE):
-            band = slice(start, start + _ROWS_AT_ONCE)
-            target[band] = pixels.take(row_picks[band], axis=0, mode="clip")
+        # Whole rows are cheap to mix, so each direction takes a turn as the rows.
+        (first_column, across), (first_row, down) = samplings
+        columns = np.empty((len(across), len(pixels)), np.uint32)
+        enlarge_rows(columns, pixels.T.copy(), 0, 0, across)
+        enlarge_rows(canvas.pixels, columns.T.copy(), first_column, first_row, down)
         return True
 
     def _place(
@@ -82,24 +75,8 @@ class FastImage:
 def _sampling(
     start: float, end: float, low: float, high: float, count: int, smooth: bool
 ) -> Sampling:
-    """Along one axis: the pixels covered, how often to double, and which value each takes."""
+    """Along one axis: the first pixel covered, and where in the image each one lies."""
     first, last = round(max(min(start, end), low)), round(min(max(start, end), high))
-    spacing, doublings = (end - start) / count, 0
-    while smooth and abs(spacing) / 2**doublings > _FINE_ENOUGH:
-        doublings += 1
-    places = ((np.arange(first, last) + _MIDDLE - start) / spacing - 0.5) * 2**doublings
-    picks = np.clip(np.floor(places + 0.5), 0, (count - 1) * 2**doublings).astype(np.intp)
-    return slice(first, max(last, first)), doublings, picks
-
-
-def _doubled(pixels: Array, times: int) -> Array:
-    """Put the mean of each two rows between them, all four channels at once."""
-    pixels = np.ascontiguousarray(pixels)
-    for _ in range(times):
-        result = np.empty((2 * len(pixels) - 1, pixels.shape[1]), np.uint32)
-        result[::2] = pixels
-        halves: Array = pixels >> 1
-        halves &= _ALL_BUT_HIGH_BITS
-        np.add(halves[:-1], pixels[1:] - halves[1:], out=result[1::2])  # One rounded down, one up.
-        pixels = result
-    return pixels
+    places = (np.arange(first, last) + _MIDDLE - start) * count / (end - start) - 0.5
+    places = np.clip(places if smooth else np.floor(places + 0.5), 0, count - 1)
+    return first, np.round(places * WHOLE).astype(np.uint32)

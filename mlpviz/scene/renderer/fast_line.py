@@ -43,7 +43,7 @@ class FastLine:
     """A quick painter of one of our own lines, for fixed axis limits and dashes."""
 
     def __init__(self, line: Line2D) -> None:
-        self._line, self._is_affine = line, line.get_transform().is_affine
+        self._line, self._scaled = line, line.get_transform().transform_non_affine
         self._style: object = None
         self._calls: list[Callable[[RendererAgg, Path], None]] = []
 
@@ -54,7 +54,7 @@ class FastLine:
         if not (np.size(x) and line.get_visible()):
             return True
         marked: Any = line.get_markevery()  # Ours are lists of indices.
-        if not self._is_affine or (marked is not None and line.get_linestyle() != "None"):
+        if marked is not None and line.get_linestyle() != "None":
             return False
         style = (
             (line.get_color(), line.get_alpha(), line.get_linewidth(), line.get_linestyle()),
@@ -66,6 +66,7 @@ class FastLine:
             self._style, self._calls = style, calls.kept
         points = np.empty((np.size(x), 2))
         points[:, 0], points[:, 1] = x, np.ravel(y)
+        path = Path(self._scaled(points if marked is None else points[marked]))
         for call in self._calls:
-            call(canvas.agg, Path(points if marked is None else points[marked]))
+            call(canvas.agg, path)
         return True

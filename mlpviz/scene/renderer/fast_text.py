@@ -17,8 +17,8 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.text import Text
 
 from mlpviz.base.arrays import Array
-from mlpviz.scene.renderer.sprite import Blend, Canvas
-from mlpviz.style.color import Color
+from mlpviz.scene.renderer.blending import OPAQUE, stamp
+from mlpviz.scene.renderer.sprite import Canvas
 
 # Before 3.11, each piece would be moved to a whole pixel, and digits would hop.
 PLACES_TEXT_EXACTLY = matplotlib.__version_info__ >= (3, 11)
@@ -26,11 +26,9 @@ _PHASES = 8
 _SIMPLE_SCRIPT = re.compile("[ -~×−²]*")  # Other scripts may join, or run right to left.
 _ALIGNMENTS = {"left": 0.0, "center": 0.5, "right": 1.0}
 
-_Placed = tuple[tuple[slice, slice], Blend]
-
 
 class GlyphMask(NamedTuple):
-    """A mask of alphas, and the place of its top left corner relative to the pen."""
+    """A mask of alphas, and the place of its top left corner."""
 
     alpha: Array
     left: int
@@ -38,35 +36,21 @@ class GlyphMask(NamedTuple):
 
 
 class TextCache:
-    """The rasterised words, digits and lines of one figure."""
+    """The rasterised words and digits of one figure."""
 
     def __init__(self, dpi: float) -> None:
         self._ruler = RendererAgg(1, 1, dpi)
         self._fonts: dict[int, FontProperties] = {}
-        self._inked = lru_cache(maxsize=64)(self._ink_line)
         self._piece = lru_cache(maxsize=4096)(self._rasterise)
         self._width = lru_cache(maxsize=4096)(self._measure)
 
     def line(
-        self, text: str, properties: FontProperties, ink: Color, share: float, x: float
-    ) -> tuple[Blend, int, int]:
-        """The line in its colour, then the place of its top left corner relative to the pen.
-
-        `share` of the line lies to the left of the pen, which is `x` into its pixel.
-        """
+        self, text: str, properties: FontProperties, share: float, x: float, y: int
+    ) -> list[GlyphMask]:
+        """The line's pieces in their places. `share` of it lies to the left of the pen."""
         font = hash(properties)
         if font not in self._fonts:
             self._fonts[font] = properties.copy()
-        return self._inked(text, font, ink, share, round(x, 2))
-
-    def _ink_line(
-        self, text: str, font: int, ink: Color, share: float, x: float
-    ) -> tuple[Blend, int, int]:
-        alpha, left, top = self._set_line(text, font, share, x)
-        packed = sum(round(channel * 255) << 8 * index for index, channel in enumerate(ink))
-        return Blend.of(np.full(alpha.shape, packed, np.uint32), alpha), left, top
-
-    def _set_line(self, text: str, font: int, share: float, x: float) -> GlyphMask:
         pieces = re.findall(r"\d|\D+", text) if _SIMPLE_SCRIPT.fullmatch(text) else [text]
         advances = [self._advance(piece, font) for piece in pieces]
         if share:
@@ -77,14 +61,9 @@ class TextCache:
         for piece, advance in zip(pieces, advances, strict=True):
             whole, phase = divmod(round(x * _PHASES), _PHASES)
             alpha, left, top = self._piece(piece, font, phase)
-            masks.append(GlyphMask(alpha, left + whole, top))
+            masks.append(GlyphMask(alpha, left + whole, top + y))
             x += advance
-        left, top = min(mask.left for mask in masks), min(mask.top for mask in masks)
-        right = max(mask.left + mask.alpha.shape[1] for mask in masks)
-        line = np.zeros((max(s.top + len(s.alpha) for s in masks) - top, right - left), np.uint16)
-        for alpha, across, down in masks:
-            line[down - top :, across - left :][: len(alpha), : alpha.shape[1]] += alpha
-        return GlyphMask(np.minimum(line, 255), left, top)
+        return masks
 
     def _advance(self, piece: str, font: int) -> float:
         return self._width(f"|{piece}|", font) - self._width("||", font)
@@ -93,6 +72,7 @@ class TextCache:
         return float(self._ruler.get_text_width_height_descent(text, self._fonts[font], False)[0])
 
     def _rasterise(self, piece: str, font: int, phase: int) -> GlyphMask:
+        """Its place is relative to the pen."""
         dpi = self._ruler.dpi
         pad = math.ceil(self._fonts[font].get_size_in_points() * dpi / 72)
         scratch = RendererAgg(math.ceil(self._advance(piece, font)) + 2 * pad, 3 * pad, dpi)
@@ -101,9 +81,9 @@ class TextCache:
         alpha = np.asarray(scratch.buffer_rgba())[..., 3]
         rows, columns = np.flatnonzero(alpha.any(axis=1)), np.flatnonzero(alpha.any(axis=0))
         if not len(rows):
-            return GlyphMask(np.zeros((0, 0), np.uint16), 0, 0)
+            return GlyphMask(np.zeros((0, 0), np.uint8), 0, 0)
         inked = alpha[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-        return GlyphMask(inked.astype(np.uint16), int(columns[0]) - pad, int(rows[0]) - 2 * pad)
+        return GlyphMask(inked.copy(), int(columns[0]) - pad, int(rows[0]) - 2 * pad)
 
 
 class FastText:
@@ -111,41 +91,40 @@ class FastText:
 
     def __init__(self, artist: Text, cache: TextCache) -> None:
         self._artist, self._text_cache = artist, cache
-        self._placed: _Placed | None = None
+        self._masks: list[GlyphMask] = []
+        self._ink = 0
 
     def paint(self, canvas: Canvas) -> bool:
         """Paint it and say so, or say that it is not plain, level text on one line."""
         artist = self._artist
         if not artist.get_text() or not artist.get_visible():
             return True
-        if artist.stale or self._placed is None:
-            self._placed = self._place(*canvas.pixels.shape) if _is_plain(artist) else None
+        if artist.stale or not self._masks:
+            *ink, opacity = to_rgba(artist.get_color(), artist.get_alpha())
+            self._ink = OPAQUE + sum(round(255 * part) << 8 * at for at, part in enumerate(ink))
+            is_plain = opacity == 1 and _is_plain(artist)
+            self._masks = self._place(*canvas.pixels.shape) if is_plain else []
             artist.stale = False
-        if self._placed is None:
-            return False
-        box, blend = self._placed
-        canvas.pixels[box] = blend.over(canvas.pixels[box])
-        return True
+        for mask in self._masks:
+            stamp(canvas.pixels, *mask, self._ink)
+        return bool(self._masks)
 
-    def _place(self, height: int, width: int) -> _Placed | None:
+    def _place(self, height: int, width: int) -> list[GlyphMask]:
+        """Nothing, if it lies between two rows of pixels or is cut off."""
         artist = self._artist
-        red, green, blue, opacity = to_rgba(artist.get_color(), artist.get_alpha())
         x, y = artist.get_transform().transform(artist.get_unitless_position()).tolist()
-        y = height - y
-        if opacity < 1 or not math.isfinite(x + y) or abs(y - round(y)) > 0.01:
-            return None
+        if not math.isfinite(x + y) or abs(y - round(y)) > 0.01:
+            return []
         share, font = _ALIGNMENTS[artist.get_horizontalalignment()], artist.get_fontproperties()
-        text, ink = artist.get_text(), (red, green, blue)
-        blend, left, top = self._text_cache.line(text, font, ink, share, x % 1)
-        left, top = left + math.floor(x), top + round(y)
-        bottom, right = top + blend.kept.shape[0], left + blend.kept.shape[1] // 4
-        if min(left, top) < 0 or bottom > height or right > width:
-            return None
+        masks = self._text_cache.line(artist.get_text(), font, share, x, height - round(y))
+        x0, y0, x1, y1 = 0, 0, width, height
         if artist.get_clip_on() and (clip := artist.get_clip_box()):
-            x0, y0, x1, y1 = clip.extents
-            if left < x0 or right > x1 or height - bottom < y0 or height - top > y1:
-                return None
-        return (slice(top, bottom), slice(left, right)), blend
+            x0, y0, x1, y1 = np.clip(clip.extents, 0, (width, height) * 2)
+        for alpha, left, top in masks:
+            rows, columns = alpha.shape
+            if not (x0 <= left <= x1 - columns and y0 + rows <= height - top <= y1):
+                return []
+        return masks
 
 
 def _is_plain(artist: Text) -> bool:

@@ -10,10 +10,9 @@ from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
 
 from mlpviz.base.arrays import Array
+from mlpviz.scene.renderer.blending import blend_at
 
 _CLEAR = np.uint32(0x00FFFFFF)  # Alpha is the high byte, so this is the largest clear pixel.
-_OPAQUE = np.uint32(0xFF000000)
-_EVERY_CHANNEL = np.uint64(0x0001_0001_0001_0001)
 
 
 class Canvas(NamedTuple):
@@ -45,35 +44,12 @@ class Canvases:
         return frame
 
 
-class Blend(NamedTuple):
-    """Colour that partly covers some pixels. Each array has a uint16 for every channel."""
-
-    kept: Array  # How much of the background shows, out of 256.
-    own: Array  # The colour's share, times 256.
-
-    @classmethod
-    def of(cls, colors: Array, alpha: Array) -> "Blend":
-        """From packed pixels and their alphas, which run to 255."""
-        wide = alpha.astype(np.uint64)
-        cover = ((wide + (wide >> 7)) * _EVERY_CHANNEL).view(np.uint16)
-        return cls(256 - cover, (colors | _OPAQUE).view(np.uint8) * cover + 128)
-
-    def over(self, pixels: Array) -> Array:
-        channels = pixels.view(np.uint8).astype(np.uint16)
-        channels *= self.kept
-        channels += self.own
-        channels >>= 8
-        return channels.astype(np.uint8).view(np.uint32)
-
-
 @dataclass(frozen=True, eq=False)
 class Sprite:
     """A picture that is mostly clear, as its other pixels and their places in the flat canvas."""
 
-    solid_places: Array
-    solid: Array
-    blended_places: Array
-    blend: Blend
+    places: Array
+    colors: Array
 
     @classmethod
     def taken_from(cls, pixels: Array) -> "Sprite | None":
@@ -85,13 +61,7 @@ class Sprite:
         places = np.flatnonzero(pixels[rows[0] : rows[-1] + 1] > _CLEAR) + rows[0] * pixels.shape[1]
         colors = flat[places]
         flat[places] = 0
-        is_solid = colors >= _OPAQUE
-        blended = colors[~is_solid]
-        return cls(
-            places[is_solid], colors[is_solid], places[~is_solid], Blend.of(blended, blended >> 24)
-        )
+        return cls(places.astype(np.uint32), colors)
 
     def blend_onto(self, canvas: Canvas) -> None:
-        flat = canvas.pixels.ravel()
-        flat[self.blended_places] = self.blend.over(flat.take(self.blended_places))
-        flat[self.solid_places] = self.solid
+        blend_at(canvas.pixels.ravel(), self.places, self.colors)

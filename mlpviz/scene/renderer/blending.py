@@ -1,0 +1,53 @@
+"""Compiled loops that paint on a canvas. Importing it loads numba.
+
+A pixel is one uint32, with red in its low byte and alpha in its high one.
+"""
+
+from numpy import uint32
+
+from mlpviz.base.arrays import Array
+from mlpviz.base.compiling import compiled
+
+OPAQUE = 0xFF000000
+WHOLE = 256  # The share that is all of a colour, and the steps from one pixel to the next.
+
+
+@compiled
+def blend_at(pixels: Array, places: Array, colors: Array) -> None:
+    """Lay colours over the flat canvas at these places, each by its own alpha."""
+    for index in range(len(places)):
+        place, color = places[index], colors[index]
+        pixels[place] = _mixed(pixels[place], color | OPAQUE, _share(color >> 24))
+
+
+@compiled
+def stamp(pixels: Array, alpha: Array, left: int, top: int, color: int) -> None:
+    """Lay one colour through a mask that lies wholly on the canvas."""
+    for row in range(len(alpha)):
+        target = pixels[top + row, left:]
+        for column in range(alpha.shape[1]):
+            target[column] = _mixed(target[column], color, _share(alpha[row, column]))
+
+
+@compiled
+def enlarge_rows(pixels: Array, image: Array, left: int, top: int, places: Array) -> None:
+    """Write a row for each of the places down the image, which are in `WHOLE`s of a row."""
+    for row, place in enumerate(places):
+        upper, lower = image[place // WHOLE], image[(place + WHOLE - 1) // WHOLE]
+        target = pixels[top + row, left:]
+        for column in range(len(upper)):
+            target[column] = _mixed(upper[column], lower[column], place % WHOLE)
+
+
+@compiled
+def _share(alpha: int) -> int:
+    return alpha + (alpha >> 7)
+
+
+@compiled
+def _mixed(under: int, over: int, share: int) -> uint32:
+    """Two channels at a time, since each product fits in 16 bits."""
+    kept = WHOLE - share
+    even = uint32((under & 0xFF00FF) * kept + (over & 0xFF00FF) * share + 0x800080)
+    odd = uint32((under >> 8 & 0xFF00FF) * kept + (over >> 8 & 0xFF00FF) * share + 0x800080)
+    return uint32(even >> 8 & 0xFF00FF | odd & 0xFF00FF00)

@@ -1,3 +1,18 @@
+"""The `mlpviz` command as a process of its own."""
+
+import atexit
+import gc
+
 from mlpviz.cli.main import main
 
-main()
+
+def run() -> None:
+    # Matplotlib and numba load many objects that never become garbage. Searching them again and
+    # again, and once more on exit, would take a tenth of a render.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
+    main()
+
+
+if __name__ == "__main__":
+    run()

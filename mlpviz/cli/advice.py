@@ -18,10 +18,12 @@ from mlpviz.training.train import record
 _BUDGET = 1_500_000_000  # Multiply-adds for all trials together: a second or two.
 _SEEDS = 10
 _POOR_ACCURACY = 0.75
+# Shares of the errors of guessing: the gain that ends the search, and the least that counts.
+_GOOD_GAIN, _CLEAR_STEP = 0.75, 0.1
 
 
 def advice(run: Run, make_data: DataMaker, job: Job) -> str:
-    """The first change that makes this training learn, or else what was tried in vain."""
+    """The change that best mends this training, or else what was tried in vain."""
     if run.stopped or not run.verdict:
         return ""
     if "hidden" in job.chosen and job.training.given().keys() <= ESTIMATE_HOLDS_FOR - {"scale"}:
@@ -34,6 +36,8 @@ def advice(run: Run, make_data: DataMaker, job: Job) -> str:
         return f"For a closer fit, try {larger}." if is_poor and is_open else ""
     asked = job.training.changed(job.chosen)
     budget, failed, untried = _BUDGET, list[str](), list[str]()
+    # Where a class is never predicted, finding it is worth some accuracy.
+    best, to_beat = "", -np.inf if run.verdict.never_predicted else run.verdict.gain
     for remedy, change in _remedies(run, asked):
         try:
             trainer = Variant("", {}, job.data, asked).trainer(make_data, **change)
@@ -48,12 +52,17 @@ def advice(run: Run, make_data: DataMaker, job: Job) -> str:
             )
         except MlpvizError:  # It diverged, or is past a limit.
             continue
-        if not trial.has_failed:
+        if trial.verdict and not trial.has_failed and trial.verdict.gain > to_beat:
             flags = " ".join(
                 option(name, value) for name, value in change.items() if value is not None
             )
-            return f"Try {remedy}: with {flags} it reaches {trial.score_text()}."
+            best = f"Try {remedy}: with {flags} it reaches {trial.score_text()}."
+            to_beat = trial.verdict.gain + _CLEAR_STEP
+            if trial.verdict.gain >= _GOOD_GAIN or "class_weight" in change:
+                break
         failed.append(remedy)
+    if best:
+        return best
     sentences = []
     if failed:
         sentences.append(f"Tried without success: {listing(dict.fromkeys(failed))}.")

@@ -99,6 +99,8 @@ class Player:
             "title": html_text(film.title or "mlpviz"),
             "alt": html_text(film.alt or film.title or "A neural network learning"),
             "caption": html_text(film.captions[-1]),
+            # A narrated picture holds its own captions, so the text is for screen readers alone.
+            "unseen": " mlpviz-unseen" * bool(film.cues),
             "background": background,
             "ink": ink,
             "scheme": "dark" if sum(film.colors[0]) < 384 else "light",

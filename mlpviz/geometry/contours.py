@@ -176,7 +176,7 @@ class Cells:
         return np.asarray(np.vstack([self.regions.corners[:, :2], BREAK])[rows[wanted][:-1]])
 
 
-def polygon_area(corners: Array) -> Area:
+def inside_of(corners: Array) -> Area:
     codes = np.full(len(corners) + 1, _LINE, np.uint8)
     codes[[0, -1]] = _MOVE, _CLOSE
     return Area(np.concatenate([corners, corners[:1]]), codes)

@@ -13,7 +13,7 @@ from mlpviz.geometry.contours import NO_AREA, NO_LINE, Area, Cells, Grid, joined
 from mlpviz.geometry.planes import Plane, stretched
 from mlpviz.network.backprop import Pass
 from mlpviz.network.network import Network, dense, top_two, undecided
-from mlpviz.network.regions import Regions, is_piecewise, linear_regions
+from mlpviz.network.regions import Regions, is_piecewise, linear_regions, up_to_step
 
 _PIXELS_PER_CELL = 5
 _MOST_CELLS = 60_000
@@ -166,7 +166,7 @@ def evaluate_on_plane(
     # put kinks in.
     is_smooth = network.class_count == 2 and _SMOOTH.issuperset(network.activations[:-1])
     is_gentle = len(network.weights) <= 2 and steepest < min(shape)
-    cutting = sum(network.hidden[: (*network.activations, "step").index("step") + 1])
+    cutting = sum(network.hidden[: len(up_to_step(network.activations))])
     is_cut = exact and has_pieces(network, plane) and cutting <= _MOST_EXACT_NEURONS
     on_cells = partial(evaluate_on_cells, network, plane) if is_cut else lambda: None
     values = probe(grid.places)

@@ -10,16 +10,16 @@ from mlpviz.geometry.contours import Cells
 from mlpviz.geometry.fields import is_flat, pieces_on
 from mlpviz.geometry.planes import Plane, stretched
 from mlpviz.network.network import Network
+from mlpviz.network.regions import up_to_step
 
 # One neuron's change always changes a key's remainder by these, so neighbours can differ in colour.
 HUES, SHADES = 11, 7
 
 
 def cutting_layers(network: Network, depth: int | None = None) -> list[int]:
-    """The hidden layers, of the first `depth`, that can bend the plane. None follows a step."""
-    names = network.activations[:-1][:depth]
-    end = names.index("step") + 1 if "step" in names else len(names)
-    return [layer for layer in range(end) if names[layer] != "linear"]
+    """The hidden layers, of the first `depth`, that can bend the plane."""
+    names = up_to_step(network.activations[:-1][:depth])
+    return [layer for layer, name in enumerate(names) if name != "linear"]
 
 
 def pattern_keys(network: Network, sums: Sequence[Array], layers: Sequence[int]) -> Array:

@@ -17,6 +17,7 @@ from mlpviz.data.outliers import bulk, far_rows
 from mlpviz.data.points import Points
 
 Limits = tuple[float, float, float, float]  # left, right, bottom, top
+UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], dtype=float)
 _FITTED_ROWS = 5_000
 # With more features, a whole decomposition is slow, and only the widest directions are found.
 _WIDE, _KEPT_DIRECTIONS = 1_000, 100

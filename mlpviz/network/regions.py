@@ -90,10 +90,15 @@ class Regions:
             room *= 4
 
 
+def up_to_step(activations: Sequence[str]) -> Sequence[str]:
+    """The layers that can cut the plane. Behind a step layer, any are constant on each piece."""
+    return activations[: activations.index("step") + 1] if "step" in activations else activations
+
+
 def is_piecewise(activations: Sequence[str]) -> bool:
-    """Whether these layers are linear on each piece. Behind a step layer, any are constant."""
-    before = activations[: activations.index("step")] if "step" in activations else activations
-    return all(activation(name).piecewise_linear for name in before)
+    """Whether these layers are linear on each piece."""
+    names = {*up_to_step(activations)} - {"step"}
+    return all(activation(name).piecewise_linear for name in names)
 
 
 def linear_regions(
@@ -109,10 +114,9 @@ def linear_regions(
     """
     from mlpviz.network.cutting import cut_square
 
-    if "step" in activations:
-        activations = activations[: activations.index("step") + 1]
-        layers = layers[: len(activations)]
-    sizes = [2, *(len(biases) for _, biases in layers[: len(activations) + 1]), 0]
+    activations = up_to_step(activations)
+    layers = layers[: len(activations) + ("step" not in activations)]
+    sizes = [2, *(len(biases) for _, biases in layers), 0]
     sizes = sizes[: len(activations) + 2]
     leaks = np.array([1.0 if name == "linear" else activation(name).leak for name in activations])
     given = np.concatenate(list(chain(*layers)), axis=None), np.array(sizes), leaks

@@ -10,12 +10,13 @@ from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option, unknown
 from mlpviz.geometry.fields import is_flat
+from mlpviz.geometry.planes import UNIT_SQUARE
 from mlpviz.geometry.relief import Relief, relief_of
 from mlpviz.network.contributions import score_weights, weighted_sum
 from mlpviz.network.network import Network
 from mlpviz.panels.base import BasePanel, Tiles, Update, combined, typed_name
 from mlpviz.panels.parts.axes import cover_between_bands, limited_axes, pixel_axes
-from mlpviz.panels.parts.framing import SQUARE, Framing, best_camera, height_samples
+from mlpviz.panels.parts.framing import Framing, best_camera, height_samples
 from mlpviz.panels.parts.lit_surface import LitSurface, SurfaceColors
 from mlpviz.panels.parts.neuron_curves import beside_ticks, mount_signed_curve, shared_ends
 from mlpviz.panels.parts.tile_grid import TileGrid
@@ -186,7 +187,7 @@ class Sum(BasePanel):
             def update(frame: Frame) -> None:
                 screen = framing.at(frame.position)
                 shown = relief(term, frame.position, min(box.width / 6, 48))
-                surface.show(shown, screen, screen.level(SQUARE, 0))
+                surface.show(shown, screen, screen.level(UNIT_SQUARE[[0, 1, 2, 3, 0]], 0))
 
             return update
 
@@ -205,25 +206,27 @@ class Sum(BasePanel):
         look, unit, plus = slot.look, term.units[0], "+ " if index else ""
         middle, baseline = tile.left + tile.width / 2, tile.top - 0.45 * size
         label = slot.write(middle, baseline, "", size, bold=term.is_total, align="center")
-        total = self._total_name(view)
+        total, room = self._total_name(view), tile.width + size / 2
+        # Neighbours are worded alike, and stay so through the film.
+        last, count = len(view.final.hidden) - 1, view.final.hidden[-1]
+        is_roomy = look.width(f"+ neuron {count} × −00.0", size) <= tile.width + size
+        gap = " " * (look.width(f"#{count} × −0.0", size) <= room)
+        has_weight = look.width(f"#{count}{gap}×{gap}−0.0", size) <= room
 
         def wordings(frame: Frame) -> list[str]:
             weights, bias = score_weights(frame.network, self._class(view))
             if term.is_total:
                 number = words.signed(bias)
                 added = f"{'−' if bias < 0 else '+'} {words.signed(abs(bias))}"
-                return [f"+ bias {number} = {total}", f"{added} = {total}", f"{added} =", "="]
+                return [f"+ bias {number} = {total}", f"{added} = {total}", total, "total"]
             if len(term.units) > 1:
-                others = f"+ {len(term.units):,}"
-                return [f"{others} other neurons", f"{others} others", others]
-            # Neighbours are worded alike, and stay so through the film.
-            is_roomy = look.width(f"+ neuron {len(weights)} × −00.0", size) <= tile.width + size
-            name = view.given_name((len(view.final.hidden) - 1, unit))
+                others = f"{len(term.units):,}"
+                return [f"+ {others} other neurons", f"+ {others} others", f"{others} more", "rest"]
+            name = view.given_name((last, unit))
             names = [f"{plus}{name}"] * bool(name) + [f"{plus}neuron {unit + 1}"] * is_roomy
-            times = f"× {words.signed(weights[unit])}"
-            return [*(f"{who} {times}" for who in (*names, f"#{unit + 1}")), f"#{unit + 1}"]
+            times = f"{gap}×{gap}{words.signed(weights[unit])}" * has_weight
+            return [*(who + times for who in (*names, f"#{unit + 1}")), f"#{unit + 1}"]
 
-        room = tile.width + size / 2
         return lambda frame: reword(label, look.fitting(wordings(frame), room, size, term.is_total))
 
 

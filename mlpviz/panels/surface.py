@@ -79,8 +79,8 @@ class Surface(BasePanel):
         is_ticked = min(ax.bbox.size) >= 15 * look.text
         framing, floor = self._framed(ax, slot, view, is_ticked)
         ends = framing.low, framing.high
-        name = self._height_name(view)
-        axes = SpaceAxes(ax, slot, view, floor, ends, name) if is_ticked else None
+        names = self._height_names(view)
+        axes = SpaceAxes(ax, slot, view, floor, ends, names) if is_ticked else None
         order = POINTS - 0.5 if self._has_targets(view) else OVER_ALL
         surface = LitSurface(ax, slot, view, self._colors(view), not self.layer, order)
         ground = Floor(ax, slot, view, floor, is_filled=not self._has_targets(view))
@@ -120,16 +120,15 @@ class Surface(BasePanel):
         """Whether the points stand in space, and not on the floor."""
         return view.data.is_regression and not self.layer
 
-    def _height_name(self, view: View) -> str:
+    def _height_names(self, view: View) -> list[str]:
+        """From the fullest to the shortest."""
         if self.layer or view.data.is_regression:
-            return "value" if self.layer else view.data.label_name
+            return ["value" if self.layer else view.data.label_name]
         kind = "score" if view.final.network else "probability"
         if len(view.class_names) > 2:
-            return f"winning {kind}"
-        name = view.class_phrase(1)
-        if len(name) > 10:
-            return "score" if view.final.network else "lead in probability"
-        return f"{'score for' if view.final.network else 'lead of'} {name}"
+            return [f"winning {kind}"]
+        opening = "score for" if view.final.network else "lead of"
+        return [f"{opening} {name}" for name in (view.class_phrase(1), view.brief_class_names()[1])]
 
     def _colors(self, view: View) -> SurfaceColors:
         if self._has_targets(view):

@@ -1,4 +1,4 @@
-"""Dead, saturated and duplicate neurons, how much each neuron matters, and overfitting."""
+"""Dead, saturated and duplicate neurons, how much each matters, and where the loss is going."""
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
@@ -20,6 +20,7 @@ FLAT_BEYOND = {"sigmoid": 5.3, "tanh": 2.65}  # Where the slope is under 2% of i
 SILENT_BELOW = {"relu": 0.0, "gelu": -3.0, "silu": -7.0}
 _ALIKE = 0.9995
 _READINGS_FOR_A_TURN = 3
+_LEAST_FALL = 0.001  # As a share of the loss. Less may be the noise of batches.
 
 NeuronIndex = tuple[int, int]  # Layer and unit, both from 0.
 
@@ -144,6 +145,13 @@ def score_drops(network: Network, data: Dataset, neurons: list[NeuronIndex]) -> 
 
     full = score(network.read_out(whole))
     return [full - score(without(*neuron)) for neuron in neurons]
+
+
+def is_improving(metrics: Metrics) -> bool:
+    """Whether a tenth or more of the loss's fall came in the last quarter of the training."""
+    loss, epochs = metrics.measured["loss"], metrics.epochs
+    late = loss[epochs <= epochs[0] + 0.75 * np.ptp(epochs)].min() - loss[-1]
+    return bool(late > max(0.1 * (loss[0] - loss[-1]), _LEAST_FALL * loss[-1]))
 
 
 def overfitting_epoch(metrics: Metrics) -> float | None:

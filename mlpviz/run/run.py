@@ -17,6 +17,7 @@ from mlpviz.base.files import PathLike
 from mlpviz.base.settings import parsed
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network
+from mlpviz.run.diagnosis import is_improving
 from mlpviz.run.file import RunParts, reading_run_file, write_run_file
 from mlpviz.run.layers import faults
 from mlpviz.run.metrics import Estimate, Metrics
@@ -100,7 +101,8 @@ class Run:
         verdict = judge(self.snapshots[-1], self.data, self.metrics.at(self.epochs[-1]))
         if verdict.kind == LEARNED:
             return verdict
-        return verdict._replace(cause=next(iter(self.faults.values()), ""))
+        cause = next(iter(self.faults.values()), "")
+        return verdict._replace(cause=cause, is_improving=is_improving(self.metrics))
 
     @cached_property
     def objective(self) -> Objective:

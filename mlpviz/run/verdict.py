@@ -31,6 +31,16 @@ class Verdict(NamedTuple):
     is_undecided: bool = False
     cause: str = ""
     least_recall: float = 0.0  # Only if it is the classes' recalls that show it has learned.
+    is_improving: bool = False  # Whether a run that failed ended with its loss still falling.
+
+    @property
+    def word(self) -> str:
+        return f"{STUCK} so far" if self.kind == STUCK and self.is_improving else self.kind
+
+    @property
+    def gain(self) -> float:
+        """The share of the guess's errors that it puts right."""
+        return (self.score - self.baseline) / max(1 - self.baseline, 1e-9)
 
     def text(self, class_names: Sequence[str]) -> str:
         """As in "stuck: no better than always guessing cat (50.0%)"."""
@@ -46,12 +56,13 @@ class Verdict(NamedTuple):
         degree = "" if self.beats_baseline else "little " if self.score > self.baseline else "no "
         comparison = f"{degree}better than always guessing {guess}"
         cause = f"; {self.cause}" if self.cause else ""
+        cause += "; its loss is still falling" * self.is_improving
         if self.kind == NEVER_PREDICTED:
             joint = "though" if self.beats_baseline else "and"
             missing = classes_phrase(self.never_predicted, class_names)
             return f"never predicts {missing}, {joint} is {comparison}{cause}"
         return (
-            f"{self.kind}: {'undecided on every row' if self.is_undecided else comparison}{cause}"
+            f"{self.word}: {'undecided on every row' if self.is_undecided else comparison}{cause}"
         )
 
 

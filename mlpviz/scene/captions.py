@@ -59,6 +59,9 @@ def default_title(view: View, panels: Sequence[BasePanel]) -> str:
     if verdict and verdict.kind == NEVER_PREDICTED:
         missing = classes_phrase(verdict.never_predicted, view.class_names)
         return f"{who} never {'predict' if is_plural else 'predicts'} {missing}"
+    if verdict and verdict.is_improving:
+        link = "trying" if task.startswith("to ") else "working on"
+        return f"{who} {'are' if is_plural else 'is'} still {link} {task}"
     if view.run.has_failed:
         link = "trying" if task.startswith("to ") else "on"
         return f"{who} {'are' if is_plural else 'is'} stuck {link} {task}"
@@ -81,6 +84,7 @@ def verdict_sentence(view: View) -> str:
     if verdict is None or view.run.memorises:
         return ""
     opening = {NEVER_PREDICTED: "In the end it", STUCK: "It ends", LEARNED: "It has"}[verdict.kind]
+    opening = "It is" if verdict.kind == STUCK and verdict.is_improving else opening
     return f"{opening} {verdict.text(view.class_names)}."
 
 

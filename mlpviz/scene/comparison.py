@@ -35,7 +35,7 @@ class _Runs(CellGrid):
             wordings = [f"{how}, {score}" for score in (full, brief) for how in (held, why)]
             return [*wordings, why if why == "diverged" else brief]
         if position == len(run) - 1 and run.verdict and run.has_failed and not cell.group:
-            verdict = run.verdict.kind
+            verdict = run.verdict.word
             if verdict == NEVER_PREDICTED:
                 missing = classes_phrase(run.verdict.never_predicted, cell.view.class_names)
                 verdict = f"never predicts {missing}"

@@ -20,7 +20,9 @@ _EXPLODED = 5.0
 
 def find_divergence(trainer: Trainer, final: Network) -> tuple[float, str] | None:
     """The epoch at which the run was ruined, and how. None for a run that is merely poor."""
-    for how, shows in _Symptoms(trainer.data, trainer.plan).tests().items():
+    # At our own rate and scale, dead ReLUs come of an unlucky start, which the verdict reports.
+    counts_deaths = bool(trainer.asked.lr) or not trainer.asked.scale
+    for how, shows in _Symptoms(trainer.data, trainer.plan).tests(counts_deaths).items():
         if shows(final):
             return _onset(trainer, shows), how
     return None
@@ -39,9 +41,10 @@ class _Symptoms:
         self.sample = data.sample(_EXAMINED_ROWS)
         self.start, self.loss = plan.in_target_units(plan.start), plan.loss
 
-    def tests(self) -> dict[str, Callable[[Network], bool]]:
+    def tests(self, counts_deaths: bool) -> dict[str, Callable[[Network], bool]]:
+        deaths = {"its ReLU neurons died, and every point gets one answer": self._died}
         return {
-            "its ReLU neurons died, and every point gets one answer": self._died,
+            **(deaths if counts_deaths else {}),
             "the loss shot up, and every point gets one answer": self._stuck_on_one_answer,
             "the loss shot up and never came back": self._exploded,
         }

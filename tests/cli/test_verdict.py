@@ -24,7 +24,7 @@ def write_rare_class():
         ("xor --hidden none", "stuck", "is stuck on xor", "stuck: undecided on every row"),
         ("xor --hidden 2", "stuck", "are stuck on xor", "no better than always guessing class 0"),
         ("rare.csv", "class never predicted", "never predict fraud", "never predicts fraud"),
-        ("wave --epochs 1", "stuck", "are stuck on wave", "than always guessing the mean"),
+        ("wave --epochs 1", "stuck", "are still working on wave", "its loss is still falling"),
     ],
 )
 def test_a_failure_is_called_one_everywhere(source, kind, title, phrase):
@@ -34,6 +34,7 @@ def test_a_failure_is_called_one_everywhere(source, kind, title, phrase):
     shown = words_of(scene.figure())
     assert title in shown
     assert "learn" not in shown + scene.alt
+    assert ("so far" in shown) == ("--epochs" in source)
     assert all(phrase in text for text in (*closing_lines, shown, scene.alt))
     assert phrase in run("info run.npz").stdout
     assert json.loads(run("info run.npz --json").stdout)["verdict"] == kind
@@ -59,6 +60,18 @@ def test_the_advice_works_when_followed(source, remedy):
     flags = re.search(rf"Try {remedy}: with (.*) it reaches", advice)[1]
     run(f"train {source.replace('--hidden none', '')} {flags} -o b.npz")
     assert mv.load("b.npz").verdict.kind == "learned"
+
+
+def test_the_advice_passes_over_a_change_that_barely_helps():
+    line = run("train spirals --hidden 2 -o a.npz").stdout
+    before, after = map(float, re.findall(r"train accuracy ([\d.]+)%", line))
+    assert after > before + 20
+
+
+def test_relus_that_die_at_the_default_rate_are_an_unlucky_start():
+    line = run("train spirals --hidden 7,7,2 --activation relu -o a.npz").stdout
+    assert "Try another seed" in line
+    assert "falling" not in line
 
 
 @pytest.mark.parametrize("shading", ["soft", "hard"])

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 
-from mlpviz.geometry.planes import BAND, Limits, stretched
+from mlpviz.geometry.planes import BAND, UNIT_SQUARE, Limits, stretched
 from mlpviz.panels.view import View, display_name
 from mlpviz.style import color
 from mlpviz.style.color import Color
@@ -16,7 +16,6 @@ from mlpviz.style.slot import LINES, POINTS, UNDERLINE, Box, Slot
 from mlpviz.style.text import one_line
 from mlpviz.style.ticks import Ticks, named_ticks, round_ticks, spaced_ticks
 
-_CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 _TICKS_FROM = 21  # A slot narrower than this many text sizes drops its ticks.
 _ROUNDED_FROM = 1.5  # On a thinner line, round corners and ends take time and do not show.
 _UPRIGHT = 1.6  # A figure's height over its width.
@@ -100,7 +99,7 @@ def cover_between_bands(ax: Axes, view: View, extent: Limits) -> None:
             spans = limits.copy()
             spans[axis] = gap
             shares = np.clip((spans - limits[:, :1]) / np.diff(limits), 0, 1)
-            strips.append(stretched(shares[(0, 1), _CORNERS], extent))
+            strips.append(stretched(np.where(UNIT_SQUARE, shares[:, 1], shares[:, 0]), extent))
     if strips:
         cover = PolyCollection(
             strips, linewidths=0, zorder=LINES + 0.05, label="between categories"

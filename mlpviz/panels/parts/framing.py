@@ -7,10 +7,10 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.geometry.camera import Camera
+from mlpviz.geometry.planes import UNIT_SQUARE
 from mlpviz.geometry.relief import Relief, relief_of
 from mlpviz.panels.view import View
 
-SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)], dtype=float)
 _SAMPLED_SQUARES = 8
 _OVERLAP = 0.07  # How far the surface may reach over the floor's far edges, in the floor's sides.
 
@@ -55,7 +55,7 @@ class Framing:
         """The height of a floor that these points leave in view."""
         drops = [0.0]
         for screen in self._turns:
-            corners = screen.level(SQUARE[:4], self.low)
+            corners = screen.level(UNIT_SQUARE, self.low)
             far = corners[np.argsort(corners[:, 1])[1:]]
             far = far[np.argsort(far[:, 0])]
             across, up, _ = screen(samples).T
@@ -79,11 +79,13 @@ class Framing:
         return ScreenMap(self._scales, camera, self._zoom, self._shift)
 
     def _extent(self, levels: Sequence[float]) -> tuple[Array, Array]:
-        squares = [np.column_stack([SQUARE, np.full(len(SQUARE), level)]) for level in levels]
+        squares = [
+            np.column_stack([UNIT_SQUARE, np.full(len(UNIT_SQUARE), level)]) for level in levels
+        ]
         points = np.concatenate([self._samples, *squares])
         seen = np.concatenate([screen(points)[:, :2] for screen in self._turns])
         # An upright axis at the leftmost corner reaches the greatest height.
-        tops = [screen.level(SQUARE, self.high)[:, :2] for screen in self._turns]
+        tops = [screen.level(UNIT_SQUARE, self.high)[:, :2] for screen in self._turns]
         seen = np.vstack([seen, *(top[top[:, 0].argmin()] for top in tops)])
         return seen.min(axis=0), seen.max(axis=0)
 

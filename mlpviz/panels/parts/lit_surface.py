@@ -85,7 +85,6 @@ class LitSurface:
 
     def show(self, relief: Relief, screen: ScreenMap, guide: Array | None = None) -> None:
         """`guide` is a further thin line, in pixels and depth."""
-
         corners, starts, classes = relief.faces()
         rows = self._colors.rows(corners, starts, classes)
         painted = np.column_stack([screen(corners[:, :3]), rows, _tones(corners[:, 3:], screen)])

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from mlpviz.base.arrays import Array
-from mlpviz.geometry.contours import polygon_area
+from mlpviz.geometry.contours import inside_of
 from mlpviz.network.contributions import score_weights
 from mlpviz.panels.base import Update
 from mlpviz.panels.parts.axes import empty_line
@@ -86,6 +86,6 @@ def mount_signed_curve(
         line.set_data(x, y)
         for fill, side, tint in zip(fills, (np.minimum, np.maximum), tints, strict=True):
             outline = np.column_stack([np.r_[x[0], x, x[-1]], np.r_[0, side(y, 0), 0]])
-            fill.show(polygon_area(outline), tint)
+            fill.show(inside_of(outline), tint)
 
     return show

@@ -6,8 +6,9 @@ from matplotlib.text import Text
 
 from mlpviz.base.arrays import Array
 from mlpviz.geometry.contours import BREAK
+from mlpviz.geometry.planes import UNIT_SQUARE
 from mlpviz.panels.parts.axes import empty_line
-from mlpviz.panels.parts.framing import SQUARE, ScreenMap
+from mlpviz.panels.parts.framing import ScreenMap
 from mlpviz.panels.view import View, display_name
 from mlpviz.style.slot import UNDERLINE, Slot, reword
 from mlpviz.style.ticks import Ticks, named_ticks, round_ticks, spaced_ticks
@@ -21,7 +22,13 @@ class SpaceAxes:
     """Ticks along the floor's two near edges, and on an upright axis at its leftmost corner."""
 
     def __init__(
-        self, ax: Axes, slot: Slot, view: View, floor: float, ends: tuple[float, float], name: str
+        self,
+        ax: Axes,
+        slot: Slot,
+        view: View,
+        floor: float,
+        ends: tuple[float, float],
+        wordings: list[str],
     ) -> None:
         look, plane, muted = slot.look, view.plane, view.theme.muted
         self._ax, self._slot, self._floor, self._ends = ax, slot, floor, ends
@@ -50,7 +57,8 @@ class SpaceAxes:
             )
             for label in names
         ]
-        name, upright = look.elided(name, 1.5 * length), {"rotation": 90, "rotation_mode": "anchor"}
+        name = look.fitting(wordings, 2 * length) or look.elided(wordings[-1], 2 * length)
+        upright = {"rotation": 90, "rotation_mode": "anchor"}
         self._title = slot.write(0, 0, name, None, muted, False, "center", ax, **upright)
         self._labels = [
             [slot.write(0, 0, label, look.small, muted, ax=ax) for label in ticks.labels]
@@ -59,7 +67,7 @@ class SpaceAxes:
         self._lines = empty_line(ax, muted, max(look.unit, 0.8), UNDERLINE, label="axes")
 
     def place(self, screen: ScreenMap) -> None:
-        corners = screen.level(SQUARE[:4], self._floor)[:, :2]
+        corners = screen.level(UNIT_SQUARE, self._floor)[:, :2]
         marks = [*self._place_edge(screen, corners, 0), *self._place_edge(screen, corners, 1)]
         self._lines.set_data(np.array([*marks, *self._place_upright(screen, corners)]).T)
 
@@ -68,7 +76,7 @@ class SpaceAxes:
         look, ticks, nearest = self._slot.look, self._ticks[axis], corners[:, 1].argmin()
         low, high = self._limits[axis]
         shares = [*(np.array(ticks.places) - low) / (high - low), 0, 1, 0.5]
-        places = np.tile(SQUARE[nearest], (len(shares), 1))
+        places = np.tile(UNIT_SQUARE[nearest], (len(shares), 1))
         places[:, axis] = shares
         *marks, start, end, middle = screen.level(places, self._floor)[:, :2]
         length = np.hypot(*(end - start))
@@ -86,7 +94,7 @@ class SpaceAxes:
         return line
 
     def _place_upright(self, screen: ScreenMap, corners: Array) -> list[Array]:
-        look, ticks, leftmost = self._slot.look, self._ticks[2], SQUARE[corners[:, 0].argmin()]
+        look, ticks, leftmost = self._slot.look, self._ticks[2], UNIT_SQUARE[corners[:, 0].argmin()]
         points = np.array([(*leftmost, z) for z in (*ticks.places, self._floor, *self._ends)])
         *marks, foot, lowest, top = screen(points)[:, :2]
         is_upright = top[1] - lowest[1] > 1.5 * look.small  # Not from straight above.

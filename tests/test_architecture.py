@@ -2,8 +2,6 @@
 
 import ast
 import re
-import subprocess
-import sys
 from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -90,16 +88,6 @@ def test_only_drawing_imports_matplotlib_and_only_the_fast_paths_numba():
             assert module.removeprefix("mlpviz.").startswith(drawing)
         if name.startswith("numba"):
             assert module == "mlpviz.base.compiling" or module.startswith("mlpviz.training.fast")
-
-
-def test_a_still_of_a_smooth_network_does_not_load_numba(tmp_path):
-    program = """
-import sys, mlpviz as mv, mlpviz.scene.plot
-network = mv.Network([[[1, 2], [3, 4]], [[1], [-1]]], [[0, 0], [0]], ["tanh", "sigmoid"])
-mv.Scene(network, mv.datasets.load("xor")).save("still.png")
-assert "numba" not in sys.modules
-"""
-    subprocess.run([sys.executable, "-c", program], check=True, cwd=tmp_path)
 
 
 def test_the_renderer_reads_no_private_attribute_but_its_own():

@@ -51,10 +51,8 @@ class DeltaEncoder:
 
     def show(self, frame: Array) -> Patch:
         """The patch that leads to this frame."""
-        pixels = packed(frame)
-        moved = np.flatnonzero(pixels != self._source)
-        before, self._source = self._shown.copy(), pixels
-        self._shown[moved] = self._palette.indices(pixels[moved])
+        pixels, before = packed(frame), self._shown
+        self._shown, self._source = self._palette.changed(before, self._source, pixels), pixels
         shown = self._shown.reshape(self._shape)
         changed = shown != before.reshape(self._shape)
         rows, columns = _span(changed.any(axis=1)), _span(changed.any(axis=0))

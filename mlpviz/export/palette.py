@@ -46,21 +46,14 @@ class Palette:
 
     def indices(self, pixels: Array) -> Array:
         """The nearest entry for each packed pixel."""
-        codes = pixels & 0xFFFFFF
-        found: Array = self._nearest.take(codes)
-        unseen = np.flatnonzero(found == CLEAR)
-        if len(unseen):
-            self._learn(np.unique(codes[unseen]))
-            found[unseen] = self._nearest[codes[unseen]]
-        return found
+        return self.changed(np.empty(len(pixels), np.uint8), ~pixels, pixels)
 
-    def _learn(self, codes: Array) -> None:
-        # |c - p|² is least where c·p - |p|²/2 is greatest. Both are exact in float32.
-        entries = self.colors.astype(np.float32)
-        offsets = (entries**2).sum(axis=1) / 2
-        for start in range(0, len(codes), 256):  # Small products stay in cache and on one thread.
-            part = codes[start : start + 256]
-            self._nearest[part] = (_unpacked(part) @ entries.T - offsets).argmax(axis=1)
+    def changed(self, indices: Array, before: Array, pixels: Array) -> Array:
+        """The same, given the `indices` of the pixels `before`, most of which are as they were."""
+        from mlpviz.export.quantizing import quantize
+
+        quantize(pixels, before, found := indices.copy(), self.colors, self._nearest)
+        return found
 
 
 def packed(frame: Array) -> Array:

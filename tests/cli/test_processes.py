@@ -81,7 +81,8 @@ def test_a_saved_run_is_drawn_without_the_trainer():
     run("train xor --epochs 3 --frames 2 -o run.npz")
     modules = loaded_by("render run.npz --size 200x200 -o a.gif")
     assert "matplotlib" in modules
-    assert not modules & {"numba", "sklearn", "matplotlib.pyplot"}
+    assert not modules & {"mlpviz.training.fast", "sklearn", "matplotlib.pyplot"}
+    assert "numba" not in loaded_by("render run.npz --size 200x200 -o a.png")
     assert not loaded_by("train run.npz --frames 1 -o b.npz") & {"numba", "matplotlib"}
 
 

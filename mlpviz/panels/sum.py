@@ -218,7 +218,8 @@ class Sum(BasePanel):
             if term.is_total:
                 number = words.signed(bias)
                 added = f"{'−' if bias < 0 else '+'} {words.signed(abs(bias))}"
-                return [f"+ bias {number} = {total}", f"{added} = {total}", total, "total"]
+                full = [f"+ bias {number} = {total}", f"{added} = {total}"]
+                return [*full, f"sum {added}", "total"]
             if len(term.units) > 1:
                 others = f"{len(term.units):,}"
                 return [f"+ {others} other neurons", f"+ {others} others", f"{others} more", "rest"]

@@ -1,5 +1,7 @@
 """Surfaces and sums, against the network's own answers along each line of sight."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -143,6 +145,21 @@ def test_a_sum_of_many_classes_names_its_class():
     assert "= class 2" in text
     with pytest.raises(mv.MlpvizError, match="class"):
         mv.Scene(run, panels="sum-7")
+
+
+@pytest.mark.parametrize("width", range(240, 420, 30))
+def test_the_tiles_of_a_sum_are_worded_alike(width):
+    weights = [np.ones((2, 4)), [[0.1], [-2.5], [3], [-0.4]]]
+    run = still(DATA, weights, [[0, 1, 2, 3], [0.5]], ["relu", "sigmoid"])
+    figure = mv.Scene(run, panels="decision,sum", size=(width, 300)).figure()
+    labels = [text.get_text() for text in figure.texts if "#" in text.get_text()]
+    assert len({re.sub(r"[−\d.]", "", label) for label in labels}) == 1
+    assert not any(text.get_text().endswith("=") for text in figure.texts)
+
+
+def test_a_surfaces_axis_names_a_long_class():
+    scene = mv.Scene(RIDGE, panels="surface", class_names=["stayed home", "went abroad"])
+    assert "score for went abroad" in words_of(scene.figure())
 
 
 def test_a_tile_of_a_sum_has_the_colour_of_its_sign():

@@ -17,6 +17,7 @@ from mlpviz.training.train import record
 
 _BUDGET = 1_500_000_000  # Multiply-adds for all trials together: a second or two.
 _SEEDS = 10
+_FEW_EPOCHS = 100
 _POOR_ACCURACY = 0.75
 # Shares of the errors of guessing: the gain that ends the search, and the least that counts.
 _GOOD_GAIN, _CLEAR_STEP = 0.75, 0.1
@@ -38,7 +39,10 @@ def advice(run: Run, make_data: DataMaker, job: Job) -> str:
     budget, failed, untried = _BUDGET, list[str](), list[str]()
     # Where a class is never predicted, finding it is worth some accuracy.
     best, to_beat = "", -np.inf if run.verdict.never_predicted else run.verdict.gain
-    for remedy, change in _remedies(run, asked):
+    # A run that was cut short would fail with any other change alone.
+    longer = _more_epochs(run, asked) if 0 < (asked.epochs or 0) < _FEW_EPOCHS else {}
+    for remedy, own in _remedies(run, asked):
+        change = own | longer
         try:
             trainer = Variant("", {}, job.data, asked).trainer(make_data, **change)
             # A remedy gets a share of the budget, so that the first ones leave some for the rest.
@@ -68,6 +72,8 @@ def advice(run: Run, make_data: DataMaker, job: Job) -> str:
         sentences.append(f"Tried without success: {listing(dict.fromkeys(failed))}.")
     if untried := [remedy for remedy in dict.fromkeys(untried) if remedy not in failed]:
         sentences.append(f"It may help to try: {listing(untried)}.")
+    elif limiting := [option(name) for name in ("epochs", "lr") if name in job.settings]:
+        sentences.append(f"It may do better without {' and '.join(limiting)}.")
     else:
         sentences.append(_last_resort(run))
     return " ".join(sentences)
@@ -84,7 +90,6 @@ def _last_resort(run: Run) -> str:
 def _remedies(run: Run, asked: TrainingSettings) -> Iterator[tuple[str, dict[str, Any]]]:
     """The smallest changes come first."""
     hidden, is_drawn = run.settings["hidden"], asked.weights is None
-    epochs = run.settings["epochs"]
     if is_drawn and run.faults and "sigmoid" in run.settings.get("activation", ()):
         yield "an activation that passes gradients on", {"activation": ("tanh",)}
     if run.faults and asked.init_std:
@@ -98,7 +103,7 @@ def _remedies(run: Run, asked: TrainingSettings) -> Iterator[tuple[str, dict[str
         counts = np.bincount(run.data.y)
         if counts.max() > 3 * counts[list(run.verdict.never_predicted)].min():
             yield "class weights", {"class_weight": "balanced"}
-    yield "more epochs", {"epochs": max(10 * epochs, 100) if asked.epochs else 10 * epochs}
+    yield "more epochs", _more_epochs(run, asked)
     if is_drawn and asked.init_std == 0:
         yield "a random start", {"init_std": 0.5}
     elif is_drawn and hidden:
@@ -120,6 +125,11 @@ def _remedies(run: Run, asked: TrainingSettings) -> Iterator[tuple[str, dict[str
         yield "more neurons" if hidden else "a hidden layer", {"hidden": _larger(hidden)}
     if is_drawn and len(hidden) < 2:
         yield "two hidden layers", {"hidden": (16, 16)}
+
+
+def _more_epochs(run: Run, asked: TrainingSettings) -> dict[str, Any]:
+    epochs = 10 * run.settings["epochs"]
+    return {"epochs": max(epochs, _FEW_EPOCHS) if asked.epochs else epochs}
 
 
 def _larger(hidden: list[int]) -> tuple[int, ...]:

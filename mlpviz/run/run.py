@@ -208,8 +208,8 @@ class Run:
         """A snapshot's accuracy in words."""
         final = self.metrics.at(self.epochs[position])
         if self.data.is_regression:
-            text = f"train R² {final['r2']:.3f}"
-            return text + (f", test R² {final['test_r2']:.3f}" if self.data.test else "")
+            text = f"train R² {words.r2(final['r2'])}"
+            return text + (f", test R² {words.r2(final['test_r2'])}" if self.data.test else "")
         parts = [("train", final["accuracy"], len(self.data))]
         if self.data.test:
             parts.append(("test", final["test_accuracy"], len(self.data.test)))

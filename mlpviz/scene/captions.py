@@ -270,5 +270,4 @@ def _plane_notes(views: Sequence[View], with_model: bool) -> list[str]:
 
 
 def _r2_text(value: float) -> str:
-    text = f"{min(value, 0.999) if value < 1 else 1:.3f}" if value > -10 else "< -10"
-    return text.replace("-", "−")
+    return (words.r2(value) if value > -10 else "< -10").replace("-", "−")

@@ -92,6 +92,8 @@ class StyledFigure(Figure):
 
     def savefig(self, *arguments: Any, **settings: Any) -> None:
         with self.styled():
+            # Matplotlib would go back to the dpi that the figure had before any pixel ratio.
+            settings.setdefault("dpi", self.dpi)
             Figure.savefig(self, *arguments, **settings)
 
     def _repr_png_(self) -> bytes:

@@ -52,13 +52,15 @@ def test_success_is_still_called_learning():
         ("xor --hidden 2", "another seed"),
         ("xor --hidden none", "a hidden layer"),
         ("circles --epochs 2", "more epochs"),
+        ("circles --hidden none --epochs 2", "a hidden layer"),
         ("circles --init-std 0 --batch-size full", "a random start"),
     ],
 )
 def test_the_advice_works_when_followed(source, remedy):
     advice = run(f"train {source} -o a.npz").stdout
     flags = re.search(rf"Try {remedy}: with (.*) it reaches", advice)[1]
-    run(f"train {source.replace('--hidden none', '')} {flags} -o b.npz")
+    kept = re.sub(r"--hidden none|--epochs \d+", "", source)
+    run(f"train {kept} {flags} -o b.npz")
     assert mv.load("b.npz").verdict.kind == "learned"
 
 

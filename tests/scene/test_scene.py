@@ -83,6 +83,14 @@ def test_several_epochs_make_a_filmstrip_or_pages(tmp_path):
     assert len(re.findall(rb"/Type /Page\b", pdf)) == 3
 
 
+@pytest.mark.parametrize("transparent", [False, True])
+@pytest.mark.parametrize("ratio", [1.1, 1.5, 2])
+def test_a_still_has_the_size_that_it_reports(scene, tmp_path, ratio, transparent):
+    dense = scene.restyled(size=(330, 250), pixel_ratio=ratio)
+    result = dense.save(tmp_path / "a.png", transparent=transparent)
+    assert imageio.imread(result.path).shape[1::-1] == result.size == dense.film.size
+
+
 def test_a_transparent_still_has_a_clear_margin_and_an_opaque_region(scene, tmp_path):
     alpha = imageio.imread(scene.save(tmp_path / "a.png", transparent=True).path)[..., 3]
     assert (alpha[0, 0], alpha[130, 200]) == (0, 255)

@@ -35,7 +35,7 @@ export const percent = (share) =>
   share >= 1 ? "100%" : `${(100 * Math.min(share, 0.999)).toFixed(1)}%`;
 
 /** @param {string} text */
-export const withMinus = (text) => text.replace(/^-(?=[0.]*$)/, "").replace(/^-/, "−");
+const withMinus = (text) => text.replace(/^-(?=[0.]*$)/, "").replace(/^-/, "−");
 
 /**
  * About three digits, whatever the magnitude.

@@ -160,7 +160,7 @@ export function mountAnswer(root, session) {
       if (!ownLimits) drawPoints(context, width, height, data, theme, config.markers);
       setText(
         notes,
-        [...pointNotes(data), ...(data === session.datasets[0] ? config.notes : [])].join(" "),
+        [...pointNotes(data), ...(session.hasOwnData ? config.notes : [])].join(" "),
       );
     }
     if (hasNewAxes(data, `${ownLimits}`, width)) {

@@ -1,5 +1,7 @@
 // Small helpers for the page. Text only ever goes in as text.
 
+import { clamp } from "../model/numbers.js";
+
 /**
  * @import {Theme} from "../config.js"
  * @import {Field} from "../drawing/field.js"
@@ -95,11 +97,12 @@ export function moveTo(target, [s, t]) {
  */
 export function setOptions(select, choices, chosen) {
   const key = JSON.stringify(choices);
-  if (select.dataset.key !== key)
+  if (select.dataset.key !== key) {
     select.replaceChildren(
       ...choices.map(([value, label]) => new Option(String(label), String(value))),
     );
-  if (select.dataset.key !== key) select.dataset.key = key;
+    select.dataset.key = key;
+  }
   if (select.value !== String(chosen)) select.value = String(chosen);
 }
 
@@ -164,6 +167,5 @@ export function onDrag(target, onPress) {
  */
 export function spotOf(target, { clientX, clientY }) {
   const { left, top, width, height } = target.getBoundingClientRect();
-  const within = (/** @type {number} */ share) => Math.min(Math.max(share, 0), 1);
-  return [within((clientX - left) / width), within((clientY - top) / height)];
+  return [clamp((clientX - left) / width, 0, 1), clamp((clientY - top) / height, 0, 1)];
 }

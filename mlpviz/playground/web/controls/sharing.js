@@ -67,7 +67,7 @@ export function mountSharing(root, session, key, isOnlyOne) {
     if (!data.training.length) return show(say("film"), [say("no_points")]);
     const parts = runs.flatMap((moments, i) => {
       const stem = `${fileStem(data)}-run${runs.length > 1 ? `-${i + 1}` : ""}`;
-      const flags = data === session.datasets[0] ? config.filmFlags : "";
+      const flags = session.hasOwnData ? config.filmFlags : "";
       const span = {
         unit,
         first: moments[0].time,

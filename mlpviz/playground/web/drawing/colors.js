@@ -1,6 +1,8 @@
 // Ramps of colour, as pixels that can be written straight into an image.
 
-export const LEVELS = 256;
+import { clamp } from "../model/numbers.js";
+
+const LEVELS = 256;
 
 /** @type {Map<string, Uint32Array>} */
 const ramps = new Map();
@@ -14,7 +16,7 @@ const channelsOf = (color) => [1, 3, 5].map((at) => parseInt(color.slice(at, at 
  * @param {number} share
  */
 export function colorAt(stops, share) {
-  const along = Math.min(Math.max(share, 0), 1) * (stops.length - 1);
+  const along = clamp(share, 0, 1) * (stops.length - 1);
   const below = Math.min(Math.floor(along), stops.length - 2);
   const [low, high] = stops.slice(below).map(channelsOf);
   return low.map((channel, i) => Math.round(channel + (high[i] - channel) * (along - below)));

@@ -1,5 +1,6 @@
 // The data's points, and a ring round each that the network gets wrong.
 
+import { clamp } from "../model/numbers.js";
 import { colorAt } from "./colors.js";
 import { contextOf, stroke } from "./canvas.js";
 
@@ -31,7 +32,7 @@ const POLYGONS = {
  * @param {number} width
  */
 const radiusFor = ({ points, isCurve }, width) =>
-  Math.min(Math.max((((isCurve ? 8 : 13) / points.length ** 0.25) * (width + 500)) / 1000, 1.5), 7);
+  clamp((((isCurve ? 8 : 13) / points.length ** 0.25) * (width + 500)) / 1000, 1.5, 7);
 
 /**
  * @param {Config["markers"]} markers

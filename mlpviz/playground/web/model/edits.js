@@ -78,11 +78,7 @@ export function withWidth(old, layer, width, random) {
 export function withLayer(old, name, random) {
   const { last } = old;
   const sizes = [...old.sizes.slice(0, -1), old.hidden.at(-1) ?? FIRST_LAYER_WIDTH, old.outputs];
-  const activations = [
-    ...old.activations.slice(0, -1),
-    name,
-    name === "step" ? old.output : trainableOutput(old),
-  ];
+  const activations = [...old.activations.slice(0, -1), name, outputBehind(name, old)];
   // Near 1/2, sigmoid(4a − 2) is a. The others are near enough a as they are.
   const [gain, shift] = name === "sigmoid" ? [4, -2] : name === "step" ? [1, -0.5] : [1, 0];
   return initialised({ ...old, sizes, activations }, random, ([layer, unit], from, isBias) => {
@@ -109,21 +105,20 @@ export function withoutLayer(old, random) {
   );
 }
 
-/** @param {Network} network */
-const trainableOutput = (network) => (network.hasTrainableOutput ? network.output : "sigmoid");
-
 /**
  * A step output goes with step neurons, so it changes with them.
+ * @param {string} name The hidden neurons' activation.
+ * @param {Network} old
+ */
+const outputBehind = (name, old) =>
+  name === "step" || old.hasTrainableOutput ? old.output : "sigmoid";
+
+/**
  * @param {Network} old
  * @param {string} name
  */
 export function withActivation(old, name) {
-  return old.with({
-    activations: [
-      ...old.hidden.map(() => name),
-      name === "step" ? old.output : trainableOutput(old),
-    ],
-  });
+  return old.with({ activations: [...old.hidden.map(() => name), outputBehind(name, old)] });
 }
 
 /**

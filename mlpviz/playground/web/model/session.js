@@ -85,9 +85,14 @@ export class Session {
     return this.history.now.time;
   }
 
+  /** Whether these are the rows that the page was made with. */
+  get hasOwnData() {
+    return this.data === this.datasets[0];
+  }
+
   /** What the run's clock counts. Other data is always timed in epochs. */
   get unit() {
-    return this.data === this.datasets[0] ? this.config.unit : "epoch";
+    return this.hasOwnData ? this.config.unit : "epoch";
   }
 
   get showsRegion() {

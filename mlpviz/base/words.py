@@ -27,7 +27,7 @@ def percent(share: float) -> str:
 
 def r2(value: float) -> str:
     """An R² that reads 1.000 only when the fit is exact."""
-    return f"{min(value, 0.999) if value < 1 else 1:z.3f}"
+    return f"{1 if value >= 1 else min(value, 0.999):z.3f}"
 
 
 def short(value: float) -> str:

@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -88,6 +90,11 @@ def test_only_drawing_imports_matplotlib_and_only_the_fast_paths_numba():
             assert module.removeprefix("mlpviz.").startswith(drawing)
         if name.startswith("numba"):
             assert module == "mlpviz.base.compiling" or module.startswith("mlpviz.training.fast")
+
+
+def test_importing_the_drawing_code_does_not_load_numba():
+    program = "import sys, mlpviz.scene.scene, mlpviz.scene.plot; assert 'numba' not in sys.modules"
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_the_renderer_reads_no_private_attribute_but_its_own():

@@ -24,7 +24,12 @@ def write_rare_class():
         ("xor --hidden none", "stuck", "is stuck on xor", "stuck: undecided on every row"),
         ("xor --hidden 2", "stuck", "are stuck on xor", "no better than always guessing class 0"),
         ("rare.csv", "class never predicted", "never predict fraud", "never predicts fraud"),
-        ("wave --epochs 1", "stuck", "are still working on wave", "its loss is still falling"),
+        (
+            "wave --epochs 1",
+            "stuck",
+            "are still working on wave",
+            "than always guessing the mean; its loss is still falling",
+        ),
     ],
 )
 def test_a_failure_is_called_one_everywhere(source, kind, title, phrase):

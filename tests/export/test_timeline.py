@@ -116,9 +116,8 @@ def test_the_page_goes_to_a_chapter_and_plays_through_the_waits(visit, tmp_path)
     buttons = page.get_by_role("group", name="Chapters").get_by_role("button")
     expect(buttons.nth(1)).to_have_text(f"2{AWKWARD}")
     assert is_in_view(page, buttons.nth(1)) and not scrolls_sideways(page)
-    assert (
-        page.locator(".mlpviz-caption").bounding_box()["width"] < 20
-    )  # The picture has the words.
+    # The picture has the words.
+    assert page.locator(".mlpviz-caption").bounding_box()["width"] < 20
     for index, first in enumerate((0, 20)):
         buttons.nth(index).click()
         expect(page.locator(".mlpviz-caption")).to_have_text(f"epoch {10 * first}")

@@ -28,15 +28,15 @@ def advice(run: Run, make_data: DataMaker, job: Job) -> str:
     if run.stopped or not run.verdict:
         return ""
     if "hidden" in job.chosen and job.training.given().keys() <= ESTIMATE_HOLDS_FOR - {"scale"}:
-        tried = "Larger networks did no better on held-out rows."
-        return f"{tried} {_last_resort(run)}" if run.has_failed else ""
+        finding = "Larger networks did no better on held-out rows."
+        return f"{finding} {_last_resort(run)}" if run.has_failed else ""
     if not run.has_failed:
         is_poor = not run.data.is_regression and run.verdict.score < _POOR_ACCURACY
         larger = f"{option('hidden', [16, 16])} {option('epochs', 2000)}"
         is_open = not (job.settings | job.chosen).keys() & {"hidden", "weights", "epochs"}
         return f"For a closer fit, try {larger}." if is_poor and is_open else ""
     asked = job.training.changed(job.chosen)
-    budget, failed, untried = _BUDGET, list[str](), list[str]()
+    budget, tried, untried = _BUDGET, list[str](), list[str]()
     # Where a class is never predicted, finding it is worth some accuracy.
     best, to_beat = "", -np.inf if run.verdict.never_predicted else run.verdict.gain
     # A run that was cut short would fail with any other change alone.
@@ -47,7 +47,7 @@ def advice(run: Run, make_data: DataMaker, job: Job) -> str:
             trainer = Variant("", {}, job.data, asked).trainer(make_data, **change)
             # A remedy gets a share of the budget, so that the first ones leave some for the rest.
             cost = trainer.plan.cost(len(trainer.data))
-            if cost * (1 + failed.count(remedy)) > budget / 2:
+            if cost * (1 + tried.count(remedy)) > budget / 2:
                 untried.append(remedy)
                 continue
             budget -= cost
@@ -64,13 +64,13 @@ def advice(run: Run, make_data: DataMaker, job: Job) -> str:
             to_beat = trial.verdict.gain + _CLEAR_STEP
             if trial.verdict.gain >= _GOOD_GAIN or "class_weight" in change:
                 break
-        failed.append(remedy)
+        tried.append(remedy)
     if best:
         return best
     sentences = []
-    if failed:
-        sentences.append(f"Tried without success: {listing(dict.fromkeys(failed))}.")
-    if untried := [remedy for remedy in dict.fromkeys(untried) if remedy not in failed]:
+    if tried:
+        sentences.append(f"Tried without success: {listing(dict.fromkeys(tried))}.")
+    if untried := [remedy for remedy in dict.fromkeys(untried) if remedy not in tried]:
         sentences.append(f"It may help to try: {listing(untried)}.")
     elif limiting := [option(name) for name in ("epochs", "lr") if name in job.settings]:
         sentences.append(f"It may do better without {' and '.join(limiting)}.")

@@ -52,7 +52,8 @@ class DeltaEncoder:
     def show(self, frame: Array) -> Patch:
         """The patch that leads to this frame."""
         pixels, before = packed(frame), self._shown
-        self._shown, self._source = self._palette.changed(before, self._source, pixels), pixels
+        self._shown = self._palette.updated_indices(before, self._source, pixels)
+        self._source = pixels
         shown = self._shown.reshape(self._shape)
         changed = shown != before.reshape(self._shape)
         rows, columns = _span(changed.any(axis=1)), _span(changed.any(axis=0))

@@ -46,9 +46,9 @@ class Palette:
 
     def indices(self, pixels: Array) -> Array:
         """The nearest entry for each packed pixel."""
-        return self.changed(np.empty(len(pixels), np.uint8), ~pixels, pixels)
+        return self.updated_indices(np.empty(len(pixels), np.uint8), ~pixels, pixels)
 
-    def changed(self, indices: Array, before: Array, pixels: Array) -> Array:
+    def updated_indices(self, indices: Array, before: Array, pixels: Array) -> Array:
         """The same, given the `indices` of the pixels `before`, most of which are as they were."""
         from mlpviz.export.quantizing import quantize
 

@@ -48,7 +48,7 @@ class Codec:
 
     @contextmanager
     def open(self, plan: EncodePlan, draft: Path) -> Iterator[Writer]:
-        from mlpviz.export.yuv import with_even_sides, yuv420
+        from mlpviz.export.yuv import yuv420
 
         (width, height), notes = plan.size, []
         size = (width + width % 2, height + height % 2) if self.even_sides else plan.size
@@ -67,9 +67,6 @@ class Codec:
         options = self._options(plan.level, _TAGS) | {"fps": float(rate), "input_params": layout}
         with _ffmpeg_writer(draft, options) as writer:
 
-            def prepare(frame: Array) -> Array:
-                return yuv420(with_even_sides(frame) if self.even_sides else frame)
-
             def add(index: int, planes: Array) -> None:
                 for _ in range(copies[index]):
                     _append(writer, planes[None], draft)
@@ -83,7 +80,7 @@ class Codec:
                 seconds = float(sum(copies) / rate)
                 return SaveResult(draft, draft.stat().st_size, size, len(plan), seconds, notes)
 
-            yield Writer(add, finish, prepare)
+            yield Writer(add, finish, lambda frame: yuv420(frame, size))
 
 
 def _ffmpeg_writer(draft: Path, options: dict[str, Any]) -> Any:

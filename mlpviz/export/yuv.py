@@ -15,22 +15,22 @@ _BLUE_DIFFERENCE = (-6596, -22188, 28784)
 _RED_DIFFERENCE = (28784, -26145, -2639)
 
 
-def yuv420(frame: Array) -> Array:
-    """The bytes of an RGBA frame as `yuv420p`: luma, then two chroma planes of half each side."""
-    height, width = frame.shape[:2]
-    pixels = with_even_sides(frame).view(np.uint32)[..., 0]
+def yuv420(frame: Array, size: tuple[int, int]) -> Array:
+    """The bytes of an RGBA frame as `yuv420p`: luma, then two chroma planes of half each side.
+
+    `size` is the frame's own, or that with even sides. The last row or column fills the gap.
+    """
+    rows, columns = (side % 2 for side in frame.shape[:2])
+    if rows or columns:
+        frame = np.pad(frame, ((0, rows), (0, columns), (0, 0)), "edge")
+    pixels = frame.view(np.uint32)[..., 0]
     planes = np.empty(pixels.size * 3 // 2, np.uint8)
     luma = planes[: pixels.size].reshape(pixels.shape)
     chroma = planes[pixels.size :].reshape(2, len(pixels) // 2, -1)
     _convert(pixels, luma, chroma)
+    width, height = size
     is_whole = luma.size == height * width
     return planes if is_whole else np.concatenate([luma[:height, :width], chroma], axis=None)
-
-
-def with_even_sides(frame: Array) -> Array:
-    """An odd side gets a copy of its last row or column."""
-    rows, columns = (side % 2 for side in frame.shape[:2])
-    return np.pad(frame, ((0, rows), (0, columns), (0, 0)), "edge") if rows or columns else frame
 
 
 @compiled

@@ -5,11 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from mlpviz.base.arrays import Array
-from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network, decide
 from mlpviz.run.metrics import measure
 from mlpviz.training.callbacks import SparseCallback
-from mlpviz.training.plan import Plan
 from mlpviz.training.trainer import Trainer
 
 _EXAMINED_ROWS = 1_000
@@ -20,9 +18,7 @@ _EXPLODED = 5.0
 
 def find_divergence(trainer: Trainer, final: Network) -> tuple[float, str] | None:
     """The epoch at which the run was ruined, and how. None for a run that is merely poor."""
-    # At our own rate and scale, dead ReLUs come of an unlucky start, which the verdict reports.
-    counts_deaths = bool(trainer.asked.lr) or not trainer.asked.scale
-    for how, shows in _Symptoms(trainer.data, trainer.plan).tests(counts_deaths).items():
+    for how, shows in _Symptoms(trainer).tests().items():
         if shows(final):
             return _onset(trainer, shows), how
     return None
@@ -37,19 +33,23 @@ def _onset(trainer: Trainer, shows: Callable[[Network], bool]) -> float:
 class _Symptoms:
     """Tests that compare a network with the start of its training, on a sample of the rows."""
 
-    def __init__(self, data: Dataset, plan: Plan) -> None:
-        self.sample = data.sample(_EXAMINED_ROWS)
+    def __init__(self, trainer: Trainer) -> None:
+        plan, asked = trainer.plan, trainer.asked
+        self.has_default_steps = not asked.lr and asked.scale
+        self.sample = trainer.data.sample(_EXAMINED_ROWS)
         self.start, self.loss = plan.in_target_units(plan.start), plan.loss
 
-    def tests(self, counts_deaths: bool) -> dict[str, Callable[[Network], bool]]:
-        deaths = {"its ReLU neurons died, and every point gets one answer": self._died}
+    def tests(self) -> dict[str, Callable[[Network], bool]]:
         return {
-            **(deaths if counts_deaths else {}),
+            "its ReLU neurons died, and every point gets one answer": self._died,
             "the loss shot up, and every point gets one answer": self._stuck_on_one_answer,
             "the loss shot up and never came back": self._exploded,
         }
 
     def _died(self, network: Network) -> bool:
+        # At our own rate and scale, dead ReLUs come of an unlucky start, which the verdict reports.
+        if self.has_default_steps:
+            return False
         return self._went_blank(network) and (
             self._dead_share(network) >= max(0.5, self._dead_share(self.start) + 0.25)
             or (self._silent_share(network) >= 0.8 and self._loss_ratio(network, None) > 1.01)

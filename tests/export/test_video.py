@@ -64,13 +64,14 @@ def test_planes_are_the_ones_that_ffmpeg_would_make(width, height):
     )
     planes = np.frombuffer(done.stdout, np.uint8).reshape(3, 48, 68)[:, :height, :width]
     wanted = np.concatenate([planes[0], planes[1:, ::2, ::2]], axis=None)
-    assert difference(yuv420(frame[:height, :width].copy()), wanted).max() <= 1
+    assert difference(yuv420(frame[:height, :width].copy(), (width, height)), wanted).max() <= 1
 
 
 def test_a_chroma_sample_is_the_mean_of_its_four_pixels():
     frame = np.random.default_rng(0).integers(0, 64, (8, 8, 4), np.uint8) * 4
     means = frame.reshape(4, 2, 4, 2, 4).mean(axis=(1, 3)).astype(np.uint8)
-    assert np.array_equal(yuv420(frame)[64:], yuv420(means.repeat(2, 0).repeat(2, 1))[64:])
+    flat = means.repeat(2, 0).repeat(2, 1)
+    assert np.array_equal(yuv420(frame, (8, 8))[64:], yuv420(flat, (8, 8))[64:])
 
 
 @pytest.mark.parametrize("name", ["film.mp4", "film.webm"])

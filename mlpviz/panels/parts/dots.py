@@ -21,6 +21,7 @@ from mlpviz.style.theme import Swatch, Theme
 
 _TARGET_SHADES = 32
 _MANY_RINGS = 40
+_FADE_STEPS = 25  # Few, since the renderer works out a style anew at each change.
 _MOST_BATCHES = 64
 
 
@@ -104,7 +105,8 @@ class Rings:
         dots.mark_wrong_piles(wrong)
         rows = np.flatnonzero(wrong & dots.is_single)
         # Early on, half of the points are wrong. Their rings fade, so as not to bury the picture.
-        shade = (*self._ink, round(25 * min(1, _MANY_RINGS / max(len(rows), 1)) ** 0.3) / 25)
+        opacity = min(1, _MANY_RINGS / max(len(rows), 1)) ** 0.3
+        shade = (*self._ink, round(_FADE_STEPS * opacity) / _FADE_STEPS)
         if shade != self._outline.get_color():
             self._rings.set_markeredgecolor(shade)
             self._outline.set_color(shade)

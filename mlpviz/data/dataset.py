@@ -14,7 +14,7 @@ from mlpviz.base.errors import MlpvizError, listing, option, unknown
 from mlpviz.base.progress import log
 from mlpviz.base.settings import DataSettings
 from mlpviz.data import labels as labelling
-from mlpviz.data import outliers
+from mlpviz.data import outliers, splits
 from mlpviz.data.coding import CodedRows, Coding, cells_of, coded_frame, typical
 from mlpviz.data.columns import (
     ImageShape,
@@ -49,6 +49,9 @@ class Dataset:
     classes: list[Label]
     test: Dataset | None
     is_built_in = False
+    # If the rows are in the order of a date column: its name, and each row's place in time.
+    date_name: str = ""
+    dates: Array | None = None
 
     def __init__(
         self,
@@ -171,25 +174,51 @@ class Dataset:
         data = data.with_classes(chosen.classes) if chosen.classes else data
         return data.with_holdout(chosen.holdout, seed) if chosen.holdout else data
 
+    def with_dates(self, name: str, ranks: Array) -> Dataset:
+        """The same rows, known to be in date order, so that the latest are the ones held out.
+
+        `ranks` has a number for each training row. A later date has a larger number.
+        """
+        dated = copy.copy(self)
+        dated.date_name, dated.dates = name, np.asarray(ranks)
+        return dated
+
     def with_holdout(self, share: float, seed: int = 0) -> Dataset:
-        """Move a share of the rows into the test part, the same share of every class."""
+        """Move a share of the rows into the test part.
+
+        They are the same share of every class, picked by `seed`, or the latest rows of a table
+        that is in date order. Identical rows stay on one side.
+        """
         if self.test is not None:
             raise MlpvizError(f"This data already has test rows. Drop {option('holdout')}.")
         if not 0 < share < 1:
             raise MlpvizError(f"{option('holdout')} must lie between 0 and 1; got {share}.")
-        rng = np.random.default_rng(seed)
-        groups = self.groups()
-        sizes = np.array([len(group) for group in groups])
-        # Rounding the running total keeps the overall share exact. Each class keeps a row.
-        quotas = np.diff(np.round(np.cumsum(sizes) * share), prepend=0).astype(int)
-        held = np.zeros(len(self), dtype=bool)
-        for group, quota in zip(groups, np.minimum(quotas, sizes - 1), strict=True):
-            held[rng.permutation(group)[:quota]] = True
+        firsts = splits.identical_rows(self.X)
+        if self.dates is None:
+            held = splits.random_share(self.groups(), firsts, share, seed)
+        else:
+            held = splits.latest_share(self.dates, firsts, share)
         if not held.any():
             raise MlpvizError(
                 f"{option('holdout', share)} leaves no test rows out of {len(self):,}. Raise it."
             )
+        if self.classes and len(np.unique(self.y[~held])) < 2:
+            raise MlpvizError(
+                f"{option('holdout', share)} leaves only one class to train on. Lower it."
+            )
         return self.split(held)
+
+    def folds(self, count: int) -> list[Dataset]:
+        """The training rows split for cross-validation. Each fold's test part is held out.
+
+        Rows in date order give one fold, whose test part is the latest rows.
+        """
+        firsts = splits.identical_rows(self.X)
+        if self.dates is None:
+            masks = splits.random_folds(self.groups(), firsts, count)
+        else:
+            masks = [splits.latest_share(self.dates, firsts, 1 / count)]
+        return [self.split(held) for held in masks if held.any() and not held.all()]
 
     def split(self, held: Array) -> Dataset:
         """With the rows of a mask as the test part."""
@@ -199,7 +228,9 @@ class Dataset:
 
     def with_rows(self, rows: Array) -> Dataset:
         """Only these training rows, by number or by mask, and no test part."""
-        return self._holding(self.X[rows], self.y[rows], _part_of(self.filled, rows))
+        part = self._holding(self.X[rows], self.y[rows], _part_of(self.filled, rows))
+        part.dates = None if self.dates is None else self.dates[rows]
+        return part
 
     def sample(self, most: int) -> Dataset:
         """At most this many training rows, at random but always the same, and no test part."""

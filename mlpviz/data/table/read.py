@@ -16,6 +16,7 @@ from mlpviz.base.settings import DataSettings, parsed
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.labels import Label
 from mlpviz.data.table.choice import Choice, choose, same_columns
+from mlpviz.data.table.dates import DateOrder, date_order
 from mlpviz.data.table.formats import read_stream
 from mlpviz.data.table.table import Table
 from mlpviz.data.table.typed import is_frame, read_frame
@@ -42,7 +43,8 @@ def read_table(
     `features` and `label` are column names, in any case, or numbers from 1. Without them the
     label is taken where it is plain, and the features are the other columns of numbers or
     categories. `classes` keeps only those labels. Test rows come from a second table, `test`, or
-    from a `holdout` share of each class, which `seed` picks.
+    from a `holdout` share of each class, which `seed` picks. If the rows are in the order of a
+    date column, the latest rows are held out instead.
     """
     settings = DataSettings.of(
         {"features": features, "label": label, "task": task, "classes": classes}
@@ -59,14 +61,18 @@ def read_table(
         "label_name": choice.label.name,
         "name": stem(source),
     }
-    data = Dataset(*training, **about)
+    data = Dataset(training.rows, training.labels, **about)
     if settings.test is not None:
         table = open_table(settings.test, settings.encoding, settings.sheet, role="test")
         test = examples(same_columns(choice, table), settings, data.classes)
-        data = Dataset(*training, test=test, **about)
-    elif settings.holdout is not None:
+        data = Dataset(training.rows, training.labels, test=(test.rows, test.labels), **about)
+    table = choice.label.table
+    others = [column for column in [*table.columns, *table.index] if column is not choice.label]
+    if order := date_order(others, training.kept):
+        data = data.with_dates(order.column.name, order.ranks)
+    if settings.holdout is not None:
         data = data.with_holdout(settings.holdout, seed)
-    log.info(_summary(choice, data))
+    log.info(_summary(choice, data, order))
     return data
 
 
@@ -90,7 +96,7 @@ def _feature_names(choice: Choice) -> list[str]:
     ]
 
 
-def _summary(choice: Choice, data: Dataset) -> str:
+def _summary(choice: Choice, data: Dataset, order: DateOrder | None) -> str:
     table = choice.label.table
     rows = words.count(len(data) + len(data.test or ()), "row")
     if data.test:
@@ -108,6 +114,8 @@ def _summary(choice: Choice, data: Dataset) -> str:
     if choice.left_out:
         reasons = (f"{column.name} ({why})" for column, why in choice.left_out.items())
         parts.append(f"left out {listing(reasons)}")
+    if order:
+        parts.append(f"in the order of {order.column.name}, so any rows held out are the latest")
     if table.title_lines:
         parts.append(f"skipped {words.count(table.title_lines, table.row_word)} above the table")
     return "; ".join(parts) + "."

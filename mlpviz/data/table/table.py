@@ -58,6 +58,8 @@ class Table:
     # The categories that its source lists, by column number.
     declared: dict[int, tuple[str, ...]] = field(default_factory=dict)
     omits_zeros: bool = False  # Then a last column of zeros is not there at all.
+    # The index of a pandas frame, by heading. It may hold dates, but it is never a feature.
+    index_contents: dict[str, str | Array] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -69,6 +71,10 @@ class Table:
             Column(self, index + 1, heading, content)
             for index, (heading, content) in enumerate(zip(headings, self.contents, strict=True))
         ]
+
+    @cached_property
+    def index(self) -> list[Column]:
+        return [Column(self, 0, *pair) for pair in self.index_contents.items()]
 
     @cached_property
     def decimal_mark(self) -> str | None:

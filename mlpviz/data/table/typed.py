@@ -25,15 +25,19 @@ def is_frame(source: object) -> bool:
 
 def read_frame(frame: Any, name: str) -> Table:
     limits.ROWS.check(frame.shape[0])
+    is_pandas = hasattr(frame, "iloc")
     # By position, because pandas lets two columns share a name.
-    series = [frame.iloc[:, i] for i in range(frame.shape[1])] if hasattr(frame, "iloc") else frame
+    series = [frame.iloc[:, i] for i in range(frame.shape[1])] if is_pandas else frame
     declared = {n: declared_order(dtype) for n, dtype in enumerate(frame.dtypes, 1)}
     arrays = [(np.asarray(column.to_numpy()), column) for column in series]
     columns = [
         values if _is_numbers(values) and not declared[number] else column.to_list()
         for number, (values, column) in enumerate(arrays, 1)
     ]
-    return replace(from_columns(name, list(frame.columns), columns), declared=declared)
+    levels = map(frame.index.get_level_values, range(frame.index.nlevels)) if is_pandas else ()
+    index = {str(level.name or "the index"): _content(level.to_numpy()) for level in levels}
+    table = from_columns(name, list(frame.columns), columns)
+    return replace(table, declared=declared, index_contents=index)
 
 
 def from_columns(name: str, headings: Sequence[object] | None, columns: Sequence[Any]) -> Table:
@@ -41,9 +45,7 @@ def from_columns(name: str, headings: Sequence[object] | None, columns: Sequence
     if not len(columns) or not len(columns[0]):
         raise MlpvizError(f"There are no rows of data in {name}. Give one row for each point.")
     check_table_size(len(columns[0]), len(columns))
-    contents = [
-        column if _is_numbers(column) else pack(list(map(cell_text, column))) for column in columns
-    ]
+    contents = list(map(_content, columns))
     named = None if headings is None else [tidy(str(heading)) for heading in headings]
     return Table(name, named, contents, np.arange(1, len(columns[0]) + 1), "row")
 
@@ -101,6 +103,10 @@ def _by_rows(array: Array) -> Array:
     """MATLAB keeps a vector as a matrix of one row, and images have a side too many."""
     array = array.squeeze()
     return array.reshape(len(array), -1)
+
+
+def _content(column: Any) -> str | Array:
+    return column if _is_numbers(column) else pack(list(map(cell_text, column)))
 
 
 def _is_numbers(column: object) -> bool:

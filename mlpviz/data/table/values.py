@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,9 +30,17 @@ _MOST_WARNINGS = 5
 _MOST_DROPPED = 0.05
 
 
+class Examples(NamedTuple):
+    """Rows and their labels. `kept` marks them among the rows of the table."""
+
+    rows: CodedRows
+    labels: Array
+    kept: Array
+
+
 def examples(
     choice: Choice, settings: DataSettings, trained: Sequence[Label] | None = None
-) -> tuple[CodedRows, Array]:
+) -> Examples:
     """For test rows, `trained` gives the classes that their labels must be among."""
     pairs = list(zip(choice.features, choice.is_category, strict=True))
     features = (_feature(*pair, is_test=trained is not None) for pair in pairs)
@@ -43,7 +52,7 @@ def examples(
         everything = np.ones(len(targets), dtype=bool)
         kept = _kept_rows(gaps, label, np.where(np.isnan(targets), -1, 0), everything)
         _warn_of_far_values([*measured, label], kept, None)
-        return _stacked(values, categories, kept), targets[kept]
+        return Examples(_stacked(values, categories, kept), targets[kept], kept)
 
     labels = read_labels(label, trained or settings.classes or ())
     wanted = np.ones(len(label.table), dtype=bool)
@@ -60,9 +69,8 @@ def examples(
         _check_classes(label, labels, kept)
     used, codes = np.unique(labels.codes[kept], return_inverse=True)
     _warn_of_far_values(measured, kept, codes)
-    return _stacked(values, categories, kept), np.array([labels.names[code] for code in used])[
-        codes
-    ]
+    names = np.array([labels.names[code] for code in used])
+    return Examples(_stacked(values, categories, kept), names[codes], kept)
 
 
 def _feature(column: Column, is_category: bool, is_test: bool) -> tuple[Array, Categories]:

@@ -42,13 +42,19 @@ def check_not_transposed(X: Any, y: Any) -> None:
 def to_numpy(values: Any) -> Array:
     if hasattr(values, "detach"):
         values = values.detach().cpu()
-    for method in ("to_numpy", "toarray", "numpy"):
-        if hasattr(values, method):
-            return np.asarray(getattr(values, method)())
+        values = values.float() if _is_short_float(values.dtype) else values
+    method = next((name for name in ("to_numpy", "toarray", "numpy") if hasattr(values, name)), "")
+    values = getattr(values, method)() if method else values
     try:
-        return np.asarray(values)
+        array = np.asarray(values)
     except ValueError:
         raise MlpvizError("The rows differ in length. Give every row the same columns.") from None
+    return array.astype(np.float32) if _is_short_float(array.dtype.type) else array
+
+
+def _is_short_float(dtype: object) -> bool:
+    """NumPy has no such types of its own. float32 holds their values exactly."""
+    return "bfloat16" in str(dtype) or "float8" in str(dtype)
 
 
 def column_names(values: Any) -> list[str] | None:

@@ -1,7 +1,11 @@
 """The rows of a PyTorch DataLoader, or of a PyTorch dataset."""
 
+import copy
+import random
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -12,6 +16,7 @@ from mlpviz.base.errors import MlpvizError
 from mlpviz.data.columns import to_numpy
 
 _BATCH_ROWS = 1024
+_WAY_OUT = "gather the rows yourself and write Dataset(X, y)"
 
 
 def is_loader(source: object) -> bool:
@@ -21,16 +26,13 @@ def is_loader(source: object) -> bool:
 
 def loader_rows(source: Any) -> tuple[Array, Array]:
     """X and y, with every row once. It draws no random number that training would have had."""
-    import torch
-
     inputs, labels, rows = [], [], 0
-    with torch.random.fork_rng(devices=[]):
+    with _same_random_states():
         for batch in _batches(source):
             parts = list(batch.values()) if isinstance(batch, Mapping) else batch
             if not isinstance(parts, list | tuple) or len(parts) != 2:
                 raise MlpvizError(
-                    "The loader must give pairs of inputs and labels. Otherwise, gather the rows "
-                    "yourself and write Dataset(X, y)."
+                    f"The loader must give pairs of inputs and labels. Otherwise, {_WAY_OUT}."
                 )
             inputs.append(to_numpy(parts[0]))
             labels.append(to_numpy(parts[1]))
@@ -42,15 +44,60 @@ def loader_rows(source: Any) -> tuple[Array, Array]:
     return np.concatenate(inputs), np.concatenate(labels)
 
 
+@contextmanager
+def _same_random_states() -> Iterator[None]:
+    """A dataset or a sampler may draw from the global generator of PyTorch, NumPy or Python."""
+    import torch
+
+    numpy_state, python_state = np.random.get_state(), random.getstate()  # noqa: NPY002
+    try:
+        with torch.random.fork_rng(devices=[]):
+            yield
+    finally:
+        np.random.set_state(numpy_state)  # noqa: NPY002
+        random.setstate(python_state)
+
+
 def _batches(source: Any) -> Iterator[Any]:
-    """In the dataset's own order, without the loader's shuffling, workers or dropped last batch."""
+    """The sampler's rows, without the loader's shuffling, workers or dropped last batch."""
     from torch.utils.data import DataLoader, IterableDataset
 
     loader = source if isinstance(source, DataLoader) else DataLoader(source)
-    if loader.batch_sampler is None:  # The dataset makes its own batches.
-        return iter(DataLoader(loader.dataset, None))
-    chosen = getattr(getattr(loader.batch_sampler, "sampler", None), "indices", None)
-    order = None if isinstance(loader.dataset, IterableDataset) else chosen
-    return iter(
-        DataLoader(loader.dataset, _BATCH_ROWS, sampler=order, collate_fn=loader.collate_fn)
-    )
+    # Without a batch sampler, the dataset makes its own batches.
+    is_batched = loader.batch_sampler is not None
+    keys = None
+    if not isinstance(loader.dataset, IterableDataset):
+        keys = _keys(loader.batch_sampler if is_batched else loader.sampler, loader, is_batched)
+    size = _BATCH_ROWS if is_batched else None
+    return iter(DataLoader(loader.dataset, size, sampler=keys, collate_fn=loader.collate_fn))
+
+
+def _keys(sampler: Any, loader: Any, gives_batches: bool) -> list[Any]:
+    """Each key that the sampler may give, once. One pass of PyTorch's own may miss some."""
+    from torch.utils import data
+
+    if gives_batches and type(sampler) is data.BatchSampler:
+        return _keys(sampler.sampler, loader, False)
+    if type(sampler) in (data.SequentialSampler, data.RandomSampler):
+        return list(range(len(sampler.data_source)))
+    if type(sampler) is data.DistributedSampler:
+        return list(range(len(loader.dataset)))
+    if type(sampler) is data.WeightedRandomSampler:
+        return list(np.flatnonzero(to_numpy(sampler.weights)).tolist())
+    if type(sampler) is data.SubsetRandomSampler:
+        return list(dict.fromkeys(map(_plain, sampler.indices)))
+    try:
+        # A pass over a copy leaves the sampler's own generator where it was.
+        drawn = copy.deepcopy(sampler, {id(loader.dataset): loader.dataset})
+    except TypeError:
+        raise MlpvizError(
+            f"The loader's sampler cannot be copied, and reading it would use it up. Give the "
+            f"loader a list of rows as its sampler, or {_WAY_OUT}."
+        ) from None
+    drawn = chain.from_iterable(drawn) if gives_batches else drawn
+    keys = list(map(_plain, islice(drawn, limits.ROWS.most + 1)))  # It may never end.
+    return keys if keys and isinstance(keys[0], list) else sorted(set(keys))
+
+
+def _plain(key: Any) -> Any:
+    return key.tolist() if hasattr(key, "tolist") else key

@@ -67,6 +67,7 @@ def _mnist_arrays() -> tuple[Array, Array]:
     ):
         return arrays["images"], arrays["labels"]
     try:
+        # This parser is part of scikit-learn. The other one needs pandas.
         bunch = fetch_openml(data_id=554, as_frame=False, parser="liac-arff", n_retries=1)
     except (OSError, HTTPException, ValueError) as error:
         raise MlpvizError(

@@ -1,16 +1,19 @@
 """One table in every format, written by other libraries."""
 
+import csv
 import gzip
 import pickle
+import struct
 import sys
 import zipfile
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 from PIL import Image
-from scipy.io import savemat
-from sklearn.datasets import dump_svmlight_file
+from scipy.io import loadmat, savemat
+from sklearn.datasets import dump_svmlight_file, load_svmlight_files
 
 import mlpviz as mv
 from mlpviz.base import limits
@@ -147,3 +150,85 @@ def test_libsvm_test_rows_may_omit_the_last_feature(tmp_path):
     (tmp_path / "test").write_text("1 1:30\n0 1:60\n")
     data = mv.read_table(tmp_path / "t.libsvm", test=tmp_path / "test")
     assert data.test.X.tolist() == [[30, 0], [60, 0]]
+
+
+@pytest.mark.parametrize("zero_based", [True, False])
+def test_libsvm_test_rows_may_omit_the_first_feature(zero_based, tmp_path):
+    paths = [str(tmp_path / "train"), str(tmp_path / "test")]
+    for path, rows in zip(paths, (X, X * [0, 1]), strict=True):
+        dump_svmlight_file(rows, Y, path, zero_based=zero_based)
+    data = mv.read_table(paths[0], test=paths[1])
+    training, _, test, _ = load_svmlight_files(paths)
+    assert (training.toarray() == data.X).all()
+    assert (test.toarray() == data.test.X).all()
+
+
+@pytest.mark.parametrize("row_group_size", [None, 7])
+def test_parquet_is_read_like_the_frame_that_it_was_saved_from(row_group_size, tmp_path):
+    rng = np.random.default_rng(0)
+    frame = FRAME.assign(
+        size=pd.Categorical(rng.choice(["S", "M", "L"], 40), ["S", "M", "L"]),
+        deck=pd.Categorical(rng.choice([5, 10, 20], 40)),
+        saved=pd.Categorical([None, None, *rng.choice(["no", "yes"], 38)]),
+    ).set_axis(pd.Index(rng.normal(size=40), name="key"))
+    frame.to_parquet(tmp_path / "t.parquet", row_group_size=row_group_size)
+    for source in (frame, tmp_path / "t.parquet"):
+        data = mv.read_table(source, label="saved")
+        assert data.feature_names == ["age", "fare", "size", "deck"]
+        assert data.categories[2:] == [("S", "M", "L"), ("5", "10", "20")]
+        assert data.labels.tolist() == frame.saved[2:].tolist()
+        assert data.X[:, 2].tolist() == frame["size"].cat.codes[2:].tolist()
+
+
+def test_arff_is_read_as_weka_defines_it(tmp_path, caplog):
+    (tmp_path / "t.arff").write_text(
+        "@relation t\n@attribute n integer [1,10]\n@attribute 'the note' string % free text\n"
+        "@attribute day date 'yyyy-MM-dd'\n@attribute size {'très petit', \"5%, or so\"}\n"
+        "@attribute class {no,yes}\n@data\n"
+        "1.5,'it\\'s, {a}',2020-01-01,'très petit',yes % a comment\n"
+        "2\tb\t?\t'5%, or so'\tno\n% a comment\n"
+        "7, c, ?, 'très petit', no, {3}\n"
+        "{0 4, 4 yes}\n{3 '5%, or so'}, {2}\n",
+        "utf-8",
+    )
+    data = mv.read_table(tmp_path / "t.arff", features="n,size")
+    assert data.X.tolist() == [[1.5, 0], [2, 1], [7, 0], [4, 0], [0, 1]]
+    assert data.categories[1] == ("très petit", "5%, or so")
+    assert data.labels.tolist() == ["yes", "no", "no", "yes", "no"]
+    assert "every row counts once" in caplog.text
+
+
+@pytest.mark.parametrize("row", ["1,2", "1,2,0,4", "{3 1}", "{0 1, 2}", "{0 1", "1,x,0"])
+def test_a_bad_arff_row_is_named_by_its_line(row, tmp_path):
+    WRITERS["t.arff"](path := tmp_path / "t.arff")
+    path.write_text(path.read_text() + row)
+    with pytest.raises(mv.MlpvizError, match="line 47"):
+        mv.read_table(path)
+
+
+def test_a_mat_file_may_also_hold_a_matlab_string(tmp_path, caplog):
+    def element(kind, content):
+        return struct.pack("<II", kind, len(content)) + content + b"\0" * (-len(content) % 8)
+
+    savemat(path := tmp_path / "t.mat", {"a": np.ones((6, 1), np.uint32)})
+    names = b"".join(element(1, text) for text in (b"note", b"MCOS", b"string"))
+    # SciPy writes no such variable: class 17, three names, and an array of references.
+    opaque = element(14, element(6, struct.pack("<II", 17, 0)) + names + path.read_bytes()[128:])
+    savemat(path, {"X": X, "y": Y})
+    path.write_bytes(path.read_bytes() + opaque)
+    assert (loadmat(path)["X"] == mv.read_table(path).X).all()
+    assert "left out a MATLAB string" in caplog.text
+
+
+def test_a_cell_may_be_longer_than_the_limit_of_the_csv_module(tmp_path):
+    limit = csv.field_size_limit()
+    notes = [f"note {n}" for n in range(39)] + ["long, " * limit]
+    FRAME.assign(note=notes).to_csv(tmp_path / "t.csv", index=False)
+    np.testing.assert_allclose(mv.read_table(tmp_path / "t.csv", label="saved").X, X)
+    assert csv.field_size_limit() == limit
+
+
+def test_a_quote_that_is_never_closed_is_found_in_a_table_of_words(tmp_path):
+    (tmp_path / "t.csv").write_text("a,b\n" + "x,no\ny,yes\n" * 9 + 'x,"no\n' + "y,yes\n" * 9)
+    with pytest.raises(mv.MlpvizError, match="line 20: a cell runs on"):
+        mv.read_table(tmp_path / "t.csv")

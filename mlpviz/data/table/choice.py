@@ -74,10 +74,13 @@ def same_columns(choice: Choice, test: Table) -> Choice:
 
 
 def _namesake(column: Column, test: Table) -> Column:
-    found = test.named(column.heading)
+    heading = column.heading
+    if column.table.first_index is not None and test.first_index is not None and heading != "label":
+        heading = f"x{column.number + column.table.first_index - test.first_index}"
+    found = test.named(heading)
     if len(found) == 1:
         return found[0]
-    if test.omits_zeros and not found:
+    if test.first_index is not None and not found:
         return Column(test, column.number, column.heading, np.zeros(len(test)))
     # Blank and repeated headings can only be told apart by their place.
     in_place = test.columns[column.number - 1 : column.number]

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from statistics import median_low
 from typing import IO, NamedTuple
 
@@ -22,6 +22,7 @@ SPACE, WIDE_GAP = " ", "  "
 _SEPARATORS = (";", "\t", "|", ",", SPACE, WIDE_GAP)
 _SAMPLED_LINES, _SAMPLED_CELLS, _BLOCK_LETTERS = 300, 40, 1 << 20
 
+_END = "\0"  # A line after the last. Only a quote that is never closed takes it into a cell.
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _GAP = re.compile(r"\s{2,}|\t")
 
@@ -30,9 +31,13 @@ def read_text(text: str, name: str) -> Table:
     height = (
         text.count("\n") + (not text.endswith("\n")) - sum(1 for _ in _EMPTY_LINE.finditer(text))
     )
-    dialect = find_dialect(text)
-    check_size_so_far(0, dialect.width)
-    return gather(split_rows(text, dialect, name), height, name, "line", dialect.separator)
+    usual_limit = csv.field_size_limit(len(text) + len(_END))  # One cell may hold a long document.
+    try:
+        dialect = find_dialect(text)
+        check_size_so_far(0, dialect.width)
+        return gather(split_rows(text, dialect, name), height, name, "line", dialect.separator)
+    finally:
+        csv.field_size_limit(usual_limit)
 
 
 def read_within_limits(opening: bytes, stream: IO[bytes]) -> bytes:
@@ -106,10 +111,7 @@ def _split_line(line: str, separator: str) -> list[str]:
         return [quoted or word for quoted, word in _WORD.findall(line)]
     if separator == WIDE_GAP:
         return _GAP.split(line.strip())
-    try:
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    except csv.Error:
-        return []
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
 
 
 def _aligned_rows(lines: Iterable[str], dialect: Dialect) -> Iterator[Row]:
@@ -129,18 +131,15 @@ def _aligned_rows(lines: Iterable[str], dialect: Dialect) -> Iterator[Row]:
 
 
 def _delimited_rows(lines: Iterable[str], dialect: Dialect, name: str) -> Iterator[Row]:
-    reader = csv.reader(lines, delimiter=dialect.separator, skipinitialspace=True)
+    reader = csv.reader(chain(lines, [_END]), delimiter=dialect.separator, skipinitialspace=True)
     number = 1
-    try:
-        for cells in reader:
-            if reader.line_num > number and _swallows_rows(cells, dialect):
-                break
-            yield number, cells
-            number = reader.line_num + 1
-        else:
+    for cells in reader:
+        if cells == [_END]:
             return
-    except csv.Error:
-        pass  # the one complaint of a lenient reader is a cell that never ends
+        if reader.line_num > number and (_END in cells[-1] or _swallows_rows(cells, dialect)):
+            break
+        yield number, cells
+        number = reader.line_num + 1
     raise MlpvizError(
         f"{name}, line {number}: a cell runs on without end. Close its quote, or remove it."
     )

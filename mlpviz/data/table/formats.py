@@ -16,11 +16,13 @@ import numpy as np
 from mlpviz.base import limits
 from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.base.files import as_text
+from mlpviz.base.progress import log
 from mlpviz.data.columns import to_numpy
+from mlpviz.data.table.arff import read_arff
 from mlpviz.data.table.delimited import read_text, read_within_limits
 from mlpviz.data.table.structure import check_table_size
 from mlpviz.data.table.table import Table
-from mlpviz.data.table.typed import from_array, from_arrays, from_columns, from_records
+from mlpviz.data.table.typed import from_array, from_arrays, from_arrow, from_columns, from_records
 from mlpviz.data.table.workbook import read_workbook
 
 _OPENING_BYTES = 1 << 16
@@ -119,13 +121,25 @@ def _read_npy(file: io.BytesIO, name: str) -> Table:
 
 def _read_mat(file: io.BytesIO, name: str) -> Table:
     from scipy.io import loadmat, whosmat
+    from scipy.io.matlab import varmats_from_mat
 
     if file.getvalue().startswith(b"MATLAB 7.3"):
         raise MlpvizError(f"{name} is a MATLAB 7.3 file, which is not read. Save it with -v7.")
-    variables = [v for v in whosmat(file) if v[2] not in ("struct", "object", "function")]
-    limits.CELLS.check(sum(math.prod(shape) for _, shape, _ in variables))
-    found = loadmat(file, variable_names=[key for key, *_ in variables], simplify_cells=True)
-    return from_arrays({key: to_numpy(found[key]) for key, *_ in variables}, name)
+    parts, cells = {}, 0
+    for key, part in varmats_from_mat(file):
+        try:
+            ((_, shape, kind),) = whosmat(part)
+        except TypeError:  # SciPy finds no shape in these.
+            log.warning(
+                f"{name}: left out a MATLAB string, table, categorical or datetime. If it is "
+                "needed, save it as an array of numbers."
+            )
+            continue
+        if key and kind not in ("struct", "object", "function", "opaque"):
+            parts[key] = part
+            limits.CELLS.check(cells := cells + math.prod(shape))
+    found = {key: loadmat(part, simplify_cells=True)[key] for key, part in parts.items()}
+    return from_arrays({key: to_numpy(value) for key, value in found.items()}, name)
 
 
 def _read_parquet(file: io.BytesIO, name: str) -> Table:
@@ -137,9 +151,7 @@ def _read_parquet(file: io.BytesIO, name: str) -> Table:
         ) from None
     parquet = ParquetFile(file)
     check_table_size(parquet.metadata.num_rows, parquet.metadata.num_columns)
-    table = parquet.read()
-    kept = [key for key in table.column_names if not key.startswith("__index_level_")]
-    return from_columns(name, kept, [table[key].to_numpy() for key in kept])
+    return from_arrow(parquet.read(), name)
 
 
 _BINARY = (
@@ -220,28 +232,19 @@ def _read_json(text: str, name: str) -> Table:
     return from_records(json.loads(text), name)
 
 
-def _read_arff(text: str, name: str) -> Table:
-    import arff
-
-    content = arff.loads(text)
-    headings = [heading for heading, _ in content["attributes"]]
-    kinds = enumerate((kind for _, kind in content["attributes"]), 1)
-    declared = {number: tuple(kind) for number, kind in kinds if isinstance(kind, list)}
-    table = from_columns(name, headings, list(zip(*content["data"], strict=True)))
-    return replace(table, declared=declared)
-
-
 def _read_libsvm(text: str, name: str) -> Table:
     from sklearn.datasets import load_svmlight_file
 
-    X, y = load_svmlight_file(io.BytesIO(text.encode()))
+    X, y = load_svmlight_file(io.BytesIO(text.encode()), zero_based=True)
+    first_index = 0 if 0 in X.indices else 1
+    X = X[:, first_index:]
     check_table_size(X.shape[0], X.shape[1] + 1, has_id=False)
     headings = [*(f"x{n + 1}" for n in range(X.shape[1])), "label"]
-    return replace(from_columns(name, headings, [*X.toarray().T, y]), omits_zeros=True)
+    return replace(from_columns(name, headings, [*X.toarray().T, y]), first_index=first_index)
 
 
 _TEXT = (
     (_JSON, "JSON", _read_json),
-    (_ARFF, "ARFF", _read_arff),
+    (_ARFF, "ARFF", read_arff),
     (_LIBSVM, "LIBSVM", _read_libsvm),
 )

@@ -57,7 +57,9 @@ class Table:
     title_lines: int = 0
     # The categories that its source lists, by column number.
     declared: dict[int, tuple[str, ...]] = field(default_factory=dict)
-    omits_zeros: bool = False  # Then a last column of zeros is not there at all.
+    # For LIBSVM, the index that the file gives to column 1. Such a file does not write zeros, so
+    # columns of zeros at either end are not there at all.
+    first_index: int | None = None
     # The index of a pandas frame, by heading. It may hold dates, but it is never a feature.
     index_contents: dict[str, str | Array] = field(default_factory=dict)
 

@@ -40,6 +40,29 @@ def read_frame(frame: Any, name: str) -> Table:
     return replace(table, declared=declared, index_contents=index)
 
 
+def from_arrow(arrow: Any, name: str) -> Table:
+    """A pyarrow table. pandas notes in it which columns were its index, and which categorical."""
+    notes = arrow.schema.pandas_metadata or {}
+    levels = [key for key in notes.get("index_columns", ()) if isinstance(key, str)]
+    kinds = {note.get("field_name"): note["pandas_type"] for note in notes.get("columns", ())}
+    headings, columns, declared, index = [], [], {}, {}
+    for key, column in zip(arrow.column_names, arrow.columns, strict=True):
+        is_coded = hasattr(column.type, "ordered")
+        is_declared = kinds.get(key) == "categorical" or (is_coded and column.type.ordered)
+        # to_numpy() would turn the gaps among categories into one of the categories.
+        cells = column.to_pylist() if is_coded or is_declared else column.to_numpy()
+        if key in levels:
+            index["the index" if key.startswith("__index_level_") else key] = _content(cells)
+            continue
+        headings.append(key)
+        columns.append(cells)
+        if is_declared and is_coded:
+            declared[len(columns)] = tuple(map(str, column.combine_chunks().dictionary.to_pylist()))
+        elif is_declared:  # Parquet keeps the list of categories only if they are text.
+            declared[len(columns)] = tuple(map(cell_text, sorted(set(cells) - {None})))
+    return replace(from_columns(name, headings, columns), declared=declared, index_contents=index)
+
+
 def from_columns(name: str, headings: Sequence[object] | None, columns: Sequence[Any]) -> Table:
     """Each column is an array or a list, with None for a gap."""
     if not len(columns) or not len(columns[0]):

@@ -42,14 +42,20 @@ class Activations(BasePanel):
         return "Each shape is widest where most of its layer's values lie."
 
     def notes(self, views: Sequence[View]) -> list[str]:
-        is_cut = any(_range(view)[2] for view in views)
-        return ["The most extreme values are counted at the ends of the scale."] if is_cut else []
+        notes = []
+        if any(view.run.objective.is_rescaled for view in views):
+            notes.append("With BatchNorm, these are the values at prediction, not in training.")
+        if any(_range(view)[2] for view in views):
+            notes.append("The most extreme values are counted at the ends of the scale.")
+        return notes
 
     def mount(self, slot: Slot, view: View) -> Update:
         look, theme, depth = slot.look, view.theme, len(view.final.hidden)
         low, high, _ = _range(view)
         up = round_ticks(low, high, max(int(slot.box.height / look.text / 4), 2))
-        left, names = up.widest(look) + 0.5 * look.text, view.final.activations[:depth]
+        left = up.widest(look) + 0.5 * look.text
+        # The activations of the layers whose idle share is known to hold in training.
+        names = () if view.run.objective.is_rescaled else view.final.activations[:depth]
         kinds = list(
             dict.fromkeys(filter(None, (idle_share(n, np.zeros((1, 1)))[0] for n in names)))
         )
@@ -75,7 +81,7 @@ class Activations(BasePanel):
                 look.small,
                 align="center",
             )
-            for layer in range(0, depth, stride)
+            for layer in range(0, len(names), stride)
         }
         alarm = color.readable(theme.negative, theme.background, theme.ink)
 

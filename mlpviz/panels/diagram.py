@@ -74,6 +74,10 @@ class Diagram(BasePanel):
         edges = f"Thicker edges weigh more, {negative} ones subtract"
         return f"{edges}, and biases are under the nodes.{ending}"
 
+    def notes(self, views: Sequence[View]) -> list[str]:
+        is_folded = any(view.run.objective.is_rescaled for view in views)
+        return ["Scalings such as BatchNorm are folded into the weights."] if is_folded else []
+
     def mount(self, slot: Slot, view: View) -> Update:
         outer, box = slot, slot.box.inset(top=slot.title_height).snapped()
         ax = limited_axes(slot, self.name, box, (box.left, box.right, box.bottom, box.top))

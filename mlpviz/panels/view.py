@@ -23,7 +23,8 @@ from mlpviz.geometry.fields import Field
 from mlpviz.geometry.planes import Plane, data_plane, padded
 from mlpviz.network.backprop import Pass
 from mlpviz.network.network import Network, check_names, decide, undecided
-from mlpviz.run.diagnosis import NeuronIndex, NeuronStatus, neuron_statuses, training_rows
+from mlpviz.run.diagnosis import NeuronIndex, NeuronStatus, training_rows
+from mlpviz.run.layers import faulty_neurons
 from mlpviz.run.run import Run
 from mlpviz.run.slicing import FAITHFUL, Slice, agreement, choose_slice
 from mlpviz.style.color import Color, parse
@@ -388,8 +389,8 @@ class Frame:
     @cached_property
     def statuses(self) -> dict[NeuronIndex, NeuronStatus]:
         """Dead, saturated and duplicate neurons, judged on the training rows."""
-        network = self.snapshot.network
-        return neuron_statuses(network, self.view.training_rows) if network else {}
+        network, view = self.snapshot.network, self.view
+        return faulty_neurons(network, view.training_rows, view.run.objective) if network else {}
 
     def is_dead(self, neuron: NeuronIndex) -> bool:
         return neuron in self.statuses and self.statuses[neuron].kind == "dead"

@@ -33,26 +33,32 @@ class DenseLayer(NamedTuple):
 
 
 class Chain(NamedTuple):
-    """Dense layers so far. `loose` is a scaling after an activation, to be folded into the next."""
+    """Dense layers so far. `loose` is a scaling after an activation, to be folded into the next.
+
+    `is_rescaled` says that the units of some layer had gains of their own, as with BatchNorm.
+    """
 
     inputs: Affine | None = None
     layers: tuple[DenseLayer, ...] = ()
     loose: Affine | None = None
+    is_rescaled: bool = False
 
     def dense(self, weights: Array, bias: Array | None = None) -> Chain:
         bias = np.zeros(weights.shape[1]) if bias is None else bias
         if self.loose is not None:
             weights, bias = self.loose.into(weights, bias)
-        return Chain(self.inputs, (*self.layers, DenseLayer(weights, bias)))
+        return self._replace(layers=(*self.layers, DenseLayer(weights, bias)), loose=None)
 
     def scaled(self, gain: Any, shift: Any) -> Chain:
         """Each unit times its gain, plus its shift: a bias, or batch normalisation."""
         if not self.layers:
             return Chain((self.inputs or Affine()).then(gain, shift))
         weights, bias, activation = self.layers[-1]
+        gains_differ = bool(np.ptp(gain) > 1e-6 * np.abs(gain).max())
+        chain = self._replace(is_rescaled=self.is_rescaled or gains_differ)
         if activation != "linear":
-            return self._replace(loose=(self.loose or Affine()).then(gain, shift))
-        return self._ending(DenseLayer(weights * gain, bias * gain + shift))
+            return chain._replace(loose=(self.loose or Affine()).then(gain, shift))
+        return chain._ending(DenseLayer(weights * gain, bias * gain + shift))
 
     def activated(self, name: str) -> Chain | None:
         if name == "linear":
@@ -98,12 +104,11 @@ class Chain(NamedTuple):
         weights, bias, activation = self.layers[0]
         first = DenseLayer(*(self.inputs or Affine()).into(weights, bias), activation)
         coding = self.inputs.coding if self.inputs else None
-        return Chain(
-            Affine(coding=coding) if coding else None, (first, *self.layers[1:]), self.loose
-        )
+        inputs = Affine(coding=coding) if coding else None
+        return self._replace(inputs=inputs, layers=(first, *self.layers[1:]))
 
     def _ending(self, last: DenseLayer) -> Chain:
-        return Chain(self.inputs, (*self.layers[:-1], last))
+        return self._replace(layers=(*self.layers[:-1], last), loose=None)
 
 
 def identify_activation(z: Array, a: Array) -> str | None:

@@ -70,6 +70,7 @@ class SnapshotExtractor:
         self.found_logits = False
         self.assumed_one_logit = False  # It could be a score that is trained towards 0 and 1.
         self.takes_gaps: bool | None = None if data.filled_rows() else False
+        self.findings: dict[str, Any] = {}  # About the model, for the run's settings.
 
     def extract(
         self, epoch: float, model: Adapter, state: Any, weights: bool
@@ -130,6 +131,8 @@ class SnapshotExtractor:
         order = class_order(self.labels_of(model), self.data)
         for wanted in ("likely chain", "chain") if weights else ("",):
             seen = self._look(observe, self.places, wanted)
+            if seen.has_batch_norm or (seen.chain and seen.chain.is_rescaled):
+                self.findings["rescaled_layers"] = True
             kind = self.output or kind_of(seen.outputs, seen.ending)
             self.assumed_one_logit = (self.output, kind, seen.outputs.shape[1]) == (
                 None,

@@ -67,7 +67,7 @@ class TrainedModel:
                 snapshot: Snapshot = WeightSnapshot(found)
             else:
                 snapshot = LiveSnapshot(found, data, extractor.sites.points, extractor.rows_of)
-            settings = {"framework": self._adapter.framework}
+            settings = {"framework": self._adapter.framework, **extractor.findings}
             if settings["framework"] == "scikit-learn" and not snapshot.network:
                 settings["model"] = type(
                     getattr(self._source, "steps", [(0, self._source)])[-1][1]

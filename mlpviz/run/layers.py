@@ -7,7 +7,13 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing
 from mlpviz.network.network import Network
-from mlpviz.run.diagnosis import FLAT_BEYOND, SILENT_BELOW
+from mlpviz.run.diagnosis import (
+    FLAT_BEYOND,
+    SILENT_BELOW,
+    NeuronIndex,
+    NeuronStatus,
+    neuron_statuses,
+)
 from mlpviz.run.objective import Objective
 
 _LOPSIDED = 100  # Between the gradients of the first and the last hidden layer.
@@ -15,6 +21,7 @@ _TINY, _HUGE = 1e-5, 1e3
 _LITTLE = 1e-3  # Of the error, at the first layer.
 _MOSTLY = 0.5
 _EXAMINED = 7
+_TWINS = ("duplicate", "mirror")
 
 
 def gradient_sizes(network: Network, objective: Objective) -> Array:
@@ -55,8 +62,18 @@ def idle_share(activation: str, sums: Array) -> tuple[str, float]:
     return "", 0.0
 
 
+def faulty_neurons(
+    network: Network, X: Array, objective: Objective
+) -> dict[NeuronIndex, NeuronStatus]:
+    """With BatchNorm, a neuron that is idle at prediction may work well in training."""
+    found = neuron_statuses(network, X)
+    return {n: own for n, own in found.items() if own.kind in _TWINS or not objective.is_rescaled}
+
+
 def faults(networks: Sequence[Network], objective: Objective) -> dict[str, str]:
     """What holds for most of a run's gradients, and for its last snapshot's layers."""
+    if objective.is_rescaled:
+        return {}
     found, final = {}, networks[-1]
     picks = np.unique(np.linspace(0, len(networks) - 1, _EXAMINED).round().astype(int))
     try:

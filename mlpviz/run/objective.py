@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError
 from mlpviz.data.columns import deviations
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.points import thin
@@ -22,6 +23,10 @@ class Objective:
 
     A regression's snapshots answer in the targets' units. If it learned standardised targets,
     `as_trained` gives the weights that it really had, and the loss is of those.
+
+    A model with BatchNorm `is_rescaled`. Its snapshots predict as it does, but it was trained with
+    other weights and with each batch's statistics, so they say nothing about its gradients or about
+    which neurons were idle in training.
     """
 
     def __init__(self, data: Dataset, settings: Mapping[str, Any], most: int = _MOST_ROWS) -> None:
@@ -30,6 +35,7 @@ class Objective:
         self.scales_targets = data.is_regression and bool(
             settings.get("scale") or settings.get("scaled_targets")
         )
+        self.is_rescaled = bool(settings.get("rescaled_layers"))
         self.center, self.scale = 0.0, 1.0
         if self.scales_targets:
             self.center, self.scale = float(data.y.mean()), float(deviations(data.y[:, None])[0])
@@ -37,6 +43,14 @@ class Objective:
         self.is_sample, self.is_weighted = len(rows) < len(data), "class_weight" in settings
         self._weights = balanced_weights(self.y) if self.is_weighted else np.ones(len(rows))
         self._groups = [self.y == label for label in np.unique(self.y)] if self.is_weighted else []
+
+    def require_real_gradients(self, who: str) -> None:
+        if self.is_rescaled:
+            raise MlpvizError(
+                f"{who} needs the weights as they were trained. This model rescales the values in "
+                "its layers, as BatchNorm does, and the run holds only the combined weights, whose "
+                "gradients are different. Use other panels, or record a model without BatchNorm."
+            )
 
     def targets(self, y: Array) -> Array:
         return (y - self.center) / self.scale if self.scales_targets else y

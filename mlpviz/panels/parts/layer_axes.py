@@ -12,6 +12,7 @@ from mlpviz.style.ticks import Ticks, named_ticks
 
 def require_slopes(run: Run, who: str) -> None:
     network = run.require_weights(who)[-1]
+    run.objective.require_real_gradients(who)
     if network.activations[-1] == "step":
         raise MlpvizError(f"{who} needs a loss with slopes, and a step output has none.")
     network.trained_activations()

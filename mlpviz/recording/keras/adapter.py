@@ -69,7 +69,9 @@ class KerasAdapter:
                 result = among_results(result, self._data)[0]
             chain, hidden, ending = _read_calls(inputs, calls, result, wanted)
             rounding = max(_ROUNDING.get(layer.compute_dtype, 2.0**-23) for layer in leaves)
-            return Observation(keras_numbers(result), ending, chain, hidden, rounding)
+            seen = Observation(keras_numbers(result), ending, chain, hidden, rounding)
+            has_norm = any(isinstance(layer, keras.layers.BatchNormalization) for layer in leaves)
+            return seen._replace(has_batch_norm=has_norm)
 
         return self._forms.feed(X, attempt)
 

@@ -95,7 +95,8 @@ class TorchAdapter:
             ending, chain = (value.ending, value.chain) if value else (None, None)
             if "chain" in wanted:
                 self._parameter_map = ParameterMap.of(chain, ending, tensors) if single else None
-            return Observation(tensor_numbers(result), ending, chain, trace.hidden(), rounding)
+            seen = Observation(tensor_numbers(result), ending, chain, trace.hidden(), rounding)
+            return seen._replace(has_batch_norm=trace.has_batch_norm)
 
         return self._forms.feed(X, attempt)
 

@@ -68,6 +68,7 @@ class Tracer(TorchFunctionMode):
         self._layer_numbers: dict[tuple[int, int], int] = {}
         self._layers: dict[int, HiddenLayer] = {}
         self._inner: set[int] = set()
+        self.has_batch_norm = False
         self._keep(inputs, self._fresh(inputs, Chain() if "chain" in wanted else None, "linear"))
 
     def value_of(self, tensor: Any) -> TracedValue | None:
@@ -84,6 +85,7 @@ class Tracer(TorchFunctionMode):
         kwargs = kwargs or {}
         result = func(*args, **kwargs)
         name = getattr(func, "__name__", "").strip("_")
+        self.has_batch_norm |= name == "batch_norm"
         made = args[0] if name == "setitem" else result
         if isinstance(made, Tensor):
             operation = Operation(name, func, args, kwargs, made)

@@ -7,6 +7,7 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
+from numbers import Real
 from typing import Any
 
 Parser = Callable[[Any], Any]
@@ -65,6 +66,13 @@ def switch(value: Any) -> bool:
 def text(value: Any) -> str:
     if not isinstance(value, str | int | float):
         raise ValueError("text")
+    return str(value)
+
+
+def cell(value: Any) -> str:
+    """What a cell of a table says: text, or a number of any type."""
+    if isinstance(value, bool) or not isinstance(value, str | Real):
+        raise ValueError("numbers or words, as in -999,unknown")
     return str(value)
 
 

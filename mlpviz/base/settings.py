@@ -102,6 +102,10 @@ class DataSettings(Settings):
         p.text, "Data", "NAME", "A table's encoding, if not UTF-8, UTF-16 or Windows-1252."
     )
     sheet: str | None = setting(p.text, "Data", "NAME", "A workbook's sheet, by name or number.")
+    na_values: tuple[str, ...] | None = list_of(
+        p.several(p.cell), "Data", "A,B", "Cells of a table that stand for a gap, such as -999."
+    )
+    keep_outliers: bool = switch("Data", "A regression's far targets are real: do not ask.")
     samples: int | None = setting(p.whole(4), "Data", "N", "Rows of a built-in set.")
     noise: float | None = setting(p.number(0, 1e6), "Data", "SIZE", "Noise of a built-in set.")
     range: tuple[float, ...] | None = setting(

@@ -12,7 +12,7 @@ _GAP = 3  # In spans of the bulk.
 
 def far_values(values: Array, classes: Array | None = None) -> Array:
     """A mask of the far values. With each row's class given, no class is mostly taken for far."""
-    low, high = _bulk_range(values)
+    low, high = bulk_range(values, _GAP)
     far = (values < low) | (values > high)
     if classes is not None and far.any():
         far &= ~(np.bincount(classes, far) > np.bincount(classes) / 2).any()
@@ -34,8 +34,8 @@ def bulk(values: Array, classes: Array | None = None) -> Array:
 
 
 @np.errstate(over="ignore", invalid="ignore")  # Values too large to train on are refused later.
-def _bulk_range(values: Array) -> tuple[float, float]:
-    """Grow a range from the middle, nearest values first, until the next lies past a wide gap."""
+def bulk_range(values: Array, gap: float) -> tuple[float, float]:
+    """Grow a range from the middle, nearest values first, until the next lies `gap` spans away."""
     distinct, counts = np.unique(values, return_counts=True)
     # At each end, a few different values may be far. One that stands for a gap may fill a quarter
     # of the rows.
@@ -47,6 +47,6 @@ def _bulk_range(values: Array) -> tuple[float, float]:
     lows = np.minimum.accumulate(np.append(distinct[first], outer))
     highs = np.maximum.accumulate(np.append(distinct[last], outer))
     spans = highs - lows
-    gaps = np.flatnonzero((spans[:-1] > 0) & (np.diff(spans) / _GAP > spans[:-1]))
+    gaps = np.flatnonzero((spans[:-1] > 0) & (np.diff(spans) / gap > spans[:-1]))
     end = gaps[0] if len(gaps) else -1
     return float(lows[end]), float(highs[end])

@@ -58,7 +58,7 @@ def labelled(*labels):
         ("bought,length,mass", {}, "length,mass", "bought"),
         (",length,mass,species", {}, "length,mass", "species"),
         ("n,length,mass,species", {}, "length,mass", "species"),
-        ("n,length,species", {}, "n,length", "species"),
+        ("n,length,species", {}, "length", "species"),
         ("name,length,mass,Notes,species", {}, "length,mass", "species"),
         ("User ID,sex,length,mass,bought", {}, "sex,length,mass", "bought"),
         ("length,label,mass,sex", {}, "length,mass,sex", "label"),

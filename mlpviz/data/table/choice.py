@@ -13,11 +13,17 @@ from mlpviz.base.settings import DataSettings
 from mlpviz.data.labels import looks_continuous
 from mlpviz.data.table.cells import fold
 from mlpviz.data.table.classes import class_key
-from mlpviz.data.table.kinds import CATEGORIES, NUMBERS, is_id, kind_of_column, marks_a_split
-from mlpviz.data.table.label import TINY_TABLE, named_label, plain_label
+from mlpviz.data.table.kinds import (
+    CATEGORIES,
+    NUMBERS,
+    TINY_TABLE,
+    counts_rows,
+    is_id,
+    kind_of_column,
+    marks_a_split,
+)
+from mlpviz.data.table.label import named_label, plain_label
 from mlpviz.data.table.table import Column, Table
-
-_SHORTEST_COUNT = 5
 
 
 @dataclass(frozen=True)
@@ -107,8 +113,9 @@ def _default_features(
     others = [c for c in table.columns if c not in own and (c.heading or not c.is_empty)]
     left_out = {column: why for column in others if (why := _unfit(column))}
     features = [column for column in others if column not in left_out]
-    if len(features) > 2 and _counts_rows(features[0]):
-        left_out[features.pop(0)] = "row numbers"
+    counters = _counters(features, label, is_regression)
+    features = [column for column in features if column not in counters]
+    left_out |= dict.fromkeys(counters, "row numbers")
     if len(table) > TINY_TABLE:
         rows = _rows_of(label, classes) if classes else ~label.gaps
         leaks = {c: why for c in features if (why := _leak(c, label, is_regression, rows))}
@@ -122,6 +129,15 @@ def _default_features(
             f"{option('features')} and {option('label')}."
         )
     return features, {column: left_out[column] for column in others if column in left_out}
+
+
+def _counters(features: list[Column], label: Column, is_regression: bool) -> list[Column]:
+    """x = 0, 1, 2 … is a true input if it is the only one, of a curve or of a tiny table."""
+    counters = list(filter(counts_rows, features))
+    if not counters or any(len(c.distinct) > 1 for c in features if c not in counters):
+        return counters
+    is_curve = is_regression or looks_continuous(label.distinct, len(label.table))
+    return counters[:-1] if is_curve or len(label.table) <= TINY_TABLE else counters
 
 
 def _rows_of(label: Column, classes: Sequence[str]) -> Array:
@@ -204,9 +220,3 @@ def _codes(column: Column) -> Array:
         return np.asarray(np.unique(column.values, return_inverse=True)[1])
     spellings, codes = column.spellings
     return np.asarray(np.unique(list(map(fold, spellings)), return_inverse=True)[1][codes])
-
-
-def _counts_rows(column: Column) -> bool:
-    values = column.values
-    counts = bool((values == values[0] + np.arange(len(values))).all()) and values[0] in (0, 1)
-    return column.number == 1 and len(values) >= _SHORTEST_COUNT and counts

@@ -75,11 +75,11 @@ def _readings(column: Column) -> Iterator[Array]:
     elif sum(bool(_CLOCK.search(cell)) for cell in words) > len(cells) / 2:
         # A time of day that starts again does not tell which row is later.
         yield from (times for times in _parsed_columns(column) if _share_in_order(times) == 1)
-    elif _holds_numbered_dates(column):
+    elif holds_numbered_dates(column):
         yield column.values
 
 
-def _holds_numbered_dates(column: Column) -> bool:
+def holds_numbered_dates(column: Column) -> bool:
     """`year` and `sale_date` are dates. `years` and `study_time` are lengths of time."""
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.heading).casefold())
     if {"date", "datetime", "timestamp"} & set(words):
@@ -119,7 +119,7 @@ def _time_of(cell: str, day_first: bool, year_first: bool) -> float:
         time = parse(cell, default=start, dayfirst=day_first, yearfirst=year_first, ignoretz=True)
     except (ValueError, ArithmeticError):
         return math.nan
-    return (time - start).total_seconds()
+    return float((time - start).total_seconds())
 
 
 def _period(cell: str) -> re.Match[str] | None:

@@ -6,12 +6,15 @@ import numpy as np
 
 from mlpviz.data.table.cells import is_gap, is_number, says_id, says_split, unit_of
 from mlpviz.data.table.classes import has_few_words
+from mlpviz.data.table.dates import holds_numbered_dates
 from mlpviz.data.table.table import Column
 
 NUMBERS, CATEGORIES = "numbers", "categories"
 FEW = 12
 _MOST_CATEGORIES = 50  # For a column that nobody named.
 _SERIAL_FROM = 100_000
+TINY_TABLE = 16  # In so few rows, as in a truth table, any column repeats itself by chance.
+_SHORTEST_COUNT = 5
 
 
 def kind_of_column(column: Column) -> str:
@@ -44,6 +47,26 @@ def is_id(column: Column) -> bool:
     is_unique = len(column.distinct) >= max(0.9 * len(column.table), FEW)
     is_serial = column.is_numeric and is_unique and np.median(column.distinct) >= _SERIAL_FROM
     return bool(is_serial and len(column.table.columns) > 3)
+
+
+def counts_rows(column: Column) -> bool:
+    """Whole numbers that never repeat and follow one another, from any start, up or down.
+
+    Rows may have been deleted, or sorted in another way, since they were counted. Years are dates.
+    """
+    if not column.is_numeric or (column.distinct % 1).any():
+        return False
+    values = column.values[np.isfinite(column.values)]
+    if len(column.distinct) < max(len(values), 0.9 * len(column.table), _SHORTEST_COUNT):
+        return False
+    steps = np.diff(values)
+    is_in_order = (steps > 0).all() or (steps < 0).all()
+    share_of_ones = (np.diff(column.distinct) == 1).mean()
+    if len(values) <= TINY_TABLE:
+        counts = is_in_order and share_of_ones == 1
+    else:
+        counts = share_of_ones >= (0.3 if is_in_order else 0.7)
+    return bool(counts) and not holds_numbered_dates(column)
 
 
 def marks_a_split(column: Column) -> bool:

@@ -6,17 +6,17 @@ from mlpviz.base.settings import DataSettings
 from mlpviz.data.labels import looks_continuous
 from mlpviz.data.table.cells import fold, says_background, says_class, says_label
 from mlpviz.data.table.classes import holds_classes
-from mlpviz.data.table.kinds import FEW, is_id, marks_a_split
+from mlpviz.data.table.kinds import FEW, TINY_TABLE, counts_rows, is_id, marks_a_split
 from mlpviz.data.table.table import Column, Table
 
-TINY_TABLE = 16  # In so few rows, as in a truth table, any column repeats itself by chance.
 _MOST_OFFERED = 8
 
 
 def named_label(table: Table, features: list[Column]) -> Column | None:
     """The one column whose heading says that it is the label."""
     columns = _usable(table, features)
-    ends = {*columns[:1], *columns[-1:]}
+    uncounted = [column for column in columns if not counts_rows(column)]
+    ends = {*columns[:1], *columns[-1:], *uncounted[:1], *uncounted[-1:]}
     has_x = any(fold(column.heading) == "x" for column in table.columns)
     for found in (
         [column for column in columns if says_label(column.heading)],
@@ -35,6 +35,12 @@ def plain_label(table: Table, features: list[Column], settings: DataSettings) ->
         raise MlpvizError(
             f"{table.name} has no column left for the label. Name one with {option('label')}."
         )
+    uncounted = [column for column in columns if not counts_rows(column)]
+    # In a small table, 0, 1, 2 … in the last column may be row numbers or the answers.
+    is_small = len(table) <= TINY_TABLE or len(uncounted) < 2
+    if not uncounted or (is_small and columns[-1] not in uncounted):
+        raise _ask(table, [*uncounted, *(c for c in columns if c not in uncounted)])
+    columns = uncounted
     first, last = columns[0], columns[-1]
     candidates = [column for column in columns if _could_be_classes(column)]
     if first is last:

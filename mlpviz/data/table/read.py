@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.base.files import expanded, reading
@@ -18,9 +20,11 @@ from mlpviz.data.labels import Label
 from mlpviz.data.table.choice import Choice, choose, same_columns
 from mlpviz.data.table.dates import DateOrder, date_order
 from mlpviz.data.table.formats import read_stream
-from mlpviz.data.table.table import Table
+from mlpviz.data.table.gap_codes import without_gap_codes
+from mlpviz.data.table.table import Column, Table
 from mlpviz.data.table.typed import is_frame, read_frame
-from mlpviz.data.table.values import examples
+from mlpviz.data.table.values import Examples, examples
+from mlpviz.data.targets import check_targets
 
 STANDARD_INPUT = "-"
 
@@ -36,6 +40,8 @@ def read_table(
     holdout: float | None = None,
     encoding: str | None = None,
     sheet: str | int | None = None,
+    na_values: Sequence[str | float] | str | float | None = None,
+    keep_outliers: bool = False,
     seed: int = 0,
 ) -> Dataset:
     """Read a table from a file, from standard input ("-"), or from a pandas or Polars frame.
@@ -45,14 +51,18 @@ def read_table(
     categories. `classes` keeps only those labels. Test rows come from a second table, `test`, or
     from a `holdout` share of each class, which `seed` picks. If the rows are in the order of a
     date column, the latest rows are held out instead.
+
+    `na_values` lists cells that stand for a gap in any column, such as -999 or "unknown". An
+    outlier among a regression's targets stops the read, unless `keep_outliers` says it is real.
     """
     settings = DataSettings.of(
         {"features": features, "label": label, "task": task, "classes": classes}
         | {"test": test, "holdout": holdout, "encoding": encoding, "sheet": sheet}
+        | {"na_values": na_values, "keep_outliers": keep_outliers}
     )
     seed = parsed("seed", seed)
     _refuse_conflicts(source, settings)
-    choice = choose(open_table(source, settings.encoding, settings.sheet), settings)
+    choice = choose(_table(source, settings), settings)
     training = examples(choice, settings)
     task = "regression" if choice.is_regression else settings.task
     about: dict[str, Any] = {
@@ -62,10 +72,14 @@ def read_table(
         "name": stem(source),
     }
     data = Dataset(training.rows, training.labels, **about)
+    parts = [(choice.label, training)]
     if settings.test is not None:
-        table = open_table(settings.test, settings.encoding, settings.sheet, role="test")
-        test = examples(same_columns(choice, table), settings, data.classes)
+        same = same_columns(choice, _table(settings.test, settings, role="test"))
+        test = examples(same, settings, data.classes)
         data = Dataset(training.rows, training.labels, test=(test.rows, test.labels), **about)
+        parts.append((same.label, test))
+    if choice.is_regression:
+        _check_targets(parts, settings)
     table = choice.label.table
     others = [column for column in [*table.columns, *table.index] if column is not choice.label]
     if order := date_order(others, training.kept):
@@ -83,6 +97,26 @@ def _refuse_conflicts(source: object, settings: DataSettings) -> None:
         raise MlpvizError(f"Regression has no classes. Drop {option('classes')}.")
     if is_standard_input(source) and is_standard_input(settings.test):
         raise MlpvizError(f"Standard input holds one table. Give {option('test')} a file.")
+
+
+def _table(source: Any, settings: DataSettings, role: str = "") -> Table:
+    table = open_table(source, settings.encoding, settings.sheet, role)
+    return without_gap_codes(table, settings.na_values) if settings.na_values else table
+
+
+def _check_targets(parts: list[tuple[Column, Examples]], settings: DataSettings) -> None:
+    """`parts` has the label column and the rows of the training table, and of any test table."""
+    training_rows = len(parts[0][1].labels)
+
+    def quote(row: int) -> str:
+        (label, part), start = (parts[0], 0) if row < training_rows else (parts[1], training_rows)
+        return label.quote(np.flatnonzero(part.kept)[row - start])
+
+    def remedy(code: str) -> str:
+        return f"give {option('na_values', [*(settings.na_values or ()), code])}"
+
+    targets = np.concatenate([part.labels for _, part in parts])
+    check_targets(targets, training_rows, quote, remedy, settings.keep_outliers)
 
 
 def _feature_names(choice: Choice) -> list[str]:

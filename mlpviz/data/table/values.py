@@ -51,7 +51,7 @@ def examples(
         targets = measurements(label, f"choose another {option('label')}")
         everything = np.ones(len(targets), dtype=bool)
         kept = _kept_rows(gaps, label, np.where(np.isnan(targets), -1, 0), everything)
-        _warn_of_far_values([*measured, label], kept, None)
+        _warn_of_far_values(measured, kept, None)
         return Examples(_stacked(values, categories, kept), targets[kept], kept)
 
     labels = read_labels(label, trained or settings.classes or ())
@@ -146,7 +146,8 @@ def _warn_of_far_values(columns: list[Column], kept: Array, classes: Array | Non
         log.warning(
             f"{column.quote(rows[far.argmax()])} is far from the rest of its column "
             f"({usual.min():g} to {usual.max():g}){also}. Such rows are kept, outside the "
-            "picture. If it is a typo or stands for a gap, correct it or leave it blank."
+            "picture. If it is a typo, correct it. If it stands for a gap, list it in "
+            f"{option('na_values')}."
         )
 
 

@@ -176,8 +176,8 @@ class TrainingSettings(Settings):
     dropout: float = setting(
         p.number(0, 0.95), "Training", "SHARE", "Hidden neurons switched off for each row.", 0.0
     )
-    class_weight: str = one_of(
-        "Training", "none|balanced", "With balanced, every class counts equally.", "none"
+    class_weight: str | None = one_of(
+        "Training", "none|balanced", "With balanced, every class counts equally."
     )
     precision: str | None = one_of(
         "Training", "double|single", "For large steps. Single past 100,000 parameters."

@@ -12,10 +12,12 @@ from mlpviz.experiments.variants import DataMaker, Variant
 from mlpviz.run.buffer import SnapshotBuffer
 from mlpviz.run.run import Run
 from mlpviz.run.schedule import Schedule
+from mlpviz.run.verdict import LEARNED, OVERFITTED, UNPROVEN
 from mlpviz.training.selection import ESTIMATE_HOLDS_FOR
 from mlpviz.training.train import record
 
 _BUDGET = 1_500_000_000  # Multiply-adds for all trials together: a second or two.
+_AS_IN_THE_TRIALS = (ESTIMATE_HOLDS_FOR | {"seed"}) - {"scale"}
 _SEEDS = 10
 _FEW_EPOCHS = 100
 _POOR_ACCURACY = 0.75
@@ -27,10 +29,14 @@ def advice(run: Run, make_data: DataMaker, job: Job) -> str:
     """The change that best mends this training, or else what was tried in vain."""
     if run.stopped or not run.verdict:
         return ""
-    if "hidden" in job.chosen and job.training.given().keys() <= ESTIMATE_HOLDS_FOR - {"scale"}:
-        finding = "Larger networks did no better on held-out rows."
+    if job.chosen.get("hidden") == (1,) and not run.has_failed:
+        return "One neuron is enough: in a larger network, all the neurons became copies of one."
+    if "hidden" in job.chosen and job.training.given().keys() <= _AS_IN_THE_TRIALS:
+        finding = "Other networks did no better on held-out rows."
         return f"{finding} {_last_resort(run)}" if run.has_failed else ""
-    if not run.has_failed:
+    if run.verdict.kind == OVERFITTED:
+        return f"More rows may help, or fewer neurons, or a larger {option('weight_decay')}."
+    if not run.is_stuck:
         is_poor = not run.data.is_regression and run.verdict.score < _POOR_ACCURACY
         larger = f"{option('hidden', [16, 16])} {option('epochs', 2000)}"
         is_open = not (job.settings | job.chosen).keys() & {"hidden", "weights", "epochs"}
@@ -38,7 +44,7 @@ def advice(run: Run, make_data: DataMaker, job: Job) -> str:
     asked = job.training.changed(job.chosen)
     budget, tried, untried = _BUDGET, list[str](), list[str]()
     # Where a class is never predicted, finding it is worth some accuracy.
-    best, to_beat = "", -np.inf if run.verdict.never_predicted else run.verdict.gain
+    best, to_beat = "", -np.inf if run.verdict.never_predicted else run.verdict.training.gain
     # A run that was cut short would fail with any other change alone.
     longer = _more_epochs(run, asked) if 0 < (asked.epochs or 0) < _FEW_EPOCHS else {}
     for remedy, own in _remedies(run, asked):
@@ -56,13 +62,17 @@ def advice(run: Run, make_data: DataMaker, job: Job) -> str:
             )
         except MlpvizError:  # It diverged, or is past a limit.
             continue
-        if trial.verdict and not trial.has_failed and trial.verdict.gain > to_beat:
+        if (
+            trial.verdict
+            and trial.verdict.kind in (LEARNED, UNPROVEN)
+            and trial.verdict.training.gain > to_beat
+        ):
             flags = " ".join(
                 option(name, value) for name, value in change.items() if value is not None
             )
             best = f"Try {remedy}: with {flags} it reaches {trial.score_text()}."
-            to_beat = trial.verdict.gain + _CLEAR_STEP
-            if trial.verdict.gain >= _GOOD_GAIN or "class_weight" in change:
+            to_beat = trial.verdict.training.gain + _CLEAR_STEP
+            if trial.verdict.training.gain >= _GOOD_GAIN or "class_weight" in change:
                 break
         tried.append(remedy)
     if best:
@@ -82,6 +92,8 @@ def advice(run: Run, make_data: DataMaker, job: Job) -> str:
 def _last_resort(run: Run) -> str:
     if run.data.formula:
         return f"The function may jump or wind too much over this {option('range')}."
+    if run.estimate and run.estimate.date_name:
+        return "What holds for the earlier rows may not hold for the later ones."
     if run.verdict and run.verdict.never_predicted:
         return "More rows of what is never predicted, or other features, may help."
     return "The features may say too little about the label."
@@ -97,7 +109,7 @@ def _remedies(run: Run, asked: TrainingSettings) -> Iterator[tuple[str, dict[str
     if (
         run.verdict
         and run.verdict.never_predicted
-        and asked.class_weight == "none"
+        and asked.class_weight != "balanced"
         and not run.faults
     ):
         counts = np.bincount(run.data.y)

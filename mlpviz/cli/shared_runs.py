@@ -87,7 +87,7 @@ class SharedRuns:
             if training.failure and not may_fail:
                 raise training.failure
             own = copy.copy(training.runs[rule])
-            own.estimate = trainer.estimate if own.stopped in ("", "solved") else None
+            own.estimate = trainer.estimate_for(own)
             return own
 
         return run

@@ -50,8 +50,8 @@ class Dataset:
     test: Dataset | None
     is_built_in = False
     # If the rows are in the order of a date column: its name, and each row's place in time.
-    date_name: str = ""
-    dates: Array | None = None
+    date_name: str
+    dates: Array | None
 
     def __init__(
         self,
@@ -84,6 +84,7 @@ class Dataset:
         self.feature_names = names or [f"x{i + 1}" for i in range(self.X.shape[1])]
         self.label_name = str(label_name or (column_names(y) or ["y"])[0])
         self.name = str(name)
+        self.date_name, self.dates = "", None
         self.image_shape = _sides(image_shape) if image_shape else found_shape
         self.equal_scale = bool(equal_scale)
         self.suggested = dict(suggested or {})

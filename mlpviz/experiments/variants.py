@@ -21,7 +21,7 @@ from mlpviz.base.settings import (
 from mlpviz.data.dataset import Dataset
 from mlpviz.run.differences import spoken
 from mlpviz.run.run import Run
-from mlpviz.training.selection import NETWORK_SETTINGS
+from mlpviz.training.selection import NETWORK_SETTINGS, chosen_settings
 from mlpviz.training.train import with_rate
 from mlpviz.training.trainer import Trainer
 
@@ -75,7 +75,8 @@ def with_chosen_network(
         make_data(first.data, first.training.seed),
         first.varied.keys() & NETWORK_SETTINGS,
     )
-    found = {} if is_varied else Trainer(data, replace(first.training, cross_validate=False)).chosen
+    checked = Trainer(data, first.training, False)  # Bad settings are refused before any trial.
+    found = {} if is_varied else chosen_settings(checked.data, checked.asked)
     chosen = {name: value for name, value in found.items() if name not in first.varied}
     names = {variant.name for variant in takers}
     return [

@@ -23,6 +23,7 @@ from mlpviz.geometry.planes import Plane, axis_categories
 from mlpviz.network.activations import activation
 from mlpviz.network.inputs import InputMap
 from mlpviz.network.network import Network, check_size
+from mlpviz.run.estimate import Estimate
 from mlpviz.run.file_checks import (
     RUN_FILE_VERSION,
     Header,
@@ -31,7 +32,7 @@ from mlpviz.run.file_checks import (
     encode_header,
     read_array,
 )
-from mlpviz.run.metrics import Estimate, Metrics, metric_names
+from mlpviz.run.metrics import Metrics, metric_names
 from mlpviz.run.snapshot import (
     NEURON_GRID,
     OUTPUT_GRID,

@@ -7,7 +7,7 @@ import json
 import math
 import zipfile
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_type_hints
 
 import numpy as np
 from numpy.lib import format as npy
@@ -15,9 +15,10 @@ from numpy.lib import format as npy
 from mlpviz.base import limits
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
+from mlpviz.run.estimate import Estimate
 
 FORMAT = "mlpviz-run"
-RUN_FILE_VERSION = 3
+RUN_FILE_VERSION = 4
 # Why a run ended before its last epoch. A run that went the distance has "".
 STOPS = ("", "solved", "stopped", "interrupted", "diverged")
 
@@ -45,7 +46,7 @@ def _list_of(test: Test, least: int = 0, most: float = np.inf) -> Test:
 
 
 def _is_estimate(value: Any) -> bool:
-    form = {"score": float, "rows": int, "beats_guessing": bool}
+    form = get_type_hints(Estimate)
     return type(value) is dict and {key: type(part) for key, part in value.items()} == form
 
 
@@ -95,6 +96,8 @@ def decode_header(content: bytes) -> Header:
         _upgrade_from_version_1(header)
     if header["version"] <= 2:
         header |= {"logged": [], "mismatch": ""}
+    if header["version"] <= 3 and isinstance(header.get("estimate"), dict):
+        header["estimate"] = _estimate_from_version_3(header["estimate"])
     kind = "sampled" if "sampled" in header else "networks"
     _check(header, _COMMON | {kind: _KINDS[kind]})
     return header
@@ -108,6 +111,12 @@ def _upgrade_from_version_1(header: Header) -> None:
     if isinstance(header.get("networks"), dict):
         header["networks"]["features"] = []
     header |= {"estimate": None, "sample_rows": 0}
+
+
+def _estimate_from_version_3(old: Header) -> Header:
+    """It had only a score, its rows, and whether it beat guessing."""
+    known = {"gain": 1.0 if old["beats_guessing"] else 0.0, "training_score": old["score"]}
+    return Estimate._field_defaults | known | old
 
 
 def _check(fields: Header, form: Header, within: str = "") -> None:

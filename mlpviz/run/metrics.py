@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.data.columns import deviations
 from mlpviz.data.dataset import Dataset
@@ -58,10 +56,18 @@ class Metrics(Mapping[str, Array]):
         return Metrics(self.epochs, self.measured, self.sample_rows, logged)
 
     def held_out_twin(self, name: str) -> str | None:
-        """The name of the same series on other rows. A logged one has only a logged twin."""
-        kind = self.logged if name in self.logged and name not in _SCORES else self.measured
-        twins = (twin for twin in (f"test_{name}", f"val_{name}") if twin in kind)
-        return next((twin for twin in twins if self[twin] is kind[twin]), None)
+        """The name of the same series on other rows, if there is one.
+
+        The twin of a logged series is the logged one, or else the one that mlpviz measured.
+        """
+        kinds = [self.measured]
+        if name in self.logged and name not in _SCORES:
+            kinds.insert(0, self.logged)
+        for kind in kinds:
+            for twin in (f"test_{name}", f"val_{name}"):
+                if twin in kind and self[twin] is kind[twin]:
+                    return twin
+        return None
 
     def at(self, epoch: float) -> dict[str, float]:
         """The reading at an epoch, or the last one before it."""
@@ -79,25 +85,6 @@ class Metrics(Mapping[str, Array]):
 
     def __repr__(self) -> str:
         return f"<Metrics {', '.join(self)} at {len(self.epochs):,} epochs>"
-
-
-class Estimate(NamedTuple):
-    """The accuracy or R² to expect on new rows, from cross-validation on some training rows."""
-
-    score: float
-    rows: int
-    beats_guessing: bool
-
-    def text(self, data: Dataset) -> str:
-        score = (
-            f"R² {self.score:z.2f}"
-            if data.is_regression
-            else f"accuracy {words.percent(self.score)}"
-        )
-        sample = f" on {self.rows:,} rows" if self.rows < len(data) else ""
-        if data.test:  # Those rows are held out too.
-            return f"cross-validated {score}{sample}"
-        return f"held-out {score} (cross-validated{sample})"
 
 
 def scored_sample(data: Dataset) -> Dataset:

@@ -18,9 +18,10 @@ from mlpviz.base.settings import parsed
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network
 from mlpviz.run.diagnosis import is_improving
+from mlpviz.run.estimate import Estimate
 from mlpviz.run.file import RunParts, reading_run_file, write_run_file
 from mlpviz.run.layers import faults
-from mlpviz.run.metrics import Estimate, Metrics
+from mlpviz.run.metrics import Metrics
 from mlpviz.run.objective import Objective
 from mlpviz.run.schedule import SLACK, Schedule, cumulative_change, evenly
 from mlpviz.run.snapshot import Snapshot, WeightSnapshot
@@ -87,6 +88,11 @@ class Run:
             return "unweighted loss"
         if "loss" in self.metrics.logged or "framework" not in self.settings:
             return "loss"
+        return self.measured_loss_name
+
+    @property
+    def measured_loss_name(self) -> str:
+        """The name of the loss that mlpviz measures for a recorded model."""
         return "MSE" if self.data.is_regression or "loss" in self.settings else "cross-entropy"
 
     def clock_text(self, epoch: float) -> str:
@@ -98,8 +104,9 @@ class Run:
         """Whether it learned. Weights that were never trained get no verdict."""
         if len(self) == 1 and not self.epochs[0]:
             return None
-        verdict = judge(self.snapshots[-1], self.data, self.metrics.at(self.epochs[-1]))
-        if verdict.kind == LEARNED:
+        reading = self.metrics.at(self.epochs[-1])
+        verdict = judge(self.snapshots[-1], self.data, reading, self.estimate)
+        if verdict.fits_training_rows:
             return verdict
         cause = next(iter(self.faults.values()), "")
         return verdict._replace(cause=cause, is_improving=is_improving(self.metrics))
@@ -116,7 +123,18 @@ class Run:
 
     @property
     def has_failed(self) -> bool:
+        """Whether it failed on its training rows, or on new ones."""
         return self.verdict is not None and self.verdict.kind != LEARNED
+
+    @property
+    def is_stuck(self) -> bool:
+        """Whether it failed even on its training rows."""
+        return self.verdict is not None and not self.verdict.fits_training_rows
+
+    @property
+    def needs_verdict(self) -> bool:
+        """Whether its score would mislead without it: it failed, or it found a rare class."""
+        return self.has_failed or bool(self.verdict and self.verdict.training.least_recall)
 
     @property
     def overstates_score(self) -> bool:
@@ -127,24 +145,26 @@ class Run:
             not self.estimate.beats_guessing or self.verdict.score - self.estimate.score > _WIDE_GAP
         )
 
-    @property
-    def memorises(self) -> bool:
-        """Whether it learned its training rows, and does no better than guessing on others."""
-        return bool(self.estimate and not self.estimate.beats_guessing and not self.has_failed)
-
     def score_and_estimate_text(self, position: int = -1) -> str:
         """A snapshot's accuracy and, for the last, what to expect on new rows."""
         if self.estimate is None or position not in (-1, len(self) - 1):
             return self.score_text(position)
         return f"{self.score_text(position)}, {self.estimate.text(self.data)}"
 
+    def remarks(self, class_names: Sequence[str] = ()) -> list[str]:
+        """What a reader must know before trusting the last score, as clauses."""
+        found = []
+        if self.verdict and self.needs_verdict:
+            found.append(self.verdict.text(class_names or self.data.class_names))
+        if self.estimate and self.estimate.column:
+            found.append(self.estimate.column_text(self.data))
+        return found
+
     def result_text(self, position: int = -1, class_names: Sequence[str] = ()) -> str:
-        """A snapshot's accuracy, followed by the verdict if the run did not learn."""
-        if self.verdict is None or not self.has_failed:
-            return self.score_and_estimate_text(position)
-        verdict = self.verdict.text(class_names or self.data.class_names)
+        """A snapshot's accuracy, followed by any remarks on the run."""
+        scores, remarks = self.score_and_estimate_text(position), self.remarks(class_names)
         when = "" if position in (-1, len(self) - 1) else "in the end "
-        return f"{self.score_and_estimate_text(position)}; {when}{verdict}"
+        return f"{scores}; {when}{'; '.join(remarks)}" if remarks else scores
 
     def nearest(self, epoch: float) -> int:
         """The position of the snapshot closest to an epoch."""

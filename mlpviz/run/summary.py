@@ -74,7 +74,8 @@ def summary_text(run: Run) -> str:
         rows["Mismatch"] = run.mismatch
     if run.verdict:
         rows["Verdict"] = run.verdict.text(run.data.class_names)
-        rows["Verdict"] += ", but only on the training rows" if run.memorises else ""
+    if run.estimate and run.estimate.column:
+        rows["One column"] = run.estimate.column_text(run.data)
     if facts["recall"]:
         for part, own in facts["recall"].items():
             shares = (f"{classes_phrase([0], [n])} {words.percent(r)}" for n, r in own.items())
@@ -84,7 +85,7 @@ def summary_text(run: Run) -> str:
     if (epoch := facts["overfitting_from"]) is not None:
         rows["Overfitting"] = f"from {run.clock_text(epoch)}, where test loss turns up"
     elif run.data.test:
-        rows["Overfitting"] = "none: test loss does not turn up"
+        rows["Overfitting"] = f"not found: {_test_loss_text(run)}"
     faulty: dict[str, list[str]] = {}
     for neuron in facts["neurons"]:
         if neuron["ailment"]:
@@ -92,6 +93,14 @@ def summary_text(run: Run) -> str:
     rows |= {kind: listing(neurons, _LISTED_NEURONS) for kind, neurons in faulty.items()}
     lines = [f"{name:<12} {value}" for name, value in rows.items()]
     return "\n".join([*lines, *_neuron_table(facts["neurons"], run.data.is_regression)])
+
+
+def _test_loss_text(run: Run) -> str:
+    """Where the test loss starts and ends, and its lowest and highest readings in between."""
+    losses, epochs = run.metrics.measured["test_loss"], run.metrics.epochs
+    moments = sorted({0, int(losses.argmin()), int(losses.argmax()), len(losses) - 1})
+    values = [f"{words.short(losses[at])} at {run.clock_text(epochs[at])}" for at in moments]
+    return f"test loss is {', then '.join(values)}"
 
 
 def _recalls(run: Run) -> dict[str, dict[str, float]]:

@@ -1,6 +1,5 @@
-"""Whether a run learned, judged on its training rows against always giving the commonest answer."""
+"""Whether a run learned: it must beat guessing on its training rows, and on held-out rows too."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,58 +8,59 @@ import numpy as np
 from mlpviz.base import words
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import decide, undecided
+from mlpviz.run.estimate import Estimate
+from mlpviz.run.guessing import LEAST_GAIN, Standing, standing, standing_of_r2
 from mlpviz.run.snapshot import Snapshot
 
-LEARNED, STUCK, NEVER_PREDICTED = "learned", "stuck", "class never predicted"
-_LOPSIDED = 0.75  # The commonest class's share.
-_LEAST_GAIN = 0.1  # The share of the guess's errors that a model must put right.
-# With few rows, luck gains more than that. So the gain must pass so many standard errors too,
-# unless it is beyond doubt by its size.
-_STANDARD_ERRORS, _CLEAR_GAIN = 3, 0.55
+LEARNED = "learned"
+STUCK, NEVER_PREDICTED = "stuck", "class never predicted"  # These fail on the training rows.
+OVERFITTED, UNPROVEN = "overfitted", "unproven"  # These fit them, and fail on held-out rows.
 
 
 class Verdict(NamedTuple):
-    """Whether a run learned. `score` and `baseline` are accuracies, or R²; classes are indices."""
+    """Whether a run learned. `score` is its training accuracy or R². Classes are indices."""
 
     kind: str
     score: float
-    baseline: float
-    beats_baseline: bool
+    training: Standing
     commonest: int = -1
     never_predicted: tuple[int, ...] = ()
     is_undecided: bool = False
     cause: str = ""
-    least_recall: float = 0.0  # Only if it is the classes' recalls that show it has learned.
     is_improving: bool = False  # Whether a run that failed ended with its loss still falling.
+
+    @property
+    def fits_training_rows(self) -> bool:
+        return self.kind not in (STUCK, NEVER_PREDICTED)
 
     @property
     def word(self) -> str:
         return f"{STUCK} so far" if self.kind == STUCK and self.is_improving else self.kind
 
-    @property
-    def gain(self) -> float:
-        """The share of the guess's errors that it puts right."""
-        return (self.score - self.baseline) / max(1 - self.baseline, 1e-9)
-
     def text(self, class_names: Sequence[str]) -> str:
         """As in "stuck: no better than always guessing cat (50.0%)"."""
-        if self.least_recall:
-            return (
-                f"{self.kind}: it finds at least {words.percent(self.least_recall)} of every class"
-            )
-        guess = "the mean"
+        guess = classes_phrase([self.commonest], class_names) if class_names else "the mean"
+        if self.kind == OVERFITTED:
+            degree = "little or no better than always guessing"
+            return f"{self.kind}: on new rows it is {degree} {guess}"
+        if self.kind == UNPROVEN:
+            return f"{self.kind}: on new rows its lead over always guessing {guess} may be luck"
+        if self.training.least_recall:
+            recall = words.percent(self.training.least_recall)
+            return f"{self.kind}: it finds at least {recall} of every class in the training rows"
         if class_names:
-            guess = (
-                f"{classes_phrase([self.commonest], class_names)} ({words.percent(self.baseline)})"
-            )
-        degree = "" if self.beats_baseline else "little " if self.score > self.baseline else "no "
+            guess += f" ({words.percent(self.training.baseline)})"
+        beats = self.training.beats_guessing
+        degree = "" if beats else "little " if self.score > self.training.baseline else "no "
         comparison = f"{degree}better than always guessing {guess}"
         cause = f"; {self.cause}" if self.cause else ""
-        cause += "; its loss is still falling" * self.is_improving
+        if self.is_improving:
+            cause += "; its loss is still falling"
         if self.kind == NEVER_PREDICTED:
-            joint = "though" if self.beats_baseline else "and"
             missing = classes_phrase(self.never_predicted, class_names)
-            return f"never predicts {missing}, {joint} is {comparison}{cause}"
+            return (
+                f"never predicts {missing}, {'though' if beats else 'and'} is {comparison}{cause}"
+            )
         return (
             f"{self.word}: {'undecided on every row' if self.is_undecided else comparison}{cause}"
         )
@@ -75,28 +75,41 @@ def classes_phrase(classes: Sequence[int], class_names: Sequence[str]) -> str:
     return listed if last[:1].isalpha() else f"class {listed}"
 
 
-def judge(snapshot: Snapshot, data: Dataset, metrics: dict[str, float]) -> Verdict:
+def judge(
+    snapshot: Snapshot, data: Dataset, metrics: dict[str, float], estimate: Estimate | None
+) -> Verdict:
+    """The verdict on a run's last snapshot, whose reading is `metrics`."""
+    test = None
     if data.is_regression:
-        learned = metrics["r2"] >= _LEAST_GAIN
-        return Verdict(LEARNED if learned else STUCK, metrics["r2"], 0.0, learned)
+        verdict = Verdict(LEARNED, metrics["r2"], standing_of_r2(metrics["r2"], len(data)))
+        test = standing_of_r2(metrics["test_r2"], len(data.test)) if data.test else None
+    else:
+        verdict = _judge_classes(snapshot, data, metrics["accuracy"])
+        if data.test:
+            X, y = snapshot.known_rows(data, test=True, most=len(data.test))
+            test = standing(snapshot.outputs(X), X, y, data) if len(y) else None
+    if verdict.never_predicted and not verdict.is_undecided:
+        return verdict._replace(kind=NEVER_PREDICTED)
+    if not verdict.training.beats_guessing:
+        return verdict._replace(kind=STUCK)
+    return verdict._replace(kind=_kind_on_new_rows([held for held in (test, estimate) if held]))
+
+
+def _judge_classes(snapshot: Snapshot, data: Dataset, accuracy: float) -> Verdict:
     X, y = snapshot.known_rows(data, test=False, most=len(data))
-    outputs = snapshot.outputs(X)
-    predictions, guesses = decide(outputs), undecided(outputs)
-    sizes = np.bincount(data.y, minlength=len(data.classes))
-    baseline = float(sizes.max() / len(data))
-    # A row that is right only by a tie is no sign of learning.
-    score = metrics["accuracy"] - float(np.mean(guesses & (predictions == y)))
-    luck = _STANDARD_ERRORS * math.sqrt(baseline * (1 - baseline) / len(data))
-    errors = 1 - baseline
-    beats = bool(score - baseline > np.clip(luck, _LEAST_GAIN * errors, _CLEAR_GAIN * errors))
-    missing = tuple(np.setdiff1d(np.flatnonzero(sizes), predictions).tolist())
-    # A model that finds a rare class may trade accuracy for it. Then each class counts equally.
-    recalls = (
-        np.bincount(y, (predictions == y) & ~guesses)[np.unique(y)] / np.bincount(y)[np.unique(y)]
-    )
-    beats |= bool(baseline > _LOPSIDED and recalls.min() > 0.6 and sizes[sizes > 0].min() >= 5)
-    trades = beats and score <= baseline
-    kind = STUCK if guesses.all() else NEVER_PREDICTED if missing else LEARNED if beats else STUCK
-    commonest, is_undecided = int(sizes.argmax()), bool(guesses.all())
-    found = Verdict(kind, metrics["accuracy"], baseline, beats, commonest, missing, is_undecided)
-    return found._replace(least_recall=float(recalls.min())) if trades else found
+    outputs, sizes = snapshot.outputs(X), np.bincount(data.y)
+    missing = tuple(np.setdiff1d(np.flatnonzero(sizes), decide(outputs)).tolist())
+    # A snapshot without weights knows only some rows, so the guess is scored on all of them here.
+    training = standing(outputs, X, y, data)._replace(baseline=float(sizes.max() / len(data)))
+    commonest, is_undecided = int(sizes.argmax()), bool(undecided(outputs).all())
+    return Verdict(LEARNED, accuracy, training, commonest, missing, is_undecided)
+
+
+def _kind_on_new_rows(held_out: Sequence[Standing | Estimate]) -> str:
+    """The test rows come first, and then cross-validation. Either may be absent."""
+    if held_out and held_out[0].gain < LEAST_GAIN:
+        return OVERFITTED
+    # A few test rows cannot rule out luck. Cross-validation has more rows, and may.
+    if held_out and not any(held.beats_guessing for held in held_out):
+        return UNPROVEN
+    return LEARNED

@@ -8,7 +8,7 @@ from mlpviz.base import words
 from mlpviz.base.errors import listing
 from mlpviz.panels import BasePanel, View
 from mlpviz.run.run import Run
-from mlpviz.run.verdict import LEARNED, NEVER_PREDICTED, STUCK, classes_phrase
+from mlpviz.run.verdict import LEARNED, NEVER_PREDICTED, OVERFITTED, STUCK, UNPROVEN, classes_phrase
 from mlpviz.scene.decorations import Readout
 
 NO_REGION = "No region is drawn: no flat slice through the features is true to the model."
@@ -62,11 +62,14 @@ def default_title(view: View, panels: Sequence[BasePanel]) -> str:
     if verdict and verdict.is_improving:
         link = "trying" if task.startswith("to ") else "working on"
         return f"{who} {'are' if is_plural else 'is'} still {link} {task}"
-    if view.run.has_failed:
+    if verdict and verdict.kind == STUCK:
         link = "trying" if task.startswith("to ") else "on"
         return f"{who} {'are' if is_plural else 'is'} stuck {link} {task}"
-    if view.run.memorises:
+    if verdict and verdict.kind == OVERFITTED:
         return f"{who} {'fit' if is_plural else 'fits'} the training rows, but not new ones"
+    if verdict and verdict.kind == UNPROVEN:
+        link = "" if task.startswith("to ") else "on "
+        return f"{who} {'train' if is_plural else 'trains'} {link}{task}"
     return f"{who} {'learn' if is_plural else 'learns'} {task}"
 
 
@@ -74,16 +77,16 @@ def group_title(who: str, views: Sequence[View]) -> str:
     """For several runs. It speaks of learning only if all of them learned."""
     tasks = set(map(task_phrase, views))
     task = tasks.pop() if len(tasks) == 1 else "side by side"
-    if not any(view.run.has_failed or view.run.memorises for view in views):
+    if not any(view.run.has_failed for view in views):
         return f"{who} learn {task}"
     return f"{who} train {task if task.startswith(('to ', 'side ')) else 'on ' + task}"
 
 
 def verdict_sentence(view: View) -> str:
     verdict = view.run.verdict
-    if verdict is None or view.run.memorises:
+    if verdict is None:
         return ""
-    opening = {NEVER_PREDICTED: "In the end it", STUCK: "It ends", LEARNED: "It has"}[verdict.kind]
+    opening = {NEVER_PREDICTED: "In the end it", LEARNED: "It has"}.get(verdict.kind, "It ends")
     opening = "It is" if verdict.kind == STUCK and verdict.is_improving else opening
     return f"{opening} {verdict.text(view.class_names)}."
 
@@ -95,6 +98,9 @@ def score_notes(run: Run, is_alone: bool) -> list[str]:
         notes.append(f"Before the last {run.unit}, scores are of a fixed sample of {rows:,} rows.")
     if is_alone and run.estimate and run.overstates_score and not run.data.test:
         notes.append(f"To expect on new rows: {run.estimate.text(run.data)}.")
+    if is_alone and run.estimate and run.estimate.column:
+        remark = run.estimate.column_text(run.data)
+        notes.append(f"{remark[0].upper()}{remark[1:]}.")
     return notes
 
 

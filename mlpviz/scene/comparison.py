@@ -34,7 +34,7 @@ class _Runs(CellGrid):
             held, why = ending_phrase(run), run.stopped or "ended"
             wordings = [f"{how}, {score}" for score in (full, brief) for how in (held, why)]
             return [*wordings, why if why == "diverged" else brief]
-        if position == len(run) - 1 and run.verdict and run.has_failed and not cell.group:
+        if position == len(run) - 1 and run.verdict and run.is_stuck and not cell.group:
             verdict = run.verdict.word
             if verdict == NEVER_PREDICTED:
                 missing = classes_phrase(run.verdict.never_predicted, cell.view.class_names)

@@ -82,7 +82,7 @@ class Single(Composition):
         run = self._view.run
         if run.stopped in ("diverged", "interrupted"):
             return [f"Training {'was ' * (run.stopped == 'interrupted')}{ending_phrase(run)}."]
-        notes = [verdict_sentence(self._view)] if run.has_failed and self._readouts else []
+        notes = [verdict_sentence(self._view)] if run.needs_verdict and self._readouts else []
         if isinstance(changes := run.settings.get("changed_at"), list):
             times = [words.epoch_text(at) for at in changes if isinstance(at, int | float)]
             notes += [f"It was changed by hand at {run.unit} {listing(times, 6)}."] * bool(times)

@@ -72,8 +72,9 @@ class Plan:
         """What a run remembers of how it was made."""
         chosen = {f.name: getattr(self, f.name) for f in fields(self) if f.name in asked.names()}
         # Runs that use none of these say nothing of them.
-        for name in {"schedule", "dropout", "class_weight"} - asked.given().keys():
-            del chosen[name]
+        for name, unused in (("schedule", "constant"), ("dropout", 0), ("class_weight", "none")):
+            if chosen[name] == unused:
+                del chosen[name]
         shape = {"hidden": self.start.hidden, "activation": list(self.start.activations[:-1])}
         kept = {
             name: getattr(asked, name)
@@ -106,7 +107,7 @@ def make_plan(data: Dataset, asked: TrainingSettings) -> Plan:
         check_trainable(start, asked.optimizer)
     if asked.dropout and not start.hidden:
         raise MlpvizError(f"{option('dropout')} switches off hidden neurons, and there are none.")
-    if asked.class_weight != "none" and data.is_regression:
+    if asked.class_weight == "balanced" and data.is_regression:
         raise MlpvizError(f"{option('class_weight')} is for classes, and this is a regression.")
     loss_named(asked.loss, data.is_regression)
     if data.is_regression and asked.until_solved:
@@ -135,7 +136,7 @@ def make_plan(data: Dataset, asked: TrainingSettings) -> Plan:
         or ("single" if start.parameter_count > MOST_DOUBLES else "double"),
         schedule=asked.schedule,
         dropout=asked.dropout,
-        class_weight=asked.class_weight,
+        class_weight=asked.class_weight or "none",
         target_center=float(targets.center[0]),
         target_scale=float(targets.scale[0]),
     )

@@ -87,7 +87,7 @@ def record(
         divergence = find_divergence(trainer, run.require_weights("Training")[-1])
     if divergence:
         raise _diverged(run, plan, *divergence)
-    run.estimate = trainer.estimate if stopped in ("", "solved") else None
+    run.estimate = trainer.estimate_for(run)
     return run
 
 

@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 
 from mlpviz.base import limits
-from mlpviz.base.errors import MlpvizError
-from mlpviz.base.progress import progress
+from mlpviz.base.errors import MlpvizError, option
+from mlpviz.base.progress import log, progress
 from mlpviz.base.settings import TrainingSettings
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network
+from mlpviz.run.estimate import Estimate
+from mlpviz.run.run import Run
 from mlpviz.run.schedule import DEFAULT_FRAMES, Schedule, snapshot_count
 from mlpviz.training.callbacks import Callback, CallbackFunction, as_callbacks
 from mlpviz.training.plan import check_trainable, make_plan
-from mlpviz.training.selection import Selection, select
+from mlpviz.training.selection import Selection, select, unstuck_seed
 
 _FILMED_UPDATES, _WATCHED_STEPS = 100, 20_000
 
@@ -43,10 +45,25 @@ class Trainer:
         self.data = data
         self.plan = make_plan(data, self.asked)  # Bad settings are refused before any trial.
         self.chosen, self.estimate = select(data, self.asked) if validates else Selection({}, None)
-        if self.chosen:
-            self.asked = self.asked.changed(self.chosen)
+        self.asked = self.asked.changed(self.chosen)
+        if self.estimate:
+            self.asked = self.asked.changed({"seed": unstuck_seed(data, self.asked, self.estimate)})
+        if self.chosen or self.estimate:
             self.plan = make_plan(data, self.asked)
         self.epoch: float = 0
+
+    def estimate_for(self, run: Run) -> Estimate | None:
+        """The held-out score, if it is fair to the network that this training ended with."""
+        if self.estimate is None or run.stopped not in ("", "solved"):
+            return None
+        score = run.metrics["r2" if self.data.is_regression else "accuracy"][-1]
+        if self.estimate.holds_for(score):
+            return self.estimate
+        log.warning(
+            "This training ended clearly worse than the cross-validated ones, so their held-out "
+            f"score does not hold for it and is not shown. Try another {option('seed')}."
+        )
+        return None
 
     def schedule(self, required: Sequence[float] = (), by_updates: bool = True) -> Schedule:
         """When to take its snapshots, once it is certain that they will fit."""

@@ -42,10 +42,12 @@ def test_logged_values_are_those_of_each_snapshots_call_and_survive_a_file(tmp_p
         json.dumps(summary(found.keeping([0])), allow_nan=False)
 
 
-def test_a_logged_loss_is_the_one_shown_and_has_only_a_logged_twin():
+def test_a_logged_loss_is_the_one_shown_beside_the_measured_test_loss():
     figure = mv.Scene(recorded(everything), panels=["loss"]).figure(4)
-    assert "loss 1.750" in words_of(figure) and "cross-entropy" not in words_of(figure).lower()
-    assert [line.get_label() for line in axes_of(figure)["loss"].lines].count("test") == 0
+    assert "loss 1.750" in words_of(figure)
+    lines = {line.get_label(): line for line in axes_of(figure)["loss"].lines}
+    measured = recorded(lambda step: {}).metrics["test_loss"]
+    assert_array_equal(lines["test (cross-entropy)"].get_ydata(), measured)
     run = recorded(lambda step: {"loss": 1 / step, "val_loss": 2 / step})
     assert "validation" in words_of(mv.Scene(run, panels=["loss"]).figure())
     assert "loss –" in words_of(mv.Scene(run).figure(0))

@@ -163,8 +163,8 @@ def test_activations_that_do_not_fit(write, kind, activations, cause):
 
 
 def test_a_newer_version_asks_for_an_upgrade_whatever_else_it_holds(write):
-    with pytest.raises(mv.MlpvizError, match=r"is a version 4 run file.*Upgrade mlpviz"):
-        mv.load(write({"format": "mlpviz-run", "version": 4}, {}))
+    with pytest.raises(mv.MlpvizError, match=r"is a version 5 run file.*Upgrade mlpviz"):
+        mv.load(write({"format": "mlpviz-run", "version": 5}, {}))
 
 
 def test_foreign_files(write, tmp_path):

@@ -133,3 +133,11 @@ def test_neurons_that_agree_only_on_the_rows_are_no_duplicates():
     weights = [[[1, 1, 1], [0, 2, 0]], np.ones((3, 1))]
     network = mv.Network(weights, [[0, -6, 0], [0]], ["tanh", "sigmoid"])
     assert diagnosis.neuron_statuses(network, X) == {(0, 2): ("duplicate", 0)}
+
+
+def test_without_a_lasting_turn_the_summary_gives_the_test_loss_as_it_went():
+    test = np.interp(EPOCHS, [0, 10, 100], [3.4, 8.1, 0.09])
+    line = (
+        "not found: test loss is 3.400 at epoch 0, then 8.100 at epoch 10, then 0.090 at epoch 100"
+    )
+    assert line in summary_text(with_losses(FALLING, test))

@@ -106,7 +106,7 @@ def test_the_file_is_plain_arrays_with_no_pickle_and_no_date(tmp_path):
     run.save(tmp_path / "run.NPZ")
     with np.load(tmp_path / "run.NPZ", allow_pickle=False) as arrays:
         assert {array.dtype.kind for array in arrays.values()} == {"f", "i", "u"}
-        assert json.loads(arrays["header"].tobytes())["version"] == 3
+        assert json.loads(arrays["header"].tobytes())["version"] == 4
         assert_array_equal(arrays["weights_1"][2], run.networks[2].weights[0])
     with zipfile.ZipFile(tmp_path / "run.NPZ") as archive:
         assert {member.date_time for member in archive.infolist()} == {(1980, 1, 1, 0, 0, 0)}
@@ -189,5 +189,11 @@ def test_version_2_files_go_on_opening():
     data = run.data
     assert (data.categories, data.class_names) == ([("a", "b", "c"), ()], ["off", "on"])
     assert (data.X[:, 1].tolist(), data.filled_rows()) == ([1, 2, 2, 6], 1)
-    assert run.estimate == (0.5, 4, False)
+    assert run.estimate[:3] == (0.5, 4, False)
     assert_allclose(run.networks[-1].predict_proba(["b", None])[0, 1], 1 / (1 + np.exp(-3)))
+
+
+def test_version_4_files_go_on_opening():
+    run = mv.load(FIXTURES / "estimate-v4.npz")
+    assert (run.estimate.rows, run.estimate.date_name, run.estimate.column) == (6, "day", "refund")
+    assert run.result_text().endswith("refund alone scores about as well (held-out accuracy 100%)")

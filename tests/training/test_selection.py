@@ -22,10 +22,10 @@ def noisy_line(rows, seed):
     return X, X[:, 0] + X[:, 1] + rng.normal(size=rows) > 0
 
 
-def test_a_simple_rule_gets_a_small_network_and_a_true_estimate():
+def test_a_simple_rule_gets_one_neuron_and_a_true_estimate():
     run = mv.train(mv.Dataset(*noisy_line(400, 0)), frames=1)
     X, y = noisy_line(20_000, 1)
-    assert run.settings["hidden"] == [4]
+    assert run.settings["hidden"] == [1]
     assert run.estimate.score == pytest.approx((run.networks[-1].predict(X) == y).mean(), abs=0.04)
     assert "held-out" not in words_of(mv.Scene(run).figure())
 

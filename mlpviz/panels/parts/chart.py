@@ -34,6 +34,10 @@ def series_of(curves: Sequence[Curve], metric: str) -> list[Series]:
         if name := metrics.held_out_twin(metric) if curve.is_held_out else metric:
             if curve.name and name != metric and name.startswith("val_"):
                 curve = curve._replace(name="validation")
+            elif curve.name and metric in metrics.logged and name not in metrics.logged:
+                # The user's loss may be another function than the one that mlpviz measures.
+                own = f" ({curve.run.measured_loss_name})" if name == "test_loss" else ""
+                curve = curve._replace(name=curve.name + own)
             found.append(Series(curve, metrics[name], metrics.epochs))
     return found
 

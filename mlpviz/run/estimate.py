@@ -1,0 +1,50 @@
+"""The score to expect on new rows, as cross-validation measured it."""
+
+from typing import NamedTuple
+
+from mlpviz.base import words
+from mlpviz.data.dataset import Dataset
+
+# In accuracy or R². A training that ends this far behind another is clearly the worse one.
+CLEARLY_WORSE = 0.04
+
+
+class Estimate(NamedTuple):
+    """The accuracy or R² to expect on new rows, from cross-validation on some training rows."""
+
+    score: float
+    rows: int  # How many rows were held out, over all the folds.
+    beats_guessing: bool
+    gain: float  # The share of a guess's errors that the folds' networks put right.
+    training_score: float  # What those networks scored on their own training rows.
+    date_name: str = ""  # If the latest rows were the ones held out, the column of their dates.
+    # A feature that scores about as well by itself, if there is one, and its score.
+    column: str = ""
+    column_score: float = 0.0
+
+    def holds_for(self, training_score: float) -> bool:
+        """Whether it is fair to a network with this score. One that got stuck would do worse."""
+        return training_score >= min(self.training_score - CLEARLY_WORSE, self.score)
+
+    def text(self, data: Dataset) -> str:
+        """As in "held-out accuracy 82.5% (cross-validated)"."""
+        score = _score_text(self.score, data)
+        if self.date_name:
+            rows = "training rows" if data.test else "rows"
+            return f"held-out {score} (on the latest {self.rows:,} {rows})"
+        sample = f" on {self.rows:,} rows" if self.rows < len(data) else ""
+        if data.test:  # Those rows are held out too.
+            return f"cross-validated {score}{sample}"
+        return f"held-out {score} (cross-validated{sample})"
+
+    def column_text(self, data: Dataset) -> str:
+        """The remark that one column scores as well as the network, or nothing."""
+        if not self.column:
+            return ""
+        score = _score_text(self.column_score, data)
+        degree = "about as well" if self.column_score < self.score + CLEARLY_WORSE else "better"
+        return f"the column {self.column} alone scores {degree} (held-out {score})"
+
+
+def _score_text(score: float, data: Dataset) -> str:
+    return f"R² {score:z.2f}" if data.is_regression else f"accuracy {words.percent(score)}"

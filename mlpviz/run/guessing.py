@@ -1,0 +1,71 @@
+"""Whether predictions are better than guessing. The rule is the same for every set of rows."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mlpviz.base.arrays import Array
+from mlpviz.data.dataset import Dataset
+from mlpviz.data.splits import identical_rows
+from mlpviz.network.network import decide, undecided
+from mlpviz.run.metrics import r_squared
+
+LEAST_GAIN = 0.1  # The share of the guess's errors that a model must put right.
+# With few rows, luck gains more than that. So the gain must pass so many standard errors too,
+# unless it is beyond doubt by its size.
+_STANDARD_ERRORS, _CLEAR_GAIN = 3, 0.55
+_LOPSIDED = 0.75  # The commonest class's share, past which each class's recall counts too.
+_FEWEST_IN_A_CLASS = 5  # The recall of fewer rows says too little.
+_MANY_ROWS = 20_000  # Past this, luck hardly matters, and copies of rows are not looked for.
+
+
+class Standing(NamedTuple):
+    """How a model does on some rows, beside always giving the commonest class or the mean."""
+
+    gain: float  # The share of the guess's errors that it puts right.
+    beats_guessing: bool  # Whether that gain is large enough, and more than luck would give.
+    baseline: float = 0.0  # The guess's accuracy, or its R².
+    # Not 0 only if the model beats guessing by finding a rare class, and not by its accuracy.
+    least_recall: float = 0.0
+
+
+def standing(outputs: Array, X: Array, y: Array, data: Dataset) -> Standing:
+    """Judge a model's outputs for the rows X and y. The guess comes from the training `data`."""
+    if data.is_regression:
+        return standing_of_r2(r_squared(float(np.mean((outputs[:, 0] - y) ** 2)), y), len(y))
+    # A row that is right only by a tie is no sign of learning.
+    is_right = (decide(outputs) == y) & ~undecided(outputs)
+    class_sizes = np.bincount(data.y)
+    baseline = float(np.mean(y == class_sizes.argmax()))
+    # The copies of a row are right or wrong together, so they count as one row of evidence.
+    copies = len(y) / len(np.unique(identical_rows(X))) if len(y) <= _MANY_ROWS else 1
+    error = math.sqrt(baseline * (1 - baseline) * copies / len(y))
+    gain, beats = _compare(float(is_right.mean()), baseline, error)
+    if beats or class_sizes.max() <= _LOPSIDED * len(data):
+        return Standing(gain, beats, baseline)
+
+    # A model that finds a rare class gives up accuracy for it. So count each class equally too.
+    classes, sizes = np.unique(y, return_counts=True)
+    recalls = np.bincount(y, is_right)[classes] / sizes
+    error = 0.5 * math.sqrt(copies * (1 / sizes).sum()) / len(classes)
+    even_gain, beats = _compare(float(recalls.mean()), 1 / len(classes), error)
+    if beats and recalls.min() > 0 and sizes.min() >= _FEWEST_IN_A_CLASS:
+        return Standing(even_gain, True, baseline, float(recalls.min()))
+    return Standing(max(gain, even_gain), False, baseline)
+
+
+def standing_of_r2(r2: float, rows: int) -> Standing:
+    """R² is itself the share of the mean's squared error that a model puts right."""
+    # Luck gives a correlation with a standard error of 1 / √rows, and R² is about its square.
+    return Standing(r2, bool(r2 >= np.clip(_STANDARD_ERRORS**2 / rows, LEAST_GAIN, _CLEAR_GAIN)))
+
+
+def _compare(score: float, baseline: float, standard_error: float) -> tuple[float, bool]:
+    """The gain of a score over the baseline, and whether it beats it."""
+    errors = 1 - baseline
+    if not errors:  # The rows are all of one class, so even a perfect score proves nothing.
+        return 2 * score - 1, False
+    needed = np.clip(_STANDARD_ERRORS * standard_error / errors, LEAST_GAIN, _CLEAR_GAIN)
+    gain = (score - baseline) / errors
+    return gain, bool(gain > needed)

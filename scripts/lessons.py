@@ -50,13 +50,14 @@ def draw_picture(name: str) -> None:
 
 def build(name: str) -> None:
     recipe = str(RECIPES / f"{name}.toml")
-    outputs = [part for suffix in ("mp4", "html", "pdf") for part in ("-o", f"{name}.{suffix}")]
-    for arguments in (
-        ["render", recipe, *outputs],
-        ["render", recipe, "--size", "phone", "-o", f"{name}-phone.mp4"],
-        playground_command(name),
+    stem = BUILT / name
+    outputs = [part for suffix in ("mp4", "html", "pdf") for part in ("-o", f"{stem}.{suffix}")]
+    for folder, arguments in (
+        (ROOT, ["render", recipe, *outputs]),  # A recipe reads only under the working folder.
+        (ROOT, ["render", recipe, "--size", "phone", "-o", f"{stem}-phone.mp4"]),
+        (BUILT, playground_command(name)),
     ):
-        subprocess.run([sys.executable, "-m", "mlpviz", *arguments], cwd=BUILT, check=True)
+        subprocess.run([sys.executable, "-m", "mlpviz", *arguments], cwd=folder, check=True)
     draw_picture(name)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from mlpviz.base.checksums import add_checksum
 from mlpviz.export.palette import Palette, packed
 
 
@@ -15,3 +16,4 @@ def save_small(picture: Image.Image, path: Path) -> None:
     small = Image.frombytes("P", picture.size, palette.indices(packed(frame)).tobytes())
     small.putpalette(palette.colors.tobytes())
     small.save(path, optimize=True)
+    add_checksum(path, path.suffix)  # Without it, the picture's recipe would not replace it.

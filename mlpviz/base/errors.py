@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from mlpviz.base.words import escaped
+
 on_command_line: ContextVar[bool] = ContextVar("on_command_line", default=False)
 # What other libraries call our settings.
 _OTHER_NAMES = {
@@ -19,6 +21,9 @@ _OTHER_NAMES = {
 
 class MlpvizError(ValueError):
     """A problem that the user can fix. The message names the cause and the remedy."""
+
+    def __str__(self) -> str:
+        return escaped(super().__str__(), keep="\n")
 
 
 def option(name: str, value: object = None) -> str:
@@ -64,6 +69,6 @@ def naming_chapter(number: int, title: object = "") -> Iterator[None]:
 
 def listing(names: Iterable[object], most: int = 12) -> str:
     """Names joined by commas, cut short after `most`."""
-    texts = [str(name) for name in names]
+    texts = [escaped(str(name)) for name in names]
     more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + more

@@ -118,9 +118,13 @@ def _free_name(target: Path) -> Path:
     return next(name for name in names if not os.path.lexists(name))
 
 
-def write_text(path: PathLike, text: str) -> None:
+def write_bytes(path: PathLike, content: bytes) -> None:
     with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+        draft.write_bytes(content)
+
+
+def write_text(path: PathLike, text: str) -> None:
+    write_bytes(path, text.encode(errors="replace"))
 
 
 @contextmanager

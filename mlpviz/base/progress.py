@@ -7,9 +7,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from mlpviz.base.words import escaped
+
 log = logging.getLogger("mlpviz")
 
 _PATIENCE_SECONDS = 0.4
+
+
+def _escape_notice(record: logging.LogRecord) -> bool:
+    record.msg, record.args = escaped(record.getMessage()), ()
+    return True
+
+
+log.addFilter(_escape_notice)
 
 
 def in_notebook() -> bool:
@@ -35,7 +45,7 @@ def _terminal_bar(label: str, total: float, unit: str) -> Iterator[Callable[[flo
 
     with tqdm(
         total=total,
-        desc=label,
+        desc=escaped(label),
         leave=False,
         delay=_PATIENCE_SECONDS,
         ncols=78,

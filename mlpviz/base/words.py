@@ -4,6 +4,14 @@ import math
 import re
 from collections.abc import Sequence
 
+# Control characters, those that reverse the direction of text, and bytes that were not text.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def escaped(text: str, keep: str = "") -> str:
+    r"""Text that is safe to print: a character that a terminal would obey is spelled, as \x1b."""
+    return _UNSAFE.sub(lambda found: found[0] if found[0] in keep else ascii(found[0])[1:-1], text)
+
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

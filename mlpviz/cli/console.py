@@ -12,6 +12,7 @@ import click
 
 from mlpviz.base.errors import MlpvizError, on_command_line
 from mlpviz.base.progress import log
+from mlpviz.base.words import escaped
 
 _INTERRUPTED = 130
 _ENDINGS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
@@ -57,6 +58,15 @@ def console_output() -> Iterator[None]:
         on_command_line.reset(spelling)
         log.removeHandler(handler)
         log.setLevel(logging.NOTSET)
+
+
+def print_line(line: str, err: bool = False) -> None:
+    click.echo(escaped(line), err=err)
+
+
+def print_report(text: str) -> None:
+    """A result of several lines, such as a table."""
+    click.echo(escaped(text, keep="\n"))
 
 
 def set_quiet(quiet: bool) -> None:

@@ -137,9 +137,14 @@ class Job:
         return option(name, value if isinstance(value, bool) else None)
 
     @property
-    def input_files(self) -> list[str]:
-        names = [*self.sources, self.recipe]
+    def input_names(self) -> list[str]:
+        """Its sources and other inputs, with those of its chapters. Not all of them are files."""
+        names: list[str | None] = [*self.sources]
         for name in PATH_SETTINGS:
             names += [self.settings.get(name), *self.vary.get(name, ())]
-        names += [name for chapter in self.chapters for name in chapter.input_files]
-        return [str(name) for name in names if name and is_file(name)]
+        names += [name for chapter in self.chapters for name in chapter.input_names]
+        return [name for name in names if name]
+
+    @property
+    def input_files(self) -> list[str]:
+        return [str(name) for name in (*self.input_names, self.recipe) if name and is_file(name)]

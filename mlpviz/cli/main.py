@@ -22,7 +22,7 @@ from mlpviz.base.settings import (
     SweepSettings,
     TrainingSettings,
 )
-from mlpviz.cli.console import console_output, set_quiet
+from mlpviz.cli.console import console_output, print_line, print_report, set_quiet
 from mlpviz.cli.options import Flag, GroupedCommand, flags_for, source_argument
 
 _SOURCE = (
@@ -118,9 +118,12 @@ def _run(command: str, typed: dict[str, Any], module: str = "commands", **implie
     set_quiet(job.output.quiet)
     # What a program will read has standard output to itself.
     is_read = job.report.json or "format" in job.settings
-    echo: Echo = (lambda line: None) if job.output.quiet else partial(click.echo, err=is_read)
+    # A recipe may be somebody else's, so what it writes is always said.
+    is_silent = job.output.quiet and not job.recipe
+    to_errors = is_read or job.output.quiet
+    echo: Echo = (lambda line: None) if is_silent else partial(print_line, err=to_errors)
     with saving_recipe(job, recipe, echo):
-        getattr(import_module(f"mlpviz.cli.{module}"), command)(job, echo, click.echo)
+        getattr(import_module(f"mlpviz.cli.{module}"), command)(job, echo, print_report)
 
 
 def _varied(pairs: Iterable[str]) -> dict[str, list[Any]]:
@@ -243,7 +246,7 @@ def info(run_file: str, **typed: Any) -> None:
     from mlpviz.run.summary import summary, summary_text
 
     run, as_json = load(run_file), ReportSettings.of(typed).json
-    click.echo(json.dumps(summary(run), indent=2) if as_json else summary_text(run))
+    print_report(json.dumps(summary(run), indent=2) if as_json else summary_text(run))
 
 
 @_command([], "datasets")

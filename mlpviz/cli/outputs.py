@@ -1,5 +1,6 @@
 """The files that a job writes: the checks that come before any work, and the writing."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -8,13 +9,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mlpviz.base import words
+from mlpviz.base.checksums import has_checksum, with_checksum
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.base.files import expanded, is_same_file, prepare, real, refuse_other_kind, write_text
+from mlpviz.base.files import expanded, is_same_file, prepare, real, refuse_other_kind, write_bytes
 from mlpviz.base.settings import DECLARED, OutputSettings
 from mlpviz.cli.bundle import bundle_files, check_bundle, write_bundle
 from mlpviz.cli.bundle_pictures import bundle_pictures
 from mlpviz.cli.job import Job
-from mlpviz.cli.recipe import read_recipe, recipe_text
+from mlpviz.cli.recipe import recipe_text
+from mlpviz.cli.recipe_access import check_writes, warn_if_out_of_reach
 from mlpviz.cli.sources import has_suffix
 from mlpviz.network.network import check_weights_path
 from mlpviz.run.file import check_run_path
@@ -86,6 +89,7 @@ def check_clashes(job: Job, others: Sequence[str] = ()) -> None:
 
 def check_targets(job: Job) -> None:
     """Refuse what could not be written. It creates the outputs' folders."""
+    check_writes(job, _with_subtitles(job, job.outputs))
     check_clashes(job)
     if job.bundle:
         check_bundle(job, expanded(job.bundle))
@@ -111,6 +115,15 @@ def check_targets(job: Job) -> None:
         (check_run_path if has_suffix(path, ".npz") else check_weights_path)(path)
 
 
+def _with_subtitles(job: Job, paths: Sequence[str]) -> list[str]:
+    """The paths, and the subtitle files that are written beside them."""
+    if not (job.chapters or job.picture.say):
+        return list(paths)
+    from mlpviz.export.subtitles import subtitles_beside
+
+    return [*paths, *map(str, filter(None, map(subtitles_beside, paths)))]
+
+
 def check_frames(job: Job, count: int) -> None:
     """Once it is known how many frames there can be, see that their numbered names are free."""
     for path in film_paths(job):
@@ -123,11 +136,13 @@ def check_frames(job: Job, count: int) -> None:
 def write_records(job: Job, run: Run, echo: Echo, interrupted: bool) -> None:
     for path in record_paths(job):
         path = _free_name(path) if interrupted else path
+        check_writes(job, [path])  # A file may have appeared during the training.
         if has_suffix(path, ".npz"):
             run.save(path)
             held = words.count(len(run), "snapshot")
         else:
-            run.require_weights("A weights file")[-1].save(path)
+            check_weights_path(path)
+            _write_with_checksum(path, run.require_weights("A weights file")[-1].to_json())
             held = f"the weights at {run.clock_text(run.epochs[-1])}"
         size = words.byte_size(expanded(path).stat().st_size)
         echo(f"Wrote {path}: {held}, {size}; {run.result_text()}")
@@ -153,6 +168,8 @@ def write_outputs(job: Job, scene: "Playable", echo: Echo, interrupted: bool = F
         SceneOutput(scene, _free_name(path) if interrupted else path, settings_for(path, job))
         for path in picture_paths(job)
     ]
+    # A file may have appeared during the training.
+    check_writes(job, _with_subtitles(job, [str(output.path) for output in wanted]))
     for (_, _, settings, _), written in zip(wanted, write_all(wanted), strict=True):
         result = scene.result(settings.at_epoch[-1] if settings.at_epoch else None)
         echo(closing_line(written) + (f"; {result}" if result else ""))
@@ -168,11 +185,22 @@ def saving_recipe(job: Job, path: str | None, echo: Echo) -> Iterator[None]:
             raise MlpvizError(f"A recipe's name ends in .toml; got {path}.")
         check_clashes(job, [path])
         prepare(path)
-        refuse_other_kind(path, "a recipe", lambda existing: bool(read_recipe(existing)))
+        _refuse_edited_recipe(path)
     yield
     if path is not None:
-        write_text(path, recipe_text(job, real(path).parent))
+        _refuse_edited_recipe(path)  # It may have been edited during the work.
+        _write_with_checksum(path, recipe_text(job, real(path).parent))
         echo(f"Wrote {path}")
+        warn_if_out_of_reach(job, path)
+
+
+def _refuse_edited_recipe(path: str) -> None:
+    kind = "a recipe exactly as mlpviz saved it"
+    refuse_other_kind(path, kind, lambda existing: has_checksum(existing, ".toml"))
+
+
+def _write_with_checksum(path: str, text: str) -> None:
+    write_bytes(path, with_checksum(text.encode(errors="replace"), Path(path).suffix))
 
 
 def closing_line(written: "SaveResult") -> str:
@@ -194,4 +222,4 @@ def _free_name(path: str) -> str:
         is_taken = target.exists() or "%" in target.name
     marks = (f"interrupted-{number}" if number > 1 else "interrupted" for number in count(1))
     candidates = (target.with_name(f"{target.stem}.{mark}{target.suffix}") for mark in marks)
-    return str(next(free for free in candidates if not free.exists())) if is_taken else path
+    return str(next(free for free in candidates if not os.path.lexists(free))) if is_taken else path

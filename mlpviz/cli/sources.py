@@ -14,6 +14,7 @@ from mlpviz.base.settings import DataSettings, TrainingSettings
 from mlpviz.cli.job import Job
 from mlpviz.cli.link import LINK_NOTICE, is_link, read_link
 from mlpviz.cli.recipe import read_recipe
+from mlpviz.cli.recipe_access import check_reads
 from mlpviz.data.dataset import Dataset
 from mlpviz.datasets.catalogue import is_known, is_random
 from mlpviz.experiments.alignment import thinned_together
@@ -49,6 +50,7 @@ def resolved(typed: Job) -> Job:
     job = typed
     if len(job.sources) == 1 and has_suffix(job.sources[0], ".toml"):
         job = read_recipe(job.sources[0]).under(job)
+        check_reads(job)
     if len(job.sources) == 1 and is_link(job.sources[0]):
         job = replace(read_link(job.sources[0]).under(job), recipe=job.recipe)
         log.warning(LINK_NOTICE)

@@ -324,7 +324,8 @@ class Dataset:
             if self.is_regression
             else f"{len(self.classes)} classes ({listing(self.class_names, 10)})"
         )
-        return f"<Dataset{' ' + self.name if self.name else ''}: {rows}, {features}, {target}>"
+        name = f" {self.name}" if self.name else ""
+        return words.escaped(f"<Dataset{name}: {rows}, {features}, {target}>")
 
     def _targets(self, labels: Array) -> Array:
         if self.is_regression:

@@ -78,7 +78,7 @@ def tally_table(names: Sequence[str], tallies: Sequence[Tally], is_regression: b
         (low, high), epochs, mean = found["interval"], found["median_epochs"], found["accuracy"]
         rows.append(
             (
-                name or "as given",
+                words.escaped(name) or "as given",
                 f"{found['solved']:,} of {found['seeds']:,}",
                 f"{low:.0%} to {high:.0%}",
                 "-"

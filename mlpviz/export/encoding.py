@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from mlpviz.base.checksums import add_checksum
 from mlpviz.base.files import move_into_place, new_draft
 from mlpviz.export.animated import open_gif, open_webp
 from mlpviz.export.film import FASTEST_PICTURE_RATE, EncodePlan, Opener, SaveResult, reporting
@@ -77,6 +78,9 @@ class Encoding:
 
     def take(self, result: SaveResult) -> None:
         """The outcome of an attempt at `plan`."""
+        if self._kind not in (PLAYER, NUMBERED):  # Those get theirs in the page or in each frame.
+            with reporting(self._target):
+                result = replace(result, byte_count=add_checksum(result.path, self._target.suffix))
         if search := self._search:
             if search.fits(result):
                 move_into_place(result.path, self._kept)

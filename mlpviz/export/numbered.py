@@ -42,7 +42,7 @@ def check_numbered(pattern: PathLike, frame_count: int) -> None:
 
 @contextmanager
 def open_numbered(plan: EncodePlan, pattern: Path) -> Iterator[Writer]:
-    folder = prepare(pattern).parent
+    folder = prepare(_frame_path(pattern, 0)).parent
     with TemporaryDirectory(prefix=".mlpviz-", dir=folder) as drafts:
 
         def add(number: int, frame: Array) -> None:

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from mlpviz.base import limits
+from mlpviz.base.checksums import add_checksum
 from mlpviz.base.errors import MlpvizError, option, unknown
 from mlpviz.base.files import PathLike, prepare, refuse_other_kind, replacing
 from mlpviz.base.progress import log
@@ -136,7 +137,10 @@ class _Saving:
         if kind is PLAYER:
             folder = Path(self._drafts.enter_context(TemporaryDirectory()))
             player = Player(plan, folder, path, settings.max_bytes, not settings.fragment)
-            self.encodings, self._complete = player.encodings, lambda: player.write(draft)
+            self.encodings = player.encodings
+            self._complete = lambda: replace(
+                player.write(draft), byte_count=add_checksum(draft, path.suffix)
+            )
         else:
             self.encodings = [Encoding(plan, kind, draft, path, settings.max_bytes, keeps_size)]
 

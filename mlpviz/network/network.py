@@ -252,6 +252,10 @@ class Network:
     def save(self, path: PathLike) -> None:
         """Write the weights as JSON, acting on the data as it is."""
         check_weights_path(path)
+        write_text(path, self.to_json())
+
+    def to_json(self) -> str:
+        """The text of the weights file that `save` writes."""
         plain = self.unscaled()
         fields = {
             "weights": [matrix.tolist() for matrix in plain.weights],
@@ -261,7 +265,7 @@ class Network:
             "features": plain.input_map.coding and plain.input_map.coding.to_fields(),
         }
         lines = [f'  "{key}": {json.dumps(value)}' for key, value in fields.items() if value]
-        write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
+        return "{\n" + ",\n".join(lines) + "\n}\n"
 
     @staticmethod
     def load(path: PathLike) -> Network:
@@ -425,6 +429,7 @@ def check_weights_path(path: PathLike) -> None:
 
 def _from_fields(fields: object) -> Network:
     if isinstance(fields, dict):
+        fields.pop("comment", None)
         for key in fields.keys() - {*_REQUIRED, *_OPTIONAL}:
             raise unknown("key", key, [*_REQUIRED, *_OPTIONAL])
     if not (

@@ -8,6 +8,7 @@ import numpy as np
 from mlpviz.base.errors import MlpvizError, unknown
 from mlpviz.base.files import PathLike, expanded, prepare, refuse_other_kind, write_text
 from mlpviz.base.settings import PictureSettings, PlaygroundSettings, TrainingSettings, takes
+from mlpviz.base.words import escaped
 from mlpviz.data.coding import CodedRows
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network
@@ -56,7 +57,7 @@ class Playground:
         return self._fragment
 
     def __repr__(self) -> str:
-        return f"<{self.title}>"
+        return f"<{escaped(self.title)}>"
 
 
 def check_path(path: PathLike) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.settings import parsed
+from mlpviz.base.words import escaped
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network, check_names, decide
 from mlpviz.run.run import Run, check_fit
@@ -60,7 +61,7 @@ class Trace:
         return [self.columns, *self.rows]
 
     def _cells(self) -> list[list[str]]:
-        return [list(map(_shown, row)) for row in self._lines()]
+        return [[escaped(_shown(cell)) for cell in row] for row in self._lines()]
 
 
 def trace(

@@ -13,13 +13,15 @@ from matplotlib.figure import Figure
 
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
+from mlpviz.base.checksums import with_checksum
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.base.files import PathLike, replacing
+from mlpviz.base.files import PathLike, write_bytes
 from mlpviz.base.machine import keep_freed_memory
 from mlpviz.base.settings import OutputSettings
 from mlpviz.export.film import Film, SaveResult
 from mlpviz.scene.composition import Composition, StyledFigure
 from mlpviz.style.look import SMALLEST_TEXT
+from mlpviz.style.text import one_line
 
 if TYPE_CHECKING:
     from mlpviz.scene.renderer.layers import Renderer
@@ -145,21 +147,20 @@ def write_pages(pages: Pages, title: str, path: PathLike, settings: OutputSettin
     if suffix == ".pdf":
         _write_pdf(pages, title, picture, settings.transparent)
     elif suffix == ".svg" or settings.transparent:
-        about = {"Date": None, "Description": composition.alt} if suffix == ".svg" else {}
+        about = {"Date": None, "Description": one_line(composition.alt)} if suffix == ".svg" else {}
         figure, background = figure_at(composition, positions[0]), _background(settings.transparent)
         figure.savefig(picture, format=suffix[1:], metadata=about, **background)
     else:
         canvas: Any = figure_at(composition, positions[0]).canvas
         canvas.draw()
         picture.write(png_of(np.asarray(canvas.buffer_rgba())))
-    content = picture.getvalue()
+    content = with_checksum(picture.getvalue(), suffix)
     if settings.max_bytes and len(content) > settings.max_bytes:
         raise MlpvizError(
             f"{path} would take {words.byte_size(len(content))}, and {option('max_bytes')} "
             f"shrinks only films. Choose a smaller {option('size')}."
         )
-    with replacing(path) as draft:
-        draft.write_bytes(content)
+    write_bytes(path, content)
     count = sum(len(own) for _, own in pages)
     return SaveResult(Path(path), len(content), composition.pixel_size, count, 0)
 
@@ -169,7 +170,7 @@ def _write_pdf(pages: Pages, title: str, file: io.BytesIO, clear: bool) -> None:
 
     # Fonts are embedded when the file closes, which must also be in our style.
     style = StyledFigure(pages[0][0].size, pages[0][0].look).styled()
-    with style, PdfPages(file, metadata={"CreationDate": None, "Title": title}) as pdf:
+    with style, PdfPages(file, metadata={"CreationDate": None, "Title": one_line(title)}) as pdf:
         for composition, positions in pages:
             figure, show = composition.build()
             with figure.styled():

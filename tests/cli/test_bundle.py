@@ -76,7 +76,8 @@ def test_no_file_holds_a_local_path(site):
     assert not [name for name, held in contents(site / "my post").items() if b"secret" in held]
 
 
-def test_its_recipe_makes_it_again(site):
+def test_its_recipe_makes_it_again(site, monkeypatch):
+    monkeypatch.chdir(site)
     made = contents(site / "my post")
     for name in made.keys() - {"recipe.toml"}:
         (site / "my post" / name).unlink()

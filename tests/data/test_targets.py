@@ -93,3 +93,9 @@ def test_the_answer_is_kept_in_a_saved_recipe(answer, rows, tmp_path, monkeypatc
     run(f"train air.csv {answer} --hidden 2 --epochs 1 -o a.npz --save-recipe a.toml")
     run("train a.toml -o b.npz")
     assert len(mv.load("b.npz").data) == rows
+
+
+def test_targets_with_a_unit_are_not_taken_for_classes():
+    frame = air()[:40].assign(target=lambda frame: frame.target.astype(str) + " kg")
+    with pytest.raises(mv.MlpvizError, match="Remove the units"):
+        mv.read_table(frame, na_values=-200)

@@ -15,6 +15,7 @@ from mlpviz.data.table.cells import fold
 from mlpviz.data.table.classes import class_key
 from mlpviz.data.table.kinds import (
     CATEGORIES,
+    FEW,
     NUMBERS,
     TINY_TABLE,
     counts_rows,
@@ -51,6 +52,8 @@ def choose(table: Table, settings: DataSettings) -> Choice:
     is_regression = settings.task == "regression"
     if named and not settings.task and not settings.classes:
         is_regression = label.is_numeric and looks_continuous(label.distinct, len(table))
+        # Measurements such as "20.1 kg" are refused later for their unit, and are not classes.
+        is_regression |= label.has_units and len(label.distinct) > max(FEW, len(table) / 2)
     left_out: dict[Column, str] = {}
     if not features:
         features, left_out = _default_features(table, label, is_regression, settings.classes)

@@ -8,6 +8,7 @@ import numpy as np
 from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.base.settings import TrainingSettings
 from mlpviz.cli.job import Job
+from mlpviz.data.targets import outlying_targets
 from mlpviz.experiments.variants import DataMaker, Variant
 from mlpviz.run.buffer import SnapshotBuffer
 from mlpviz.run.run import Run
@@ -92,6 +93,8 @@ def advice(run: Run, make_data: DataMaker, job: Job) -> str:
 def _last_resort(run: Run) -> str:
     if run.data.formula:
         return f"The function may jump or wind too much over this {option('range')}."
+    if run.data.is_regression and outlying_targets(run.data.y, len(run.data)).any():
+        return "The outliers in the target decide the score. Try it without their rows."
     if run.estimate and run.estimate.date_name:
         return "What holds for the earlier rows may not hold for the later ones."
     if run.verdict and run.verdict.never_predicted:

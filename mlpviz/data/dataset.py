@@ -39,6 +39,7 @@ class Dataset:
     values, and `classes` is empty). `test` is another Dataset or None; give it as `(X, y)`.
     `classes=` fixes the order of the labels. `equal_scale` draws both axes to one scale.
     `suggested` holds the training settings that suit this data where the user gives none.
+    Training stops and asks about an outlier among a regression's targets, unless `keep_outliers`.
 
     A data frame may hold text and gaps. `X` then has each category's position in `categories`,
     which has a tuple for each feature, and `filled` marks the gaps, filled from the training rows.
@@ -67,6 +68,7 @@ class Dataset:
         image_shape: ImageShape | None = None,
         equal_scale: bool = False,
         suggested: Mapping[str, Any] | None = None,
+        keep_outliers: bool = False,
     ) -> None:
         if task is not None and task not in TASKS:
             raise unknown("task", task, TASKS)
@@ -87,6 +89,7 @@ class Dataset:
         self.date_name, self.dates = "", None
         self.image_shape = _sides(image_shape) if image_shape else found_shape
         self.equal_scale = bool(equal_scale)
+        self.keep_outliers = bool(keep_outliers)
         self.suggested = dict(suggested or {})
         for column in np.flatnonzero(self.filled.all(axis=0)) if self.filled is not None else ():
             raise MlpvizError(f"{self.feature_names[column]!r} has no values. Leave it out.")

@@ -50,8 +50,10 @@ def random_share(classes: list[Array], firsts: Array, share: float, seed: int) -
     held = np.zeros(len(firsts), dtype=bool)
     for rows, quota in zip(classes, quotas, strict=True):
         drawn = rng.permutation(rows)[:-1]  # Each class keeps a row to train on.
-        middles = np.cumsum(copies[drawn]) - copies[drawn] / 2
-        held[drawn[middles < quota]] = True
+        held[drawn[np.cumsum(copies[drawn]) <= quota]] = True
+        # The next row may have too many copies to fit. Rows without copies fill what is left.
+        singles = drawn[~held[drawn] & (copies[drawn] == 1)]
+        held[singles[: int(quota - copies[drawn[held[drawn]]].sum())]] = True
     return np.asarray(held[firsts])
 
 

@@ -11,6 +11,7 @@ from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.progress import log, progress
 from mlpviz.base.settings import TrainingSettings
 from mlpviz.data.dataset import Dataset
+from mlpviz.data.targets import check_targets
 from mlpviz.network.network import Network
 from mlpviz.run.estimate import Estimate
 from mlpviz.run.run import Run
@@ -42,6 +43,8 @@ class Trainer:
             self.asked = self.asked.changed({"weights": Network.load(self.asked.weights)})
         if isinstance(self.asked.weights, Network):
             data = data.as_read_by(self.asked.weights.input_map.coding)
+        if data.is_regression and not (data.keep_outliers or data.is_built_in or data.formula):
+            check_targets(data.all_rows()[1], len(data))
         self.data = data
         self.plan = make_plan(data, self.asked)  # Bad settings are refused before any trial.
         self.chosen, self.estimate = select(data, self.asked) if validates else Selection({}, None)

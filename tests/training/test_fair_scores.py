@@ -155,3 +155,12 @@ def test_one_neuron_is_said_to_be_enough(tmp_path, monkeypatch):
     np.savez("line.npz", X=X, y=X.sum(axis=1) + rng.normal(size=300) > 0)
     assert "One neuron is enough" in command("train line.npz -o run.npz").stdout
     assert mv.load("run.npz").networks[-1].hidden == [1]
+
+
+def test_an_outlier_among_the_targets_of_arrays_is_asked_about():
+    x = np.linspace(0, 1, 100)[:, None]
+    y = np.where(np.arange(100) == 12, 5000, x[:, 0])
+    with pytest.raises(mv.MlpvizError, match=r"y\[12\] = 5000 .*keep_outliers=True to Dataset"):
+        mv.train(mv.Dataset(x, y, task="regression"))
+    kept = mv.train(mv.Dataset(x, y, task="regression", keep_outliers=True), hidden=2, epochs=1)
+    assert kept.data.y[12] == 5000

@@ -70,6 +70,7 @@ def read_table(
         "feature_names": _feature_names(choice),
         "label_name": choice.label.name,
         "name": stem(source),
+        "keep_outliers": choice.is_regression,  # They are asked about below, by their cells.
     }
     data = Dataset(training.rows, training.labels, **about)
     parts = [(choice.label, training)]

@@ -45,8 +45,16 @@ class Decision(BasePanel):
         return hint if self.has_lines(view) else ""
 
     def notes(self, views: Sequence[View]) -> list[str]:
-        has_target = views[0].is_curve and views[0].data.formula is not None
-        return ["The broad pale curve is the target."] * has_target
+        notes = []
+        if views[0].is_curve and views[0].data.formula is not None:
+            notes.append("The broad pale curve is the target.")
+        for view in views:
+            if view.run.settings.get("matched_clusters"):
+                notes.append("Each cluster is drawn as the class that it matches best.")
+            for index in range(len(view.class_names)):
+                if view.run.settings.get("outlier_class") == index:
+                    notes.append(f"The model's outliers are drawn as {view.class_phrase(index)}.")
+        return notes
 
     def mount(self, slot: Slot, view: View) -> Update:
         ax = plane_axes(slot, view, self.name, "Fitted curve" if view.is_curve else "Input space")

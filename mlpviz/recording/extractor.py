@@ -24,7 +24,7 @@ from mlpviz.recording.checking import (
     confirmed,
     is_rounding,
 )
-from mlpviz.recording.plain_adapters import NetworkAdapter
+from mlpviz.recording.plain_adapters import FunctionAdapter, NetworkAdapter
 from mlpviz.recording.probabilities import (
     as_columns,
     class_order,
@@ -35,6 +35,7 @@ from mlpviz.recording.probabilities import (
 )
 from mlpviz.recording.reconcile import ProvisionalReading
 from mlpviz.recording.scalers import Scaler, TargetScaler, check_scaler
+from mlpviz.recording.unsupervised import matching
 from mlpviz.run.buffer import TimedSnapshot
 from mlpviz.run.metrics import measure
 from mlpviz.run.run import Diverged, check_fit
@@ -83,6 +84,7 @@ class SnapshotExtractor:
         with np.errstate(all="ignore"), model.eval_mode(state) as observe:
             if observe is None:
                 return None
+            observe = self._matched(model, observe)
             network, kind = self._network_and_kind(epoch, model, observe, weights)
             if network:
                 return TimedSnapshot(epoch, WeightSnapshot(network))
@@ -95,6 +97,7 @@ class SnapshotExtractor:
         """The model as it is: a network if that is wanted and possible, or else a function."""
         with np.errstate(all="ignore"), model.eval_mode() as observe:
             assert observe is not None
+            observe = self._matched(model, observe)
             network, kind = self._network_and_kind(None, model, observe, weights)
             if network:
                 yield network
@@ -105,7 +108,7 @@ class SnapshotExtractor:
             yield partial(self._probe, observe, kind, class_order(self.labels_of(model), self.data))
 
     def labels_of(self, model: Adapter) -> list[Any] | None:
-        return self._classes or model.classes()
+        return self.data.classes if _groups_of(model) else self._classes or model.classes()
 
     def rows_of(self, points: Points) -> Array:
         """The rows as the model gets them: with their gaps, if it has its own way with those."""
@@ -118,6 +121,15 @@ class SnapshotExtractor:
     @cached_property
     def _target_scaler(self) -> TargetScaler | None:
         return None if self.target_scale is None else TargetScaler(self.target_scale, self.data)
+
+    def _matched(self, model: Adapter, observe: Observer) -> Observer:
+        """An outlier detector or a clusterer is made to answer with the data's classes."""
+        if not (groups := _groups_of(model)):
+            return observe
+        rows = self._scaler(self.data.X) if self._scaler else self.data.X
+        read, findings = matching(groups, observe(rows, "").outputs, self.data, self._classes)
+        self.findings |= findings
+        return lambda X, wanted: Observation(read(observe(X, "").outputs), "softmax")
 
     def _network_and_kind(
         self, epoch: float | None, model: Adapter, observe: Observer, weights: bool
@@ -272,6 +284,10 @@ class SnapshotExtractor:
             return [self._look(observe, far, "").outputs]
         except MlpvizError:
             return []  # The model need not work so far from its data.
+
+
+def _groups_of(model: Adapter) -> str:
+    return model.groups if isinstance(model, FunctionAdapter) else ""
 
 
 def _subject(epoch: float | None) -> str:

@@ -25,6 +25,7 @@ from mlpviz.recording.rows import (
     forms_for,
 )
 from mlpviz.recording.side_effects import contents_kept, random_states_kept
+from mlpviz.recording.unsupervised import groups_of
 
 _REMEDY = "It must take an array of shape (rows, features) and give one result for each row."
 _CLOSEST_ROWS, _MANY_ROWS = 256, 2_000
@@ -37,12 +38,16 @@ class FunctionAdapter:
     """The adapter for functions, and for objects with `predict_proba`.
 
     A function's state cannot be copied, so its outputs at `places` are kept, to detect a change.
+    A model that has `groups`, outliers or clusters, is observed in its own terms.
     """
 
     framework = "Python"
 
     def __init__(self, model: Any, data: Dataset, places: Array) -> None:
+        if _scores_pairs(model, data):
+            model = _owner(model).predict
         self._model, self._data, self._places = model, data, places
+        self.groups = groups_of(model, data)
         names = (
             ("predict", "__call__") if data.is_regression else (*_ENDINGS, "__call__", "predict")
         )
@@ -54,7 +59,7 @@ class FunctionAdapter:
                 f"scikit-learn model, an object with {names[0]}, or a function from rows to "
                 "predictions."
             )
-        if type(model).__module__.startswith("sklearn."):
+        if type(_owner(model)).__module__.startswith("sklearn."):
             self.framework = "scikit-learn"
         self._forms = InputFormSearch(forms_for(data), _REMEDY)
         self._labels = self.classes() or data.classes
@@ -85,6 +90,8 @@ class FunctionAdapter:
         def attempt(form: InputForm) -> Observation:
             call = partial(call_in_form, form=form, owner=_owner(model), X=X, data=self._data)
             result = call(getattr(model, self._method))
+            if self.groups:
+                return Observation(as_floats(result))
             ending = _ENDINGS.get(self._method) or _ENDINGS.get(getattr(model, "__name__", ""))
             if (chosen := self._class_indices(result)) is not None:
                 return Observation(np.eye(len(self._labels))[chosen], "softmax")
@@ -113,6 +120,19 @@ class FunctionAdapter:
 def _owner(model: Any) -> Any:
     """The object behind a method."""
     return getattr(model, "__self__", model)
+
+
+def _scores_pairs(model: Any, data: Dataset) -> bool:
+    """Whether it would be asked for one-against-one scores, which are not one for each class."""
+    owner = _owner(model)
+    fitted = getattr(owner, "best_estimator_", owner)
+    if len(data.classes) < 3 or not hasattr(fitted, "get_params") or isinstance(fitted, type):
+        return False
+    usual = "predict_proba" if hasattr(model, "predict_proba") else "decision_function"
+    return getattr(model, "__name__", usual) == "decision_function" and any(
+        name.endswith("decision_function_shape") and value == "ovo"
+        for name, value in fitted.get_params().items()
+    )
 
 
 def _rounding_of(result: Array) -> float:

@@ -69,9 +69,8 @@ class TrainedModel:
                 snapshot = LiveSnapshot(found, data, extractor.sites.points, extractor.rows_of)
             settings = {"framework": self._adapter.framework, **extractor.findings}
             if settings["framework"] == "scikit-learn" and not snapshot.network:
-                settings["model"] = type(
-                    getattr(self._source, "steps", [(0, self._source)])[-1][1]
-                ).__name__
+                owner = getattr(self._source, "__self__", self._source)
+                settings["model"] = type(getattr(owner, "steps", [(0, owner)])[-1][1]).__name__
             run = Run(data, [0], [snapshot], Metrics([0], {"loss": np.zeros(1)}), settings)
             if self._check and (
                 problem := judged(run, extractor, self._adapter, self._source, "{} in this call")

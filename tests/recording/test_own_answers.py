@@ -6,7 +6,7 @@ import torch
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression, Perceptron
-from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -58,6 +58,25 @@ def test_a_models_own_predict_decides(model):
     X, y = FRAME[["age", "fare"]].to_numpy(), FRAME.saved.to_numpy()
     run = recorded(model.fit(X, y), X, y)
     assert_array_equal(run.networks[-1].predict(X), model.predict(X))
+
+
+@pytest.mark.parametrize("classes", [3, 4])
+@pytest.mark.parametrize(
+    "fitted",
+    [
+        lambda svc, X, y: svc.fit(X, y),
+        lambda svc, X, y: svc.fit(X, y).decision_function,
+        lambda svc, X, y: make_pipeline(StandardScaler(), svc).fit(X, y),
+        lambda svc, X, y: GridSearchCV(SVC(), {"decision_function_shape": ["ovo"]}).fit(X, y),
+    ],
+)
+def test_scores_for_pairs_of_classes_are_not_taken_for_the_classes(classes, fitted):
+    X, y = blobs(classes)
+    model = fitted(SVC(decision_function_shape="ovo"), X, y)
+    snapshot = recorded(model, X, y).snapshots[-1]
+    grid = snapshot.fixed_plane.grid(snapshot.grid_outputs.shape[:2])
+    wanted = np.eye(classes)[getattr(model, "__self__", model).predict(grid)]
+    assert_allclose(snapshot.grid_outputs.reshape(-1, classes), wanted, atol=1e-6)
 
 
 def test_a_model_that_answers_at_random_is_refused():

@@ -21,13 +21,15 @@ _SELF_JUDGED = ("Keras", "scikit-learn", "mlpviz")
 
 def judged(run: Run, extractor: SnapshotExtractor, model: Adapter, source: Any, call: str) -> str:
     """Why the run should not be drawn, or "". `source` is the user's object behind the adapter."""
+    if source is model:  # record_fit brings its own adapter, and has fitted on these very rows.
+        return ""
     data = run.data
     knows_order = extractor.labels_of(model) is not None or (
         len(run) == 1 and data.classes == list(range(len(data.classes)))
     )
     doubts = Doubts(
         extractor.scale is None,
-        extractor.target_scale is None,
+        extractor.target_scale is None and not _own_loss_agrees(run, source),
         extractor.assumed_one_logit,
         not knows_order,
         model.framework != "scikit-learn",
@@ -43,6 +45,21 @@ def judged(run: Run, extractor: SnapshotExtractor, model: Adapter, source: Any, 
             if found := _against_predict(extractor, source, ask, doubts, call):
                 return found
     return mismatch(run, doubts, ask, call)
+
+
+def _own_loss_agrees(run: Run, source: Any) -> bool:
+    """Whether a regression's logged loss, or scikit-learn's `loss_`, is in the targets' units."""
+    if not run.data.is_regression:
+        return False
+    estimator = getattr(source, "steps", [(0, source)])[-1][1] if hasattr(source, "fit") else None
+    logged = run.metrics.logged.get("loss")
+    own = getattr(estimator, "loss_", None) if logged is None else logged[-1]
+    if not isinstance(own, float):
+        return False
+    X, y = run.snapshots[-1].known_rows(run.data, test=False, most=len(run.data))
+    error = np.mean((run.snapshots[-1].outputs(X)[:, 0] - y) ** 2)
+    # The margin allows for a factor of a half, and for the noise of one batch.
+    return bool(error / 4 < own < 2 * error)
 
 
 def _against_predict(

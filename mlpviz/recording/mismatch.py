@@ -2,6 +2,9 @@
 
 The run's reading is tried against the usual other ones. Its errors are compared with theirs, and
 a better reading counts only if training has made it good.
+
+The outputs of an undertrained regression are too small, so almost any enlargement improves them.
+There a reading counts only if it fits so well that no further shift or stretch would help.
 """
 
 from collections.abc import Callable, Iterator
@@ -17,12 +20,14 @@ from mlpviz.data.columns import deviations
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import as_probabilities, decide
 from mlpviz.recording.affine import Transform
+from mlpviz.run.metrics import latest
 from mlpviz.run.run import Run
 
 _MOST_ROWS = 500
 # Skill is the share of a constant guess's squared error that a model puts right.
 _LUCKY_SKILL = 0.45
 _MOST_DISAGREEMENT = 0.02
+_MOST_MISFIT = 0.02  # In skill.
 _SCALE = "scale=scaler"
 
 
@@ -71,12 +76,13 @@ def mismatch(run: Run, doubts: Doubts, ask: Transform | None, call: str) -> str:
     moments = sorted({round(share * (len(run) - 1)) for share in (0, 0.8, 0.9, 1)})
     worsened = len(run) == 1 or _skill(plain, y) < _skill(run.snapshots[0].outputs(X), y)
     bar, found = _bar(plain, y, len(run) > 1, worsened), []
+    must_fit = data.is_regression and _may_be_undertrained(run, X, y)
     for inputs in _input_readings(data) if doubts.scale else [AS_IT_IS]:
         history = []
         if inputs is AS_IT_IS or not final.fixed_plane:
             earlier = [run.snapshots[at].outputs(inputs.apply(X)) for at in moments[:-1]]
             history = [*earlier, plain if inputs is AS_IT_IS else final.outputs(inputs.apply(X))]
-        elif ask:
+        elif ask and not (must_fit and len(run) > 1):  # One moment may fit only in passing.
             with suppress(MlpvizError):  # The model need not work so far from its data.
                 history = [ask(inputs.apply(X))]
         if not history:
@@ -84,6 +90,8 @@ def mismatch(run: Run, doubts: Doubts, ask: Transform | None, call: str) -> str:
         may_reorder = doubts.class_order and worsened
         for outputs in _output_readings(data, doubts, history[-1], y, may_reorder):
             read = list(map(outputs.apply, history))
+            if must_fit and not all(_misfit(own, y) <= _MOST_MISFIT for own in read[1:] or read):
+                continue
             luck = _skill(read[0], y) if len(read) > 1 else _LUCKY_SKILL * doubts.training
             least = np.clip(luck, 0, _LUCKY_SKILL) + bar.gain
             if _is_better(read[1:] or read, plain, y, bar._replace(skill=max(least, bar.skill))):
@@ -176,6 +184,21 @@ def _bar(plain: Array, y: Array, has_history: bool, worsened: bool) -> Bar:
         return Bar(0.6, 0.15, 0.7, 0.02)
     is_bad = worsened or _skill(plain, y) < -0.1
     return Bar(0, 0.04, 0.95, 0.02) if is_bad else Bar(0, 0.15, 0.7, 0.02)
+
+
+def _may_be_undertrained(run: Run, X: Array, y: Array) -> bool:
+    """Whether its outputs lie between zero and the targets, and are not known to have settled."""
+    late = run.epochs[0] + 0.75 * (run.epochs[-1] - run.epochs[0])
+    moments = (0, int(latest(run.epochs, late)), -1)
+    first, earlier, last = (_skill(run.snapshots[at].outputs(X), y) for at in moments)
+    is_on_the_way = 1 - last <= 1.1 * (1 - _skill(np.zeros((len(y), 1)), y))
+    return is_on_the_way and (len(run) == 1 or last - earlier > 0.1 * abs(last - first))
+
+
+def _misfit(outputs: Array, y: Array) -> float:
+    """The skill that the best shift and stretch of these outputs would add."""
+    with np.errstate(all="ignore"):
+        return float(np.corrcoef(outputs[:, 0], y)[0, 1] ** 2 - _skill(outputs, y))
 
 
 def _is_better(late: list[Array], plain: Array, y: Array, bar: Bar) -> bool:

@@ -6,8 +6,10 @@ from functools import cache
 import numpy as np
 import pytest
 import torch
+from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.datasets import make_moons
+from sklearn.datasets import load_diabetes, make_moons, make_regression
+from sklearn.neural_network import MLPRegressor
 from sklearn.preprocessing import (
     FunctionTransformer,
     MinMaxScaler,
@@ -169,3 +171,44 @@ def test_a_run_that_is_only_poor_is_drawn(name, gain, shift, epochs):
     for epoch, network in zip(run.epochs, run.networks, strict=True):
         rec(epoch, network)
     assert not rec.run.mismatch
+
+
+LINE = make_regression(200, 2, noise=10, random_state=1)
+TABLES = {
+    "line": LINE,
+    "centred line": (LINE[0] - LINE[0].mean(axis=0), LINE[1] - LINE[1].mean()),
+    "diabetes": tuple(part[:200] for part in load_diabetes(return_X_y=True)),
+}
+
+
+def slow_mlp(epochs, activation="tanh"):
+    about = {"activation": activation, "learning_rate_init": 0.01, "random_state": 0}
+    return MLPRegressor(hidden_layer_sizes=[32], max_iter=epochs, **about)
+
+
+@pytest.mark.filterwarnings("error::UserWarning", "ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("name", TABLES)
+@pytest.mark.parametrize("activation", ["tanh", "relu"])
+def test_an_undertrained_regression_is_drawn_with_its_own_score(name, activation):
+    (rows, y), model = TABLES[name], slow_mlp(1, activation)
+    rec = mv.Recorder(mv.Dataset(rows, y, task="regression"), every=1)
+    for epoch in range(41):
+        model.partial_fit(rows, y)
+        rec(epoch, lambda X: model.predict(X))  # A function tells nothing of its own loss.
+        if epoch and epoch % 5 == 0:
+            assert not rec.run.mismatch
+    assert rec.run.metrics["r2"][-1] == pytest.approx(model.score(rows, y))
+    assert model.score(rows, y) < 0.3
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_a_models_own_loss_tells_an_undertrained_one_from_a_misread_one():
+    rows, y = TABLES["centred line"]
+    early = slow_mlp(38).fit(rows, y)
+    # By luck, ten times its outputs fit as well as any multiple does.
+    assert np.polyfit(10 * early.predict(rows), y, 1)[0] == pytest.approx(1, abs=0.1)
+    scene = mv.Scene(early, data=mv.Dataset(rows, y, task="regression"))
+    assert f"{early.score(rows, y):.3f}" in scene.result()
+    assert not mv.record_fit(slow_mlp(38), rows, y, frames=2).mismatch
+    with pytest.raises(mv.MlpvizError, match="on targets divided by 10"):
+        mv.plot(slow_mlp(200).fit(rows, y / 10), rows, y, ax=Figure().subplots())

@@ -13,7 +13,7 @@ from mlpviz.geometry.fields import Field, grid_shape
 from mlpviz.panels.base import BasePanel, Update, combined
 from mlpviz.panels.parts.axes import empty_line, plane_axes
 from mlpviz.panels.parts.dots import Dots
-from mlpviz.panels.parts.firing import threshold
+from mlpviz.panels.parts.firing import is_linear, threshold
 from mlpviz.panels.parts.shading import mount_region
 from mlpviz.panels.parts.weight_vector import mount_weight_vector
 from mlpviz.panels.view import Frame, View
@@ -41,8 +41,14 @@ class Decision(BasePanel):
             return (
                 "The arrow is the weight vector. A point that has just moved it gets a large ring."
             )
-        hint = "Dashed lines show where each neuron starts to fire."
-        return hint if self.has_lines(view) else ""
+        layers = range(len(view.final.hidden))
+        if layers and all(is_linear(view, layer) for layer in layers):
+            return "The hidden neurons have no activation, so they cannot bend the boundary."
+        if not self.has_lines(view):
+            return ""
+        if view.final.activations[0] == "linear":  # Sampled sums, whose activation is unknown.
+            return "Dashed lines show where each neuron's weighted sum is zero."
+        return "Dashed lines show where each neuron starts to fire."
 
     def notes(self, views: Sequence[View]) -> list[str]:
         notes = []
@@ -72,6 +78,7 @@ class Decision(BasePanel):
         is_few = bool(hidden) and hidden[0] <= _MOST_LINES and view.final.activations[0] != "sine"
         return (
             is_few
+            and not is_linear(view, 0)
             and self.option("lines", view)
             and not view.is_curve
             and not view.slice.plane.has_bands

@@ -42,7 +42,7 @@ class Neuron(BasePanel):
         check_neuron(view, "neuron", self.layer, self.unit)
 
     def caption(self, view: View) -> str:
-        return reading_hint(view, "The")
+        return reading_hint(view, self.layer - 1)
 
     def mount(self, slot: Slot, view: View) -> Update:
         neuron, headroom = (self.layer - 1, self.unit - 1), CAPTION_HEIGHT * slot.look.text

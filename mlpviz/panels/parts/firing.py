@@ -51,7 +51,15 @@ def vote(frame: Frame, neuron: NeuronIndex) -> Vote | None:
 
 def is_two_sided(name: str) -> bool:
     """Whether such a neuron is as strong below zero as above."""
-    return activation(name).bounds == (-1, 1)
+    return name == "linear" or activation(name).bounds == (-1, 1)
+
+
+def is_linear(view: View, layer: int) -> bool:
+    """Whether a hidden layer has no activation, so that its neurons have no threshold.
+
+    Sampled values call a layer linear also if its activation is unknown, and then hold its sums.
+    """
+    return view.final.network is not None and view.final.activations[layer] == "linear"
 
 
 def signed_firing(frame: Frame, field: Field, neuron: NeuronIndex) -> Array:
@@ -63,8 +71,8 @@ def signed_firing(frame: Frame, field: Field, neuron: NeuronIndex) -> Array:
 
 
 def threshold(frame: Frame, field: Field, neuron: NeuronIndex) -> Array:
-    """The line at which the neuron starts to fire. A dead one has none."""
-    if frame.is_dead(neuron):
+    """The line at which the neuron starts to fire. A dead or linear one has none."""
+    if frame.is_dead(neuron) or is_linear(frame.view, neuron[0]):
         return NO_LINE
     network, (layer, unit) = frame.snapshot.network, neuron
     is_straight = (
@@ -72,13 +80,8 @@ def threshold(frame: Frame, field: Field, neuron: NeuronIndex) -> Array:
     )
     if is_straight and isinstance(field.mesh, Grid):
         return stretched(field.mesh.straight_outline(field.sums[0][:, unit]), field.plane.limits)
-    field = _lines_of(frame, field, neuron)
+    field = field.for_lines
     return field.outline(signed_firing(frame, field, neuron))
-
-
-def _lines_of(frame: Frame, field: Field, neuron: NeuronIndex) -> Field:
-    """A linear neuron cuts no pieces, so its line is not among their edges."""
-    return field if frame.snapshot.activations[neuron[0]] == "linear" else field.for_lines
 
 
 def strength(frame: Frame, field: Field, neuron: NeuronIndex) -> Array:
@@ -89,6 +92,8 @@ def strength(frame: Frame, field: Field, neuron: NeuronIndex) -> Array:
     if name in ("sine", "step"):
         return values if name == "sine" else np.asarray(values >= 0, dtype=np.float32)
     layer, unit = neuron
+    if is_linear(frame.view, layer):  # One even slope, on which zero is no special place.
+        return np.asarray(values / _usual_peaks(frame.view)[layer][unit])
     steepness = {"sigmoid": 0.5, "tanh": 1.0}.get(name) or 3 / _usual_peaks(frame.view)[layer][unit]
     return np.asarray(np.tanh(values * float(steepness)))
 
@@ -103,13 +108,14 @@ def tints(frame: Frame, neuron: NeuronIndex) -> tuple[Color, Color]:
         ends = view.sign_colors
         far, near = map(_tint, (theme, theme), ends if cast.weight >= 0 else ends[::-1])
     else:
-        far, near = theme.faint, theme.neutral
+        far, near = theme.background if is_linear(view, neuron[0]) else theme.faint, theme.neutral
     return far if is_two_sided(frame.snapshot.activations[neuron[0]]) else theme.background, near
 
 
 def firing_pixels(frame: Frame, field: Field, neuron: NeuronIndex) -> Array:
     far, near = tints(frame, neuron)
-    ramp = _ramp(far, frame.view.theme.background, near)
+    middle = () if is_linear(frame.view, neuron[0]) else (frame.view.theme.background,)
+    ramp = _ramp(far, *middle, near)
     return np.asarray(ramp.take(color.level(0.5 + 0.5 * strength(frame, field, neuron))))
 
 
@@ -118,7 +124,9 @@ class FiringShading:
 
     def __init__(self, ax: Axes, view: View, neuron: NeuronIndex, shading: str) -> None:
         self._neuron = neuron
-        self._heatmap = None if is_hard(view, shading) else Heatmap(ax)
+        # An edge between two flat colours would pass for a threshold.
+        has_edge = is_hard(view, shading) and not is_linear(view, neuron[0])
+        self._heatmap = None if has_edge else Heatmap(ax)
         sides = (1, -1) if is_two_sided(view.final.activations[neuron[0]]) else (1,)
         self._fills = {} if self._heatmap else {side: Fill(ax) for side in sides}
 
@@ -127,7 +135,7 @@ class FiringShading:
         if self._heatmap:
             self._heatmap.show(field, firing_pixels(frame, field, neuron))
         for side, fill in self._fills.items():
-            lines = _lines_of(frame, field, neuron)
+            lines = field.for_lines
             area = lines.area(side * signed_firing(frame, lines, neuron))
             fill.show(NO_AREA if frame.is_dead(neuron) else area, tints(frame, neuron)[side > 0])
 
@@ -140,6 +148,8 @@ def _usual_peaks(view: View) -> list[Array]:
         usual_peaks = []
         for layer in range(len(view.final.hidden)):
             peaks = np.array([frame.peak_sums(layer) for frame in frames])
+            if is_linear(view, layer):
+                peaks = np.array([np.abs(f.sums(layer)[~view.is_far]).max(axis=0) for f in frames])
             usual = np.where(peaks[-1] > 0, peaks[-1], peaks.max(axis=0))
             usual_peaks.append(np.where(usual > 1e-30, usual, 1.0))
         return usual_peaks

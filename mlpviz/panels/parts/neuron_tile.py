@@ -1,15 +1,18 @@
 """One hidden neuron: where it fires, or its curve, or its weights as an image; and its caption."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from matplotlib.axes import Axes
 
 from mlpviz.base import words
+from mlpviz.base.errors import listing
 from mlpviz.data.columns import as_images, image_sides
 from mlpviz.geometry.fields import grid_shape
 from mlpviz.panels.base import Update, combined
 from mlpviz.panels.parts.axes import cover_between_bands, empty_line, limited_axes
 from mlpviz.panels.parts.dots import Dots
-from mlpviz.panels.parts.firing import FiringShading, Vote, is_two_sided, threshold, vote
+from mlpviz.panels.parts.firing import FiringShading, Vote, is_linear, is_two_sided, threshold, vote
 from mlpviz.panels.parts.neuron_curves import mount_neuron_curve
 from mlpviz.panels.parts.shading import repaint
 from mlpviz.panels.view import Frame, View
@@ -34,7 +37,26 @@ def cell_aspect(view: View) -> float:
     return columns / rows if shows_weights(view) else view.aspect
 
 
-def reading_hint(view: View, which: str = "Each") -> str:
+def reading_hint(view: View, layer: int | None = None) -> str:
+    """For the tiles of all layers, or for one neuron of this layer."""
+    layers = range(len(view.final.hidden)) if layer is None else [layer]
+    linear = [own + 1 for own in layers if is_linear(view, own)]
+    others = [view.final.activations[own] for own in layers if not is_linear(view, own)]
+    which = "Each" if layer is None else "The"
+    if not linear:
+        return _usual_hint(view, which, others)
+    if others:
+        who = f"Layers {listing(linear)} have" if linear[1:] else f"Layer {linear[0]} has"
+        return (
+            f"{who} no activation, and so no threshold. {_usual_hint(view, 'Each other', others)}"
+        )
+    opening = f"{which} neuron is linear: it has no activation"
+    if shows_weights(view):
+        return f"{opening}. {_usual_hint(view, which, others)}"
+    return f"{opening}, so it has no threshold and adds no bend."
+
+
+def _usual_hint(view: View, which: str, activations: Sequence[str]) -> str:
     if shows_weights(view) and len(view.data.image_shape or ()) == 3:
         return "Each tile shows the colours that excite a neuron; mid-grey has no effect."
     if shows_weights(view):
@@ -50,7 +72,9 @@ def reading_hint(view: View, which: str = "Each") -> str:
         adds = ""
     elif adds and len(view.final.hidden) > 1:
         adds = "; the last layer votes"
-    if all(map(is_two_sided, view.final.activations[: len(view.final.hidden)])):
+    if "linear" in activations:  # Sampled sums, whose activation is unknown.
+        return f"{which} neuron's weighted sum changes sign at its dashed line."
+    if all(map(is_two_sided, activations)):
         if view.final.network is None or which != "Each":
             return f"{which} neuron changes sign at its dashed line."
         if len(view.final.hidden) > 1:
@@ -183,7 +207,8 @@ def _notes(frame: Frame, neuron: NeuronIndex, cast: Vote | None) -> tuple[list[s
         return ["removed", "off"], view.theme.ink
     if status and (status.kind != "saturated" or cast is None or view.data.is_regression):
         return status.phrases(), view.theme.ink
-    if not view.is_curve and frame.peak_sums(neuron[0])[neuron[1]] < 0:
+    has_threshold = not view.is_curve and view.final.activations[neuron[0]] != "linear"
+    if has_threshold and frame.peak_sums(neuron[0])[neuron[1]] < 0:
         # It still matters, but with nothing shaded a vote would mislead.
         return ["stays below its threshold", "stays low", "low"], view.theme.ink
     if cast is None:

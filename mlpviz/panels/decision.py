@@ -105,7 +105,10 @@ class _NumberedLines:
         self._costs = _costs(ax, dots, self._diameter, slot.figure.bbox.size)
         self._to_pixels = Affine2D(ax.transData.get_matrix())
         width, dashes = max(1.7 * look.unit, 1), (7 * look.unit + 1, 5 * look.unit + 1)
-        self._lines = empty_line(ax, theme.muted, width, UNDERLINE, dashes=dashes)
+        self._lines = []
+        if view.data.is_regression:  # Some part of its shading is as dark as the dashes.
+            self._lines.append(empty_line(ax, theme.background, width, UNDERLINE))
+        self._lines.append(empty_line(ax, theme.muted, width, UNDERLINE, dashes=dashes))
         (self._discs,) = ax.plot([], [], "o", markersize=self._diameter, zorder=BADGES)
         self._discs.set(markerfacecolor=theme.background, markeredgecolor=theme.muted)
         self._discs.set_markeredgewidth(max(1.5 * look.unit, 1))
@@ -118,7 +121,8 @@ class _NumberedLines:
 
     def show(self, frame: Frame) -> None:
         lines = neuron_lines(frame, frame.field(self._shape, neurons=True))
-        self._lines.set_data(joined(list(lines.values())).T)
+        for drawn in self._lines:
+            drawn.set_data(joined(list(lines.values())).T)
         taken: list[complex] = []
         for unit, number in self._numbers.items():
             place = self._free_place(self._to_pixels.transform_affine(lines[unit]) @ (1, 1j), taken)

@@ -79,7 +79,7 @@ def _theme_of(ax: Axes, class_count: int) -> Theme:
     ink = to_rgb(settings["text.color"])
     ink = ink if color.contrast(ink, background) > 3 else base.ink
     cycle = tuple(map(to_rgb, settings["axes.prop_cycle"].by_key().get("color", ())))
-    scale = matplotlib.colormaps[settings["image.cmap"]](np.linspace(0, 1, 9))
+    scale = matplotlib.colormaps[settings["image.cmap"]](np.linspace(0, 1, color.LEVELS))
     return replace(
         base,
         background=background,
@@ -165,6 +165,8 @@ def _draw_region(ax: Axes, frame: Frame, width: float) -> list[Line2D]:
         return []
     lines = joined(list(neuron_lines(frame, frame.field(shape, neurons=True)).values()))
     style: dict[str, Any] = {"color": view.theme.muted, "linewidth": 0.6 * width, "linestyle": "--"}
+    if view.data.is_regression:  # Some part of its shading is as dark as the dashes.
+        ax.plot(*lines.T, zorder=UNDERLINE, color=view.theme.background, linewidth=0.6 * width)
     ax.plot(*lines.T, zorder=UNDERLINE, gid="neurons", **style)
     return [Line2D([], [], label="neurons", **style)] if len(lines) else []
 

@@ -90,6 +90,14 @@ def _draw_piles(
     ]
     slices = np.concatenate([middles[:, None], edges], axis=1)
     add(slices, centres[wedges.piles], facecolor=shades, linewidth=0, gid="piles")
+    if swatches[0].edge:  # In a regression, the shading around a disc may have the same colour.
+        add(
+            edges,
+            centres[wedges.piles],
+            facecolor="none",
+            linewidth=0.8,
+            edgecolor=[swatches[g // 2].edge for g in wedges.groups],
+        )
     wrong = np.bincount(wedges.of_point, (weights * frame.wrong)[piles.owners >= 0], len(radii))
     if (some := wrong > 0).any():
         sweeps = np.maximum(wrong / piles.counts[wedges.piles], 0.25 / radii)

@@ -58,6 +58,10 @@ class Theme:
     def negative_name(self) -> str:
         return "grey" if self.name == "print" else "red"
 
+    def against(self, color: Color) -> Color:
+        """The ink or the background, whichever stands out more on this colour."""
+        return max(self.ink, self.background, key=lambda own: contrast(own, color))
+
     def swatches(self, count: int, colors: Sequence[str] | None = None) -> list[Swatch]:
         if colors and len(colors) < count:
             raise MlpvizError(

@@ -19,7 +19,7 @@ from mlpviz.style.look import Look
 from mlpviz.style.slot import LINES, POINTS, Slot
 from mlpviz.style.theme import Swatch, Theme
 
-_TARGET_SHADES = 32
+TARGET_SHADES = 33
 _MANY_RINGS = 40
 _FADE_STEPS = 25  # Few, since the renderer works out a style anew at each change.
 _MOST_BATCHES = 64
@@ -62,6 +62,7 @@ class Dots:
             for swatch in swatches
             for hollow in (False, True)
         ]
+        self._edges = [s.edge or look.theme.background for s in swatches for _ in (False, True)]
         self._batches = []
         for group, rows in interleaved(self._groups, 4 if faint else rounds):
             style = dot_style(swatches[group // 2], look.theme, self.size, bool(group % 2), alpha)
@@ -79,7 +80,7 @@ class Dots:
         for line, rows in self._batches:
             line.set_data(places[rows[self.is_single[rows]]].T)
         if self._discs is None and len(piles.counts):
-            parts = (self._groups, self._weights, self._colors, self.size, self._faint)
+            parts = (self._groups, self._weights, self._colors, self._edges, self.size, self._faint)
             self._discs = PileDiscs(self._ax, self._slot, *parts)
         if self._discs:
             self._discs.show(piles)
@@ -146,13 +147,13 @@ def dot_style(
             "marker": "s" if swatch.edge else swatch.marker,
             "markersize": max(0.82 * size, 4.2) * swatch.marker_scale,
             "markerfacecolor": background,
-            "markeredgecolor": swatch.edge or swatch.color,
+            "markeredgecolor": color.mix(swatch.color, theme.ink, 0.45 if swatch.edge else 0),
             "markeredgewidth": max(size * 0.17, 0.8),
         }
     return style | {
         "markerfacecolor": swatch.color,
         "markeredgecolor": swatch.edge or background,
-        "markeredgewidth": min(size * 0.09, 1.5),
+        "markeredgewidth": float(np.clip(size * 0.09, 0.7 if swatch.edge else 0, 1.5)),
     }
 
 
@@ -177,8 +178,8 @@ def point_groups(view: View) -> tuple[Array, list[Swatch]]:
         ]
     low, high = view.target_range
     shades = color.unpacked(color.ramp(*view.scale_colors))[:, :3] / 255
-    chosen = shades[color.level(np.linspace(0, 1, _TARGET_SHADES))].tolist()
-    groups = np.round(np.clip((view.points.y - low) / (high - low), 0, 1) * (_TARGET_SHADES - 1))
-    # Middling targets are as pale as the background, so these points get an outline.
-    edges = [color.mix(shade, view.theme.ink, 0.45) for shade in chosen]
+    chosen = shades[color.level(np.linspace(0, 1, TARGET_SHADES))].tolist()
+    groups = np.round(np.clip((view.points.y - low) / (high - low), 0, 1) * (TARGET_SHADES - 1))
+    # A point that is predicted well has the colour of the shading, so only its outline shows.
+    edges = [color.mix(shade, view.theme.against(shade), 0.8) for shade in chosen]
     return groups, [Swatch(s, s, s, "o", 1.0, edge) for s, edge in zip(chosen, edges, strict=True)]

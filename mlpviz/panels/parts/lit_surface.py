@@ -19,6 +19,7 @@ from mlpviz.style.theme import Theme
 OVER_ALL = BADGES + 2  # In the drawing order, above a floor and all on it.
 _TONES = 128
 _LIGHT = np.array([-0.62, 0.66, 0.42])  # Across, up and towards the viewer.
+_USUAL_TONE, _SCALE_LIGHT = 0.35, 0.14
 _FEW_CREASES = 60  # With more, they grow fainter.
 
 
@@ -42,15 +43,15 @@ class SurfaceColors:
 @lru_cache(maxsize=8)
 def _table(theme: Theme, colors: tuple[Color, ...], is_scale: bool) -> Array:
     """Packed pixels from light to shadow. A power darkens a colour without greying it."""
-    if is_scale:
-        bases = 0.22 * (not theme.is_dark) + 0.78 * color.unpacked(color.ramp(*colors))[:, :3] / 255
-        bases = bases**0.8
-    elif theme.name == "print":
+    tones = np.linspace(0, 1, _TONES)[:, None]
+    if is_scale:  # Its colours are read against the colour bar, so the light changes them little.
+        shades = color.unpacked(color.ramp(*colors))[:, None, :3] / 255
+        return color.opaque(shades + _SCALE_LIGHT * (_USUAL_TONE - tones))
+    if theme.name == "print":
         bases = np.linspace(0.9, 0.62, len(colors))[[*range(len(colors)), 0], None] * np.ones(3)
     else:
         own = [color.relit(shade, 0.76 if theme.is_dark else 0.8, 0.135) for shade in colors]
         bases = np.array([*own, color.relit(theme.neutral, 0.5 if theme.is_dark else 0.9, 0.01)])
-    tones = np.linspace(0, 1, _TONES)[:, None]
     powers = (0.62 if theme.is_dark else 0.42) + 1.5 * tones**1.2
     return color.opaque(np.maximum(bases[:, None], 0.05) ** powers * (1 - 0.16 * tones**2))
 

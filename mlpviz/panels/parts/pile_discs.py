@@ -22,7 +22,7 @@ _USUAL_HOLE, _LARGEST_HOLE = 0.6, 0.76  # The share of the radius that a count m
 class PileDiscs:
     """The discs of a panel's piles. `groups` gives each point's place in `colors`.
 
-    A `faint` disc has no count.
+    `edges` has an outline for each of those colours. A `faint` disc has no count.
     """
 
     def __init__(
@@ -32,11 +32,12 @@ class PileDiscs:
         groups: Array,
         weights: Array,
         colors: Sequence[Color],
+        edges: Sequence[Color],
         dot: float,
         faint: bool,
     ) -> None:
         self._ax, self._slot, self._groups, self._weights = ax, slot, groups, weights
-        self._colors, self._faint = np.array(colors), faint
+        self._colors, self._edges, self._faint = np.array(colors), np.array(edges), faint
         self._to_data = Affine2D(ax.transData.get_matrix()).inverted()
         # A line across a disc would pass for a rim.
         theme, above = slot.look.theme, POINTS if faint else LINES + 0.2
@@ -61,10 +62,10 @@ class PileDiscs:
         shapes = np.concatenate([centres[:, None], edges], axis=1)
         colors = self._colors[wedges.groups]
         if not self._faint:
-            # A disc of background under each pile parts it from those that it overlaps.
+            # A larger disc under each pile parts it from the shading and from other piles.
             backs = _circles(piles.centres, piles.radii + 1)
             shapes = np.concatenate([np.concatenate([backs[:, :1], backs], axis=1), shapes])
-            plain = np.tile(self._slot.look.theme.background, (len(backs), 1))
+            plain = self._edges[wedges.groups[np.unique(wedges.piles, return_index=True)[1]]]
             order = np.argsort(np.append(np.arange(len(backs)), wedges.piles), kind="stable")
             shapes, colors = shapes[order], np.concatenate([plain, colors])[order]
             self._write_counts(piles)

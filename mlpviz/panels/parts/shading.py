@@ -12,14 +12,14 @@ from mlpviz.geometry.fields import Field, grid_shape, leads_in
 from mlpviz.network.network import top_two
 from mlpviz.panels.base import Update, combined
 from mlpviz.panels.parts.axes import boundary_line, empty_line
-from mlpviz.panels.parts.dots import Dots, Rings
+from mlpviz.panels.parts.dots import TARGET_SHADES, Dots, Rings
 from mlpviz.panels.view import Frame, View
 from mlpviz.run.snapshot import CURVE_PLACES
 from mlpviz.style import color
 from mlpviz.style.color import Color
 from mlpviz.style.slot import FIELD, UNDERLINE, Slot
 
-_BANDS, _SOFT_STEPS = 7, 4
+_BANDS, _SOFT_STEPS = 9, 4
 
 
 def repaint(image: AxesImage, pixels: Array) -> None:
@@ -78,7 +78,7 @@ class OutputColors:
     def __init__(self, view: View) -> None:
         self._view, background = view, view.theme.background
         if view.data.is_regression:
-            self.ramps = color.ramp(*(color.mix(background, c, 0.7) for c in view.scale_colors))
+            self.ramps = color.ramp(*view.scale_colors)
         else:
             self.ramps = np.concatenate([color.ramp(background, s.tint) for s in view.swatches])
 
@@ -100,15 +100,17 @@ class OutputColors:
 
 
 class OutputShading:
-    """The shading of what the network answers at each place."""
+    """The shading of what the network answers at each place.
 
-    def __init__(self, ax: Axes, view: View, shading: str) -> None:
+    With `as_areas`, a regression's soft shading is made of many flat bands, not of pixels.
+    """
+
+    def __init__(self, ax: Axes, view: View, shading: str, as_areas: bool = False) -> None:
         self._swatches, self._colors = view.swatches, OutputColors(view)
         self._has_steps = view.final.has_steps
-        self._heatmap = None if is_hard(view, shading) else Heatmap(ax)
-        self._fills = (
-            [] if self._heatmap else [Fill(ax) for _ in range(len(view.swatches) or _BANDS)]
-        )
+        self._heatmap = None if as_areas or is_hard(view, shading) else Heatmap(ax)
+        count = len(view.swatches) or (_BANDS if shading == "hard" else TARGET_SHADES)
+        self._fills = [] if self._heatmap else [Fill(ax) for _ in range(count)]
 
     def show(self, field: Field) -> None:
         if self._heatmap:
@@ -120,17 +122,18 @@ class OutputShading:
                 fill.show(area, swatch.tint)
         else:
             field = field.for_lines if self._has_steps else field  # Flat cells are in one band.
-            share, middles = self._colors.share(field), (np.arange(_BANDS) + 0.5) / _BANDS
+            # Each band has the colour of its middle, and the end bands those of the scale's ends.
+            share, middles = self._colors.share(field), np.linspace(0, 1, len(self._fills))
             shades = color.unpacked(self._colors.ramps[color.level(middles)]) / 255
             for band, fill in enumerate(self._fills):
-                above = share - band / _BANDS if band else np.ones_like(share)
+                above = share - (middles[band] - middles[1] / 2) if band else np.ones_like(share)
                 fill.show(field.area(above), tuple(shades[band, :3]))
 
 
 def draw_flat_region(ax: Axes, view: View, field: Field, shading: str) -> None:
     """The answer as areas of flat colour, which stay sharp at any size. Soft shading has steps."""
     if is_hard(view, shading) or view.data.is_regression:
-        OutputShading(ax, view, "hard").show(field)
+        OutputShading(ax, view, shading, as_areas=True).show(field)
         return
     leads = leads_in(field.outputs)
     for swatch, region, lead in zip(view.swatches, field.regions(), leads, strict=True):

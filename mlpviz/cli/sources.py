@@ -65,7 +65,17 @@ def resolved(typed: Job) -> Job:
             f"{option('weights')} takes a JSON file. Make one from the run with: "
             f"mlpviz train {job.settings['weights']} -o weights.json"
         )
-    return job
+    return _with_task_of_weights(job)
+
+
+def _with_task_of_weights(job: Job) -> Job:
+    """A table need not be declared a regression if the given weights are those of one."""
+    source, weights = job.sources[0], job.training.weights
+    if not weights or job.chapters or job.data.task or not is_file(source):
+        return job
+    if is_run_file(source) or is_weights_file(source) or Network.load(weights).class_count:
+        return job
+    return replace(job, settings=job.settings | {"task": "regression"})
 
 
 def data_maker(source: str) -> DataMaker:
@@ -82,10 +92,10 @@ def data_maker(source: str) -> DataMaker:
         raise unknown("file or built-in set", source, datasets.catalogue())
 
     @lru_cache(maxsize=9)
-    def read(chosen: DataSettings, seed: int) -> Dataset:
+    def read(chosen: DataSettings, seed: int, uses_marks: bool) -> Dataset:
         if is_built_in:
             return datasets.load(source, seed, **chosen.given())
-        from mlpviz.data.table.read import read_table
+        from mlpviz.data.table.read import table_data
 
         for name in chosen.given().keys() & _GENERATOR_SETTINGS:
             raise MlpvizError(
@@ -96,10 +106,11 @@ def data_maker(source: str) -> DataMaker:
                 "Standard input can be read only once, and the runs need different columns or "
                 "rows of it. Save the table, and give its path."
             )
-        return read_table(source, **chosen.given())
+        return table_data(source, chosen, uses_marks=uses_marks)
 
     def make(chosen: DataSettings, seed: int) -> Dataset:
-        data = read(replace(chosen, holdout=None), seed if is_built_in and is_random(source) else 0)
+        rows_seed = seed if is_built_in and is_random(source) else 0
+        data = read(replace(chosen, holdout=None), rows_seed, not chosen.holdout)
         return data.with_holdout(chosen.holdout, seed) if chosen.holdout else data
 
     return make

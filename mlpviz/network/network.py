@@ -5,6 +5,7 @@ Layer l turns the values a of the layer before into sums z = a @ W + b and value
 
 from __future__ import annotations
 
+import copy
 import json
 import math
 from collections.abc import Sequence, Sized
@@ -20,9 +21,11 @@ from mlpviz.base.files import PathLike, read_bytes, refuse_other_kind, require_s
 from mlpviz.base.settings import parsed
 from mlpviz.data.coding import Coding
 from mlpviz.data.columns import to_numpy
+from mlpviz.data.labels import Label, given_classes
 from mlpviz.network import backprop
 from mlpviz.network.activations import Activation, activation, sigmoid, softmax
 from mlpviz.network.backprop import Gradients, Pass
+from mlpviz.network.classes import class_order, reordered_outputs
 from mlpviz.network.inputs import InputMap
 from mlpviz.network.losses import loss_named
 from mlpviz.network.regions import Regions, is_piecewise, linear_regions
@@ -33,7 +36,7 @@ MOST_PIECES = 2_000_000
 _TRAINABLE_OUTPUTS = ("sigmoid", "softmax", "tanh", "linear")
 _MILD_SHIFT = 10  # In deviations. Folding a larger one into the bias would lose digits.
 _REQUIRED = ("weights", "biases", "activations")
-_OPTIONAL = ("inputs", "features")
+_OPTIONAL = ("inputs", "features", "classes")
 
 
 class Network:
@@ -41,7 +44,12 @@ class Network:
 
     Weights have shape (in, out). One output that is `linear` makes a regression; any other single
     output scores the second of two classes; several outputs score one class each.
+
+    `classes` holds the labels in the order of the outputs. It is empty for a regression, and for
+    weights that do not name their classes, which then take any data's classes in their order.
     """
+
+    classes: tuple[Label, ...] = ()
 
     def __init__(
         self,
@@ -220,6 +228,27 @@ class Network:
         last = "softmax" if self.class_count and last == "linear" else last
         return [activation(name) for name in (*hidden, last)]
 
+    def with_classes(self, classes: Sequence[Label]) -> Network:
+        """The same weights, with these labels for their classes. An empty list removes them."""
+        named = self._naming(given_classes(classes) if len(classes) else ())
+        if named.classes and len(named.classes) != self.class_count:
+            raise MlpvizError(
+                f"The network predicts {words.count(self.class_count, 'class', 'classes')}, but "
+                f"classes lists {len(named.classes)}. Give one label for each class."
+            )
+        return named
+
+    def matched_to(self, classes: Sequence[Label]) -> Network:
+        """The network that predicts the same labels, with its outputs in the order of `classes`."""
+        if not (self.class_count and classes) or self.classes == tuple(classes):
+            return self
+        if not self.classes:
+            return self._naming(classes) if len(classes) == self.class_count else self
+        order = class_order(self.classes, classes)
+        last = reordered_outputs(self.weights[-1], self.biases[-1], self.activations[-1], order)
+        weights, biases = [*self.weights[:-1], last[0]], [*self.biases[:-1], last[1]]
+        return Network(weights, biases, self.activations, self.input_map)._naming(classes)
+
     def without(self, layer: int, unit: int) -> Network:
         """The network with one hidden neuron (both counted from 1) cut off from the next layer."""
         if not (1 <= layer <= len(self.hidden) and 1 <= unit <= self.hidden[layer - 1]):
@@ -229,7 +258,7 @@ class Network:
             )
         weights = [matrix.copy() for matrix in self.weights]
         weights[layer][unit - 1] = 0
-        return Network(weights, self.biases, self.activations, self.input_map)
+        return Network(weights, self.biases, self.activations, self.input_map)._naming(self.classes)
 
     def with_outputs_scaled(self, gain: float, shift: float) -> Network:
         """The regression that answers gain × this one's answer + shift."""
@@ -247,10 +276,10 @@ class Network:
             [self.biases[0] - self.input_map.center @ first, *self.biases[1:]],
             self.activations,
             InputMap.identity(self.features, self.input_map.terms, self.input_map.coding),
-        )
+        )._naming(self.classes)
 
     def save(self, path: PathLike) -> None:
-        """Write the weights as JSON, acting on the data as it is."""
+        """Write the weights and their classes as JSON, acting on the data as it is."""
         check_weights_path(path)
         write_text(path, self.to_json())
 
@@ -263,6 +292,7 @@ class Network:
             "activations": list(plain.activations),
             "inputs": list(plain.input_map.terms),
             "features": plain.input_map.coding and plain.input_map.coding.to_fields(),
+            "classes": plain.classes,
         }
         lines = [f'  "{key}": {json.dumps(value)}' for key, value in fields.items() if value]
         return "{\n" + ",\n".join(lines) + "\n}\n"
@@ -282,6 +312,12 @@ class Network:
         shape = "-".join(map(str, self.sizes))
         parameters = words.count(self.parameter_count, "parameter")
         return f"<Network {shape}: {', '.join(self.activations)}; {parameters}>"
+
+    def _naming(self, classes: Sequence[Label]) -> Network:
+        """Like `with_classes`, for labels that are already checked."""
+        named = copy.copy(self)
+        named.classes = tuple(classes)
+        return named
 
     def _rows(self, X: Any) -> Array:
         coding = self.input_map.coding
@@ -441,4 +477,8 @@ def _from_fields(fields: object) -> Network:
     terms = [str(term) for term in fields.get("inputs", ())]
     coding = Coding.from_fields(fields["features"]) if "features" in fields else None
     input_map = InputMap.identity(2, terms, coding) if terms or coding else None
-    return Network(fields["weights"], fields["biases"], fields["activations"], input_map)
+    network = Network(fields["weights"], fields["biases"], fields["activations"], input_map)
+    classes = fields.get("classes", [])
+    if not all(isinstance(label, Label) for label in classes):
+        raise MlpvizError('"classes" must be a list of labels, as in ["no", "yes"].')
+    return network.with_classes(classes)

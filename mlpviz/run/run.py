@@ -24,7 +24,7 @@ from mlpviz.run.layers import faults
 from mlpviz.run.metrics import Metrics
 from mlpviz.run.objective import Objective
 from mlpviz.run.schedule import SLACK, Schedule, cumulative_change, evenly
-from mlpviz.run.snapshot import Snapshot, WeightSnapshot
+from mlpviz.run.snapshot import Snapshot, snapshot_for
 from mlpviz.run.verdict import LEARNED, Verdict, judge
 
 _WIDE_GAP = 0.08
@@ -54,7 +54,7 @@ class Run:
         limits.FRAMES.check(len(epochs))
         if not np.isfinite(epochs).all() or any(a >= b for a, b in pairwise(epochs)):
             raise MlpvizError("The epochs of a run must be finite numbers that rise.")
-        self.snapshots = [s if isinstance(s, Snapshot) else WeightSnapshot(s) for s in networks]
+        self.snapshots = [snapshot_for(model, data) for model in networks]
         for snapshot in self.snapshots:
             check_fit(snapshot, data)
             if _structure(snapshot) != _structure(self.snapshots[0]):

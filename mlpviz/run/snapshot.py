@@ -308,3 +308,12 @@ def in_blocks(function: Callable[[Array], Array], rows: Array, size: int = _BLOC
 
 def kept_widths(hidden: Sequence[int]) -> list[int]:
     return [min(width, max(KEPT_NEURONS // len(hidden), 1)) for width in hidden]
+
+
+def snapshot_for(model: Network | Snapshot, data: Dataset) -> Snapshot:
+    """The model as a snapshot whose network, if it has one, names the classes as the data does."""
+    if isinstance(model, Network):
+        return WeightSnapshot(model.matched_to(data.classes))
+    if model.network and model.network.classes != tuple(data.classes):
+        return snapshot_for(model.network, data)
+    return model

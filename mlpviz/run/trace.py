@@ -83,6 +83,7 @@ def trace(
     if not isinstance(data, Dataset):
         raise MlpvizError("A trace needs rows to follow. Call trace(network, data).")
     data = data.as_read_by(subject.input_map.coding)
+    subject = subject.matched_to(data.classes)
     check_fit(subject, data)
     X, y = data.X[:rows], data.y[:rows]
     if len(X) * sum(subject.sizes) > _MOST_CELLS:

@@ -70,6 +70,8 @@ def _typical_inputs(network: Network) -> Dataset:
     elif not network.input_map.terms:
         X = X * network.input_map.scale + network.input_map.center
     y = np.arange(_TYPICAL_ROWS) % (network.class_count or _TYPICAL_ROWS)
+    if network.classes:
+        return Dataset(X, np.array(network.classes)[y], classes=network.classes)
     return Dataset(X, y, task="classification" if network.class_count else "regression")
 
 

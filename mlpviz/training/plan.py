@@ -213,6 +213,7 @@ def given_network(data: Dataset, asked: TrainingSettings) -> Network:
         raise MlpvizError(
             f"The given weights have hidden layers of {network.hidden}. Drop {option('hidden')}."
         )
+    network = network.matched_to(data.classes)
     if asked.activation:
         last = network.activations[-1]
         # A step output goes with step neurons, so a change of neurons changes it too.
@@ -221,7 +222,7 @@ def given_network(data: Dataset, asked: TrainingSettings) -> Network:
         names = _activations(asked.activation, len(network.hidden), last)
         network = Network(network.weights, network.biases, names, network.input_map)
     check_fit(network, data)
-    return network
+    return network.matched_to(data.classes)
 
 
 def new_network(data: Dataset, asked: TrainingSettings, suggested: TrainingSettings) -> Network:
@@ -273,7 +274,7 @@ def new_network(data: Dataset, asked: TrainingSettings, suggested: TrainingSetti
         weights[0][np.ptp(input_map.derive(data.X), axis=0) == 0] = 0
     network = Network(weights, biases, names, input_map)
     check_fit(network, data)
-    return network
+    return network.matched_to(data.classes)
 
 
 def _spread_first_layer(weights: list[Array], biases: list[Array], name: str) -> None:

@@ -1,6 +1,8 @@
 import json
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
@@ -50,6 +52,9 @@ def test_a_file_from_a_windows_editor_opens(encoding, tmp_path):
         (GATE | {"biases": [[10**400]]}, "finite numbers"),
         (GATE | {"inputs": ["x1", "x3"]}, "Unknown input"),
         (GATE | {"inputs": ["x1"]}, "has 1 input"),
+        (GATE | {"classes": ["a"]}, "predicts 2 classes"),
+        (GATE | {"classes": ["a", "a"]}, "each label once"),
+        (GATE | {"classes": [["a"], None]}, "list of labels"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -70,3 +75,62 @@ def test_a_weights_file_of_the_first_release_opens():
     assert_allclose(
         network.predict_proba([[0.5, 0.25]]), [[0.4863750265150244, 0.5136249734849756]]
     )
+
+
+def labels_of(network, X):
+    return [network.classes[index] for index in network.predict(X)]
+
+
+@pytest.mark.parametrize(
+    ("labels", "settings"),
+    [
+        (["no", "Yes"], {}),
+        ([True, False], {"output_activation": "tanh"}),
+        (["b", "c", "a"], {}),
+        ([2.5, 7.0, 1.0], {}),
+    ],
+)
+def test_classes_in_another_order_give_the_same_predictions(labels, settings, tmp_path):
+    X = np.random.default_rng(0).normal(size=(60, 2))
+    y = np.array(labels)[X[:, 0].argsort().argsort() * len(labels) // 60]
+    first = mv.train(mv.Dataset(X, y, classes=labels), hidden=[3], epochs=60, **settings)
+    first.networks[-1].save(path := tmp_path / "net.json")
+    assert json.loads(path.read_text())["classes"] == labels
+    expected, other = labels_of(first.networks[-1], X), mv.Dataset(X, y)
+    assert other.classes != labels and np.mean(y == expected) > 0.8
+    for run in (
+        mv.train(other, weights=path),
+        mv.train(other, weights=path, epochs=1, lr=1e-9),
+        mv.Run(other, [0], [mv.Network.load(path)]),
+    ):
+        assert labels_of(run.networks[-1], X) == expected
+        assert run.metrics["accuracy"][-1] == pytest.approx(np.mean(y == expected))
+    assert mv.trace(mv.Network.load(path), other).rows == mv.trace(run).rows
+
+
+@pytest.mark.parametrize("output", ["step", "clip", "sigmoid", "sine", "relu"])
+def test_every_single_output_can_be_turned_round(output):
+    network = mv.Network([[[0.25], [0.25]]], [[0]], [output]).with_classes(["a", "b"])
+    X = [[-3, 1], [0.5, 0.5], [3, 0], *([[0, 0], [1, -1]] if output == "step" else [])]
+    turned = network.matched_to(["b", "a"])
+    assert_allclose(turned.predict_proba(X), network.predict_proba(X)[:, ::-1])
+
+
+def test_classes_match_as_in_a_table_or_are_refused():
+    gate = mv.Network(**GATE).with_classes(["Yes", "1"])
+    assert labels_of(gate.matched_to([1, "yes"]), [[0, 0], [1, 1]]) == ["yes", 1]
+    with pytest.raises(mv.MlpvizError, match="classes Yes, 1, but the data has 0, 1"):
+        mv.train(mv.datasets.load("xor"), weights=gate)
+    assert mv.train(mv.datasets.load("xor"), weights=gate.with_classes([])).epochs == [0]
+
+
+@pytest.mark.parametrize(("version", "classes"), [("0.3", ()), ("0.4", ("Yes", "no"))])
+def test_a_weights_file_with_features_opens(version, classes):
+    path = Path(__file__).parents[1] / "fixtures" / f"weights-{version}.json"
+    network, fields = mv.Network.load(path), json.loads(path.read_text())
+    # The size, then one input for each colour: blue, green and red.
+    hidden = np.tanh(np.array([2, 0, 0, 1]) @ fields["weights"][0] + fields["biases"][0])
+    second = 1 / (1 + np.exp(-(hidden @ fields["weights"][1] + fields["biases"][1])))
+    row = pd.DataFrame({"size": [2], "colour": ["red"]})
+    assert_allclose(network.predict_proba(row)[:, 1], second)
+    assert network.classes == classes

@@ -40,7 +40,10 @@ _SPLIT = re.compile(
 def tidy(cell: str) -> str:
     """The text as it looks on a screen, without padding or the quotes that csv leaves."""
     text = " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).split())
-    return text[1:-1].strip() if len(text) > 1 and text[0] == text[-1] in "'\"" else text
+    if len(text) > 1 and text[0] == text[-1] in "'\"":
+        return text[1:-1].strip()
+    # An apostrophe before a sign only keeps a spreadsheet from running the text as a formula.
+    return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
 
 
 def cell_text(value: object) -> str:

@@ -21,6 +21,7 @@ from mlpviz.data.table.choice import Choice, choose, same_columns
 from mlpviz.data.table.dates import DateOrder, date_order
 from mlpviz.data.table.formats import read_stream
 from mlpviz.data.table.gap_codes import without_gap_codes
+from mlpviz.data.table.marked_rows import marked_test_rows
 from mlpviz.data.table.table import Column, Table
 from mlpviz.data.table.typed import is_frame, read_frame
 from mlpviz.data.table.values import Examples, examples
@@ -50,7 +51,8 @@ def read_table(
     label is taken where it is plain, and the features are the other columns of numbers or
     categories. `classes` keeps only those labels. Test rows come from a second table, `test`, or
     from a `holdout` share of each class, which `seed` picks. If the rows are in the order of a
-    date column, the latest rows are held out instead.
+    date column, the latest rows are held out instead. Without either, a column `split` that says
+    train or test in every row gives the test rows.
 
     `na_values` lists cells that stand for a gap in any column, such as -999 or "unknown". An
     outlier among a regression's targets stops the read, unless `keep_outliers` says it is real.
@@ -60,7 +62,13 @@ def read_table(
         | {"test": test, "holdout": holdout, "encoding": encoding, "sheet": sheet}
         | {"na_values": na_values, "keep_outliers": keep_outliers}
     )
-    seed = parsed("seed", seed)
+    return table_data(source, settings, parsed("seed", seed))
+
+
+def table_data(
+    source: Any, settings: DataSettings, seed: int = 0, uses_marks: bool = True
+) -> Dataset:
+    """`read_table` for checked settings. Without `uses_marks`, a column `split` is ignored."""
     _refuse_conflicts(source, settings)
     choice = choose(_table(source, settings), settings)
     training = examples(choice, settings)
@@ -87,6 +95,9 @@ def read_table(
         data = data.with_dates(order.column.name, order.ranks)
     if settings.holdout is not None:
         data = data.with_holdout(settings.holdout, seed)
+    elif uses_marks and not data.test:
+        marked = marked_test_rows(choice, training.kept)
+        data = data if marked is None else data.split(marked)
     log.info(_summary(choice, data, order))
     return data
 

@@ -94,7 +94,7 @@ class Descent:
 
     def network(self) -> Network:
         trained = Network(self._weights, self._biases, self.start.activations, self.start.input_map)
-        return self.plan.in_target_units(trained)
+        return self.plan.in_target_units(trained).matched_to(self.start.classes)
 
     def advance(self, until: int) -> None:
         """Go a short way towards the step `until`."""

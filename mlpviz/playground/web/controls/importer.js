@@ -6,6 +6,7 @@ import {
   dataRows,
   isContinuous,
   readExamples,
+  splitColumn,
   suggestColumns,
   tableFields,
 } from "../files/table_data.js";
@@ -98,6 +99,9 @@ export function mountImporter(root, session, listener) {
       header.checked = table.hasHeader;
       mark.value = table.decimalMark;
       task.value = isRegression ? "regression" : "classes";
+      const [marked] = holdout.options;
+      marked.hidden = marked.disabled = splitColumn(table) < 0;
+      if (!marked.hidden || marked.selected) holdout.value = marked.hidden ? "0" : "marked";
       showPreview(table, [features[0], features[1] ?? -1, target]);
     });
     setShown(choices, Boolean(table));
@@ -158,10 +162,10 @@ export function mountImporter(root, session, listener) {
     setText(use, say(found.length ? "use_some" : "use_all", { n, left: found.length }));
     use.disabled = !n;
     use.onclick = () => {
-      const testRows = heldOut(
-        isRegression ? targets.map(() => 0) : targets,
-        Number(holdout.value),
-      );
+      const testRows =
+        holdout.value === "marked"
+          ? examples.testRows
+          : heldOut(isRegression ? targets.map(() => 0) : targets, Number(holdout.value));
       session.useTable(tableFields({ ...examples, name, testRows }));
       dialog.close();
       part(root, "plot").scrollIntoView({ block: "nearest" });

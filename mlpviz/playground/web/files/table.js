@@ -51,7 +51,9 @@ function splitRows(text, separator) {
   let line = 1;
   for (let match; (match = cell.exec(text));) {
     const [whole, quoted, plain, end] = match;
-    rows[rows.length - 1].cells.push((quoted?.replaceAll('""', '"') ?? plain).trim());
+    const content = (quoted?.replaceAll('""', '"') ?? plain).trim();
+    // An apostrophe before a sign only keeps a spreadsheet from running the text as a formula.
+    rows[rows.length - 1].cells.push(content.replace(/^'(?=[=+@-])/, ""));
     line += whole.split("\n").length - 1;
     if (end === "\n") rows.push({ line, cells: [] });
   }

@@ -61,6 +61,17 @@ function describeColumn(table, column) {
 export const isContinuous = (table, column) => describeColumn(table, column).isContinuous;
 
 /**
+ * The column that says of every row whether it is for training or for testing, or else -1.
+ * @param {Table} table
+ */
+export const splitColumn = (table) =>
+  columnNames(table).findIndex(
+    (name, i) =>
+      /^split$/i.test(name) &&
+      dataRows(table).every(({ cells }) => /^(train|test)$/i.test(cells[i])),
+  );
+
+/**
  * A first choice for the preview: a column named as labels are, or else the last, and the first two
  * of measurements.
  * @param {Table} table
@@ -69,7 +80,10 @@ export const isContinuous = (table, column) => describeColumn(table, column).isC
 export function suggestColumns(table) {
   const names = columnNames(table);
   const columns = range(table.width).map((i) => describeColumn(table, i));
-  const usable = columns.filter((each) => each.isClass || each.isContinuous);
+  const split = splitColumn(table);
+  const usable = columns.filter(
+    (each) => each.column !== split && (each.isClass || each.isContinuous),
+  );
   const label =
     usable.find(({ column }) => LABEL_NAME.test(names[column])) ??
     usable.at(-1) ??
@@ -110,6 +124,9 @@ export function readExamples(table, { features, label, isRegression }, gaps, mos
   const problems = [];
   /** @type {(string | number)[][]} */
   const rows = [];
+  const split = splitColumn(table);
+  /** @type {number[]} */
+  const testRows = [];
   for (const { line, cells } of dataRows(table)) {
     const values = chosen.map((i) =>
       i === label && !isRegression ? (cells[i] ?? "") : readNumber(cells[i] ?? "", mark),
@@ -121,8 +138,10 @@ export function readExamples(table, { features, label, isRegression }, gaps, mos
     else if (cells.some((cell) => cell.startsWith('"') && cell.split('"').length === 2))
       problems.push(say("open_quote", { line }));
     else if (isHeader) problems.push(say("header_again", { line }));
-    else if (bad === undefined) rows.push(values);
-    else
+    else if (bad === undefined) {
+      if (/^test$/i.test(cells[split])) testRows.push(rows.length);
+      rows.push(values);
+    } else
       problems.push(
         say(gaps.includes(cells[bad]) ? "no_value" : "not_a_number", {
           line,
@@ -143,7 +162,7 @@ export function readExamples(table, { features, label, isRegression }, gaps, mos
       );
     columns[features.length] = codes;
   }
-  return { names: chosen.map((i) => names[i]), classes, columns, problems };
+  return { names: chosen.map((i) => names[i]), classes, columns, testRows, problems };
 }
 
 /**

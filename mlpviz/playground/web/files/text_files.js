@@ -46,6 +46,7 @@ export function weightsFile(scaled, data) {
     activations,
     inputs: terms,
     features: codingOf(data),
+    classes: data.classes.map(({ value }) => value),
   });
   return `{\n${fields
     .filter(([, list]) => list.length)
@@ -72,7 +73,7 @@ export function pointsFile({ points, features, classes, fields, testing }) {
   const rows = points.map(({ x, y, isTest }) => [
     say(isTest ? "test" : "train"),
     ...x.map((value, i) => (value === null ? "" : (features[i].categories[value] ?? value))),
-    classes.length ? classes[y].name : y,
+    classes.length ? classes[y].value : y,
   ]);
   const lines = [[say("split"), ...features.map(({ name }) => name), fields.label], ...rows];
   // Without the byte order mark, Excel misreads letters beyond ASCII.

@@ -17,7 +17,7 @@ from mlpviz.cli.bundle import bundle_files, check_bundle, write_bundle
 from mlpviz.cli.bundle_pictures import bundle_pictures
 from mlpviz.cli.job import Job
 from mlpviz.cli.recipe import recipe_text
-from mlpviz.cli.recipe_access import check_writes, warn_if_out_of_reach
+from mlpviz.cli.recipe_access import check_writes, naming_partial_writes, warn_if_out_of_reach
 from mlpviz.cli.sources import has_suffix
 from mlpviz.network.network import check_weights_path
 from mlpviz.run.file import check_run_path
@@ -168,9 +168,11 @@ def write_outputs(job: Job, scene: "Playable", echo: Echo, interrupted: bool = F
         SceneOutput(scene, _free_name(path) if interrupted else path, settings_for(path, job))
         for path in picture_paths(job)
     ]
-    # A file may have appeared during the training.
-    check_writes(job, _with_subtitles(job, [str(output.path) for output in wanted]))
-    for (_, _, settings, _), written in zip(wanted, write_all(wanted), strict=True):
+    paths = _with_subtitles(job, [str(output.path) for output in wanted])
+    check_writes(job, paths)  # A file may have appeared during the training.
+    with naming_partial_writes(job, paths):
+        results = write_all(wanted)
+    for (_, _, settings, _), written in zip(wanted, results, strict=True):
         result = scene.result(settings.at_epoch[-1] if settings.at_epoch else None)
         echo(closing_line(written) + (f"; {result}" if result else ""))
         if scene.film.cues and (subtitles := subtitles_beside(written.path)):

@@ -4,7 +4,8 @@ Only the paths that the recipe itself names are checked. A typed path is the use
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from mlpviz.base.checksums import has_checksum
@@ -48,6 +49,17 @@ def check_writes(job: Job, paths: Iterable[PathLike]) -> None:
                 f"{job.recipe} would replace {_with_target(path)}, which mlpviz did not write or "
                 f"which changed since. Move or delete that file, or {instead}."
             )
+
+
+@contextmanager
+def naming_partial_writes(job: Job, paths: Sequence[str]) -> Iterator[None]:
+    """If one of a recipe's outputs fails, the others may be in place with no line about them."""
+    try:
+        yield
+    except (MlpvizError, KeyboardInterrupt):
+        if job.recipe and len(paths) > 1:
+            log.warning(f"{job.recipe} may already have written some of: {', '.join(paths)}.")
+        raise
 
 
 def warn_if_out_of_reach(job: Job, recipe: PathLike) -> None:

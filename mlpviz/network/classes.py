@@ -10,7 +10,7 @@ from mlpviz.data.labels import Label
 from mlpviz.data.table.classes import class_key
 
 
-def class_order(own: Sequence[Label], wanted: Sequence[Label]) -> list[int]:
+def positions_by_name(own: Sequence[Label], wanted: Sequence[Label]) -> list[int]:
     """For each wanted class, its position among the network's own."""
     # As in a table, 1 and "1.0" are one class, and so are Yes and yes, unless both are present.
     for key in (str, class_key):

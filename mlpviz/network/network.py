@@ -25,7 +25,7 @@ from mlpviz.data.labels import Label, given_classes
 from mlpviz.network import backprop
 from mlpviz.network.activations import Activation, activation, sigmoid, softmax
 from mlpviz.network.backprop import Gradients, Pass
-from mlpviz.network.classes import class_order, reordered_outputs
+from mlpviz.network.classes import positions_by_name, reordered_outputs
 from mlpviz.network.inputs import InputMap
 from mlpviz.network.losses import loss_named
 from mlpviz.network.regions import Regions, is_piecewise, linear_regions
@@ -244,7 +244,7 @@ class Network:
             return self
         if not self.classes:
             return self._naming(classes) if len(classes) == self.class_count else self
-        order = class_order(self.classes, classes)
+        order = positions_by_name(self.classes, classes)
         last = reordered_outputs(self.weights[-1], self.biases[-1], self.activations[-1], order)
         weights, biases = [*self.weights[:-1], last[0]], [*self.biases[:-1], last[1]]
         return Network(weights, biases, self.activations, self.input_map)._naming(classes)

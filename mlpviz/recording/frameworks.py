@@ -15,7 +15,7 @@ from mlpviz.recording.plain_adapters import FunctionAdapter, NetworkAdapter
 
 def adapt(model: Any, params: Any, data: Dataset, places: Array, search: WiringSearch) -> Adapter:
     if isinstance(model, Network):
-        return NetworkAdapter(model)
+        return NetworkAdapter(model.matched_to(data.classes))
     # On the torch back end a Keras model is a PyTorch module too, so Keras comes first.
     if "keras" in sys.modules and isinstance(model, sys.modules["keras"].Layer):
         from mlpviz.recording.keras.adapter import KerasAdapter

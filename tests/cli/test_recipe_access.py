@@ -128,6 +128,13 @@ def test_a_quiet_recipe_says_what_it_read_and_wrote(key, flag):
     assert all(name in said.splitlines()[0] for name in ("reads", "birds.csv", "more.csv"))
 
 
+def test_a_recipe_that_fails_half_way_names_what_it_wrote():
+    text = f'source = "xor"\n{QUICK}quiet = true\nmax_bytes = "1kB"\noutput = ["%d.png", "b.gif"]'
+    result = attempt(recipe(text))
+    assert result.exit_code == 1 and Path("theirs/0.png").exists()
+    assert "may already have written some of: theirs/%d.png" in result.stderr
+
+
 def test_a_saved_recipe_is_replaced_only_until_it_is_edited():
     command = "train xor --epochs 1 -o a.npz --save-recipe r.toml"
     run(command)

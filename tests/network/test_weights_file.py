@@ -98,7 +98,10 @@ def test_classes_in_another_order_give_the_same_predictions(labels, settings, tm
     assert json.loads(path.read_text())["classes"] == labels
     expected, other = labels_of(first.networks[-1], X), mv.Dataset(X, y)
     assert other.classes != labels and np.mean(y == expected) > 0.8
+    recorder = mv.Recorder(other)
+    recorder(0, mv.Network.load(path))
     for run in (
+        recorder.run,
         mv.train(other, weights=path),
         mv.train(other, weights=path, epochs=1, lr=1e-9),
         mv.Run(other, [0], [mv.Network.load(path)]),

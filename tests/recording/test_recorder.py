@@ -71,7 +71,9 @@ def test_a_repeated_epoch_keeps_the_start_and_updates_the_end():
     networks = [line(angle) for angle in range(4)]
     for epoch, network in zip([0, 0, 1, 1], networks, strict=True):
         rec(epoch, network)
-    assert rec.run.networks == [networks[0], networks[3]]
+    assert [id(kept.weights) for kept in rec.run.networks] == [
+        id(networks[n].weights) for n in (0, 3)
+    ]
 
 
 def test_epochs_that_go_backwards_are_refused():

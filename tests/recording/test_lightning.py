@@ -34,11 +34,15 @@ def module(package=lightning, forward=True):
     return Module()
 
 
-def fit(model, *callbacks, package=lightning, **limits):
+def trainer_with(*callbacks, package=lightning, **limits):
     quiet = dict.fromkeys(
         ["logger", "enable_checkpointing", "enable_progress_bar", "enable_model_summary"], False
     )
-    trainer = package.Trainer(accelerator="cpu", callbacks=list(callbacks), **quiet, **limits)
+    return package.Trainer(accelerator="cpu", callbacks=list(callbacks), **quiet, **limits)
+
+
+def fit(model, *callbacks, **settings):
+    trainer = trainer_with(*callbacks, **settings)
     trainer.fit(model, DataLoader(ROWS, batch_size=24, shuffle=True))
     return trainer
 
@@ -88,6 +92,63 @@ def test_the_loss_is_lightnings_own_mean_over_the_epoch():
     assert rec.run.epochs == [0, 2, 4]
     assert_close(rec.run.metrics["loss"][1:], torch.stack(losses).detach().reshape(2, 4).mean(1))
     assert rec.run.metrics["number"][-1] == 3
+
+
+def test_a_loss_in_bfloat16_is_summed_in_full_precision():
+    model, rec, losses = module(), mv.Recorder(DATA, every=1), []
+
+    def training_step(self, batch, batch_idx):
+        losses.append(self.net(batch[0]).square().mean())
+        return losses[-1]
+
+    type(model).training_step = training_step
+    trainer = trainer_with(rec.lightning_callback(), max_epochs=1, precision="bf16-true")
+    trainer.fit(model, DataLoader(ROWS, batch_size=3))
+    assert losses[0].dtype == torch.bfloat16
+    assert rec.run.metrics["loss"][-1] == pytest.approx(np.mean([x.item() for x in losses]))
+
+
+def test_numbers_and_weights_belong_to_the_epoch_that_made_them():
+    model, rec, ends = module(), mv.Recorder(DATA, every=1), []
+
+    class Earlier(lightning.Callback):
+        def on_train_epoch_start(self, trainer, module):
+            # Lightning's own LearningRateMonitor writes its numbers in this way.
+            trainer.callback_metrics["at_start"] = torch.tensor(trainer.current_epoch + 1)
+            module.net[0].weight.data *= 0.5
+
+    def on_train_epoch_end(self):
+        self.log("at_end", self.current_epoch + 1.0)
+        ends.append(predictions(self.net, DATA.X))
+        self.train()
+
+    type(model).on_train_epoch_end = on_train_epoch_end
+    fit(model, Earlier(), rec.lightning_callback(), max_epochs=3)
+    assert rec.run.epochs == [0, 1, 2, 3]
+    for name in ("at_start", "at_end"):
+        np.testing.assert_array_equal(rec.run.metrics[name], [np.nan, 1, 2, 3])
+    assert_close([network.predict_proba(DATA.X) for network in rec.run.networks[1:]], ends)
+
+
+@pytest.mark.parametrize(("forward", "fullgraph"), [(True, False), (True, True), (False, True)])
+def test_a_compiled_module_is_recorded_and_not_compiled_again(forward, fullgraph):
+    def trained(*callbacks):
+        torch.compiler.reset()
+        model, graphs = module(forward=forward), []
+
+        def backend(graph, inputs):
+            graphs.append(graph)
+            return graph.forward
+
+        fit(torch.compile(model, backend=backend, fullgraph=fullgraph), *callbacks, max_epochs=2)
+        return model, len(graphs)
+
+    rec = mv.Recorder(DATA, every=1)
+    (plain, usual), (model, compilations) = trained(), trained(rec.lightning_callback())
+    assert compilations == usual > 0
+    torch.testing.assert_close(model.state_dict(), plain.state_dict(), rtol=0, atol=0)
+    assert [network.sizes for network in rec.run.require_weights("")] == [[2, 5, 3]] * 3
+    assert_close(rec.run.networks[-1].predict_proba(DATA.X), predictions(model.net, DATA.X))
 
 
 SCRIPT = """

@@ -423,3 +423,17 @@ def test_a_switch_that_lies_outside_the_model_is_followed_too():
         wanted.append(predictions(model, MOONS.X, "shares" if epoch == 3 else "logits"))
     assert [n.activations[0] for n in rec.run.networks] == ["tanh", "tanh", "relu", "relu"]
     assert_close([network.predict_proba(MOONS.X) for network in rec.run.networks], wanted)
+
+
+@pytest.mark.parametrize("in_function", [False, True])
+def test_a_compiled_part_is_run_without_the_compiler(in_function):
+    def backend(graph, inputs):
+        pytest.fail("recording compiled the model")
+
+    torch.compiler.reset()
+    data, net = models.moons(), models.sequential(4, nn.Tanh(), 2)
+    model = nn.Sequential(torch.compile(net, backend=backend, fullgraph=True))
+    rec = mv.Recorder(data)
+    rec(0, (lambda rows: model(rows)) if in_function else model)
+    assert (rec.run.snapshots[0].network is None) == in_function
+    assert_close(rec.run.networks[0].predict_proba(data.X), predictions(net, data.X))

@@ -18,7 +18,13 @@ from mlpviz.recording.chain import Chain, DenseLayer
 from mlpviz.recording.rows import InputFormSearch, among_results, row_shapes
 from mlpviz.recording.side_effects import random_states_kept
 from mlpviz.recording.torch.operations import tensor_numbers
-from mlpviz.recording.torch.state import Copier, State, as_it_was, set_for_prediction
+from mlpviz.recording.torch.state import (
+    Copier,
+    State,
+    as_it_was,
+    set_for_prediction,
+    without_compiler,
+)
 from mlpviz.recording.torch.tracer import Tracer
 
 _DEFAULT = torch.empty(0)  # What a model without weights is fed like.
@@ -50,6 +56,7 @@ class TorchAdapter:
             if torch.is_inference_mode_enabled():
                 undo.enter_context(torch.inference_mode(False))
             undo.enter_context(torch.no_grad())
+            undo.enter_context(without_compiler())
             undo.enter_context(random_states_kept())
             if state is not None:
                 undo.enter_context(as_it_was(state))

@@ -4,7 +4,7 @@ import random
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import partial
 from itertools import chain
 from operator import call
@@ -133,8 +133,25 @@ def eval_mode_on_call() -> Iterator[None]:
         if threading.get_ident() == thread and id(module) not in seen and not _is_keras(module):
             seen.update(map(id, set_for_prediction(module, undo).modules))
 
-    with torch.no_grad(), ExitStack() as undo, register_module_forward_pre_hook(before_forward):
+    with (
+        torch.no_grad(),
+        without_compiler(),
+        ExitStack() as undo,
+        register_module_forward_pre_hook(before_forward),
+    ):
         yield
+
+
+def without_compiler() -> AbstractContextManager[Any]:
+    """In this block, code that was given to `torch.compile` runs as plain Python.
+
+    Otherwise PyTorch would compile the model again for our rows, and our own code with it.
+    """
+    # If the compiler is not loaded, nothing is compiled, and loading it would take seconds.
+    # `set_stance` came with PyTorch 2.6.
+    if "torch._dynamo" in sys.modules and hasattr(torch.compiler, "set_stance"):
+        return torch.compiler.set_stance("force_eager")
+    return nullcontext()
 
 
 def _all_modules(root: nn.Module) -> list[nn.Module]:

@@ -101,7 +101,7 @@ class Tracer(TorchFunctionMode):
         self._values[id(tensor)] = tensor, value
 
     def _follow(self, operation: Operation) -> TracedValue | None:
-        call = None if operation.name in DENSE else operation.plain_call()
+        call = None if operation.name in DENSE else operation.cache_key()
         if call in _ACTIVATIONS and (z := self.value_of(operation.args[0])) and z.curve is _RAMP:
             return self._activated(z, z.source, *_ACTIVATIONS[call])
         result, tensors = operation.result, operation.tensors()
@@ -111,13 +111,13 @@ class Tracer(TorchFunctionMode):
         if not operands:
             return None
         tensor, first = operands[0]
-        if operation.only_moves(tensor):
+        if operation.keeps_values_of(tensor):
             return replace(first, curve=first.curve.double()) if operation.is_cast else first
         values = [value for _, value in operands]
         by_unit = all(operand.shape == result.shape for operand, _ in operands)
         curve = None
         if by_unit and all(value.source is first.source for value in values):
-            curve = operation.replayed({id(t): value.curve for t, value in operands})
+            curve = operation.on_curves({id(t): value.curve for t, value in operands})
         if curve is not None and (name := identify_on_ramp(curve.numpy())):
             if call and first.curve is _RAMP and name != "linear" and len(_ACTIVATIONS) < _MOST:
                 _ACTIVATIONS[call] = curve, name
@@ -173,7 +173,7 @@ class Tracer(TorchFunctionMode):
                 chain = first.chain
             elif first.own is not first.source and first.ending == "linear":
                 # An activation of scaled sums, as in sin(30 * z).
-                curve = operation.replayed({id(tensor): _RAMP})
+                curve = operation.on_curves({id(tensor): _RAMP})
                 if curve is not None and (name := identify_on_ramp(curve.numpy())):
                     return self._activated(first, first.own, curve, name)
         # Normalised or added to a skip, the sums still belong to their layer.

@@ -1,4 +1,4 @@
-"""How rows are passed to a user's model, and how its results are taken back."""
+"""Pass rows to a user's model in the form that it expects, and turn its results into arrays."""
 
 import copy
 import sys
@@ -11,28 +11,33 @@ import numpy as np
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
-from mlpviz.data.coding import spelled
 from mlpviz.data.columns import to_numpy
 from mlpviz.data.dataset import Dataset
 from mlpviz.recording.adapter import Observation
+from mlpviz.recording.data_frames import data_frame, original_column
 
 AnyForm = TypeVar("AnyForm")
 
 
 class InputForm(NamedTuple):
-    """A way to pass rows to a function."""
+    """One way to pass rows to a function."""
 
-    shape: tuple[int, ...]  # Of one row.
+    shape: tuple[int, ...]  # The shape of one row.
     kind: str  # "float64", "float32", "tensor", "transposed" or "one at a time"
 
 
 class InputFormSearch(Generic[AnyForm]):
-    """The search for the form in which a model takes rows. It keeps to the first that works."""
+    """A search for the form in which a model takes its rows.
+
+    It tries the `forms` in order. Once one has worked, it is the only one that is used. If none
+    works, the error names the `subject` that failed and ends with the `remedy`.
+    """
 
     def __init__(self, forms: Sequence[AnyForm], remedy: str, subject: str = "model") -> None:
         self._forms, self._remedy, self._subject = forms, remedy, subject
 
     def feed(self, X: Array, attempt: Callable[[AnyForm], Observation]) -> Observation:
+        """Call `attempt` with each form, until it gives one result for each row of X."""
         failures = []
         for form in self._forms:
             try:
@@ -41,7 +46,7 @@ class InputFormSearch(Generic[AnyForm]):
                     raise ValueError(f"for {len(X):,} rows it gave shape {seen.outputs.shape}")
             except MlpvizError:
                 raise
-            except Exception as failure:  # Each framework refuses a shape in its own way.
+            except Exception as failure:  # Each framework raises its own kinds of error.
                 failures.append(failure)
             else:
                 self._forms = [form]
@@ -54,48 +59,59 @@ class InputFormSearch(Generic[AnyForm]):
 
 
 def row_shapes(data: Dataset) -> list[tuple[int, ...]]:
-    """The shapes that one row may need: flat, or as a picture, with or without a channel."""
+    """The shapes that a model may expect for one row: flat, or a picture, or with an extra axis."""
     picture = data.image_shape
     pictures = [picture, (1, *picture), (*picture, 1)] if picture else []
     return [(-1,), *pictures, (1, -1), (-1, 1), ()]
 
 
 def among_results(result: Any, data: Dataset, axis: int = 1) -> list[Any]:
-    """Those parts of a tuple or dict of results that are as wide as the data's outputs."""
-    parts = list(result.values() if isinstance(result, dict) else result)
+    """From a model that returns a tuple or a dict, the arrays that could be its predictions.
+
+    Those are the arrays with the right number of values for each row, or all the arrays if none
+    has that number. `axis` is 1 if the first axis counts the rows, and 0 if the last axis does.
+    """
+
+    def width(array: Any) -> int:
+        return int(np.prod(tuple(array.shape[1:] if axis else array.shape[:-1])))
+
+    parts = result.values() if isinstance(result, dict) else result
     arrays = [part for part in parts if hasattr(part, "shape")]
-    widths = [np.prod(tuple(a.shape[1:] if axis else a.shape[:-1])) for a in arrays]
-    return [
-        a for a, width in zip(arrays, widths, strict=True) if width in output_widths(data)
-    ] or arrays
+    return [array for array in arrays if width(array) in output_widths(data)] or arrays
 
 
 def output_widths(data: Dataset) -> tuple[int, ...]:
+    """How many outputs a model of this data may have. Two classes can share a single output."""
     return (1, 2) if len(data.classes) == 2 else (len(data.classes) or 1,)
 
 
 def as_fitted(estimator: Any, X: Array, data: Dataset) -> Any:
-    """A data frame with the estimator's own columns and values, if it knows columns by name."""
-    known = [str(name) for name in getattr(estimator, "feature_names_in_", ())]
-    if len(known) != X.shape[1]:
+    """X as a data frame, if the estimator was fitted on one. Otherwise X itself.
+
+    The frame has the estimator's own column names, and categories in place of their numbers.
+    """
+    fitted_names = [str(name) for name in getattr(estimator, "feature_names_in_", ())]
+    if len(fitted_names) != X.shape[1]:
         return X
-    names = data.feature_names
-    order = map(names.index, known) if sorted(known) == sorted(names) else range(len(known))
-    for name in (name for name in known if data.cells.get(name, {}) is None):
-        raise MlpvizError(
-            f"{name!r} holds numbers as text, which the Dataset reads as numbers and the model may "
-            f"not. Make it frame[{name!r}].astype(float), or .astype('category')."
-        )
-    columns = {
-        name: spelled(X[:, column], data.categories[column], data.cells.get(name) or {})
-        for name, column in zip(known, order, strict=True)
-    }
-    library = sys.modules.get("pandas") or sys.modules.get("polars")
-    return library.DataFrame(columns) if library else np.column_stack(list(columns.values()))
+    has_same_names = sorted(fitted_names) == sorted(data.feature_names)
+    columns = {}
+    for position, name in enumerate(fitted_names):
+        if data.cells.get(name, {}) is None:
+            raise MlpvizError(
+                f"{name!r} holds numbers as text, which the Dataset reads as numbers and the model "
+                f"may not. Make it frame[{name!r}].astype(float), or .astype('category')."
+            )
+        index = data.feature_names.index(name) if has_same_names else position
+        columns[name] = original_column(X, index, data)
+    return data_frame(columns, estimator)
 
 
 def forms_for(data: Dataset) -> list[InputForm]:
-    """From the likeliest. Many courses keep one point in each column, and micrograd takes one."""
+    """The forms to try on a plain function, with the most likely first.
+
+    Many courses store each point as a column, which is "transposed". micrograd takes its points
+    "one at a time".
+    """
     kinds = ("float64", "float32", "tensor") if "torch" in sys.modules else ("float64", "float32")
     flat, *others = ([InputForm(shape, kind) for kind in kinds] for shape in row_shapes(data))
     transposed, single = InputForm((-1,), "transposed"), InputForm((-1,), "one at a time")
@@ -105,58 +121,61 @@ def forms_for(data: Dataset) -> list[InputForm]:
 def call_in_form(
     function: Callable[[Any], Any], form: InputForm, owner: Any, X: Array, data: Dataset
 ) -> Array:
-    """The function's result for each row. It gets a copy of the rows, which it may change."""
+    """Call the function on X in this form, and return one result for each row.
+
+    The function gets a copy of X, so it may change its argument. `owner` is the object of which
+    the function is a method. If that was fitted on a data frame, the function gets a data frame.
+    """
     rows = as_fitted(owner, X.copy(), data)
     if isinstance(rows, np.ndarray):
         rows = rows.reshape(len(X), *form.shape)
     if form.kind == "one at a time":
-        return np.array([_scalars(function(row)) for row in np.asarray(rows)])
+        return np.array([_plain_numbers(function(row)) for row in np.asarray(rows)])
     if form.kind == "transposed":
-        return _first_result(function(rows.T), data, axis=0).T
+        return _predictions_in(function(rows.T), data, axis=0).T
     if form.kind == "tensor":
         torch = sys.modules["torch"]
         rows = torch.tensor(rows, dtype=torch.get_default_dtype())
-    return _first_result(
-        function(rows.astype(np.float32) if form.kind == "float32" else rows), data
-    )
+    elif form.kind == "float32":
+        rows = rows.astype(np.float32)
+    return _predictions_in(function(rows), data)
 
 
-def _first_result(result: Any, data: Dataset, axis: int = 1) -> Array:
+def _predictions_in(result: Any, data: Dataset, axis: int = 1) -> Array:
+    """The predictions as a NumPy array, also if the function returned other things with them."""
     if isinstance(result, tuple | dict) or (isinstance(result, list) and len(result) == 1):
         result = among_results(result, data, axis)[0]
-    if str(getattr(result, "dtype", "")) == "torch.bfloat16":
+    if str(getattr(result, "dtype", "")) == "torch.bfloat16":  # NumPy has no such type.
         result = result.float()
     return to_numpy(result)
 
 
-def _scalars(result: Any) -> Any:
-    """Plain numbers in place of micrograd's values."""
+def _plain_numbers(result: Any) -> Any:
+    """The result for one row, with each of micrograd's `Value` objects replaced by its number."""
     if isinstance(result, list | tuple):
-        return list(map(_scalars, result))
+        return list(map(_plain_numbers, result))
     return result.data if is_boxed_number(result) else to_numpy(result)
 
 
 def as_number(value: Any) -> float | None:
-    """From a number, or from an array or a tensor that holds only one."""
+    """The value as a float, if it is a number or holds exactly one number. Otherwise None."""
     try:
-        number = (
-            value.data
-            if is_boxed_number(value)
-            else value.item()
-            if hasattr(value, "item")
-            else value
-        )
-        return None if isinstance(number, str) else float(number)
+        if is_boxed_number(value):
+            value = value.data
+        elif hasattr(value, "item"):  # An array or a tensor.
+            value = value.item()
+        return None if isinstance(value, str) else float(value)
     except (TypeError, ValueError, RuntimeError):
         return None
 
 
 def is_boxed_number(value: Any) -> bool:
+    """Whether this object keeps a single number in `.data`, as micrograd's `Value` does."""
     return not hasattr(value, "shape") and isinstance(getattr(value, "data", None), int | float)
 
 
 def copied(model: Any) -> Any:
-    """A copy is safe from later fitting, but not every object has one."""
+    """A deep copy, which later training cannot change. If copying fails, the model itself."""
     try:
         return copy.deepcopy(model)
     except Exception:
@@ -164,13 +183,18 @@ def copied(model: Any) -> Any:
 
 
 def as_floats(values: Any) -> Array:
+    """A copy of an array or a tensor of any framework, as a float64 NumPy array."""
     if hasattr(values, "detach"):
         values = values.detach().cpu().double()
     return np.array(to_numpy(values), dtype=np.float64)
 
 
 def where_defined(function: Callable[[Array], Array], X: Array, rows: Array) -> Array:
-    """The function's values, and NaN beyond the rows' range if it refuses to go there."""
+    """The function's values at X, with NaN where it may not be defined.
+
+    Some functions, such as a logarithm, raise an error for places far from the training `rows`.
+    Then only the places within the range of those rows get a value.
+    """
     try:
         return function(X)
     except ValueError:

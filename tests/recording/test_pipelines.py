@@ -1,6 +1,7 @@
 """Pipelines with text columns, imputers and target transformers, against their own answers."""
 
 import numpy as np
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
@@ -54,6 +55,25 @@ def test_gaps_are_filled_as_the_pipeline_fills_them(numbers, words, has_weights,
     if has_weights:
         assert_allclose(run.networks[-1].predict_proba(X), model.predict_proba(X), atol=1e-9)
         assert "deck = C" in words_of(mv.Scene(run, panels=["diagram"]).figure())
+
+
+@pytest.mark.parametrize("step", ["expression", "encoder", "ignoring encoder"])
+def test_a_pipeline_that_is_fitted_on_polars_gets_polars(step):
+    """pandas is imported here too."""
+    deck = [cell if isinstance(cell, str) else None for cell in X.deck]
+    frame = pl.DataFrame({"age": X.age.to_numpy(), "deck": deck}, nan_to_null=True)
+    if step == "expression":
+        first = FunctionTransformer(
+            lambda rows: rows.select(pl.col("age").fill_null(30) / 20, pl.col("deck").is_null())
+        )
+    else:
+        words = OneHotEncoder(handle_unknown="error" if step == "encoder" else "ignore")
+        numbers = make_pipeline(SimpleImputer(), StandardScaler())
+        first = make_column_transformer((words, ["deck"]), (numbers, ["age"]))
+    model, y = make_pipeline(first, MLPClassifier([5], **SETTINGS)), FRAME.saved.to_numpy()
+    run = mv.record_fit(model, frame, y, every=20)
+    outputs = mv.Scene(run)._composition.views[0].frame(-1).outputs
+    assert_allclose(outputs, model.predict_proba(frame), atol=1e-5)
 
 
 def test_an_array_may_have_gaps():

@@ -189,6 +189,95 @@ def test_several_steps_in_one_execution_are_all_counted(unit, per_step):
     assert rec.run.epochs == pytest.approx(np.array([0, *steps]) * per_step)
 
 
+@pytest.mark.parametrize("policy", ["mixed_float16", "mixed_bfloat16"])
+def test_mixed_precision_keeps_its_weights_and_trains_the_same_model(policy):
+    def built(dtype):
+        keras.utils.set_random_seed(0)
+        inputs = keras.Input((2,))
+        scaled = layers.BatchNormalization(dtype=dtype)(inputs)
+        hidden = keras.ops.tanh(layers.Dense(5, dtype=dtype)(scaled))
+        model = keras.Model(inputs, layers.Dense(3, "softmax", dtype=dtype)(hidden))
+        model.compile(keras.optimizers.Adam(0.03), "sparse_categorical_crossentropy")
+        return model
+
+    plain = built(policy)
+    fit(plain, epochs=2)
+    model, rec = built(policy), mv.Recorder(DATA, every=1)
+    fit(model, rec.keras_callback(), epochs=2)
+    assert all(map(np.array_equal, model.get_weights(), plain.get_weights()))
+    assert model.layers[-1].dtype_policy.name == policy
+    network, full = rec.run.require_weights("")[-1], built("float32")
+    full.set_weights(model.get_weights())
+    assert network.activations == ("tanh", "softmax")
+    assert_close(network.predict_proba(DATA.X), full.predict_on_batch(DATA.X))
+
+
+@pytest.mark.parametrize(("given", "used"), [("float64", "float32"), ("float32", "float16")])
+def test_a_cast_between_layers_is_no_operation(given, used):
+    keras.utils.set_random_seed(0)
+    hidden, last = layers.Dense(5, "relu", dtype=used), layers.Dense(3, "softmax")
+    model = compiled(keras.Input((2,), dtype=given), hidden, last)
+    network = snapshot(model)
+    assert network.activations == ("relu", "softmax")
+    assert np.array_equal(network.weights[0], hidden.get_weights()[0])
+
+
+NAMED = mv.Dataset(DATA.X, DATA.y, feature_names=["wing", "mass"])
+
+
+def joined(inputs, *parts):
+    keras.utils.set_random_seed(0)
+    rows = layers.Concatenate()(list(parts)) if len(parts) > 1 else parts[0]
+    model = keras.Model(inputs, layers.Dense(3, "softmax")(layers.Dense(4, "tanh")(rows)))
+    model.compile("adam", "sparse_categorical_crossentropy")
+    return model
+
+
+@pytest.mark.parametrize("kind", ["one", "dict", "list", "scaled"])
+def test_named_inputs_get_their_own_columns(kind):
+    wing, mass = keras.Input((1,), name="wing"), keras.Input((1,), name="mass")
+    given = {"wing": DATA.X[:, :1], "mass": DATA.X[:, 1:]}
+    if kind == "one":
+        both = keras.Input((2,), name="both")
+        model, given = joined({"both": both}, both), {"both": DATA.X}
+    elif kind == "list":
+        model, given = joined([mass, wing], mass, wing), [given["mass"], given["wing"]]
+    else:
+        scaled = layers.Normalization(mean=2, variance=9)(mass) if kind == "scaled" else mass
+        model = joined({"wing": wing, "mass": mass}, scaled, wing)
+    rec = mv.Recorder(NAMED, every=1)
+    model.fit(given, DATA.y, verbose=0, callbacks=[rec.keras_callback()])
+    network = rec.run.require_weights("")[-1]
+    assert network.sizes == [2, 4, 3]
+    assert_close(network.predict_proba(DATA.X), model.predict_on_batch(given))
+
+
+def test_a_subclass_may_take_a_dict_of_columns():
+    class Written(keras.Model):
+        def __init__(self):
+            super().__init__()
+            self.out = layers.Dense(3, "softmax")
+
+        def call(self, x):
+            return self.out(keras.ops.concatenate([x["mass"], x["wing"]], axis=1))
+
+    model = Written()
+    found = snapshot(model, NAMED).predict_proba(DATA.X)
+    assert_close(found, model({"wing": DATA.X[:, :1], "mass": DATA.X[:, 1:]}))
+
+
+def test_inputs_that_match_no_columns_are_refused_with_advice_that_works():
+    a, b = keras.Input((1,), name="a"), keras.Input((1,), name="b")
+    model = joined({"a": a, "b": b}, a, b)
+    with pytest.raises(mv.MlpvizError, match=r"inputs.*a.*b.*feature_names.*lambda X"):
+        snapshot(model, NAMED)
+    wanted = model.predict_on_batch({"a": DATA.X[:, 1:], "b": DATA.X[:, :1]})
+    renamed = mv.Dataset(DATA.X, DATA.y, feature_names=["b", "a"])
+    assert_close(snapshot(model, renamed).predict_proba(DATA.X), wanted)
+    wrapped = snapshot(lambda X: model({"a": X[:, 1:], "b": X[:, :1]}), NAMED)
+    assert_close(wrapped.predict_proba(DATA.X), wanted)
+
+
 @pytest.mark.parametrize("backend", ["tensorflow", "jax"])
 def test_other_back_ends(backend):
     """Keras fixes its back end on import, so each takes a process."""

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
+from itertools import dropwhile
 from typing import Any, NamedTuple
 
 import keras
@@ -12,11 +14,12 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.data.dataset import Dataset
 from mlpviz.recording.adapter import HiddenLayer, Observation, Observer
+from mlpviz.recording.affine import affine_of
 from mlpviz.recording.chain import RAMP, Chain, identify_activation, identify_on_ramp
-from mlpviz.recording.rows import InputFormSearch, among_results, as_floats, row_shapes
+from mlpviz.recording.keras.inputs import REMEDY, InputMaker, input_makers
+from mlpviz.recording.rows import InputFormSearch, among_results, as_floats
 from mlpviz.recording.side_effects import contents_kept, find_containers, random_states_kept
 
-_REMEDY = "Give the Dataset the rows that you pass to fit."
 _ROUNDING = {"float16": 2.0**-10, "bfloat16": 2.0**-7, "float64": 2.0**-52}
 _ACTIVATIONS = ("Activation", "ReLU", "LeakyReLU", "Softmax", "Lambda")
 _SCALINGS = ("BatchNormalization", "Normalization", "Rescaling")
@@ -30,9 +33,7 @@ class KerasAdapter:
 
     def __init__(self, model: Any, data: Dataset) -> None:
         self._model, self._data = model, data
-        declared = getattr(model, "input_shape", None)
-        fixed = isinstance(declared, tuple) and None not in declared[1:]
-        self._forms = InputFormSearch([declared[1:]] if fixed else row_shapes(data), _REMEDY)  # type: ignore[index]
+        self._forms = InputFormSearch(input_makers(model, data), REMEDY)
 
     def copy_state(self) -> Any:
         values = [(weight, keras_numbers(weight.value)) for weight in self._model.weights]
@@ -44,12 +45,13 @@ class KerasAdapter:
         values, namespaces, contents = state or ((), (), ())
         with random_states_kept(), _without_gradients():
             if not self._model.built:  # Its first call makes the weights, which must stay.
-                self._model(self._data.X[:1], training=False)
+                self._forms.feed(self._data.X[:2], partial(self._build, self._data.X[:2]))
             with (
                 contents_kept(namespaces, contents),
                 contents_kept(_holdings(self._model)),
                 keras.StatelessScope(values),  # Drops every update to a variable.
             ):
+                _use_full_precision(self._model)
                 yield self._observe
 
     def has_finite_weights(self) -> bool:
@@ -58,22 +60,62 @@ class KerasAdapter:
     def classes(self) -> None:
         return None
 
+    def _build(self, X: Array, make_inputs: InputMaker) -> Observation:
+        return Observation(keras_numbers(self._predictions(make_inputs(X))))
+
+    def _predictions(self, inputs: Any) -> Any:
+        result = self._model(inputs, training=False)
+        is_several = isinstance(result, list | tuple | dict)
+        return among_results(result, self._data)[0] if is_several else result
+
     def _observe(self, X: Array, wanted: str) -> Observation:
         leaves = [layer for layer in _layers(self._model) if len(_layers(layer)) == 1]
 
-        def attempt(shape: tuple[int, ...]) -> Observation:
-            inputs = keras.ops.convert_to_tensor(X.reshape(len(X), *shape), self._model.dtype)
+        def run(inputs: Any) -> tuple[list[LayerCall], Any]:
             with _calls_of(leaves) as calls:
-                result = self._model(inputs, training=False)
-            if isinstance(result, list | tuple | dict):
-                result = among_results(result, self._data)[0]
-            chain, hidden, ending = _read_calls(inputs, calls, result, wanted)
+                return calls, self._predictions(inputs)
+
+        def chain_to_first_dense(make_inputs: InputMaker) -> Chain | None:
+            """What the model does to its columns on the way, if that is only to scale and join."""
+
+            def dense_inputs(rows: Array) -> Array:
+                calls, _ = run(make_inputs(rows))
+                return keras_numbers(_from_first_dense(calls)[0].inputs).reshape(len(rows), -1)
+
+            coding = self._data.coding if any(self._data.categories) else None
+            found = affine_of(dense_inputs, X, coding)
+            return None if found is None else Chain(found)
+
+        def attempt(make_inputs: InputMaker) -> Observation:
+            inputs = make_inputs(X)
+            calls, result = run(inputs)
+            first, *others = keras.tree.flatten(inputs)
+            chain = Chain() if "chain" in wanted else None
+            if others and (later := _from_first_dense(calls)):
+                # Several inputs are followed from the place where they have become one tensor.
+                first, calls = later[0].inputs, later
+                chain = chain and chain_to_first_dense(make_inputs)
+            chain, hidden, ending = _read_calls(first, calls, result, wanted, chain)
             rounding = max(_ROUNDING.get(layer.compute_dtype, 2.0**-23) for layer in leaves)
             seen = Observation(keras_numbers(result), ending, chain, hidden, rounding)
             has_norm = any(isinstance(layer, keras.layers.BatchNormalization) for layer in leaves)
             return seen._replace(has_batch_norm=has_norm)
 
         return self._forms.feed(X, attempt)
+
+
+def _use_full_precision(model: Any) -> None:
+    """Make layers of mixed precision compute in the type of their weights.
+
+    In 16 bits, rounding would hide which activation or scaling a layer applies.
+    """
+    for layer in _layers(model):
+        if layer.dtype_policy.name.startswith("mixed_"):
+            layer.dtype_policy = layer.variable_dtype
+
+
+def _from_first_dense(calls: list[LayerCall]) -> list[LayerCall]:
+    return list(dropwhile(lambda call: not isinstance(call.layer, keras.layers.Dense), calls))
 
 
 @contextmanager
@@ -137,10 +179,9 @@ class LayerStep(NamedTuple):
 
 
 def _read_calls(
-    inputs: Any, calls: list[LayerCall], result: Any, wanted: str
+    inputs: Any, calls: list[LayerCall], result: Any, wanted: str, chain: Chain | None
 ) -> tuple[Chain | None, list[HiddenLayer], str | None]:
-    """The chain if there is one, the hidden layers, and the last activation."""
-    chain = Chain() if "chain" in wanted else None
+    """The chain, continued through these calls; the hidden layers; and the last activation."""
     layers: list[HiddenLayer] = []
     ending: str | None = "linear"
     for kind, layer, given, name in _steps(inputs, calls, result):
@@ -208,10 +249,16 @@ def _between(before: Any, after: Any, layer: Any = None) -> Iterator[LayerStep]:
         return
     name = None
     if keras.ops.is_tensor(before) and keras.ops.is_tensor(after) and len(after.shape):
-        z, a = keras_numbers(before), keras_numbers(after)
+        # A layer casts its input to its own type, and that rounding is not an operation.
+        rounded = keras.ops.cast(before, after.dtype) if _is_float(after) else before
+        z, a = keras_numbers(rounded), keras_numbers(after)
         name = identify_activation(z.reshape(len(z), -1), a.reshape(len(a), -1))
     if name != "linear":
         yield LayerStep("activation" if name else "other", layer, before, name)
+
+
+def _is_float(tensor: Any) -> bool:
+    return bool(keras.backend.is_float_dtype(tensor.dtype))
 
 
 def _activated(layer: HiddenLayer, inputs: Any, name: str) -> HiddenLayer:

@@ -8,6 +8,7 @@ from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network
 from mlpviz.recording.adapter import Adapter
 from mlpviz.recording.params.adapter import ParamsAdapter
+from mlpviz.recording.params.donation import SafeCopies
 from mlpviz.recording.params.jax_models import JaxAdapter, splitter_for
 from mlpviz.recording.params.wiring import WiringSearch
 from mlpviz.recording.plain_adapters import FunctionAdapter, NetworkAdapter
@@ -33,7 +34,8 @@ def adapt(model: Any, params: Any, data: Dataset, places: Array, search: WiringS
         if is_mlp(model):
             return SklearnAdapter(model, data)
     if params is None and (split := splitter_for(model)):
-        return JaxAdapter(lambda: ParamsAdapter(*split(model), data, places, search))
+        copies = SafeCopies()
+        return JaxAdapter(lambda: ParamsAdapter(*split(model, copies), data, places, search))
     if params is None and callable(getattr(model, "parameters", None)):  # As in micrograd.
         params = model
     if params is not None:

@@ -103,3 +103,83 @@ def test_one_output_is_no_bias(outputs):
 def test_a_linen_module_asks_for_its_params():
     with pytest.raises(mv.MlpvizError, match="Add params=variables"):
         mv.Recorder(DATA)(0, Compact())
+
+
+class WithTrainFlag(linen.Module):
+    @linen.compact
+    def __call__(self, x, train):
+        hidden = linen.BatchNorm(use_running_average=not train)(linen.Dense(4)(x))
+        return linen.Dense(2)(linen.Dropout(0.5, deterministic=not train)(linen.tanh(hidden)))
+
+
+class WithDefaultFlag(linen.Module):
+    @linen.compact
+    def __call__(self, x, *, deterministic=False):
+        return linen.Dense(2)(linen.Dropout(0.5)(linen.tanh(linen.Dense(4)(x)), deterministic))
+
+
+class WithKey(eqx.Module):
+    mlp: eqx.nn.MLP
+    drop: eqx.nn.Dropout
+    noise: float = eqx.field(static=True, default=0.0)
+
+    def __call__(self, x, key):
+        first, second = jax.random.split(key)
+        return self.drop(self.mlp(x), key=first) + self.noise * jax.random.normal(second, (2,))
+
+
+class StateWithStatistics(TrainState):
+    batch_stats: dict
+
+
+def test_arguments_beside_the_rows_are_set_for_prediction():
+    mlp = eqx.nn.MLP(2, 2, 4, 1, jnp.tanh, key=KEY)
+    found = [(WithKey(mlp, eqx.nn.Dropout(0.5)), None, jax.vmap(mlp)(X))]
+    for module, flag in [
+        (WithTrainFlag(), {"train": False}),
+        (WithDefaultFlag(), {"deterministic": True}),
+    ]:
+        variables = jax.tree.map(lambda a: a + 0.1, module.init(KEY, X, **flag))
+        state = StateWithStatistics.create(
+            apply_fn=module.apply,
+            params=variables["params"],
+            batch_stats=variables.get("batch_stats"),
+            tx=optax.sgd(1),
+        )
+        outputs = module.apply(variables, X, **flag)
+        found += [(module, variables, outputs), (module.bind(variables), None, outputs)]
+        found += [(state, None, outputs)]
+    for model, params, outputs in found:
+        rec = mv.Recorder(DATA)
+        rec(0, model, params=params)
+        assert_close(rec.run.require_weights("")[0].predict_proba(DATA.X), jax.nn.softmax(outputs))
+
+
+def test_a_model_that_stays_random_in_prediction_is_refused():
+    model = WithKey(eqx.nn.MLP(2, 2, 4, 1, key=KEY), eqx.nn.Dropout(0.5), noise=1.0)
+    with pytest.raises(mv.MlpvizError, match="answers the same rows differently"):
+        mv.Recorder(DATA)(0, model)
+
+
+@pytest.mark.parametrize("every", [1, 5])
+def test_arrays_may_be_deleted_after_the_call(every):
+    """A step that is compiled with `donate_argnums` deletes the arrays that it was given."""
+    grown = jax.jit(lambda array: 2 * array, donate_argnums=0)
+
+    def all_cases():
+        for index in range(len(list(cases()))):
+            yield list(cases())[index]  # Made afresh, since the cases share their arrays.
+        model = Normalised(nnx.BatchNorm)
+        model.eval()
+        yield model, None, model(X)
+
+    for model, params, outputs in all_cases():
+        rec = mv.Recorder(DATA, every=every)
+        rec(0, model, params=params)
+        rec(1, model, params=params)
+        held = jax.tree.leaves([model, params, getattr(model, "scope", None) and model.variables])
+        for array in filter(eqx.is_inexact_array, held):
+            grown(array)
+            assert array.is_deleted()
+        assert rec.run.epochs == [0, 1]
+        assert_close(rec.run.require_weights("")[1].predict_proba(DATA.X), jax.nn.softmax(outputs))

@@ -11,7 +11,9 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.data.dataset import Dataset
 from mlpviz.recording.adapter import Observation, Observer
+from mlpviz.recording.params.arguments import applied
 from mlpviz.recording.params.arrays import NamedArrays, named_arrays
+from mlpviz.recording.params.donation import SafeCopies
 from mlpviz.recording.params.wiring import Wiring, WiringSearch
 from mlpviz.recording.plain_adapters import FunctionAdapter
 
@@ -26,16 +28,20 @@ class ParamsAdapter:
     def __init__(
         self, model: Any, params: Any, data: Dataset, places: Array, search: WiringSearch
     ) -> None:
-        self._params, self._search = params, search
-        self._function = FunctionAdapter(_of_rows(model, params), data, places)
+        self._given = self._params = params
+        self._search, self._copies = search, SafeCopies()
+        self._function_of = lambda params: FunctionAdapter(_of_rows(model, params), data, places)
+        self._function = self._function_of(params)
         self._arrays: NamedArrays = {}
 
     def copy_state(self) -> tuple[NamedArrays, Wiring | None, Any]:
+        self._use_safe_params()
         wiring = self._search.found
         return named_arrays(self._params), wiring, None if wiring else self._function.copy_state()
 
     @contextmanager
     def eval_mode(self, state: Any = None) -> Iterator[Observer | None]:
+        self._use_safe_params()
         self._arrays, wiring, earlier = state or (named_arrays(self._params), None, None)
         with self._function.eval_mode(earlier) as observe:
             if observe is None:
@@ -50,6 +56,11 @@ class ParamsAdapter:
 
     def classes(self) -> list[Any] | None:
         return self._function.classes()
+
+    def _use_safe_params(self) -> None:
+        """Work on a copy of any JAX arrays, since the next training step may delete them."""
+        if (params := self._copies.of(self._given)) is not self._params:
+            self._params, self._function = params, self._function_of(params)
 
     def _observe(
         self, observe: Observer, arrays: NamedArrays, known: Wiring | None, X: Array, wanted: str
@@ -71,7 +82,7 @@ class ParamsAdapter:
 def _of_rows(model: Any, params: Any) -> Any:
     """A function that takes the params as well as the rows gets them, in its own order."""
     if hasattr(model, "apply") and hasattr(model, "init"):  # Flax Linen, or Haiku.
-        return partial(model.apply, params)
+        return applied(model.apply, params)
     if not (inspect.isfunction(inspect.unwrap(model)) or isinstance(model, partial)):
         return model
     needed = [

@@ -8,11 +8,14 @@ from typing import Any
 
 from mlpviz.base.errors import MlpvizError
 from mlpviz.recording.adapter import Adapter, Observer
+from mlpviz.recording.params.arguments import applied, prediction_flags, required_key
+from mlpviz.recording.params.donation import SafeCopies
 
 FunctionAndParams = tuple[Any, Any]
+Splitter = Callable[[Any, SafeCopies], FunctionAndParams]
 
 
-def splitter_for(model: Any) -> Callable[[Any], FunctionAndParams] | None:
+def splitter_for(model: Any) -> Splitter | None:
     """For a JAX model, the function that gives a copy of it that is set for prediction."""
     for module, name, split in _KINDS:
         if isinstance(model, getattr(sys.modules.get(module), name, ())):
@@ -20,33 +23,46 @@ def splitter_for(model: Any) -> Callable[[Any], FunctionAndParams] | None:
     return None
 
 
-def _nnx(model: Any) -> FunctionAndParams:
+def _nnx(model: Any, copies: SafeCopies) -> FunctionAndParams:
     from flax import nnx
 
-    twin = nnx.clone(model)
+    structure, state = nnx.split(model)
+    twin = nnx.merge(structure, copies.of(state))
     twin.eval()
-    return twin.__call__, nnx.to_pure_dict(nnx.state(twin, (nnx.Param, nnx.BatchStat)))
+    params = nnx.to_pure_dict(nnx.state(twin, (nnx.Param, nnx.BatchStat)))
+    return lambda X: twin(X, **prediction_flags(twin)), params
 
 
-def _equinox(model: Any) -> FunctionAndParams:
+def _equinox(model: Any, copies: SafeCopies) -> FunctionAndParams:
     import equinox
     import jax
 
-    return jax.vmap(equinox.nn.inference_mode(model)), model
+    twin = copies.of(model)
+
+    def predict(X: Any) -> Any:
+        of_one_row = partial(equinox.nn.inference_mode(twin), **prediction_flags(twin))
+        if (name := required_key(twin)) is None:
+            return jax.vmap(of_one_row)(X)
+        # Each row has its own key, so a model that is random even in prediction is noticed.
+        return jax.vmap(of_one_row)(X, **{name: jax.random.split(jax.random.key(0), len(X))})
+
+    return predict, twin
 
 
-def _linen(model: Any) -> FunctionAndParams:
+def _linen(model: Any, copies: SafeCopies) -> FunctionAndParams:
     if model.scope is None:
         raise MlpvizError("A Flax Linen module holds no weights. Add params=variables.")
     module, variables = model.unbind()
-    return partial(module.apply, variables), variables
+    variables = copies.of(variables)
+    return applied(module.apply, variables), variables
 
 
-def _train_state(state: Any) -> FunctionAndParams:
+def _train_state(state: Any, copies: SafeCopies) -> FunctionAndParams:
     variables = state.params if "params" in state.params else {"params": state.params}
     if statistics := getattr(state, "batch_stats", None):
         variables = {**variables, "batch_stats": statistics}
-    return partial(state.apply_fn, variables), variables
+    variables = copies.of(variables)
+    return applied(state.apply_fn, variables), variables
 
 
 _KINDS = (
@@ -58,7 +74,7 @@ _KINDS = (
 
 
 class JaxAdapter:
-    """The adapter for these models. JAX arrays never change, so a copy is a whole state."""
+    """The adapter for these models. Its state is an adapter for a copy of the model."""
 
     framework = "JAX"
 

@@ -11,7 +11,8 @@ def run() -> None:
     # again, and once more on exit, would take a tenth of a render.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
-    main()
+    # On Windows, click would treat `$`, `%` and `*` in a title or a formula as a shell does.
+    main(windows_expand_args=False)
 
 
 if __name__ == "__main__":

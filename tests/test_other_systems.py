@@ -8,6 +8,7 @@ import tempfile
 import tomllib
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 from click.testing import CliRunner
@@ -16,6 +17,7 @@ from matplotlib.figure import Figure
 from packaging.requirements import Requirement
 
 import mlpviz as mv
+from mlpviz import __main__ as process
 from mlpviz.base import errors, machine
 from mlpviz.cli import console
 from mlpviz.cli.main import main
@@ -74,6 +76,29 @@ def test_advice_on_windows_has_double_quotes(monkeypatch):
     assert errors.quoted("body mass") == "'body mass'"
     monkeypatch.setattr(errors, "sys", SimpleNamespace(platform="win32"))
     assert list(map(errors.quoted, ["a,b", "it's & so"])) == ["a,b", '"it\'s & so"']
+
+
+def test_arguments_on_windows_arrive_as_they_were_typed(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("price", "9")
+    (tmp_path / "a.txt").touch()
+    typed = ["render", "moons", "--title", "$price", "--caption", "*"]
+    monkeypatch.setattr(sys, "argv", ["mlpviz", *typed])
+    monkeypatch.setattr("click.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    monkeypatch.setattr(process, "gc", Mock())
+    monkeypatch.setattr("mlpviz.cli.main._run", run := Mock())
+    with pytest.raises(SystemExit):
+        process.run()
+    received = run.call_args.args[1]
+    assert (received["title"], received["caption"]) == ("$price", "*")
+
+
+def test_a_program_without_a_console_trains_and_saves(monkeypatch, tmp_path):
+    """Under pythonw the standard streams are None."""
+    for stream in ("stdin", "stdout", "stderr"):
+        monkeypatch.setattr(sys, stream, None)
+    run = mv.train(mv.Dataset([[0, 0], [1, 1]], [0, 1]), hidden=[2], epochs=3, every=1)
+    assert mv.Scene(run, size=(401, 400)).save(tmp_path / "a.mp4").frames == 4
 
 
 def test_threads_are_used_where_blas_cannot_be_seen(monkeypatch):

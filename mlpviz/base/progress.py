@@ -32,7 +32,9 @@ def progress(
     label: str, total: float, unit: str, quiet: bool = False
 ) -> Iterator[Callable[[float], object]]:
     """Yield a function that takes the amount done so far. Quick jobs show no bar."""
-    if quiet or not (in_notebook() or sys.stderr.isatty()):
+    # A program that has no console, as under pythonw, has no standard error either.
+    in_terminal = sys.stderr is not None and sys.stderr.isatty()
+    if quiet or not (in_notebook() or in_terminal):
         yield lambda done: None
         return
     with (_notebook_bar if in_notebook() else _terminal_bar)(label, total, unit) as show:

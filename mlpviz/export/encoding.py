@@ -1,6 +1,6 @@
 """Encode films in their formats, as many times as it takes each to fit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,9 +11,11 @@ from mlpviz.export.animated import open_gif, open_webp
 from mlpviz.export.film import FASTEST_PICTURE_RATE, EncodePlan, Opener, SaveResult, reporting
 from mlpviz.export.numbered import open_numbered
 from mlpviz.export.passes import Attempt, write_together
+from mlpviz.export.playable import h264_size
 from mlpviz.export.size_limit import SizeSearch
-from mlpviz.export.timeline import FASTEST_VIDEO_RATE
 from mlpviz.export.video import H264, PLAYER_H264, VP9
+
+Size = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -23,16 +25,23 @@ class Format:
     name: str
     open: Opener
     costs: tuple[float, ...] = (1,)  # About how large the file is at each quality level.
-    fastest_rate: int | None = None
+    fastest_rate: Callable[[Size], int] | None = None  # In frames a second.
     longest_side: int = 16_383
     most_bytes_a_pixel: float = 0.2  # More than a figure takes, so that no forecast is needed.
+    playable_size: Callable[[Size], Size] = lambda size: size
 
 
-MP4 = Format("MP4", H264.open, (1, 0.54, 0.36, 0.25), FASTEST_VIDEO_RATE)
-WEBM = Format("WebM", VP9.open, (1, 0.72, 0.5, 0.34), FASTEST_VIDEO_RATE)
-GIF = Format("GIF", open_gif, (1, 0.8, 0.7), FASTEST_PICTURE_RATE, longest_side=65_535)
-WEBP = Format("WebP", open_webp, (1, 0.74, 0.65), FASTEST_PICTURE_RATE)
-PLAYER = Format("HTML", PLAYER_H264.open, (1, 0.68, 0.5), most_bytes_a_pixel=0.013)
+def _picture_rate(size: Size) -> int:
+    return FASTEST_PICTURE_RATE
+
+
+MP4 = Format("MP4", H264.open, (1, 0.54, 0.36, 0.25), H264.fastest_rate, playable_size=h264_size)
+WEBM = Format("WebM", VP9.open, (1, 0.72, 0.5, 0.34), VP9.fastest_rate)
+GIF = Format("GIF", open_gif, (1, 0.8, 0.7), _picture_rate, longest_side=65_535)
+WEBP = Format("WebP", open_webp, (1, 0.74, 0.65), _picture_rate)
+PLAYER = Format(
+    "HTML", PLAYER_H264.open, (1, 0.68, 0.5), most_bytes_a_pixel=0.013, playable_size=h264_size
+)
 NUMBERED = Format("PNG", open_numbered, longest_side=2**31 - 1)
 
 
@@ -51,10 +60,17 @@ class Encoding:
         keeps_size: bool = False,
     ) -> None:
         self._kind, self._kept, self._target, self._notes = kind, kept, target, []
-        best = best.no_faster_than(kind.fastest_rate) if kind.fastest_rate else best
+        if (size := kind.playable_size(best.size)) != best.size:
+            self._notes.append(
+                "To fit what common players can decode, {}x{} became {}x{}. "
+                "A .webm file keeps its size.".format(*best.size, *size)
+            )
+            best = replace(best, size=size)
+        if fastest := kind.fastest_rate and kind.fastest_rate(size):
+            best = best.no_faster_than(fastest)
         if len(best) < len(best.film):
             self._notes.append(
-                f"{kind.name} plays at most {kind.fastest_rate} frames a second, so it shows "
+                f"{kind.name} plays at most {fastest} frames a second, so it shows "
                 f"{len(best):,} of {len(best.film):,} snapshots. "
                 "Slow the film down to keep them all."
             )

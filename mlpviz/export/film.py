@@ -13,7 +13,7 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.settings import OutputSettings
-from mlpviz.export.timeline import ChapterMark, Cue, Pace, Timeline
+from mlpviz.export.timeline import ChapterMark, Cue, Pace, Timeline, whole_ticks
 
 USUAL_SECONDS = 6
 # Browsers slow a GIF's or WebP's delays under 20 ms down to 100 ms. No film is faster than this
@@ -56,7 +56,6 @@ class Timing:
 
     seconds: Fraction  # Shared evenly among the frames.
     hold: Fraction  # Added to the last.
-    rate_is_given: bool
     timeline: Timeline | None = None  # Where the frames do not share the seconds evenly.
 
     @classmethod
@@ -68,8 +67,8 @@ class Timing:
         for chapter in film.chapters or [ChapterMark("", range(len(film)), film.seconds, {})]:
             own = cls.of(len(chapter.frames), settings.changed(chapter.settings), chapter.seconds)
             paces.append(Pace(chapter, own.seconds, own.hold))
-        timeline = Timeline.of(paces, film.cues, rate_is_given := settings.fps is not None)
-        return cls(timeline.seconds_at(-1), Fraction(0), rate_is_given, timeline)
+        timeline = Timeline.of(paces, film.cues)
+        return cls(timeline.seconds_at(-1), Fraction(0), timeline)
 
     @classmethod
     def of(
@@ -82,7 +81,7 @@ class Timing:
         else:
             usual = Fraction(min(usual_seconds, frame_count))
             seconds = max(usual, Fraction(frame_count, FASTEST_PICTURE_RATE))
-        return cls(seconds, _exact(settings.hold), settings.fps is not None)
+        return cls(seconds, _exact(settings.hold))
 
     def delays(self, frame_count: int, ticks_a_second: int) -> list[int]:
         """Whole ticks for each frame. They differ by one where that keeps the total exact."""
@@ -147,6 +146,13 @@ class EncodePlan:
             least = ticks_a_second // FASTEST_PICTURE_RATE
             return timeline.delays(self.positions, ticks_a_second, least)
         return self.timing.delays(len(self), ticks_a_second)
+
+    def video_frames(self, rate: Fraction) -> list[int]:
+        """How many frames each snapshot lasts in a video of this rate. None has fewer than one."""
+        if timeline := self.timing.timeline:
+            return timeline.delays(self.positions, rate)
+        starts = [index / self.rate for index in range(1, len(self))]
+        return whole_ticks([*starts, self.timing.seconds + self.timing.hold], rate)
 
     @property
     def drawn(self) -> Film:

@@ -16,9 +16,9 @@ from PIL import Image
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.export.encoding import PLAYER, Encoding
 from mlpviz.export.film import EncodePlan, Film, SaveResult, Timing
+from mlpviz.export.playable import fastest_h264_rate, h264_size
 
 _MOST_BYTES = 100_000_000  # A browser holds the whole page in memory.
-_FASTEST_VIDEO = 100
 _CONTROLS_WIDTH = 320
 _OPENING = re.compile(
     rb'(<!doctype(?:(?!<body).)*<body class="mlpviz-page">\s*)?<div class="mlpviz-pl', re.S
@@ -70,8 +70,9 @@ class Player:
     def _plan_for(self, film: Film) -> EncodePlan:
         """At a whole rate, so that each frame has an exact time. The script sets the real pace."""
         timeline = self._plan.timing.timeline
-        rate = min(max(round(timeline.rate if timeline else self._plan.rate), 1), _FASTEST_VIDEO)
-        timing = Timing(Fraction(len(film), rate), Fraction(0), rate_is_given=True)
+        wanted = round(timeline.rate if timeline else self._plan.rate)
+        rate = min(max(wanted, 1), fastest_h264_rate(h264_size(film.size)))
+        timing = Timing(Fraction(len(film), rate), Fraction(0))
         level = int(film.pixel_ratio > 1.5)
         return EncodePlan(film, timing, range(len(film)), film.size, level, self._plan.essential)
 

@@ -87,7 +87,7 @@ def _forecast(plan: EncodePlan, byte_count: Callable[[EncodePlan], int]) -> floa
 
     def runs_of(length: int) -> int:
         positions = [plan.positions[start + step] for start in starts for step in range(length)]
-        timing = Timing(len(positions) / plan.rate, Fraction(0), plan.timing.rate_is_given)
+        timing = Timing(len(positions) / plan.rate, Fraction(0))
         return byte_count(replace(plan, positions=positions, timing=timing))
 
     scattered = runs_of(1)

@@ -7,8 +7,8 @@ from fractions import Fraction
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, Self
 
-FASTEST_VIDEO_RATE = 240
-_SLOWEST_RATE = 10  # So that a wait is right to a tenth of a second.
+_FEWEST_TICKS = 10  # In a second, so that a wait is right to a tenth of a second.
+_MOST_TICKS = 240
 
 
 class Cue(NamedTuple):
@@ -55,11 +55,11 @@ class Timeline:
     essential: frozenset[int]
 
     @classmethod
-    def of(cls, paces: Sequence[Pace], cues: Sequence[Cue], keeps_rate: bool) -> Self:
-        """A video has one frame for each tick, so the fastest chapter sets the rate."""
+    def of(cls, paces: Sequence[Pace], cues: Sequence[Cue]) -> Self:
+        """A frame lasts a whole number of ticks, so the fastest chapter sets the rate."""
         fastest = max(len(pace.chapter.frames) / pace.seconds for pace in paces)
-        rate = min(math.ceil(fastest), FASTEST_VIDEO_RATE)
-        rate *= 1 if keeps_rate and rate == fastest else math.ceil(_SLOWEST_RATE / rate)
+        rate = min(math.ceil(fastest), _MOST_TICKS)
+        rate *= math.ceil(_FEWEST_TICKS / rate)
         ticks: list[int] = []
         essential = {at for cue in cues for at in (cue.frames.start, cue.held, cue.frames.stop)}
         essential.discard(paces[-1].chapter.frames.stop)
@@ -85,12 +85,9 @@ class Timeline:
         start, end = (round(1000 * self.seconds_at(at)) for at in (frames.start, frames.stop))
         return start, end
 
-    def delays(self, positions: Sequence[int], ticks_a_second: int, least: int = 1) -> list[int]:
-        """For these frames, in another clock's ticks. Each lasts until the next is due."""
-        ends = [0]
-        for position in (*positions[1:], -1):
-            ends.append(max(round(self.seconds_at(position) * ticks_a_second), ends[-1] + least))
-        return [end - start for start, end in pairwise(ends)]
+    def delays(self, positions: Sequence[int], rate: Fraction | int, least: int = 1) -> list[int]:
+        """For these frames, in the ticks of another clock. Each lasts until the next is due."""
+        return whole_ticks([self.seconds_at(at) for at in (*positions[1:], -1)], rate, least)
 
     def no_faster_than(self, rate: int) -> list[int]:
         """The frames that can be shown at up to this many a second."""
@@ -100,3 +97,14 @@ class Timeline:
             if position in self.essential or (is_due and end > start):
                 kept.append(position)
         return kept
+
+
+def whole_ticks(ends: Sequence[Fraction], rate: Fraction | int, least: int = 1) -> list[int]:
+    """The length of each frame, at `rate` ticks a second, given the seconds at which they end.
+
+    Each end is rounded to the nearest tick, so that rounding errors do not add up.
+    """
+    ticks = [0]
+    for end in ends:
+        ticks.append(max(round(end * rate), ticks[-1] + least))
+    return [end - start for start, end in pairwise(ticks)]

@@ -4,7 +4,7 @@ import math
 import os
 import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,13 +14,13 @@ from typing import Any
 from mlpviz.base.arrays import Array
 from mlpviz.base.files import move_into_place, new_draft
 from mlpviz.export.film import EncodePlan, EncoderError, Film, SaveResult, Writer
+from mlpviz.export.playable import FASTEST_RATE, fastest_h264_rate, video_rate
 from mlpviz.export.timeline import Timeline
 
 # Players assume BT.709 for a picture this large, and ffmpeg's default is untagged BT.601. The
 # pixels are sRGB, and Apple's players wash them out unless the transfer curve says so.
 _TAGS = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv"
 _FROM_RGB = "scale=out_color_matrix=bt709:out_range=tv:flags=area,format=yuv420p"
-_HOLD_TOLERANCE = 0.1  # seconds
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class Codec:
     options: str
     qualities: tuple[str, ...]  # More options, for each quality level.
     even_sides: bool = False
+    fastest_rate: Callable[[tuple[int, int]], int] = lambda size: FASTEST_RATE
+    repeats_snapshots: bool = True  # If not, each is one frame, however slow the film is.
 
     def imageio_options(self, level: int = 0) -> dict[str, Any]:
         """The keywords for `imageio.get_writer`, for frames in RGB."""
@@ -57,18 +59,18 @@ class Codec:
                 "H.264 needs even sides, so {}x{} was padded to {}x{}.".format(*plan.size, *size)
             )
 
-        rate, copies = _repeats(plan)
-        held = sum(copies) / rate - plan.timing.seconds
-        if abs(held - plan.timing.hold) > _HOLD_TOLERANCE:
-            notes.append(f"A video holds for whole frames, so the hold is {float(held):g} s.")
+        rate = video_rate(plan, self.fastest_rate(size)) if self.repeats_snapshots else plan.rate
+        copies = plan.video_frames(rate)
+        # Ffmpeg makes the repeats that all snapshots have in common, which saves sending them.
+        shared = math.gcd(*copies)
 
         # Imageio sees each frame as one row of grey. These options say what its bytes are.
-        layout = ["-s", "{}x{}".format(*size), "-pix_fmt", "yuv420p"]
-        options = self._options(plan.level, _TAGS) | {"fps": float(rate), "input_params": layout}
+        layout = ["-s", "{}x{}".format(*size), "-pix_fmt", "yuv420p", "-r", str(rate / shared)]
+        options = self._options(plan.level, f"{_TAGS},fps={rate}") | {"input_params": layout}
         with _ffmpeg_writer(draft, options) as writer:
 
             def add(index: int, planes: Array) -> None:
-                for _ in range(copies[index]):
+                for _ in range(copies[index] // shared):
                     _append(writer, planes[None], draft)
 
             def finish() -> SaveResult:
@@ -157,26 +159,6 @@ def _stopped(draft: Path, symptom: str) -> Exception:
     return EncoderError(symptom)
 
 
-def _repeats(plan: EncodePlan) -> tuple[Fraction, list[int]]:
-    """The video's rate, and how many times it shows each of the plan's frames.
-
-    A hold is a frame repeated, which every player and every site's converter keeps.
-    """
-    if timeline := plan.timing.timeline:
-        return Fraction(timeline.rate), timeline.delays(plan.positions, timeline.rate)
-    each = _copies_of_each(plan)
-    rate = plan.rate * each
-    return rate, [each] * (len(plan) - 1) + [each + round(plan.timing.hold * rate)]
-
-
-def _copies_of_each(plan: EncodePlan) -> int:
-    """One, unless frames are so slow that no whole number of them makes up the hold."""
-    held = round(plan.timing.hold * plan.rate) / plan.rate
-    if plan.timing.rate_is_given or abs(held - plan.timing.hold) <= _HOLD_TOLERANCE:
-        return 1
-    return math.ceil(1 / (_HOLD_TOLERANCE * plan.rate))
-
-
 H264 = Codec(
     "libx264",
     "-movflags +faststart",
@@ -191,13 +173,16 @@ H264 = Codec(
         "-preset veryfast -crf 28",
     ),
     even_sides=True,
+    fastest_rate=fastest_h264_rate,
 )
-# For the player: small, and with a whole frame often enough for a quick step back.
+# For the player: small, and with a whole frame often enough for a quick step back. Its script
+# finds a snapshot by the number of its frame.
 PLAYER_H264 = Codec(
     "libx264",
     "-movflags +faststart -preset veryfast -threads 1 -g 40",
     ("-crf 23", "-crf 27", "-crf 30"),
     even_sides=True,
+    repeats_snapshots=False,
 )
 VP9 = Codec(
     "libvpx-vp9",

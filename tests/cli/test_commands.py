@@ -25,7 +25,7 @@ def test_the_first_tutorial_is_one_command():
     assert np.abs(final.weights[0] - first).max() < 1e-6
     assert np.abs(final.biases[0] - [4.0339846, -1.05312121, -3.70170688]).max() < 1e-6
     assert np.abs(final.weights[1].ravel() - [6.86760801, 4.07779189, -7.70166874]).max() < 1e-6
-    assert imageio_ffmpeg.count_frames_and_secs("pets.mp4")[0] == 41
+    assert imageio_ffmpeg.count_frames_and_secs("pets.mp4")[0] == 4 * 41  # At least 24 a second.
     assert Image.open("pets.gif").n_frames == 41
     assert re.fullmatch(
         r"Wrote pets.gif: 41 frames, 6.0 s, 240x240, \d+ kB; "

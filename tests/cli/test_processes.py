@@ -161,7 +161,9 @@ def test_a_terminal_gets_a_progress_bar_and_a_pipe_none(monkeypatch, capsys):
 
 def test_two_renders_to_one_path_leave_one_whole_film():
     run("train xor --epochs 30 --every 1 -o run.npz")
-    processes = [start(f"render run.npz --frames {n} --size 240x240 -o a.mp4") for n in (20, 21)]
+    processes = [
+        start(f"render run.npz --frames {n} --fps 30 --size 240x240 -o a.mp4") for n in (20, 21)
+    ]
     for process in processes:
         finish(process)
     assert [process.returncode for process in processes] == [0, 0]

@@ -7,6 +7,7 @@ import re
 import subprocess
 import tempfile
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 
 import imageio_ffmpeg
@@ -86,6 +87,25 @@ def read(path):
 
 def numbers_in(path):
     return [number_on(frame) for frame in read(path)]
+
+
+def snapshots_in(path):
+    """The numbers in the order in which they appear. Only a video may repeat a snapshot."""
+    numbers = numbers_in(path)
+    return [number for number, _ in groupby(numbers)] if is_video(path) else numbers
+
+
+def is_video(path):
+    return Path(path).suffix.lower() in (".mp4", ".webm")
+
+
+def frame_times(path):
+    """The second at which a decoder shows each frame of a video, and then the video's end."""
+    command = [imageio_ffmpeg.get_ffmpeg_exe(), "-i", str(path), "-fps_mode", "passthrough"]
+    command += ["-enc_time_base", "1/90000", "-f", "framecrc", "-"]
+    lines = subprocess.run(command, capture_output=True, text=True).stdout.splitlines()
+    starts = [int(line.split(",")[2]) / 90_000 for line in lines if not line.startswith("#")]
+    return np.array([*starts, seconds_of(path)])
 
 
 def player_data(html):

@@ -10,7 +10,7 @@ import pytest
 
 from mlpviz.base.errors import MlpvizError
 from mlpviz.export import video
-from tests.export.films import FILES, NAMES, film_of, numbers_in, picture, write
+from tests.export.films import FILES, NAMES, film_of, picture, snapshots_in, write
 
 VIDEOS = FILES[:2]
 
@@ -63,7 +63,7 @@ def test_the_encoder_succeeds_with_frames_missing(earlier, monkeypatch):
     append, skips = video._append, iter([True])
     monkeypatch.setattr(video, "_append", lambda *given: next(skips, False) or append(*given))
     with pytest.raises(MlpvizError, match="holds 9 of 10 frames"):
-        write(film_of(10), earlier)
+        write(film_of(10), earlier, fps=30)
 
 
 @pytest.mark.parametrize("name", VIDEOS)
@@ -111,7 +111,7 @@ except MlpvizError as error:
 def test_no_ffmpeg_on_path(tmp_path, pytestconfig):
     path = tmp_path / "film.mp4"
     run_python(f"write(film_of(3), {str(path)!r})", pytestconfig, env={"PATH": ""}, check=True)
-    assert numbers_in(path) == [0, 1, 2]
+    assert snapshots_in(path) == [0, 1, 2]
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -129,4 +129,4 @@ def test_two_renders_to_one_path(tmp_path, processes, name):
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(render, [0, 100]))
     assert list(tmp_path.iterdir()) == [tmp_path / name]
-    assert numbers_in(tmp_path / name) in (list(range(30)), list(range(100, 130)))
+    assert snapshots_in(tmp_path / name) in (list(range(30)), list(range(100, 130)))

@@ -19,6 +19,7 @@ from tests.export.films import (
     read,
     read_player,
     seconds_of,
+    snapshots_in,
     write,
 )
 
@@ -35,7 +36,7 @@ def test_a_film_is_fitted_and_says_what_it_lost(tmp_path, caplog, name, share):
     assert list(tmp_path.iterdir()) == [path]
     assert seconds_of(path) == pytest.approx(6, abs=0.02)
     frames = read(path)
-    assert (len(frames), frames[0].shape[1::-1]) == (result.frames, result.size)
+    assert (len(snapshots_in(path)), frames[0].shape[1::-1]) == (result.frames, result.size)
     assert (number_on(frames[0]), number_on(frames[-1])) == (0, 15)
     [note] = result.notes
     assert caplog.messages == [f"{name}: {note}"]

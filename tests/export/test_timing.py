@@ -1,7 +1,17 @@
+import numpy as np
 import pytest
 from PIL import Image
 
-from tests.export.films import FILES, delays_in, film_of, numbers_in, seconds_of, video_facts, write
+from tests.export.films import (
+    FILES,
+    delays_in,
+    film_of,
+    frame_times,
+    numbers_in,
+    seconds_of,
+    video_facts,
+    write,
+)
 
 
 @pytest.mark.parametrize(
@@ -13,7 +23,7 @@ from tests.export.films import FILES, delays_in, film_of, numbers_in, seconds_of
         (20, {"duration": 2.5}, 2.5),
         (20, {"fps": 10, "hold": 1.5}, 3.5),
         (3, {"duration": 9, "hold": 0.5}, 9.5),
-        (1, {"duration": 3600}, 3600),
+        (1, {"duration": 20}, 20),
     ],
 )
 @pytest.mark.parametrize("name", FILES)
@@ -21,6 +31,14 @@ def test_length(tmp_path, name, count, settings, seconds):
     result = write(film_of(count), tmp_path / name, **settings)
     assert seconds_of(tmp_path / name) == pytest.approx(seconds, abs=0.011)
     assert (result.seconds, result.frames) == (pytest.approx(seconds), count)
+
+
+@pytest.mark.parametrize("name", ["film.gif", "film.webp", "film.html"])
+def test_one_frame_may_last_an_hour(tmp_path, name):
+    """A video is left out, since it would have to encode 86,400 frames."""
+    result = write(film_of(1), tmp_path / name, duration=3600)
+    assert seconds_of(result.path) == pytest.approx(3600, abs=0.011)
+    assert (result.seconds, result.frames) == (3600, 1)
 
 
 def test_a_long_film_takes_longer_and_keeps_every_snapshot(tmp_path):
@@ -53,17 +71,48 @@ def test_the_briefest_gif_is_its_last_snapshot(tmp_path):
 def test_a_hold_goes_to_the_last_frame(tmp_path):
     assert delays_in(write(film_of(3), tmp_path / "a.gif", fps=5, hold=1).path) == [200, 200, 1200]
     video = write(film_of(3), tmp_path / "a.mp4", fps=5, hold=0.4)
-    assert numbers_in(video.path) == [0, 1, 2, 2, 2]
+    assert numbers_in(video.path) == [0] * 5 + [1] * 5 + [2] * 15
 
 
-@pytest.mark.parametrize("fps", [0.5, 29.97, 60, 240])
-def test_a_given_rate_is_exact(tmp_path, fps):
+@pytest.mark.parametrize("fps", [24, 29.97, 60])
+def test_a_usual_rate_is_the_videos_own(tmp_path, fps):
     path = write(film_of(12), tmp_path / "film.mp4", fps=fps).path
     assert f" {fps:.{2 if fps % 1 else 0}f} fps" in video_facts(path)
     assert numbers_in(path) == list(range(12))
 
 
-def test_a_hold_that_a_given_rate_cannot_make_is_stated(tmp_path):
-    result = write(film_of(3), tmp_path / "film.mp4", fps=1, hold=0.7)
-    assert result.seconds == 4
-    assert "the hold is 1 s" in result.notes[0]
+@pytest.mark.parametrize(
+    ("count", "settings", "pace", "error"),
+    [
+        (41, {}, 41 / 6, 0),
+        (120, {}, 20, 1 / 48),
+        (4, {"fps": 0.5}, 0.5, 0),
+        (12, {"fps": 15, "hold": 1}, 15, 0),
+        (3, {"fps": 1, "hold": 0.7}, 1, 0),
+        (40, {"fps": 7.9}, 7.9, 1 / 48),
+        (40, {"fps": 23.976}, 23.976, 1 / 48),
+    ],
+)
+@pytest.mark.parametrize("name", ["film.mp4", "film.webm"])
+def test_a_slow_video_has_a_rate_that_sites_take_and_shows_each_snapshot_on_time(
+    tmp_path, name, count, settings, pace, error
+):
+    result = write(film_of(count), tmp_path / name, **settings)
+    numbers, times = numbers_in(result.path), frame_times(result.path)
+    gaps = np.diff(times[:-1])
+    assert 23.99 < 1 / gaps.mean() < 30.01 and np.ptp(gaps) < 0.0011  # WebM counts milliseconds.
+    assert numbers == sorted(numbers) and result.notes == []
+    starts = times[[numbers.index(number) for number in range(count)]]
+    assert starts == pytest.approx(np.arange(count) / pace, abs=error + 0.001)
+    assert times[-1] == pytest.approx(count / pace + settings.get("hold", 0), abs=1 / 48 + 0.005)
+    assert result.seconds == pytest.approx(times[-1], abs=0.006)
+
+
+@pytest.mark.parametrize("name", ["film.mp4", "film.webm"])
+def test_a_fast_video_keeps_its_length_at_60_frames_a_second(tmp_path, name):
+    result = write(film_of(120), tmp_path / name, fps=240)
+    numbers = numbers_in(result.path)
+    assert " 60 fps" in video_facts(result.path) and seconds_of(result.path) == 0.5
+    assert (numbers[0], numbers[-1]) == (0, 119)
+    assert numbers == pytest.approx(np.linspace(0, 119, 30), abs=0.5)
+    assert "30 of 120 snapshots" in result.notes[0]

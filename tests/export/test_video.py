@@ -1,5 +1,6 @@
 import re
 import subprocess
+from base64 import b64decode
 from itertools import product
 
 import imageio.v2 as imageio
@@ -9,7 +10,20 @@ from imageio_ffmpeg import get_ffmpeg_exe
 
 from mlpviz.export.video import H264
 from mlpviz.export.yuv import yuv420
-from tests.export.films import BLUE, ORANGE, difference, film_of, picture, read, video_facts, write
+from tests.export.films import (
+    BLUE,
+    ORANGE,
+    difference,
+    film_of,
+    number_on,
+    picture,
+    player_data,
+    read,
+    read_player,
+    seconds_of,
+    video_facts,
+    write,
+)
 
 TO_BT709 = "scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_inp"
 
@@ -31,7 +45,7 @@ def test_colours_are_converted_as_they_are_tagged(tmp_path, name):
 
 
 def test_an_odd_mp4_is_padded_and_says_so(tmp_path, caplog):
-    result = write(film_of(2, (853, 481)), tmp_path / "film.mp4")
+    result = write(film_of(2, (853, 481)), tmp_path / "film.mp4", fps=30)
     assert result.size == (854, 482)
     assert "853x481 was padded to 854x482" in result.notes[0]
     assert caplog.messages == [f"film.mp4: {result.notes[0]}"]
@@ -40,9 +54,35 @@ def test_an_odd_mp4_is_padded_and_says_so(tmp_path, caplog):
     assert difference(last[:481, :853], picture(1, (853, 481))).mean() < 2
 
 
+def level_of(video):
+    """The H.264 level, as the file's header states it."""
+    return video[video.index(b"avcC") + 7] / 10
+
+
+@pytest.mark.parametrize(
+    ("size", "fps", "is_kept"),
+    [((3840, 2160), 60, True), ((4096, 4096), 20, False), ((9000, 200), 60, False)],
+)
+def test_a_large_mp4_stays_within_the_level_that_windows_plays(tmp_path, size, fps, is_kept):
+    result = write(film_of(4, size), tmp_path / "film.mp4", fps=fps)
+    assert level_of(result.path.read_bytes()) in (5, 5.1)
+    assert (result.size == size) == is_kept
+    assert any("became {}x{}".format(*result.size) in note for note in result.notes) != is_kept
+    assert result.size[0] / result.size[1] == pytest.approx(size[0] / size[1], rel=0.01)
+    assert seconds_of(result.path) == pytest.approx(4 / fps, abs=1 / 48)
+    last = read(result.path)[-1]
+    assert (number_on(last), last.shape[1::-1]) == (3, result.size)
+
+
+def test_the_players_video_stays_within_that_level_and_has_one_frame_a_snapshot(tmp_path):
+    html = write(film_of(3, (9000, 200)), tmp_path / "film.html", fps=200).path.read_text()
+    assert level_of(b64decode(player_data(html)["layouts"][0]["video"])) <= 5.1
+    assert list(map(number_on, read_player(html))) == [0, 1, 2]
+
+
 def test_imageio_can_be_given_the_same_settings(tmp_path):
-    ours = write(film_of(6), tmp_path / "ours.mp4", fps=10).path
-    with imageio.get_writer(tmp_path / "theirs.mp4", fps=10, **H264.imageio_options()) as writer:
+    ours = write(film_of(6), tmp_path / "ours.mp4", fps=30).path
+    with imageio.get_writer(tmp_path / "theirs.mp4", fps=30, **H264.imageio_options()) as writer:
         for number in range(6):
             writer.append_data(picture(number)[..., :3])
     theirs = tmp_path / "theirs.mp4"
@@ -80,5 +120,5 @@ def test_video_goes_through_imageios_writer(tmp_path, monkeypatch, name):
     monkeypatch.setattr(
         imageio, "get_writer", lambda *a, **k: opened.append(a) or get_writer(*a, **k)
     )
-    assert len(read(write(film_of(3), tmp_path / name).path)) == 3
+    assert len(read(write(film_of(3), tmp_path / name, fps=30).path)) == 3
     assert len(opened) == 1

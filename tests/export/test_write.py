@@ -8,7 +8,18 @@ import pytest
 from mlpviz.base.errors import MlpvizError
 from mlpviz.base.settings import OutputSettings
 from mlpviz.export.save import FILM_SUFFIXES, check_film, is_film
-from tests.export.films import FILES, NAMES, difference, film_of, numbers_in, picture, read, write
+from tests.export.films import (
+    FILES,
+    NAMES,
+    difference,
+    film_of,
+    number_on,
+    numbers_in,
+    picture,
+    read,
+    snapshots_in,
+    write,
+)
 
 
 def test_the_contract_covers_every_format():
@@ -20,8 +31,8 @@ def test_the_contract_covers_every_format():
 def test_each_frame_shows_its_own_snapshot(tmp_path, name, engine):
     path = tmp_path / "new folder" / name
     result = write(film_of(5), path, engine=engine)
-    assert numbers_in(path) == [0, 1, 2, 3, 4]
-    assert max(difference(frame, picture(n)).mean() for n, frame in enumerate(read(path))) < 2
+    assert snapshots_in(path) == [0, 1, 2, 3, 4]
+    assert max(difference(frame, picture(number_on(frame))).mean() for frame in read(path)) < 2
     files = list(path.parent.iterdir())
     assert len(files) == (1 if name in FILES else 5)
     assert result.byte_count == sum(file.stat().st_size for file in files)
@@ -39,7 +50,7 @@ def test_130_frames_then_5_then_1_to_the_same_path(tmp_path, name):
 @pytest.mark.parametrize("size", [(600, 600), (820, 700), (1920, 1080)])
 @pytest.mark.parametrize("name", NAMES)
 def test_exact_size_and_upright(tmp_path, name, size):
-    write(film_of(2, size), tmp_path / name)
+    write(film_of(2, size), tmp_path / name, fps=30)
     last = read(tmp_path / name)[-1]
     assert last.shape == (size[1], size[0], 3)
     assert difference(last, picture(1, size)).mean() < 2
@@ -47,13 +58,13 @@ def test_exact_size_and_upright(tmp_path, name, size):
 
 @pytest.mark.parametrize("name", NAMES[1:])
 def test_odd_sizes_are_kept_where_the_format_allows(tmp_path, name):
-    assert write(film_of(3, (177, 161)), tmp_path / name).notes == []
+    assert write(film_of(3, (177, 161)), tmp_path / name, fps=30).notes == []
     assert [frame.shape for frame in read(tmp_path / name)] == [(161, 177, 3)] * 3
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_film_in_which_nothing_moves(tmp_path, name):
-    write(film_of(4, paint=lambda n, size: picture(7, size)), tmp_path / name)
+    write(film_of(4, paint=lambda n, size: picture(7, size)), tmp_path / name, fps=30)
     assert numbers_in(tmp_path / name) == [7] * 4
 
 
@@ -79,7 +90,7 @@ def test_awkward_names(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     write(film_of(3), name)
     assert [file.name for file in tmp_path.iterdir()] == [name]
-    assert numbers_in(tmp_path / name) == [0, 1, 2]
+    assert snapshots_in(tmp_path / name) == [0, 1, 2]
 
 
 def test_which_paths_are_films():

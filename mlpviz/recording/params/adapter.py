@@ -30,8 +30,8 @@ class ParamsAdapter:
     ) -> None:
         self._given = self._params = params
         self._search, self._copies = search, SafeCopies()
-        self._function_of = lambda params: FunctionAdapter(_of_rows(model, params), data, places)
-        self._function = self._function_of(params)
+        self._model, self._data, self._places = model, data, places
+        self._function = FunctionAdapter(_of_rows(model, params), data, places)
         self._arrays: NamedArrays = {}
 
     def copy_state(self) -> tuple[NamedArrays, Wiring | None, Any]:
@@ -60,7 +60,8 @@ class ParamsAdapter:
     def _use_safe_params(self) -> None:
         """Work on a copy of any JAX arrays, since the next training step may delete them."""
         if (params := self._copies.of(self._given)) is not self._params:
-            self._params, self._function = params, self._function_of(params)
+            self._params, function = params, _of_rows(self._model, params)
+            self._function = FunctionAdapter(function, self._data, self._places)
 
     def _observe(
         self, observe: Observer, arrays: NamedArrays, known: Wiring | None, X: Array, wanted: str

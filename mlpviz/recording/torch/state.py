@@ -4,7 +4,7 @@ import random
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
 from itertools import chain
 from operator import call
@@ -142,16 +142,17 @@ def eval_mode_on_call() -> Iterator[None]:
         yield
 
 
-def without_compiler() -> AbstractContextManager[Any]:
+@contextmanager
+def without_compiler() -> Iterator[None]:
     """In this block, code that was given to `torch.compile` runs as plain Python.
 
     Otherwise PyTorch would compile the model again for our rows, and our own code with it.
     """
     # If the compiler is not loaded, nothing is compiled, and loading it would take seconds.
     # `set_stance` came with PyTorch 2.6.
-    if "torch._dynamo" in sys.modules and hasattr(torch.compiler, "set_stance"):
-        return torch.compiler.set_stance("force_eager")
-    return nullcontext()
+    is_needed = "torch._dynamo" in sys.modules and hasattr(torch.compiler, "set_stance")
+    with torch.compiler.set_stance("force_eager") if is_needed else nullcontext():
+        yield
 
 
 def _all_modules(root: nn.Module) -> list[nn.Module]:

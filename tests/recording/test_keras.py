@@ -212,6 +212,18 @@ def test_mixed_precision_keeps_its_weights_and_trains_the_same_model(policy):
     assert_close(network.predict_proba(DATA.X), full.predict_on_batch(DATA.X))
 
 
+@pytest.mark.parametrize("policy", ["mixed_float16", "mixed_bfloat16"])
+def test_mixed_precision_without_an_input_layer_keeps_its_weights(policy):
+    """Keras then gives the model an input of 16 bits."""
+    keras.utils.set_random_seed(0)
+    model = compiled(layers.Dense(5, "tanh", dtype=policy), layers.Dense(3, "softmax"))
+    rec = mv.Recorder(DATA, every=1)
+    fit(model, rec.keras_callback(), epochs=2)
+    network = rec.run.require_weights("")[-1]
+    assert network.activations == ("tanh", "softmax")
+    assert all(map(np.array_equal, network.weights, model.get_weights()[::2]))
+
+
 @pytest.mark.parametrize(("given", "used"), [("float64", "float32"), ("float32", "float16")])
 def test_a_cast_between_layers_is_no_operation(given, used):
     keras.utils.set_random_seed(0)

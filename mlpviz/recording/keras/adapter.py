@@ -46,6 +46,8 @@ class KerasAdapter:
         with random_states_kept(), _without_gradients():
             if not self._model.built:  # Its first call makes the weights, which must stay.
                 self._forms.feed(self._data.X[:2], partial(self._build, self._data.X[:2]))
+                # Now that it is built, the model can say which type its input has.
+                self._forms = InputFormSearch(input_makers(self._model, self._data), REMEDY)
             with (
                 contents_kept(namespaces, contents),
                 contents_kept(_holdings(self._model)),
@@ -96,7 +98,9 @@ class KerasAdapter:
                 first, calls = later[0].inputs, later
                 chain = chain and chain_to_first_dense(make_inputs)
             chain, hidden, ending = _read_calls(first, calls, result, wanted, chain)
-            rounding = max(_ROUNDING.get(layer.compute_dtype, 2.0**-23) for layer in leaves)
+            types = [keras.backend.standardize_dtype(first.dtype)]
+            types += [layer.compute_dtype for layer in leaves]
+            rounding = max(_ROUNDING.get(name, 2.0**-23) for name in types)
             seen = Observation(keras_numbers(result), ending, chain, hidden, rounding)
             has_norm = any(isinstance(layer, keras.layers.BatchNormalization) for layer in leaves)
             return seen._replace(has_batch_norm=has_norm)

@@ -9,6 +9,7 @@ from mlpviz.base import words
 from mlpviz.base.errors import listing
 from mlpviz.network.network import Network
 from mlpviz.run import diagnosis
+from mlpviz.run.layers import faulty_neurons
 from mlpviz.run.run import Run
 from mlpviz.run.verdict import classes_phrase
 
@@ -115,7 +116,7 @@ def _recalls(run: Run) -> dict[str, dict[str, float]]:
 
 def _neurons(network: Network, run: Run) -> list[dict[str, Any]]:
     X, _ = diagnosis.training_rows(run.data)
-    statuses, weight = diagnosis.neuron_statuses(network, X), diagnosis.influence(network, X)
+    statuses, weight = faulty_neurons(network, X, run.objective), diagnosis.influence(network, X)
     neurons = [(layer, unit) for layer, width in enumerate(network.hidden) for unit in range(width)]
     # In a very large network, only the most influential neurons are tried.
     cost = len(X) * (sum(w.size for w in network.weights[2:]) + 50 * sum(network.sizes[2:]) + 1)

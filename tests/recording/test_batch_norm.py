@@ -77,6 +77,7 @@ def test_no_fault_is_read_off_the_folded_network(name, tmp_path):
     said = words_of(scene.figure()) + scene.result()
     assert not [claim for claim in CLAIMS if claim in said]
     assert "values at prediction" in said
+    assert not {neuron["ailment"] for neuron in summary(run)["neurons"]} & {"dead", "always on"}
 
 
 def test_views_of_gradients_stop_and_say_why():

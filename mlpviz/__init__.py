@@ -19,11 +19,12 @@ if TYPE_CHECKING:
     from mlpviz.base.errors import MlpvizError as MlpvizError
     from mlpviz.data.dataset import Dataset as Dataset
     from mlpviz.data.table.read import read_table as read_table
-    from mlpviz.experiments.compare import compare as compare
-    from mlpviz.experiments.sweep import sweep as sweep
     from mlpviz.network.network import Network as Network
     from mlpviz.panels.base import Panel as Panel
     from mlpviz.panels.view import Frame as Frame
+    from mlpviz.planning.calls.compare import compare as compare
+    from mlpviz.planning.calls.sweep import sweep as sweep
+    from mlpviz.planning.calls.train import train as train
     from mlpviz.playground.page import Playground as Playground
     from mlpviz.recording.recorder import Recorder as Recorder
     from mlpviz.recording.reread import reread as reread
@@ -38,7 +39,6 @@ if TYPE_CHECKING:
     from mlpviz.scene.step.call import step as step
     from mlpviz.scene.story.story import Story as Story
     from mlpviz.training.callbacks import Callback as Callback
-    from mlpviz.training.train import train as train
     from mlpviz.training.trainer import Trainer as Trainer
 
 _HOMES = {
@@ -56,16 +56,16 @@ _HOMES = {
     "Scene": "scene.scene",
     "Story": "scene.story.story",
     "Trainer": "training.trainer",
-    "compare": "experiments.compare",
+    "compare": "planning.calls.compare",
     "load": "run.run",
     "plot": "scene.plot",
     "read_table": "data.table.read",
     "record_fit": "recording.sklearn.fit",
     "reread": "recording.reread",
     "step": "scene.step.call",
-    "sweep": "experiments.sweep",
+    "sweep": "planning.calls.sweep",
     "trace": "run.trace",
-    "train": "training.train",
+    "train": "planning.calls.train",
 }
 _SUBPACKAGES = ("datasets", "panels")
 

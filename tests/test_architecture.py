@@ -32,10 +32,20 @@ MAY_IMPORT = {
     "panels": CORE | {"style"},
     "scene": CORE | {"recording", "style", "panels", "export"},
     "experiments": CORE | {"training", "scene"},
+    "planning": CORE | {"datasets", "training", "scene", "experiments"},
     "playground": CORE
-    | {"datasets", "training", "recording", "style", "panels", "scene", "export"},
+    | {"datasets", "training", "planning", "recording", "style", "panels", "scene", "export"},
     "cli": CORE
-    | {"datasets", "training", "export", "panels", "scene", "experiments", "playground"},
+    | {
+        "datasets",
+        "training",
+        "export",
+        "panels",
+        "scene",
+        "experiments",
+        "planning",
+        "playground",
+    },
 }
 
 

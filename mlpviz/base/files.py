@@ -158,3 +158,8 @@ def as_text(content: bytes) -> str | None:
     encodings = ["utf_8", "utf_16", "cp1252"]
     best = from_bytes(content, steps=1, chunk_size=1, threshold=10, cp_isolation=encodings).best()
     return None if best is None else str(best)
+
+
+def has_suffix(path: PathLike, suffix: str) -> bool:
+    """`suffix` is in lower case, and the path's may be in any."""
+    return Path(path).suffix.lower() == suffix

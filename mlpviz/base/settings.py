@@ -284,6 +284,12 @@ class PictureSettings(Settings):
         """The setting, if any, that films the trained network in place of its training."""
         return "morph" if self.morph else "build_up" if self.build_up else None
 
+    def check_stills(self, output: OutputSettings) -> None:
+        """Refuse `at_epoch` for a film whose clock does not count epochs."""
+        if self.demonstration and output.at_epoch:
+            kind = self.demonstration.replace("_", "-")
+            raise MlpvizError(f"A {kind} has no epochs. Drop {option('at_epoch')}.")
+
 
 @dataclass(frozen=True)
 class OutputSettings(Settings):

@@ -14,8 +14,8 @@ from mlpviz.run.buffer import SnapshotBuffer
 from mlpviz.run.run import Run
 from mlpviz.run.schedule import Schedule
 from mlpviz.run.verdict import LEARNED, OVERFITTED, UNPROVEN
+from mlpviz.training.record import record
 from mlpviz.training.selection import ESTIMATE_HOLDS_FOR
-from mlpviz.training.train import record
 
 _BUDGET = 1_500_000_000  # Multiply-adds for all trials together: a second or two.
 _AS_IN_THE_TRIALS = (ESTIMATE_HOLDS_FOR | {"seed"}) - {"scale"}

@@ -4,137 +4,80 @@
 """
 
 import json
-import math
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
-from typing import NamedTuple
 
 from mlpviz.base.errors import MlpvizError, option
+from mlpviz.base.progress import log
 from mlpviz.cli import outputs, unused_settings
 from mlpviz.cli.advice import advice
-from mlpviz.cli.checks import check_scene, check_sheet
+from mlpviz.cli.chapters import chapters_of, naming, story_of
 from mlpviz.cli.job import Job
 from mlpviz.cli.outputs import Echo
 from mlpviz.cli.recipe import read_recipe
-from mlpviz.cli.sources import (
-    data_maker,
-    is_run_file,
-    is_weights_file,
-    only_source,
-    saved_network,
-    saved_runs,
-)
-from mlpviz.experiments.variants import (
-    DataMaker,
-    Variant,
-    distinct,
-    untrained,
-    variants,
-    with_chosen_network,
-)
-from mlpviz.run.buffer import SnapshotBuffer
+from mlpviz.experiments.sweep import Sweep
+from mlpviz.planning.planner import Kind, Outcome, Planner, Work, kind_of
 from mlpviz.run.run import Run
-from mlpviz.training.train import record, warn_if_interrupted
-from mlpviz.training.trainer import Trainer
 
 
-class _Outcome(NamedTuple):
-    """The one run that a job stands for, and advice on it if it was trained just now."""
+def render(job: Job, echo: Echo, report: Echo, kind: Kind | None = None) -> None:
+    """Check everything, then train, and only then write. A plain job is a story of one chapter.
 
-    run: Run
-    interrupted: bool = False  # Just now, and not when a saved run was recorded.
-    advice: Callable[[], str] = str
+    `kind` is for a command that does only one kind of work.
+    """
+    chapters = chapters_of(job)
+    kinds = [kind or kind_of(chapter) for chapter in chapters]
+    drawn = job if job.chapters else chapters[0].for_outputs
+    outputs.check(drawn, None if job.chapters else kinds[0])
+    planner, works = Planner(job.output.quiet), list[Work]()
+    for number, (chapter, own_kind) in enumerate(zip(chapters, kinds, strict=True), 1):
+        with naming(chapter, number):
+            works.append(planner.plan(chapter, outputs.draws(job), own_kind))
+            unused_settings.warn(chapter, own_kind)
+    outputs.check_frames(drawn, max(work.most_frames for work in works))
 
+    outcomes = []
+    for number, (chapter, work) in enumerate(zip(chapters, works, strict=True), 1):
+        with naming(chapter, number):
+            outcomes.append(work.carry_out())
+        if job.chapters and outcomes[-1].interruption:  # A story is written whole or not at all.
+            raise KeyboardInterrupt
 
-def render(job: Job, echo: Echo, report: Echo) -> None:
-    """Train if need be, then write every output. A recipe for an experiment runs as one."""
     if job.chapters:
-        from mlpviz.cli.story import write_story
-
-        return write_story(job, echo)
-    if "seeds" in job.settings:
-        return sweep(job, echo, report)
-    if job.is_step:
-        return step(job, echo, report)
-    unused_settings.warn_about_sweeping(job)
-    if job.vary or len(job.sources) > 1:
-        return compare(job, echo, report)
-    source = job.sources[0]
-    outputs.require_output(job, "film.mp4")
-    if is_weights_file(source):
-        _check(job, no_run="weights alone are not a run")
-        return outputs.write_pictures(job, saved_network(job), echo)
-    _check(job)
-    is_data_alone = job.picture.panels == ("data",) and not outputs.record_paths(job)
-    if is_data_alone and not is_run_file(source):
-        unused_settings.warn_about_data_alone(job)
-        return outputs.write_pictures(job, data_maker(source)(job.data, job.training.seed), echo)
-    return _write_run(job, echo)
+        outputs.write_outputs(job, story_of(job, chapters, outcomes), echo)
+    else:
+        job.chosen.update(works[0].chosen)
+        _write_alone(drawn, works[0], outcomes[0], planner, echo, report)
 
 
 def train(job: Job, echo: Echo, report: Echo) -> None:
     """Record only. A recipe's pictures are left for `render`."""
     _refuse_story(job)
-    if outputs.picture_paths(job) and "output" not in job.inherited:
+    if job.picture_paths and "output" not in job.inherited:
         raise MlpvizError("train writes run.npz or weights.json. For pictures, use mlpviz render.")
-    job = replace(job, outputs=outputs.record_paths(job), bundle=None)
+    job = replace(job, outputs=job.record_paths, bundle=None)
     outputs.require_output(job, "run.npz")
-    outputs.check_targets(job)
-    _write_run(job, echo)
+    render(job, echo, report, Kind.RUN)
 
 
 def compare(job: Job, echo: Echo, report: Echo) -> None:
-    from mlpviz.experiments.compare import matched_trainers, side_by_side, train_all
-    from mlpviz.scene.comparison import check_run_count
-
     _refuse_story(job)
-    are_saved = len(job.sources) > 1 and all(map(is_run_file, job.sources))
-    is_varied = len(job.sources) == 1 and bool(job.vary)
-    if not (is_varied or (are_saved and not job.vary)):
-        raise MlpvizError(
-            "compare takes several run files, or one source and what to vary, as in "
-            "--vary lr=0.001 --vary lr=0.005."
-        )
-    outputs.require_output(job, "comparison.mp4")
-    _check(job, no_run="this makes several")
-    if are_saved:
-        check_run_count(len(job.sources))
-        names = distinct([Path(source).stem for source in job.sources])
-        return outputs.write_pictures(job, dict(zip(names, saved_runs(job), strict=True)), echo)
-    check_run_count(math.prod(map(len, job.vary.values())))
-    by_steps = job.picture.align == "steps"
-    trainers = matched_trainers(*_experiment(job), bool(job.chosen), by_steps)
-    if all(trainer.estimate for trainer in trainers.values()):
-        job.chosen["cross_validate"] = True
-    check_scene(job, {name: untrained(t) for name, t in trainers.items()}, [*trainers.values()])
-    _check_frames(job, list(trainers.values()))
-    unused_settings.warn_about_training(job)
-    runs = train_all(trainers, job.output.quiet, job.required_epochs, by_steps)
-    cut_short = len(runs) < len(trainers) or any(r.stopped == "interrupted" for r in runs.values())
-    outputs.write_pictures(job, side_by_side(runs), echo, cut_short)
-    return _raise_if(cut_short)
+    render(job, echo, report, Kind.COMPARISON)
 
 
 def sweep(job: Job, echo: Echo, report: Echo) -> None:
-    from mlpviz.experiments.sweep import run_sweep
-
     _refuse_story(job)
-    _check(job, no_run="this makes several")
-    unused_settings.warn_about_training(job)
-    unused_settings.warn_about_validating_a_sweep(job)
-    make_data, tried = _experiment(job)
-    if outputs.film_paths(job):
-        _check_frames(job, [variant.trainer(make_data) for variant in tried])
-    if job.picture.say and outputs.draws(job):
-        check_sheet(job, make_data, tried)
-    picture, required = job.picture if outputs.draws(job) else None, job.required_epochs
-    result = run_sweep(make_data, tried, job.sweep, job.output.quiet, picture, required)
-    report(json.dumps(result, indent=2) if job.report.json else repr(result))
-    if picture and result.has_pictures:
-        outputs.write_pictures(job, result.sheet(), echo, result.interrupted)
-    _raise_if(result.interrupted)
+    render(job, echo, report, Kind.SWEEP)
+
+
+def step(job: Job, echo: Echo, report: Echo) -> None:
+    _refuse_story(job)
+    is_own = read_recipe(job.recipe).is_step if job.recipe else not job.inherited
+    if not is_own:  # Its rate and its outputs were not meant for a step.
+        raise MlpvizError(
+            "This source describes a training, not a step. Keep its run with mlpviz train SOURCE "
+            "-o run.npz, and give that."
+        )
+    render(job, echo, report)
 
 
 def trace(job: Job, echo: Echo, report: Echo) -> None:
@@ -143,98 +86,50 @@ def trace(job: Job, echo: Echo, report: Echo) -> None:
     moments = job.output.at_epoch or (None,)
     if len(moments) > 1 and "at_epoch" not in job.inherited:
         raise MlpvizError(f"A trace shows one snapshot. Give {option('at_epoch')} one epoch.")
-    run, interrupted, _ = one_run(job, to_draw=False)
+    run, interrupted = one_run(job)
     names, rows = job.picture.neuron_names, job.report.rows
     table = make_trace(run, at_epoch=moments[-1], neuron_names=names, rows=rows)
     report(getattr(table, job.report.format)())
-    _raise_if(interrupted)
+    if interrupted:
+        raise KeyboardInterrupt
 
 
-def step(job: Job, echo: Echo, report: Echo) -> None:
-    """`lr` and `at_epoch` belong to the step, and not to the training or the stills."""
-    from mlpviz.run.worked_step import WorkedStep
-
+def one_run(job: Job, planner: Planner | None = None) -> tuple[Run, bool]:
+    """The run of a command that draws no figure, and whether Ctrl-C cut its training short."""
     _refuse_story(job)
-    is_own = read_recipe(job.recipe).is_step if job.recipe else not job.inherited
-    if not is_own:  # Its rate and its outputs were not meant for a step.
-        raise MlpvizError(
-            "This source describes a training, not a step. Keep its run with mlpviz train SOURCE "
-            "-o run.npz, and give that."
-        )
-    outputs.require_output(job, "step.mp4")
-    if job.bundle:
-        raise MlpvizError(f"A step has no bundle. Use {option('output', 'step.html')} instead.")
-    drawing = job.without("at_epoch")
-    outputs.refuse_records(job, "a step is a picture")
-    outputs.check_targets(drawing)
-    run, interrupted, _ = one_run(job.without("lr"), to_draw=False)
-    worked = WorkedStep(run, job.step, job.training.lr, job.output.at_epoch)
-    outputs.write_pictures(drawing, worked, echo, interrupted)
-    _raise_if(interrupted)
-
-
-def _experiment(job: Job) -> tuple[DataMaker, list[Variant]]:
-    make_data = data_maker(only_source(job))
-    tried, chosen = with_chosen_network(variants(job.vary, job.data, job.training), make_data)
-    job.chosen.update(chosen)
-    return make_data, tried
-
-
-def _write_run(job: Job, echo: Echo) -> None:
-    run, interrupted, advise = one_run(job, outputs.draws(job))
-    # The advice follows the verdict, in the first closing line.
-    text = "" if job.output.quiet else advise()
-    endings = iter([f". {text}"] if text else [])
-
-    def closing(line: str) -> None:
-        echo(line + next(endings, ""))
-
-    outputs.write_records(job, run, closing, interrupted)
-    if outputs.draws(job):
-        outputs.write_pictures(job, run, closing, interrupted)
-    _raise_if(interrupted)
-
-
-def one_run(job: Job, to_draw: bool) -> _Outcome:
-    _refuse_story(job)
-    source = only_source(job)
-    if job.vary:
-        raise MlpvizError(
-            f"This recipe varies {', '.join(job.vary)}. Give it to mlpviz compare or mlpviz sweep, "
-            "or fix one value with a flag."
-        )
-    if is_run_file(source):
-        (run,) = saved_runs(job)
-        run.data = run.data.with_class_names(job.picture.class_names)
-        return _Outcome(run)
-    make_data = data_maker(source)
-    data = make_data(job.data, job.training.seed).with_class_names(job.picture.class_names)
-    trainer = Trainer(data, job.training)
-    # A recipe that names the network would otherwise lose the held-out score.
-    job.chosen.update(trainer.chosen, **({"cross_validate": True} if trainer.estimate else {}))
-    if to_draw:
-        outputs.check_frames(job, check_scene(job, untrained(trainer), [trainer]))
-        _check_frames(job, [trainer])
+    work = (planner or Planner(job.output.quiet)).plan(job, False, Kind.RUN)
+    job.chosen.update(work.chosen)
     unused_settings.warn_about_training(job)
-    buffer = SnapshotBuffer(trainer.data, trainer.schedule(job.required_epochs))
-    run = record(trainer, buffer, [], job.output.quiet)
-    warn_if_interrupted(run)
-    return _Outcome(run, run.stopped == "interrupted", partial(advice, run, make_data, job))
+    outcome = work.carry_out()
+    if outcome.interruption:
+        log.warning(outcome.interruption)
+    assert isinstance(outcome.result, Run)
+    return outcome.result, bool(outcome.interruption)
 
 
-def _check(job: Job, no_run: str = "") -> None:
-    """`no_run` says why a run file cannot be among the outputs."""
-    if no_run:
-        outputs.refuse_records(job, no_run)
-    outputs.check_targets(job)
-    unused_settings.warn_about_drawing(job)
+def _write_alone(
+    job: Job, work: Work, outcome: Outcome, planner: Planner, echo: Echo, report: Echo
+) -> None:
+    """Write the outputs of a job that has no chapters."""
+    result, interrupted = outcome.result, bool(outcome.interruption)
+    if interrupted:
+        log.warning(outcome.interruption)
+    if isinstance(result, Sweep):
+        report(json.dumps(result, indent=2) if job.report.json else repr(result))
+    if isinstance(result, Run):
+        if work.is_trained and not job.output.quiet and not job.vary:
+            echo = _with_first_ending(echo, advice(result, planner.data_maker(job), job))
+        outputs.write_records(job, result, echo, interrupted)
+    if outputs.draws(job) and not (isinstance(result, Sweep) and not result.has_pictures):
+        outputs.write_pictures(job, outcome.subject, echo, interrupted)
+    if interrupted:
+        raise KeyboardInterrupt
 
 
-def _check_frames(job: Job, trainers: list[Trainer]) -> None:
-    """Runs share their snapshots' epochs, and each may add its own last one."""
-    shared = max(trainer.most_snapshots() for trainer in trainers)
-    repeats = len(job.picture.say or ())  # A frame is repeated for each further caption.
-    outputs.check_frames(job, shared + len(trainers) - 1 + len(job.required_epochs) + repeats)
+def _with_first_ending(echo: Echo, sentence: str) -> Echo:
+    """Add a sentence to the first line that is printed, where it follows the verdict."""
+    endings = iter([f". {sentence}"] if sentence else [])
+    return lambda line: echo(line + next(endings, ""))
 
 
 def _refuse_story(job: Job) -> None:
@@ -243,8 +138,3 @@ def _refuse_story(job: Job) -> None:
             "This recipe is a story, which may hold many runs. Give it to mlpviz render, or give "
             "this command one source and its settings."
         )
-
-
-def _raise_if(interrupted: bool) -> None:
-    if interrupted:
-        raise KeyboardInterrupt

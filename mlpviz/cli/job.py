@@ -2,31 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from mlpviz.base import limits
-from mlpviz.base.errors import option
-from mlpviz.base.files import is_file
+from mlpviz.base.files import has_suffix, is_file
 from mlpviz.base.settings import (
     PATH_SETTINGS,
-    DataSettings,
-    OutputSettings,
-    PictureSettings,
     PlaygroundSettings,
     ReportSettings,
-    Settings,
-    StepSettings,
-    SweepSettings,
-    TrainingSettings,
     parsed,
 )
 from mlpviz.experiments.variants import checked_vary
-from mlpviz.network.network import check_size
-from mlpviz.run.schedule import snapshot_count
-
-Group = TypeVar("Group", bound=Settings)
+from mlpviz.planning.request import Request, group
 
 # A flag overrides a recipe's key of the same name, and these keys too.
 _DISPLACES = {
@@ -42,18 +29,10 @@ _DISPLACES = {
 }
 
 
-def _group(kind: type[Group]) -> "cached_property[Group]":
-    """A job's settings of one group, over their defaults."""
-    return cached_property(lambda job: kind().changed(job.settings))
-
-
 @dataclass(frozen=True)
-class Job:
-    """What one command is asked to do. `settings` and `vary` hold what was given, checked."""
+class Job(Request):
+    """A request, with the files to write and where it came from."""
 
-    sources: list[str]
-    settings: dict[str, Any] = field(default_factory=dict)
-    vary: dict[str, list[Any]] = field(default_factory=dict)
     outputs: list[str] = field(default_factory=list)
     bundle: str | None = None
     recipe: Path | None = None  # The file that it was read from.
@@ -64,14 +43,8 @@ class Job:
     # A story's chapters, each with only what is its own.
     chapters: list["Job"] = field(default_factory=list)
 
-    data = _group(DataSettings)
-    training = _group(TrainingSettings)
-    picture = _group(PictureSettings)
-    output = _group(OutputSettings)
-    step = _group(StepSettings)
-    playground = _group(PlaygroundSettings)
-    sweep = _group(SweepSettings)
-    report = _group(ReportSettings)
+    playground = group(PlaygroundSettings)
+    report = group(ReportSettings)
 
     @classmethod
     def of(
@@ -105,36 +78,27 @@ class Job:
         )
 
     @property
-    def is_step(self) -> bool:
-        return not self.settings.keys().isdisjoint(StepSettings.names())
+    def record_paths(self) -> list[str]:
+        """The outputs that are run files or weights files."""
+        return [p for p in self.outputs if has_suffix(p, ".npz") or has_suffix(p, ".json")]
 
     @property
-    def required_epochs(self) -> tuple[float, ...]:
-        """Those that must have a snapshot: for a still, or for a caption."""
-        said = () if self.is_step or self.picture.demonstration else self.picture.say or ()
-        moments = (caption.moment for caption in said if not isinstance(caption.moment, str))
-        return (*(self.output.at_epoch or ()), *moments)
+    def picture_paths(self) -> list[str]:
+        return [path for path in self.outputs if path not in self.record_paths]
 
-    def without(self, *names: str) -> "Job":
-        settings = {name: value for name, value in self.settings.items() if name not in names}
-        vary = {name: values for name, values in self.vary.items() if name not in names}
-        return replace(self, settings=settings, vary=vary)
+    @property
+    def keeps_run(self) -> bool:
+        return bool(self.record_paths)
 
-    def check_size(self) -> None:
-        """Refuse what is too large for any data, before the data is loaded."""
-        check_size([1, *(self.training.hidden or ()), 1])
-        if self.training.epochs and self.training.every:
-            limits.FRAMES.check(snapshot_count(self.training.epochs, self.training.every))
+    @property
+    def for_outputs(self) -> "Job":
+        """In a step, `at_epoch` says where the step starts, and does not choose a still."""
+        return self.without("at_epoch") if self.is_step else self
 
     def was_given(self, name: str) -> bool:
         """Whether a setting was given for these outputs, and not for a recipe's own."""
         is_left_over = name in self.inherited and "output" not in self.inherited
         return name in self.settings and not is_left_over
-
-    def spelled(self, name: str) -> str:
-        """A setting's name as it was typed, which for a switch may be --no-shuffle."""
-        value = self.settings[name]
-        return option(name, value if isinstance(value, bool) else None)
 
     @property
     def input_names(self) -> list[str]:

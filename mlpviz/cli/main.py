@@ -106,7 +106,7 @@ def _run(command: str, typed: dict[str, Any], module: str = "commands", **implie
     """Turn what was typed into a job, and run it. `implied` marks its recipe as this command's."""
     from mlpviz.cli.job import Job
     from mlpviz.cli.outputs import Echo, saving_recipe
-    from mlpviz.cli.sources import resolved
+    from mlpviz.cli.resolving import resolved
 
     source, vary = typed.pop("source"), _varied(typed.pop("vary", ()))
     outputs, bundle = list(dict.fromkeys(typed.pop("output", ()))), typed.pop("bundle", None)

@@ -6,54 +6,60 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import combinations, count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from mlpviz.base import words
 from mlpviz.base.checksums import has_checksum, with_checksum
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.base.files import expanded, is_same_file, prepare, real, refuse_other_kind, write_bytes
+from mlpviz.base.files import (
+    expanded,
+    has_suffix,
+    is_same_file,
+    prepare,
+    real,
+    refuse_other_kind,
+    write_bytes,
+)
 from mlpviz.base.settings import DECLARED, OutputSettings
 from mlpviz.cli.bundle import bundle_files, check_bundle, write_bundle
 from mlpviz.cli.bundle_pictures import bundle_pictures
 from mlpviz.cli.job import Job
 from mlpviz.cli.recipe import recipe_text
 from mlpviz.cli.recipe_access import check_writes, naming_partial_writes, warn_if_out_of_reach
-from mlpviz.cli.sources import has_suffix
 from mlpviz.network.network import check_weights_path
+from mlpviz.planning.planner import Kind
 from mlpviz.run.file import check_run_path
 from mlpviz.run.run import Run
 
 if TYPE_CHECKING:
     from mlpviz.export.film import SaveResult
     from mlpviz.scene.scene import Playable
+    from mlpviz.scene.subjects import Subject
 
 Echo = Callable[[str], object]
 _FOR_STILLS = ("at_epoch", "transparent")
-
-
-def is_record(path: str) -> bool:
-    """A run file or a weights file, as against a picture."""
-    return has_suffix(path, ".npz") or has_suffix(path, ".json")
-
-
-def record_paths(job: Job) -> list[str]:
-    return list(filter(is_record, job.outputs))
-
-
-def picture_paths(job: Job) -> list[str]:
-    return [path for path in job.outputs if not is_record(path)]
+# For messages: what to call each kind of work, a name for its film, and why it has no run file.
+_OUTPUTS_OF = {
+    Kind.RUN: ("A run", "film", ""),
+    Kind.DATA: ("Data", "film", ""),
+    Kind.WEIGHTS: ("A diagram", "film", "weights alone are not a run"),
+    Kind.STEP: ("A step", "step", "a step is a picture"),
+    Kind.COMPARISON: ("A comparison", "comparison", "this makes several"),
+    Kind.SWEEP: ("A sweep", "sweep", "this makes several"),
+    None: ("A story", "lesson", "a story may hold many"),
+}
 
 
 def film_paths(job: Job) -> list[str]:
-    if not picture_paths(job):
+    if not job.picture_paths:
         return []
     from mlpviz.export.save import is_film
 
-    return list(filter(is_film, picture_paths(job)))
+    return list(filter(is_film, job.picture_paths))
 
 
 def draws(job: Job) -> bool:
-    return bool(picture_paths(job) or job.bundle)
+    return bool(job.picture_paths or job.bundle)
 
 
 def settings_for(path: str, job: Job) -> OutputSettings:
@@ -61,7 +67,7 @@ def settings_for(path: str, job: Job) -> OutputSettings:
     moving = film_paths(job)
     if path not in moving:
         return replace(job.output, max_bytes=None) if moving or job.bundle else job.output
-    has_stills = job.bundle or len(moving) < len(picture_paths(job))
+    has_stills = job.bundle or len(moving) < len(job.picture_paths)
     unused = [name for name in _FOR_STILLS if has_stills or not job.was_given(name)]
     return job.output.changed({name: DECLARED[name].default for name in unused})
 
@@ -71,9 +77,20 @@ def require_output(job: Job, example: str) -> None:
         raise MlpvizError(f"Say where the result goes, as in {option('output', example)}.")
 
 
-def refuse_records(job: Job, reason: str) -> None:
-    for path in record_paths(job):
-        raise MlpvizError(f"{path} would hold one run, and {reason}. Save a picture.")
+def check(job: Job, kind: Kind | None) -> None:
+    """Refuse the outputs that this kind of work cannot give. A story has no one kind."""
+    name, example, why_no_run = _OUTPUTS_OF[kind]
+    if kind is not Kind.SWEEP:  # Its table is a result by itself.
+        require_output(job, f"{example}.mp4")
+    if job.bundle and kind in (None, Kind.STEP):
+        raise MlpvizError(
+            f"{name} has no bundle. Use {option('output', f'{example}.html')} instead."
+        )
+    if job.record_paths and why_no_run:
+        raise MlpvizError(
+            f"{job.record_paths[0]} would hold one run, and {why_no_run}. Save a picture."
+        )
+    _check_targets(job)
 
 
 def check_clashes(job: Job, others: Sequence[str] = ()) -> None:
@@ -87,31 +104,29 @@ def check_clashes(job: Job, others: Sequence[str] = ()) -> None:
             raise MlpvizError(f"This command would write {first} twice. Choose another name.")
 
 
-def check_targets(job: Job) -> None:
+def _check_targets(job: Job) -> None:
     """Refuse what could not be written. It creates the outputs' folders."""
     check_writes(job, _with_subtitles(job, job.outputs))
     check_clashes(job)
     if job.bundle:
         check_bundle(job, expanded(job.bundle))
-    checks = [(path, settings_for(path, job)) for path in picture_paths(job)]
+    checks = [(path, settings_for(path, job)) for path in job.picture_paths]
     if job.bundle:
         checks += [(str(Path(job.bundle, n)), given) for n, given in bundle_pictures(job).items()]
     for path, output in checks:
         from mlpviz.scene.composition import pixel_size
-        from mlpviz.scene.morph import has_no_epochs
         from mlpviz.scene.scene import check_output
         from mlpviz.scene.single import SQUARE
 
-        if job.picture.demonstration and output.at_epoch:
-            raise has_no_epochs(job.picture.demonstration)
+        job.picture.check_stills(output)
         size = pixel_size(job.picture.size or SQUARE, job.picture.pixel_ratio)
         is_bundled = path not in job.outputs  # A bundle looks after its own captions.
         check_output(
             path, size, None, output, bool(job.chapters or job.picture.say) and not is_bundled
         )
-    for path in (*record_paths(job), *bundle_files(job)):
+    for path in (*job.record_paths, *bundle_files(job)):
         prepare(path)
-    for path in record_paths(job):
+    for path in job.record_paths:
         (check_run_path if has_suffix(path, ".npz") else check_weights_path)(path)
 
 
@@ -134,7 +149,7 @@ def check_frames(job: Job, count: int) -> None:
 
 
 def write_records(job: Job, run: Run, echo: Echo, interrupted: bool) -> None:
-    for path in record_paths(job):
+    for path in job.record_paths:
         path = _free_name(path) if interrupted else path
         check_writes(job, [path])  # A file may have appeared during the training.
         if has_suffix(path, ".npz"):
@@ -148,7 +163,7 @@ def write_records(job: Job, run: Run, echo: Echo, interrupted: bool) -> None:
         echo(f"Wrote {path}: {held}, {size}; {run.result_text()}")
 
 
-def write_pictures(job: Job, subject: Any, echo: Echo, interrupted: bool = False) -> None:
+def write_pictures(job: Job, subject: "Subject", echo: Echo, interrupted: bool = False) -> None:
     from mlpviz.scene.scene import Scene
 
     scene = Scene.of(subject, job.picture)
@@ -166,7 +181,7 @@ def write_outputs(job: Job, scene: "Playable", echo: Echo, interrupted: bool = F
     check_frames(job, len(scene))
     wanted = [
         SceneOutput(scene, _free_name(path) if interrupted else path, settings_for(path, job))
-        for path in picture_paths(job)
+        for path in job.picture_paths
     ]
     paths = _with_subtitles(job, [str(output.path) for output in wanted])
     check_writes(job, paths)  # A file may have appeared during the training.

@@ -7,19 +7,14 @@ from pathlib import Path
 
 from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.cli import commands, outputs, unused_settings
+from mlpviz.cli import commands, outputs
 from mlpviz.cli.job import Job
 from mlpviz.cli.outputs import Echo
-from mlpviz.cli.sources import (
-    data_maker,
-    is_run_file,
-    is_weights_file,
-    only_source,
-    saved_network,
-)
 from mlpviz.network.network import Network
+from mlpviz.planning.planner import Planner
+from mlpviz.planning.sources import is_run_file, is_weights_file, saved_network
 from mlpviz.playground import offer
-from mlpviz.playground.page import PICTURE_SETTINGS, Playground, check_path, trained
+from mlpviz.playground.page import PICTURE_SETTINGS, Playground, check_path, check_playable
 from mlpviz.run.run import Run
 
 
@@ -47,14 +42,14 @@ def playground(job: Job, echo: Echo, report: Echo) -> None:
 
 def _subject(job: Job) -> Run | Network:
     """Data that is too large for a browser is refused before it is trained on."""
-    if job.chapters or job.vary or is_run_file(job.sources[0]):
-        return commands.one_run(job, to_draw=False).run
-    if is_weights_file(only_source(job)):
-        return saved_network(job)
-    data = data_maker(job.sources[0])(job.data, job.training.seed)
-    unused_settings.warn_about_training(job)
-    run = trained(data, job.training, job.picture, job.output.quiet)
-    if run.stopped == "interrupted":
+    planner = Planner(job.output.quiet)
+    if not (job.chapters or job.vary or is_run_file(job.source)):
+        if is_weights_file(job.source):
+            return saved_network(job)
+        data = planner.data_maker(job)(job.data, job.training.seed)
+        check_playable(data, job.training, job.picture)
+    run, interrupted = commands.one_run(job, planner)
+    if interrupted:
         raise KeyboardInterrupt
     return run
 

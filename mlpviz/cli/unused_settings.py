@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 from mlpviz.base.errors import listing, option
+from mlpviz.base.files import has_suffix
 from mlpviz.base.progress import log
 from mlpviz.base.settings import OutputSettings, PictureSettings, SweepSettings, TrainingSettings
 from mlpviz.cli.job import Job
-from mlpviz.cli.outputs import draws, film_paths, record_paths
-from mlpviz.cli.sources import has_suffix, is_weights_file
+from mlpviz.cli.outputs import draws, film_paths
+from mlpviz.planning.planner import Kind
 
 _FOR_PICTURES = [n for n in PictureSettings.names() + OutputSettings.names() if n != "quiet"]
 _FOR_FILMS = ("duration", "fps", "hold", "engine")
@@ -15,7 +16,22 @@ _FOR_DESCENT: tuple[str, ...] = ("optimizer", "lr", "batch_size", "weight_decay"
 _FOR_DESCENT += ("schedule", "dropout", "class_weight")
 
 
-def warn_about_drawing(job: Job) -> None:
+def warn(job: Job, kind: Kind) -> None:
+    """Warn of each setting that this kind of work, or these outputs, have no use for."""
+    if kind is Kind.SWEEP:
+        _warn(job, ["cross_validate"], "a sweep counts training scores")
+    elif not job.is_chapter and "seeds" not in job.settings:
+        _warn(job, SweepSettings.names(), "this is not a sweep. Add a number of seeds")
+    if kind is Kind.DATA:
+        names = [name for name in TrainingSettings.names() if name != "seed"]
+        _warn(job, names, f"{option('panels', ['data'])} draws no network")
+    else:
+        warn_about_training(job)
+    if kind is not Kind.STEP or job.is_chapter:
+        _warn_about_drawing(job, kind)
+
+
+def _warn_about_drawing(job: Job, kind: Kind) -> None:
     if not draws(job):
         unused = [name for name in _FOR_PICTURES if name != "class_names"]  # A run file keeps them.
         _warn(job, unused, "no picture is written")
@@ -29,18 +45,18 @@ def warn_about_drawing(job: Job) -> None:
             _warn(job, ["say"], "a filmstrip has no captions. Save a PDF, for a page each")
     if not any(has_suffix(path, ".html") for path in job.outputs):
         _warn(job, ["fragment"], "no .html is written")
-    if job.picture.demonstration and not record_paths(job):
+    if job.picture.demonstration and not job.record_paths:
         flag = job.spelled(job.picture.demonstration)
         _warn(job, ("every", "frames"), f"{flag} shows only the trained network")
     usual = ["sum", "surface"] if job.picture.build_up else ["decision", "neurons"]
-    usual = ["diagram"] if is_weights_file(job.sources[0]) else usual
+    usual = ["diagram"] if kind is Kind.WEIGHTS else usual
     drawn, _ = panels_from([] if job.picture.morph else job.picture.panels or usual)
     if not any(panel.has_camera for panel in drawn):
         _warn(job, ("camera", "orbit"), f"no panel is 3-D. Add {option('panels', ['surface'])}")
     used = {name for panel in drawn for name in panel.option_names()}
-    for kind in PANELS:
-        unused = [name for name in kind.option_names() if name not in used]
-        _warn(job, unused, f"no {kind.name} panel is drawn. Add {option('panels', [kind.name])}")
+    for panel in PANELS:
+        unused = [name for name in panel.option_names() if name not in used]
+        _warn(job, unused, f"no {panel.name} panel is drawn. Add {option('panels', [panel.name])}")
         used.update(unused)
 
 
@@ -49,19 +65,6 @@ def warn_about_training(job: Job) -> None:
     if "weights" in given and not given & {"epochs", "until_solved"}:
         reason = f"given weights are taken as they are. To train them, add {option('epochs', 100)}"
         _warn(job, (*_FOR_DESCENT, "every", "frames"), reason, job.vary.keys() & _FOR_DESCENT)
-
-
-def warn_about_validating_a_sweep(job: Job) -> None:
-    _warn(job, ["cross_validate"], "a sweep counts training scores")
-
-
-def warn_about_data_alone(job: Job) -> None:
-    names = [name for name in TrainingSettings.names() if name != "seed"]
-    _warn(job, names, f"{option('panels', ['data'])} draws no network")
-
-
-def warn_about_sweeping(job: Job) -> None:
-    _warn(job, SweepSettings.names(), "this is not a sweep. Add a number of seeds")
 
 
 def _warn(job: Job, names: Iterable[str], reason: str, varied: Iterable[str] = ()) -> None:

@@ -1,16 +1,17 @@
-"""Train and thin several runs at the same epochs, so that their frames line up."""
+"""Train and thin several runs alike, so that their frames line up."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from mlpviz.base import limits
-from mlpviz.run.buffer import SnapshotBuffer
+from mlpviz.experiments.variants import DataMaker, Variant
 from mlpviz.run.metrics import latest
-from mlpviz.run.run import Diverged, Run
+from mlpviz.run.run import Run
 from mlpviz.run.schedule import Schedule, cumulative_change, evenly, including, snapshot_count
-from mlpviz.training.train import record
+from mlpviz.training.selection import estimate_of
 from mlpviz.training.trainer import Trainer
 
 _SPARE_VALUES = 64_000_000
@@ -49,15 +50,6 @@ def steps_of(trainer: Trainer) -> int:
     return trainer.plan.steps_per_epoch(len(trainer.data))
 
 
-def train_on_schedule(trainer: Trainer, schedule: Schedule, quiet: bool) -> Run:
-    """In an experiment, a run that diverges is a result."""
-    try:
-        return record(trainer, SnapshotBuffer(trainer.data, schedule), [], quiet)
-    except Diverged as failure:
-        assert failure.run
-        return failure.run
-
-
 def thinned_together(runs: Sequence[Run], schedule: Schedule) -> list[Run]:
     """Keep the epochs between which the runs, taken together, move evenly, and each run's end."""
     timeline = sorted({epoch for run in runs for epoch in run.epochs})
@@ -73,3 +65,30 @@ def thinned_together(runs: Sequence[Run], schedule: Schedule) -> list[Run]:
     return [
         run.keeping(sorted({*latest(run.epochs, chosen).tolist(), len(run) - 1})) for run in runs
     ]
+
+
+def matched_trainers(
+    make_data: DataMaker, tried: Sequence[Variant], was_chosen: bool = False, by_steps: bool = False
+) -> dict[str, Trainer]:
+    """Trainers that differ only in what is varied: what is left open is settled once for all."""
+    plans = [variant.trainer(make_data).plan for variant in tried]
+    shared: dict[str, Any] = {"epochs": max(plan.epochs for plan in plans)}
+    optimizers = {plan.optimizer for plan in plans}
+    if "perceptron" not in optimizers:  # It takes one row at a time.
+        shared["batch_size"] = plans[0].batch_size
+    if len(optimizers) == 1:
+        shared["lr"] = min(plan.lr for plan in plans)
+    shared = {name: value for name, value in shared.items() if name not in tried[0].varied}
+    trainers = {variant.name: variant.trainer(make_data, **shared) for variant in tried}
+    if by_steps and tried[0].training.epochs is None and "epochs" in shared:
+        # All take about as many steps as the one that would take the fewest by itself.
+        each = list(map(steps_of, trainers.values()))
+        steps = max(min(plan.epochs * own for plan, own in zip(plans, each, strict=True)), *each)
+        trainers = {
+            variant.name: variant.trainer(make_data, **shared | {"epochs": -(-steps // own)})
+            for variant, own in zip(tried, each, strict=True)
+        }
+    for trainer in trainers.values():
+        if was_chosen or trainer.asked.cross_validate:
+            trainer.estimate = estimate_of(trainer.data, trainer.asked)
+    return trainers

@@ -2,37 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from mlpviz.base import limits
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.base.progress import log, progress
+from mlpviz.base.progress import progress
 from mlpviz.base.settings import (
-    DataSettings,
-    PictureSettings,
     SweepSettings,
-    TrainingSettings,
-    check_known,
-    takes,
 )
 from mlpviz.base.workers import in_parallel
-from mlpviz.data.dataset import Dataset
-from mlpviz.experiments.alignment import shared_schedule, thinned_together, train_on_schedule
+from mlpviz.experiments.alignment import shared_schedule, thinned_together
 from mlpviz.experiments.tally import Tally, Trial, final_score, tally, tally_table
 from mlpviz.experiments.variants import (
     DataMaker,
     Variant,
-    from_dataset,
-    typed_variants,
-    untrained,
-    validate_scene,
-    with_chosen_network,
 )
+from mlpviz.run.buffer import SnapshotBuffer
 from mlpviz.run.differences import unstated
-from mlpviz.run.run import Run
+from mlpviz.run.run import Diverged, Run
 from mlpviz.run.schedule import DEFAULT_FRAMES, Schedule
+from mlpviz.training.record import record
 from mlpviz.training.trainer import Trainer
 
 if TYPE_CHECKING:
@@ -51,7 +42,7 @@ class Sweep(list[Tally]):
         tried: Sequence[Variant],
         trials: Sequence[Trial],
         trainers: Sequence[Trainer],
-        interrupted: bool,
+        interruption: str,
         schedule: Schedule,
     ) -> None:
         first, chosen = trainers[0], [trainer.plan.settings(trainer.asked) for trainer in trainers]
@@ -62,7 +53,8 @@ class Sweep(list[Tally]):
         for trial in sorted(trials, key=lambda trial: trial.seed):
             self._trials[trial.variant].append(trial)
         self._is_regression = first.data.is_regression
-        self.interrupted, self._schedule = interrupted, schedule
+        self.interruption, self.interrupted = interruption, bool(interruption)
+        self._schedule = schedule
         super().__init__(map(tally, (variant.varied for variant in tried), self._trials))
 
     def scene(self, **settings: Any) -> Scene:
@@ -98,48 +90,40 @@ class Sweep(list[Tally]):
         printer.text(repr(self))
 
 
-@takes(SweepSettings, TrainingSettings)
-def sweep(
-    data: Dataset, vary: Mapping[str, Any] | None = None, *, quiet: bool = False, **settings: Any
-) -> Sweep:
-    """Train every combination in `vary` from many seeds. `train` with a seed repeats that run.
+def check_sheet_size(settings: int) -> None:
+    _SHEET.check(settings)
 
-    It runs through joblib, so `joblib.parallel_config(backend="dask")` moves it to a cluster.
-    Ctrl-C keeps the seeds that have finished.
-    """
-    check_known(settings, SweepSettings, DataSettings, TrainingSettings)
-    make_data, chosen = from_dataset(data), SweepSettings.among(settings)
-    tried, _ = with_chosen_network(typed_variants(vary, settings), make_data)
-    return run_sweep(make_data, tried, chosen, quiet)
+
+def sweep_trainers(
+    make_data: DataMaker, tried: Sequence[Variant], chosen: SweepSettings
+) -> list[Trainer]:
+    """A trainer for the first seed of each variant. Making them checks every setting."""
+    if "seed" in tried[0].varied:
+        raise MlpvizError(f"A sweep varies the seed by itself. Set {option('seeds')} instead.")
+    limits.TRIALS.check(len(tried) * chosen.seeds)
+    trainers = [variant.trainer(make_data) for variant in tried]
+    if any(t.data.is_regression for t in trainers) and chosen.target == 1:
+        raise MlpvizError(f"No regression is exact. Say what solves it: {option('target', 0.95)}.")
+    return trainers
 
 
 def run_sweep(
     make_data: DataMaker,
     tried: Sequence[Variant],
+    trainers: Sequence[Trainer],
     chosen: SweepSettings,
     quiet: bool,
-    picture: PictureSettings | None = None,
-    required: Sequence[float] = (),
+    required: Sequence[float],
 ) -> Sweep:
-    """`picture` holds the settings of a sheet that will follow, to be checked first."""
+    """Train every seed of every variant. `required` lists the epochs that need a snapshot."""
     from joblib import delayed
 
-    if "seed" in tried[0].varied:
-        raise MlpvizError(f"A sweep varies the seed by itself. Set {option('seeds')} instead.")
     total = len(tried) * chosen.seeds
-    limits.TRIALS.check(total)
-    trainers = [variant.trainer(make_data) for variant in tried]
-    if any(t.data.is_regression for t in trainers) and chosen.target == 1:
-        raise MlpvizError(f"No regression is exact. Say what solves it: {option('target', 0.95)}.")
     # The first seeds keep their snapshots, for the sheet.
     size = max(t.plan.start.parameter_count * DEFAULT_FRAMES + t.data.X.size for t in trainers)
     shown = min(
         _SHOWN_SEEDS, min(_SHEET.most, max(_SHOWN_VALUES // size, len(tried))) // len(tried)
     )
-    if picture is not None:
-        _SHEET.check(len(tried))
-        sheet = {v.name: {"": untrained(t)} for v, t in zip(tried, trainers, strict=True)}
-        validate_scene(sheet, picture)
     schedule = shared_schedule(trainers, max(min(shown, chosen.seeds) * len(tried), 1), required)
 
     def tasks() -> Iterator[Any]:
@@ -149,6 +133,7 @@ def run_sweep(
                 yield delayed(_trial)(index, trainer, schedule, chosen.target, count < shown)
 
     trials: list[Trial] = []
+    interruption = ""
     try:
         with (
             progress("Sweeping", total, "runs", quiet) as show,
@@ -158,13 +143,17 @@ def run_sweep(
                 trials.append(trial)
                 show(len(trials))
     except KeyboardInterrupt:
-        log.warning(f"The sweep was interrupted. {len(trials):,} of {total:,} runs are counted.")
-    return Sweep(tried, trials, trainers, len(trials) < total, schedule)
+        interruption = f"The sweep was interrupted. {len(trials):,} of {total:,} runs are counted."
+    return Sweep(tried, trials, trainers, interruption, schedule)
 
 
 def _trial(variant: int, trainer: Trainer, schedule: Schedule, target: float, keep: bool) -> Trial:
     sparse = replace(schedule, epochs=schedule.epochs[::16])  # Enough for counting.
-    run = train_on_schedule(trainer, schedule if keep else sparse, quiet=True)
+    try:
+        run = record(trainer, SnapshotBuffer(trainer.data, schedule if keep else sparse), [], True)
+    except Diverged as failure:  # In a sweep, that is a result.
+        assert failure.run
+        run = failure.run
     if run.stopped == "interrupted":
         raise KeyboardInterrupt
     score, solved_at = final_score(run, target)

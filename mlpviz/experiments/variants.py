@@ -1,4 +1,4 @@
-"""The combinations of settings that an experiment tries, and the checks before any is trained."""
+"""The combinations of settings that an experiment tries."""
 
 import math
 from collections import Counter
@@ -14,15 +14,12 @@ from mlpviz.base.settings import (
     GROUPS,
     VARIABLE,
     DataSettings,
-    PictureSettings,
     TrainingSettings,
     parsed,
 )
 from mlpviz.data.dataset import Dataset
 from mlpviz.run.differences import spoken
-from mlpviz.run.run import Run
 from mlpviz.training.selection import NETWORK_SETTINGS, chosen_settings
-from mlpviz.training.train import with_rate
 from mlpviz.training.trainer import Trainer
 
 DataMaker = Callable[[DataSettings, int], Dataset]  # It also takes the seed.
@@ -84,11 +81,6 @@ def with_chosen_network(
     ], chosen
 
 
-def typed_variants(vary: Any, typed: Mapping[str, Any]) -> list[Variant]:
-    """`variants`, from the keywords of a Python call."""
-    return variants(checked_vary(vary), DataSettings.among(typed), TrainingSettings.among(typed))
-
-
 def checked_values(name: str, values: Any) -> list[Any]:
     """The different values that one setting takes."""
     if name not in VARIABLE:
@@ -117,34 +109,3 @@ def distinct(names: Sequence[str]) -> list[str]:
     """Names that repeat are numbered, so that no run hides another."""
     uses = Counter(names)
     return [name if uses[name] == 1 else f"{name} ({n})" for n, name in enumerate(names, 1)]
-
-
-def from_dataset(data: Dataset) -> DataMaker:
-    """The data settings that can still be applied to a Dataset that is already made."""
-    if not isinstance(data, Dataset):
-        raise MlpvizError(f"Expected a Dataset, as in Dataset(X, y); got {type(data).__name__}.")
-
-    def make(chosen: DataSettings, seed: int) -> Dataset:
-        for name in chosen.given().keys() - {"features", "classes", "holdout"}:
-            raise MlpvizError(
-                f"{name} shapes a data set as it is made, and this one is made already. Train on "
-                "each data set yourself, and pass the runs to compare."
-            )
-        return data.narrowed(chosen, seed)
-
-    return make
-
-
-def untrained(trainer: Trainer) -> Run:
-    return with_rate(Run(trainer.data, [0], [trainer.plan.start]), trainer.plan)
-
-
-def validate_scene(subject: Any, picture: PictureSettings) -> int:
-    """Try a figure on untrained runs, so that a bad setting costs no training. Give its frames."""
-    from mlpviz.scene.scene import Scene
-
-    # Whether a plane is faithful enough for maps depends on what the network will learn.
-    scene = Scene.of(subject, replace(picture, node_maps=False, align="epochs"))
-    if picture.edge_labels:
-        scene.figure()  # How many edges there are to label depends on the layout.
-    return len(scene)

@@ -13,12 +13,12 @@ from mlpviz.data.coding import CodedRows
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network
 from mlpviz.panels.view import View
+from mlpviz.planning.calls.train import train
 from mlpviz.playground import markup, offer
 from mlpviz.playground.packing import pack
 from mlpviz.recording.trained import ModelOptions, TrainedModel
 from mlpviz.run.run import Run
 from mlpviz.scene.subjects import view_of
-from mlpviz.training.train import train
 from mlpviz.training.trainer import Trainer
 
 PICTURE_SETTINGS = ("title", "theme", "plane", "limits", "class_names", "neuron_names", "colors")
@@ -67,21 +67,19 @@ def check_path(path: PathLike) -> None:
     refuse_other_kind(path, "a playground", markup.is_playground)
 
 
-def trained(
-    data: Dataset, settings: TrainingSettings, picture: PictureSettings, quiet: bool
-) -> Run:
-    """Train, once it is known that a playground could show the result."""
+def check_playable(data: Dataset, settings: TrainingSettings, picture: PictureSettings) -> None:
+    """Refuse, before any training, what a playground could not show."""
     trial = Trainer(data, settings, False)
     offer.check_size(trial.plan.start, len(data) + len(data.test or ()))
     view_of(trial.plan.start, trial.data, picture)  # This refuses a wrong plane, name or colour.
-    return train(data, quiet=quiet, **settings.given())
 
 
 def _view(
     subject: Any, data: Dataset | None, picture: PictureSettings, options: ModelOptions
 ) -> View:
     if isinstance(subject, Dataset) and data is None:
-        subject = trained(subject, TrainingSettings(), picture, quiet=True)
+        check_playable(subject, TrainingSettings(), picture)
+        subject = train(subject, quiet=True)
     elif not isinstance(subject, Run | Network):
         if not isinstance(data, Dataset):
             raise MlpvizError(

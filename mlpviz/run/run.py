@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -177,6 +178,14 @@ class Run:
         estimate = self.estimate if epochs[-1:] == self.epochs[-1:] else None
         about = self.settings, self.stopped, estimate, self.mismatch
         return Run(self.data, epochs, snapshots, self.metrics, *about)
+
+    def with_class_names(self, names: Sequence[str] | Mapping[str, str] | None) -> Run:
+        """The same run, with other names for its classes."""
+        if not names:
+            return self
+        named = copy.copy(self)
+        named.data = self.data.with_class_names(names)
+        return named
 
     def in_steps(self) -> Run:
         """The same run on a clock that counts updates."""

@@ -1,6 +1,7 @@
 """What every kind of figure shares: its style, its size and its frames."""
 
 import io
+import math
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -131,10 +132,8 @@ class Composition:
         self.views, self.picture = views, views[0].picture
         self.size = self.picture.size or size
         self.pixel_size = pixel_size(self.size, self.picture.pixel_ratio)
-        limits.PIXELS.check(self.pixel_size[0] * self.pixel_size[1])
         self.title = title if self.picture.title is None else self.picture.title
-        texts = [self.title, *names, *_users_text(self.picture, views)]
-        self.look = Look.for_size(self.size, views[0].theme, families_for(texts, self.picture.font))
+        self.look = checked_look(self.size, views, [self.title, *names])
 
     def build(self) -> tuple[StyledFigure, Show]:
         """A new live figure, and the function that sets it to a frame. Call that when styled."""
@@ -193,6 +192,14 @@ class Composition:
             notes, caption = [self.picture.caption, *notes], ""
         caption = "" if self.picture.say else caption
         return Decorations(self.title, times=times, notes=notes, caption=caption, **parts)
+
+
+def checked_look(size: tuple[int, int], views: Sequence[View], texts: Sequence[str]) -> Look:
+    """The look of a figure. It refuses too many pixels, and text for which there is no font."""
+    picture = views[0].picture
+    limits.PIXELS.check(math.prod(pixel_size(size, picture.pixel_ratio)))
+    families = families_for([*texts, *_users_text(picture, views)], picture.font)
+    return Look.for_size(size, views[0].theme, families)
 
 
 def pixel_size(size: tuple[int, int], ratio: float) -> tuple[int, int]:

@@ -30,7 +30,6 @@ from mlpviz.network.network import Network
 from mlpviz.panels import View
 from mlpviz.recording.trained import ModelOptions, TrainedModel
 from mlpviz.run.run import Run
-from mlpviz.run.worked_step import WorkedStep
 from mlpviz.scene.composition import Composition, drawing_lock
 from mlpviz.scene.drawing import (
     COLUMN_WIDTH,
@@ -42,12 +41,11 @@ from mlpviz.scene.drawing import (
     write_still,
 )
 from mlpviz.scene.story.narration import Narrated
-from mlpviz.scene.subjects import composition_of
+from mlpviz.scene.subjects import Subject, composition_of
 
 if TYPE_CHECKING:
     from matplotlib.animation import FuncAnimation
 
-Subject = Run | Network | Dataset | WorkedStep | Mapping[str, Run] | Mapping[str, Mapping[str, Run]]
 _NOTEBOOK_BYTES = 1_950_000  # The player and the PNG together.
 
 

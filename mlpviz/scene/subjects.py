@@ -10,16 +10,18 @@ from mlpviz.base.settings import PictureSettings
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network
 from mlpviz.panels import View
-from mlpviz.panels.registry import panels_for
+from mlpviz.panels.registry import check_panel, panels_for, panels_from
 from mlpviz.run.run import Run
 from mlpviz.run.worked_step import WorkedStep
 from mlpviz.scene.build_up import BuildUp, Turntable
+from mlpviz.scene.captions import task_phrase
 from mlpviz.scene.comparison import Comparison, Sheet
-from mlpviz.scene.composition import Composition
+from mlpviz.scene.composition import Composition, checked_look
 from mlpviz.scene.morph import Morph
-from mlpviz.scene.single import Single
+from mlpviz.scene.single import SQUARE, Single
 from mlpviz.scene.step.acts import StepFilm
 
+Subject = Run | Network | Dataset | WorkedStep | Mapping[str, Run] | Mapping[str, Mapping[str, Run]]
 _TYPICAL_ROWS = 200
 
 
@@ -44,6 +46,24 @@ def composition_of(subject: Any, data: Dataset | None, picture: PictureSettings)
         raise MlpvizError(f"{option(picture.demonstration, True)} shows one run at a time.")
     is_nested = bool(subject) and all(isinstance(runs, Mapping) for runs in subject.values())
     return Sheet(subject, picture) if is_nested else Comparison(subject, picture)
+
+
+def check_picture(subject: Subject, picture: PictureSettings) -> None:
+    """Refuse the settings that do not suit these runs, without laying out a figure."""
+    for run in _runs_in(subject):
+        view = View(run, picture)
+        title = task_phrase(view) if picture.title is None else picture.title
+        checked_look(picture.size or SQUARE, [view], [title])
+        for panel in panels_from(picture.panels or ())[0]:
+            # In a comparison, a run leaves out a panel that has nothing to show of it.
+            if run is subject or not panel.is_empty(view):
+                check_panel(panel, view)
+
+
+def _runs_in(subject: object) -> list[Run]:
+    if isinstance(subject, Mapping):
+        return [run for part in subject.values() for run in _runs_in(part)]
+    return [subject] if isinstance(subject, Run) else []
 
 
 def view_of(subject: object, data: Dataset | None, picture: PictureSettings) -> View:

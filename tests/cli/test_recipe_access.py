@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import mlpviz as mv
 from mlpviz.base.checksums import has_checksum
 from tests.cli.shell import ROOT, SMALL, WEIGHTS, attempt, contents, refusal, run, write_birds
 
@@ -107,8 +108,9 @@ def test_a_recipe_replaces_only_what_mlpviz_wrote(kind):
 
 
 def test_a_file_that_appears_during_the_training_is_kept(monkeypatch):
+    fit = mv.Trainer.fit
     monkeypatch.setattr(
-        "mlpviz.cli.commands.warn_if_interrupted", lambda _: Path("a.png").write_text("mine")
+        mv.Trainer, "fit", lambda *given: (Path("a.png").write_text("mine"), fit(*given))[1]
     )
     assert attempt(recipe(f'source = "xor"\n{QUICK}output = "../a.png"')).exit_code == 1
     assert Path("a.png").read_text() == "mine"

@@ -5,10 +5,8 @@ import pytest
 from PIL import Image
 
 import mlpviz as mv
-from mlpviz.cli.sources import data_maker
-from mlpviz.experiments.compare import matched_trainers, train_all
-from mlpviz.experiments.variants import from_dataset, typed_variants
-from mlpviz.training.trainer import Trainer
+from mlpviz.base.settings import DataSettings, TrainingSettings
+from mlpviz.experiments.variants import checked_vary, variants
 from tests.cli.shell import (
     FIRST_TUTORIAL,
     SMALL,
@@ -19,13 +17,13 @@ from tests.cli.shell import (
     run,
 )
 from tests.drawing import assert_text_is_legible, words_of
+from tests.experiments.planned import compared
 
 MOONS = mv.datasets.load("moons", samples=80)
 
 
-def trained(vary, make_data=None, **settings):
-    tried = typed_variants(vary, settings)
-    return train_all(matched_trainers(make_data or from_dataset(MOONS), tried))
+def trained(vary, source=MOONS, **settings):
+    return compared(source, vary, **settings)
 
 
 def test_runs_share_the_split_and_the_start():
@@ -85,7 +83,7 @@ def test_saved_runs_of_different_data_and_the_same_name():
 
 
 def test_a_data_setting_is_varied():
-    runs = trained({"samples": [20, 200]}, data_maker("moons"), epochs=2)
+    runs = trained({"samples": [20, 200]}, "moons", epochs=2)
     assert {name: len(run.data) for name, run in runs.items()} == {
         "samples 20": 20,
         "samples 200": 200,
@@ -93,9 +91,8 @@ def test_a_data_setting_is_varied():
 
 
 def test_every_combination_gets_a_name_of_its_own_without_folders():
-    tried = typed_variants(
-        {"weights": ["a/w.json", "b/w.json"], "batch-size": np.array([1, 1])}, {}
-    )
+    vary = checked_vary({"weights": ["a/w.json", "b/w.json"], "batch-size": np.array([1, 1])})
+    tried = variants(vary, DataSettings(), TrainingSettings())
     assert [variant.name for variant in tried] == [
         "weights w.json, batch size 1 (1)",
         "weights w.json, batch size 1 (2)",
@@ -122,7 +119,7 @@ def test_ctrl_c_between_runs_keeps_the_finished_one(monkeypatch):
     ],
 )
 def test_mistakes_in_python_come_before_training(vary, settings, error, monkeypatch):
-    monkeypatch.setattr(Trainer, "fit", lambda *_: pytest.fail("training began"))
+    monkeypatch.setattr(mv.Trainer, "fit", lambda *_: pytest.fail("training began"))
     with pytest.raises(mv.MlpvizError, match=error):
         mv.compare(MOONS, vary, **settings)
 

@@ -4,17 +4,16 @@ import numpy as np
 import pytest
 
 import mlpviz as mv
-from mlpviz.experiments.compare import matched_trainers, train_all
-from mlpviz.experiments.variants import from_dataset, typed_variants, with_chosen_network
 from tests.drawing import words_of
+from tests.experiments.planned import compared
 
 RARE = mv.datasets.load("rare", samples=60)
 BATCHES = {"batch_size": [7, 20, "full"]}  # 9, 3 and 1 steps an epoch.
 
 
 def trained(vary, by_steps=False, required=(), **settings):
-    trainers = matched_trainers(from_dataset(RARE), typed_variants(vary, settings), False, by_steps)
-    return train_all(trainers, True, required, by_steps)
+    align = "steps" if by_steps else None
+    return compared(RARE, vary, align=align, at_epoch=required or None, **settings)
 
 
 def final(run):
@@ -45,13 +44,10 @@ def test_each_control_varies_and_gives_the_run_that_it_gives_alone(name, values)
 
 @pytest.mark.parametrize("names", [["sgd", "perceptron"], ["perceptron", "sgd"]])
 def test_the_perceptron_is_spared_the_network_chosen_for_the_others(names):
-    tried = typed_variants({"optimizer": names}, {"epochs": 2})
-    make_data = from_dataset(mv.Dataset(RARE.X, RARE.X[:, 0] > 0))
-    tried, chosen = with_chosen_network(tried, make_data)
-    hidden = {
-        t.plan.optimizer: t.plan.start.hidden for t in matched_trainers(make_data, tried).values()
-    }
-    assert hidden == {"sgd": list(chosen["hidden"]), "perceptron": []}
+    data = mv.Dataset(RARE.X, RARE.X[:, 0] > 0)
+    runs = compared(data, {"optimizer": names}, epochs=2).values()
+    hidden = {run.settings["optimizer"]: run.settings["hidden"] for run in runs}
+    assert hidden == {"sgd": list(mv.Trainer(data).chosen["hidden"]), "perceptron": []}
 
 
 def test_by_steps_all_take_about_as_many_and_share_their_frames():

@@ -2,22 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
-from mlpviz.base import words
 from mlpviz.base.errors import option
-from mlpviz.base.progress import log
-from mlpviz.base.settings import TrainingSettings, parsed, takes
-from mlpviz.data.dataset import Dataset
 from mlpviz.run.buffer import SnapshotBuffer
-from mlpviz.run.live import LiveView
 from mlpviz.run.run import Diverged, Run
 from mlpviz.training.callbacks import (
     Callback,
-    CallbackFunction,
     MetricsCallback,
     SnapshotCallback,
-    as_callbacks,
 )
 from mlpviz.training.divergence import find_divergence
 from mlpviz.training.plan import Plan
@@ -26,38 +18,11 @@ from mlpviz.training.trainer import Trainer
 _CHEAP_READING = 3_000_000  # Rows × parameters.
 
 
-@takes(TrainingSettings)
-def train(
-    data: Dataset,
-    *,
-    callbacks: Sequence[CallbackFunction] = (),
-    at_epoch: float | Sequence[float] | None = None,
-    live: bool = False,
-    quiet: bool = False,
-    **settings: Any,
-) -> Run:
-    """Train a multilayer perceptron, taking snapshots. Settings left out are chosen for the data.
-
-    A callback is a `Callback`, a `Recorder`, or a function of (epoch, network), which is called
-    as often as `every` says and may return True to stop. `at_epoch` lists epochs that must have a
-    snapshot. `live` shows progress in a notebook. Ctrl-C returns what was recorded, with
-    `run.stopped == "interrupted"`.
-    """
-    trainer = Trainer(data, **settings)
-    buffer = SnapshotBuffer(trainer.data, trainer.schedule(parsed("at_epoch", at_epoch) or ()))
-    listeners = as_callbacks(callbacks, trainer.asked.every)
-    if live:
-        view = LiveView(buffer.to_run)
-        listeners.append(Callback(lambda *_: view.tick(), max(trainer.plan.epochs // 500, 1)))
-    run = record(trainer, buffer, listeners, quiet or live)
-    warn_if_interrupted(run)
-    return run
-
-
-def warn_if_interrupted(run: Run) -> None:
-    if run.stopped == "interrupted":
-        epoch = words.epoch_text(run.epochs[-1])
-        log.warning(f"Training was interrupted. The snapshots up to epoch {epoch} are kept.")
+def starting_run(trainer: Trainer) -> Run:
+    """The run of a training that has not taken a step yet: one snapshot, at epoch 0."""
+    plan = trainer.plan
+    start, settings = plan.in_target_units(plan.start), plan.settings(trainer.asked)
+    return with_rate(Run(trainer.data, [0], [start], settings=settings), plan)
 
 
 def record(
@@ -65,12 +30,10 @@ def record(
 ) -> Run:
     """Train, and take snapshots into a buffer."""
     data, plan = trainer.data, trainer.plan
-    remembered = plan.settings(trainer.asked)
     if not plan.epochs:
-        start = plan.in_target_units(plan.start)
         for callback in callbacks:
-            callback(0, start)
-        return with_rate(Run(data, [0], [start], settings=remembered), plan)
+            callback(0, plan.in_target_units(plan.start))
+        return starting_run(trainer)
     listeners: list[Callback] = [SnapshotCallback(buffer), *callbacks]
     if len(data) * plan.start.parameter_count <= _CHEAP_READING:
         listeners.append(MetricsCallback(buffer, plan.loss))
@@ -81,7 +44,7 @@ def record(
             raise
         stopped = "interrupted"
 
-    run = with_rate(buffer.to_run(settings=remembered, stopped=stopped, quiet=quiet), plan)
+    run = with_rate(buffer.to_run(plan.settings(trainer.asked), stopped, quiet), plan)
     divergence = (trainer.epoch, "the weights ran away") if stopped == "diverged" else None
     if stopped == "" and plan.optimizer != "perceptron":
         divergence = find_divergence(trainer, run.require_weights("Training")[-1])

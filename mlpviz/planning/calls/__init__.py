@@ -1,0 +1,1 @@
+"""The Python calls that train. Each makes a request, as a command does."""

@@ -1,0 +1,39 @@
+"""`mv.compare`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from mlpviz.base.errors import MlpvizError
+from mlpviz.base.progress import log
+from mlpviz.base.settings import DataSettings, PictureSettings, TrainingSettings, check_known, takes
+from mlpviz.data.dataset import Dataset
+from mlpviz.planning.planner import Kind, Planner
+from mlpviz.planning.request import Request
+from mlpviz.run.run import Run
+from mlpviz.scene.scene import Scene
+
+
+@takes(PictureSettings, TrainingSettings)
+def compare(
+    subject: Mapping[str, Run] | Sequence[Run] | Dataset,
+    vary: Mapping[str, Any] | None = None,
+    *,
+    quiet: bool = False,
+    **settings: Any,
+) -> Scene:
+    """Runs by name, side by side; or a Dataset and `vary={"lr": [0.001, 0.005]}` to train them.
+
+    The keywords are picture settings and, with `vary`, training settings.
+    """
+    if not isinstance(subject, Dataset):
+        if vary or not isinstance(subject, Mapping | Sequence):
+            raise MlpvizError("compare takes runs by name, or a Dataset and vary={...}.")
+        if not isinstance(subject, Mapping):
+            subject = {f"run {n}": run for n, run in enumerate(subject, 1)}
+        return Scene(subject, **settings)
+    check_known(settings, DataSettings, TrainingSettings, PictureSettings)
+    request = Request.of_call(subject, settings, vary)
+    outcome = Planner(quiet).plan(request, True, Kind.COMPARISON).carry_out()
+    if outcome.interruption:
+        log.warning(outcome.interruption)
+    return Scene.of(outcome.subject, request.picture)

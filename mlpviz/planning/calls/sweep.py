@@ -1,0 +1,29 @@
+"""`mv.sweep`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from mlpviz.base.progress import log
+from mlpviz.base.settings import DataSettings, SweepSettings, TrainingSettings, check_known, takes
+from mlpviz.data.dataset import Dataset
+from mlpviz.experiments.sweep import Sweep
+from mlpviz.planning.planner import Kind, Planner
+from mlpviz.planning.request import Request
+
+
+@takes(SweepSettings, TrainingSettings)
+def sweep(
+    data: Dataset, vary: Mapping[str, Any] | None = None, *, quiet: bool = False, **settings: Any
+) -> Sweep:
+    """Train every combination in `vary` from many seeds. `train` with a seed repeats that run.
+
+    It runs through joblib, so `joblib.parallel_config(backend="dask")` moves it to a cluster.
+    Ctrl-C keeps the seeds that have finished.
+    """
+    check_known(settings, SweepSettings, DataSettings, TrainingSettings)
+    request = Request.of_call(data, settings, vary)
+    outcome = Planner(quiet).plan(request, False, Kind.SWEEP).carry_out()
+    if outcome.interruption:
+        log.warning(outcome.interruption)
+    assert isinstance(outcome.result, Sweep)
+    return outcome.result

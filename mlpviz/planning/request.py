@@ -21,6 +21,7 @@ from mlpviz.data.dataset import Dataset
 from mlpviz.experiments.variants import checked_vary
 from mlpviz.network.network import check_size
 from mlpviz.run.schedule import snapshot_count
+from mlpviz.training.trainer import loaded_weights
 
 Group = TypeVar("Group", bound=Settings)
 # The data settings that can still be applied to a Dataset that is already made.
@@ -63,6 +64,8 @@ class Request:
                 f"Training takes a Dataset, as in Dataset(X, y); got {type(data).__name__}."
             )
         settings = {name: parsed(name, value) for name, value in keywords.items()}
+        if settings.get("weights") is not None:
+            settings["weights"] = loaded_weights(settings["weights"])
         request = cls([], settings, checked_vary(vary), dataset=data)
         asked = request.data.given().keys() | (request.vary.keys() & DataSettings.names())
         if too_late := sorted(asked - _NARROWING):

@@ -203,9 +203,7 @@ def _rate(usual: float, network: Network) -> float:
 
 
 def given_network(data: Dataset, asked: TrainingSettings) -> Network:
-    network = asked.weights
-    if not isinstance(network, Network):
-        raise MlpvizError(f"{option('weights')} takes a Network or a JSON file; got {network!r}.")
+    network: Network = asked.weights
     for name in ("init", "init_std", "inputs", "output_activation"):
         if getattr(asked, name) is not None:
             raise MlpvizError(f"{option('weights')} already fixes the start. Drop {option(name)}.")

@@ -23,6 +23,15 @@ from mlpviz.training.selection import Selection, select, unstuck_seed
 _FILMED_UPDATES, _WATCHED_STEPS = 100, 20_000
 
 
+def loaded_weights(given: object) -> Network:
+    """The network that the `weights` setting stands for."""
+    if isinstance(given, str):
+        return Network.load(given)
+    if not isinstance(given, Network):
+        raise MlpvizError(f"{option('weights')} takes a Network or a JSON file; got {given!r}.")
+    return given
+
+
 class Trainer:
     """Seeded gradient descent that records nothing by itself. It takes the settings of `train`."""
 
@@ -39,9 +48,8 @@ class Trainer:
                 f"Training takes a Dataset, as in Dataset(X, y); got {type(data).__name__}."
             )
         self.asked = checked or TrainingSettings.of(settings)
-        if isinstance(self.asked.weights, str):
-            self.asked = self.asked.changed({"weights": Network.load(self.asked.weights)})
-        if isinstance(self.asked.weights, Network):
+        if self.asked.weights is not None:
+            self.asked = self.asked.changed({"weights": loaded_weights(self.asked.weights)})
             data = data.as_read_by(self.asked.weights.input_map.coding)
         if data.is_regression and not (data.keep_outliers or data.is_built_in or data.formula):
             check_targets(data.all_rows()[1], len(data))

@@ -4,8 +4,9 @@ import mlpviz as mv
 from tests.cli.shell import ROOT, refusal, run
 
 
-def test_the_gallerys_step_is_the_published_one():
-    said = run(f"step {ROOT}/gallery/recipes/a10-pets-step.toml --act loss -o a.png").stdout
+def test_the_gallerys_step_is_the_published_one(monkeypatch, tmp_path):
+    monkeypatch.chdir(ROOT)
+    said = run(f"step gallery/recipes/a10-pets-step.toml --act loss -o {tmp_path}/a.png").stdout
     assert "row 0, weight 1.1.1, rate 0.5, loss 0.732 to" in said
 
 

@@ -32,4 +32,7 @@ def test_the_wheel_renders_outside_the_checkout(tmp_path):
     python("-m", "mlpviz", "render", "story.toml", "-o", "story.pdf")
     assert b"/Count 2" in (tmp_path / "story.pdf").read_bytes()
     python("-m", "mlpviz", "playground", "xor", "-o", "lab.html")
-    assert "class Session" in (tmp_path / "lab.html").read_text(encoding="utf-8")
+    for page, folder in {"lab.html": "playground", "a.html": "export"}.items():
+        html = (tmp_path / page).read_text(encoding="ascii")
+        built = (ROOT / "mlpviz" / folder / "built").iterdir()
+        assert [path.read_text(encoding="ascii") in html for path in built] == [True, True]

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import mlpviz as mv
-from tests.cli.shell import WEIGHTS
+from tests.cli.shell import ROOT, WEIGHTS
 
+WEB = ROOT / "mlpviz" / "playground" / "web"
 in_chromium = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 
 

@@ -6,10 +6,9 @@ import pytest
 import mlpviz as mv
 from mlpviz.base import words
 from mlpviz.network.inputs import TERMS
-from mlpviz.playground import markup
 from mlpviz.playground.offer import choices
 from tests.passengers import passengers
-from tests.playground.lab import Lab, flat, given_weights, in_chromium
+from tests.playground.lab import WEB, Lab, flat, given_weights, in_chromium
 
 pytestmark = in_chromium
 OFFERED = choices(dict.fromkeys(["lr", "batch_size", "weight_decay", "l1", "dropout"], 1))
@@ -130,8 +129,8 @@ def test_dropout_halves_a_neurons_rows_and_keeps_the_mean_gradient(lab):
 
 def test_numbers_are_written_as_on_figures(visit):
     values = [0, 0.0004, 0.0123, 0.5, 3.14159, 12.34, 123.4, 12345.6, 2.5e7, 0.9999, 1]
-    script = markup.script().removesuffix("}")
-    page = visit(f"<script>{script};window.own = {{short, percent, timeText}} }}</script>")
+    module = (WEB / "words.js").read_text("utf-8") + "window.own = { short, percent, timeText };"
+    page = visit(f'<meta charset="utf-8"><script type="module">{module}</script>')
     for name, python in [("short", words.short), ("percent", words.percent)]:
         assert page.evaluate(f"(all) => all.map(own.{name})", values) == list(map(python, values))
     times = [0, 0.031, 0.25, 2.5, 1200]

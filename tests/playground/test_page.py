@@ -16,8 +16,8 @@ from mlpviz.playground import markup, offer, wording
 from mlpviz.training.trainer import Trainer
 from tests.cli.shell import ROOT, WEIGHTS, attempt, run
 from tests.passengers import passengers
+from tests.playground.lab import WEB
 
-WEB = ROOT / "mlpviz" / "playground" / "web"
 MODULES = {path.relative_to(WEB).as_posix(): path.read_text("utf-8") for path in WEB.rglob("*.js")}
 
 

@@ -78,13 +78,12 @@ function usualWidth(rows) {
  * @param {string} mark
  */
 export function readNumber(cell, mark) {
-  const text = cell.replace(/[−–]/g, "-");
+  const text = cell.replace(/[\u2212\u2013]/g, "-");
   const swapped =
     mark === "," ? text.replace(/[.,]/g, (found) => (found === "," ? "." : ",")) : text;
-  const isNumber = /^[+-]?((\d+|[1-9]\d{0,2}([,'’\s]\d{3})+)(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(
-    swapped,
-  );
-  const value = isNumber ? Number(swapped.replace(/[,'’\s]/g, "")) : NaN;
+  const isNumber =
+    /^[+-]?((\d+|[1-9]\d{0,2}([,'\u2019\s]\d{3})+)(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(swapped);
+  const value = isNumber ? Number(swapped.replace(/[,'\u2019\s]/g, "")) : NaN;
   return Math.abs(value) < 1e50 ? value : NaN;
 }
 

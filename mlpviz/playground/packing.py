@@ -19,7 +19,7 @@ from mlpviz.playground.wording import WORDS
 from mlpviz.run.metrics import measure
 from mlpviz.run.run import Run
 from mlpviz.scene.subjects import view_of
-from mlpviz.style.color import Color, mix
+from mlpviz.style.color import Color
 from mlpviz.style.theme import MARKERS, THEMES, Theme
 
 Fields = dict[str, Any]
@@ -195,7 +195,6 @@ def _theme(theme: Theme, view: View) -> Fields:
         "colors": colors | {"scheme": "dark" if theme.is_dark else "light"},
         "swatches": [{"color": _hex(s.color), "tint": _hex(s.tint)} for s in swatches],
         "scale": list(map(_hex, scale)),
-        "paleScale": [_hex(mix(theme.background, color, 0.7)) for color in scale],
     }
 
 

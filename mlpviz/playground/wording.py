@@ -60,6 +60,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "bias": "bias",
     "softmax": "softmax turns {sum} and the other outputs' sums into {value}",
     "standardised": "Inputs are standardised. {sums}.",
+    "linear_neuron": "This neuron is linear: it has no activation, so it has no threshold and "
+    "adds no bend.",
     "drag_line": "Drag its dashed line on the map to shift it.",
     "turn_line": "Drag the ring to turn it.",
     # The map

@@ -8,8 +8,7 @@
  * @typedef {object} Theme
  * @property {Record<string, string>} colors By their names in Python's Theme.
  * @property {Swatch[]} swatches For each class.
- * @property {string[]} scale Low to high, for a regression's points.
- * @property {string[]} paleScale The same, for its map.
+ * @property {string[]} scale Low to high, for a regression's map, points and colour bar.
  * @typedef {object} Config
  * @property {string | null} title
  * @property {string} unit

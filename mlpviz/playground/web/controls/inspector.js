@@ -159,6 +159,7 @@ export function mountInspector(root, session) {
       about,
       [
         layer ? "" : scalingText(session, frame),
+        network.isLinear(layer) ? say("linear_neuron") : "",
         canDrag ? say("drag_line") : "",
         canDrag && !data.isLine ? say("turn_line") : "",
       ].join(" "),

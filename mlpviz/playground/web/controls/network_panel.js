@@ -52,9 +52,13 @@ function placed(target, { x, y, width, height }) {
  * @returns {Update}
  */
 export function mountNetworkPanel(root, session) {
-  const [room, diagram, nodes] = ["network-room", "diagram", "nodes"].map((name) =>
-    part(root, name),
-  );
+  const [room, diagram, nodes, firesKey, linearKey] = [
+    "network-room",
+    "diagram",
+    "nodes",
+    "fires-key",
+    "linear-key",
+  ].map((name) => part(root, name));
   const canvas = partOf(root, "canvas", "network");
   const removeLayer = partOf(root, "button", "remove-layer");
   const size = watchSize(room, () => session.onChange());
@@ -200,7 +204,6 @@ export function mountNetworkPanel(root, session) {
     });
     nodes.classList.toggle("stacked", !layout.valueWidth);
     nodes.classList.toggle("one-feature", session.data.isLine);
-    setShown(part(root, "fires-key"), !session.data.isCurve);
     placed(diagram, { width: layout.width, height: layout.height + footer });
     placed(canvas, { width: layout.width, height: layout.height });
     const labels = layout.columns[0].map((box) => {
@@ -255,6 +258,9 @@ export function mountNetworkPanel(root, session) {
     if (!size.width) return;
     firsts = network.sizes.map((n, column) => (firsts[column] < n ? firsts[column] : 0));
     if (hasNewLayout(network.shape, `${firsts}`, data, size.width, size.height)) build();
+    const areLinear = network.hidden.map((_, layer) => network.isLinear(layer));
+    setShown(firesKey, areLinear.includes(false) && !data.isCurve);
+    setShown(linearKey, areLinear.includes(true) && !data.isCurve);
     if (hasNewPicture(field, layout, theme, session.showsRegion)) {
       const context = cleared(canvas, layout.width, layout.height);
       drawEdges(context, layout, network, theme);

@@ -193,6 +193,9 @@ export function mountTools(root, session) {
     setAttribute(plot, "data-tool", tool);
     setShown(part(root, "value-field"), tool === "add" && !classes.length && !isCurve);
     setShown(part(root, "test-key"), testing.length > 0);
+    const isOnScale = !classes.length && !isCurve;
+    part(root, "test-key").classList.toggle("square", isOnScale);
+    plot.classList.toggle("on-scale", isOnScale);
     setShown(part(root, "wrong-key"), classes.length > 0);
     setText(
       hint,

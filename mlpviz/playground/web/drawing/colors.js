@@ -15,11 +15,36 @@ const channelsOf = (color) => [1, 3, 5].map((at) => parseInt(color.slice(at, at 
  * @param {string[]} stops
  * @param {number} share
  */
-export function colorAt(stops, share) {
+function colorAt(stops, share) {
   const along = clamp(share, 0, 1) * (stops.length - 1);
   const below = Math.min(Math.floor(along), stops.length - 2);
   const [low, high] = stops.slice(below).map(channelsOf);
   return low.map((channel, i) => Math.round(channel + (high[i] - channel) * (along - below)));
+}
+
+/**
+ * The colour at a share of the way through the stops, as "#1a66a8".
+ * @param {string[]} stops
+ * @param {number} share
+ */
+export function hexAt(stops, share) {
+  const digits = colorAt(stops, share).map((channel) => channel.toString(16).padStart(2, "0"));
+  return `#${digits.join("")}`;
+}
+
+/**
+ * The WCAG contrast ratio.
+ * @param {string} first
+ * @param {string} second
+ */
+export function contrast(first, second) {
+  const [one, other] = [first, second].map((color) => {
+    const [red, green, blue] = channelsOf(color)
+      .map((channel) => channel / 255)
+      .map((value) => (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4));
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05;
+  });
+  return Math.max(one / other, other / one);
 }
 
 /**

@@ -17,7 +17,13 @@ import { levelOf, ramp } from "./colors.js";
  */
 
 /**
- * A hidden neuron's firing, one of several outputs, or else the answer.
+ * @param {Picture["pixel"]} pixel
+ * @returns {Picture}
+ */
+const withoutLines = (pixel) => ({ pixel, side: () => 0, lead: () => 0 });
+
+/**
+ * A hidden neuron's value, one of several outputs, or else the answer.
  * @param {Field} field
  * @param {Neuron | null} neuron
  * @param {Dataset} data
@@ -25,13 +31,14 @@ import { levelOf, ramp } from "./colors.js";
  */
 export function pictureOf(field, neuron, data, theme) {
   const { last, outputs } = field.network;
+  if (neuron && field.network.isLinear(neuron[0])) return linearPicture(field, neuron, theme);
   if (neuron && neuron[0] < last) return firingPicture(field, neuron, theme);
   if (neuron && outputs > 1) return classPicture(field, neuron[1], data, theme);
   return answerPicture(field, data, theme);
 }
 
 /**
- * Pale means undecided.
+ * Among classes, pale means undecided. A regression has the colours of its colour bar.
  * @param {Field} field
  * @param {Dataset} data
  * @param {Theme} theme
@@ -41,12 +48,8 @@ function answerPicture({ count, network, pass: { outputs, winners, sums } }, dat
   const { classes } = network;
   const [low, high] = data.fields.targetRange;
   if (!classes) {
-    const colors = ramp(theme.paleScale);
-    return {
-      pixel: (place) => colors[levelOf((outputs[place] - low) / (high - low))],
-      side: () => 0,
-      lead: () => 0,
-    };
+    const colors = ramp(theme.scale);
+    return withoutLines((place) => colors[levelOf((outputs[place] - low) / (high - low))]);
   }
   const colors = range(classes).map((k) => ramp([theme.colors.background, theme.swatches[k].tint]));
   // Sums change evenly where probabilities jump, so they place the line better.
@@ -76,7 +79,8 @@ function answerPicture({ count, network, pass: { outputs, winners, sums } }, dat
  * @param {Theme} theme
  */
 function tintsOf(network, [layer, unit], theme) {
-  const greys = [theme.colors.faint, theme.colors.neutral];
+  const { background, faint, neutral } = theme.colors;
+  const greys = [network.isLinear(layer) ? background : faint, neutral];
   if (layer !== network.last - 1 || !network.classes) return greys;
   const onward = range(network.outputs).map((k) => network.weight([network.last, k], unit));
   const scores = onward.length === 1 ? [0, ...onward] : onward;
@@ -85,6 +89,20 @@ function tintsOf(network, [layer, unit], theme) {
   return lead >= (BOUNDS[network.activations[layer]] ? 0.05 : 1e-12)
     ? [Math.min(...scores), best].map((score) => theme.swatches[scores.indexOf(score)].tint)
     : greys;
+}
+
+/**
+ * A linear neuron has no threshold. So its shade changes evenly through zero, and it has no line.
+ * @param {Field} field
+ * @param {Neuron} neuron
+ * @param {Theme} theme
+ * @returns {Picture}
+ */
+function linearPicture({ count, network, pass }, [layer, unit], theme) {
+  const sums = pass.sums[layer].subarray(unit * count, (unit + 1) * count);
+  const colors = ramp(tintsOf(network, [layer, unit], theme));
+  const peak = sums.reduce((most, z) => Math.max(most, Math.abs(z)), 1e-12);
+  return withoutLines((place) => colors[levelOf(0.5 + (0.5 * sums[place]) / peak)]);
 }
 
 /**

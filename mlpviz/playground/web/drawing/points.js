@@ -1,7 +1,7 @@
 // The data's points, and a ring round each that the network gets wrong.
 
 import { clamp } from "../model/numbers.js";
-import { colorAt } from "./colors.js";
+import { contrast, hexAt } from "./colors.js";
 import { contextOf, stroke } from "./canvas.js";
 
 /**
@@ -25,6 +25,13 @@ const POLYGONS = {
   P: [12, -1 / 24, 1, 1, 0.4],
   X: [12, 1 / 12, 1, 1, 0.4],
 };
+
+/**
+ * For a regression's test points. A hollow circle would look like a point with a middle value.
+ * @type {Config["markers"]}
+ */
+const SQUARE = [["s", 0.8]];
+const TEST_EDGE = 1.3;
 
 /**
  * More points are drawn smaller.
@@ -67,25 +74,41 @@ export function markerPath(markers, k, x, y, radius) {
 export function drawPoints(context, width, height, data, theme, markers) {
   const radius = radiusFor(data, width);
   const [low, high] = data.fields.targetRange;
-  const { background, muted } = theme.colors;
+  const isOnScale = !data.classes.length && !data.isCurve;
   data.points.forEach(({ y, isTest }, row) => {
     const [s, t] = data.spots[row];
-    const isClass = data.classes.length > 0;
-    const color = isClass
-      ? theme.swatches[y].color
-      : data.isCurve
-        ? theme.swatches[1].color
-        : `rgb(${colorAt(theme.scale, (y - low) / (high - low))})`;
-    const path = markerPath(markers, isClass ? y : 0, s * width, t * height, radius);
-    context.fillStyle = isTest ? background : color;
+    const k = data.classes.length ? y : 0;
+    const { fill, edge, edgeWidth } = isOnScale
+      ? scaleStyle(hexAt(theme.scale, (y - low) / (high - low)), isTest, theme)
+      : plainStyle(theme.swatches[data.isCurve ? 1 : y].color, isTest, theme);
+    const shapes = isOnScale && isTest ? SQUARE : markers;
+    const path = markerPath(shapes, k, s * width, t * height, radius);
+    context.fillStyle = fill;
     context.fill(path);
-    stroke(
-      context,
-      path,
-      isTest ? color : isClass || data.isCurve ? background : muted,
-      isTest ? 1.3 : 0.5,
-    );
+    stroke(context, path, edge, edgeWidth);
   });
+}
+
+/**
+ * @param {string} color
+ * @param {boolean} isTest
+ * @param {Theme} theme
+ */
+function plainStyle(color, isTest, { colors: { background } }) {
+  if (isTest) return { fill: background, edge: color, edgeWidth: TEST_EDGE };
+  return { fill: color, edge: background, edgeWidth: 0.5 };
+}
+
+/**
+ * A point that is predicted well has the colour of the shading, so only its outline shows.
+ * @param {string} color
+ * @param {boolean} isTest
+ * @param {Theme} theme
+ */
+function scaleStyle(color, isTest, { colors: { background, ink } }) {
+  if (isTest) return { fill: background, edge: hexAt([color, ink], 0.45), edgeWidth: TEST_EDGE };
+  const opposite = contrast(ink, color) > contrast(background, color) ? ink : background;
+  return { fill: color, edge: hexAt([color, opposite], 0.8), edgeWidth: 0.9 };
 }
 
 export class Rings {

@@ -12,14 +12,16 @@ import { lift, placeAt } from "./plane.js";
  */
 
 /**
- * Derived inputs bend the line, and categories break it.
+ * Derived inputs bend the line, and categories break it. A linear neuron has none.
  * @param {Network} network
  * @param {Dataset} data
  * @param {Neuron} neuron
  */
 export function hasLine(network, data, [layer]) {
   const isAffine = network.inputs.terms.every((term) => PLAIN_TERMS.includes(term));
-  const hasThreshold = network.last > 0 || (network.classes > 0 && network.outputs === 1);
+  const hasThreshold = network.last
+    ? !network.isLinear(0)
+    : network.classes > 0 && network.outputs === 1;
   return !layer && isAffine && hasThreshold && !data.plane.categories.flat().length;
 }
 

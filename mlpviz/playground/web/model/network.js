@@ -68,6 +68,14 @@ export class Network {
     return this.off.some((other) => other[0] === layer && other[1] === unit);
   }
 
+  /**
+   * Whether this is a hidden layer with no activation, so that its neurons have no threshold.
+   * @param {number} layer
+   */
+  isLinear(layer) {
+    return layer < this.last && this.activations[layer] === "linear";
+  }
+
   get hasTrainableOutput() {
     return TRAINABLE_OUTPUTS.includes(this.output);
   }

@@ -95,8 +95,8 @@ class Player:
         ]
         background, ink = ("#{:02x}{:02x}{:02x}".format(*color) for color in film.colors[:2])
         fields = {
-            "style": compacted(_asset("player.css")),
-            "script": compacted(_asset("player.js")),
+            "style": _asset("player.css", "built").strip(),
+            "script": _asset("player.js", "built").strip(),
             "title": html_text(film.title or "mlpviz"),
             "alt": html_text(film.alt or film.title or "A neural network learning"),
             "caption": html_text(film.captions[-1]),
@@ -154,14 +154,8 @@ def _poster(film: Film) -> str:
     return f"data:image/webp;base64,{b64encode(file.getvalue()).decode()}"
 
 
-def _asset(name: str) -> str:
-    return files("mlpviz.export").joinpath("web", name).read_text(encoding="utf-8")
-
-
-def compacted(code: str) -> str:
-    """Without blank lines and indents, at which Markdown would end a block of HTML."""
-    lines = (line.strip() for line in re.sub(r"/\*.*?\*/", "", code, flags=re.DOTALL).splitlines())
-    return "\n".join(line for line in lines if line and not line.startswith("//"))
+def _asset(name: str, folder: str = "web") -> str:
+    return files("mlpviz.export").joinpath(folder, name).read_text(encoding="utf-8")
 
 
 def html_text(text: str) -> str:

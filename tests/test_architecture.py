@@ -49,6 +49,28 @@ MAY_IMPORT = {
 }
 
 
+# The ways to ask whether a task has classes, or to pick something by its kind.
+KIND_TEST = re.compile(
+    r"""is_regression | \bRegression\b[:)] | isinstance\([^)]*Classification
+    | [=!]=\ '(regression|classification)' | has_boundary | has_heights
+    | class_count(\ (==|!=|>)\ 0|\ and|\ or|\ else|:\n) | not\ [\w.]*class_count
+    | (if|not|and|or)\ ([\w.]*(data|view|sample|fold)\.)?(classes|class_names|swatches)
+        (\ else|\ and|:\n)
+    | (data|view|sample|fold)\.(classes|class_names|swatches)\)\ (or\ \d|==\ 0)""",
+    re.VERBOSE,
+)
+# These work out the task from a user's table, file, link or weights.
+READ_THE_TASK = {"data.dataset", "run.file", "cli.link", "cli.resolving"} | {
+    f"data.table.{name}" for name in ("choice", "label", "read", "values")
+}
+# Each of these picks its layer's object for a task.
+PICK_BY_TASK = {"run.guessing", "recording.conventions", "panels.targets"}
+BRANCH_ON_THE_TASK = {
+    *("network.network", "geometry.fields", "run.verdict", "recording.mismatch"),
+    *("panels.hidden_space", "panels.surface", "panels.parts.shading", "scene.plot"),
+}
+
+
 def nodes_in(prefix, kind):
     for module, tree in MODULES.items():
         if module.startswith(f"mlpviz.{prefix}"):
@@ -117,6 +139,16 @@ def test_each_class_has_a_docstring_and_a_name_of_its_own():
     classes = [node for _, node in nodes_in("", ast.ClassDef)]
     assert [node.name for node in classes if not ast.get_docstring(node)] == []
     assert [name for name, uses in Counter(n.name for n in classes).items() if uses > 1] == []
+
+
+def test_few_files_test_for_the_kind_of_task():
+    """Any other file asks the task, its score or `view.targets` for the thing that differs."""
+    testing = {
+        module.removeprefix("mlpviz.")
+        for module, tree in MODULES.items()
+        if module != "mlpviz.data.task" and KIND_TEST.search(ast.unparse(tree))
+    }
+    assert testing == READ_THE_TASK | PICK_BY_TASK | BRANCH_ON_THE_TASK
 
 
 def test_every_public_name_loads():

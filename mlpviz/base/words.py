@@ -33,11 +33,6 @@ def percent(share: float) -> str:
     return "100%" if share >= 1 else f"{min(share, 0.999):.1%}"
 
 
-def r2(value: float) -> str:
-    """An R² that reads 1.000 only when the fit is exact."""
-    return f"{1 if value >= 1 else min(value, 0.999):z.3f}"
-
-
 def short(value: float) -> str:
     """About three digits, whatever the magnitude."""
     if math.isnan(size := abs(value)):

@@ -21,7 +21,6 @@ _BUDGET = 1_500_000_000  # Multiply-adds for all trials together: a second or tw
 _AS_IN_THE_TRIALS = (ESTIMATE_HOLDS_FOR | {"seed"}) - {"scale"}
 _SEEDS = 10
 _FEW_EPOCHS = 100
-_POOR_ACCURACY = 0.75
 # Shares of the errors of guessing: the gain that ends the search, and the least that counts.
 _GOOD_GAIN, _CLEAR_STEP = 0.75, 0.1
 
@@ -38,7 +37,7 @@ def advice(run: Run, make_data: DataMaker, job: Job) -> str:
     if run.verdict.kind == OVERFITTED:
         return f"More rows may help, or fewer neurons, or a larger {option('weight_decay')}."
     if not run.is_stuck:
-        is_poor = not run.data.is_regression and run.verdict.score < _POOR_ACCURACY
+        is_poor = run.verdict.score < run.data.task.score.poor_below
         larger = f"{option('hidden', [16, 16])} {option('epochs', 2000)}"
         is_open = not (job.settings | job.chosen).keys() & {"hidden", "weights", "epochs"}
         return f"For a closer fit, try {larger}." if is_poor and is_open else ""
@@ -93,7 +92,7 @@ def advice(run: Run, make_data: DataMaker, job: Job) -> str:
 def _last_resort(run: Run) -> str:
     if run.data.formula:
         return f"The function may jump or wind too much over this {option('range')}."
-    if run.data.is_regression and outlying_targets(run.data.y, len(run.data)).any():
+    if run.data.task.allows("keep_outliers") and outlying_targets(run.data.y, len(run.data)).any():
         return "The outliers in the target decide the score. Try it without their rows."
     if run.estimate and run.estimate.date_name:
         return "What holds for the earlier rows may not hold for the later ones."

@@ -26,8 +26,9 @@ from mlpviz.data.columns import (
 from mlpviz.data.formula import Formula
 from mlpviz.data.labels import Label
 from mlpviz.data.loaders import is_loader, loader_rows
+from mlpviz.data.task import Classification, Regression, Task
 
-TASKS = ("classification", "regression")
+TASKS = (Classification.name, Regression.name)
 
 
 class Dataset:
@@ -47,6 +48,7 @@ class Dataset:
 
     X: Array
     y: Array
+    task: Task
     classes: list[Label]
     test: Dataset | None
     is_built_in = False
@@ -110,6 +112,7 @@ class Dataset:
                 f"Every row has the same label, {self.classes[0]!r}, so there is nothing to "
                 "separate. Give rows of at least two classes, or choose another label."
             )
+        self.task = Classification(len(self.classes)) if self.classes else Regression()
         self.class_names = [str(label) for label in self.classes]
         self.y = self._targets(labels)
         self.test = None if test is None else self._test_part(test)
@@ -119,7 +122,7 @@ class Dataset:
 
     @property
     def is_regression(self) -> bool:
-        return not self.classes
+        return isinstance(self.task, Regression)
 
     @property
     def has_named_label(self) -> bool:
@@ -135,7 +138,7 @@ class Dataset:
     @property
     def labels(self) -> Array:
         """The training rows' labels as they were given."""
-        return self.y if self.is_regression else np.array(self.classes)[self.y]
+        return self.task.decoded(self.y, self.classes)
 
     @property
     def parts(self) -> list[Dataset]:
@@ -167,7 +170,7 @@ class Dataset:
             return np.zeros(len(X), dtype=bool)
         if any(self.categories):
             X = X[:, [not found for found in self.categories]]
-        return outliers.far_rows(X, None if self.is_regression else y)
+        return outliers.far_rows(X, self.task.strata(y))
 
     def __len__(self) -> int:
         return len(self.X)
@@ -260,7 +263,7 @@ class Dataset:
 
     def with_classes(self, wanted: Sequence[Label]) -> Dataset:
         """Only the rows of these classes, named regardless of case."""
-        if self.is_regression:
+        if not self.task.allows("classes"):
             raise MlpvizError(f"Regression has no classes. Drop {option('classes')}.")
         labels = [str(label) for label in self.classes]
         kept = sorted({_position(str(label), labels, "class") for label in wanted})
@@ -272,6 +275,7 @@ class Dataset:
             subset.y = np.searchsorted(kept, subset.y)
             subset.class_names = [self.class_names[index] for index in kept]
             subset.classes = [self.classes[index] for index in kept]
+            subset.task = Classification(len(kept))
             return subset
 
         training = narrowed(self)
@@ -315,18 +319,13 @@ class Dataset:
 
     def groups(self) -> list[Array]:
         """The row numbers of each class that has rows; for regression, all rows as one group."""
-        if self.is_regression:
-            return [np.arange(len(self))]
-        return [np.flatnonzero(self.y == label) for label in np.unique(self.y)]
+        strata = self.task.strata(self.y)
+        return [np.flatnonzero(strata == number) for number in np.unique(strata)]
 
     def __repr__(self) -> str:
         rows = words.count(len(self), "row") + (f" + {len(self.test):,} test" if self.test else "")
         features = f"{words.count(self.X.shape[1], 'feature')} ({listing(self.feature_names, 6)})"
-        target = (
-            f"regression on {self.label_name}"
-            if self.is_regression
-            else f"{len(self.classes)} classes ({listing(self.class_names, 10)})"
-        )
+        target = self.task.summary(self.class_names, self.label_name)
         name = f" {self.name}" if self.name else ""
         return words.escaped(f"<Dataset{name}: {rows}, {features}, {target}>")
 

@@ -76,7 +76,7 @@ def load(name: str, seed: int = 0, **settings: Any) -> Dataset:
         # More rows make more steps in each epoch, though in larger batches.
         share = min(accepted["samples"].default / chosen.samples, 1) ** 0.5
         data.suggested["epochs"] = max(round(data.suggested["epochs"] * share), 3)
-    if chosen.task and (chosen.task == "regression") != data.is_regression:
+    if chosen.task and chosen.task != data.task.name:
         raise MlpvizError(f"{name} is not a {chosen.task} set. Drop {option('task')}.")
     return data.narrowed(chosen, seed)
 

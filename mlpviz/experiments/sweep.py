@@ -52,7 +52,7 @@ class Sweep(list[Tally]):
         self._trials: list[list[Trial]] = [[] for _ in tried]
         for trial in sorted(trials, key=lambda trial: trial.seed):
             self._trials[trial.variant].append(trial)
-        self._is_regression = first.data.is_regression
+        self._score = first.data.task.score
         self.interruption, self.interrupted = interruption, bool(interruption)
         self._schedule = schedule
         super().__init__(map(tally, (variant.varied for variant in tried), self._trials))
@@ -84,7 +84,7 @@ class Sweep(list[Tally]):
         return any(trial.run for trials in self._trials for trial in trials)
 
     def __repr__(self) -> str:
-        return tally_table(self._names, self, self._is_regression)
+        return tally_table(self._names, self, self._score)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(repr(self))
@@ -102,7 +102,7 @@ def sweep_trainers(
         raise MlpvizError(f"A sweep varies the seed by itself. Set {option('seeds')} instead.")
     limits.TRIALS.check(len(tried) * chosen.seeds)
     trainers = [variant.trainer(make_data) for variant in tried]
-    if any(t.data.is_regression for t in trainers) and chosen.target == 1:
+    if chosen.target == 1 and not all(t.data.task.score.can_be_perfect for t in trainers):
         raise MlpvizError(f"No regression is exact. Say what solves it: {option('target', 0.95)}.")
     return trainers
 

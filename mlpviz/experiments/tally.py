@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypedDict
 import numpy as np
 
 from mlpviz.base import words
+from mlpviz.data.score import Score
 from mlpviz.run.run import Run
 
 _Z = statistics.NormalDist().inv_cdf(0.975)
@@ -39,7 +40,7 @@ class Tally(TypedDict):
 
 def final_score(run: Run, target: float) -> tuple[float, float | None]:
     """The final score, and the epoch from which it stayed on target."""
-    scores = run.metrics["r2" if run.data.is_regression else "accuracy"]
+    scores = run.metrics[run.data.task.score.key]
     missed = np.flatnonzero(scores < target - 1e-12)
     if run.stopped == "diverged" or len(scores) - 1 in missed:
         return float(scores[-1]), None
@@ -71,9 +72,8 @@ def wilson(successes: int, tries: int) -> list[float]:
     return [middle - spread if successes else 0.0, middle + spread if successes < tries else 1.0]
 
 
-def tally_table(names: Sequence[str], tallies: Sequence[Tally], is_regression: bool) -> str:
-    score = "Mean R²" if is_regression else "Mean accuracy"
-    rows = [("Setting", "Solved", "95% interval", "Median epochs", score, "")]
+def tally_table(names: Sequence[str], tallies: Sequence[Tally], score: Score) -> str:
+    rows = [("Setting", "Solved", "95% interval", "Median epochs", f"Mean {score.name}", "")]
     for name, found in zip(names, tallies, strict=True):
         (low, high), epochs, mean = found["interval"], found["median_epochs"], found["accuracy"]
         rows.append(
@@ -84,7 +84,7 @@ def tally_table(names: Sequence[str], tallies: Sequence[Tally], is_regression: b
                 "-"
                 if epochs is None
                 else words.epoch_text(epochs if epochs < 10 else round(epochs)),
-                "-" if mean is None else f"{mean:.3f}" if is_regression else words.percent(mean),
+                "-" if mean is None else score.text(mean),
                 f"{found['diverged']:,} diverged" if found["diverged"] else "",
             )
         )

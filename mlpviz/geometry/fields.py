@@ -33,7 +33,7 @@ class FieldValues(NamedTuple):
 
     sums: list[Array]  # For each hidden layer, (places, units).
     outputs: Array  # (places, classes) probabilities, or (places, 1) values.
-    scores: Array  # Ranks the classes as `outputs` does, but never flattens out.
+    scores: Array  # Ranks the answers as `outputs` does, but never flattens out.
 
 
 class Field:
@@ -164,7 +164,7 @@ def evaluate_on_plane(
 
     # Between grid places a smooth score is nearly straight. Hinges, rival classes and steep neurons
     # put kinks in.
-    is_smooth = network.class_count == 2 and _SMOOTH.issuperset(network.activations[:-1])
+    is_smooth = network.task.class_count == 2 and _SMOOTH.issuperset(network.activations[:-1])
     is_gentle = len(network.weights) <= 2 and steepest < min(shape)
     cutting = sum(network.hidden[: len(up_to_step(network.activations))])
     is_cut = exact and has_pieces(network, plane) and cutting <= _MOST_EXACT_NEURONS
@@ -214,8 +214,8 @@ def evaluate_on_cells(network: Network, plane: Plane) -> Field | None:
     regions = pieces_on(network, plane, network.activations if has_steps_out else hidden)
     if regions is None:
         return None
-    if network.class_count and regions.corners.shape[1] > 2:
-        regions, *_ = regions.by_winner(scores_from(regions.corners[:, 2:], last))
+    if network.task.class_count and regions.corners.shape[1] > 2:
+        regions, *_ = regions.by_winner(scores_from(regions.corners[:, 2:], network))
     cells = Cells(regions)
     sums = network.first_sums(plane.lift(stretched(cells.places, plane.limits)))
     return Field(plane, cells, _values(network, sums))
@@ -268,15 +268,16 @@ def _values(network: Network, first_sums: Array) -> FieldValues:
     result = _forward(network, first_sums, first_sums.dtype)
     outputs, z, last = network.read_out(result), result.sums[-1], network.activations[-1]
     if last in (_RANKED if z.shape[1] == 1 else _RISING):
-        scores = scores_from(z, last)
+        scores = scores_from(z, network)
     else:
         # A tie between outputs that have stepped goes to the first, as in `predict`.
         scores = outputs - 1e-5 * np.arange(outputs.shape[1])
     return FieldValues(result.sums[:-1], outputs, scores)
 
 
-def scores_from(z: Array, last: str) -> Array:
-    """A score for each class from the output layer's sums. A single sum scores the second class."""
-    if z.shape[1] > 1:
+def scores_from(z: Array, network: Network) -> Array:
+    """A score for each output from the last sums. One sum for two classes scores the second."""
+    if z.shape[1] == network.task.outputs:
         return z
-    return np.concatenate([np.full_like(z.T, 0.5 if last == "clip" else 0), z.T]).T
+    first = np.full_like(z.T, 0.5 if network.activations[-1] == "clip" else 0)
+    return np.concatenate([first, z.T]).T

@@ -126,7 +126,7 @@ def input_plane(data: Dataset) -> Plane:
         return column_plane(data, 0, 1)
     X, y = data.all_rows()
     across = _axis_limits(X[~data.far_rows(X, y), 0], data.categories[0])
-    up = padded(bulk(y)) if data.is_regression else (-0.6, len(data.classes) - 0.4)
+    up = data.task.target_limits or padded(bulk(y))
     reader = np.array([[1.0, 0.0]])
     labels = (data.feature_names[0], data.label_name)
     return Plane(
@@ -163,7 +163,7 @@ def column_plane(
     categories = data.categories[first], data.categories[second]
     if not data.image_shape:
         measured = places[:, [not found for found in categories]]
-        places = places[~far_rows(measured, None if data.is_regression else y)]
+        places = places[~far_rows(measured, data.task.strata(y))]
     limits = (
         *_axis_limits(places[:, 0], categories[0]),
         *_axis_limits(places[:, 1], categories[1]),
@@ -221,8 +221,7 @@ def pca_plane(data: Dataset) -> Plane:
 def lda_plane(data: Dataset) -> Plane:
     """Fisher's directions. Two classes give one, and the widest spread left completes it."""
     standard, scale, y = _standardised(data)
-    if data.is_regression:
-        y = np.digitize(y, np.quantile(y, np.linspace(0, 1, 7)[1:-1]))
+    y = data.task.levels(y)
     if standard.shape[1] > _WIDE:
         kept = principal_directions(standard, _KEPT_DIRECTIONS)
         directions = kept @ discriminant_directions(standard @ kept, y)

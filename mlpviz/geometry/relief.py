@@ -101,8 +101,8 @@ def relief_of(network: Network, plane: Plane, side: int, exact: bool = True) -> 
     if isinstance(field.for_lines.mesh, Cells):
         return _faceted(network, field.for_lines, field.for_lines.mesh.regions)
     assert isinstance(field.mesh, Grid)
-    relief = meshed(field.scores if network.class_count else field.outputs, field.mesh.shape, plane)
-    if network.class_count > 2 and not plane.has_bands and network.activations[-1] != "step":
+    relief = meshed(field.scores, field.mesh.shape, plane)
+    if network.task.class_count > 2 and not plane.has_bands and network.activations[-1] != "step":
         _settle_ties(relief.cells.regions.corners, network, plane, steps)
     return relief
 
@@ -139,12 +139,10 @@ def meshed(scores: Array, shape: tuple[int, int], plane: Plane) -> Relief:
 
 def _faceted(network: Network, field: Field, regions: Regions) -> Relief:
     jumps = regions.corners.shape[1] == 2
-    scores = field.scores if network.class_count else field.outputs
     if jumps:
-        heights = heights_of(scores)[regions.owners]
+        heights = heights_of(field.scores)[regions.owners]
     else:
-        z = regions.corners[:, 2:]
-        heights = heights_of(scores_from(z, network.activations[-1]) if network.class_count else z)
+        heights = heights_of(scores_from(regions.corners[:, 2:], network))
     (u, v), following = regions.corners[:, :2].T, regions.following
     # By Green's theorem, the slopes of a flat polygon are sums along its edges.
     middles, du, dv = heights + heights[following], u[following] - u, v[following] - v
@@ -155,9 +153,9 @@ def _faceted(network: Network, field: Field, regions: Regions) -> Relief:
     keys = pattern_keys(network, field.sums, cutting_layers(network))
     return Relief(
         Regions(np.column_stack([u, v, heights, slopes]), regions.starts),
-        decide(field.outputs) if network.class_count else np.zeros(len(regions), int),
+        network.task.strata(decide(field.outputs)),
         keys[-1] if len(keys) else np.zeros(len(regions), int),
-        network.class_count == 2,
+        network.task.class_count == 2,
         "steps" if jumps else "facets",
     )
 

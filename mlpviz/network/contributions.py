@@ -43,7 +43,7 @@ def with_shares(network: Network, shares: Array) -> Network:
 def most_useful_first(network: Network, X: Array, y: Array) -> list[int]:
     """The last hidden layer's neurons, by how much the loss rises without each."""
     whole, weights, last = network.forward(X), network.weights[-1], len(network.weights) - 1
-    loss = loss_named(None, not network.class_count)
+    loss = loss_named(None, network.task)
 
     def loss_without(unit: int) -> float:
         part = np.outer(whole.values[-2][:, unit], weights[unit])

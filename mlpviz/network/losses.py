@@ -11,10 +11,11 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
+from mlpviz.data.score import LARGEST_ERROR
+from mlpviz.data.task import Task
 from mlpviz.network.activations import Activation
 
 _LEAST_PROBABILITY = 1e-15
-LARGEST_ERROR = 1e100  # Its square is still finite.
 
 
 @dataclass(frozen=True)
@@ -76,13 +77,13 @@ _LOSSES: dict[str, LossFunction] = {
 }
 
 
-def loss_named(name: str | None, is_regression: bool) -> LossFunction:
+def loss_named(name: str | None, task: Task) -> LossFunction:
     """Without a name, the usual one for the task."""
-    if is_regression and name == "cross-entropy":
+    if name == "cross-entropy" and name not in task.losses:
         raise MlpvizError(
-            f"{option('loss', name)} is for classes, and this is a regression. Drop it."
+            f"{option('loss', name)} is for classes, and this is a {task.name}. Drop it."
         )
-    return _LOSSES.get(str(name), SquaredError() if is_regression else CrossEntropy())
+    return _LOSSES.get(str(name), _LOSSES[task.losses[0]])
 
 
 def balanced_weights(y: Array) -> Array:

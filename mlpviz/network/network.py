@@ -22,6 +22,7 @@ from mlpviz.base.settings import parsed
 from mlpviz.data.coding import Coding
 from mlpviz.data.columns import to_numpy
 from mlpviz.data.labels import Label, given_classes
+from mlpviz.data.task import Task, task_of_layer
 from mlpviz.network import backprop
 from mlpviz.network.activations import Activation, activation, sigmoid, softmax
 from mlpviz.network.backprop import Gradients, Pass
@@ -57,6 +58,8 @@ class Network:
         biases: Sequence[Any],
         activations: Sequence[str],
         input_map: InputMap | None = None,
+        *,
+        task: Task | None = None,
     ) -> None:
         listed = all(isinstance(part, Sized) for part in (weights, biases, activations))
         listed = listed and not isinstance(activations, str)
@@ -70,6 +73,10 @@ class Network:
         self.activations = tuple(activation(str(name)).name for name in activations)
         self.input_map = input_map or InputMap.identity(len(self.weights[0]))
         self._check_layers()
+        output_layer = len(self.biases[-1]), self.activations[-1]
+        self.task = task or task_of_layer(*output_layer)
+        if not self.task.fits_layer(*output_layer):
+            raise task_mismatch(task_of_layer(*output_layer), self.task)
 
     @property
     def sizes(self) -> list[int]:
@@ -87,9 +94,7 @@ class Network:
     @property
     def class_count(self) -> int:
         """0 for a regression."""
-        if self.sizes[-1] == 1:
-            return 0 if self.activations[-1] == "linear" else 2
-        return self.sizes[-1]
+        return self.task.class_count
 
     @property
     def is_perceptron(self) -> bool:
@@ -98,6 +103,12 @@ class Network:
     @property
     def parameter_count(self) -> int:
         return sum(array.size for array in (*self.weights, *self.biases))
+
+    def with_layers(self, weights: Sequence[Any], biases: Sequence[Any]) -> Network:
+        """The same kind of network for the same task, with other weights and biases."""
+        changed = Network(weights, biases, self.activations, self.input_map, task=self.task)
+        changed.classes = self.classes
+        return changed
 
     def forward(self, X: Any) -> Pass:
         """Every layer's values for points in the user's units."""
@@ -163,7 +174,7 @@ class Network:
         inputs = self.input_map(self._rows(X))
         targets, activations = self._targets(y, len(inputs)), self.trained_activations()
         result = backprop.forward(self.weights, self.biases, activations, inputs)
-        chosen = loss_named(parsed("loss", loss), is_regression=not self.class_count)
+        chosen = loss_named(parsed("loss", loss), self.task)
         delta = chosen.delta(activations[-1], result.sums[-1], result.values[-1], targets)
         return backprop.backward(self.weights, activations, inputs, result, delta / len(inputs))
 
@@ -247,7 +258,7 @@ class Network:
         order = positions_by_name(self.classes, classes)
         last = reordered_outputs(self.weights[-1], self.biases[-1], self.activations[-1], order)
         weights, biases = [*self.weights[:-1], last[0]], [*self.biases[:-1], last[1]]
-        return Network(weights, biases, self.activations, self.input_map)._naming(classes)
+        return self.with_layers(weights, biases)._naming(classes)
 
     def without(self, layer: int, unit: int) -> Network:
         """The network with one hidden neuron (both counted from 1) cut off from the next layer."""
@@ -258,7 +269,7 @@ class Network:
             )
         weights = [matrix.copy() for matrix in self.weights]
         weights[layer][unit - 1] = 0
-        return Network(weights, self.biases, self.activations, self.input_map)._naming(self.classes)
+        return self.with_layers(weights, self.biases)
 
     def with_outputs_scaled(self, gain: float, shift: float) -> Network:
         """The regression that answers gain × this one's answer + shift."""
@@ -266,7 +277,7 @@ class Network:
             return self
         weights = [*self.weights[:-1], self.weights[-1] * gain]
         biases = [*self.biases[:-1], self.biases[-1] * gain + shift]
-        return Network(weights, biases, self.activations, self.input_map)
+        return self.with_layers(weights, biases)
 
     def unscaled(self) -> Network:
         """The same function with the scaling folded into the first layer."""
@@ -276,6 +287,7 @@ class Network:
             [self.biases[0] - self.input_map.center @ first, *self.biases[1:]],
             self.activations,
             InputMap.identity(self.features, self.input_map.terms, self.input_map.coding),
+            task=self.task,
         )._naming(self.classes)
 
     def save(self, path: PathLike) -> None:
@@ -366,6 +378,14 @@ def dense(a: Array, weights: Array, biases: Array) -> Array:
     z: Array = weights.T.astype(a.dtype, copy=False) @ a.T
     z += biases[:, None].astype(a.dtype, copy=False)
     return z.T
+
+
+def task_mismatch(predicted: Task, wanted: Task) -> MlpvizError:
+    return MlpvizError(
+        f"The network predicts {predicted.description}, but the data has {wanted.description}. "
+        "Two classes take one sigmoid or step output, more take one output each, and regression "
+        "one linear output."
+    )
 
 
 def check_names(names: Sequence[str], hidden: Sequence[int], outputs: int) -> None:

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Protocol, Self, TypeVar, 
 
 from mlpviz.base.errors import MlpvizError
 from mlpviz.base.settings import PictureSettings, parsed
+from mlpviz.data.task import Task
 from mlpviz.panels.parts.curves import Curve
 from mlpviz.panels.view import Frame, View
 from mlpviz.style.look import Look
@@ -55,6 +56,7 @@ class BasePanel:
     widest: ClassVar[float] = 2.1  # The greatest aspect that it can fill.
     needs_data: ClassVar[bool] = True
     needs_network: ClassVar[bool] = True
+    needs_task: ClassVar[type[Task] | None] = None  # If it can show only one kind of task.
 
     def __post_init__(self) -> None:
         for name in self.option_names():
@@ -75,6 +77,10 @@ class BasePanel:
         """Its own value of a picture setting, or else the Scene's."""
         own = getattr(self, name, None)
         return getattr(view.picture, name) if own is None else own
+
+    def suits(self, task: Task) -> bool:
+        """Whether it can show a run with this task."""
+        return self.needs_task is None or isinstance(task, self.needs_task)
 
     def check(self, view: View) -> None:
         """Refuse a run that this panel cannot show."""

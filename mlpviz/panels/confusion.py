@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlpviz.base.arrays import Array
-from mlpviz.base.errors import MlpvizError, option
+from mlpviz.data.task import Classification
 from mlpviz.panels.base import BasePanel, Update
 from mlpviz.panels.parts.axes import limited_axes
 from mlpviz.panels.view import Frame, View
@@ -22,10 +22,7 @@ class Confusion(BasePanel):
     """A confusion matrix of the test rows, or of the training rows if there are none."""
 
     name, alt = "confusion", "a confusion matrix"
-
-    def check(self, view: View) -> None:
-        if view.data.is_regression:
-            raise MlpvizError(f"A regression has no confusion panel. Change {option('panels')}.")
+    needs_task = Classification
 
     def mount(self, slot: Slot, view: View) -> Update:
         look, theme, count = slot.look, view.theme, len(view.class_names)

@@ -35,8 +35,8 @@ class Decision(BasePanel):
     shows_points = rings_wrong = yields_caption = True
 
     def caption(self, view: View) -> str:
-        if view.data.is_regression:
-            return "" if view.is_curve else "Shading is the prediction; points are the targets."
+        if view.is_curve or view.targets.words.shading:
+            return view.targets.words.shading
         if view.shows_weight_vector:
             return (
                 "The arrow is the weight vector. A point that has just moved it gets a large ring."
@@ -106,8 +106,8 @@ class _NumberedLines:
         self._to_pixels = Affine2D(ax.transData.get_matrix())
         width, dashes = max(1.7 * look.unit, 1), (7 * look.unit + 1, 5 * look.unit + 1)
         self._lines = []
-        if view.data.is_regression:  # Some part of its shading is as dark as the dashes.
-            self._lines.append(empty_line(ax, theme.background, width, UNDERLINE))
+        if backing := view.targets.line_backing:
+            self._lines.append(empty_line(ax, backing, width, UNDERLINE))
         self._lines.append(empty_line(ax, theme.muted, width, UNDERLINE, dashes=dashes))
         (self._discs,) = ax.plot([], [], "o", markersize=self._diameter, zorder=BADGES)
         self._discs.set(markerfacecolor=theme.background, markeredgecolor=theme.muted)

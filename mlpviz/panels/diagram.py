@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -27,7 +26,6 @@ from mlpviz.panels.parts.nodes import (
     label_places,
     node_names,
 )
-from mlpviz.panels.parts.shading import OutputColors
 from mlpviz.panels.view import SUBSCRIPTS, Frame, View
 from mlpviz.style import color
 from mlpviz.style.color import Color
@@ -190,7 +188,6 @@ def _mount_maps(ax: Axes, slot: Slot, view: View, wiring: NodeLayout) -> Update:
     }  # fmt: skip
     for image in images.values():
         cover_between_bands(ax, view, image.get_extent())
-    output_colors = OutputColors(view)
 
     def update(frame: Frame) -> None:
         field = frame.field(shape)
@@ -198,7 +195,7 @@ def _mount_maps(ax: Axes, slot: Slot, view: View, wiring: NodeLayout) -> Update:
             if layer < len(view.final.hidden):
                 pixels = firing_pixels(frame, field, (layer, unit))
             elif len(wiring.columns[-1].units) == 1:
-                pixels = output_colors(field)
+                pixels = view.targets.pixels(field.outputs)
             else:
                 ramp = color.ramp(theme.background, view.swatches[unit].tint)
                 pixels = ramp[color.level(field.outputs[:, unit])]
@@ -382,8 +379,8 @@ def _decimals(view: View) -> tuple[list[Array], list[int]]:
     network, X = view.frame(-1).network, view.points.X[~view.is_far]
     inputs = [network.input_map.derive(X), *network.forward(X).values[:-1]]
     biases = [_DECIMALS] * len(inputs)
-    if view.data.is_regression and view.has_data:
-        biases[-1] -= round(math.log10(np.ptp(view.target_range) / 3))
+    if view.has_data:
+        biases[-1] -= view.targets.magnitude
     extra = [
         np.log10(np.where(a.any(axis=0), np.abs(a).max(axis=0) / 3, 1)).round() for a in inputs
     ]

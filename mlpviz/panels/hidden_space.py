@@ -79,7 +79,7 @@ class HiddenSpace(BasePanel):
             total = view.final.hidden[layer]
             share = f"{units} of the {total:,}" if units < total else f"the {total:,}"
             return f"Each point sits at {share} values it takes in {which}, in one fixed flat view."
-        is_last = layer == len(view.final.hidden) - 1 and not view.data.is_regression
+        is_last = layer == len(view.final.hidden) - 1 and view.targets.has_boundary
         cut = ("threshold", "straight line", "flat cut")[units - 1]
         ending = f", where a {cut} divides classes" if is_last else ""
         return f"Each point sits at the values it takes in {which}{ending}."
@@ -97,7 +97,7 @@ class HiddenSpace(BasePanel):
         if has_weights and space.exact:
             shading = self.option("shading", view)
             updates.append(_mount_region(ax, slot, view, layer, space, shading))
-        elif has_weights and layer == len(view.final.hidden) - 1 and view.final.class_count:
+        elif has_weights and layer == len(view.final.hidden) - 1 and view.targets.has_boundary:
             mount_boundary = _mount_walls if space.units == 3 else _mount_cut
             updates.append(mount_boundary(ax, slot, view, space))
         return combined(updates)
@@ -167,10 +167,11 @@ def _mount_region(
 
     def update(frame: Frame) -> None:
         whole, rest = frame.network, slice(layer + 1, None)
-        onward = Network(whole.weights[rest], whole.biases[rest], whole.activations[rest])
+        layers = whole.weights[rest], whole.biases[rest], whole.activations[rest]
+        onward = Network(*layers, task=whole.task)
         field = evaluate_on_plane(onward, plane, shape)
         shading.show(field)
-        if onward.class_count:
+        if view.targets.has_boundary:
             line.set_data(field.boundary().T)
 
     return update
@@ -291,7 +292,7 @@ def _fit(view: View, layer: int) -> LayerSpace:
         project = Projection(np.zeros(units), np.eye(units))
     elif direction is not None:
         project = along_direction(values, direction)
-    elif view.data.is_regression:
+    elif not view.targets.has_boundary:
         origin = values.mean(axis=0)
         project = Projection(origin, principal_directions(values - origin, 2))
     else:

@@ -24,7 +24,7 @@ class Loss(BasePanel):
     def mount_runs(self, slot: Slot, curves: Sequence[Curve]) -> Callable[[float], None]:
         """Loss, then accuracy beside or below it if there is room."""
         box, text = slot.box, slot.look.text
-        scores = {"r2" if curve.run.data.is_regression else "accuracy" for curve in curves}
+        scores = {curve.run.data.task.score.key: curve.run.data.task.score.name for curve in curves}
         boxes = [box]
         if len(scores) == 1 and box.width > max(26 * text, 1.3 * box.height):
             boxes = box.columns([1, 1], 1.2 * text)
@@ -38,6 +38,6 @@ class Loss(BasePanel):
         for part, score in zip(boxes[1:], scores, strict=False):
             series = series_of(curves, score)
             needs_key = [s.curve.name for s in series] != [s.curve.name for s in losses]
-            title = "R²" if score == "r2" else "Accuracy"
+            title = scores[score].capitalize()
             shows.append(mount_chart(slot.at(part), series, score, title, "accuracy", needs_key))
         return combined(shows)

@@ -87,6 +87,8 @@ def check_panel(panel: BasePanel, view: View) -> None:
         )
     if panel.needs_network and not view.has_network:
         raise MlpvizError(f"Data alone makes only {option('panels', ['data'])}. Train first.")
+    if not panel.suits(task := view.data.task):
+        raise MlpvizError(f"A {task.name} has no {panel.name} panel. Change {option('panels')}.")
     panel.check(view)
 
 
@@ -98,7 +100,8 @@ def default_panels(view: View) -> list[BasePanel]:
     if view.plane_is_faithful:
         return [Decision(), Neurons()] if view.final.hidden else [Decision()]
     # No flat slice is faithful, so lead with what is true of every point.
-    scores: list[BasePanel] = [Loss()] if view.data.is_regression else [Confusion(), Loss()]
+    scores: list[BasePanel] = [Confusion(), Loss()]
+    scores = [panel for panel in scores if panel.suits(view.data.task)]
     if not view.final.hidden:
         return scores
     return [HiddenSpace(), Neurons()] if shows_weights(view) else [HiddenSpace(), *scores]

@@ -8,6 +8,7 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.data.columns import as_images, image_sides
+from mlpviz.data.task import Classification
 from mlpviz.panels.base import BasePanel, Update
 from mlpviz.panels.parts.axes import limited_axes
 from mlpviz.panels.view import Frame, View
@@ -22,9 +23,10 @@ class Samples(BasePanel):
     """A grid of images, test ones if there are any. They are taken from each class in turn."""
 
     name, alt = "samples", "sample images with their predictions"
+    needs_task = Classification
 
     def check(self, view: View) -> None:
-        if not view.data.image_shape or view.data.is_regression:
+        if not view.data.image_shape:
             raise MlpvizError(
                 "The samples panel shows images and their classes, and these rows are not that. "
                 f"Change {option('panels')}, or give Dataset an image_shape."

@@ -74,7 +74,8 @@ class Sum(BasePanel):
         network = view.frame(-1).network
         folds = "relu" in network.activations[0] and is_flat(network, view.slice.plane)
         if folds and len(view.final.hidden) == 1 and view.data.X.shape[1] > 1:
-            ending = " The boundary is where their sum crosses zero." * (len(view.class_names) == 2)
+            has_one_score = len(view.class_names) == 2
+            ending = " The boundary is where their sum crosses zero." if has_one_score else ""
             return f"Each neuron folds the plane once.{ending}"
         which = "Each neuron" if len(view.final.hidden) == 1 else "Each neuron of the last layer"
         return f"{which} is multiplied by its weight, and the network adds them up."
@@ -82,8 +83,8 @@ class Sum(BasePanel):
     def notes(self, views: Sequence[View]) -> list[str]:
         view, whose = views[0], "The" if len(views) == 1 else "Each picture's"
         scale = f"{whose} tiles share one scale"
-        if view.data.is_regression and not view.is_curve:
-            return [f"{scale}. A neuron's colour says only whether it adds or subtracts."]
+        if meaning := view.targets.words.term_colors:
+            return [f"{scale}. {meaning}"]
         if len(view.class_names) <= 2:
             return [f"{scale}."]
         return [f"{scale}, and add up to the score for {view.class_phrase(self._class(view))}."]
@@ -130,7 +131,7 @@ class Sum(BasePanel):
         if len(everyone) > most + 1:
             last = len(view.final.hidden) - 1
             shown = view.neuron_order[:most] or view.most_influential(last, most)
-        others = [_Term(sorted({*everyone} - {*shown}))] * (shown is not everyone)
+        others = [] if shown is everyone else [_Term(sorted({*everyone} - {*shown}))]
         return [*(_Term([unit]) for unit in shown), *others, _Term(everyone, is_total=True)]
 
     def _network(self, view: View, position: int, term: _Term) -> Network:
@@ -142,7 +143,7 @@ class Sum(BasePanel):
     def _colors(self, view: View) -> Sequence[Color]:
         if len(view.swatches) > 2:
             return view.theme.muted, view.swatches[self._class(view)].color
-        return view.sign_colors
+        return view.targets.sign_colors
 
     def _curve_tiles(self, slot: Slot, view: View, terms: list[_Term]) -> _MountTile:
         def curve(term: _Term, frame: Frame) -> tuple[Array, Array]:
@@ -174,9 +175,9 @@ class Sum(BasePanel):
 
         samples = view.cached((self, len(terms)), sampled)
         framing = Framing(view, samples, _RISE, best_camera(view))
-        parts = total = SurfaceColors(view.theme, self._colors(view))
-        if view.data.is_regression:  # The total is a prediction, which the figure's key explains.
-            total = SurfaceColors(view.theme, view.scale_colors, view.target_range)
+        parts = SurfaceColors(view.theme, self._colors(view))
+        # The total is the model's answer, so it has the colours that the figure's key explains.
+        total = SurfaceColors(view.theme, *view.targets.height_colors(self._colors(view)))
 
         def mount(term: _Term, box: Box, is_first: bool) -> Update:
             ax = pixel_axes(slot, _label(term), box)

@@ -63,14 +63,14 @@ class Surface(BasePanel):
     def caption(self, view: View) -> str:
         if self.layer:
             return f"The height is the value of neuron {self.layer}.{self.unit}."
-        if view.data.is_regression:
+        if self._has_targets(view):
             return "The surface is the prediction, and the points are the targets."
         if len(view.class_names) > 2:
             return "The height is the winning class's score. Boundaries are where two scores tie."
         return "The boundary is where the surface crosses zero."
 
     def notes(self, views: Sequence[View]) -> list[str]:
-        return ["The surface hides the points under it."] * self._has_targets(views[0])
+        return ["The surface hides the points under it."] if self._has_targets(views[0]) else []
 
     def mount(self, slot: Slot, view: View) -> Update:
         view, look = view.unwidened(), slot.look
@@ -118,11 +118,11 @@ class Surface(BasePanel):
 
     def _has_targets(self, view: View) -> bool:
         """Whether the points stand in space, and not on the floor."""
-        return view.data.is_regression and not self.layer
+        return view.targets.has_heights and not self.layer
 
     def _height_names(self, view: View) -> list[str]:
         """From the fullest to the shortest."""
-        if self.layer or view.data.is_regression:
+        if self.layer or self._has_targets(view):
             return ["value" if self.layer else view.data.label_name]
         kind = "score" if view.final.network else "probability"
         if len(view.class_names) > 2:
@@ -131,11 +131,10 @@ class Surface(BasePanel):
         return [f"{opening} {name}" for name in (view.class_phrase(1), view.brief_class_names()[1])]
 
     def _colors(self, view: View) -> SurfaceColors:
-        if self._has_targets(view):
-            return SurfaceColors(view.theme, view.scale_colors, view.target_range)
         if self.layer:
             return SurfaceColors(view.theme, [view.theme.negative, view.theme.positive])
-        return SurfaceColors(view.theme, [swatch.color for swatch in view.swatches])
+        by_class = [swatch.color for swatch in view.swatches]
+        return SurfaceColors(view.theme, *view.targets.height_colors(by_class))
 
     def _floor_colors(self, view: View) -> list[Color]:
         if self.layer:
@@ -161,7 +160,7 @@ class Surface(BasePanel):
             usual = max(_span(found[0]), _span(found[-1]))
             found = [own for own in found if _span(own) <= _MOST_UNLIKE * usual]
             if self._has_targets(view):
-                targets = _points(plain, np.clip(view.points.y, *view.target_range))
+                targets = _points(plain, np.clip(view.points.y, *view.targets.range))
                 found.append(targets[~np.isnan(targets).any(axis=1)])
             return np.concatenate(found)
 

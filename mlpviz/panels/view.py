@@ -17,17 +17,16 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.base.settings import PictureSettings
 from mlpviz.data.dataset import Dataset
-from mlpviz.data.outliers import bulk
 from mlpviz.geometry.camera import Camera
 from mlpviz.geometry.fields import Field
-from mlpviz.geometry.planes import Plane, data_plane, padded
+from mlpviz.geometry.planes import Plane, data_plane
 from mlpviz.network.backprop import Pass
-from mlpviz.network.network import Network, check_names, decide, undecided
+from mlpviz.network.network import Network, check_names, decide
+from mlpviz.panels.targets import target_style
 from mlpviz.run.diagnosis import NeuronIndex, NeuronStatus, training_rows
 from mlpviz.run.layers import faulty_neurons
 from mlpviz.run.run import Run
 from mlpviz.run.slicing import FAITHFUL, Slice, agreement, choose_slice
-from mlpviz.style.color import Color, parse
 from mlpviz.style.text import one_line
 from mlpviz.style.theme import THEMES, Theme
 
@@ -39,6 +38,7 @@ class View:
     """A run as a figure sees it: all that stays the same from frame to frame.
 
     `points` are the rows that are drawn, and `swatches` holds each class's colours and marker.
+    `targets` has the colours, marks and words that depend on the task.
     `aspect` is the shape of every panel that shows the plane, so that a line has one slope in all.
     `peers` are the views of a comparison, itself included, which share their scales.
     `like` is another view of the same data, whose plane this one shares. A scene of weights alone
@@ -61,8 +61,10 @@ class View:
         self.data, self.final = run.data, self.run.snapshots[-1]
         self.points = self.final.points(self.data)
         self.theme = theme or THEMES[picture.theme]
-        self.swatches = self.theme.swatches(len(self.data.classes), picture.colors)
         self.class_names = _class_names(self.data.with_class_names(picture.class_names))
+        style = target_style(self.data)
+        self.targets = style(self.data, self.points.y, self.class_names, self.theme, picture.colors)
+        self.swatches = self.targets.swatches
         self.aspect = 1.0
         self.peers = [self]
         self.neuron_order: list[int] = []  # In a build-up, that of the last hidden layer.
@@ -232,7 +234,7 @@ class View:
 
     @property
     def is_curve(self) -> bool:
-        return self.data.is_regression and self.data.X.shape[1] == 1
+        return self.targets.is_curve
 
     @property
     def places(self) -> Array:
@@ -243,31 +245,12 @@ class View:
         places = self.plane.project(self.points.X)
         if self.data.X.shape[1] == 1:
             scatter = np.random.default_rng(0).uniform(-0.3, 0.3, len(places))
-            places[:, 1] = self.points.y + (0 if self.data.is_regression else scatter)
+            places[:, 1] = self.points.y + (0 if self.is_curve else scatter)
         bands = [axis for axis, found in enumerate(self.plane.categories) if found]
         if len(bands) == 1:  # The model is the same all across a band.
             places[:, bands[0]] += np.random.default_rng(1).uniform(-0.3, 0.3, len(places))
         places[self.points.filled_in(self.plane.reader)] = np.nan
         return places
-
-    @cached_property
-    def target_range(self) -> tuple[float, float]:
-        usual = bulk(self.points.y) if self.data.is_regression else self.points.y
-        low, high = float(usual.min()), float(usual.max())
-        return (low, high) if low < high else padded(usual)
-
-    @property
-    def scale_colors(self) -> tuple[Color, ...]:
-        """The colours from a low target to a high one."""
-        colors = self.picture.colors or ()
-        return tuple(map(parse, colors)) if len(colors) > 1 else self.theme.scale
-
-    @property
-    def sign_colors(self) -> tuple[Color, Color]:
-        """For what lowers and what raises the score: of two classes, or of a regression."""
-        if len(self.swatches) == 2:
-            return self.swatches[0].color, self.swatches[1].color
-        return self.scale_colors[0], self.scale_colors[-1]
 
     @property
     def training_rows(self) -> Array:
@@ -350,12 +333,12 @@ class Frame:
     @cached_property
     def wrong(self) -> Array:
         """Which points are misclassified. In a regression, none is."""
-        return (self.predictions != self.view.points.y) & (not self.view.data.is_regression)  # type: ignore[no-any-return]
+        return self.snapshot.task.is_wrong(self.predictions, self.view.points.y)
 
     @property
     def is_undecided(self) -> bool:
         """Whether no class leads at any point."""
-        return not self.view.data.is_regression and bool(undecided(self.outputs).all())
+        return self.view.targets.is_undecided(self.outputs)
 
     def sums(self, layer: int) -> Array:
         """A hidden layer's (points, units) values before its activation."""

@@ -101,7 +101,7 @@ def _answers_alike(network: Network, rounded: Array, run: Run) -> bool:
     parts = zip(np.split(rounded, ends[:-1]), network.sizes[1:], strict=True)
     layers = [part.reshape(-1, units) for part, units in parts]
     weights, biases = [layer[:-1] for layer in layers], [layer[-1] for layer in layers]
-    other, X = Network(weights, biases, network.activations, network.input_map), run.objective.X
+    other, X = network.with_layers(weights, biases), run.objective.X
     error = np.abs(other.outputs(X) - network.outputs(X)).max() * run.objective.scale
     return bool(error < _MOST_ROUNDING_ERROR) and "step" not in network.activations
 
@@ -109,7 +109,7 @@ def _answers_alike(network: Network, rounded: Array, run: Run) -> bool:
 def _scores(network: Network, run: Run) -> Fields:
     """For the curve, in each loss that the reader may choose."""
     outputs = {id(part.X): network.outputs(part.X) for part in run.data.parts}
-    names = ["squared", "half-squared", *(["cross-entropy"] if network.class_count else [])]
+    names = list(network.task.losses)
     scores: Fields = {"train": {}, "test": {}}
     for name in [*names, "mistakes"] if network.is_perceptron else names:
         found = measure(lambda X: outputs[id(X)], run.data, name, network.activations[-1])
@@ -154,7 +154,7 @@ def _dataset(view: View, decimals: int | None = None) -> Fields:
             {"value": value, "name": name, "label": form.format(name=name)}
             for value, name in zip(data.classes, view.class_names, strict=True)
         ],
-        "targetRange": view.target_range,
+        "targetRange": view.targets.range,
         "plane": {
             "origin": plane.origin.tolist(),
             "basis": plane.basis.tolist(),
@@ -188,7 +188,7 @@ def _theme(theme: Theme, view: View) -> Fields:
     """With colours for as many classes as a reader's table may have. The user's own come first."""
     own, count = view.picture, len(view.data.classes)
     swatches = theme.swatches(count, own.colors) + theme.swatches(limits.CLASSES.most)[count:]
-    scale = view.scale_colors if own.colors and view.data.is_regression else theme.scale
+    scale = view.targets.chosen_scale or theme.scale
     named = {f.name: getattr(theme, f.name) for f in fields(theme)} | {"faint": theme.faint}
     colors = {n: _hex(c) for n, c in named.items() if n not in ("name", "palette", "scale")}
     return {

@@ -102,8 +102,8 @@ def _stand_in(network: Network, typical: Dataset) -> Dataset:
     X = np.where(counts, X % np.maximum(counts, 1), X)
     return Dataset(
         CodedRows(X, categories),
-        typical.labels if network.class_count else network.predict(X),
-        task="classification" if network.class_count else "regression",
+        network.task.decoded(network.task.example_targets(network.predict(X)), typical.classes),
+        task=network.task.name,
         classes=typical.classes,
         feature_names=coding.names if coding else None,
     )

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlpviz.base.arrays import Array
+from mlpviz.data.task import Task
 from mlpviz.network.activations import activation
 from mlpviz.network.inputs import InputMap
 from mlpviz.network.network import Network
@@ -75,7 +76,7 @@ class Chain(NamedTuple):
         own = self.inputs or Affine()
         return self._replace(inputs=scaler.then(own.gain, own.shift))
 
-    def network(self, kind: str, order: list[int] | None = None) -> Network | None:
+    def network(self, task: Task, kind: str, order: list[int] | None = None) -> Network | None:
         """The finished network, for outputs of this kind and this column for each class."""
         if not self.layers or self.loose is not None:
             return None
@@ -92,7 +93,7 @@ class Chain(NamedTuple):
         if chain.inputs is not None and (chain.inputs.mixes or not np.all(chain.inputs.gain)):
             chain = chain._folded()
         matrices, biases, activations = zip(*chain.layers, strict=True)
-        return Network(matrices, biases, activations, chain._input_map())
+        return Network(matrices, biases, activations, chain._input_map(), task=task)
 
     def _input_map(self) -> InputMap:
         if self.inputs is None:

@@ -32,7 +32,7 @@ def confirmed(network: Network, X: Array, wanted: Array, rounding: float) -> Net
     """The network, if it gives the wanted outputs as closely as the model's precision allows."""
     X = network.input_map.coding.numbers(X) if network.input_map.coding else X
     errors = np.abs(network.read_out(network.forward(X)) - wanted)
-    allowed: Array | float = _TOLERANCE * (1.0 if network.class_count else np.abs(wanted).max())
+    allowed: Array | float = _TOLERANCE * network.task.output_unit(np.abs(wanted).max())
     if errors.max() <= allowed:
         return network
     noise = _rounding_noise(network, X, rounding)
@@ -92,7 +92,7 @@ def _with_ties_settled(
 def _nudged(network: Network, layer: int, unit: int, by: float) -> Network:
     biases = [bias.copy() for bias in network.biases]
     biases[layer][unit] += by
-    return Network(network.weights, biases, network.activations, network.input_map)
+    return network.with_layers(network.weights, biases)
 
 
 def check_fit_to_sample(
@@ -106,7 +106,7 @@ def check_fit_to_sample(
     exact, again, above, below = np.split(
         outputs(np.vstack([rows, rows, rows + hair, rows - hair])), 4
     )
-    least = _LEAST_JUMP * (np.abs(exact) + (data.y.std() if data.is_regression else 1))
+    least = _LEAST_JUMP * (np.abs(exact) + data.task.output_unit(data.y.std()))
     if (np.abs(again - exact) > least).any() or (np.abs(earlier - exact) > 10 * least).any():
         raise MlpvizError(
             "The model answers the same rows differently each time, so its picture would be noise. "

@@ -34,7 +34,7 @@ def dataset_for(model: Any, X: Any, y: Any, test: Any = None, **about: Any) -> D
 
 def _task_of(model: Any, y: Any) -> str | None:
     if isinstance(model, Network):
-        return "classification" if model.class_count else "regression"
+        return model.task.name
     owner = getattr(model, "__self__", model)
     if hasattr(owner, "__sklearn_tags__") and not isinstance(owner, type):
         return _TASKS.get(owner.__sklearn_tags__().estimator_type)

@@ -208,7 +208,7 @@ class SnapshotExtractor:
         if self._scaler and self._scaler.affine:
             chain = chain.behind(self._scaler.affine)
         try:
-            network = chain.network(kind, order)
+            network = chain.network(self.data.task, kind, order)
             if network is None:
                 return None
             check_fit(network, self.data)
@@ -274,7 +274,7 @@ class SnapshotExtractor:
     def _read(self, kind: str, order: list[int] | None, columns: Array) -> Array:
         """Where the model is undefined, as past the end of a logarithm, it favours nothing."""
         values = read_as(kind, columns, order)
-        neutral = self.data.y.mean() if self.data.is_regression else 1 / values.shape[1]
+        neutral = self.data.task.guess(self.data.y)
         return np.where(np.isfinite(values).all(axis=1, keepdims=True), values, neutral)
 
     def _far_outputs(self, observe: Observer) -> list[Array]:

@@ -10,6 +10,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
 from mlpviz.network.network import Network, decide
 from mlpviz.recording.adapter import Adapter
+from mlpviz.recording.conventions import conventions_for
 from mlpviz.recording.extractor import SnapshotExtractor
 from mlpviz.recording.mismatch import Doubts, disagreement, mismatch
 from mlpviz.recording.plain_adapters import FunctionAdapter
@@ -40,7 +41,8 @@ def judged(run: Run, extractor: SnapshotExtractor, model: Adapter, source: Any, 
             assert not isinstance(probe, Network)
             return probe(X, False)[0]
 
-    if doubts.scale and not data.is_regression and model.framework not in _SELF_JUDGED:
+    gives_labels = conventions_for(data.task).gives_labels
+    if doubts.scale and gives_labels and model.framework not in _SELF_JUDGED:
         with suppress(MlpvizError):  # Its `predict` may take other arguments.
             if found := _against_predict(extractor, source, ask, doubts, call):
                 return found
@@ -49,7 +51,7 @@ def judged(run: Run, extractor: SnapshotExtractor, model: Adapter, source: Any, 
 
 def _own_loss_agrees(run: Run, source: Any) -> bool:
     """Whether a regression's logged loss, or scikit-learn's `loss_`, is in the targets' units."""
-    if not run.data.is_regression:
+    if not run.data.task.allows("target_scale"):
         return False
     estimator = getattr(source, "steps", [(0, source)])[-1][1] if hasattr(source, "fit") else None
     logged = run.metrics.logged.get("loss")

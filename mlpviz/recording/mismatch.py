@@ -18,6 +18,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
 from mlpviz.data.columns import deviations
 from mlpviz.data.dataset import Dataset
+from mlpviz.data.task import Regression
 from mlpviz.network.network import as_probabilities, decide
 from mlpviz.recording.affine import Transform
 from mlpviz.run.metrics import latest
@@ -70,13 +71,14 @@ def mismatch(run: Run, doubts: Doubts, ask: Transform | None, call: str) -> str:
     X, y = final.known_rows(data, test=False, most=len(data) if final.fixed_plane else _MOST_ROWS)
     X, y = X[:: -(-len(y) // _MOST_ROWS)], y[:: -(-len(y) // _MOST_ROWS)]
     plain = final.outputs(X)
-    if _skill(plain, y) > (0.95 if data.is_regression else 0.85):
+    is_regression = isinstance(data.task, Regression)
+    if _skill(plain, y) > (0.95 if is_regression else 0.85):
         return ""
     # The start, and then late snapshots, so that a lucky moment of a wild run does not count.
     moments = sorted({round(share * (len(run) - 1)) for share in (0, 0.8, 0.9, 1)})
     worsened = len(run) == 1 or _skill(plain, y) < _skill(run.snapshots[0].outputs(X), y)
     bar, found = _bar(plain, y, len(run) > 1, worsened), []
-    must_fit = data.is_regression and _may_be_undertrained(run, X, y)
+    must_fit = is_regression and _may_be_undertrained(run, X, y)
     for inputs in _input_readings(data) if doubts.scale else [AS_IT_IS]:
         history = []
         if inputs is AS_IT_IS or not final.fixed_plane:
@@ -152,7 +154,7 @@ def _output_readings(
     data: Dataset, doubts: Doubts, outputs: Array, y: Array, may_reorder: bool
 ) -> Iterator[Reading]:
     yield AS_IT_IS
-    if data.is_regression and doubts.target_scale:
+    if doubts.target_scale and data.task.allows("target_scale"):
         remedy, targets = "target_scale=target_scaler", data.y
         yield Reading(_line(targets.std(), targets.mean()), "on standardised targets", remedy)
         yield Reading(_line(np.ptp(targets), targets.min()), "on targets scaled to 0 to 1", remedy)
@@ -162,7 +164,7 @@ def _output_readings(
             yield Reading(lambda z: np.exp(np.minimum(z, 99)), "on the targets' logarithm", remedy)
     if doubts.one_logit:
         yield _CUT
-    if may_reorder and not data.is_regression:
+    if may_reorder and data.task.allows("classes"):
         counts = np.zeros((len(data.classes),) * 2)
         np.add.at(counts, (decide(outputs), y), 1)
         meant = counts.argmax(axis=1).tolist()

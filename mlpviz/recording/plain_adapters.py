@@ -15,6 +15,7 @@ from mlpviz.network.network import Network, decide, top_two
 from mlpviz.recording.adapter import HiddenLayer, Observation, Observer
 from mlpviz.recording.affine import Affine
 from mlpviz.recording.chain import Chain, DenseLayer
+from mlpviz.recording.conventions import conventions_for
 from mlpviz.recording.probabilities import kind_of, read_as
 from mlpviz.recording.rows import (
     InputForm,
@@ -48,10 +49,8 @@ class FunctionAdapter:
             model = _owner(model).predict
         self._model, self._data, self._places = model, data, places
         self.groups = groups_of(model, data)
-        names = (
-            ("predict", "__call__") if data.is_regression else (*_ENDINGS, "__call__", "predict")
-        )
-        self._method = next((name for name in (*names, "forward") if hasattr(model, name)), "")
+        names = conventions_for(data.task).methods
+        self._method = next((name for name in names if hasattr(model, name)), "")
         if not self._method or isinstance(model, type):
             given = f"the class {model.__name__}" if self._method else type(model).__name__
             raise MlpvizError(
@@ -106,7 +105,7 @@ class FunctionAdapter:
     def _class_indices(self, result: Array, are_labels: bool = False) -> Array | None:
         """Each row's output column, if the result is labels and not scores."""
         values = result.squeeze()
-        if self._data.is_regression or values.ndim > 1:
+        if not conventions_for(self._data.task).gives_labels or values.ndim > 1:
             return None
         found, inverse = np.unique(values.reshape(-1), return_inverse=True)
         # A 0 or a 1 could be a probability too.

@@ -10,7 +10,7 @@ from mlpviz.base.errors import MlpvizError, listing, option, unknown
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.activations import sigmoid, softmax
 from mlpviz.network.network import as_probabilities
-from mlpviz.recording.rows import output_widths
+from mlpviz.recording.conventions import conventions_for
 
 KINDS = ("logits", "probabilities", "log-probabilities")
 _ONE_COLUMN = {"log_sigmoid": "log-probabilities", "tanh": "signed"}
@@ -19,31 +19,25 @@ _SLACK = 1e-2  # Probabilities in half precision add up to 1 only this closely.
 
 def parse_kind(output: Any, data: Dataset) -> str | None:
     if output is None:
-        return "values" if data.is_regression else None
+        return conventions_for(data.task).only_output
     kind = str(output).strip().lower().replace("_", "-").replace(" ", "-")
     if kind not in KINDS:
         raise unknown("output", output, KINDS)
-    if data.is_regression:
-        raise MlpvizError(f"A regression has no {kind}. Drop {option('output')}.")
+    if not data.task.allows("output"):
+        raise MlpvizError(f"A {data.task.name} has no {kind}. Drop {option('output')}.")
     return kind
 
 
 def as_columns(outputs: Array, data: Dataset) -> Array:
     columns = outputs.reshape(len(outputs), -1)
-    if columns.shape[1] in output_widths(data):
+    if columns.shape[1] in data.task.output_widths:
         return columns
     gives = f"The model gives {words.count(columns.shape[1], 'output')} for each row"
-    if data.is_regression:
-        raise MlpvizError(f"{gives}, but a regression takes one. Return only that column.")
-    if columns.shape[1] == 1 and not isinstance(data.classes[0], str):
-        raise MlpvizError(
-            f"{gives}, but the data has {len(data.classes)} classes. For a regression, write "
-            "Dataset(X, y, task='regression'); else give one output for each class."
-        )
-    raise MlpvizError(
-        f"{gives}, but the data has {len(data.classes)} classes ({listing(data.classes)}). "
-        "Give one output for each class; Dataset(X, y, classes=[...]) can add classes without rows."
-    )
+    usual = conventions_for(data.task)
+    has_text_labels = any(isinstance(label, str) for label in data.classes)
+    error = usual.width_error if columns.shape[1] != 1 or has_text_labels else usual.task_error
+    reason = error.format(count=len(data.classes), classes=listing(data.classes))
+    raise MlpvizError(f"{gives}, but {reason}")
 
 
 def kind_of(columns: Array, ending: str | None) -> str | None:
@@ -81,7 +75,7 @@ def read_as(kind: str, columns: Array, order: list[int] | None = None) -> Array:
 
 def class_order(labels: list[Any] | None, data: Dataset) -> list[int] | None:
     """The model's column for each class of the data, or None where the two orders agree."""
-    if labels is None or data.is_regression or labels == data.classes:
+    if labels is None or not data.task.allows("classes") or labels == data.classes:
         return None
     if set(labels) == set(data.classes):
         return [labels.index(label) for label in data.classes]

@@ -15,6 +15,7 @@ from mlpviz.network.network import Network
 from mlpviz.recording.affine import Affine, Transform
 from mlpviz.recording.chain import Chain, DenseLayer
 from mlpviz.recording.checking import check_places
+from mlpviz.recording.conventions import conventions_for
 from mlpviz.recording.mismatch import as_clipped
 from mlpviz.recording.probabilities import parse_kind
 from mlpviz.recording.scalers import Scaler, TargetScaler, check_scaler
@@ -102,7 +103,7 @@ def _changed(
     chain = Chain(Affine(1 / own.scale, -own.center / own.scale, own.coding), tuple(layers))
     chain = chain.behind(inputs) if inputs else chain
     chain = chain.scaled(targets.gain, targets.shift) if targets else chain
-    changed = chain.network("logits" if network.class_count else "values", order)
+    changed = chain.network(network.task, conventions_for(network.task).plain_output, order)
     assert changed is not None
     return changed
 
@@ -137,7 +138,7 @@ def _resampled(
         log.warning(f"This run has outputs for {len(points):,} rows, and keeps only those.")
         whole, data = data, data.with_rows(points.rows[~points.is_test])
         data.test = whole.test and whole.test.with_rows(points.rows[points.is_test] - len(whole))
-        sites = SampleSites(sites.plane, Points.drawn(data))
+        sites = replace(sites, points=Points.drawn(data))
 
     def again(outputs: Array) -> Array:
         flat = outputs.reshape(-1, outputs.shape[-1]).astype(np.float64)

@@ -77,12 +77,7 @@ def among_results(result: Any, data: Dataset, axis: int = 1) -> list[Any]:
 
     parts = result.values() if isinstance(result, dict) else result
     arrays = [part for part in parts if hasattr(part, "shape")]
-    return [array for array in arrays if width(array) in output_widths(data)] or arrays
-
-
-def output_widths(data: Dataset) -> tuple[int, ...]:
-    """How many outputs a model of this data may have. Two classes can share a single output."""
-    return (1, 2) if len(data.classes) == 2 else (len(data.classes) or 1,)
+    return [array for array in arrays if width(array) in data.task.output_widths] or arrays
 
 
 def as_fitted(estimator: Any, X: Array, data: Dataset) -> Any:

@@ -59,7 +59,7 @@ class TargetScaler:
     """The way back from scaled targets. `affine` is that as numbers, if it can be."""
 
     def __init__(self, scale: Any, data: Dataset) -> None:
-        if not data.is_regression:
+        if not data.task.allows("target_scale"):
             raise MlpvizError("Classes have no scale. Drop target_scale.")
         self._scale, targets = copied(scale), np.quantile(data.y, np.linspace(0, 1, 9))[:, None]
         forward = _on_a_column(getattr(self._scale, "transform", self._scale))

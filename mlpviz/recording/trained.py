@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -83,7 +83,7 @@ class TrainedModel:
         with self.at_hand() as live:
             if network := live.snapshots[0].network:
                 return Run(live.data, [0], [network], None, live.settings)
-            self._extractor.sites = SampleSites(choose_plane(live), self._extractor.sites.points)
+            self._extractor.sites = replace(self._extractor.sites, plane=choose_plane(live))
         timed = self._extractor.extract(0, self._adapter, None, weights=False)
         assert timed is not None and timed.reading is not None
         metrics = Metrics.from_readings({0: timed.reading})
@@ -98,7 +98,7 @@ class LiveSnapshot(Snapshot):
     ) -> None:
         self._probe, self._points, self._rows = probe, points, rows_of(points)
         self.hidden, self.activations, self.stored_values = [], (), 0
-        self.features, self.class_count = data.X.shape[1], len(data.classes)
+        self.features, self.task = data.X.shape[1], data.task
         self._at_points = self.outputs(self._rows)
 
     def outputs(self, X: Any) -> Array:

@@ -47,7 +47,7 @@ def groups_of(model: Any, data: Dataset) -> str:
             f"This {name} labels only the rows that it was fitted on, so it has no regions to "
             f"draw. {remedy}"
         )
-    if data.is_regression:
+    if not data.task.allows("classes"):
         raise MlpvizError(
             f"This {name} finds {groups}, so it needs classes as y, not amounts. To see its own "
             "answers, give model.predict(X) as y."

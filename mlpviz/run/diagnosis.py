@@ -135,9 +135,7 @@ def score_drops(network: Network, data: Dataset, neurons: list[NeuronIndex]) -> 
     whole = network.forward(X)
 
     def score(outputs: Array) -> float:
-        if data.is_regression:
-            return 1 - float(np.mean((outputs[:, 0] - y) ** 2) / (y.var() or 1))
-        return float(np.mean(decide(outputs) == y))
+        return data.task.score.of(decide(outputs), y)
 
     def without(layer: int, unit: int) -> Array:
         share = np.outer(whole.values[layer][:, unit], network.weights[layer + 1][unit])

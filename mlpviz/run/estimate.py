@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from mlpviz.base import words
 from mlpviz.data.dataset import Dataset
 
 # In accuracy or R². A training that ends this far behind another is clearly the worse one.
@@ -47,4 +46,4 @@ class Estimate(NamedTuple):
 
 
 def _score_text(score: float, data: Dataset) -> str:
-    return f"R² {score:z.2f}" if data.is_regression else f"accuracy {words.percent(score)}"
+    return f"{data.task.score.name} {data.task.score.rough_text(score)}"

@@ -201,7 +201,7 @@ def _unpack(read: Reader) -> RunParts:
     snapshots: Sequence[Snapshot] = (
         _unpack_sampled(header, read, data)
         if "sampled" in header
-        else list(map(WeightSnapshot, _unpack_networks(header, read)))
+        else list(map(WeightSnapshot, _unpack_networks(header, read, data)))
     )
     times = read("metric_epochs", (_READINGS,))
     if (np.diff(times) <= 0).any() or not np.isin(epochs, times).all():
@@ -251,7 +251,7 @@ def _unpack_data(about: Header, read: Reader) -> Dataset:
     ).with_class_names(about["class_names"])
 
 
-def _unpack_networks(header: Header, read: Reader) -> list[Network]:
+def _unpack_networks(header: Header, read: Reader, data: Dataset) -> list[Network]:
     sizes, terms = header["networks"]["sizes"], tuple(header["networks"]["inputs"])
     described = header["networks"]["features"]
     coding = Coding.from_fields(described) if described else None
@@ -266,6 +266,7 @@ def _unpack_networks(header: Header, read: Reader) -> list[Network]:
             [stack[i] for stack in biases],
             activations,
             InputMap(center[i], scale[i], terms, coding),
+            task=data.task,
         )
         for i, activations in enumerate(header["activations"])
     ]
@@ -289,9 +290,9 @@ def _unpack_sampled(header: Header, read: Reader, data: Dataset) -> list[Sampled
         raise MlpvizError("its sampling sites are out of order")
     if rows[-1] >= len(data) + len(data.test or ()):
         raise MlpvizError("it samples a row that it does not hold")
-    sites = SampleSites(plane, Points.drawn(data, rows))
+    sites = SampleSites(plane, Points.drawn(data, rows), data.task)
     hidden = about["hidden"]
-    outputs, kept = len(data.classes) or 1, sum(kept_widths(hidden))
+    outputs, kept = data.task.outputs, sum(kept_widths(hidden))
     shapes = [
         (*OUTPUT_GRID, outputs),
         (len(rows), outputs),

@@ -1,15 +1,19 @@
 """Whether predictions are better than guessing. The rule is the same for every set of rows."""
 
 import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.data.dataset import Dataset
+from mlpviz.data.score import R_SQUARED
 from mlpviz.data.splits import identical_rows
+from mlpviz.data.task import Classification, Regression, Task
 from mlpviz.network.network import decide, undecided
-from mlpviz.run.metrics import r_squared
+from mlpviz.run.snapshot import Snapshot
 
 LEAST_GAIN = 0.1  # The share of the guess's errors that a model must put right.
 # With few rows, luck gains more than that. So the gain must pass so many standard errors too,
@@ -30,10 +34,80 @@ class Standing(NamedTuple):
     least_recall: float = 0.0
 
 
-def standing(outputs: Array, X: Array, y: Array, data: Dataset) -> Standing:
-    """Judge a model's outputs for the rows X and y. The guess comes from the training `data`."""
-    if data.is_regression:
-        return standing_of_r2(r_squared(float(np.mean((outputs[:, 0] - y) ** 2)), y), len(y))
+class TrainingResult(NamedTuple):
+    """How a model does on its training rows. Classes are indices."""
+
+    standing: Standing
+    commonest: int = -1
+    never_predicted: tuple[int, ...] = ()
+    is_undecided: bool = False
+
+
+class Guess(ABC):
+    """The best answer to give without looking at the features of the training `data`.
+
+    `reading` is the snapshot's own entry in the run's metrics.
+    """
+
+    def __init__(self, data: Dataset) -> None:
+        self.data = data
+
+    @abstractmethod
+    def standing(self, outputs: Array, X: Array, y: Array) -> Standing:
+        """Judge a model's outputs for the rows X and y."""
+
+    @abstractmethod
+    def on_training_rows(self, snapshot: Snapshot, reading: Mapping[str, float]) -> TrainingResult:
+        """Judge a snapshot on the training rows."""
+
+    @abstractmethod
+    def on_test_rows(self, snapshot: Snapshot, reading: Mapping[str, float]) -> Standing | None:
+        """Judge a snapshot on the test rows, if there are any."""
+
+
+class CommonestClass(Guess):
+    """Always answer with the class that has the most training rows."""
+
+    def standing(self, outputs: Array, X: Array, y: Array) -> Standing:
+        return _standing_of_classes(outputs, X, y, self.data)
+
+    def on_training_rows(self, snapshot: Snapshot, reading: Mapping[str, float]) -> TrainingResult:
+        X, y = snapshot.known_rows(self.data, test=False, most=len(self.data))
+        outputs, sizes = snapshot.outputs(X), np.bincount(self.data.y)
+        missing = tuple(np.setdiff1d(np.flatnonzero(sizes), decide(outputs)).tolist())
+        # A snapshot without weights knows only some rows, so the guess is scored on all of them.
+        found = self.standing(outputs, X, y)._replace(baseline=float(sizes.max() / len(self.data)))
+        return TrainingResult(found, int(sizes.argmax()), missing, bool(undecided(outputs).all()))
+
+    def on_test_rows(self, snapshot: Snapshot, reading: Mapping[str, float]) -> Standing | None:
+        if not self.data.test:
+            return None
+        X, y = snapshot.known_rows(self.data, test=True, most=len(self.data.test))
+        return self.standing(snapshot.outputs(X), X, y) if len(y) else None
+
+
+class MeanTarget(Guess):
+    """Always answer with the mean of the targets."""
+
+    def standing(self, outputs: Array, X: Array, y: Array) -> Standing:
+        return _standing_of_r2(R_SQUARED.of(decide(outputs), y), len(y))
+
+    def on_training_rows(self, snapshot: Snapshot, reading: Mapping[str, float]) -> TrainingResult:
+        return TrainingResult(_standing_of_r2(reading[R_SQUARED.key], len(self.data)))
+
+    def on_test_rows(self, snapshot: Snapshot, reading: Mapping[str, float]) -> Standing | None:
+        test = self.data.test
+        return _standing_of_r2(reading[R_SQUARED.test_key], len(test)) if test else None
+
+
+_GUESSES: dict[type[Task], type[Guess]] = {Classification: CommonestClass, Regression: MeanTarget}
+
+
+def guess_for(data: Dataset) -> Guess:
+    return _GUESSES[type(data.task)](data)
+
+
+def _standing_of_classes(outputs: Array, X: Array, y: Array, data: Dataset) -> Standing:
     # A row that is right only by a tie is no sign of learning.
     is_right = (decide(outputs) == y) & ~undecided(outputs)
     class_sizes = np.bincount(data.y)
@@ -55,7 +129,7 @@ def standing(outputs: Array, X: Array, y: Array, data: Dataset) -> Standing:
     return Standing(max(gain, even_gain), False, baseline)
 
 
-def standing_of_r2(r2: float, rows: int) -> Standing:
+def _standing_of_r2(r2: float, rows: int) -> Standing:
     """R² is itself the share of the mean's squared error that a model puts right."""
     # Luck gives a correlation with a standard error of 1 / √rows, and R² is about its square.
     return Standing(r2, bool(r2 >= np.clip(_STANDARD_ERRORS**2 / rows, LEAST_GAIN, _CLEAR_GAIN)))

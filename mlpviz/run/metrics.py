@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 import numpy as np
 
 from mlpviz.base.arrays import Array
-from mlpviz.data.columns import deviations
 from mlpviz.data.dataset import Dataset
-from mlpviz.network.losses import LARGEST_ERROR, SquaredError, loss_named
+from mlpviz.network.losses import loss_named
 from mlpviz.network.network import decide
 
 _SAMPLED_FROM, _SAMPLE_ROWS = 50_000, 20_000
@@ -97,7 +96,7 @@ def scored_sample(data: Dataset) -> Dataset:
 
 
 def metric_names(data: Dataset) -> list[str]:
-    names = ["loss", "r2" if data.is_regression else "accuracy"]
+    names = ["loss", data.task.score.key]
     return names + [f"test_{name}" for name in names if data.test]
 
 
@@ -108,21 +107,12 @@ def measure(
     output_activation: str = "",
 ) -> dict[str, float]:
     """One reading of a model, given as its function from points to outputs."""
-    function, reading = loss_named(loss, data.is_regression), []
+    function, reading = loss_named(loss, data.task), []
     for part in data.parts:
         found = outputs(part.X)
-        if data.is_regression:
-            score = r_squared(SquaredError().value(found, part.y), part.y)
-        else:
-            score = float(np.mean(decide(found) == part.y))
+        score = data.task.score.of(decide(found), part.y)
         reading += [function.value(found, part.y, output_activation), score]
     return dict(zip(metric_names(data), reading, strict=True))
-
-
-def r_squared(mean_squared_error: float, y: Array) -> float:
-    """The share of the variance that is explained. Constant targets count as a variance of 1."""
-    variance = float(deviations(y[:, None])[0]) ** 2
-    return max(1 - mean_squared_error / variance, -LARGEST_ERROR)
 
 
 def latest(epochs: Sequence[float] | Array, moments: float | Sequence[float] | Array) -> Array:

@@ -7,7 +7,6 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
-from mlpviz.data.columns import deviations
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.points import thin
 from mlpviz.network import backprop
@@ -31,14 +30,12 @@ class Objective:
 
     def __init__(self, data: Dataset, settings: Mapping[str, Any], most: int = _MOST_ROWS) -> None:
         rows = thin(data.groups(), most)
-        self.loss = loss_named(settings.get("loss"), data.is_regression)
-        self.scales_targets = data.is_regression and bool(
+        self.loss = loss_named(settings.get("loss"), data.task)
+        self.scales_targets = data.task.allows("target_scale") and bool(
             settings.get("scale") or settings.get("scaled_targets")
         )
         self.is_rescaled = bool(settings.get("rescaled_layers"))
-        self.center, self.scale = 0.0, 1.0
-        if self.scales_targets:
-            self.center, self.scale = float(data.y.mean()), float(deviations(data.y[:, None])[0])
+        self.center, self.scale = data.task.scaling(data.y) if self.scales_targets else (0.0, 1.0)
         self.X, self.y = data.X[rows], self.targets(data.y[rows])
         self.is_sample, self.is_weighted = len(rows) < len(data), "class_weight" in settings
         self._weights = balanced_weights(self.y) if self.is_weighted else np.ones(len(rows))

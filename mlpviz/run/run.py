@@ -17,7 +17,7 @@ from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.base.files import PathLike
 from mlpviz.base.settings import parsed
 from mlpviz.data.dataset import Dataset
-from mlpviz.network.network import Network
+from mlpviz.network.network import Network, task_mismatch
 from mlpviz.run.diagnosis import is_improving
 from mlpviz.run.estimate import Estimate
 from mlpviz.run.file import RunParts, reading_run_file, write_run_file
@@ -94,7 +94,7 @@ class Run:
     @property
     def measured_loss_name(self) -> str:
         """The name of the loss that mlpviz measures for a recorded model."""
-        return "MSE" if self.data.is_regression or "loss" in self.settings else "cross-entropy"
+        return "MSE" if "loss" in self.settings else self.data.task.usual_loss_name
 
     def clock_text(self, epoch: float) -> str:
         """As in "epoch 12" or "step 1,200"."""
@@ -235,20 +235,15 @@ class Run:
 
     def score_text(self, position: int = -1) -> str:
         """A snapshot's accuracy in words."""
-        final = self.metrics.at(self.epochs[position])
-        if self.data.is_regression:
-            text = f"train R² {words.r2(final['r2'])}"
-            return text + (f", test R² {words.r2(final['test_r2'])}" if self.data.test else "")
-        parts = [("train", final["accuracy"], len(self.data))]
-        if self.data.test:
-            parts.append(("test", final["test_accuracy"], len(self.data.test)))
-        if self.metrics.sample_rows and self.epochs[position] < self.metrics.epochs[-1]:
-            scores = (f"{name} accuracy {words.percent(share)}" for name, share, _ in parts)
-            return f"{', '.join(scores)} (of a sample)"
-        return ", ".join(
-            f"{name} accuracy {words.percent(share)} ({round(share * rows):,} of {rows:,})"
-            for name, share, rows in parts
-        )
+        reading, score = self.metrics.at(self.epochs[position]), self.data.task.score
+        is_sample = self.metrics.sample_rows and self.epochs[position] < self.metrics.epochs[-1]
+        keys = {"train": score.key, "test": score.test_key}
+        texts = []
+        for (name, key), part in zip(keys.items(), self.data.parts, strict=False):
+            value = reading[key]
+            text = score.text(value) if is_sample else score.full_text(value, len(part))
+            texts.append(f"{name} {score.name} {text}")
+        return ", ".join(texts) + (" (of a sample)" if is_sample else "")
 
     def __repr__(self) -> str:
         span = f"{words.count(len(self), 'snapshot')} to {self.clock_text(self.epochs[-1])}"
@@ -293,12 +288,5 @@ def check_fit(model: Network | Snapshot, data: Dataset) -> None:
                     f"For {name!r} the network knows {listing(own) or 'numbers'}, but the data has "
                     f"{listing(theirs)}. Drop the rows of other categories, or train anew."
                 )
-    if model.class_count != len(data.classes):
-        gives, needs = (
-            f"{count} classes" if count else "one number (regression)"
-            for count in (model.class_count, len(data.classes))
-        )
-        raise MlpvizError(
-            f"The network predicts {gives}, but the data has {needs}. Two classes take one "
-            "sigmoid or step output, more take one output each, and regression one linear output."
-        )
+    if model.task != data.task:
+        raise task_mismatch(model.task, data.task)

@@ -7,7 +7,6 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.data.outliers import bulk
 from mlpviz.data.points import Points
 from mlpviz.geometry import planes
 from mlpviz.geometry.planes import Plane
@@ -61,15 +60,12 @@ def choose_slice(run: Run, points: Points, asked: tuple[str, ...] | None) -> Sli
 
 
 def agreement(model: Snapshot, plane: Plane, points: Points) -> float:
-    """For a regression, answers agree when they differ by under a tenth of the targets' range."""
+    """The share of the points that get the same answer on the plane as off it."""
     if not plane.description:
         return 1.0
     shown = model.outputs_at(plane, plane.project(points.X))
     answers = decide(model.at_points(points)[1])
-    if not model.class_count:
-        return float(np.mean(np.abs(decide(shown) - answers) <= 0.1 * np.ptp(bulk(points.y))))
-    agrees = decide(shown) == answers
-    return float(min(agrees[answers == answer].mean() for answer in np.unique(answers)))
+    return model.task.agreement(answers, decide(shown), points.y)
 
 
 def _is_same(first: Plane, second: Plane) -> bool:

@@ -19,6 +19,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.points import Points, thin
+from mlpviz.data.task import Task
 from mlpviz.geometry.fields import Field, FieldValues, evaluate_on_plane, grid_of, rough_values
 from mlpviz.geometry.planes import Plane, data_plane, plane_named
 from mlpviz.network.activations import activation
@@ -47,7 +48,7 @@ class Snapshot(ABC):
     hidden: list[int]  # The widths of the hidden layers.
     activations: tuple[str, ...]  # At least those of the hidden layers.
     features: int
-    class_count: int  # 0 for a regression.
+    task: Task
     stored_values: int  # Its size, in values of 8 bytes.
 
     @property
@@ -118,7 +119,7 @@ class WeightSnapshot(Snapshot):
 
     def __init__(self, network: Network) -> None:
         self.network, self.hidden, self.activations = network, network.hidden, network.activations
-        self.features, self.class_count = network.features, network.class_count
+        self.features, self.task = network.features, network.task
         self.stored_values = network.parameter_count
 
     def outputs(self, X: Any) -> Array:
@@ -164,14 +165,16 @@ class WeightSnapshot(Snapshot):
 
 @dataclass(frozen=True, eq=False)
 class SampleSites:
-    """The plane and the points at which every snapshot of a run is sampled."""
+    """The plane and the points at which every snapshot of a run is sampled, and the run's task."""
 
     plane: Plane
     points: Points
+    task: Task
 
     @classmethod
     def of(cls, data: Dataset, plane: tuple[str, ...] | None = None) -> SampleSites:
-        return cls(plane_named(data, plane) if plane else data_plane(data), Points.drawn(data))
+        chosen = plane_named(data, plane) if plane else data_plane(data)
+        return cls(chosen, Points.drawn(data), data.task)
 
     @cached_property
     def row_numbers(self) -> dict[bytes, int]:
@@ -197,7 +200,7 @@ class SampledSnapshot(Snapshot):
 
     def __post_init__(self) -> None:
         self.fixed_plane, self.features = self.sites.plane, len(self.sites.plane.origin)
-        self.class_count = 0 if self.point_outputs.shape[1] == 1 else self.point_outputs.shape[1]
+        self.task = self.sites.task
         arrays = (self.grid_outputs, self.point_outputs, self.grid_sums, self.point_sums)
         self.stored_values = sum(array.nbytes for array in arrays) // 8
 

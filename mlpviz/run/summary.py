@@ -3,10 +3,9 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from mlpviz.base import words
 from mlpviz.base.errors import listing
+from mlpviz.data.score import Score
 from mlpviz.network.network import Network
 from mlpviz.run import diagnosis
 from mlpviz.run.layers import faulty_neurons
@@ -93,7 +92,7 @@ def summary_text(run: Run) -> str:
             faulty.setdefault(neuron["ailment"].capitalize(), []).append(neuron["neuron"])
     rows |= {kind: listing(neurons, _LISTED_NEURONS) for kind, neurons in faulty.items()}
     lines = [f"{name:<12} {value}" for name, value in rows.items()]
-    return "\n".join([*lines, *_neuron_table(facts["neurons"], run.data.is_regression)])
+    return "\n".join([*lines, *_neuron_table(facts["neurons"], run.data.task.score)])
 
 
 def _test_loss_text(run: Run) -> str:
@@ -107,10 +106,10 @@ def _test_loss_text(run: Run) -> str:
 def _recalls(run: Run) -> dict[str, dict[str, float]]:
     """For the training and the test rows, the share of each class that it gets right."""
     final, data, found = run.snapshots[-1], run.data, {}
-    for name, part in zip(("train", "test"), data.parts if data.classes else (), strict=False):
+    for name, part in zip(("train", "test"), data.parts, strict=False):
         X, y = final.known_rows(data, name == "test", len(part))
-        right = final.predict(X) == y
-        found[name] = {data.class_names[k]: float(right[y == k].mean()) for k in np.unique(y)}
+        if len(y) and (recalls := data.task.recalls(final.predict(X), y)):
+            found[name] = {data.class_names[k]: share for k, share in recalls.items()}
     return found
 
 
@@ -133,16 +132,16 @@ def _neurons(network: Network, run: Run) -> list[dict[str, Any]]:
     ]
 
 
-def _neuron_table(neurons: list[dict[str, Any]], is_regression: bool) -> list[str]:
+def _neuron_table(neurons: list[dict[str, Any]], score: Score) -> list[str]:
     tried = sorted((n for n in neurons if n["drop"] is not None), key=lambda n: -n["drop"])
     shown = tried[:_LISTED_NEURONS]
     if not shown:
         return []
     if len(shown) > 1 and not any(abs(neuron["drop"]) >= 5e-4 for neuron in tried):
         return ["", "Removing any one neuron leaves the training score as it is."]
-    lines = ["", f"Neuron  Training {'R²' if is_regression else 'accuracy'} lost without it"]
+    lines = ["", f"Neuron  Training {score.name} lost without it"]
     for neuron in shown:
-        drop = f"{neuron['drop']:z.3f}" if is_regression else f"{100 * neuron['drop']:z.1f} points"
+        drop = score.change_text(neuron["drop"])
         lines.append(f"{neuron['neuron']:<7} {drop:>11}  {neuron['note']}".rstrip())
     if len(shown) < len(neurons):
         lines.append(f"({len(shown)} of {len(neurons):,} neurons; --json lists all)")

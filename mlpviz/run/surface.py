@@ -114,9 +114,8 @@ def _behind(network: Network, template: Network) -> Network:
         plain.weights[0] * wanted.scale[:, None],
         plain.biases[0] + wanted.center @ plain.weights[0],
     )
-    return Network(
-        [first[0], *plain.weights[1:]], [first[1], *plain.biases[1:]], plain.activations, wanted
-    )
+    weights, biases = [first[0], *plain.weights[1:]], [first[1], *plain.biases[1:]]
+    return Network(weights, biases, plain.activations, wanted, task=plain.task)
 
 
 def _plane_of(points: Array, template: Network) -> tuple[Array, Array, tuple[str, str], bool]:

@@ -109,11 +109,10 @@ def trace(
     for number, column in np.argwhere(data.filled[:rows]) if data.filled is not None else ():
         table[number][column] = f"{_shown(table[number][column])} (filled)"
 
-    names, verdicts = np.array(data.class_names), {}
-    # A step output over the classes 0 and 1 is its own prediction.
-    if data.classes and (subject.activations[-1], data.class_names) != ("step", ["0", "1"]):
-        verdicts["prediction"] = names[decide(subject.read_out(result))].tolist()
-    verdicts["target"] = (names[y] if data.classes else y).tolist()
+    task, names, verdicts = data.task, data.class_names, {}
+    if not task.gives_predictions(subject.activations[-1], names):
+        verdicts["prediction"] = task.decoded(decide(subject.read_out(result)), names).tolist()
+    verdicts["target"] = task.decoded(y, names).tolist()
     whole = [[*row, *ends] for row, *ends in zip(table, *verdicts.values(), strict=True)]
     return Trace([*data.feature_names, *neurons, *verdicts], whole)
 

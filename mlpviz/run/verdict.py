@@ -3,13 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from mlpviz.base import words
 from mlpviz.data.dataset import Dataset
-from mlpviz.network.network import decide, undecided
 from mlpviz.run.estimate import Estimate
-from mlpviz.run.guessing import LEAST_GAIN, Standing, standing, standing_of_r2
+from mlpviz.run.guessing import LEAST_GAIN, Standing, guess_for
 from mlpviz.run.snapshot import Snapshot
 
 LEARNED = "learned"
@@ -79,30 +76,17 @@ def judge(
     snapshot: Snapshot, data: Dataset, metrics: dict[str, float], estimate: Estimate | None
 ) -> Verdict:
     """The verdict on a run's last snapshot, whose reading is `metrics`."""
-    test = None
-    if data.is_regression:
-        verdict = Verdict(LEARNED, metrics["r2"], standing_of_r2(metrics["r2"], len(data)))
-        test = standing_of_r2(metrics["test_r2"], len(data.test)) if data.test else None
-    else:
-        verdict = _judge_classes(snapshot, data, metrics["accuracy"])
-        if data.test:
-            X, y = snapshot.known_rows(data, test=True, most=len(data.test))
-            test = standing(snapshot.outputs(X), X, y, data) if len(y) else None
+    guess = guess_for(data)
+    training, test = (
+        guess.on_training_rows(snapshot, metrics),
+        guess.on_test_rows(snapshot, metrics),
+    )
+    verdict = Verdict(LEARNED, metrics[data.task.score.key], *training)
     if verdict.never_predicted and not verdict.is_undecided:
         return verdict._replace(kind=NEVER_PREDICTED)
     if not verdict.training.beats_guessing:
         return verdict._replace(kind=STUCK)
     return verdict._replace(kind=_kind_on_new_rows([held for held in (test, estimate) if held]))
-
-
-def _judge_classes(snapshot: Snapshot, data: Dataset, accuracy: float) -> Verdict:
-    X, y = snapshot.known_rows(data, test=False, most=len(data))
-    outputs, sizes = snapshot.outputs(X), np.bincount(data.y)
-    missing = tuple(np.setdiff1d(np.flatnonzero(sizes), decide(outputs)).tolist())
-    # A snapshot without weights knows only some rows, so the guess is scored on all of them here.
-    training = standing(outputs, X, y, data)._replace(baseline=float(sizes.max() / len(data)))
-    commonest, is_undecided = int(sizes.argmax()), bool(undecided(outputs).all())
-    return Verdict(LEARNED, accuracy, training, commonest, missing, is_undecided)
 
 
 def _kind_on_new_rows(held_out: Sequence[Standing | Estimate]) -> str:

@@ -13,11 +13,11 @@ from mlpviz.data.points import thin
 from mlpviz.network import backprop
 from mlpviz.network.activations import sigmoid
 from mlpviz.network.losses import SquaredError
-from mlpviz.network.network import Network
+from mlpviz.network.network import Network, decide
 from mlpviz.run.run import Run
 
 _CANDIDATES, _MOMENTS = 2_000, 30
-_TEACHING_CHANCE = 0.3  # Of the true class: plainly wrong, and within a step's reach.
+
 _RATES = [float(f"{digit}e{power}") for power in range(-12, 1) for digit in (1, 2, 5)][:-2]
 _LOSS_KEPT, _ENOUGH_WRONG = 0.5, 0.1
 
@@ -91,7 +91,7 @@ class WorkedStep:
         rate, old = share * (lr or self.lr), self.network
         weights = [w - rate * g for w, g in zip(old.weights, self.gradients, strict=True)]
         biases = [b - rate * g for b, g in zip(old.biases, self.errors, strict=True)]
-        return Network(weights, biases, old.activations, old.input_map)
+        return old.with_layers(weights, biases)
 
     def values_of(self, network: Network) -> list[Array]:
         return [a[0] for a in (self._inputs, *self._forward(network).values)]
@@ -200,11 +200,7 @@ def _checked_row(run: Run, row: int | None, network: Network) -> int:
         return row
     rows = thin(data.groups(), _CANDIDATES)
     X, y = data.X[rows], data.y[rows]
-    if data.is_regression:
-        misses = np.abs(network.predict(X) - y)
-        unfit, is_right = np.abs(misses - np.quantile(misses, 0.95)), misses == 0
-    else:
-        chances = network.predict_proba(X)[np.arange(len(y)), y]
-        unfit, is_right = np.abs(chances - _TEACHING_CHANCE), network.predict(X) == y
+    outputs = network.outputs(X)
+    unfit, is_right = data.task.distance_from_example(outputs, y), decide(outputs) == y
     is_unusual = data.far_rows(X, y) | data.filled_mask()[rows].any(axis=1)
     return int(rows[np.lexsort((unfit, is_unusual, is_right))[0]])

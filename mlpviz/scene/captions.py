@@ -28,9 +28,7 @@ def task_phrase(view: View) -> str:
         return "to read digits"
     if data.has_named_label:
         return f"to predict {data.label_name}"
-    return data.name.replace("playground-", "Playground's ") or (
-        "to fit the data" if data.is_regression else "to separate the classes"
-    )
+    return data.name.replace("playground-", "Playground's ") or view.targets.words.goal
 
 
 def default_title(view: View, panels: Sequence[BasePanel]) -> str:
@@ -106,15 +104,16 @@ def score_notes(run: Run, is_alone: bool) -> list[str]:
 
 def score_fields(run: Run, epoch: float, brevity: int = 0) -> list[str]:
     """Loss and accuracy as fields, shorter as `brevity` goes from 0 to 3. A test score stays."""
-    metrics, name = run.metrics.at(epoch), "r2" if run.data.is_regression else "accuracy"
-    values = [metrics[key] for key in (name, f"test_{name}") if key in metrics]
-    shown = [words.percent(v) if name == "accuracy" else _r2_text(v) for v in values]
-    noun = "accuracy" if name == "accuracy" else "R²"
-    first = f"train {noun}" if not brevity or name == "r2" else "train" if values[1:] else noun
-    fields = [f"{first} {shown[0]}", *(f"test {text}" for text in shown[1:])]
+    metrics, score = run.metrics.at(epoch), run.data.task.score
+    train, *test = (
+        score.figure_text(metrics[k]) for k in (score.key, score.test_key) if k in metrics
+    )
     if brevity > 2:
-        brief = f"R² {shown[-1]}" if name == "r2" else shown[-1]
-        return [f"test {brief}" if values[1:] else brief]
+        return [f"test {score.made_clear(test[0])}" if test else score.made_clear(train)]
+    name = f"train {score.name}"
+    if brevity and not score.needs_name:
+        name = "train" if test else score.name
+    fields = [f"{name} {train}", *(f"test {text}" for text in test)]
     return fields if brevity == 2 else [f"{run.loss_name} {words.short(metrics['loss'])}", *fields]
 
 
@@ -174,11 +173,11 @@ def point_notes(views: Sequence[View], on_plane: bool, in_layers: bool, rims: bo
     notes += dict.fromkeys(note for view in views for note in _table_notes(view, on_plane))
     if any(_has_piles(view, on_plane, in_layers) for view in views):
         view, parts = views[0], [f"Discs count the {'drawn ' if partial else ''}rows under them"]
-        if not view.is_curve:
-            parts.append(f"sliced by {'target' if view.data.is_regression else 'class'}")
+        if slices := view.targets.words.slices:
+            parts.append(slices)
         if view.data.test and view.picture.hollow:
             parts.append("paler for test rows")
-        rim = "; rims mark wrong ones" if rims and not view.data.is_regression else ""
+        rim = view.targets.words.rims if rims else ""
         notes.append(f"{', '.join(parts)}{rim}.")
     return notes
 
@@ -219,10 +218,8 @@ def _has_piles(view: View, on_plane: bool, in_layers: bool) -> bool:
 
 
 def _beyond_the_scale(view: View) -> int:
-    if not view.data.is_regression or view.is_curve:
-        return 0
-    low, high = view.target_range
-    return int(((view.points.y < low) | (view.points.y > high)).sum())
+    bar, y = view.targets.color_bar, view.points.y
+    return int(((y < bar.low) | (y > bar.high)).sum()) if bar else 0
 
 
 def ending_phrase(run: Run) -> str:
@@ -237,10 +234,7 @@ def panel_phrase(panels: Sequence[BasePanel]) -> str:
 
 
 def data_phrase(view: View) -> str:
-    points = words.count(view.points.total, "point")
-    if view.data.is_regression:
-        return f"{points} with values of {view.data.label_name}"
-    return f"{points} in {len(view.class_names)} classes ({listing(view.class_names, 10)})"
+    return f"{words.count(view.points.total, 'point')} {view.targets.phrase}"
 
 
 def outcome_sentence(view: View) -> str:
@@ -263,17 +257,12 @@ def _plane_notes(views: Sequence[View], with_model: bool) -> list[str]:
         span = " to ".join(
             dict.fromkeys(f"{int(s * 100 + 1e-9)}%" for s in (shares[0], shares[-1]))
         )
-        agreement = f"; it agrees with the model on {span} of points" if with_model else ""
-        if with_model and views[0].data.is_regression:
-            agreement += ", to a tenth of the range"
-        elif with_model and shares[0] < 1:
-            agreement += " in its worst class"
+        agreement, wording = "", views[0].targets.words
+        if with_model:
+            agreement = f"; it agrees with the model on {span} of points{wording.tolerance}"
+            agreement += wording.shortfall if shares[0] < 1 else ""
         if description:
             notes.append(f"Plane: {description}{agreement}.")
     if (np.count_nonzero(views[0].slice.plane.reader, axis=0) > 1).any():
         notes.append("Each axis is a weighted sum of standardised features.")
     return notes
-
-
-def _r2_text(value: float) -> str:
-    return (words.r2(value) if value > -10 else "< -10").replace("-", "−")

@@ -101,7 +101,7 @@ class CellGrid(Composition):
 
     def mount(self, slot: Slot) -> Show:
         panels = [panel for panel in self.panels if not (self.joined and panel.joins_runs)]
-        one_key = len({(*view.class_names, *view.target_range) for view in self.views}) == 1
+        one_key = len({(*view.class_names, *view.targets.range) for view in self.views}) == 1
         legend = partial(Legend, self.views[0], slot.look, wrong=any(a.rings_wrong for a in panels))
         notes = figure_notes(self.views, [*panels, *(p for p in self.joined if p not in panels)])
         strips = [panel for panel in self.joined if panel.shape == "strip"]

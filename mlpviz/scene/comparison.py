@@ -41,8 +41,7 @@ class _Runs(CellGrid):
                 verdict = f"never predicts {missing}"
             return [f"{verdict}, {full}", f"{verdict}, {brief}", brief]
         if position == len(run) - 1 and run.estimate and not run.data.test:
-            score = run.estimate.score
-            held = f"held-out {f'{score:z.2f}' if run.data.is_regression else words.percent(score)}"
+            held = f"held-out {run.data.task.score.rough_text(run.estimate.score)}"
             return [f"{full}, {held}", f"{brief}, {held}", held]
         own = f"{run.clock_text(epoch)}, " if epoch != self.epochs[frame] else ""
         return [own + (brief if cell.group else full), own + brief, brief]
@@ -96,7 +95,8 @@ class Sheet(_Runs):
 
     def status_color(self, cell: Cell, frame: int) -> Color:
         run, theme = cell.view.run, self.look.theme
-        if frame == len(self.epochs) - 1 and run.metrics.at(run.epochs[-1]).get("accuracy", 1) < 1:
+        score, is_last = run.data.task.score, frame == len(self.epochs) - 1
+        if is_last and score.can_be_perfect and run.metrics.at(run.epochs[-1])[score.key] < 1:
             return readable(theme.negative, theme.background, theme.ink)
         return theme.muted
 

@@ -15,7 +15,6 @@ from mlpviz.panels.parts.dots import dot_style, ring_style
 from mlpviz.style import color
 from mlpviz.style.look import SMALLEST_TEXT, Look, is_upright
 from mlpviz.style.slot import Box, Slot, reword
-from mlpviz.style.theme import Swatch
 
 _TITLE_SIZES = (1.5, 1.35, 1.2, 1.08)
 _LINE_HEIGHT = 1.35
@@ -201,18 +200,17 @@ class Legend:
             entry(word + names[k], dot_style(view.swatches[k], theme, 0.72 * size))
             for k in view.class_order
         ]
-        if view.data.is_regression and not view.is_curve:
-            low, high = (f"{float(f'{end:.3g}'):,g}".replace("-", "−") for end in view.target_range)
-            label = look.elided(view.data.label_name, longest / 2, size)
+        if bar := view.targets.color_bar:
+            low, high = (
+                f"{float(f'{end:.3g}'):,g}".replace("-", "−") for end in (bar.low, bar.high)
+            )
+            label = look.elided(bar.label, longest / 2, size)
             entries = [entry(f"{label}  {low}", None), entry(high, {})]
         if view.data.test and view.picture.hollow:
-            edge = theme.muted if view.data.is_regression and not view.is_curve else None
-            plain = Swatch(theme.muted, theme.muted, theme.muted, "o", 1, edge)
+            plain = view.targets.plain_swatch
             entries.append(entry("test", dot_style(plain, theme, 0.58 * size, hollow=True)))
-        if wrong and not view.data.is_regression:
-            entries.append(
-                entry("wrong", ring_style(look, 0.45 * size) | {"markersize": 0.85 * size})
-            )
+        if wrong and (name := view.targets.words.wrong):
+            entries.append(entry(name, ring_style(look, 0.45 * size) | {"markersize": 0.85 * size}))
         return entries
 
     def _draw_mark(self, slot: Slot, x: float, y: float, style: dict[str, Any]) -> None:
@@ -225,7 +223,7 @@ class Legend:
 
     def _draw_bar(self, slot: Slot, box: Box) -> None:
         ax = slot.blank_axes("scale", box)
-        pixels = color.unpacked(color.ramp(*self._view.scale_colors)[np.newaxis])
+        pixels = color.unpacked(color.ramp(*self._view.targets.scale_colors)[np.newaxis])
         ax.imshow(pixels, aspect="auto")
         ax.set_axis_off()
 

@@ -66,9 +66,7 @@ class Morph(Composition):
 
         on_plane = view.has_grid
         lines = grid_lines(view.plane.limits) if on_plane else NO_LINE
-        edge = NO_LINE
-        if on_plane and self._network.class_count:
-            edge = view.frame(-1).field((200, 200)).boundary()
+        edge = view.targets.boundary(view.frame(-1).field((200, 200))) if on_plane else NO_LINE
         places = np.concatenate([view.places, lines, edge])
         inputs = np.concatenate(
             [view.points.X, view.plane.lift(np.nan_to_num(places[len(view.points) :]))]

@@ -93,7 +93,10 @@ def _theme_of(ax: Axes, class_count: int) -> Theme:
 def _draw(ax: Axes, view: View) -> None:
     frame, keys = view.frame(0), []
     _label_axes(ax, view)
-    if notes := figure_notes([view], [Decision()]) + [NO_REGION] * (not view.plane_is_faithful):
+    notes = figure_notes([view], [Decision()])
+    if not view.plane_is_faithful:
+        notes.append(NO_REGION)
+    if notes:
         _write_notes(ax, view, " ".join(notes))
     width = matplotlib.rcParams["lines.linewidth"]
     if view.is_curve:
@@ -106,13 +109,13 @@ def _draw(ax: Axes, view: View) -> None:
     if keys:
         for key in keys:  # So that a legend of the user's own finds them.
             ax.add_artist(key)
-        title = view.data.label_name if view.data.is_regression and not view.is_curve else None
+        bar = view.targets.color_bar
         legend = ax.legend(
             keys,
             [str(key.get_label()) for key in keys],
             loc=_emptiest_corner(ax, view) if matplotlib.rcParams["legend.loc"] == "best" else None,
             ncols=len(keys) // 9 + 1,
-            title=title and one_line(title),
+            title=one_line(bar.label) if bar else None,
             fontsize="small" if len(keys) > 3 else None,
             handlelength=1.2,
             handletextpad=0.4,
@@ -127,7 +130,7 @@ def _label_axes(ax: Axes, view: View) -> None:
     ax.set_xlim(*plane.limits[:2])
     ax.set_ylim(*plane.limits[2:])
     names = list(plane.categories)
-    if view.data.X.shape[1] == 1 and not view.data.is_regression:
+    if view.data.X.shape[1] == 1 and not view.is_curve:
         names[1] = tuple(view.class_names)
     for axis, label, categories in zip((ax.xaxis, ax.yaxis), plane.labels, names, strict=True):
         if not axis.get_label_text():
@@ -151,7 +154,7 @@ def _draw_region(ax: Axes, frame: Frame, width: float) -> list[Line2D]:
     rows = round((_GRID_PLACES * (4 if is_stepwise else 1) / aspect) ** 0.5)
     field = frame.field(shape := (max(rows, 12), max(round(rows * aspect), 12)))
     draw_flat_region(ax, view, field, view.picture.shading)
-    if not view.data.is_regression:
+    if view.targets.has_boundary:
         # The regions' own edges spare the model a second round of questions.
         edges = [inner_edges(area, view.plane.limits) for area in field.regions()[1:]]
         ax.plot(
@@ -165,8 +168,8 @@ def _draw_region(ax: Axes, frame: Frame, width: float) -> list[Line2D]:
         return []
     lines = joined(list(neuron_lines(frame, frame.field(shape, neurons=True)).values()))
     style: dict[str, Any] = {"color": view.theme.muted, "linewidth": 0.6 * width, "linestyle": "--"}
-    if view.data.is_regression:  # Some part of its shading is as dark as the dashes.
-        ax.plot(*lines.T, zorder=UNDERLINE, color=view.theme.background, linewidth=0.6 * width)
+    if backing := view.targets.line_backing:
+        ax.plot(*lines.T, zorder=UNDERLINE, color=backing, linewidth=0.6 * width)
     ax.plot(*lines.T, zorder=UNDERLINE, gid="neurons", **style)
     return [Line2D([], [], label="neurons", **style)] if len(lines) else []
 

@@ -12,13 +12,12 @@ from matplotlib.transforms import IdentityTransform
 
 from mlpviz.base.arrays import Array
 from mlpviz.geometry.piles import Piles, arcs, find_piles, wedges_of
-from mlpviz.panels import Frame, View
-from mlpviz.panels.parts.dots import dot_style, interleaved, point_groups
+from mlpviz.panels import Frame
+from mlpviz.panels.parts.dots import dot_style, interleaved
 from mlpviz.panels.parts.pile_discs import count_text
 from mlpviz.style import color
 from mlpviz.style.slot import BADGES, LINES, POINTS
 from mlpviz.style.theme import Swatch
-from mlpviz.style.ticks import round_ticks
 
 _SMALLEST_COUNT = 6  # In points, as are all measures here.
 
@@ -37,7 +36,7 @@ def draw_points(ax: Axes, frame: Frame) -> list[Line2D]:
     piles = find_piles(spots, points.weights, room, size, 0.18 * sides.min())
     is_single = (room >= 0) & (piles.owners < 0)
 
-    shades, swatches = point_groups(view)
+    shades, swatches = view.targets.point_groups()
     groups = 2 * shades.astype(int) + (points.is_test & view.picture.hollow)
     for group, rows in interleaved(groups, 3):
         style = dot_style(swatches[group // 2], theme, size, bool(group % 2))
@@ -51,23 +50,13 @@ def draw_points(ax: Axes, frame: Frame) -> list[Line2D]:
         _draw_piles(ax, frame, piles, centres, groups, swatches)
 
     keys = [
-        Line2D([], [], label=name, **dot_style(s, theme, 6)) for name, s in _named(view, swatches)
+        Line2D([], [], label=name, **dot_style(s, theme, 6))
+        for name, s in view.targets.named_swatches()
     ]
     if view.data.test and view.picture.hollow:
-        edge = theme.muted if swatches[0].edge else None
-        plain = Swatch(theme.muted, theme.muted, theme.muted, "o", 1, edge)
+        plain = view.targets.plain_swatch
         keys.append(Line2D([], [], label="test", **dot_style(plain, theme, 6, hollow=True)))
     return keys + ([Line2D([], [], label="wrong", **ring)] if frame.wrong.any() else [])
-
-
-def _named(view: View, swatches: list[Swatch]) -> list[tuple[str, Swatch]]:
-    """The classes or, for a regression, a few round targets."""
-    if not view.data.is_regression:
-        return list(zip(view.class_names, swatches, strict=True))
-    low, high = view.target_range
-    places, labels, _ = round_ticks(low, high, 5)
-    picks = [swatches[round((at - low) / (high - low) * (len(swatches) - 1))] for at in places]
-    return [] if view.is_curve else list(zip(labels, picks, strict=True))[::-1]
 
 
 def _draw_piles(

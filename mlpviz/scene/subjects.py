@@ -89,12 +89,12 @@ def _typical_inputs(network: Network) -> Dataset:
         X = np.abs(X).round() + network.input_map.coding.fills
     elif not network.input_map.terms:
         X = X * network.input_map.scale + network.input_map.center
-    y = np.arange(_TYPICAL_ROWS) % (network.class_count or _TYPICAL_ROWS)
+    y = network.task.example_targets(np.arange(_TYPICAL_ROWS))
     if network.classes:
         return Dataset(X, np.array(network.classes)[y], classes=network.classes)
-    return Dataset(X, y, task="classification" if network.class_count else "regression")
+    return Dataset(X, y, task=network.task.name)
 
 
 def _undecided(data: Dataset) -> Network:
-    outputs = len(data.classes) or 1
+    outputs = data.task.outputs
     return Network([np.zeros((data.X.shape[1], outputs))], [np.zeros(outputs)], ["linear"])

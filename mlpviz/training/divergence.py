@@ -61,12 +61,12 @@ class _Symptoms:
 
     def _exploded(self, network: Network) -> bool:
         # The squared error of probabilities is bounded, so it cannot rise fivefold.
-        bounded = self.loss != "cross-entropy" and not self.sample.is_regression
+        bounded = self.loss in self.sample.task.bounded_losses
         return self._loss_ratio(network, self.loss) > (_WORSE if bounded else _EXPLODED)
 
     def _loss_ratio(self, network: Network, loss: str | None) -> float:
-        rows, classes = len(self.sample), len(self.sample.classes)
-        guess = np.full((rows, classes or 1), 1 / classes if classes else self.sample.y.mean())
+        task = self.sample.task
+        guess = np.full((len(self.sample), task.outputs), task.guess(self.sample.y))
         now, *usual = (
             measure(outputs, self.sample, loss)["loss"]
             for outputs in (network.outputs, self.start.outputs, lambda X: guess)
@@ -79,10 +79,10 @@ class _Symptoms:
     def _is_blank(self, network: Network) -> bool:
         """Whether nearly every row gets the very same output, or one class with full confidence."""
         outputs = network.outputs(self.sample.X)
-        unit = 1.0 if network.class_count else self.sample.y.std()
+        unit = network.task.output_unit(self.sample.y.std())
         same = (np.abs(outputs - np.median(outputs, axis=0)) <= 1e-9 * unit).all(axis=1)
-        one_class = network.class_count > 0 and np.ptp(decide(outputs)) == 0
-        return bool(same.mean() >= 0.9 or (one_class and same.mean() >= 0.2))
+        one_answer = np.ptp(decide(outputs)) == 0
+        return bool(same.mean() >= 0.9 or (one_answer and same.mean() >= 0.2))
 
     def _dead_share(self, network: Network) -> float:
         """In the worst layer, the share of rectifying neurons that fire for hardly any row."""

@@ -60,8 +60,7 @@ def _outputs_from(column: int, fold: Dataset, is_balanced: bool) -> Array:
             np.interp(held_out, centres, np.bincount(bins, weights * targets) / sizes)
         )
 
-    if not fold.is_regression:
-        return np.column_stack([along_the_bins(fold.y == k) for k in range(len(fold.classes))])
     # The line is flat past the outer bins, so a straight trend is taken out first and put back.
-    slope = np.cov(values, fold.y, bias=True)[0, 1] / (values.var() or 1)
-    return np.asarray(along_the_bins(fold.y - slope * values) + slope * held_out)[:, None]
+    slope = fold.task.slope(values, fold.y)
+    targets = fold.task.encoded(fold.y).T
+    return np.column_stack([along_the_bins(y - slope * values) + slope * held_out for y in targets])

@@ -107,19 +107,17 @@ def make_plan(data: Dataset, asked: TrainingSettings) -> Plan:
         check_trainable(start, asked.optimizer)
     if asked.dropout and not start.hidden:
         raise MlpvizError(f"{option('dropout')} switches off hidden neurons, and there are none.")
-    if asked.class_weight == "balanced" and data.is_regression:
-        raise MlpvizError(f"{option('class_weight')} is for classes, and this is a regression.")
-    loss_named(asked.loss, data.is_regression)
-    if data.is_regression and asked.until_solved:
+    task = data.task
+    if asked.class_weight == "balanced" and not task.allows("class_weight"):
+        raise MlpvizError(f"{option('class_weight')} is for classes, and this is a {task.name}.")
+    loss_named(asked.loss, task)
+    if asked.until_solved and not task.allows("until_solved"):
         raise MlpvizError(
-            f"{option('until_solved')} is for classes, and this is a regression. Drop it."
+            f"{option('until_solved')} is for classes, and this is a {task.name}. Drop it."
         )
     usual_rate = (asked.optimizer == "adam" and suggested.lr) or _RATES[asked.optimizer]
-    usual_loss = (
-        "mistakes" if is_perceptron else "squared" if data.is_regression else "cross-entropy"
-    )
-    scales_target = data.is_regression and asked.scale and not given
-    targets = InputMap.standardising(data.y[:, None]) if scales_target else InputMap.identity(1)
+    usual_loss = "mistakes" if is_perceptron else task.losses[0]
+    center, scale = task.scaling(data.y) if asked.scale and not given else (0.0, 1.0)
     return Plan(
         start=start,
         optimizer=asked.optimizer,
@@ -137,8 +135,8 @@ def make_plan(data: Dataset, asked: TrainingSettings) -> Plan:
         schedule=asked.schedule,
         dropout=asked.dropout,
         class_weight=asked.class_weight or "none",
-        target_center=float(targets.center[0]),
-        target_scale=float(targets.scale[0]),
+        target_center=center,
+        target_scale=scale,
     )
 
 
@@ -155,8 +153,8 @@ def _check_magnitudes(data: Dataset) -> None:
 
 def _check_perceptron(data: Dataset, asked: TrainingSettings) -> None:
     rule = option("optimizer", "perceptron")
-    if data.is_regression:
-        raise MlpvizError(f"{rule} is for two classes, and this is a regression.")
+    if not data.task.allows("classes"):
+        raise MlpvizError(f"{rule} is for two classes, and this is a {data.task.name}.")
     if len(data.classes) != 2:
         raise MlpvizError(f"{rule} separates two classes. Choose two with {option('classes')}.")
     for name in ("hidden", "loss", "output_activation"):
@@ -218,7 +216,9 @@ def given_network(data: Dataset, asked: TrainingSettings) -> Network:
         if last == "step" and "step" not in asked.activation:
             last = "sigmoid"
         names = _activations(asked.activation, len(network.hidden), last)
-        network = Network(network.weights, network.biases, names, network.input_map)
+        network = Network(
+            network.weights, network.biases, names, network.input_map, task=network.task
+        )
     check_fit(network, data)
     return network.matched_to(data.classes)
 
@@ -232,15 +232,14 @@ def new_network(data: Dataset, asked: TrainingSettings, suggested: TrainingSetti
     input_map = InputMap.identity(data.X.shape[1], terms, data.coding)
     limits.CELLS.check(len(data) * len(input_map.center))
     input_map.derive(data.X[:1])
-    classes = len(data.classes)
-    sizes = [len(input_map.center), *hidden, classes if classes > 2 else 1]
+    width, last = data.task.output_layer
+    sizes = [len(input_map.center), *hidden, width]
     check_size(sizes)
     if asked.scale:
         far = data.far_rows(data.X, data.y)
         usual = data.X[~far] if far.any() else data.X
         input_map = input_map.standardised(usual, together=bool(data.image_shape))
-    last = "linear" if data.is_regression else "softmax" if classes > 2 else "sigmoid"
-    if asked.output_activation and classes != 2:
+    if asked.output_activation and len(data.classes) != 2:
         raise MlpvizError(f"{option('output_activation')} is for two classes. Drop it.")
     last = "step" if asked.optimizer == "perceptron" else asked.output_activation or last
     names = _activations(asked.activation or ("tanh",), len(hidden), last)
@@ -270,7 +269,7 @@ def new_network(data: Dataset, asked: TrainingSettings, suggested: TrainingSetti
     if input_map.has_categories:
         # A category that only test rows have is never trained, so it must not add noise.
         weights[0][np.ptp(input_map.derive(data.X), axis=0) == 0] = 0
-    network = Network(weights, biases, names, input_map)
+    network = Network(weights, biases, names, input_map, task=data.task)
     check_fit(network, data)
     return network.matched_to(data.classes)
 

@@ -60,5 +60,5 @@ def reference_steps(
                 for p, g in zip(parameters, [*found.weights, *found.biases], strict=True)
             ]
             moved = optimizer.step(parameters, gradients)
-            network = Network(moved[:depth], moved[depth:], start.activations, start.input_map)
+            network = start.with_layers(moved[:depth], moved[depth:])
             yield value, network

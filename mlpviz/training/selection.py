@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.progress import log
 from mlpviz.base.settings import TrainingSettings
@@ -105,9 +104,10 @@ def unstuck_seed(data: Dataset, settings: TrainingSettings, estimate: Estimate) 
     best = max(scores, key=lambda seed: scores[seed], default=settings.seed)
     if best == settings.seed or scores[best] < scores[settings.seed] + CLEARLY_WORSE / 2:
         return settings.seed
+    score = data.task.score
     first, usual = (
-        f"R² {score:z.2f}" if data.is_regression else words.percent(score)
-        for score in (scores[settings.seed], estimate.training_score)
+        score.made_clear(score.rough_text(value))
+        for value in (scores[settings.seed], estimate.training_score)
     )
     log.info(
         f"From seed {settings.seed}, training got stuck at {first}, where the cross-validated "
@@ -155,7 +155,7 @@ def _best_trial(
     folds = data.folds(FOLDS)[: max(_BUDGET // costs[-1], 1)]
     ladder = ladder[: max(int((costs <= _BUDGET).sum()), 2)]
     best = _smallest_good(_trials(folds, ladder, base))
-    if best and data.classes and base.class_weight is None:
+    if best and data.task.allows("class_weight") and base.class_weight is None:
         best = _with_class_weights(data, best, ladder, base) or best
     return best and (_with_one_neuron(data, best, base) or best)
 

@@ -51,7 +51,8 @@ class Trainer:
         if self.asked.weights is not None:
             self.asked = self.asked.changed({"weights": loaded_weights(self.asked.weights)})
             data = data.as_read_by(self.asked.weights.input_map.coding)
-        if data.is_regression and not (data.keep_outliers or data.is_built_in or data.formula):
+        is_trusted = data.keep_outliers or data.is_built_in or data.formula
+        if data.task.allows("keep_outliers") and not is_trusted:
             check_targets(data.all_rows()[1], len(data))
         self.data = data
         self.plan = make_plan(data, self.asked)  # Bad settings are refused before any trial.
@@ -67,7 +68,7 @@ class Trainer:
         """The held-out score, if it is fair to the network that this training ended with."""
         if self.estimate is None or run.stopped not in ("", "solved"):
             return None
-        score = run.metrics["r2" if self.data.is_regression else "accuracy"][-1]
+        score = run.metrics[self.data.task.score.key][-1]
         if self.estimate.holds_for(score):
             return self.estimate
         log.warning(

@@ -10,11 +10,11 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.base.machine import blas_threads, one_blas_thread
 from mlpviz.base.settings import TrainingSettings
-from mlpviz.data.columns import deviations
 from mlpviz.data.dataset import Dataset
+from mlpviz.data.task import Task
 from mlpviz.network.losses import balanced_weights
 from mlpviz.network.network import Network, decide
-from mlpviz.run.guessing import Standing, standing
+from mlpviz.run.guessing import Standing, guess_for
 from mlpviz.training.plan import make_plan
 
 FOLDS = 4
@@ -30,36 +30,36 @@ class Validation:
     is_balanced: bool = False  # Whether each class counts equally when models are compared.
 
     @property
+    def task(self) -> Task:
+        return self.folds[0].task
+
+    @property
     def y(self) -> Array:
         return np.concatenate([fold.parts[1].y for fold in self.folds])
 
     @property
     def score(self) -> float:
         """The held-out accuracy, or R²."""
-        return float(row_scores(self.outputs, self.y).mean())
+        return self.task.score.of(decide(self.outputs), self.y)
 
     @property
     def merits(self) -> Array:
         """What each held-out row adds to the score by which models are compared."""
-        scores = row_scores(self.outputs, self.y)
+        scores = self.task.score.of_each_row(decide(self.outputs), self.y)
         return scores * balanced_weights(self.y) if self.is_balanced else scores
 
     @property
     def squared_error(self) -> float:
-        width = self.outputs.shape[1]
-        targets = self.y[:, None] if width == 1 else np.eye(width)[self.y]
-        return float(np.mean((self.outputs - targets) ** 2))
+        return float(np.mean((self.outputs - self.task.encoded(self.y)) ** 2))
 
     def recalls(self) -> Array:
         """For each class, the share of its held-out rows that are found. NaN if it has none."""
-        count = self.outputs.shape[1]
-        found = np.bincount(self.y, decide(self.outputs) == self.y, minlength=count)
-        sizes = np.bincount(self.y, minlength=count)
-        return np.asarray(found / np.where(sizes, sizes, np.nan))
+        found = self.task.recalls(decide(self.outputs), self.y)
+        return np.array([found.get(k, np.nan) for k in range(self.task.class_count)])
 
     def standing(self) -> Standing:
         X = np.concatenate([fold.parts[1].X for fold in self.folds])
-        return standing(self.outputs, X, self.y, self.folds[0])
+        return guess_for(self.folds[0]).standing(self.outputs, X, self.y)
 
     def matches(self, other: "Validation", tolerance: float) -> bool:
         """Whether it is behind the other by no more than a standard error, or the tolerance."""
@@ -98,11 +98,4 @@ def trained(
 
 
 def training_score(network: Network, data: Dataset) -> float:
-    return float(row_scores(network.outputs(data.X), data.y).mean())
-
-
-def row_scores(outputs: Array, y: Array) -> Array:
-    """A score for each row. Their mean is the accuracy or, for a single output, R²."""
-    if outputs.shape[1] > 1:
-        return np.asarray(decide(outputs) == y, dtype=float)
-    return np.asarray(1 - ((outputs[:, 0] - y) / deviations(y[:, None])) ** 2)
+    return data.task.score.of(network.predict(data.X), data.y)

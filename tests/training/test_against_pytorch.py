@@ -55,7 +55,7 @@ def assert_matches(data, epochs=3, batch_size=5, optimizer="adam", lr=0.02, **se
         start,
         data.X,
         data.y,
-        loss_named(loss, data.is_regression),
+        loss_named(loss, data.task),
         optimizers.OPTIMIZERS[optimizer](lr),
         epochs,
         len(data) if batch_size == "full" else batch_size,

@@ -147,7 +147,7 @@ def _summary(choice: Choice, data: Dataset, order: DateOrder | None) -> str:
     rows = words.count(len(data) + len(data.test or ()), "row")
     if data.test:
         rows += f" ({len(data):,} to train on, {len(data.test):,} to test)"
-    kind = "regression" if data.is_regression else f"{len(data.classes)} classes"
+    kind = data.task.summary()
     features = [
         f"{column.name} ({len(found)} categories)" if found else column.name
         for column, found in zip(choice.features, data.categories, strict=True)

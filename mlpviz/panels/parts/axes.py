@@ -140,7 +140,7 @@ def annotate(ax: Axes, slot: Slot, ticks: tuple[Ticks, Ticks], names: list[str])
 
 
 def _upward_ticks(look: Look, view: View, limits: Limits) -> Ticks:
-    if view.data.X.shape[1] == 1 and not view.data.is_regression:
+    if view.data.X.shape[1] == 1 and not view.is_curve:
         names = [look.elided(name, 5 * look.text, look.small) for name in view.brief_class_names()]
         return Ticks([*range(len(names))], names) if len(names) <= 12 else Ticks([], [])
     if categories := view.slice.plane.categories[1]:

@@ -1,7 +1,6 @@
 """The data points: a marker for each class, hollow if held out, ringed if wrong, and piles."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import Any
 
@@ -19,7 +18,6 @@ from mlpviz.style.look import Look
 from mlpviz.style.slot import LINES, POINTS, Slot
 from mlpviz.style.theme import Swatch, Theme
 
-TARGET_SHADES = 33
 _MANY_RINGS = 40
 _FADE_STEPS = 25  # Few, since the renderer works out a style anew at each change.
 _MOST_BATCHES = 64
@@ -54,7 +52,7 @@ class Dots:
         cover = spots * self.size**2 / area
         alpha = float(np.clip(0.065 / cover, 0.16, 0.62)) if faint and spots > 50 else None
 
-        shades, swatches = point_groups(view)
+        shades, swatches = view.targets.point_groups()
         is_hollow = points.is_test & (view.picture.hollow and not faint)
         self._groups = 2 * shades.astype(int) + is_hollow
         self._colors = [
@@ -166,20 +164,3 @@ def ring_style(look: Look, dot_size: float) -> dict[str, Any]:
         "markeredgecolor": look.theme.ink,
         "markeredgewidth": float(np.clip(0.15 * dot_size, 0.8, 2.4 * look.unit)),
     }
-
-
-def point_groups(view: View) -> tuple[Array, list[Swatch]]:
-    """Each point's class or, for a regression, the shade of its target."""
-    if not view.data.is_regression:
-        return view.points.y, view.swatches
-    if view.is_curve:
-        return np.zeros(len(view.points)), [
-            replace(view.theme.swatches(2)[1], marker="o", marker_scale=1)
-        ]
-    low, high = view.target_range
-    shades = color.unpacked(color.ramp(*view.scale_colors))[:, :3] / 255
-    chosen = shades[color.level(np.linspace(0, 1, TARGET_SHADES))].tolist()
-    groups = np.round(np.clip((view.points.y - low) / (high - low), 0, 1) * (TARGET_SHADES - 1))
-    # A point that is predicted well has the colour of the shading, so only its outline shows.
-    edges = [color.mix(shade, view.theme.against(shade), 0.8) for shade in chosen]
-    return groups, [Swatch(s, s, s, "o", 1.0, edge) for s, edge in zip(chosen, edges, strict=True)]

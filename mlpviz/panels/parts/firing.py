@@ -1,7 +1,6 @@
 """Where a neuron fires, how strongly, and for which class."""
 
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,41 +11,22 @@ from mlpviz.geometry.fields import Field, is_flat
 from mlpviz.geometry.planes import stretched
 from mlpviz.network.activations import activation
 from mlpviz.panels.parts.shading import Fill, Heatmap, is_hard
+from mlpviz.panels.targets import Vote
 from mlpviz.panels.view import Frame, View
 from mlpviz.run.diagnosis import NeuronIndex
 from mlpviz.style import color
 from mlpviz.style.color import Color
-from mlpviz.style.theme import Theme
 
 _ramp = lru_cache(maxsize=128)(color.ramp)
-_tint = lru_cache(maxsize=16)(Theme.tint)
-
-
-class Vote(NamedTuple):
-    """The class that a neuron of the last hidden layer favours, and by how much.
-
-    `other` is the class that it favours where its value is negative.
-    """
-
-    choice: int
-    weight: float
-    other: int = -1
 
 
 def vote(frame: Frame, neuron: NeuronIndex) -> Vote | None:
-    """For a regression, `choice` is -1 and the weight is signed."""
+    """What the neuron does to the answer. Only a neuron of the last hidden layer has a vote."""
     network, (layer, unit) = frame.snapshot.network, neuron
     if network is None or layer != len(network.weights) - 2:
         return None
-    onward = network.weights[-1][unit]
-    if frame.view.data.is_regression:
-        return Vote(-1, float(onward[0]))
-    scores = [0.0, float(onward[0])] if len(onward) == 1 else onward.tolist()
-    best = max(scores)
-    lead = best - (sum(scores) - best) / (len(scores) - 1)
-    # A bounded neuron with next to no weight favours no class.
-    least = 0.05 if activation(network.activations[layer]).bounds else 1e-12
-    return Vote(scores.index(best), lead, scores.index(min(scores))) if lead >= least else None
+    is_bounded = activation(network.activations[layer]).bounds is not None
+    return frame.view.targets.vote(network.weights[-1][unit], is_bounded)
 
 
 def is_two_sided(name: str) -> bool:
@@ -102,11 +82,8 @@ def tints(frame: Frame, neuron: NeuronIndex) -> tuple[Color, Color]:
     """The colours of a neuron's far side and of the side where it fires."""
     view, cast = frame.view, vote(frame, neuron)
     theme = view.theme
-    if cast and cast.choice >= 0:
-        far, near = view.swatches[cast.other].tint, view.swatches[cast.choice].tint
-    elif cast:  # It lowers a regression's answer on one side, and raises it on the other.
-        ends = view.sign_colors
-        far, near = map(_tint, (theme, theme), ends if cast.weight >= 0 else ends[::-1])
+    if cast:
+        far, near = view.targets.vote_tints(cast)
     else:
         far, near = theme.background if is_linear(view, neuron[0]) else theme.faint, theme.neutral
     return far if is_two_sided(frame.snapshot.activations[neuron[0]]) else theme.background, near

@@ -33,7 +33,7 @@ def mount_neuron_curve(
     frames = map(view.frame, view.sample_positions(40))
     ends = view.cached(("curves", layer), lambda: shared_ends(curves(f)[1] for f in frames))
     show = mount_signed_curve(
-        ax, slot, view, ends, list(map(view.theme.tint, view.sign_colors)), is_first
+        ax, slot, view, ends, list(map(view.theme.tint, view.targets.sign_colors)), is_first
     )
 
     def update(frame: Frame) -> None:

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from mlpviz.base import words
 from mlpviz.base.errors import listing
 from mlpviz.data.columns import as_images, image_sides
 from mlpviz.geometry.fields import grid_shape
 from mlpviz.panels.base import Update, combined
 from mlpviz.panels.parts.axes import cover_between_bands, empty_line, limited_axes
 from mlpviz.panels.parts.dots import Dots
-from mlpviz.panels.parts.firing import FiringShading, Vote, is_linear, is_two_sided, threshold, vote
+from mlpviz.panels.parts.firing import FiringShading, is_linear, is_two_sided, threshold, vote
 from mlpviz.panels.parts.neuron_curves import mount_neuron_curve
 from mlpviz.panels.parts.shading import repaint
+from mlpviz.panels.targets import CLASS_NAME, Vote
 from mlpviz.panels.view import Frame, View
 from mlpviz.run.diagnosis import NeuronIndex
 from mlpviz.style import color
@@ -25,7 +25,6 @@ from mlpviz.style.text import shortened
 CAPTION_HEIGHT = 1.45  # In text sizes.
 _LONGEST_NAME = 15
 _TALL = (-1e4, 1e4)  # A curve's tile has its own height.
-_CLASS = "\0"  # Where a wording takes the class's name.
 
 
 def shows_weights(view: View, layer: int = 0) -> bool:
@@ -63,11 +62,11 @@ def _usual_hint(view: View, which: str, activations: Sequence[str]) -> str:
         return f"Ink on a neuron's {_signs(view)[0]} pixels excites it; ink elsewhere calms it."
     if view.is_curve:
         if view.final.network is None or len(view.final.hidden) > 1:
-            weighted = " The last layer's are times their weights." * bool(view.final.network)
+            weighted = " The last layer's are times their weights." if view.final.network else ""
             return f"{which} neuron makes one curve.{weighted}"
-        adds = "; the network adds them up" * (which == "Each")
+        adds = "; the network adds them up" if which == "Each" else ""
         return f"{which} neuron makes one simple curve, drawn times its weight{adds}."
-    adds = "" if view.data.is_regression or which != "Each" else "; the network adds up their votes"
+    adds = view.targets.words.votes if which == "Each" else ""
     if view.final.network is None:
         adds = ""
     elif adds and len(view.final.hidden) > 1:
@@ -79,13 +78,7 @@ def _usual_hint(view: View, which: str, activations: Sequence[str]) -> str:
             return f"{which} neuron changes sign at its dashed line."
         if len(view.final.hidden) > 1:
             return "Strong grey is +1 and faint grey is −1. The last layer votes on both sides."
-        if view.data.is_regression:
-            return (
-                "Each neuron raises the answer on one side of its line and lowers it on the other."
-            )
-        return (
-            "Each neuron votes one way on each side of its dashed line; the network adds them up."
-        )
+        return view.targets.words.two_sided
     return f"{which} neuron fires on the shaded side of its dashed line{adds}."
 
 
@@ -127,7 +120,7 @@ def mount_map(
 ) -> Update:
     shape = grid_shape(view.final.network, *ax.bbox.size)
     shading = FiringShading(ax, view, neuron, style)
-    if not (faint and view.data.is_regression):
+    if view.targets.has_faint_points or not faint:
         Dots(ax, slot, view, view.places, faint)
     width = float(np.clip(min(ax.bbox.size) / 70, 1.4, 3.2 * slot.look.unit))
     line = empty_line(ax, view.theme.ink, width, LINES, dashes=(4 * width, 2.2 * width))
@@ -189,13 +182,13 @@ def mount_caption(
     note = slot.write(x, baseline, "", size, align=align, ax=ax)
 
     def fits(wording: str) -> bool:
-        return look.width(wording.replace(_CLASS, longest), size) <= room - taken
+        return look.width(wording.replace(CLASS_NAME, longest), size) <= room - taken
 
     def update(frame: Frame) -> None:
         cast = vote(frame, neuron)
         wordings, shade = _notes(frame, neuron, cast)
-        voted = classes[cast.choice] if cast and classes else ""
-        reword(note, next(filter(fits, wordings), "").replace(_CLASS, voted), shade)
+        voted = classes[cast.choice] if cast and cast.choice >= 0 else ""
+        reword(note, next(filter(fits, wordings), "").replace(CLASS_NAME, voted), shade)
 
     return update
 
@@ -205,7 +198,7 @@ def _notes(frame: Frame, neuron: NeuronIndex, cast: Vote | None) -> tuple[list[s
     view, status = frame.view, frame.statuses.get(neuron)
     if view.is_removed(neuron):
         return ["removed", "off"], view.theme.ink
-    if status and (status.kind != "saturated" or cast is None or view.data.is_regression):
+    if status and (cast is None or status.kind not in view.targets.minor_faults):
         return status.phrases(), view.theme.ink
     has_threshold = not view.is_curve and view.final.activations[neuron[0]] != "linear"
     if has_threshold and frame.peak_sums(neuron[0])[neuron[1]] < 0:
@@ -213,12 +206,5 @@ def _notes(frame: Frame, neuron: NeuronIndex, cast: Vote | None) -> tuple[list[s
         return ["stays below its threshold", "stays low", "low"], view.theme.ink
     if cast is None:
         return [], view.theme.muted
-    amount = words.signed(abs(cast.weight))
-    if view.data.is_regression:
-        signed = ("+" if cast.weight >= 0 else "−") + amount
-        return [f"weight {signed}", signed], view.theme.muted
-    times, shade = f"×{amount}", view.swatches[cast.choice].text
-    who = f"class {_CLASS}" if view.has_numbered_classes else _CLASS
-    if status:
-        return [f"saturated, {who} {times}", f"saturated {times}", "saturated", times], shade
-    return [f"votes {who} {times}", f"{who} {times}", who, times], shade
+    fault = status.kind if status else ""
+    return view.targets.vote_notes(cast, fault, view.has_numbered_classes)

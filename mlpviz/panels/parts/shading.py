@@ -8,18 +8,14 @@ from matplotlib.path import Path
 
 from mlpviz.base.arrays import Array
 from mlpviz.geometry.contours import NO_LINE, Area, Grid
-from mlpviz.geometry.fields import Field, grid_shape, leads_in
-from mlpviz.network.network import top_two
+from mlpviz.geometry.fields import Field, grid_shape
 from mlpviz.panels.base import Update, combined
 from mlpviz.panels.parts.axes import boundary_line, empty_line
-from mlpviz.panels.parts.dots import TARGET_SHADES, Dots, Rings
+from mlpviz.panels.parts.dots import Dots, Rings
 from mlpviz.panels.view import Frame, View
 from mlpviz.run.snapshot import CURVE_PLACES
-from mlpviz.style import color
 from mlpviz.style.color import Color
 from mlpviz.style.slot import FIELD, UNDERLINE, Slot
-
-_BANDS, _SOFT_STEPS = 9, 4
 
 
 def repaint(image: AxesImage, pixels: Array) -> None:
@@ -72,76 +68,31 @@ def is_hard(view: View, shading: str) -> bool:
     return shading == "hard" or any(snapshot.has_steps for snapshot in view.run.snapshots)
 
 
-class OutputColors:
-    """The colour of the network's answer. The scale is fixed: pale means undecided."""
-
-    def __init__(self, view: View) -> None:
-        self._view, background = view, view.theme.background
-        if view.data.is_regression:
-            self.ramps = color.ramp(*view.scale_colors)
-        else:
-            self.ramps = np.concatenate([color.ramp(background, s.tint) for s in view.swatches])
-
-    def __call__(self, field: Field) -> Array:
-        if self._view.data.is_regression:
-            return np.asarray(self.ramps.take(color.level(self.share(field))))
-        probabilities = field.outputs.T
-        best, second = top_two(probabilities)
-        levels = color.level(best - second)
-        for index, row in enumerate(probabilities[1:], 1):
-            # Where classes tie the level is 0, and any ramp gives the background.
-            levels += (row > second) * (index * color.LEVELS)
-        return np.asarray(self.ramps.take(levels))
-
-    def share(self, field: Field) -> Array:
-        """Where a regression's outputs lie between the lowest target and the highest."""
-        low, high = self._view.target_range
-        return np.asarray((field.outputs[:, 0] - low) / (high - low))
-
-
 class OutputShading:
-    """The shading of what the network answers at each place.
+    """The shading of what the network answers at each place."""
 
-    With `as_areas`, a regression's soft shading is made of many flat bands, not of pixels.
-    """
-
-    def __init__(self, ax: Axes, view: View, shading: str, as_areas: bool = False) -> None:
-        self._swatches, self._colors = view.swatches, OutputColors(view)
-        self._has_steps = view.final.has_steps
-        self._heatmap = None if as_areas or is_hard(view, shading) else Heatmap(ax)
-        count = len(view.swatches) or (_BANDS if shading == "hard" else TARGET_SHADES)
-        self._fills = [] if self._heatmap else [Fill(ax) for _ in range(count)]
+    def __init__(self, ax: Axes, view: View, shading: str) -> None:
+        self._targets, self._shading, self._has_steps = view.targets, shading, view.final.has_steps
+        self._heatmap = None if is_hard(view, shading) else Heatmap(ax)
+        count = 0 if self._heatmap else view.targets.area_count(shading)
+        self._fills = [Fill(ax) for _ in range(count)]
 
     def show(self, field: Field) -> None:
         if self._heatmap:
-            self._heatmap.show(field, self._colors(field))
-        elif self._swatches:
-            for fill, area, swatch in zip(
-                self._fills, field.regions(), self._swatches, strict=True
-            ):
-                fill.show(area, swatch.tint)
-        else:
-            field = field.for_lines if self._has_steps else field  # Flat cells are in one band.
-            # Each band has the colour of its middle, and the end bands those of the scale's ends.
-            share, middles = self._colors.share(field), np.linspace(0, 1, len(self._fills))
-            shades = color.unpacked(self._colors.ramps[color.level(middles)]) / 255
-            for band, fill in enumerate(self._fills):
-                above = share - (middles[band] - middles[1] / 2) if band else np.ones_like(share)
-                fill.show(field.area(above), tuple(shades[band, :3]))
+            self._heatmap.show(field, self._targets.pixels(field.outputs))
+            return
+        areas = self._targets.areas(field, self._shading, self._has_steps)
+        for fill, (area, shade) in zip(self._fills, areas, strict=True):
+            fill.show(area, shade)
 
 
 def draw_flat_region(ax: Axes, view: View, field: Field, shading: str) -> None:
     """The answer as areas of flat colour, which stay sharp at any size. Soft shading has steps."""
-    if is_hard(view, shading) or view.data.is_regression:
-        OutputShading(ax, view, shading, as_areas=True).show(field)
+    if is_hard(view, shading):
+        OutputShading(ax, view, shading).show(field)
         return
-    leads = leads_in(field.outputs)
-    for swatch, region, lead in zip(view.swatches, field.regions(), leads, strict=True):
-        for step in range(_SOFT_STEPS):
-            area = field.area(lead - step / _SOFT_STEPS) if step else region
-            if len(area.codes):
-                share = (step + 1.5) / (_SOFT_STEPS + 0.5)
-                Fill(ax).show(area, color.mix(view.theme.background, swatch.tint, share))
+    for area, shade in view.targets.soft_areas(field):
+        Fill(ax).show(area, shade)
 
 
 def mount_region(ax: Axes, slot: Slot, view: View, dots: Dots, style: str) -> Update:
@@ -162,13 +113,13 @@ def mount_boundary(ax: Axes, slot: Slot, view: View, dots: Dots) -> Update:
             y, shade = formula(x[:, None]), view.theme.swatches(2)[1].tint
             target = empty_line(ax, shade, 3.6 * line.get_linewidth(), UNDERLINE, label="target")
             # A jump or a pole is not a part of the curve.
-            is_jump = np.abs(np.diff(y, prepend=y[0])) > 0.15 * np.ptp(view.target_range)
+            is_jump = np.abs(np.diff(y, prepend=y[0])) > 0.15 * np.ptp(view.targets.range)
             target.set_data(x, np.where(is_jump | ~np.isfinite(y), np.nan, y))
         return lambda frame: line.set_data(*frame.curves())
     rings = Rings(ax, slot.look, dots)
 
     def update(frame: Frame) -> None:
-        if not view.data.is_regression:
+        if view.targets.has_boundary:
             line.set_data(frame.field(shape).boundary().T)
             rings.show(frame.wrong)
 

@@ -88,8 +88,8 @@ class SklearnAdapter:
                 f"This {type(mlp).__name__} has no weights yet. Call the recorder after the first "
                 "partial_fit, or let mlpviz.record_fit run the whole fit."
             )
-        if isinstance(mlp, MLPRegressor) != self._data.is_regression:
-            task = "regression" if isinstance(mlp, MLPRegressor) else "classification"
+        task = "regression" if isinstance(mlp, MLPRegressor) else "classification"
+        if task != self._data.task.name:
             raise MlpvizError(f"{type(mlp).__name__} needs Dataset(X, y, task={task!r}).")
         return steps, mlp
 

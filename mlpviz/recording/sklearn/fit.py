@@ -19,6 +19,7 @@ from sklearn.pipeline import Pipeline
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
 from mlpviz.recording.checking import CHECKED_ROWS
+from mlpviz.recording.conventions import conventions_for
 from mlpviz.recording.datasets import dataset_for
 from mlpviz.recording.probabilities import class_order
 from mlpviz.recording.recorder import Recorder
@@ -110,11 +111,10 @@ def _check_last_snapshot(run: Run, estimator: Any) -> None:
     final = run.snapshots[-1]
     X, _ = final.known_rows(run.data, test=False, most=CHECKED_ROWS)
     rows = as_fitted(estimator, X.copy(), run.data)
-    if run.data.is_regression:
-        theirs = as_floats(estimator.predict(rows)).reshape(-1, 1)
-    else:
-        order = class_order(estimator.classes_.tolist(), run.data) or slice(None)
-        theirs = as_floats(estimator.predict_proba(rows))[:, order]
+    answers = getattr(estimator, conventions_for(run.data.task).methods[0])(rows)
+    labels = estimator.classes_.tolist() if hasattr(estimator, "classes_") else None
+    order = class_order(labels, run.data) or slice(None)
+    theirs = as_floats(answers).reshape(len(X), -1)[:, order]
     if not np.allclose(final.outputs(X), theirs, rtol=0, atol=1e-3 * np.abs(theirs).max()):
         raise _cannot_watch("fitted model is not the last one that mlpviz saw")
 

@@ -9,11 +9,10 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.settings import PictureSettings
-from mlpviz.geometry.contours import NO_LINE
 from mlpviz.geometry.fields import grid_shape
 from mlpviz.panels import Decision, View
 from mlpviz.panels.parts.axes import boundary_line, empty_line, plane_axes, plane_box
-from mlpviz.panels.parts.dots import Dots, dot_style, point_groups
+from mlpviz.panels.parts.dots import Dots, dot_style
 from mlpviz.panels.parts.nodes import node_names
 from mlpviz.panels.parts.shading import OutputShading
 from mlpviz.run.metrics import Metrics
@@ -150,7 +149,7 @@ class StepFilm(Composition):
         row = step.run.data.with_rows(np.array([step.row]))
         place = view.plane.project(row.X)[0]
         place[1] = row.y[0] if row.X.shape[1] == 1 else place[1]
-        shades, swatches = point_groups(view)
+        shades, swatches = view.targets.point_groups()
         own = shades[np.abs(view.points.y - row.y[0]).argmin()]
         size = max(1.6 * dots.size, 12 * look.unit)
         ax.plot(*place, zorder=BADGES, **dot_style(swatches[int(own)], theme, size))
@@ -183,8 +182,7 @@ class StepFilm(Composition):
     def _about(self) -> str:
         step, run = self._step, self._step.run
         y = run.data.y[step.row]
-        truth = figure(y) if run.data.is_regression else self._view.class_names[y]
-        truth = f"class {truth}" if truth.isdigit() and not run.data.is_regression else truth
+        truth = self._view.targets.target_text(y, figure(y))
         moment = f", at {run.clock_text(run.epochs[step.position])}" if len(run) > 1 else ""
         return f"row {step.row:,} ({truth}){moment}"
 
@@ -232,7 +230,7 @@ def _line(view: View, moment: int, shape: tuple[int, int]) -> Array:
     frame = view.frame(moment)
     if view.is_curve:
         return np.column_stack(frame.curves()).T
-    return NO_LINE.T if view.data.is_regression else frame.field(shape).boundary().T
+    return view.targets.boundary(frame.field(shape)).T
 
 
 def _sheet_columns(aspect: float) -> int:

@@ -49,7 +49,7 @@ class Descent:
         self._ceiling = _RUNAWAY * max(1.0, float(np.abs(self.parameters).max()))
         self._rule = (list(OPTIMIZERS).index(plan.optimizer), plan.lr, plan.weight_decay, plan.l1)
         self._activations = self.start.trained_activations()
-        loss = loss_named(plan.loss, data.is_regression)
+        loss = loss_named(plan.loss, data.task)
         # The kernel takes the factor on (a - target) of a squared error, or 0 for cross-entropy.
         self._squared = 2 * loss.factor if isinstance(loss, SquaredError) else 0.0
         self._squared = kernel.PERCEPTRON if isinstance(loss, Mistakes) else self._squared
@@ -93,8 +93,7 @@ class Descent:
         return self._blocks.threads(self.batch, len(self.parameters))
 
     def network(self) -> Network:
-        trained = Network(self._weights, self._biases, self.start.activations, self.start.input_map)
-        return self.plan.in_target_units(trained).matched_to(self.start.classes)
+        return self.plan.in_target_units(self.start.with_layers(self._weights, self._biases))
 
     def advance(self, until: int) -> None:
         """Go a short way towards the step `until`."""
@@ -174,5 +173,6 @@ class Descent:
                 self.parameters, self._gradient, self._moments, rule, self.step, len(batch)
             )
         if self.plan.until_solved and not self.step % self.steps_per_epoch and not self.diverged:
-            unscaled = Network(self._weights, self._biases, self.start.activations)
+            layers = self._weights, self._biases, self.start.activations
+            unscaled = Network(*layers, task=self.start.task)
             self.streak = self.streak + 1 if (unscaled.predict(self.X) == self.y).all() else 0

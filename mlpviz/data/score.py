@@ -1,0 +1,113 @@
+"""The two scores, accuracy and R²: how each is computed, and how it is written."""
+
+import math
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from mlpviz.base import words
+from mlpviz.base.arrays import Array
+from mlpviz.data.columns import deviations
+
+LARGEST_ERROR = 1e100  # Its square is still finite.
+
+
+class Score(ABC):
+    """A measure of how good predictions are. It is 1 when all of them are exactly right."""
+
+    key: str  # Its name in `run.metrics`.
+    name: str  # Its name in a sentence.
+    needs_name: bool  # Whether a value means nothing to a reader without the name before it.
+    can_be_perfect: bool  # Whether a good model can be expected to reach 1.
+    poor_below: float  # Under this value, a larger network is worth a try.
+
+    @property
+    def test_key(self) -> str:
+        """The name in `run.metrics` of the score on the test rows."""
+        return f"test_{self.key}"
+
+    @abstractmethod
+    def of(self, predictions: Array, y: Array) -> float:
+        """The score of these predictions, where `y` holds the right answers."""
+
+    @abstractmethod
+    def of_each_row(self, predictions: Array, y: Array) -> Array:
+        """A value for each row. The mean of these values is the score."""
+
+    @abstractmethod
+    def text(self, value: float) -> str:
+        """The value alone, as in "82.5%" or "0.913"."""
+
+    @abstractmethod
+    def change_text(self, change: float) -> str:
+        """The difference between two values, as in "2.5 points"."""
+
+    def rough_text(self, value: float) -> str:
+        """The value of an estimate, which is less exact."""
+        return self.text(value)
+
+    def figure_text(self, value: float) -> str:
+        """The value as a figure shows it, where there is little room."""
+        return self.text(value)
+
+    def full_text(self, value: float, rows: int) -> str:
+        """The value, with any detail about the rows that it was measured on."""
+        return self.text(value)
+
+    def made_clear(self, text: str) -> str:
+        """A written value, with the score's name before it if the value needs that."""
+        return f"{self.name} {text}" if self.needs_name else text
+
+
+class Accuracy(Score):
+    """The share of the rows that get the right class."""
+
+    key = name = "accuracy"
+    needs_name, can_be_perfect, poor_below = False, True, 0.75
+
+    def of(self, predictions: Array, y: Array) -> float:
+        return float(np.mean(predictions == y))
+
+    def of_each_row(self, predictions: Array, y: Array) -> Array:
+        return np.asarray(predictions == y, dtype=np.float64)
+
+    def text(self, value: float) -> str:
+        return words.percent(value)
+
+    def change_text(self, change: float) -> str:
+        return f"{100 * change:z.1f} points"
+
+    def full_text(self, value: float, rows: int) -> str:
+        return f"{self.text(value)} ({round(value * rows):,} of {rows:,})"
+
+
+class RSquared(Score):
+    """The share of the variance that is explained. Constant targets count as a variance of 1."""
+
+    key, name = "r2", "R²"
+    # Noise in the targets keeps R² low for any network, so no value counts as poor.
+    needs_name, can_be_perfect, poor_below = True, False, -math.inf
+
+    def of(self, predictions: Array, y: Array) -> float:
+        errors = np.clip(predictions - y, -LARGEST_ERROR, LARGEST_ERROR)
+        variance = float(deviations(y[:, None])[0]) ** 2
+        return max(1 - float(np.mean(errors**2)) / variance, -LARGEST_ERROR)
+
+    def of_each_row(self, predictions: Array, y: Array) -> Array:
+        return np.asarray(1 - ((predictions - y) / deviations(y[:, None])) ** 2)
+
+    def text(self, value: float) -> str:
+        """It reads 1.000 only when the fit is exact."""
+        return f"{1 if value >= 1 else min(value, 0.999):z.3f}"
+
+    def change_text(self, change: float) -> str:
+        return f"{change:z.3f}"
+
+    def rough_text(self, value: float) -> str:
+        return f"{value:z.2f}"
+
+    def figure_text(self, value: float) -> str:
+        return (self.text(value) if value > -10 else "< -10").replace("-", "−")
+
+
+ACCURACY, R_SQUARED = Accuracy(), RSquared()

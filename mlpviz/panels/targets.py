@@ -1,0 +1,406 @@
+"""How a task's targets are shown: their colours, their marks, and the words about them.
+
+`target_style` picks one style for a view. Points, piles, shading, legends and `mlpviz.plot` all ask
+that style, and so they agree with each other.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from math import log10
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from mlpviz.base import words
+from mlpviz.base.arrays import Array
+from mlpviz.base.errors import listing
+from mlpviz.data.dataset import Dataset
+from mlpviz.data.outliers import bulk
+from mlpviz.data.task import Regression
+from mlpviz.geometry.contours import NO_LINE, Area
+from mlpviz.geometry.fields import Field, leads_in
+from mlpviz.geometry.planes import padded
+from mlpviz.network.network import top_two, undecided
+from mlpviz.style import color
+from mlpviz.style.color import Color
+from mlpviz.style.theme import Swatch, Theme
+from mlpviz.style.ticks import round_ticks
+
+CLASS_NAME = "\0"  # Marks the place in a wording where the name of a class goes.
+_SHADES = 33  # A scale is cut into this many colours, for points and for soft flat areas.
+_HARD_BANDS = 9
+_SOFT_STEPS = 4  # The shades of each class, where soft shading is made of flat areas.
+
+_tint = lru_cache(maxsize=16)(Theme.tint)
+
+ShadedAreas = Iterator[tuple[Area, Color]]  # From the bottom one to the top one.
+HeightColors = tuple[Sequence[Color], tuple[float, float] | None]  # With a scale's two ends.
+
+
+class TargetWords(NamedTuple):
+    """What figures say differently for each style. An empty text is left out."""
+
+    goal: str  # It follows "learns".
+    two_sided: str  # How to read the tiles of neurons that are as strong below zero as above.
+    slices: str = ""  # How a pile of points is divided.
+    wrong: str = ""  # The legend's name for the rings.
+    rims: str = ""  # It ends the note on piles.
+    votes: str = ""  # It ends the hint on how to read the neurons.
+    shading: str = ""  # The decision panel's caption, where that is always the same.
+    term_colors: str = ""  # What the colours in the sum panel mean.
+    tolerance: str = ""  # How close two answers must be to agree.
+    shortfall: str = ""  # It follows an agreement of under 100%.
+
+
+class Vote(NamedTuple):
+    """What a neuron of the last hidden layer does to the answer.
+
+    With classes, it favours `choice` by `weight`, and `other` where its value is negative.
+    Without classes, there is only the weight, which has a sign.
+    """
+
+    weight: float
+    choice: int = -1
+    other: int = -1
+
+
+class ColorBar(NamedTuple):
+    """A legend's colour bar: what it measures, and the values at its two ends."""
+
+    label: str
+    low: float
+    high: float
+
+
+class TargetStyle(ABC):
+    """The colours, marks and words for the targets `y` of the drawn points."""
+
+    words: ClassVar[TargetWords]
+    has_boundary: ClassVar[bool] = False  # Whether lines part one answer from another.
+    has_heights: ClassVar[bool] = False  # Whether a point can stand at the height of its target.
+    is_curve: ClassVar[bool] = False  # Whether the answer is a curve over a single feature.
+    has_faint_points: ClassVar[bool] = False  # Whether points can be read on a neuron's tile.
+    # A neuron's caption names any fault in place of its vote, except these, which go beside it.
+    minor_faults: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(
+        self,
+        data: Dataset,
+        y: Array,
+        class_names: list[str],
+        theme: Theme,
+        colors: Sequence[str] | None,
+    ) -> None:
+        self._label, self._y, self._names, self._theme = data.label_name, y, class_names, theme
+        self.swatches = theme.swatches(len(class_names), colors)
+        self.chosen_scale = self._scale_from(colors or ())
+        self.scale_colors = self.chosen_scale or theme.scale  # From a low target to a high one.
+
+    def _scale_from(self, colors: Sequence[str]) -> tuple[Color, ...]:
+        """The user's colours, if they are for a scale."""
+        return ()
+
+    @cached_property
+    def range(self) -> tuple[float, float]:
+        """The lowest and the highest target that the colours cover."""
+        usual = self._usual_targets()
+        low, high = float(usual.min()), float(usual.max())
+        return (low, high) if low < high else padded(usual)
+
+    def _usual_targets(self) -> Array:
+        return self._y
+
+    @property
+    def sign_colors(self) -> tuple[Color, Color]:
+        """For what lowers and what raises the score: of two classes, or of a regression."""
+        if len(self.swatches) == 2:
+            return self.swatches[0].color, self.swatches[1].color
+        return self.scale_colors[0], self.scale_colors[-1]
+
+    # Points and their legend
+
+    @abstractmethod
+    def point_groups(self) -> tuple[Array, list[Swatch]]:
+        """A group number for each point, and the swatch of each group."""
+
+    @abstractmethod
+    def named_swatches(self) -> list[tuple[str, Swatch]]:
+        """The entries of a legend that has no colour bar."""
+
+    @property
+    def color_bar(self) -> ColorBar | None:
+        return None
+
+    @property
+    def plain_swatch(self) -> Swatch:
+        """A point of no particular target, for the legend."""
+        muted = self._theme.muted
+        return Swatch(muted, muted, muted, "o", 1, muted if self.color_bar else None)
+
+    # The model's answer
+
+    @abstractmethod
+    def pixels(self, outputs: Array) -> Array:
+        """A packed colour for each row of outputs. The scale is the same in every frame."""
+
+    @abstractmethod
+    def area_count(self, shading: str) -> int:
+        """How many areas `areas` gives."""
+
+    @abstractmethod
+    def areas(self, field: Field, shading: str, has_steps: bool) -> ShadedAreas:
+        """The answer as areas of flat colour. `has_steps` says that the answer jumps."""
+
+    def soft_areas(self, field: Field) -> ShadedAreas:
+        """Soft shading as areas of flat colour."""
+        return self.areas(field, "soft", has_steps=False)
+
+    def boundary(self, field: Field) -> Array:
+        """The lines that part one answer from another."""
+        return field.boundary() if self.has_boundary else NO_LINE
+
+    def is_undecided(self, outputs: Array) -> bool:
+        """Whether no class leads in any of these rows."""
+        return self.has_boundary and bool(undecided(outputs).all())
+
+    @property
+    def line_backing(self) -> Color | None:
+        """The colour to put under a dashed line, if the shading can be as dark as the dashes."""
+        return None
+
+    def height_colors(self, by_class: Sequence[Color]) -> HeightColors:
+        """The colours of a surface of the answer. Classes get the given ones."""
+        return by_class, None
+
+    @property
+    def magnitude(self) -> int:
+        """The power of ten that is nearest to the size of an answer."""
+        return 0
+
+    # Neurons
+
+    @abstractmethod
+    def vote(self, onward: Array, is_bounded: bool) -> Vote | None:
+        """The vote of a neuron with these weights to the output layer."""
+
+    @abstractmethod
+    def vote_tints(self, vote: Vote) -> tuple[Color, Color]:
+        """The colours of the side where a neuron is negative, and of the side where it fires."""
+
+    @abstractmethod
+    def vote_notes(self, vote: Vote, fault: str, is_numbered: bool) -> tuple[list[str], Color]:
+        """Wordings from the fullest to the shortest, and their colour."""
+
+    # Words
+
+    @property
+    @abstractmethod
+    def phrase(self) -> str:
+        """It follows a number of points, as in "100 points in 2 classes (cat, dog)"."""
+
+    @abstractmethod
+    def target_text(self, target: float, number: str) -> str:
+        """One row's target. `number` is the same target, written as a number."""
+
+
+class ClassStyle(TargetStyle):
+    """Each class has a colour and a marker. A pale shading means that the model is undecided."""
+
+    words = TargetWords(
+        goal="to separate the classes",
+        two_sided=(
+            "Each neuron votes one way on each side of its dashed line; the network adds them up."
+        ),
+        slices="sliced by class",
+        wrong="wrong",
+        rims="; rims mark wrong ones",
+        votes="; the network adds up their votes",
+        shortfall=" in its worst class",
+    )
+    has_boundary = has_faint_points = True
+    minor_faults = ("saturated",)
+
+    def point_groups(self) -> tuple[Array, list[Swatch]]:
+        return self._y, self.swatches
+
+    def named_swatches(self) -> list[tuple[str, Swatch]]:
+        return list(zip(self._names, self.swatches, strict=True))
+
+    @cached_property
+    def _ramps(self) -> Array:
+        return np.concatenate([color.ramp(self._theme.background, s.tint) for s in self.swatches])
+
+    def pixels(self, outputs: Array) -> Array:
+        probabilities = outputs.T
+        best, second = top_two(probabilities)
+        levels = color.level(best - second)
+        for index, row in enumerate(probabilities[1:], 1):
+            # Where classes tie the level is 0, and any ramp gives the background.
+            levels += (row > second) * (index * color.LEVELS)
+        return np.asarray(self._ramps.take(levels))
+
+    def area_count(self, shading: str) -> int:
+        return len(self.swatches)
+
+    def areas(self, field: Field, shading: str, has_steps: bool) -> ShadedAreas:
+        return zip(field.regions(), (swatch.tint for swatch in self.swatches), strict=True)
+
+    def soft_areas(self, field: Field) -> ShadedAreas:
+        leads = leads_in(field.outputs)
+        for swatch, region, lead in zip(self.swatches, field.regions(), leads, strict=True):
+            for step in range(_SOFT_STEPS):
+                area = field.area(lead - step / _SOFT_STEPS) if step else region
+                if len(area.codes):
+                    share = (step + 1.5) / (_SOFT_STEPS + 0.5)
+                    yield area, color.mix(self._theme.background, swatch.tint, share)
+
+    def vote(self, onward: Array, is_bounded: bool) -> Vote | None:
+        scores = [0.0, float(onward[0])] if len(onward) == 1 else onward.tolist()
+        best = max(scores)
+        lead = best - (sum(scores) - best) / (len(scores) - 1)
+        if lead < (0.05 if is_bounded else 1e-12):  # With next to no weight, it favours no class.
+            return None
+        return Vote(lead, scores.index(best), scores.index(min(scores)))
+
+    def vote_tints(self, vote: Vote) -> tuple[Color, Color]:
+        return self.swatches[vote.other].tint, self.swatches[vote.choice].tint
+
+    def vote_notes(self, vote: Vote, fault: str, is_numbered: bool) -> tuple[list[str], Color]:
+        times, shade = f"×{words.signed(vote.weight)}", self.swatches[vote.choice].text
+        who = f"class {CLASS_NAME}" if is_numbered else CLASS_NAME
+        if fault:
+            return [f"{fault}, {who} {times}", f"{fault} {times}", fault, times], shade
+        return [f"votes {who} {times}", f"{who} {times}", who, times], shade
+
+    @property
+    def phrase(self) -> str:
+        return f"in {len(self._names)} classes ({listing(self._names, 10)})"
+
+    def target_text(self, target: float, number: str) -> str:
+        name = self._names[int(target)]
+        return f"class {name}" if name.isdigit() else name
+
+
+class ScaleStyle(TargetStyle):
+    """Targets and predictions share one colour scale."""
+
+    words = TargetWords(
+        goal="to fit the data",
+        two_sided=(
+            "Each neuron raises the answer on one side of its line and lowers it on the other."
+        ),
+        slices="sliced by target",
+        shading="Shading is the prediction; points are the targets.",
+        term_colors="A neuron's colour says only whether it adds or subtracts.",
+        tolerance=", to a tenth of the range",
+    )
+    has_heights = True
+
+    def _scale_from(self, colors: Sequence[str]) -> tuple[Color, ...]:
+        return tuple(map(color.parse, colors)) if len(colors) > 1 else ()
+
+    def _usual_targets(self) -> Array:
+        return bulk(self._y)
+
+    @cached_property
+    def _ramp(self) -> Array:
+        return color.ramp(*self.scale_colors)
+
+    def _shares(self, values: Array) -> Array:
+        """Where the values lie on the scale, from 0 at its low end to 1 at its high end."""
+        low, high = self.range
+        return np.asarray((values - low) / (high - low))
+
+    def _shades(self, count: int) -> list[Color]:
+        """Colours at even steps from one end of the scale to the other."""
+        shades = color.unpacked(self._ramp[color.level(np.linspace(0, 1, count))])[:, :3] / 255
+        return list(map(tuple, shades.tolist()))
+
+    def point_groups(self) -> tuple[Array, list[Swatch]]:
+        groups = np.round(np.clip(self._shares(self._y), 0, 1) * (_SHADES - 1))
+        # A point that is predicted well has the colour of the shading, so only its outline shows.
+        return groups, [
+            Swatch(shade, shade, shade, "o", 1.0, color.mix(shade, self._theme.against(shade), 0.8))
+            for shade in self._shades(_SHADES)
+        ]
+
+    def named_swatches(self) -> list[tuple[str, Swatch]]:
+        """A few round targets, the highest first."""
+        places, labels, _ = round_ticks(*self.range, 5)
+        swatches = self.point_groups()[1]
+        picks = [swatches[round(share * (_SHADES - 1))] for share in self._shares(np.array(places))]
+        return list(zip(labels, picks, strict=True))[::-1]
+
+    @property
+    def color_bar(self) -> ColorBar | None:
+        return ColorBar(self._label, *self.range)
+
+    def pixels(self, outputs: Array) -> Array:
+        return np.asarray(self._ramp.take(color.level(self._shares(outputs[:, 0]))))
+
+    def area_count(self, shading: str) -> int:
+        return _HARD_BANDS if shading == "hard" else _SHADES
+
+    def areas(self, field: Field, shading: str, has_steps: bool) -> ShadedAreas:
+        field = field.for_lines if has_steps else field  # Flat cells are in one band.
+        # Each band has the colour of its middle, and the end bands those of the scale's ends.
+        shares, count = self._shares(field.outputs[:, 0]), self.area_count(shading)
+        middles = np.linspace(0, 1, count)
+        for band, shade in enumerate(self._shades(count)):
+            above = shares - (middles[band] - middles[1] / 2) if band else np.ones_like(shares)
+            yield field.area(above), shade
+
+    @property
+    def line_backing(self) -> Color:
+        return self._theme.background
+
+    def height_colors(self, by_class: Sequence[Color]) -> HeightColors:
+        return self.scale_colors, self.range
+
+    @property
+    def magnitude(self) -> int:
+        return round(log10(np.ptp(self.range) / 3))
+
+    def vote(self, onward: Array, is_bounded: bool) -> Vote:
+        return Vote(float(onward[0]))
+
+    def vote_tints(self, vote: Vote) -> tuple[Color, Color]:
+        lowers, raises = (_tint(self._theme, end) for end in self.sign_colors)
+        return (lowers, raises) if vote.weight >= 0 else (raises, lowers)
+
+    def vote_notes(self, vote: Vote, fault: str, is_numbered: bool) -> tuple[list[str], Color]:
+        signed = ("+" if vote.weight >= 0 else "−") + words.signed(abs(vote.weight))
+        return [f"weight {signed}", signed], self._theme.muted
+
+    @property
+    def phrase(self) -> str:
+        return f"with values of {self._label}"
+
+    def target_text(self, target: float, number: str) -> str:
+        return number
+
+
+class CurveStyle(ScaleStyle):
+    """Over a single feature, the height shows the target. So all points have one colour."""
+
+    words = ScaleStyle.words._replace(slices="", shading="", term_colors="")
+    is_curve = True
+
+    def point_groups(self) -> tuple[Array, list[Swatch]]:
+        swatch = replace(self._theme.swatches(2)[1], marker="o", marker_scale=1)
+        return np.zeros(len(self._y)), [swatch]
+
+    def named_swatches(self) -> list[tuple[str, Swatch]]:
+        return []
+
+    @property
+    def color_bar(self) -> None:
+        return None
+
+
+def target_style(data: Dataset) -> type[TargetStyle]:
+    if isinstance(data.task, Regression):
+        return CurveStyle if data.X.shape[1] == 1 else ScaleStyle
+    return ClassStyle

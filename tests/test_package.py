@@ -25,7 +25,8 @@ def test_the_wheel_renders_outside_the_checkout(tmp_path):
     assert python("-c", "import mlpviz; print(mlpviz.__file__)").startswith(str(tmp_path))
     job = "render pets --frames 4 --size 400x400 -o a.mp4 -o a.gif -o a.html"
     python("-m", "mlpviz", *job.split())
-    assert [len(list(imageio.imiter(tmp_path / name))) for name in ("a.mp4", "a.gif")] == [4, 4]
+    counts = [len(list(imageio.imiter(tmp_path / name))) for name in ("a.mp4", "a.gif")]
+    assert counts == [4 * 24, 4]  # Video shows each picture for a second, at 24 frames a second.
     assert "epoch 100" in (tmp_path / "a.html").read_text(encoding="utf-8")
     chapters = '[[chapter]]\npanels = "data"\n[[chapter]]\nsay = "end:Done"'
     (tmp_path / "story.toml").write_text(f'source = "xor"\nsize = "400x400"\n{chapters}')

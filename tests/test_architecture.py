@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import mlpviz
+from mlpviz.export.film import Film
 
 PACKAGE = Path(mlpviz.__file__).parent
 MODULES = {
@@ -92,6 +93,15 @@ def test_every_folder_has_a_rule():
 def test_imports_point_one_way(folder):
     names = [name for _, name in imports_in(f"{folder}.") if name.startswith("mlpviz.")]
     assert {name.split(".")[1] for name in names} - {folder, "__version__"} <= MAY_IMPORT[folder]
+
+
+def test_export_gets_finished_films_and_cannot_ask_for_another():
+    """Only `draw` calls upward, and no function that export is given returns a film."""
+    assert [name for name, kind in Film.__annotations__.items() if "Callable" in str(kind)] == [
+        "draw"
+    ]
+    for _, node in nodes_in("export", ast.Subscript):
+        assert ast.unparse(node.value) != "Callable" or "Film" not in ast.unparse(node.slice)
 
 
 def test_no_imports_form_a_circle():

@@ -85,16 +85,17 @@ def _draw(
         outputs.append(SceneOutput(_laid_out(scene, picture, name), folder / name, settings, True))
     widths, notes = {}, []
     for (view, *_), written in zip(outputs, write_all(outputs, says_changes=False), strict=True):
-        name, film = written.path.name, view.film
+        name, layout = written.path.name, view.layout
         notes += [f"{name}: {note}" for note in written.notes]
         if not name.startswith("filmstrip"):
-            film = film if written.size[0] >= film.size[0] else film.at_size(written.size)
-            widths[name] = Widths(film.least_width(), *film.size)
+            if written.size[0] < layout.film.size[0]:
+                layout = layout.with_pixels(written.size)
+            widths[name] = Widths(layout.least_width, *layout.film.size)
     return widths, notes
 
 
 def _laid_out(scene: "Scene", picture: PictureSettings, name: str) -> "Scene":
-    from mlpviz.scene.drawing import COLUMN_WIDTH, PHONE_WIDTH
+    from mlpviz.scene.film_layout import COLUMN_WIDTH, DENSE_RATIO, PHONE_WIDTH
 
     if name == PLAYER:
         return scene
@@ -102,11 +103,11 @@ def _laid_out(scene: "Scene", picture: PictureSettings, name: str) -> "Scene":
         theme="dark" if "dark" in name else picture.theme.replace("dark", "light")
     )
     if "phone" in name:
-        return themed.for_width(PHONE_WIDTH, 2)
+        return themed.for_width(PHONE_WIDTH, DENSE_RATIO)
     if name.startswith("small"):
         return themed.for_width(_SMALL_WIDTH)
     if name.startswith("filmstrip"):
         return themed.restyled(size=None)
     # A figure with small print is laid out anew for a blog's column.
-    is_legible = picture.size or themed.film.least_width() <= COLUMN_WIDTH
-    return themed if is_legible else themed.for_width(COLUMN_WIDTH, 2)
+    is_legible = picture.size or themed.layout.least_width <= COLUMN_WIDTH
+    return themed if is_legible else themed.for_width(COLUMN_WIDTH, DENSE_RATIO)

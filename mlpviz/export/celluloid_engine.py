@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -39,9 +38,7 @@ def through_camera(film: Film) -> Film:
                 picture.set_data([[0]])  # Its pixels would otherwise wait for the collector.
             yield from collector.frames
 
-    at_size = cache(lambda size: through_camera(film.at_size(size)))
-    narrower = cache(lambda: list(map(through_camera, film.narrower())))
-    return replace(film, draw=draw, at_size=at_size, narrower=narrower)
+    return replace(film, draw=draw)
 
 
 class _FrameCollector(AbstractMovieWriter):

@@ -8,14 +8,20 @@ from pathlib import Path
 from mlpviz.base.checksums import add_checksum
 from mlpviz.base.files import move_into_place, new_draft
 from mlpviz.export.animated import open_gif, open_webp
-from mlpviz.export.film import FASTEST_PICTURE_RATE, EncodePlan, Opener, SaveResult, reporting
+from mlpviz.export.film import (
+    FASTEST_PICTURE_RATE,
+    EncodePlan,
+    Film,
+    Opener,
+    SaveResult,
+    Size,
+    reporting,
+)
 from mlpviz.export.numbered import open_numbered
 from mlpviz.export.passes import Attempt, write_together
 from mlpviz.export.playable import h264_size
 from mlpviz.export.size_limit import SizeSearch
 from mlpviz.export.video import H264, PLAYER_H264, VP9
-
-Size = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,11 @@ NUMBERED = Format("PNG", open_numbered, longest_side=2**31 - 1)
 
 
 class Encoding:
-    """One film on its way into the file `kept`. Once `is_done`, it has its `plan` and `result`."""
+    """One film on its way into the file `kept`.
+
+    Until it `is_done`, the caller gives it a film of its `size`, with `encode_together`. After each
+    attempt it may ask for another size. Once it is done, it has its last `plan` and its `result`.
+    """
 
     result: SaveResult
 
@@ -76,18 +86,28 @@ class Encoding:
             )
         self.plan, self.is_done = best, False
         self._search = SizeSearch(best, kind.costs, limit, keeps_size) if limit else None
-        pixels = len(best) * best.size[0] * best.size[1]
-        if self._search and self._search.limit < kind.most_bytes_a_pixel * pixels:
-            self._search.probe(self._byte_count)
-            self.plan = self._search.plan or best
+
+    @property
+    def size(self) -> Size:
+        """The size of the film that the next attempt needs, or of the film that was kept."""
+        return self.plan.size
+
+    def forecast(self, film: Film) -> None:
+        """Before the first attempt, write a few frames to see if it should start smaller."""
+        search, (width, height) = self._search, self.size
+        most_bytes = self._kind.most_bytes_a_pixel * len(self.plan) * width * height
+        if search and search.limit < most_bytes:
+            search.probe(lambda sample: self._byte_count(sample, film))
+            self.plan = search.plan or self.plan
 
     @contextmanager
-    def attempt(self, plan: EncodePlan) -> Iterator[Attempt]:
+    def attempt(self, plan: EncodePlan, film: Film) -> Iterator[Attempt]:
         """With a limit, each attempt has a draft of its own, and leaves the one that fitted."""
+        assert film.size == plan.size
         with reporting(self._target):
             draft = new_draft(self._kept) if self._search else self._kept
         try:
-            yield Attempt(plan, self._kind.open, draft, self._target)
+            yield Attempt(replace(plan, film=film), self._kind.open, draft, self._target)
         finally:
             if self._search:
                 draft.unlink(missing_ok=True)
@@ -106,17 +126,16 @@ class Encoding:
             self.plan, result = search.outcome()
         self.result, self.is_done = replace(result, notes=self._notes + result.notes), True
 
-    def _byte_count(self, plan: EncodePlan) -> int:
-        with self.attempt(plan) as attempt:
+    def _byte_count(self, plan: EncodePlan, film: Film) -> int:
+        with self.attempt(plan, film) as attempt:
             return write_together([attempt], quiet=True)[0].byte_count
 
 
-def advance(encodings: Sequence[Encoding], quiet: bool) -> None:
-    """Make one attempt at each that is not done. Those of one layout share their frames."""
-    pending = [encoding for encoding in encodings if not encoding.is_done]
-    if not pending:
+def encode_together(pairs: Sequence[tuple[Encoding, Film]], quiet: bool) -> None:
+    """Make one attempt at each encoding, with the film beside it. Each film is drawn once."""
+    if not pairs:
         return
     with ExitStack() as drafts:
-        attempts = [drafts.enter_context(each.attempt(each.plan)) for each in pending]
-        for encoding, result in zip(pending, write_together(attempts, quiet), strict=True):
+        attempts = [drafts.enter_context(each.attempt(each.plan, film)) for each, film in pairs]
+        for (encoding, _), result in zip(pairs, write_together(attempts, quiet), strict=True):
             encoding.take(result)

@@ -20,27 +20,25 @@ USUAL_SECONDS = 6
 # by default, so that every format shows every snapshot.
 FASTEST_PICTURE_RATE = 50
 
+Size = tuple[int, int]  # The width and the height.
+
 
 @dataclass(frozen=True, eq=False)
 class Film:
-    """A sequence of frames with captions.
+    """A finished sequence of frames of one size, with captions.
 
     `draw(positions)` yields those frames, in any order and as often as asked. A frame is a new,
     opaque, C-ordered (height, width, 4) uint8 array that the caller may keep. `colors` are the
     theme's flat colours, which a limited palette must keep exact: first the background and the ink.
     """
 
-    size: tuple[int, int]
+    size: Size
     captions: Sequence[str]  # One for each frame: its epoch and metrics as text.
     draw: Callable[[Sequence[int]], Iterator[Array]]
-    at_size: Callable[[tuple[int, int]], "Film"]  # The same, laid out for fewer pixels.
     title: str = ""
     alt: str = ""
     colors: Sequence[tuple[int, int, int]] = ((255, 255, 255), (0, 0, 0))
     pixel_ratio: float = 1
-    # The narrowest that it may be shown, in CSS pixels, and layouts for ever narrower screens.
-    least_width: Callable[[], int] = lambda: 0
-    narrower: Callable[[], Sequence["Film"]] = tuple
     stops: Sequence[int] = ()  # The frames at which a player waits.
     seconds: int = USUAL_SECONDS  # Unless a duration or a rate is given.
     cues: Sequence[Cue] = ()
@@ -105,12 +103,16 @@ def _exact(typed: float) -> Fraction:
 
 @dataclass(frozen=True)
 class EncodePlan:
-    """One attempt at a film: which snapshots it shows, how large and at what quality."""
+    """One attempt at a film: which snapshots it shows, how large and at what quality.
+
+    A plan may ask for a `size` that is smaller than its film's. Before it is written, the caller
+    supplies a film of that size.
+    """
 
     film: Film
     timing: Timing
     positions: Sequence[int]
-    size: tuple[int, int]
+    size: Size
     level: int = 0  # Steps down from the best quality, which each format defines.
     essential: frozenset[int] = frozenset()  # The positions that are never dropped.
 
@@ -154,11 +156,6 @@ class EncodePlan:
         starts = [index / self.rate for index in range(1, len(self))]
         return whole_ticks([*starts, self.timing.seconds + self.timing.hold], rate)
 
-    @property
-    def drawn(self) -> Film:
-        """The film as it is laid out for this plan."""
-        return self.film if self.size == self.film.size else self.film.at_size(self.size)
-
 
 @dataclass(frozen=True)
 class SaveResult:
@@ -166,7 +163,7 @@ class SaveResult:
 
     path: Path
     byte_count: int
-    size: tuple[int, int]
+    size: Size
     frames: int  # Snapshots shown. A held frame counts once.
     seconds: float  # 0 for pictures that carry no timing.
     notes: list[str] = field(default_factory=list)  # Each way it differs from what was asked.

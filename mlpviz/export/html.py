@@ -4,12 +4,14 @@ import io
 import json
 import re
 from base64 import b64encode
+from collections.abc import Sequence
 from fractions import Fraction
+from functools import cache
 from html import escape
 from importlib.resources import files
 from pathlib import Path
 from string import Template
-from typing import Any
+from typing import Any, NamedTuple
 
 from PIL import Image
 
@@ -27,24 +29,48 @@ _ENDING = re.compile(rb"</script>\s*</div>\s*(</body>\s*</html>\s*(<!--.*-->\s*)
 _VIDEO_PER_PAGE_BYTE = 0.75  # Base64.
 
 
+class PlayerLayout(NamedTuple):
+    """A film for screens of some widths. The player shows the first of its layouts that fits."""
+
+    film: Film
+    least_width: int  # The narrowest that it may be shown, in CSS pixels.
+
+
+class _PlayerPart(NamedTuple):
+    """What the page holds for one layout."""
+
+    layout: PlayerLayout
+    plan: EncodePlan
+    video: str = ""  # In Base64.
+
+
 class Player:
-    """A player that is being made. It is complete once its `encodings`, in `folder`, are done."""
+    """A player that is being made. It is complete once its `encodings`, in `folder`, are done.
+
+    There is one encoding for each layout, from the widest down. A film of one frame needs none.
+    """
 
     def __init__(
-        self, plan: EncodePlan, folder: Path, target: Path, limit: int | None, is_page: bool
+        self,
+        plan: EncodePlan,
+        layouts: Sequence[PlayerLayout],
+        folder: Path,
+        target: Path,
+        limit: int | None,
+        is_page: bool,
     ) -> None:
         self._plan, self._is_page, self._limit = plan, is_page, limit or _MOST_BYTES
-        # Each is shown when it fits, and the last frame is exact, where the video is lossy.
-        self._films = [plan.film, *plan.film.narrower()]
-        self._posters = {film: _poster(film) for film in self._films}
-        room = self._limit - len(self._markup([(self._plan_for(f), "") for f in self._films]))
+        # The last frame is also a still picture, which is exact where the video is lossy.
+        self._poster = cache(_poster)
+        self._without_videos = [_PlayerPart(each, self._plan_for(each.film)) for each in layouts]
+        room = self._limit - len(self._markup(self._without_videos))
         if room < 0.3 * self._limit:
             raise MlpvizError(
                 f"The player cannot fit in {self._limit:,} bytes: its script and still pictures "
                 f"take {self._limit - room:,}. Raise {option('max_bytes')}, or choose a smaller "
                 f"{option('size')}."
             )
-        plans = list(map(self._plan_for, self._films)) if len(plan) > 1 else []
+        plans = [part.plan for part in self._without_videos] if len(plan) > 1 else []
         weights = [PLAYER.costs[each.level] * max(each.size) for each in plans]
         self._videos = [folder / f"{number}.mp4" for number in range(len(plans))]
         shares = [
@@ -55,13 +81,19 @@ class Player:
             for each, video, share in zip(plans, self._videos, shares, strict=True)
         ]
 
-    def write(self, draft: Path) -> SaveResult:
-        videos = (b64encode(video.read_bytes()).decode() for video in self._videos)
-        parts = [(each.plan, video) for each, video in zip(self.encodings, videos, strict=True)]
-        parts = parts or [(self._plan_for(film), "") for film in self._films]
+    def write(self, draft: Path, layouts: Sequence[PlayerLayout]) -> SaveResult:
+        """`layouts` are those that the videos show, which may be smaller than the first ones."""
+        parts = self._without_videos
+        if self.encodings:
+            parts = [
+                _PlayerPart(layout, encoding.plan, b64encode(video.read_bytes()).decode())
+                for layout, encoding, video in zip(
+                    layouts, self.encodings, self._videos, strict=True
+                )
+            ]
         # Plain ASCII reads the same in a page of any encoding, and its length is its size.
         draft.write_bytes(self._markup(parts))
-        timing, widest = self._plan.timing, parts[0][0]
+        timing, widest = self._plan.timing, parts[0].plan
         notes = self.encodings[0].result.notes if self.encodings else []
         notes = [re.sub("^To fit in .*?, ", "To fit, ", note) for note in notes if "To fit" in note]
         seconds = float(timing.seconds + timing.hold)
@@ -76,10 +108,10 @@ class Player:
         level = int(film.pixel_ratio > 1.5)
         return EncodePlan(film, timing, range(len(film)), film.size, level, self._plan.essential)
 
-    def _markup(self, parts: list[tuple[EncodePlan, str]]) -> bytes:
+    def _markup(self, parts: list[_PlayerPart]) -> bytes:
         film, timing = self._plan.film, self._plan.timing
-        layouts = [_layout(plan, video, plan is parts[0][0]) for plan, video in parts]
-        posters = [self._posters.get(plan.drawn) or _poster(plan.drawn) for plan, _ in parts]
+        layouts = [_layout(part, is_widest=part is parts[0]) for part in parts]
+        posters = [self._poster(part.layout.film) for part in parts]
         about: dict[str, Any] = {
             "seconds": float(timing.seconds),
             "hold": float(timing.hold),
@@ -101,7 +133,7 @@ class Player:
             "alt": html_text(film.alt or film.title or "A neural network learning"),
             "caption": html_text(film.captions[-1]),
             # A narrated picture holds its own captions, so the text is for screen readers alone.
-            "unseen": " mlpviz-unseen" * bool(film.cues),
+            "unseen": " mlpviz-unseen" if film.cues else "",
             "background": background,
             "ink": ink,
             "scheme": "dark" if sum(film.colors[0]) < 384 else "light",
@@ -126,14 +158,15 @@ def is_replaceable(path: Path) -> bool:
     return b"<" not in text or bool(opening and is_alone)
 
 
-def _layout(plan: EncodePlan, video: str, is_widest: bool) -> dict[str, Any]:
+def _layout(part: _PlayerPart, is_widest: bool) -> dict[str, Any]:
     """Between `least` and `most` CSS pixels wide, it is legible and not stretched.
 
     The widest keeps its spare pixels for dense screens. The others spend theirs to fill a column.
     """
-    film, (width, height) = plan.drawn, plan.size
+    (film, least_width), plan, video = part
+    width, height = plan.size
     return {
-        "least": film.least_width(),
+        "least": least_width,
         "most": round(width / film.pixel_ratio) if is_widest else width,
         "width": width,
         "height": height,

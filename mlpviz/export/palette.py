@@ -30,7 +30,7 @@ class Palette:
     @classmethod
     def of(cls, plan: EncodePlan) -> "Palette":
         """Every attempt at one film samples the same frames, once."""
-        film = plan.drawn
+        film = plan.film
         if film not in _sampled:
             spread = np.linspace(0, len(film) - 1, _SAMPLE_FRAMES).round().astype(int).tolist()
             # Each chapter may have colours of its own, and a held frame is looked at longest.

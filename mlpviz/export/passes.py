@@ -26,7 +26,7 @@ class Attempt(NamedTuple):
 
 def write_together(attempts: Sequence[Attempt], quiet: bool) -> list[SaveResult]:
     """All layouts advance in step, so that no slow encoder leaves the drawing idle."""
-    films = [attempt.plan.drawn for attempt in attempts]
+    films = [attempt.plan.film for attempt in attempts]
     indices = [{at: index for index, at in enumerate(each.plan.positions)} for each in attempts]
     needed: dict[Film, set[int]] = {film: set() for film in films}
     for film, wanted in zip(films, indices, strict=True):

@@ -1,21 +1,20 @@
-"""Write films in the formats that their paths name. Each file appears whole or not at all."""
+"""Write a film in the format that its path names. Each file appears whole or not at all."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, Self
 
 from mlpviz.base import limits
 from mlpviz.base.checksums import add_checksum
 from mlpviz.base.errors import MlpvizError, option, unknown
 from mlpviz.base.files import PathLike, prepare, refuse_other_kind, replacing
-from mlpviz.base.progress import log
 from mlpviz.base.settings import OutputSettings
-from mlpviz.export.encoding import GIF, MP4, NUMBERED, PLAYER, WEBM, WEBP, Encoding, Format, advance
+from mlpviz.export.encoding import GIF, MP4, NUMBERED, PLAYER, WEBM, WEBP, Encoding, Format
 from mlpviz.export.film import EncodePlan, Film, SaveResult, check_pace, reporting
-from mlpviz.export.html import Player, is_replaceable
+from mlpviz.export.html import Player, PlayerLayout, is_replaceable
 from mlpviz.export.numbered import check_numbered, is_numbered
 from mlpviz.export.subtitles import (
     SUBTITLES,
@@ -30,17 +29,12 @@ FORMATS = {".mp4": MP4, ".webm": WEBM, ".gif": GIF, ".webp": WEBP, ".html": PLAY
 FILM_SUFFIXES = tuple(FORMATS)
 
 
-class FilmOutput(NamedTuple):
-    """A film to write. One that `keeps_size` gives up snapshots first, if bytes are short."""
-
-    film: Film
-    path: PathLike
-    settings: OutputSettings
-    keeps_size: bool = False
-
-
 def is_film(path: PathLike) -> bool:
     return Path(path).suffix.lower() in (*FORMATS, SUBTITLES) or is_numbered(path)
+
+
+def is_player(path: PathLike) -> bool:
+    return FORMATS.get(Path(path).suffix.lower()) is PLAYER
 
 
 def check_film(
@@ -77,85 +71,75 @@ def check_film(
         refuse_other_kind(path, "an mlpviz player", is_replaceable)
 
 
-def write_films(outputs: Sequence[FilmOutput], says_changes: bool = True) -> list[SaveResult]:
-    """Outputs of one layout share one drawing. Their notes are also logged as warnings."""
-    for film, path, settings, _ in outputs:
-        check_film(path, film.size, len(film), settings, bool(film.cues))
-    carried = {film: _through_engine(film, settings) for film, _, settings, _ in outputs}
-    with ExitStack() as drafts:
-        jobs = [_Saving(output._replace(film=carried[output.film]), drafts) for output in outputs]
-        pending = jobs
-        while pending:
-            encodings = [encoding for job in pending for encoding in job.encodings]
-            advance(encodings, all(output.settings.quiet for output in outputs))
-            # A file that cannot move into place must not cost the others theirs.
-            with ExitStack() as finishing:
-                for job in pending:
-                    if job.is_ready:
-                        finishing.callback(job.finish)
-            pending = [job for job in pending if not job.is_ready]
-    for job in jobs if says_changes else ():
-        for note in job.result.notes:
-            log.warning("%s: %s", job.result.path.name, note)
-    return [job.result for job in jobs]
+class FilmFile:
+    """One output while it is written. Leaving its `with` block removes any unfinished draft.
 
+    The caller feeds its `encodings` until it `is_ready`, and then calls `finish`. Subtitles have no
+    encoding, a player has one for each of its `player_layouts`, and other formats have one. A film
+    that `keeps_size` gives up snapshots first, if bytes are short.
+    """
 
-def player_html(film: Film, max_bytes: int | None = None) -> str:
-    """A fragment for a notebook. It says itself if snapshots had to be dropped."""
-    with TemporaryDirectory() as folder:
-        path, settings = (
-            Path(folder, "player.html"),
-            OutputSettings(max_bytes=max_bytes, fragment=True),
-        )
-        write_films([FilmOutput(film, path, settings)], says_changes=False)
-        return path.read_text(encoding="ascii")
-
-
-class _Saving:
-    """One output while it is written. Its drafts last until it is finished, or `drafts` closes."""
-
-    result: SaveResult
     encodings: list[Encoding]
 
-    def __init__(self, output: FilmOutput, drafts: ExitStack) -> None:
-        film, _, settings, keeps_size = output
-        self._path = path = Path(output.path)
+    def __init__(
+        self,
+        film: Film,
+        path: PathLike,
+        settings: OutputSettings,
+        keeps_size: bool = False,
+        player_layouts: Sequence[PlayerLayout] = (),
+    ) -> None:
+        self._path = path = Path(path)
         self._plan = plan = EncodePlan.best(film, settings)
-        self._drafts = drafts.enter_context(ExitStack())
-        self._complete: Callable[[], SaveResult] = lambda: self.encodings[0].result
-        if _is_subtitles(path):
-            self.encodings, self._complete = [], lambda: write_subtitles(plan, path)
-            return
-        kind = _format_of(path)
-        if kind is NUMBERED:
-            self.encodings = [Encoding(plan, kind, path, path)]
-            notes = [f"{option('max_bytes')} does not apply to numbered frames."]
-            if settings.max_bytes:
-                self._complete = lambda: replace(self.encodings[0].result, notes=notes)
-            return
-        draft = self._drafts.enter_context(replacing(path))
-        if kind is PLAYER:
-            folder = Path(self._drafts.enter_context(TemporaryDirectory()))
-            player = Player(plan, folder, path, settings.max_bytes, not settings.fragment)
-            self.encodings = player.encodings
-            self._complete = lambda: replace(
-                player.write(draft), byte_count=add_checksum(draft, path.suffix)
-            )
-        else:
-            self.encodings = [Encoding(plan, kind, draft, path, settings.max_bytes, keeps_size)]
+        self._limit = limit = settings.max_bytes
+        with ExitStack() as drafts:
+            if _is_subtitles(path):
+                self.encodings = []
+            elif is_numbered(path):
+                self.encodings = [Encoding(plan, NUMBERED, path, path)]
+            elif is_player(path):
+                self._draft = drafts.enter_context(replacing(path))
+                folder = Path(drafts.enter_context(TemporaryDirectory()))
+                is_page = not settings.fragment
+                self._player = Player(plan, player_layouts, folder, path, limit, is_page)
+                self.encodings = self._player.encodings
+            else:
+                draft = drafts.enter_context(replacing(path))
+                self.encodings = [Encoding(plan, _format_of(path), draft, path, limit, keeps_size)]
+            self._drafts = drafts.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self._drafts.__exit__(*error)
 
     @property
     def is_ready(self) -> bool:
         return all(encoding.is_done for encoding in self.encodings)
 
-    def finish(self) -> None:
+    def finish(self, player_layouts: Sequence[PlayerLayout] = ()) -> SaveResult:
+        """Move the file into place. A player needs the layouts that its videos came to show."""
         with self._drafts:
-            self.result = replace(self._complete(), path=self._path)
+            result = self._completed(player_layouts)
         if subtitles := subtitles_beside(self._path):
             if self._plan.film.cues:
                 write_subtitles(self._plan, subtitles)
             else:
                 remove_stale(subtitles)
+        return replace(result, path=self._path)
+
+    def _completed(self, player_layouts: Sequence[PlayerLayout]) -> SaveResult:
+        if _is_subtitles(self._path):
+            return write_subtitles(self._plan, self._path)
+        if is_player(self._path):
+            result = self._player.write(self._draft, player_layouts)
+            return replace(result, byte_count=add_checksum(self._draft, self._path.suffix))
+        result = self.encodings[0].result
+        if is_numbered(self._path) and self._limit:
+            note = f"{option('max_bytes')} does not apply to numbered frames."
+            return replace(result, notes=[note])
+        return result
 
 
 def _is_subtitles(path: PathLike) -> bool:
@@ -168,8 +152,9 @@ def _format_of(path: PathLike) -> Format:
     return FORMATS.get(Path(path).suffix.lower(), NUMBERED)
 
 
-def _through_engine(film: Film, settings: OutputSettings) -> Film:
-    if settings.engine != "celluloid":
+def through_engine(film: Film, engine: str) -> Film:
+    """The film with its frames carried by the engine that the settings name."""
+    if engine != "celluloid":
         return film
     from mlpviz.export.celluloid_engine import through_camera
 

@@ -2,9 +2,7 @@
 
 import io
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from functools import cache
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +16,7 @@ from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.files import PathLike, write_bytes
 from mlpviz.base.machine import keep_freed_memory
 from mlpviz.base.settings import OutputSettings
-from mlpviz.export.film import Film, SaveResult
+from mlpviz.export.film import SaveResult
 from mlpviz.scene.composition import Composition, StyledFigure
 from mlpviz.style.look import SMALLEST_TEXT
 from mlpviz.style.text import one_line
@@ -28,9 +26,7 @@ if TYPE_CHECKING:
 
 STILL_SUFFIXES = (".png", ".svg", ".pdf")
 MOST_MOMENTS = 20
-COLUMN_WIDTH, PHONE_WIDTH = 720, 300  # In CSS pixels.
 
-LaidOut = Callable[[tuple[int, int], float], Film]  # The film for another size and pixel ratio.
 Pages = Sequence[tuple[Composition, Sequence[int]]]
 
 
@@ -68,54 +64,6 @@ class FrameDrawer:
         sizes = [float(text.get_fontsize()) for text in texts if text.get_text()]
         smallest = max(min([self._composition.look.small, *sizes]), SMALLEST_TEXT)
         return math.ceil(self._composition.size[0] * SMALLEST_TEXT / smallest)
-
-
-def film_of(composition: Composition, laid_out: LaidOut) -> Film:
-    drawer = FrameDrawer(composition)
-    film = Film(
-        composition.pixel_size,
-        composition.captions,
-        drawer,
-        lambda size: laid_out(size, 1),
-        composition.title,
-        composition.alt,
-        flat_colors(composition),
-        composition.picture.pixel_ratio,
-        cache(drawer.least_width),
-        stops=composition.stops,
-        seconds=composition.seconds,
-        cues=composition.cues,
-    )
-    return with_layouts(film, composition.size, composition.size_for, laid_out)
-
-
-def flat_colors(composition: Composition) -> list[tuple[int, int, int]]:
-    theme = composition.look.theme
-    flat = [theme.background, theme.ink, theme.muted, theme.rule, theme.neutral]
-    flat += [
-        shade for swatch in composition.views[0].swatches for shade in (swatch.color, swatch.tint)
-    ]
-    return [(round(255 * red), round(255 * green), round(255 * blue)) for red, green, blue in flat]
-
-
-def with_layouts(
-    film: Film, size: tuple[int, int], size_for: Callable[[int], tuple[int, int]], laid_out: LaidOut
-) -> Film:
-    """A film of this `size`, with its layouts for narrower screens and for fewer pixels."""
-
-    @cache
-    def at_size(pixels: tuple[int, int]) -> Film:
-        """Pixels for a dense screen go first. Then the layout changes, so text never shrinks."""
-        if (ratio := pixels[0] / size[0]) <= 1:
-            return film.at_size(pixels)
-        dense = laid_out((size[0], math.ceil(pixels[1] / ratio)), ratio)
-        return replace(dense, size=pixels, draw=lambda at: (f[: pixels[1]] for f in dense.draw(at)))
-
-    def narrower() -> list[Film]:
-        widths = [w for w in (COLUMN_WIDTH, PHONE_WIDTH) if 1.07 * w < film.least_width()]
-        return [laid_out(size_for(width), 2) for width in widths]
-
-    return replace(film, at_size=at_size, narrower=narrower)
 
 
 def figure_at(composition: Composition, position: int) -> Figure:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -18,28 +18,21 @@ from mlpviz.base.machine import one_blas_thread
 from mlpviz.base.settings import OutputSettings, PictureSettings, parsed, takes
 from mlpviz.data.dataset import Dataset
 from mlpviz.export.film import Film, SaveResult
-from mlpviz.export.save import (
-    FILM_SUFFIXES,
-    FilmOutput,
-    check_film,
-    is_film,
-    player_html,
-    write_films,
-)
+from mlpviz.export.save import FILM_SUFFIXES, check_film, is_film
 from mlpviz.network.network import Network
 from mlpviz.panels import View
 from mlpviz.recording.trained import ModelOptions, TrainedModel
 from mlpviz.run.run import Run
 from mlpviz.scene.composition import Composition, drawing_lock
 from mlpviz.scene.drawing import (
-    COLUMN_WIDTH,
     MOST_MOMENTS,
     STILL_SUFFIXES,
     figure_at,
-    film_of,
     png_of,
     write_still,
 )
+from mlpviz.scene.film_layout import COLUMN_WIDTH, FilmLayout
+from mlpviz.scene.saving import FilmOutput, player_html, write_films
 from mlpviz.scene.story.narration import Narrated
 from mlpviz.scene.subjects import Subject, composition_of
 
@@ -52,7 +45,11 @@ _NOTEBOOK_BYTES = 1_950_000  # The player and the PNG together.
 class Playable:
     """What a scene and a story share: they are saved, and they play in a notebook cell."""
 
-    film: Film
+    layout: FilmLayout
+
+    @property
+    def film(self) -> Film:
+        return self.layout.film
 
     def result(self, at_epoch: float | None = None) -> str:
         raise NotImplementedError
@@ -64,7 +61,7 @@ class Playable:
     def write_still(self, path: PathLike, settings: OutputSettings) -> SaveResult:
         raise NotImplementedError
 
-    def _for_notebook(self) -> Film:
+    def _for_notebook(self) -> FilmLayout:
         raise NotImplementedError
 
     def __len__(self) -> int:
@@ -92,21 +89,43 @@ class Playable:
         return self._still
 
     @cached_property
-    def _in_notebook(self) -> Film:
-        """One layout only, since a cell must be quick. A size that the user gave is kept."""
+    def _in_notebook(self) -> FilmLayout:
+        """Laid out for a notebook's column, unless the user gave a size."""
         self.check(OutputSettings())
-        return replace(self._for_notebook(), narrower=tuple)
+        return self._for_notebook()
 
     @cached_property
     def _still(self) -> bytes:
         with drawing_lock, one_blas_thread():
-            return png_of(next(self._in_notebook.draw([len(self) - 1])))
+            return png_of(next(self._in_notebook.film.draw([len(self) - 1])))
 
     @cached_property
     def _player(self) -> str:
         room = max(_NOTEBOOK_BYTES - len(self._still) * 4 // 3, _NOTEBOOK_BYTES // 2)
         with drawing_lock, one_blas_thread():
             return player_html(self._in_notebook, room)
+
+
+class SceneLayout(FilmLayout):
+    """The one figure of a scene, with a band of captions if it has any."""
+
+    def __init__(self, subject: Subject, data: Dataset | None, picture: PictureSettings) -> None:
+        self.subject, self.data = subject, data
+        with drawing_lock, one_blas_thread():
+            self.figure = composition_of(subject, data, picture)  # Without the band.
+            shown = Narrated(self.figure) if picture.say else self.figure
+        super().__init__(picture, [shown])
+        self.film = replace(
+            self.film,
+            title=shown.title,
+            alt=shown.alt,
+            stops=shown.stops,
+            seconds=shown.seconds,
+            cues=shown.cues,
+        )
+
+    def _composed_again(self, picture: PictureSettings) -> Self:
+        return type(self)(self.subject, self.data, picture)
 
 
 class Scene(Playable):
@@ -117,49 +136,45 @@ class Scene(Playable):
     such as `panels`, `size` and `theme`, and for a trained model those that `plot` takes too.
     """
 
+    layout: SceneLayout
+
     @takes(PictureSettings)
     def __init__(self, subject: Any, data: Dataset | None = None, **settings: Any) -> None:
         if isinstance(subject, Run | Network | Dataset | Mapping) or not isinstance(data, Dataset):
-            self._compose(subject, data, PictureSettings.of(settings))
+            self.layout = SceneLayout(subject, data, PictureSettings.of(settings))
         else:
             model = TrainedModel(subject, data, ModelOptions.taken_from(settings))
             picture = PictureSettings.of(settings)
             on_plane = PictureSettings(plane=picture.plane, limits=picture.limits)
-            self._compose(model.run(lambda run: View(run, on_plane).slice.plane), None, picture)
+            recorded = model.run(lambda run: View(run, on_plane).slice.plane)
+            self.layout = SceneLayout(recorded, None, picture)
         self.check(OutputSettings())
 
     @classmethod
     def of(cls, subject: Subject, picture: PictureSettings, data: Dataset | None = None) -> Scene:
         """A scene from settings that are checked already."""
-        scene = cls.__new__(cls)
-        scene._compose(subject, data, picture)
-        return scene
+        return cls._showing(SceneLayout(subject, data, picture))
 
-    def _compose(self, subject: Subject, data: Dataset | None, picture: PictureSettings) -> None:
-        self._subject, self._data, self.picture = subject, data, picture
-        with drawing_lock, one_blas_thread():
-            self._figure = composition_of(subject, data, picture)
-            self._composition = Narrated(self._figure) if picture.say else self._figure
-        self._others: list[Scene] = []
-        self.film = film_of(self._composition, self._laid_out)
+    @classmethod
+    def _showing(cls, layout: SceneLayout) -> Scene:
+        scene = cls.__new__(cls)
+        scene.layout = layout
+        return scene
 
     def composed(self, picture: PictureSettings) -> Composition:
         """Its figure under other settings, without the band of captions."""
         if picture == self.picture:
-            return self._figure
+            return self.layout.figure
         with drawing_lock, one_blas_thread():
-            return composition_of(self._subject, self._data, picture)
+            return composition_of(self.layout.subject, self.layout.data, picture)
 
-    def _laid_out(self, size: tuple[int, int], ratio: float) -> Film:
-        return self._with(replace(self.picture, size=size, pixel_ratio=ratio)).film
+    @property
+    def picture(self) -> PictureSettings:
+        return self.layout.picture
 
-    def _with(self, picture: PictureSettings) -> Scene:
-        """Kept, so that outputs of one layout find one film and share its frames."""
-        if picture == self.picture:
-            return self
-        if not (found := next((s for s in self._others if s.picture == picture), None)):
-            self._others.append(found := Scene.of(self._subject, picture, self._data))
-        return found
+    @property
+    def _composition(self) -> Composition:
+        return self.layout.compositions[0]
 
     @property
     def size(self) -> tuple[int, int]:
@@ -183,14 +198,15 @@ class Scene(Playable):
         """The same scene with some picture settings changed."""
         checked = PictureSettings.of(settings)
         changes = {name: getattr(checked, name) for name in settings}
-        scene = self._with(replace(self.picture, **changes))
+        layout = self.layout.with_picture(replace(self.picture, **changes))
+        scene = self if layout is self.layout else Scene._showing(layout)
         if changes.get("say"):
             scene.check(OutputSettings())
         return scene
 
     def for_width(self, width: int, pixel_ratio: float | None = None) -> Scene:
         """The same scene, laid out to be shown at most this many CSS pixels wide."""
-        size = self._composition.size_for(width) if width < self.size[0] else self.picture.size
+        size = self.layout.size_for(width) if width < self.size[0] else self.picture.size
         return self.restyled(size=size, pixel_ratio=pixel_ratio or self.picture.pixel_ratio)
 
     def figure(self, at_epoch: float | Sequence[float] | None = None) -> Figure:
@@ -222,8 +238,8 @@ class Scene(Playable):
         width, height = self.size
         return f"<Scene {self._composition.title!r}: {len(self)} frames of {width}x{height}>"
 
-    def _for_notebook(self) -> Film:
-        return (self if self.picture.size else self.for_width(COLUMN_WIDTH)).film
+    def _for_notebook(self) -> FilmLayout:
+        return (self if self.picture.size else self.for_width(COLUMN_WIDTH)).layout
 
 
 class SceneOutput(NamedTuple):
@@ -240,7 +256,7 @@ def write_all(outputs: Sequence[SceneOutput], says_changes: bool = True) -> list
     for scene, path, settings, _ in outputs:
         scene.check(settings)
         check_output(path, scene.film.size, len(scene), settings, bool(scene.film.cues))
-    moving = [FilmOutput(out.scene.film, *out[1:]) for out in outputs if is_film(out.path)]
+    moving = [FilmOutput(out.scene.layout, *out[1:]) for out in outputs if is_film(out.path)]
     with drawing_lock, one_blas_thread():
         films = iter(write_films(moving, says_changes))
         return [

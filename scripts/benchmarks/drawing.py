@@ -13,8 +13,8 @@ import mlpviz as mv
 from benchmarks.measuring import Row, faster, medians, within
 from mlpviz.base.settings import OutputSettings
 from mlpviz.base.words import byte_size
-from mlpviz.export.save import FilmOutput, write_films
 from mlpviz.export.video import H264
+from mlpviz.scene.saving import FilmOutput, write_films
 
 FPS = 20
 FIVE = ["decision", "neurons", "hidden-space", "diagram", "loss"]
@@ -52,9 +52,10 @@ def measure(folder: Path) -> Iterator[Row]:
 
     yield race("3 neurons, 1080 × 1080, 120 frames to MP4", short, 10)
     yield race("3 neurons, 1080 × 1080, 240 frames to MP4", long, 10)
-    film = mv.Scene(long).film
+    drawn = mv.Scene(long).layout
+    film = drawn.film
     frames = list(film.draw(range(len(film))))
-    drawn = replace(film, draw=lambda positions: (frames[p] for p in positions))
+    drawn.film = replace(film, draw=lambda positions: (frames[p] for p in positions))
     encode = partial(write_films, [FilmOutput(drawn, video, OutputSettings(fps=FPS, quiet=True))])
     whole, alone = medians([partial(ours, long, video), encode])
     yield within("The same 240 frames", whole, alone, "encoder alone", 2.5)

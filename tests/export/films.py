@@ -6,7 +6,8 @@ import json
 import re
 import subprocess
 import tempfile
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from PIL import Image, ImageSequence
 
 from mlpviz.base.settings import OutputSettings
 from mlpviz.export.film import Film
-from mlpviz.export.save import FilmOutput, write_films
+from mlpviz.scene.saving import FilmOutput, player_html, write_films
 
 NAMES = ["film.mp4", "film.webm", "film.gif", "film.webp", "film.html", "%04d.png"]
 FILES = NAMES[:-1]
@@ -58,14 +59,42 @@ def number_on(frame):
 def film_of(count, size=(176, 160), paint=picture, **about):
     about = {"captions": [f"epoch {10 * n}" for n in range(count)], **about}
     about.setdefault("colors", [(255, 255, 255), INK, ORANGE, BLUE])
-    at_size = cache(lambda other: film_of(count, other, paint, **about))
-    return Film(
-        size, draw=lambda positions: (paint(n, size) for n in positions), at_size=at_size, **about
-    )
+    return PaintedFilm(size, draw=partial(_painted, paint, size), paint=paint, **about)
+
+
+@dataclass(frozen=True, eq=False)
+class PaintedFilm(Film):
+    """A film that remembers the function which paints its frames."""
+
+    paint: object = None
+
+
+class PaintedLayout:
+    """Stands in for a scene's layout. It paints the same frames at any size."""
+
+    least_width = 0
+
+    def __init__(self, film):
+        self.film, self._by_pixels = film, {film.size: self}
+
+    def with_pixels(self, size):
+        film = replace(self.film, size=size, draw=partial(_painted, self.film.paint, size))
+        return self._by_pixels.setdefault(size, PaintedLayout(film))
+
+    def for_narrow_screens(self):
+        return []
+
+
+def _painted(paint, size, positions):
+    return (paint(number, size) for number in positions)
 
 
 def write(film, path, **settings):
-    return write_films([FilmOutput(film, path, OutputSettings.of(settings))])[0]
+    return write_films([FilmOutput(PaintedLayout(film), path, OutputSettings.of(settings))])[0]
+
+
+def player_of(film, max_bytes=None):
+    return player_html(PaintedLayout(film), max_bytes)
 
 
 def read(path):

@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from mlpviz.export.save import player_html
 from tests.export.browsers import pixels, scrolls_sideways
-from tests.export.films import difference, film_of, number_on, picture, write
+from tests.export.films import difference, film_of, number_on, picture, player_of, write
 
 FILM = film_of(90, (352, 320), title="A title", alt="What happens")
 
@@ -20,7 +19,7 @@ def page_html(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def fragment():
-    return player_html(FILM, 1_900_000)
+    return player_of(FILM, 1_900_000)
 
 
 def assert_shows(page, number, which=0):
@@ -205,7 +204,7 @@ def test_users_text_stays_text(visit, tmp_path):
 
 
 def test_one_frame_has_no_controls(visit):
-    page = visit(player_html(film_of(1)))
+    page = visit(player_of(film_of(1)))
     expect(page.get_by_role("img")).to_be_visible()
     expect(page.get_by_role("button")).to_have_count(0)
 

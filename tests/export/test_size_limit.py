@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from mlpviz.base.errors import MlpvizError
 from mlpviz.base.settings import OutputSettings
 from mlpviz.export.film import EncodePlan, SaveResult, Timing
-from mlpviz.export.save import player_html
 from mlpviz.export.size_limit import SizeSearch
 from tests.export.films import (
     FILES,
@@ -16,6 +15,7 @@ from tests.export.films import (
     film_of,
     number_on,
     player_data,
+    player_of,
     read,
     read_player,
     seconds_of,
@@ -86,8 +86,8 @@ def test_few_passes_whatever_the_real_costs(count, share, by_side, by_frames):
 
 def test_the_player_keeps_its_size_and_gives_up_snapshots_down_to_seven_a_second():
     film = film_of(120, (480, 480), busy_picture)
-    limit = len(player_html(film)) * 2 // 5
-    html = player_html(film, limit)
+    limit = len(player_of(film)) * 2 // 5
+    html = player_of(film, limit)
     (layout,) = player_data(html)["layouts"]
     assert len(html) <= limit and layout["width"] == 480
     assert 42 <= len(layout["positions"]) < 120

@@ -69,7 +69,7 @@ def test_any_seed_alone_gives_the_same_run(source, monkeypatch):
     assert np.array_equal(swept["seed 7"].networks[-1].weights[0], alone.networks[-1].weights[0])
 
 
-def test_results_do_not_depend_on_the_workers(serial):
+def test_results_do_not_depend_on_the_workers(serial, ctrl_c_works):
     on_ctrl_c = signal.getsignal(signal.SIGINT)
     assert mv.sweep(XOR, workers=2, **QUICK) == serial
     assert signal.getsignal(signal.SIGINT) == on_ctrl_c

@@ -74,7 +74,7 @@ def test_the_encoder_does_not_start(earlier, monkeypatch):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_ctrl_c(earlier):
+def test_ctrl_c(earlier, ctrl_c_works):
     with pytest.raises(KeyboardInterrupt):
         write(film_that(lambda: signal.raise_signal(signal.SIGINT), at=21), earlier)
 

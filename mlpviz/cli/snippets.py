@@ -55,7 +55,9 @@ def snippets(folder: str, alt: str, widths: Mapping[str, Widths], is_dark: bool)
         stem, suffix = name.split(".")
         narrow = f"(max-width: {widths[name].least + _MARGINS - 1}px)"
         for phone, dark in product(("-phone", ""), ("-dark",) if is_dark else ("-dark", "")):
-            conditions = [narrow] * bool(phone) + [_DARK] * (bool(dark) and not is_dark)
+            conditions = [narrow] if phone else []
+            if dark and not is_dark:
+                conditions.append(_DARK)
             address = f"{quote(folder)}/{stem}{phone}{dark}.{suffix}"
             yield conditions, address, widths[f"{stem}{phone}{dark}.{suffix}"]
 

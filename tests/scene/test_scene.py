@@ -27,8 +27,9 @@ def test_each_decoded_frame_shows_its_own_snapshot(scene, tmp_path, engine, suff
     decoded = [frame[..., :3].astype(int) for frame in imageio.imiter(path)]
     redrawn = [pixels_of(scene.figure(epoch)) for epoch in scene.epochs]
     errors = np.array([[np.abs(frame - full).mean() for full in redrawn] for frame in decoded])
-    assert errors.argmin(axis=1).tolist() == [0, 1, 2, 3, 4]
-    assert errors.diagonal().max() < 4
+    repeats = 5 if suffix == "mp4" else 1  # This video has 25 frames a second.
+    assert errors.argmin(axis=1).tolist() == np.repeat(range(5), repeats).tolist()
+    assert errors.min(axis=1).max() < 4
 
 
 def test_a_gif_of_seven_classes_keeps_its_colours(tmp_path):

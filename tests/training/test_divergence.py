@@ -86,7 +86,9 @@ def hard_sets():
         "random labels": mv.Dataset(X, rng.integers(0, 3, 200)),
         "one rare class": mv.Dataset(X, np.arange(200) < 2),
         "identical rows": mv.Dataset(np.ones((20, 2)), np.arange(20) % 2),
-        "heavy tails": mv.Dataset(X, rng.standard_cauchy(200), task="regression"),
+        "heavy tails": mv.Dataset(
+            X, rng.standard_cauchy(200), task="regression", keep_outliers=True
+        ),
     }
 
 

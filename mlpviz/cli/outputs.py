@@ -158,7 +158,7 @@ def write_records(job: Job, run: Run, echo: Echo, interrupted: bool) -> None:
         else:
             check_weights_path(path)
             _write_with_checksum(path, run.require_weights("A weights file")[-1].to_json())
-            held = f"the weights at {run.clock_text(run.epochs[-1])}"
+            held = f"the weights at {run.clock.text(run.epochs[-1])}"
         size = words.byte_size(expanded(path).stat().st_size)
         echo(f"Wrote {path}: {held}, {size}; {run.result_text()}")
 

@@ -246,18 +246,8 @@ class Dataset:
 
     def with_class_names(self, names: Sequence[str] | Mapping[str, str] | None) -> Dataset:
         """Other names for the classes: in their order, or by label."""
-        labels = [str(label) for label in self.classes]
-        if isinstance(names, Mapping):
-            for label in names.keys() - labels:
-                raise unknown("class", label, labels)
-            names = [names.get(*pair) for pair in zip(labels, self.class_names, strict=True)]
-        if names and len(names) != len(labels):
-            raise MlpvizError(
-                f"{option('class_names')} gives {len(names)} names for {len(labels)} classes "
-                f"({listing(labels)}). Give one for each, in that order."
-            )
         named = copy.copy(self)
-        named.class_names = [str(name) for name in names or self.class_names]
+        named.class_names = labelling.renamed(self.classes, self.class_names, names)
         named.test = self.test and self.test.with_class_names(names)
         return named
 

@@ -1,13 +1,13 @@
 """Labels of any kind, turned into class indices or regression targets."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from mlpviz.base import limits
 from mlpviz.base.arrays import Array
-from mlpviz.base.errors import MlpvizError, listing, option
+from mlpviz.base.errors import MlpvizError, listing, option, unknown
 from mlpviz.data.columns import is_missing, to_numpy
 
 Label = str | int | float | bool
@@ -98,3 +98,20 @@ def class_indices(labels: Array, classes: Sequence[Label]) -> Array:
             "Use the same labels in the training and test rows."
         )
     return np.array([index[label] for label in found.tolist()], dtype=np.int64)[inverse]
+
+
+def renamed(
+    classes: Sequence[Label], usual: Sequence[str], names: Sequence[str] | Mapping[str, str] | None
+) -> list[str]:
+    """A name for each class. `names` are in the classes' order or by label, and replace `usual`."""
+    labels = [str(label) for label in classes]
+    if isinstance(names, Mapping):
+        if strangers := [label for label in names if label not in labels]:
+            raise unknown("class", strangers[0], labels)
+        names = [names.get(label, name) for label, name in zip(labels, usual, strict=True)]
+    if names and len(names) != len(labels):
+        raise MlpvizError(
+            f"{option('class_names')} gives {len(names)} names for {len(labels)} classes "
+            f"({listing(labels)}). Give one for each, in that order."
+        )
+    return [str(name) for name in names or usual]

@@ -103,10 +103,6 @@ class Task(ABC):
     def slope(self, values: Array, y: Array) -> float:
         """The slope of the targets' straight trend along a feature. Classes have no trend."""
 
-    @abstractmethod
-    def example_targets(self, answers: Array) -> Array:
-        """Targets for made-up rows that get these answers. Every class is among them."""
-
     @property
     @abstractmethod
     def target_limits(self) -> tuple[float, float] | None:
@@ -188,9 +184,6 @@ class Classification(Task):
     def slope(self, values: Array, y: Array) -> float:
         return 0.0
 
-    def example_targets(self, answers: Array) -> Array:
-        return np.arange(len(answers)) % self.class_count
-
     @property
     def target_limits(self) -> tuple[float, float]:
         return -0.6, self.class_count - 0.4
@@ -260,9 +253,6 @@ class Regression(Task):
 
     def slope(self, values: Array, y: Array) -> float:
         return float(np.cov(values, y, bias=True)[0, 1] / (values.var() or 1))
-
-    def example_targets(self, answers: Array) -> Array:
-        return answers
 
     @property
     def target_limits(self) -> None:

@@ -33,7 +33,7 @@ class Activations(BasePanel):
 
     def check(self, view: View) -> None:
         if self.is_empty(view):
-            view.run.require_weights("The activations panel")
+            view.sequence.require_weights("The activations panel")
             raise MlpvizError(
                 f"The activations panel needs a hidden layer. Add {option('hidden')}."
             )
@@ -43,7 +43,7 @@ class Activations(BasePanel):
 
     def notes(self, views: Sequence[View]) -> list[str]:
         notes = []
-        if any(view.run.objective.is_rescaled for view in views):
+        if any(view.sequence.objective.is_rescaled for view in views):
             notes.append("With BatchNorm, these are the values at prediction, not in training.")
         if any(_range(view)[2] for view in views):
             notes.append("The most extreme values are counted at the ends of the scale.")
@@ -55,7 +55,7 @@ class Activations(BasePanel):
         up = round_ticks(low, high, max(int(slot.box.height / look.text / 4), 2))
         left = up.widest(look) + 0.5 * look.text
         # The activations of the layers whose idle share is known to hold in training.
-        names = () if view.run.objective.is_rescaled else view.final.activations[:depth]
+        names = () if view.sequence.objective.is_rescaled else view.final.activations[:depth]
         kinds = list(
             dict.fromkeys(filter(None, (idle_share(n, np.zeros((1, 1)))[0] for n in names)))
         )
@@ -121,7 +121,7 @@ def _range(view: View) -> tuple[float, float, bool]:
     each = [peer.cached("value range", partial(own, peer)) for peer in view.peers]
     # On the scale of a run that diverged, the others would be flat lines.
     sound = [
-        e for e, p in zip(each, view.peers, strict=True) if "diverged_at" not in p.run.settings
+        e for e, p in zip(each, view.peers, strict=True) if "diverged_at" not in p.sequence.settings
     ]
     ends, fitted = np.concatenate(each), np.concatenate(sound or each)
     low, high = float(min(fitted[:, 0].min(), 0)), float(fitted[:, 1].max())

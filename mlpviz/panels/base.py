@@ -56,6 +56,8 @@ class BasePanel:
     widest: ClassVar[float] = 2.1  # The greatest aspect that it can fill.
     needs_data: ClassVar[bool] = True
     needs_network: ClassVar[bool] = True
+    needs_training: ClassVar[bool] = False  # It follows a run over its epochs.
+    needs_one_shape: ClassVar[bool] = True  # It follows neurons, so the layers must not change.
     needs_task: ClassVar[type[Task] | None] = None  # If it can show only one kind of task.
 
     def __post_init__(self) -> None:

@@ -22,6 +22,7 @@ class Confusion(BasePanel):
     """A confusion matrix of the test rows, or of the training rows if there are none."""
 
     name, alt = "confusion", "a confusion matrix"
+    needs_one_shape = False
     needs_task = Classification
 
     def mount(self, slot: Slot, view: View) -> Update:

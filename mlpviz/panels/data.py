@@ -15,7 +15,7 @@ class Data(BasePanel):
 
     name, alt, shape = "data", "the data points", "plane"
     shows_points = True
-    needs_network = False
+    needs_network = needs_one_shape = False
 
     def mount(self, slot: Slot, view: View) -> Update:
         Dots(plane_axes(slot, view, self.name, "Data"), slot, view, view.places)

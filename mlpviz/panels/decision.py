@@ -33,6 +33,7 @@ class Decision(BasePanel):
 
     name, alt, shape = "decision", "the network's answer across input space", "plane"
     shows_points = rings_wrong = yields_caption = True
+    needs_one_shape = False
 
     def caption(self, view: View) -> str:
         if view.is_curve or view.targets.words.shading:
@@ -55,10 +56,10 @@ class Decision(BasePanel):
         if views[0].is_curve and views[0].data.formula is not None:
             notes.append("The broad pale curve is the target.")
         for view in views:
-            if view.run.settings.get("matched_clusters"):
+            if view.sequence.settings.get("matched_clusters"):
                 notes.append("Each cluster is drawn as the class that it matches best.")
             for index in range(len(view.class_names)):
-                if view.run.settings.get("outlier_class") == index:
+                if view.sequence.settings.get("outlier_class") == index:
                     notes.append(f"The model's outliers are drawn as {view.class_phrase(index)}.")
         return notes
 
@@ -78,6 +79,7 @@ class Decision(BasePanel):
         is_few = bool(hidden) and hidden[0] <= _MOST_LINES and view.final.activations[0] != "sine"
         return (
             is_few
+            and view.sequence.has_one_shape
             and not is_linear(view, 0)
             and self.option("lines", view)
             and not view.is_curve

@@ -15,6 +15,8 @@ from matplotlib.lines import Line2D
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.geometry.contours import NO_LINE, Grid, joined
+from mlpviz.network.activations import activation
+from mlpviz.network.network import Network
 from mlpviz.panels.base import BasePanel, Update, combined
 from mlpviz.panels.parts.axes import cover_between_bands, limited_axes
 from mlpviz.panels.parts.firing import firing_pixels, tints
@@ -34,6 +36,7 @@ from mlpviz.style.slot import BADGES, LINES, POINTS, UNDERLINE, Box, Slot
 
 _MOST_NODES = 12
 _DECIMALS = 2
+_REACH = 3  # The largest usual size of a standardised value. It needs just `_DECIMALS`.
 _LABELLED_EDGES = 16
 _MOST_LABELLED_EDGES = 64
 
@@ -49,7 +52,7 @@ class Diagram(BasePanel):
     needs_data = False
 
     def check(self, view: View) -> None:
-        view.run.require_weights("The diagram panel")
+        view.sequence.require_weights("The diagram panel")
         if self.uses_plane(view) and not view.plane_is_faithful:
             raise MlpvizError(
                 "No flat slice shows this model faithfully, so maps in the nodes would mislead. "
@@ -73,7 +76,7 @@ class Diagram(BasePanel):
         return f"{edges}, and biases are under the nodes.{ending}"
 
     def notes(self, views: Sequence[View]) -> list[str]:
-        is_folded = any(view.run.objective.is_rescaled for view in views)
+        is_folded = any(view.has_data and view.sequence.objective.is_rescaled for view in views)
         return ["Scalings such as BatchNorm are folded into the weights."] if is_folded else []
 
     def mount(self, slot: Slot, view: View) -> Update:
@@ -376,20 +379,38 @@ def _decimals(view: View) -> tuple[list[Array], list[int]]:
 
     A weight needs more of them the larger the values that it multiplies.
     """
-    network, X = view.frame(-1).network, view.points.X[~view.is_far]
-    inputs = [network.input_map.derive(X), *network.forward(X).values[:-1]]
-    biases = [_DECIMALS] * len(inputs)
+    network = view.frame(-1).network
+    sizes = _sizes_on_rows(network, view) if view.has_data else _expected_sizes(network)
+    biases = [_DECIMALS] * len(sizes)
     if view.has_data:
         biases[-1] -= view.targets.magnitude
-    extra = [
-        np.log10(np.where(a.any(axis=0), np.abs(a).max(axis=0) / 3, 1)).round() for a in inputs
-    ]
+    extra = [np.log10(np.where(size, size / _REACH, 1)).round() for size in sizes]
     extra[1:] = [np.maximum(digits, 0) for digits in extra[1:]]
     weights = [
         np.broadcast_to(places + digits[:, None], matrix.shape).astype(int)
         for places, digits, matrix in zip(biases, extra, network.weights, strict=True)
     ]
     return weights, biases
+
+
+def _sizes_on_rows(network: Network, view: View) -> list[Array]:
+    """For each layer, the largest size of each value that goes into it."""
+    X = view.points.X[~view.is_far]
+    inputs = [network.input_map.derive(X), *network.forward(X).values[:-1]]
+    return [np.abs(values).max(axis=0) for values in inputs]
+
+
+def _expected_sizes(network: Network) -> list[Array]:
+    """The same without rows, from the mean and spread that the inputs were scaled for."""
+    sizes = [np.abs(network.input_map.center) + _REACH * network.input_map.scale]
+    values = np.full(network.sizes[0], _REACH)
+    for weights, biases, name in zip(
+        network.weights[:-1], network.biases, network.activations, strict=False
+    ):
+        sums = np.abs(biases) + np.sqrt(values**2 @ weights**2)
+        values = np.minimum(sums, 1) if activation(name).bounds else sums
+        sizes.append(values)
+    return sizes
 
 
 def _number(value: float, decimals: int) -> str:

@@ -29,6 +29,7 @@ class GradientSizes(BasePanel):
     """A bar for each layer's gradient size, beside a line for each over the whole run."""
 
     name, alt = "gradients", "the size of each layer's gradient"
+    needs_training = True
 
     def check(self, view: View) -> None:
         require_slopes(view.run, "The gradients panel")

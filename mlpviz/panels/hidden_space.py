@@ -271,7 +271,7 @@ def layer_space(view: View, layer: int) -> LayerSpace:
 
 def output_direction(view: View, layer: int, position: int = -1) -> Array | None:
     """The weights from this layer to the output, where they come down to one direction."""
-    network = view.run.snapshots[position].network
+    network = view.sequence.snapshots[position].network
     if network is None or layer != len(network.hidden) - 1:
         return None
     weights = network.weights[-1]
@@ -302,7 +302,7 @@ def _fit(view: View, layer: int) -> LayerSpace:
         low, high = np.full(units, float(bounds[0])), np.full(units, float(bounds[1]))
     else:
         taken = (
-            project(view.run.snapshots[position].rough_values(view.points, layer)[usual])
+            project(view.sequence.snapshots[position].rough_values(view.points, layer)[usual])
             for position in positions
         )
         extremes = np.concatenate([(places.min(axis=0), places.max(axis=0)) for places in taken])

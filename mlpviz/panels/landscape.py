@@ -30,7 +30,7 @@ class Landscape(BasePanel):
     """The loss across the plane in which the weights move most. Runs from one start share it."""
 
     name, alt = "landscape", "the loss surface with the path of training"
-    joins_runs = True
+    joins_runs = needs_training = True
 
     def check(self, view: View) -> None:
         require_slopes(view.run, "The landscape panel")

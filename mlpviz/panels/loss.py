@@ -15,7 +15,7 @@ class Loss(BasePanel):
     """Loss and accuracy over the run, with a cursor on the current epoch."""
 
     name, alt, shape = "loss", "the loss over time", "strip"
-    joins_runs = True
+    joins_runs = needs_training = True
 
     def mount(self, slot: Slot, view: View) -> Update:
         show = self.mount_runs(slot, own_curves(view))

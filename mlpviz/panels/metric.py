@@ -27,7 +27,7 @@ class Metric(BasePanel):
     metric: str
 
     name, alt, shape = "metric-NAME", "a metric over time", "strip"
-    joins_runs = True
+    joins_runs = needs_training = True
 
     @classmethod
     def named(cls, name: str) -> Self | None:

@@ -23,6 +23,7 @@ from mlpviz.panels.samples import Samples
 from mlpviz.panels.sum import Sum
 from mlpviz.panels.surface import Surface
 from mlpviz.panels.view import View
+from mlpviz.run.sequence import NEEDS_DATA
 
 PANELS: tuple[type[BasePanel], ...] = (
     Decision,
@@ -81,13 +82,20 @@ def panels_for(view: View) -> tuple[list[BasePanel], PanelRows | None]:
 
 def check_panel(panel: BasePanel, view: View) -> None:
     if (panel.needs_data or panel.uses_plane(view)) and not view.has_data:
-        raise MlpvizError(
-            "Weights alone make only a plain diagram. Give data too: Scene(net, data=data), "
-            "or mlpviz render DATA --weights FILE.json."
-        )
+        raise MlpvizError(NEEDS_DATA)
     if panel.needs_network and not view.has_network:
         raise MlpvizError(f"Data alone makes only {option('panels', ['data'])}. Train first.")
-    if not panel.suits(task := view.data.task):
+    if panel.needs_training and not view.shows_training:
+        raise MlpvizError(
+            f"The {panel.name} panel follows a training, and this film is not one. "
+            f"Leave it out of {option('panels')}."
+        )
+    if panel.needs_one_shape and not view.sequence.has_one_shape:
+        raise MlpvizError(
+            f"The {panel.name} panel follows each neuron, and these networks have different "
+            f"layers. Leave it out of {option('panels')}."
+        )
+    if not panel.suits(task := view.task):
         raise MlpvizError(f"A {task.name} has no {panel.name} panel. Change {option('panels')}.")
     panel.check(view)
 
@@ -97,6 +105,8 @@ def default_panels(view: View) -> list[BasePanel]:
         return [Diagram()]
     if not view.has_network:
         return [Data()]
+    if not view.sequence.has_one_shape:
+        return [Decision()]
     if view.plane_is_faithful:
         return [Decision(), Neurons()] if view.final.hidden else [Decision()]
     # No flat slice is faithful, so lead with what is true of every point.

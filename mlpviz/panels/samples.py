@@ -23,6 +23,7 @@ class Samples(BasePanel):
     """A grid of images, test ones if there are any. They are taken from each class in turn."""
 
     name, alt = "samples", "sample images with their predictions"
+    needs_one_shape = False
     needs_task = Classification
 
     def check(self, view: View) -> None:

@@ -55,7 +55,7 @@ class Sum(BasePanel):
         return cls(of or None) if kind == cls.name else None
 
     def check(self, view: View) -> None:
-        view.run.require_weights("The sum panel")
+        view.sequence.require_weights("The sum panel")
         if self.is_empty(view):
             raise MlpvizError(
                 f"This model has no hidden neurons. Leave sum out of {option('panels')}."

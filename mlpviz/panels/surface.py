@@ -54,7 +54,7 @@ class Surface(BasePanel):
                 f"{option('panels', ['decision', 'sum'])}."
             )
         if (self.layer, self.unit) != (None, None):
-            view.run.require_weights("A neuron's surface")
+            view.sequence.require_weights("A neuron's surface")
             check_neuron(view, "surface", self.layer or 0, self.unit or 0)
 
     def uses_plane(self, view: View) -> bool:
@@ -142,7 +142,7 @@ class Surface(BasePanel):
         return [swatch.tint for swatch in view.swatches]
 
     def _relief(self, view: View, position: int, side: int) -> Relief:
-        snapshot = view.run.snapshots[position]
+        snapshot = view.sequence.snapshots[position]
         if network := snapshot.network:
             if self.layer and self.unit:
                 network = weighted_sum(network, self.layer - 1, [self.unit - 1], np.ones(1))
@@ -168,7 +168,9 @@ class Surface(BasePanel):
 
     def _framed(self, ax: Axes, slot: Slot, view: View, is_ticked: bool) -> tuple[Framing, float]:
         """As tall as suits the panel. Runs share one scale, unless one has blown up."""
-        sound = [peer for peer in view.peers if not peer.run.has_failed] or view.peers
+        sound = [
+            peer for peer in view.peers if not (peer.shows_training and peer.run.is_stuck)
+        ] or view.peers
         most = _MOST_UNLIKE * max(_span(self._samples(peer, 16)) for peer in sound)
         peers = [peer for peer in view.peers if _span(self._samples(peer, 16)) <= most]
         peers = peers if _span(self._samples(view, 16)) <= most else [view]

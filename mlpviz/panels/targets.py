@@ -16,9 +16,8 @@ import numpy as np
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import listing
-from mlpviz.data.dataset import Dataset
 from mlpviz.data.outliers import bulk
-from mlpviz.data.task import Regression
+from mlpviz.data.task import Regression, Task
 from mlpviz.geometry.contours import NO_LINE, Area
 from mlpviz.geometry.fields import Field, leads_in
 from mlpviz.geometry.planes import padded
@@ -87,13 +86,13 @@ class TargetStyle(ABC):
 
     def __init__(
         self,
-        data: Dataset,
+        label: str,
         y: Array,
         class_names: list[str],
         theme: Theme,
         colors: Sequence[str] | None,
     ) -> None:
-        self._label, self._y, self._names, self._theme = data.label_name, y, class_names, theme
+        self._label, self._y, self._names, self._theme = label, y, class_names, theme
         self.swatches = theme.swatches(len(class_names), colors)
         self.chosen_scale = self._scale_from(colors or ())
         self.scale_colors = self.chosen_scale or theme.scale  # From a low target to a high one.
@@ -400,7 +399,7 @@ class CurveStyle(ScaleStyle):
         return None
 
 
-def target_style(data: Dataset) -> type[TargetStyle]:
-    if isinstance(data.task, Regression):
-        return CurveStyle if data.X.shape[1] == 1 else ScaleStyle
+def target_style(task: Task, features: int) -> type[TargetStyle]:
+    if isinstance(task, Regression):
+        return CurveStyle if features == 1 else ScaleStyle
     return ClassStyle

@@ -1,4 +1,4 @@
-"""What panels read: the View, which is fixed for a run, and a Frame for each snapshot."""
+"""What panels read: the View, which is fixed for a film, and a Frame for each snapshot."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,16 +18,20 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.base.settings import PictureSettings
 from mlpviz.data.dataset import Dataset
+from mlpviz.data.points import Points
 from mlpviz.geometry.camera import Camera
 from mlpviz.geometry.fields import Field
-from mlpviz.geometry.planes import Plane, data_plane
+from mlpviz.geometry.planes import Plane, data_plane, plane_named
 from mlpviz.network.backprop import Pass
 from mlpviz.network.network import Network, check_names, decide
+from mlpviz.panels.names import Names
 from mlpviz.panels.targets import target_style
 from mlpviz.run.diagnosis import NeuronIndex, NeuronStatus, training_rows
 from mlpviz.run.layers import faulty_neurons
 from mlpviz.run.run import Run
+from mlpviz.run.sequence import SnapshotSequence
 from mlpviz.run.slicing import FAITHFUL, Slice, agreement, choose_slice
+from mlpviz.run.snapshot import Snapshot
 from mlpviz.style.text import one_line
 from mlpviz.style.theme import THEMES, Theme
 
@@ -35,45 +40,86 @@ SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 class View:
-    """A run as a figure sees it: all that stays the same from frame to frame.
+    """All that stays the same from frame to frame, which a panel gets when it is mounted.
 
     `points` are the rows that are drawn, and `swatches` holds each class's colours and marker.
     `targets` has the colours, marks and words that depend on the task.
     `aspect` is the shape of every panel that shows the plane, so that a line has one slope in all.
     `peers` are the views of a comparison, itself included, which share their scales.
-    `like` is another view of the same data, whose plane this one shares. A scene of weights alone
-    or data alone fills in the other half with a stand-in that is never drawn.
+    `like` is another view of the same data, whose plane this one shares.
+
+    The sequence may lack data or snapshots. A panel says what it needs, and is refused without it.
     """
 
     def __init__(
         self,
-        run: Run,
+        sequence: SnapshotSequence,
         picture: PictureSettings,
         like: View | None = None,
-        has_data: bool = True,
-        has_network: bool = True,
         theme: Theme | None = None,
     ) -> None:
-        if run.mismatch and has_network:
-            raise MlpvizError(run.mismatch)
-        self.picture, self.has_data, self.has_network = picture, has_data, has_network
-        self.run = _without(run, picture.without) if picture.without else run
-        self.data, self.final = run.data, self.run.snapshots[-1]
-        self.points = self.final.points(self.data)
-        self.theme = theme or THEMES[picture.theme]
-        self.class_names = _class_names(self.data.with_class_names(picture.class_names))
-        style = target_style(self.data)
-        self.targets = style(self.data, self.points.y, self.class_names, self.theme, picture.colors)
+        if isinstance(sequence, Run) and sequence.mismatch:
+            raise MlpvizError(sequence.mismatch)
+        self.sequence = _without(sequence, picture.without) if picture.without else sequence
+        self.picture, self.theme = picture, theme or THEMES[picture.theme]
+        self.has_data, self.has_network = sequence.has_data, bool(sequence.snapshots)
+        self.hidden = self.final.hidden if self.has_network else []
+        self.task = self.data.task if self.has_data else self.final.task
+        self.names = Names.of_data(self.data) if self.has_data else Names.of_network(self._network)
+        self.class_names = self.names.shown_classes(picture.class_names)
+        style = target_style(self.task, len(self.names.features))
+        y = self.points.y if self.has_data else np.empty(0)
+        self.targets = style(self.names.label, y, self.class_names, self.theme, picture.colors)
         self.swatches = self.targets.swatches
         self.aspect = 1.0
         self.peers = [self]
         self.neuron_order: list[int] = []  # In a build-up, that of the last hidden layer.
-        self._like = None if self.final.fixed_plane else like
+        self._like = None if self._fixed_plane else like
         self._cache: dict[Hashable, Any] = {}
-        outputs = self.final.network.sizes[-1] if self.final.network else 0
-        check_names(picture.neuron_names or (), self.final.hidden, outputs)
-        if picture.plane or picture.limits:
+        network = self.final.network if self.has_network else None
+        check_names(picture.neuron_names or (), self.hidden, network.sizes[-1] if network else 0)
+        if self.has_data and (picture.plane or picture.limits):
             self.slice  # noqa: B018  A plane that cannot be had is refused now, not when drawing.
+
+    @property
+    def data(self) -> Dataset:
+        """The training rows, with any test rows."""
+        return self.sequence.data
+
+    @cached_property
+    def points(self) -> Points:
+        """The rows that are drawn: their `X`, `y` and `is_test`."""
+        return self.final.points(self.data) if self.has_network else Points.drawn(self.data)
+
+    @property
+    def final(self) -> Snapshot:
+        """The last snapshot."""
+        if not self.has_network:
+            raise MlpvizError("Data alone has no network to show. Train first.")
+        return self.sequence.snapshots[-1]
+
+    @property
+    def shows_training(self) -> bool:
+        """Whether its snapshots are those of a run."""
+        return isinstance(self.sequence, Run)
+
+    @property
+    def run(self) -> Run:
+        """The run that is shown. In a build-up, the run whose last network is shown."""
+        if isinstance(self.sequence, Run):
+            return self.sequence
+        if self._like is None:
+            raise MlpvizError("This needs a training run. Give a Run, or a network with its data.")
+        return self._like.run
+
+    @property
+    def _network(self) -> Network:
+        return self.sequence.require_weights("A picture without data")[-1]
+
+    @property
+    def _fixed_plane(self) -> Plane | None:
+        """The only plane on which sampled values are known."""
+        return self.final.fixed_plane if self.has_network else None
 
     def shaped(self, aspect: float) -> View:
         """This view for panels of another shape."""
@@ -105,7 +151,7 @@ class View:
 
     def sample_positions(self, most: int = 9) -> list[int]:
         """Positions spread over the run, the last included, from which to fix a scale."""
-        count = len(self.run)
+        count = len(self.sequence)
         return sorted(
             {count - 1, *np.linspace(0, count - 1, min(most, count)).astype(int).tolist()}
         )
@@ -113,7 +159,7 @@ class View:
     def camera_at(self, position: int, start: Camera | None = None) -> Camera:
         """The view of 3-D panels. `start` stands in where the user chose none."""
         start = Camera(*self.picture.camera) if self.picture.camera else start or Camera()
-        share = position % len(self.run) / max(len(self.run) - 1, 1)
+        share = position % len(self.sequence) / max(len(self.sequence) - 1, 1)
         return start.turned((self.picture.orbit or 0) * share)
 
     def cameras(self, start: Camera | None = None) -> list[Camera]:
@@ -124,10 +170,11 @@ class View:
     @property
     def slice(self) -> Slice:
         def choose() -> Slice:
-            if not self.has_network and not self.picture.plane:
-                return Slice(data_plane(self.data), 1.0)
+            if not self.has_network:
+                asked = self.picture.plane
+                return Slice(plane_named(self.data, asked) if asked else data_plane(self.data), 1.0)
             if self._like is None:
-                return choose_slice(self.run, self.points, self.picture.plane)
+                return choose_slice(self.sequence, self.points, self.picture.plane)
             plane = self._like.slice.plane
             return Slice(plane, agreement(self.final, plane, self.points))
 
@@ -137,8 +184,8 @@ class View:
         asked = self.picture.limits
         if asked is None:
             return chosen
-        if self.final.fixed_plane:
-            known = self.final.fixed_plane.limits
+        if self._fixed_plane:
+            known = self._fixed_plane.limits
             if (np.subtract(asked, known) * (-1, 1, -1, 1) > 0).any():
                 raise MlpvizError(
                     f"This run holds values sampled within {listing(f'{e:.4g}' for e in known)}. "
@@ -175,7 +222,7 @@ class View:
     @property
     def _may_widen(self) -> bool:
         """Wider limits could override the user's, or take in points that are said to be outside."""
-        is_free = self.final.network is not None and not self.picture.limits
+        is_free = not self._fixed_plane and not self.picture.limits
         return is_free and not self.outside_count
 
     @property
@@ -194,8 +241,10 @@ class View:
 
     @property
     def shows_weight_vector(self) -> bool:
-        network, is_rule = self.final.network, self.run.settings.get("optimizer") == "perceptron"
-        if not (is_rule and network and network.features == 2):
+        if self.sequence.settings.get("optimizer") != "perceptron":
+            return False
+        network = self.final.network
+        if not (network and network.features == 2):
             return False
         return not (
             network.input_map.terms or network.input_map.has_categories or self.picture.plane
@@ -218,7 +267,7 @@ class View:
     @cached_property
     def class_order(self) -> list[int]:
         """The classes as a reader expects them listed, with "kind 2" before "kind 10"."""
-        names = list(map(str, self.data.classes))
+        names = list(map(str, self.names.classes))
         if names != sorted(names):  # The order was chosen.
             return list(range(len(names)))
         padded = [re.sub(r"(?<![\d.-])\d+", lambda run: run[0].zfill(20), name) for name in names]
@@ -260,10 +309,15 @@ class View:
         """The units that matter most in the last snapshot, in their own order."""
         if count >= self.final.known_widths[layer]:
             return list(range(self.final.known_widths[layer]))
-        usual = self.points.X[~self.is_far]
-        influence = self.cached("influence", lambda: self.final.influence(usual))
-        ranked = np.argsort(-influence[layer], kind="stable")
+        ranked = np.argsort(-self.cached("influence", self._influence)[layer], kind="stable")
         return sorted(ranked[:count].tolist())
+
+    def _influence(self) -> list[Array]:
+        if self.has_data:
+            return self.final.influence(self.points.X[~self.is_far])
+        # Without rows, a neuron is judged by the sizes of its weights in and out.
+        pairs = pairwise(self._network.weights)
+        return [np.linalg.norm(into, axis=0) * np.linalg.norm(out, axis=1) for into, out in pairs]
 
     def given_name(self, neuron: NeuronIndex) -> str:
         """The user's name for a hidden or output neuron, if any."""
@@ -280,46 +334,51 @@ def display_name(feature: str) -> str:
     return feature.translate(SUBSCRIPTS) if re.fullmatch(r"x\d+", feature) else one_line(feature)
 
 
-def _class_names(data: Dataset) -> list[str]:
-    """A few bare numbers, or True and False, say more after their column's name."""
-    names, label = list(map(one_line, data.class_names)), one_line(data.label_name)
-    are_bare = all(re.fullmatch(r"-?\d+|true|false", name.lower()) for name in names)
-    if are_bare and len(names) <= 4 and data.has_named_label and len(label) <= 20:
-        return [f"{label} = {name}" for name in names]
-    return names
-
-
-def _without(run: Run, neurons: tuple[str, ...]) -> Run:
-    networks = run.require_weights(option("without"))
+def _without(sequence: SnapshotSequence, neurons: tuple[str, ...]) -> SnapshotSequence:
+    if not sequence.snapshots:
+        raise MlpvizError(f"Data alone has no neurons. Drop {option('without')}.")
+    networks = sequence.require_weights(option("without"))
     for neuron in neurons:
         layer, unit = map(int, neuron.split("."))
         networks = [network.without(layer, unit) for network in networks]
-    return Run(run.data, run.epochs, networks, None, run.settings, run.stopped)
+    return sequence.with_networks(networks)
 
 
 class Frame:
     """One snapshot's values, each computed once and only on demand.
 
-    Arrays have one row for each of `view.points`. Layers and units count from 0.
+    `time` is its value on the film's clock. Arrays have one row for each of `view.points`.
+    Layers and units count from 0.
     """
 
     def __init__(self, view: View, position: int) -> None:
         self.view = view
-        self.epoch = view.run.epochs[position]
-        self.snapshot = view.run.snapshots[position]
         self.position = position
+        self.time = view.sequence.clock.values[position]
         self._fields: dict[tuple[tuple[int, int], bool, bool], Field] = {}
         self._curves: dict[int, tuple[Array, Array]] = {}
+
+    @property
+    def epoch(self) -> float:
+        """The epoch at which the run had these weights. In a build-up, its last epoch."""
+        return self.time if self.view.shows_training else self.view.run.epochs[-1]
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        """The model in this frame, with or without weights."""
+        return self.view.sequence.snapshots[self.position]
 
     @cached_property
     def network(self) -> Network:
         """The weights. A run of sampled values has none, and says so."""
-        return self.snapshot.network or self.view.run.require_weights("This panel")[self.position]
+        return (
+            self.snapshot.network or self.view.sequence.require_weights("This panel")[self.position]
+        )
 
     @cached_property
     def metrics(self) -> dict[str, float]:
         """Loss and accuracy over all rows, drawn or not."""
-        return self.view.run.metrics.at(self.epoch)
+        return self.view.sequence.metrics.at(self.time)
 
     @cached_property
     def outputs(self) -> Array:
@@ -373,7 +432,9 @@ class Frame:
     def statuses(self) -> dict[NeuronIndex, NeuronStatus]:
         """Dead, saturated and duplicate neurons, judged on the training rows."""
         network, view = self.snapshot.network, self.view
-        return faulty_neurons(network, view.training_rows, view.run.objective) if network else {}
+        return (
+            faulty_neurons(network, view.training_rows, view.sequence.objective) if network else {}
+        )
 
     def is_dead(self, neuron: NeuronIndex) -> bool:
         return neuron in self.statuses and self.statuses[neuron].kind == "dead"

@@ -37,7 +37,11 @@ def check_before_training(request: Request, start: "Subject", trainers: Sequence
     if picture.edge_labels:
         scene.figure()
     scene.check(request.output, is_trained=False)
-    end = _last_epoch(request, trainers) if shows_training else scene.composed(picture).clock[-1]
+    end = (
+        _last_epoch(request, trainers)
+        if shows_training
+        else scene.composed(picture).clock.values[-1]
+    )
     _check_caption_times(request, end)
     return frames if shows_training else len(scene)
 

@@ -8,8 +8,8 @@ from mlpviz.base.limits import Limit
 from mlpviz.base.settings import DECLARED, TrainingSettings
 from mlpviz.network.inputs import TERMS
 from mlpviz.network.network import Network
-from mlpviz.run.run import Run
-from mlpviz.training.plan import make_plan
+from mlpviz.run.sequence import SnapshotSequence
+from mlpviz.training.plan import make_plan, usual_settings
 
 CONTROLS = (
     "data", "points", "inputs", "hidden", "activation", "weights", "optimizer", "lr", "batch_size",
@@ -79,14 +79,16 @@ def check_size(network: Network, rows: int) -> None:
         limit.check(counts[name])
 
 
-def first_settings(run: Run, network: Network) -> dict[str, Any]:
+def first_settings(sequence: SnapshotSequence, network: Network) -> dict[str, Any]:
     """The run's own. Where it does not say, those that `train` would choose for its network."""
     names = ("optimizer", "loss", "class_weight", "shuffle", *_NUMBERS)
-    own = {name: run.settings.get(name) for name in names}
+    own = {name: sequence.settings.get(name) for name in names}
     if network.is_perceptron:  # Only its own rule can train it, whatever it was given with.
         own = own if own["optimizer"] == "perceptron" else {}
         own |= {"optimizer": "perceptron", "loss": None}
-    plan = make_plan(run.data, TrainingSettings.of(own | {"weights": network, "epochs": 0}))
+    if not sequence.has_data:  # A reader will add only a few rows.
+        return usual_settings(network) | {"speed": "Normal"}
+    plan = make_plan(sequence.data, TrainingSettings.of(own | {"weights": network, "epochs": 0}))
     return {name: getattr(plan, name) for name in names} | {"speed": "Normal"}
 
 

@@ -11,13 +11,17 @@ from mlpviz import datasets
 from mlpviz.base import limits
 from mlpviz.base.arrays import Array
 from mlpviz.base.settings import PictureSettings, parsed
+from mlpviz.data.coding import Coding
 from mlpviz.data.table.cells import LABEL_GAPS
+from mlpviz.geometry.planes import Plane
 from mlpviz.network.network import Network
 from mlpviz.panels.view import View, display_name
 from mlpviz.playground import offer
+from mlpviz.playground.weights_alone import expected_answers, expected_plane
 from mlpviz.playground.wording import WORDS
 from mlpviz.run.metrics import measure
 from mlpviz.run.run import Run
+from mlpviz.run.sequence import SnapshotSequence
 from mlpviz.scene.subjects import view_of
 from mlpviz.style.color import Color
 from mlpviz.style.theme import MARKERS, THEMES, Theme
@@ -35,26 +39,24 @@ _MOST_ROUNDING_ERROR = 1e-6  # In any output.
 
 def pack(view: View, controls: list[str], theme: str | None) -> Fields:
     """Without a `theme`, the page follows the reader's system."""
-    whole, picture = view.run, view.picture
-    final = whole.require_weights("A playground")[-1]
+    picture, final = view.picture, view.sequence.require_weights("A playground")[-1]
     offer.check_size(final, view.points.total if view.has_data else 0)
-    run = whole.thinned(frames=min(_MOST_STORED // final.parameter_count, _MOST_SNAPSHOTS))
-    settings = offer.first_settings(run, final)
-    others = [name for name in BUILT_IN if name != view.data.name] if "data" in controls else []
-    target = {"center": run.objective.center, "scale": run.objective.scale}
+    own = _dataset(view) if view.has_data else _dataset_without_rows(view, final)
+    others = [name for name in BUILT_IN if name != own["name"]] if "data" in controls else []
+    settings = offer.first_settings(view.sequence, final)
+    center, scale = _target_scaling(view.sequence)
     return {
         "title": picture.title,
-        "unit": run.unit,
-        "seed": parsed("seed", run.settings.get("seed")) % 2**31,
-        "isScaled": run.settings.get("scale", True),
-        "divergedAt": run.settings.get("diverged_at", run.epochs[-1])
-        if run.stopped == "diverged"
-        else None,
-        "notes": _notes(run, whole),
+        "seed": parsed("seed", view.sequence.settings.get("seed")) % 2**31,
+        "isScaled": view.sequence.settings.get("scale", True),
+        **(_history(view.run, final) if view.has_data else _only_weights(final)),
         "neuronNames": picture.neuron_names or [],
-        "datasets": [_dataset(view), *map(_built_in, others)],
-        "network": {"sizes": final.sizes, "activations": final.activations, "target": target},
-        "snapshots": _snapshots(run, view.has_data),
+        "datasets": [own, *map(_built_in, others)],
+        "network": {
+            "sizes": final.sizes,
+            "activations": final.activations,
+            "target": {"center": center, "scale": scale},
+        },
         "move": _MOVE,
         "settings": settings,
         "choices": offer.choices(settings),
@@ -69,19 +71,49 @@ def pack(view: View, controls: list[str], theme: str | None) -> Fields:
     }
 
 
+def _target_scaling(sequence: SnapshotSequence) -> tuple[float, float]:
+    return (sequence.objective.center, sequence.objective.scale) if sequence.has_data else (0, 1)
+
+
+def _history(whole: Run, final: Network) -> Fields:
+    run = whole.thinned(frames=min(_MOST_STORED // final.parameter_count, _MOST_SNAPSHOTS))
+    diverged_at = run.settings.get("diverged_at", run.epochs[-1])
+    return {
+        "unit": run.unit,
+        "divergedAt": diverged_at if run.stopped == "diverged" else None,
+        "notes": _notes(run, whole),
+        "snapshots": _snapshots(run),
+    }
+
+
+def _only_weights(network: Network) -> Fields:
+    start = {"time": 0, "scores": {"train": {}, "test": {}}, **_layers_of(network)}
+    start["parameters"] = _parameters_of(network).tolist()
+    return {"unit": "epoch", "divergedAt": None, "notes": [], "snapshots": [start]}
+
+
+def _layers_of(network: Network) -> Fields:
+    """All of a network but its weights."""
+    inputs = network.input_map
+    scaling = {"center": inputs.center.tolist(), "scale": inputs.scale.tolist()}
+    return {"activations": network.activations, "inputs": {"terms": inputs.terms} | scaling}
+
+
+def _parameters_of(network: Network) -> Array:
+    layers = zip(network.weights, network.biases, strict=True)
+    return np.concatenate([np.vstack(layer) for layer in layers], None)
+
+
 @np.errstate(all="ignore")  # The sums of a run that diverged may overflow.
-def _snapshots(run: Run, has_data: bool) -> list[Fields]:
+def _snapshots(run: Run) -> list[Fields]:
     """Each leaves out what is the same as in the one before, and may give its weights as moves."""
     packed: list[Fields] = []
     before: Fields = {}
     latest = np.empty(0)
     for time, snapshot in zip(run.epochs, run.require_weights("A playground"), strict=True):
-        network, inputs = run.objective.as_trained(snapshot), snapshot.input_map
-        scaling = {"center": inputs.center.tolist(), "scale": inputs.scale.tolist()}
-        own = {"activations": network.activations, "inputs": {"terms": inputs.terms} | scaling}
+        network = run.objective.as_trained(snapshot)
+        own, exact = _layers_of(network), _parameters_of(network)
         changed: Fields = {name: value for name, value in own.items() if value != before.get(name)}
-        layers = zip(network.weights, network.biases, strict=True)
-        exact = np.concatenate([np.vstack(layer) for layer in layers], None)
         moves = (
             np.round((exact - latest) / _MOVE) if run.epochs[0] < time < run.epochs[-1] else None
         )
@@ -89,8 +121,7 @@ def _snapshots(run: Run, has_data: bool) -> list[Fields]:
             latest, changed["moves"] = latest + moves * _MOVE, list(map(int, moves))
         else:
             latest, changed["parameters"] = exact, exact.tolist()
-        scores = _scores(snapshot, run) if has_data else {"train": {}, "test": {}}
-        packed.append({"time": time, "scores": scores} | changed)
+        packed.append({"time": time, "scores": _scores(snapshot, run)} | changed)
         before = own
     return packed
 
@@ -135,26 +166,48 @@ def _notes(run: Run, whole: Run) -> list[str]:
 
 
 def _dataset(view: View, decimals: int | None = None) -> Fields:
-    data, plane = view.data, view.shaped(ASPECT).plane
-    coding = view.run.require_weights("A playground")[-1].input_map.coding
-    known = coding or data.coding
-    categories = known.categories if known else data.categories
-    fills = known.fills if known else [0] * len(categories)
+    data, network = view.data, view.final.network if view.has_network else None
+    coding = (network and network.input_map.coding) or data.coding
     X = np.concatenate([part.coded_rows().X for part in data.parts])
-    columns = [*X.T, data.all_rows()[1]] if view.has_data else np.empty((X.shape[1] + 1, 0))
+    columns = [*X.T, data.all_rows()[1]]
+    return _axes(view, coding, view.shaped(ASPECT).plane, view.plane_is_faithful) | {
+        "name": data.name,
+        "targetRange": view.targets.range,
+        "columns": [[_cell(value, decimals) for value in column.tolist()] for column in columns],
+        "testRows": list(range(len(data), len(X))),
+        "imageShape": data.image_shape,
+        "equalScale": data.equal_scale,
+    }
+
+
+def _dataset_without_rows(view: View, network: Network) -> Fields:
+    plane = expected_plane(view, network)
+    return _axes(view, network.input_map.coding, plane, is_faithful=True) | {
+        "name": "",
+        "targetRange": expected_answers(network, plane),
+        "columns": [[] for _ in range(network.features + 1)],
+        "testRows": [],
+        "imageShape": None,
+        "equalScale": False,
+    }
+
+
+def _axes(view: View, coding: Coding | None, plane: Plane, is_faithful: bool) -> Fields:
+    """The parts of a data set that do not depend on its rows: its names and its plane."""
+    names = view.names
+    categories = coding.categories if coding else [()] * len(names.features)
+    fills = coding.fills if coding else [0] * len(categories)
     form = str(WORDS["class"]) if view.has_numbered_classes else "{name}"
     return {
-        "name": data.name,
         "features": [
             {"name": name, "label": display_name(name), "categories": found, "fill": fill}
-            for name, found, fill in zip(data.feature_names, categories, fills, strict=True)
+            for name, found, fill in zip(names.features, categories, fills, strict=True)
         ],
-        "label": data.label_name,
+        "label": names.label,
         "classes": [
             {"value": value, "name": name, "label": form.format(name=name)}
-            for value, name in zip(data.classes, view.class_names, strict=True)
+            for value, name in zip(names.classes, view.class_names, strict=True)
         ],
-        "targetRange": view.targets.range,
         "plane": {
             "origin": plane.origin.tolist(),
             "basis": plane.basis.tolist(),
@@ -163,13 +216,9 @@ def _dataset(view: View, decimals: int | None = None) -> Fields:
             "labels": list(map(display_name, plane.labels)),
             "categories": plane.categories,
             "description": plane.description,
-            "isFaithful": view.plane_is_faithful,
+            "isFaithful": is_faithful,
         },
-        "columns": [[_cell(value, decimals) for value in column.tolist()] for column in columns],
-        "testRows": list(range(len(data), len(X))),
-        "hasCoding": known is not None,
-        "imageShape": data.image_shape,
-        "equalScale": data.equal_scale,
+        "hasCoding": coding is not None,
     }
 
 
@@ -186,7 +235,7 @@ def _built_in(name: str) -> Fields:
 
 def _theme(theme: Theme, view: View) -> Fields:
     """With colours for as many classes as a reader's table may have. The user's own come first."""
-    own, count = view.picture, len(view.data.classes)
+    own, count = view.picture, len(view.class_names)
     swatches = theme.swatches(count, own.colors) + theme.swatches(limits.CLASSES.most)[count:]
     scale = view.targets.chosen_scale or theme.scale
     named = {f.name: getattr(theme, f.name) for f in fields(theme)} | {"faint": theme.faint}

@@ -3,13 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from mlpviz.base.errors import MlpvizError, unknown
 from mlpviz.base.files import PathLike, expanded, prepare, refuse_other_kind, write_text
 from mlpviz.base.settings import PictureSettings, PlaygroundSettings, TrainingSettings, takes
 from mlpviz.base.words import escaped
-from mlpviz.data.coding import CodedRows
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network
 from mlpviz.panels.view import View
@@ -42,7 +39,8 @@ class Playground:
         picture = PictureSettings.among(settings)
         view = _view(subject, data, picture, options)
         self.rows = view.points.total if view.has_data else 0
-        self.title = picture.title or f"Playground: {view.data.name or 'a neural network'}"
+        name = view.data.name if view.has_data else ""
+        self.title = picture.title or f"Playground: {name or 'a neural network'}"
         theme = picture.theme if settings.get("theme") else None
         self._fragment = markup.fragment(pack(view, controls, theme))
 
@@ -88,22 +86,4 @@ def _view(
             )
         model = TrainedModel(subject, data, options)
         subject, data = model.run(lambda run: View(run, picture).slice.plane), None
-    view = view_of(subject, data, picture)
-    if view.has_data:
-        return view
-    return View(Run(_stand_in(subject, view.data), [0], [subject]), picture, has_data=False)
-
-
-def _stand_in(network: Network, typical: Dataset) -> Dataset:
-    """Rows that set the axes and the colour scale for weights alone. They are never shown."""
-    X, coding = typical.X, network.input_map.coding
-    categories = list(coding.categories if coding else typical.categories)
-    counts = np.array(list(map(len, categories)))
-    X = np.where(counts, X % np.maximum(counts, 1), X)
-    return Dataset(
-        CodedRows(X, categories),
-        network.task.decoded(network.task.example_targets(network.predict(X)), typical.classes),
-        task=network.task.name,
-        classes=typical.classes,
-        feature_names=coding.names if coding else None,
-    )
+    return view_of(subject, data, picture)

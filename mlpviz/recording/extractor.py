@@ -38,7 +38,8 @@ from mlpviz.recording.scalers import Scaler, TargetScaler, check_scaler
 from mlpviz.recording.unsupervised import matching
 from mlpviz.run.buffer import TimedSnapshot
 from mlpviz.run.metrics import measure
-from mlpviz.run.run import Diverged, check_fit
+from mlpviz.run.run import Diverged
+from mlpviz.run.sequence import check_fit
 from mlpviz.run.snapshot import Probe, SampledSnapshot, SampleSites, WeightSnapshot, in_blocks
 
 _FAR = (10, 1000)  # Multiples of the data's spread, at which logits tend to leave [0, 1].

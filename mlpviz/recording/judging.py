@@ -14,13 +14,15 @@ from mlpviz.recording.conventions import conventions_for
 from mlpviz.recording.extractor import SnapshotExtractor
 from mlpviz.recording.mismatch import Doubts, disagreement, mismatch
 from mlpviz.recording.plain_adapters import FunctionAdapter
-from mlpviz.run.run import Run
+from mlpviz.run.sequence import SnapshotSequence
 
 # Their `predict` is the very thing that is recorded, or has had its say already.
 _SELF_JUDGED = ("Keras", "scikit-learn", "mlpviz")
 
 
-def judged(run: Run, extractor: SnapshotExtractor, model: Adapter, source: Any, call: str) -> str:
+def judged(
+    run: SnapshotSequence, extractor: SnapshotExtractor, model: Adapter, source: Any, call: str
+) -> str:
     """Why the run should not be drawn, or "". `source` is the user's object behind the adapter."""
     if source is model:  # record_fit brings its own adapter, and has fitted on these very rows.
         return ""
@@ -49,12 +51,12 @@ def judged(run: Run, extractor: SnapshotExtractor, model: Adapter, source: Any, 
     return mismatch(run, doubts, ask, call)
 
 
-def _own_loss_agrees(run: Run, source: Any) -> bool:
+def _own_loss_agrees(run: SnapshotSequence, source: Any) -> bool:
     """Whether a regression's logged loss, or scikit-learn's `loss_`, is in the targets' units."""
     if not run.data.task.allows("target_scale"):
         return False
     estimator = getattr(source, "steps", [(0, source)])[-1][1] if hasattr(source, "fit") else None
-    logged = run.metrics.logged.get("loss")
+    logged = run.metrics.logged.get("loss") if run.has_metrics else None
     own = getattr(estimator, "loss_", None) if logged is None else logged[-1]
     if not isinstance(own, float):
         return False

@@ -22,7 +22,7 @@ from mlpviz.data.task import Regression
 from mlpviz.network.network import as_probabilities, decide
 from mlpviz.recording.affine import Transform
 from mlpviz.run.metrics import latest
-from mlpviz.run.run import Run
+from mlpviz.run.sequence import SnapshotSequence
 
 _MOST_ROWS = 500
 # Skill is the share of a constant guess's squared error that a model puts right.
@@ -62,7 +62,7 @@ class Bar(NamedTuple):
 AS_IT_IS = Reading(lambda values: values)
 
 
-def mismatch(run: Run, doubts: Doubts, ask: Transform | None, call: str) -> str:
+def mismatch(run: SnapshotSequence, doubts: Doubts, ask: Transform | None, call: str) -> str:
     """Why the run should not be drawn, or "". `call` has a {} for the settings that mend it.
 
     `ask` gives the last snapshot's outputs for any rows, where the run itself holds only samples.
@@ -188,10 +188,10 @@ def _bar(plain: Array, y: Array, has_history: bool, worsened: bool) -> Bar:
     return Bar(0, 0.04, 0.95, 0.02) if is_bad else Bar(0, 0.15, 0.7, 0.02)
 
 
-def _may_be_undertrained(run: Run, X: Array, y: Array) -> bool:
+def _may_be_undertrained(run: SnapshotSequence, X: Array, y: Array) -> bool:
     """Whether its outputs lie between zero and the targets, and are not known to have settled."""
-    late = run.epochs[0] + 0.75 * (run.epochs[-1] - run.epochs[0])
-    moments = (0, int(latest(run.epochs, late)), -1)
+    times = run.clock.values
+    moments = (0, int(latest(times, times[0] + 0.75 * (times[-1] - times[0]))), -1)
     first, earlier, last = (_skill(run.snapshots[at].outputs(X), y) for at in moments)
     is_on_the_way = 1 - last <= 1.1 * (1 - _skill(np.zeros((len(y), 1)), y))
     return is_on_the_way and (len(run) == 1 or last - earlier > 0.1 * abs(last - first))

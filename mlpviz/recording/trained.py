@@ -19,8 +19,10 @@ from mlpviz.recording.extractor import SnapshotExtractor
 from mlpviz.recording.frameworks import adapt
 from mlpviz.recording.judging import judged
 from mlpviz.recording.params.wiring import WiringSearch
+from mlpviz.run.clock import NO_TIME
 from mlpviz.run.metrics import Metrics
 from mlpviz.run.run import Run
+from mlpviz.run.sequence import SnapshotSequence
 from mlpviz.run.snapshot import (
     CURVE_PLACES,
     Probe,
@@ -58,8 +60,8 @@ class TrainedModel:
         self._adapter = adapt(model, options.params, data, self._extractor.places, WiringSearch())
 
     @contextmanager
-    def at_hand(self) -> Iterator[Run]:
-        """A run without metrics. Within the block, its snapshot can answer anywhere."""
+    def at_hand(self) -> Iterator[SnapshotSequence]:
+        """One snapshot, without metrics. Within the block, it can answer anywhere."""
         data, extractor = self._data, self._extractor
         with extractor.asking(self._adapter, weights=True) as found:
             if isinstance(found, Network):
@@ -71,14 +73,14 @@ class TrainedModel:
             if settings["framework"] == "scikit-learn" and not snapshot.network:
                 owner = getattr(self._source, "__self__", self._source)
                 settings["model"] = type(getattr(owner, "steps", [(0, owner)])[-1][1]).__name__
-            run = Run(data, [0], [snapshot], Metrics([0], {"loss": np.zeros(1)}), settings)
+            live = SnapshotSequence(NO_TIME, [snapshot], data, None, settings)
             if self._check and (
-                problem := judged(run, extractor, self._adapter, self._source, "{} in this call")
+                problem := judged(live, extractor, self._adapter, self._source, "{} in this call")
             ):
                 raise MlpvizError(f"{problem} If the model is right as it is, add check=False.")
-            yield run
+            yield live
 
-    def run(self, choose_plane: Callable[[Run], Plane]) -> Run:
+    def run(self, choose_plane: Callable[[SnapshotSequence], Plane]) -> Run:
         """Plain numbers, which outlast the model: its weights, or samples on the chosen plane."""
         with self.at_hand() as live:
             if network := live.snapshots[0].network:

@@ -6,32 +6,32 @@ import copy
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 import mlpviz
-from mlpviz.base import limits, words
-from mlpviz.base.errors import MlpvizError, listing, option
+from mlpviz.base import words
+from mlpviz.base.errors import MlpvizError
 from mlpviz.base.files import PathLike
 from mlpviz.base.settings import parsed
 from mlpviz.data.dataset import Dataset
-from mlpviz.network.network import Network, task_mismatch
+from mlpviz.network.network import Network
+from mlpviz.run.clock import Clock
 from mlpviz.run.diagnosis import is_improving
 from mlpviz.run.estimate import Estimate
 from mlpviz.run.file import RunParts, reading_run_file, write_run_file
 from mlpviz.run.layers import faults
 from mlpviz.run.metrics import Metrics
-from mlpviz.run.objective import Objective
 from mlpviz.run.schedule import SLACK, Schedule, cumulative_change, evenly
-from mlpviz.run.snapshot import Snapshot, snapshot_for
+from mlpviz.run.sequence import SnapshotSequence
+from mlpviz.run.snapshot import Snapshot
 from mlpviz.run.verdict import LEARNED, Verdict, judge
 
 _WIDE_GAP = 0.08
 
 
-class Run:
+class Run(SnapshotSequence):
     """The record of one training. `networks[i]` is the model as it stood after `epochs[i]`.
 
     `snapshots` holds the same states behind one interface, with or without weights. Metrics are
@@ -52,53 +52,21 @@ class Run:
     ) -> None:
         if not 0 < len(epochs) == len(networks):
             raise MlpvizError("A run needs at least one snapshot, and one epoch for each.")
-        limits.FRAMES.check(len(epochs))
-        if not np.isfinite(epochs).all() or any(a >= b for a, b in pairwise(epochs)):
-            raise MlpvizError("The epochs of a run must be finite numbers that rise.")
-        self.snapshots = [snapshot_for(model, data) for model in networks]
-        for snapshot in self.snapshots:
-            check_fit(snapshot, data)
-            if _structure(snapshot) != _structure(self.snapshots[0]):
-                raise MlpvizError("The snapshots of a run must all have the same layers.")
-        self.data = data
-        self.epochs: list[float] = [int(e) if e == int(e) else float(e) for e in epochs]
-        self.networks = [snapshot.network or snapshot for snapshot in self.snapshots]
-        self.settings = dict(settings or {})
+        unit = str((settings or {}).get("unit", "epoch"))
+        self.epochs: list[float] = [int(e) if float(e).is_integer() else float(e) for e in epochs]
+        super().__init__(Clock(unit, self.epochs), networks, data, metrics, settings)
+        if not self.has_one_shape:
+            raise MlpvizError("The snapshots of a run must all have the same layers.")
+        # Without weights, a snapshot stands in for its network. It can only predict.
+        self.networks = cast(list[Network], [own.network or own for own in self.snapshots])
         self.stopped, self.estimate, self.mismatch = stopped, estimate, mismatch
-        self.metrics = metrics or Metrics.from_readings(
-            {
-                epoch: snapshot.measure(data, self.settings.get("loss"))
-                for epoch, snapshot in zip(self.epochs, self.snapshots, strict=True)
-            }
-        )
-
-    def __len__(self) -> int:
-        return len(self.epochs)
+        if metrics is None:
+            self.metrics = self.measured()
 
     @property
     def unit(self) -> str:
         """What `epochs` counts."""
-        return str(self.settings.get("unit", "epoch"))
-
-    @property
-    def loss_name(self) -> str:
-        """Plain "loss" is the one that was trained on. Of a recorded model, that may be unknown."""
-        if self.settings.get("loss") == "mistakes":
-            return "error rate"
-        if self.settings.get("class_weight") == "balanced":
-            return "unweighted loss"
-        if "loss" in self.metrics.logged or "framework" not in self.settings:
-            return "loss"
-        return self.measured_loss_name
-
-    @property
-    def measured_loss_name(self) -> str:
-        """The name of the loss that mlpviz measures for a recorded model."""
-        return "MSE" if "loss" in self.settings else self.data.task.usual_loss_name
-
-    def clock_text(self, epoch: float) -> str:
-        """As in "epoch 12" or "step 1,200"."""
-        return f"{self.unit} {words.epoch_text(epoch)}"
+        return self.clock.name
 
     @cached_property
     def verdict(self) -> Verdict | None:
@@ -111,10 +79,6 @@ class Run:
             return verdict
         cause = next(iter(self.faults.values()), "")
         return verdict._replace(cause=cause, is_improving=is_improving(self.metrics))
-
-    @cached_property
-    def objective(self) -> Objective:
-        return Objective(self.data, self.settings)
 
     @cached_property
     def faults(self) -> dict[str, str]:
@@ -167,10 +131,6 @@ class Run:
         when = "" if position in (-1, len(self) - 1) else "in the end "
         return f"{scores}; {when}{'; '.join(remarks)}" if remarks else scores
 
-    def nearest(self, epoch: float) -> int:
-        """The position of the snapshot closest to an epoch."""
-        return int(np.abs(np.array(self.epochs) - epoch).argmin())
-
     def keeping(self, positions: Sequence[int]) -> Run:
         """The same run with only these snapshots."""
         epochs = [self.epochs[i] for i in positions]
@@ -218,35 +178,17 @@ class Run:
         periods = np.floor(np.array(self.epochs) / every + SLACK)
         return self.keeping(sorted({0, *(np.flatnonzero(np.diff(periods)) + 1), len(self) - 1}))
 
-    def require_weights(self, purpose: str) -> list[Network]:
-        """The snapshots as networks, for a purpose that sampled values cannot serve."""
-        networks = [snapshot.network for snapshot in self.snapshots if snapshot.network]
-        if not networks:
-            raise MlpvizError(
-                f"{purpose} needs weights, and this run holds sampled values: its model is not a "
-                "plain chain of dense layers."
-            )
-        return networks
+    def with_networks(self, networks: Sequence[Network]) -> Run:
+        """The same run with changed networks, whose scores are measured again."""
+        return Run(self.data, self.epochs, networks, None, self.settings, self.stopped)
 
     def save(self, path: PathLike) -> None:
         """Write the run as one .npz file. The file contains the data."""
         parts = (self.data, self.epochs, self.snapshots, self.metrics, self.settings, self.stopped)
         write_run_file(path, RunParts(*parts, self.estimate, self.mismatch))
 
-    def score_text(self, position: int = -1) -> str:
-        """A snapshot's accuracy in words."""
-        reading, score = self.metrics.at(self.epochs[position]), self.data.task.score
-        is_sample = self.metrics.sample_rows and self.epochs[position] < self.metrics.epochs[-1]
-        keys = {"train": score.key, "test": score.test_key}
-        texts = []
-        for (name, key), part in zip(keys.items(), self.data.parts, strict=False):
-            value = reading[key]
-            text = score.text(value) if is_sample else score.full_text(value, len(part))
-            texts.append(f"{name} {score.name} {text}")
-        return ", ".join(texts) + (" (of a sample)" if is_sample else "")
-
     def __repr__(self) -> str:
-        span = f"{words.count(len(self), 'snapshot')} to {self.clock_text(self.epochs[-1])}"
+        span = f"{words.count(len(self), 'snapshot')} to {self.clock.text(self.epochs[-1])}"
         return f"<Run: {span}, {self.score_text()}>"
 
     def _repr_html_(self) -> str:
@@ -262,31 +204,7 @@ def load(path: PathLike) -> Run:
         return Run(*parts)
 
 
-def _structure(snapshot: Snapshot) -> object:
-    network = snapshot.network
-    return (network.sizes, network.input_map.terms) if network else snapshot.hidden
-
-
 class Diverged(MlpvizError):
     """The error of a training that blew up. `run` holds any snapshots from before."""
 
     run: Run | None = None
-
-
-def check_fit(model: Network | Snapshot, data: Dataset) -> None:
-    """Refuse a model whose inputs or outputs do not match the data."""
-    if model.features != data.X.shape[1]:
-        raise MlpvizError(
-            f"The network takes {words.count(model.features, 'feature')}, but the data has "
-            f"{data.X.shape[1]}. Choose matching columns with {option('features')}."
-        )
-    network = model.network if isinstance(model, Snapshot) else model
-    if network and (coding := network.input_map.coding) and data.coding:
-        for name, own, theirs in zip(coding.names, coding.categories, data.categories, strict=True):
-            if own[: len(theirs)] != theirs:
-                raise MlpvizError(
-                    f"For {name!r} the network knows {listing(own) or 'numbers'}, but the data has "
-                    f"{listing(theirs)}. Drop the rows of other categories, or train anew."
-                )
-    if model.task != data.task:
-        raise task_mismatch(model.task, data.task)

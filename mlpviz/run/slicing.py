@@ -11,7 +11,7 @@ from mlpviz.data.points import Points
 from mlpviz.geometry import planes
 from mlpviz.geometry.planes import Plane
 from mlpviz.network.network import decide
-from mlpviz.run.run import Run
+from mlpviz.run.sequence import SnapshotSequence
 from mlpviz.run.snapshot import Snapshot
 
 FAITHFUL = 0.85
@@ -30,8 +30,10 @@ class Slice(NamedTuple):
     agreement: float
 
 
-def choose_slice(run: Run, points: Points, asked: tuple[str, ...] | None) -> Slice:
-    data, final = run.data, run.snapshots[-1]
+def choose_slice(
+    sequence: SnapshotSequence, points: Points, asked: tuple[str, ...] | None
+) -> Slice:
+    data, final = sequence.data, sequence.snapshots[-1]
     if final.fixed_plane:
         if asked and not _is_same(planes.plane_named(data, asked), final.fixed_plane):
             raise MlpvizError(
@@ -45,7 +47,7 @@ def choose_slice(run: Run, points: Points, asked: tuple[str, ...] | None) -> Sli
         return Slice(planes.input_plane(data), 1.0)
     else:
         # On a tie the earlier wins, and two real columns are the easiest to read.
-        pairs = [] if data.image_shape else combinations(_influential_columns(run, points), 2)
+        pairs = [] if data.image_shape else combinations(_influential_columns(sequence, points), 2)
         candidates = [planes.column_plane(data, *pair) for pair in pairs]
         if len(planes.numeric_columns(data)) >= 2:
             candidates += [planes.lda_plane(data), planes.pca_plane(data)]
@@ -78,9 +80,9 @@ def _spread(places: Array) -> float:
     return float(np.mean(np.log(np.minimum(counts, _AMPLE_VALUES))) / np.log(_AMPLE_VALUES))
 
 
-def _influential_columns(run: Run, points: Points) -> list[int]:
+def _influential_columns(sequence: SnapshotSequence, points: Points) -> list[int]:
     """The columns whose shuffling changes the model's outputs most."""
-    final, X = run.snapshots[-1], points.X[:: max(len(points) // 200, 1)].copy()
+    final, X = sequence.snapshots[-1], points.X[:: max(len(points) // 200, 1)].copy()
     usual, order = final.outputs(X), np.random.default_rng(0).permutation(len(X))
     changes = []
     for column in range(X.shape[1]):

@@ -59,7 +59,7 @@ def summary(run: Run) -> dict[str, Any]:
 def summary_text(run: Run) -> str:
     facts, first, last = summary(run), run.epochs[0], run.epochs[-1]
     settings = (f"{name} {_plain(value)}" for name, value in run.settings.items())
-    snapshots = f"{len(run):,}, from {run.clock_text(first)} to {words.epoch_text(last)}"
+    snapshots = f"{len(run):,}, from {run.clock.text(first)} to {words.epoch_text(last)}"
     loss = words.short(run.metrics.at(last)["loss"])
     rows = {
         "Data": repr(run.data)[1:-1].removeprefix("Dataset").lstrip(": "),
@@ -83,7 +83,7 @@ def summary_text(run: Run) -> str:
     if run.faults:
         rows["Layers"] = "; ".join(run.faults.values())
     if (epoch := facts["overfitting_from"]) is not None:
-        rows["Overfitting"] = f"from {run.clock_text(epoch)}, where test loss turns up"
+        rows["Overfitting"] = f"from {run.clock.text(epoch)}, where test loss turns up"
     elif run.data.test:
         rows["Overfitting"] = f"not found: {_test_loss_text(run)}"
     faulty: dict[str, list[str]] = {}
@@ -99,7 +99,7 @@ def _test_loss_text(run: Run) -> str:
     """Where the test loss starts and ends, and its lowest and highest readings in between."""
     losses, epochs = run.metrics.measured["test_loss"], run.metrics.epochs
     moments = sorted({0, int(losses.argmin()), int(losses.argmax()), len(losses) - 1})
-    values = [f"{words.short(losses[at])} at {run.clock_text(epochs[at])}" for at in moments]
+    values = [f"{words.short(losses[at])} at {run.clock.text(epochs[at])}" for at in moments]
     return f"test loss is {', then '.join(values)}"
 
 

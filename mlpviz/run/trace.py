@@ -13,7 +13,8 @@ from mlpviz.base.settings import parsed
 from mlpviz.base.words import escaped
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network, check_names, decide
-from mlpviz.run.run import Run, check_fit
+from mlpviz.run.run import Run
+from mlpviz.run.sequence import check_fit
 
 _MOST_CELLS = 5_000_000
 _FORMULA = re.compile(r"[=+\-@\t\r](?![\d.]+$)")
@@ -78,7 +79,7 @@ def trace(
     if rows is not None and not (isinstance(rows, int | np.integer) and rows > 0):
         raise MlpvizError(f"{option('rows')} must be a whole number of at least 1; got {rows!r}.")
     if isinstance(subject, Run):
-        position = -1 if at_epoch is None else subject.nearest(at_epoch)
+        position = -1 if at_epoch is None else subject.clock.nearest(at_epoch)
         data, subject = data or subject.data, subject.require_weights("A trace")[position]
     if not isinstance(data, Dataset):
         raise MlpvizError("A trace needs rows to follow. Call trace(network, data).")

@@ -57,7 +57,7 @@ class WorkedStep:
                 f"Use a smooth one, such as {option('activation', ['sigmoid'])}."
             )
         self.run, self.act, self.objective = run, settings.act, run.objective
-        self.position = _moment(run, networks) if not at_epoch else run.nearest(at_epoch[0])
+        self.position = _moment(run, networks) if not at_epoch else run.clock.nearest(at_epoch[0])
         self.row = _checked_row(run, settings.row, networks[self.position])
         self.network = network = self.objective.as_trained(networks[self.position])
         self.activations = network.trained_activations()
@@ -73,7 +73,7 @@ class WorkedStep:
             self.loss = self.loss_of(network)
         if not np.abs(np.hstack([*result.sums, *errors, [[self.loss]]])).max() < 1e100:
             raise MlpvizError(
-                f"At {run.clock_text(run.epochs[self.position])} the numbers overflow. "
+                f"At {run.clock.text(run.epochs[self.position])} the numbers overflow. "
                 f"Choose an earlier moment with {option('at_epoch')}."
             )
         self.sums, self.errors = [z[0] for z in result.sums], [error[0] for error in errors]

@@ -10,9 +10,10 @@ from mlpviz.base.errors import MlpvizError, option
 from mlpviz.geometry.planes import Limits
 from mlpviz.network.contributions import most_useful_first, with_shares
 from mlpviz.network.network import Network
-from mlpviz.panels import GradientSizes, View
+from mlpviz.panels import View
+from mlpviz.run.clock import Clock
 from mlpviz.run.metrics import Metrics, scored_sample
-from mlpviz.run.run import Run
+from mlpviz.run.sequence import SnapshotSequence
 from mlpviz.run.snapshot import WeightSnapshot
 from mlpviz.scene.captions import (
     default_title,
@@ -20,9 +21,8 @@ from mlpviz.scene.captions import (
     score_fields,
     verdict_sentence,
 )
-from mlpviz.scene.composition import Composition
 from mlpviz.scene.decorations import Readout
-from mlpviz.scene.morph import eased, has_no_epochs
+from mlpviz.scene.morph import eased
 from mlpviz.scene.single import Single
 
 _FRAMES_EACH = 20
@@ -34,57 +34,43 @@ _RANKED_ROWS = 1_000
 class _Demonstration(Single):
     """A film with one of `networks` in each frame, all made from a view's last snapshot."""
 
-    def __init__(self, trained: View, networks: Sequence[Network], panels: tuple[str, ...]) -> None:
+    def __init__(
+        self, trained: View, clock: Clock, networks: Sequence[Network], panels: tuple[str, ...]
+    ) -> None:
         picture = replace(trained.picture, panels=trained.picture.panels or panels, without=None)
         if trained.is_curve and not picture.limits:
             picture = replace(picture, limits=_around_curves(trained, networks))
         self._trained = trained
-        super().__init__(View(_scored(trained.run, networks), picture, trained))
-        for panel in self._panels:
-            if panel.joins_runs or isinstance(panel, GradientSizes):
-                raise MlpvizError(
-                    f"The {panel.name} panel follows a training, and this film is not one. "
-                    f"Leave it out of {option('panels')}."
-                )
-
-    def result(self, position: int) -> str:
-        return self._view.run.score_text(position)
-
-    def strip(self, epochs: Sequence[float]) -> Composition:
-        raise has_no_epochs("build_up")
+        super().__init__(View(_scored(trained.sequence, clock, networks), picture, trained))
 
     def _notes(self) -> list[str]:
-        verdict = [verdict_sentence(self._trained)] * self._trained.run.has_failed
-        return [*removal_notes(self._trained), *verdict]
+        notes = removal_notes(self._trained)
+        if self._trained.shows_training and self._trained.run.has_failed:
+            notes.append(verdict_sentence(self._trained))
+        return notes
 
 
 class BuildUp(_Demonstration):
     """The last hidden layer's neurons join one at a time, the most useful first."""
 
     def __init__(self, trained: View) -> None:
-        network = trained.run.require_weights(option("build_up", True))[-1]
+        network = trained.sequence.require_weights(option("build_up", True))[-1]
         if not network.hidden or not trained.has_data:
             lack = "data to score the network on" if network.hidden else "a hidden layer"
             raise MlpvizError(f"{option('build_up', True)} needs {lack}. Give that, or drop it.")
         rows = trained.data.sample(_RANKED_ROWS)
         order, count = most_useful_first(network, rows.X, rows.y), network.hidden[-1]
         frames = int(np.clip(_FRAMES_EACH * count, _FEWEST_FRAMES, _MOST_FRAMES))
-        self._moments = np.linspace(0, count, frames + 1)
+        joined = np.linspace(0, count, frames + 1)
         if frames < count * _FRAMES_EACH / 2:  # The first few matter most, and get the most time.
-            self._moments = (count + 1) ** (self._moments / count) - 1
-        self._shares = eased(self._moments[:, None] - np.argsort(order))
+            joined = (count + 1) ** (joined / count) - 1
+        self._shares = eased(joined[:, None] - np.argsort(order))
         self._shares[self._shares < _LEAST_SHARE] = 0
         lead = "surface" if trained.data.X.shape[1] > 1 else "decision"
-        super().__init__(
-            trained, [with_shares(network, own) for own in self._shares], (lead, "sum")
-        )
+        networks = [with_shares(network, own) for own in self._shares]
+        super().__init__(trained, Clock("neuron", joined.tolist()), networks, (lead, "sum"))
         self._view.neuron_order = order
         self.seconds = max(round(frames / _FRAMES_EACH), self.seconds)
-
-    @property
-    def clock(self) -> Sequence[float]:
-        """How many neurons have joined."""
-        return list(map(float, self._moments))
 
     def _usual_title(self) -> str:
         hidden, data = self._trained.final.hidden, self._trained.data
@@ -97,8 +83,8 @@ class BuildUp(_Demonstration):
         joined = [f"{count:,} of {everyone}" for count in np.count_nonzero(self._shares, axis=1)]
 
         def readout(kind: str, brevity: int) -> Readout:
-            run = self._view.run
-            return [[kind, text, *score_fields(run, at, brevity)] for at, text in enumerate(joined)]
+            sequence, timed = self._view.sequence, zip(self.clock.values, joined, strict=True)
+            return [[kind, text, *score_fields(sequence, time, brevity)] for time, text in timed]
 
         full, brief = "build-up, not training", "not training"
         bare = [[brief, text] for text in joined]
@@ -115,16 +101,18 @@ class Turntable(_Demonstration):
     """A single snapshot, while the camera goes round it."""
 
     def __init__(self, trained: View) -> None:
-        network = trained.run.require_weights(f"{option('orbit')} of one snapshot")[-1]
-        super().__init__(trained, [network] * _FEWEST_FRAMES, ())
+        network = trained.sequence.require_weights(f"{option('orbit')} of one snapshot")[-1]
+        super().__init__(
+            trained, Clock("frame", range(_FEWEST_FRAMES)), [network] * _FEWEST_FRAMES, ()
+        )
 
     def _usual_title(self) -> str:
         return default_title(self._trained, self._panels)
 
     def _scores(self) -> list[Readout]:
-        run = self._view.run
-        fields = (["not training", *score_fields(run, run.epochs[-1], n)] for n in (2, 3))
-        return [[own] * len(run) for own in fields]
+        sequence, last = self._view.sequence, self.clock.values[-1]
+        fields = (["not training", *score_fields(sequence, last, n)] for n in (2, 3))
+        return [[own] * len(sequence) for own in fields]
 
     def _outcome(self) -> str:
         return "Only the camera moves."
@@ -139,12 +127,15 @@ def _around_curves(trained: View, networks: Sequence[Network]) -> Limits:
     return left, right, np.clip(low, bottom - spare, bottom), np.clip(high, top, top + spare)
 
 
-def _scored(trained: Run, networks: Sequence[Network]) -> Run:
-    """A run with a frame for each network. Many rows are sampled, as they are in training."""
+def _scored(
+    trained: SnapshotSequence, clock: Clock, networks: Sequence[Network]
+) -> SnapshotSequence:
+    """The networks with their scores. Many rows are sampled, as they are in training."""
     data, loss = trained.data, trained.settings.get("loss")
     sample = scored_sample(data)
     measured = {network: WeightSnapshot(network).measure(sample, loss) for network in {*networks}}
     readings = [measured[network] for network in networks[:-1]]
     readings.append(WeightSnapshot(networks[-1]).measure(data, loss))
-    metrics = Metrics.from_readings(dict(enumerate(readings)), len(sample) * (sample is not data))
-    return Run(data, range(len(networks)), networks, metrics, trained.settings | {"unit": "frame"})
+    sample_rows = 0 if sample is data else len(sample)
+    metrics = Metrics.from_readings(dict(zip(clock.values, readings, strict=True)), sample_rows)
+    return SnapshotSequence(clock, networks, data, metrics, trained.settings)

@@ -8,6 +8,7 @@ from mlpviz.base import words
 from mlpviz.base.errors import listing
 from mlpviz.panels import BasePanel, View
 from mlpviz.run.run import Run
+from mlpviz.run.sequence import SnapshotSequence
 from mlpviz.run.verdict import LEARNED, NEVER_PREDICTED, OVERFITTED, STUCK, UNPROVEN, classes_phrase
 from mlpviz.scene.decorations import Readout
 
@@ -32,40 +33,36 @@ def task_phrase(view: View) -> str:
 
 
 def default_title(view: View, panels: Sequence[BasePanel]) -> str:
-    hidden, model = view.final.hidden, view.final.network
     if not any(panel.needs_network for panel in panels):
         return f"{view.data.name or 'The data'}: {words.count(view.points.total, 'point')}"
+    hidden, model, settings = view.hidden, view.final.network, view.sequence.settings
     if not view.has_data and model:
         return f"A {'-'.join(map(str, model.sizes))} network"
-    if view.run.settings.get("optimizer") == "perceptron":
+    if settings.get("optimizer") == "perceptron":
         who = "A perceptron"
     elif not hidden:
-        who = (
-            "A network with no hidden layer"
-            if model
-            else str(view.run.settings.get("model", "A model"))
-        )
-    elif not model:  # Its dense layers may be only a part of it.
+        who = "A network with no hidden layer" if model else str(settings.get("model", "A model"))
+    elif not model or not view.sequence.has_one_shape:  # No one count of neurons would be true.
         who = "A network"
     elif len(hidden) > 3:
         who = f"{sum(hidden):,} neurons in {len(hidden)} layers"
     else:
         who = words.neurons(hidden)
-    if len(view.run) == 1 and not view.run.epochs[0]:
+    if not view.shows_training or view.run.verdict is None:
         return f"{who} on {view.data.name}" if view.data.name else who
     verdict, task, is_plural = view.run.verdict, task_phrase(view), bool(model) and sum(hidden) > 1
-    if verdict and verdict.kind == NEVER_PREDICTED:
+    if verdict.kind == NEVER_PREDICTED:
         missing = classes_phrase(verdict.never_predicted, view.class_names)
         return f"{who} never {'predict' if is_plural else 'predicts'} {missing}"
-    if verdict and verdict.is_improving:
+    if verdict.is_improving:
         link = "trying" if task.startswith("to ") else "working on"
         return f"{who} {'are' if is_plural else 'is'} still {link} {task}"
-    if verdict and verdict.kind == STUCK:
+    if verdict.kind == STUCK:
         link = "trying" if task.startswith("to ") else "on"
         return f"{who} {'are' if is_plural else 'is'} stuck {link} {task}"
-    if verdict and verdict.kind == OVERFITTED:
+    if verdict.kind == OVERFITTED:
         return f"{who} {'fit' if is_plural else 'fits'} the training rows, but not new ones"
-    if verdict and verdict.kind == UNPROVEN:
+    if verdict.kind == UNPROVEN:
         link = "" if task.startswith("to ") else "on "
         return f"{who} {'train' if is_plural else 'trains'} {link}{task}"
     return f"{who} {'learn' if is_plural else 'learns'} {task}"
@@ -89,11 +86,14 @@ def verdict_sentence(view: View) -> str:
     return f"{opening} {verdict.text(view.class_names)}."
 
 
-def score_notes(run: Run, is_alone: bool) -> list[str]:
+def score_notes(sequence: SnapshotSequence, is_alone: bool) -> list[str]:
     """What a reader must know to trust the scores in the header."""
     notes = []
-    if (rows := run.metrics.sample_rows) and len(run) > 1:
-        notes.append(f"Before the last {run.unit}, scores are of a fixed sample of {rows:,} rows.")
+    if sequence.has_metrics and (rows := sequence.metrics.sample_rows) and len(sequence) > 1:
+        last = f"the last {sequence.clock.name}"
+        notes.append(f"Before {last}, scores are of a fixed sample of {rows:,} rows.")
+    if not isinstance(run := sequence, Run):
+        return notes
     if is_alone and run.estimate and run.overstates_score and not run.data.test:
         notes.append(f"To expect on new rows: {run.estimate.text(run.data)}.")
     if is_alone and run.estimate and run.estimate.column:
@@ -102,9 +102,9 @@ def score_notes(run: Run, is_alone: bool) -> list[str]:
     return notes
 
 
-def score_fields(run: Run, epoch: float, brevity: int = 0) -> list[str]:
+def score_fields(sequence: SnapshotSequence, time: float, brevity: int = 0) -> list[str]:
     """Loss and accuracy as fields, shorter as `brevity` goes from 0 to 3. A test score stays."""
-    metrics, score = run.metrics.at(epoch), run.data.task.score
+    metrics, score = sequence.metrics.at(time), sequence.data.task.score
     train, *test = (
         score.figure_text(metrics[k]) for k in (score.key, score.test_key) if k in metrics
     )
@@ -114,14 +114,20 @@ def score_fields(run: Run, epoch: float, brevity: int = 0) -> list[str]:
     if brevity and not score.needs_name:
         name = "train" if test else score.name
     fields = [f"{name} {train}", *(f"test {text}" for text in test)]
-    return fields if brevity == 2 else [f"{run.loss_name} {words.short(metrics['loss'])}", *fields]
+    return (
+        fields
+        if brevity == 2
+        else [f"{sequence.loss_name} {words.short(metrics['loss'])}", *fields]
+    )
 
 
-def readouts(run: Run) -> list[Readout]:
-    if len(run) == 1 and not run.epochs[0]:
-        return [[[run.score_text()]], *([score_fields(run, 0, n)] for n in (2, 3))]
+def readouts(sequence: SnapshotSequence) -> list[Readout]:
+    """The clock and the scores of each frame, from the fullest wording to the shortest."""
+    clock = sequence.clock
+    if list(clock.values) == [0]:  # Weights that were never trained have no moment to name.
+        return [[[sequence.score_text()]], *([score_fields(sequence, 0, n)] for n in (2, 3))]
     return [
-        [[run.clock_text(epoch), *score_fields(run, epoch, brevity)] for epoch in run.epochs]
+        [[clock.text(time), *score_fields(sequence, time, brevity)] for time in clock.values]
         for brevity in range(4)
     ]
 
@@ -140,7 +146,7 @@ def figure_notes(views: Sequence[View], panels: Sequence[BasePanel]) -> list[str
         notes += point_notes(views, bool(on_plane), in_layers, rims)
     if any(panel.needs_network for panel in panels) and view.has_data:
         notes += dict.fromkeys(
-            note for view in views for note in score_notes(view.run, len(views) == 1)
+            note for view in views for note in score_notes(view.sequence, len(views) == 1)
         )
     if any(panel.shape == "tiles" for panel in panels) and not view.final.network:
         notes.append("Only the neurons of dense layers are shown.")
@@ -185,7 +191,7 @@ def point_notes(views: Sequence[View], on_plane: bool, in_layers: bool, rims: bo
 def _table_notes(view: View, on_plane: bool) -> list[str]:
     notes, count = [], view.data.filled_rows()
     if count:
-        rows, is_own = words.count(count, "row"), "framework" in view.run.settings
+        rows, is_own = words.count(count, "row"), "framework" in view.sequence.settings
         notes.append(f"Gaps in {rows} are filled {'in' if is_own else 'with typical values'}.")
     points = view.points
     if on_plane and (unplaced := round(points.weights[points.filled_in(view.plane.reader)].sum())):
@@ -213,7 +219,7 @@ def _untrained_categories(view: View) -> list[str]:
 def _has_piles(view: View, on_plane: bool, in_layers: bool) -> bool:
     spaces = [view.places] if on_plane else []
     if in_layers:
-        spaces += map(view.frame(-1).values, range(len(view.final.hidden)))
+        spaces += map(view.frame(-1).values, range(len(view.hidden)))
     return any(len(np.unique(places, axis=0)) < len(places) for places in spaces)
 
 
@@ -225,7 +231,7 @@ def _beyond_the_scale(view: View) -> int:
 def ending_phrase(run: Run) -> str:
     onset = run.settings.get("diverged_at")
     epoch = onset if isinstance(onset, int) else run.epochs[-1]
-    return f"{run.stopped or 'ended'} at {run.clock_text(epoch)}"
+    return f"{run.stopped or 'ended'} at {run.clock.text(epoch)}"
 
 
 def panel_phrase(panels: Sequence[BasePanel]) -> str:
@@ -238,10 +244,12 @@ def data_phrase(view: View) -> str:
 
 
 def outcome_sentence(view: View) -> str:
+    if not view.shows_training:
+        return f"In the end it has {view.sequence.score_text()}."
     run = view.run
     if len(run) == 1:
         return f"It has {run.score_text()}. {verdict_sentence(view)}"
-    span = f"From {run.clock_text(run.epochs[0])} to {words.epoch_text(run.epochs[-1])}"
+    span = f"From {run.clock.text(run.epochs[0])} to {words.epoch_text(run.epochs[-1])}"
     start = score_fields(run, run.epochs[0], 2)[0]
     return (
         f"{span}, it goes from {start} to {run.score_and_estimate_text()}. {verdict_sentence(view)}"

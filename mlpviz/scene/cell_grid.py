@@ -13,6 +13,7 @@ from mlpviz.panels.base import combined
 from mlpviz.panels.parts.axes import has_ticks
 from mlpviz.panels.parts.curves import Curve
 from mlpviz.panels.registry import check_panel, panels_for
+from mlpviz.run.clock import Clock
 from mlpviz.scene.captions import figure_notes, panel_phrase, score_fields
 from mlpviz.scene.composition import Composition, Show
 from mlpviz.scene.decorations import Legend, mount_decorations
@@ -62,7 +63,7 @@ class CellGrid(Composition):
     def __init__(
         self, cells: Sequence[Cell], epochs: Sequence[float], title: str, size: tuple[int, int]
     ) -> None:
-        self.cells, self.epochs = cells, epochs
+        self.cells, self.clock = cells, Clock(cells[0].view.run.unit, epochs)
         views = list(dict.fromkeys(cell.view for cell in cells))
         super().__init__(views, size, title, [t for c in cells for t in (c.heading, c.group)])
         self.look = self.look.scaled(0.85)
@@ -72,7 +73,7 @@ class CellGrid(Composition):
         first_end = min(view.run.epochs[-1] for view in views)
         self.part_count = len(cells)
         self._clocks = [
-            ("up to " if epoch > first_end else "") + views[0].run.clock_text(epoch)
+            ("up to " if epoch > first_end else "") + views[0].run.clock.text(epoch)
             for epoch in epochs
         ]
         scores = self.result(-1) or "; ".join(dict.fromkeys(cell.group for cell in cells))
@@ -81,7 +82,7 @@ class CellGrid(Composition):
 
     @cached_property
     def captions(self) -> Sequence[str]:  # type: ignore[override]
-        scores = map(self.result, range(len(self.epochs)))
+        scores = map(self.result, range(len(self.clock)))
         return [". ".join(filter(None, pair)) for pair in zip(self._clocks, scores, strict=True)]
 
     def status(self, cell: Cell, frame: int) -> list[str]:
@@ -118,7 +119,7 @@ class CellGrid(Composition):
         if self.joined:
             body, places = _place_joined(slot.at(body), self.joined, bool(panels), len(self.cells))
             show_charts = combined([p.mount_runs(slot.at(box), self.curves) for p, box in places])
-            shows.append(lambda frame: show_charts(self.epochs[frame]))
+            shows.append(lambda frame: show_charts(self.clock.values[frame]))
         shows += self._mount_cells(slot.at(body), panels, own_keys=not one_key)
         return combined(shows)
 
@@ -296,7 +297,7 @@ class Filmstrip(CellGrid):
     def __init__(self, rows: Sequence[tuple[str, View, Sequence[int]]], title: str) -> None:
         cells = [
             Cell(
-                view.run.clock_text(view.run.epochs[position]).capitalize(),
+                view.run.clock.text(view.run.epochs[position]).capitalize(),
                 view,
                 [position],
                 heading,

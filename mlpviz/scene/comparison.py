@@ -30,7 +30,7 @@ class _Runs(CellGrid):
         """Its score, with its own epoch where that is not the frame's."""
         run, position = cell.view.run, cell.positions[frame]
         (full, brief), epoch = cell.scores(frame), run.epochs[position]
-        if position == len(run) - 1 and (run.stopped or epoch < self.epochs[frame]):
+        if position == len(run) - 1 and (run.stopped or epoch < self.clock.values[frame]):
             held, why = ending_phrase(run), run.stopped or "ended"
             wordings = [f"{how}, {score}" for score in (full, brief) for how in (held, why)]
             return [*wordings, why if why == "diverged" else brief]
@@ -43,7 +43,7 @@ class _Runs(CellGrid):
         if position == len(run) - 1 and run.estimate and not run.data.test:
             held = f"held-out {run.data.task.score.rough_text(run.estimate.score)}"
             return [f"{full}, {held}", f"{brief}, {held}", held]
-        own = f"{run.clock_text(epoch)}, " if epoch != self.epochs[frame] else ""
+        own = f"{run.clock.text(epoch)}, " if epoch != self.clock.values[frame] else ""
         return [own + (brief if cell.group else full), own + brief, brief]
 
     def strip(self, epochs: Sequence[float]) -> Composition:
@@ -95,7 +95,7 @@ class Sheet(_Runs):
 
     def status_color(self, cell: Cell, frame: int) -> Color:
         run, theme = cell.view.run, self.look.theme
-        score, is_last = run.data.task.score, frame == len(self.epochs) - 1
+        score, is_last = run.data.task.score, frame == len(self.clock) - 1
         if is_last and score.can_be_perfect and run.metrics.at(run.epochs[-1])[score.key] < 1:
             return readable(theme.negative, theme.background, theme.ink)
         return theme.muted

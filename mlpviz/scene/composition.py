@@ -16,12 +16,14 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from mlpviz.base import limits
+from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.machine import one_blas_thread
 from mlpviz.base.parsers import SMALLEST_SIDE
 from mlpviz.base.settings import PictureSettings
 from mlpviz.export.film import USUAL_SECONDS
 from mlpviz.export.timeline import Cue
 from mlpviz.panels import View
+from mlpviz.run.clock import Clock
 from mlpviz.scene.decorations import Decorations, page_box
 from mlpviz.style.look import SMALLEST_TEXT, Look
 from mlpviz.style.slot import Box, Slot
@@ -114,10 +116,10 @@ class StyledFigure(Figure):
 class Composition:
     """A figure's specification, apart from any live figure.
 
-    `epochs` and `captions` have one entry for each frame.
+    `clock` and `captions` have one entry for each frame.
     """
 
-    epochs: Sequence[float]
+    clock: Clock
     captions: Sequence[str]
     alt: str
     part_count: float = 1  # Its panels that are not small tiles.
@@ -142,11 +144,6 @@ class Composition:
             return figure, self.mount(Slot(figure, self.page, self.look))
 
     @property
-    def clock(self) -> Sequence[float]:
-        """For each frame, the number by which a caption names it."""
-        return self.epochs
-
-    @property
     def page(self) -> Box:
         return page_box(self.size, self.look)
 
@@ -156,11 +153,9 @@ class Composition:
     def mount(self, slot: Slot) -> Show:
         raise NotImplementedError
 
-    def position_at(self, epoch: float | None) -> int:
-        """The frame nearest to an epoch; by default the last."""
-        if epoch is None:
-            return len(self.epochs) - 1
-        return min(range(len(self.epochs)), key=lambda p: abs(self.epochs[p] - epoch))
+    def position_at(self, time: float | None) -> int:
+        """The frame nearest to a value of the clock; by default the last."""
+        return len(self.clock) - 1 if time is None else self.clock.nearest(time)
 
     def size_for(self, width: int) -> tuple[int, int]:
         """For a narrower column. Text cannot shrink with it, so the figure grows taller."""
@@ -183,11 +178,11 @@ class Composition:
 
     def strip(self, epochs: Sequence[float]) -> "Composition":
         """One picture of several moments."""
-        raise NotImplementedError
+        raise MlpvizError(f"This picture has no epochs. Drop {option('at_epoch')}.")
 
     def decorations(self, notes: list[str], caption: str, **parts: Any) -> Decorations:
         """The user's own caption replaces the built-in one, and stays however small the figure."""
-        times = np.linspace(0, 1, len(self.epochs)).tolist()
+        times = np.linspace(0, 1, len(self.clock)).tolist()
         if self.picture.caption is not None:
             notes, caption = [self.picture.caption, *notes], ""
         caption = "" if self.picture.say else caption
@@ -210,7 +205,9 @@ def _users_text(picture: PictureSettings, views: Sequence[View]) -> list[str]:
     texts = [picture.caption or "", *(picture.neuron_names or ())]
     texts += [caption.text for caption in picture.say or ()]
     for view in views:
-        texts += [*view.class_names, *view.data.feature_names, view.data.label_name]
-        texts += view.run.metrics.logged
-        texts += [name for categories in view.data.categories for name in categories]
+        texts += [*view.class_names, *view.names.features, view.names.label]
+        if view.sequence.has_metrics:
+            texts += view.sequence.metrics.logged
+        if view.has_data:
+            texts += [name for categories in view.data.categories for name in categories]
     return texts

@@ -59,7 +59,7 @@ class FrameDrawer:
 
     def least_width(self) -> int:
         """The narrowest that the figure may be shown, for its smallest text to stay legible."""
-        next(self([len(self._composition.epochs) - 1]))
+        next(self([len(self._composition.clock) - 1]))
         texts = [*self._figure.texts, *(text for ax in self._figure.axes for text in ax.texts)]
         sizes = [float(text.get_fontsize()) for text in texts if text.get_text()]
         smallest = max(min([self._composition.look.small, *sizes]), SMALLEST_TEXT)

@@ -32,7 +32,7 @@ class FilmLayout:
 
     def __init__(self, picture: PictureSettings, compositions: Sequence[Composition]) -> None:
         self.picture, self.compositions, self.size = picture, compositions, compositions[0].size
-        self._starts = [0, *accumulate(len(each.epochs) for each in compositions)]
+        self._starts = [0, *accumulate(len(each.clock) for each in compositions)]
         self._drawer = lru_cache(_LIVE_FIGURES)(lambda index: FrameDrawer(compositions[index]))
         self._others: list[Self] = []
         self._by_pixels: dict[Size, Self] = {}

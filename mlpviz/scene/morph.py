@@ -1,6 +1,5 @@
 """A trained network bending input space into each of its layers in turn. It is not training."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -12,13 +11,14 @@ from mlpviz.panels import View
 from mlpviz.panels.hidden_space import layer_space
 from mlpviz.panels.parts.axes import boundary_line, grid_line, limited_axes
 from mlpviz.panels.parts.dots import Dots
+from mlpviz.run.clock import Clock
 from mlpviz.scene.captions import data_phrase, point_notes
 from mlpviz.scene.composition import Composition, Show
 from mlpviz.scene.decorations import Legend, mount_decorations
 from mlpviz.scene.single import SQUARE
 from mlpviz.style.slot import Slot
 
-_FRAMES = 120
+_FRAMES, _FRAMES_A_LAYER = 120, 30
 _MARGIN = 0.09
 _PAUSE = 0.12  # The share of a step spent resting at each end.
 
@@ -27,7 +27,7 @@ class Morph(Composition):
     """A film of input space moving into each layer of the trained network in turn."""
 
     def __init__(self, view: View) -> None:
-        self._view, self._network = view, view.run.require_weights(option("morph", True))[-1]
+        self._view, self._network = view, view.sequence.require_weights(option("morph", True))[-1]
         depth = len(self._network.hidden)
         if not depth or not view.has_data or view.picture.panels:
             raise MlpvizError(
@@ -35,9 +35,10 @@ class Morph(Composition):
                 f"Give those, without {option('panels')}."
             )
         super().__init__([view], SQUARE, "How the trained network bends space")
-        self.epochs = np.linspace(0, depth, max(_FRAMES, 30 * depth)).tolist()
+        frames = max(_FRAMES, _FRAMES_A_LAYER * depth)
+        self.clock = Clock("layer", np.linspace(0, depth, frames).tolist())
         names = ["input space", *(f"layer {layer + 1}" for layer in range(depth))]
-        moves = [self._move(at) for at in self.epochs]
+        moves = [self._move(at) for at in self.clock.values]
         self.captions = [
             "transformation, not training: "
             + (f"{names[step]} → {names[step + 1]}" if 0 < share < 1 else names[step + int(share)])
@@ -76,7 +77,7 @@ class Morph(Composition):
         mesh, boundary = grid_line(ax, slot), boundary_line(ax, slot)
 
         def show(position: int) -> None:
-            step, share = self._move(self.epochs[position])
+            step, share = self._move(self.clock.values[position])
             between = (1 - share) * stages[step] + share * stages[step + 1]
             points, grid, line = np.split(self._around_points(between), ends)
             show_decorations(position)
@@ -85,9 +86,6 @@ class Morph(Composition):
             boundary.set_data(line.T)
 
         return show
-
-    def strip(self, epochs: Sequence[float]) -> Composition:
-        raise has_no_epochs("morph")
 
     def _move(self, at: float) -> tuple[int, float]:
         """Which step is under way, and how far, easing in and out."""
@@ -116,11 +114,6 @@ class Morph(Composition):
         # Points that lie on one line are not pulled apart.
         span = np.where(high - low > 1e-9 * np.abs(high), high - low, 1)
         return np.asarray(0.5 + (1 - 2 * _MARGIN) * (places - (low + high) / 2) / span)
-
-
-def has_no_epochs(demonstration: str) -> MlpvizError:
-    kind = demonstration.replace("_", "-")
-    return MlpvizError(f"A {kind} has no epochs. Drop {option('at_epoch')}.")
 
 
 def eased(along: Array | float) -> Array:

@@ -60,12 +60,12 @@ def plot(model: Any, X: Any, y: Any = None, ax: Axes | None = None, **settings: 
     if ax is not None and not isinstance(ax, Axes):
         raise MlpvizError(f"ax must be one matplotlib Axes; got {type(ax).__name__}.")
     data = X if isinstance(X, Dataset) else dataset_for(model, X, y, **about)
-    with TrainedModel(model, data, options).at_hand() as run:
+    with TrainedModel(model, data, options).at_hand() as live:
         if ax is None:
             from matplotlib import pyplot
 
             ax = pyplot.gca()
-        view = View(run, picture, theme=_theme_of(ax, len(data.classes)))
+        view = View(live, picture, theme=_theme_of(ax, len(data.classes)))
         _draw(ax, view.shaped(ax.bbox.width / ax.bbox.height))
     return ax
 

@@ -22,7 +22,7 @@ from mlpviz.export.save import FILM_SUFFIXES, check_film, is_film
 from mlpviz.network.network import Network
 from mlpviz.panels import View
 from mlpviz.recording.trained import ModelOptions, TrainedModel
-from mlpviz.run.run import Run
+from mlpviz.run.sequence import SnapshotSequence
 from mlpviz.scene.composition import Composition, drawing_lock
 from mlpviz.scene.drawing import (
     MOST_MOMENTS,
@@ -140,7 +140,9 @@ class Scene(Playable):
 
     @takes(PictureSettings)
     def __init__(self, subject: Any, data: Dataset | None = None, **settings: Any) -> None:
-        if isinstance(subject, Run | Network | Dataset | Mapping) or not isinstance(data, Dataset):
+        if isinstance(subject, SnapshotSequence | Network | Dataset | Mapping) or not isinstance(
+            data, Dataset
+        ):
             self.layout = SceneLayout(subject, data, PictureSettings.of(settings))
         else:
             model = TrainedModel(subject, data, ModelOptions.taken_from(settings))
@@ -182,8 +184,8 @@ class Scene(Playable):
 
     @property
     def epochs(self) -> Sequence[float]:
-        """The epoch of each frame."""
-        return self._composition.epochs
+        """The epoch of each frame. In a step, a morph or a build-up, its value on that clock."""
+        return self._composition.clock.values
 
     @property
     def alt(self) -> str:

@@ -1,6 +1,7 @@
 """The figure of one run: its panels, with a title, a readout and notes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from mlpviz.base import words
@@ -28,17 +29,22 @@ SQUARE = (1080, 1080)
 
 
 class Single(Composition):
-    """The figure of one run."""
+    """The figure of one sequence, which is most often a run."""
 
     def __init__(self, view: View) -> None:
         self._view = view
         self._panels, self._rows = panels_for(view)
         super().__init__([view], SQUARE, self._usual_title())
         self.part_count = sum(panel.shape != "tiles" for panel in self._panels) ** 1.3
-        is_scored = view.has_data and any(panel.needs_network for panel in self._panels)
-        self.epochs = view.run.epochs if is_scored else view.run.epochs[-1:]
+        sequence, shows_network = view.sequence, any(p.needs_network for p in self._panels)
+        is_scored = sequence.has_metrics and shows_network
+        # Without a network, every frame would be the same.
+        times = sequence.clock.values if shows_network else sequence.clock.values[-1:]
+        self.clock = replace(sequence.clock, values=times)
         self._readouts = self._scores() if is_scored else []
-        self.captions = [", ".join(fields) for fields in self._readouts[0]] if is_scored else [""]
+        self.captions = [""] * len(times)
+        if is_scored:
+            self.captions = [", ".join(fields) for fields in self._readouts[0]]
         facts = [f"{self.title}."] if self.title else []
         about_data = f", for {data_phrase(view)}" if view.has_data else ""
         facts.append(f"It shows {panel_phrase(self._panels)}{about_data}.")
@@ -60,32 +66,41 @@ class Single(Composition):
         return combined([show_decorations, show_panels])
 
     def result(self, position: int) -> str:
-        return (
-            self._view.run.result_text(position, self._view.class_names) if self._readouts else ""
-        )
+        view = self._view
+        if not self._readouts:
+            return ""
+        if view.shows_training:
+            return view.run.result_text(position, view.class_names)
+        return view.sequence.score_text(position)
 
     def strip(self, epochs: Sequence[float]) -> Composition:
-        positions = list(dict.fromkeys(map(self._view.run.nearest, epochs)))
+        if not self._view.shows_training:
+            return super().strip(epochs)
+        positions = list(dict.fromkeys(map(self._view.sequence.clock.nearest, epochs)))
         return Filmstrip([("", self._view, positions)], self.title)
 
     def _usual_title(self) -> str:
         return default_title(self._view, self._panels)
 
     def _scores(self) -> list[Readout]:
-        return readouts(self._view.run)
+        return readouts(self._view.sequence)
 
     def _outcome(self) -> str:
         return outcome_sentence(self._view)
 
     def _notes(self) -> list[str]:
         """How a run ended, if it did not end well, and when a playground's reader changed it."""
+        if not self._view.shows_training:
+            return []
         run = self._view.run
         if run.stopped in ("diverged", "interrupted"):
-            return [f"Training {'was ' * (run.stopped == 'interrupted')}{ending_phrase(run)}."]
+            subject = "Training was" if run.stopped == "interrupted" else "Training"
+            return [f"{subject} {ending_phrase(run)}."]
         notes = [verdict_sentence(self._view)] if run.needs_verdict and self._readouts else []
         if isinstance(changes := run.settings.get("changed_at"), list):
             times = [words.epoch_text(at) for at in changes if isinstance(at, int | float)]
-            notes += [f"It was changed by hand at {run.unit} {listing(times, 6)}."] * bool(times)
+            if times:
+                notes.append(f"It was changed by hand at {run.unit} {listing(times, 6)}.")
         return notes
 
     def _caption(self) -> str:

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.settings import PictureSettings
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network
 from mlpviz.panels import View
 from mlpviz.panels.registry import check_panel, panels_for, panels_from
+from mlpviz.run.clock import NO_TIME
 from mlpviz.run.run import Run
+from mlpviz.run.sequence import SnapshotSequence
 from mlpviz.run.worked_step import WorkedStep
 from mlpviz.scene.build_up import BuildUp, Turntable
 from mlpviz.scene.captions import task_phrase
@@ -21,8 +21,14 @@ from mlpviz.scene.morph import Morph
 from mlpviz.scene.single import SQUARE, Single
 from mlpviz.scene.step.acts import StepFilm
 
-Subject = Run | Network | Dataset | WorkedStep | Mapping[str, Run] | Mapping[str, Mapping[str, Run]]
-_TYPICAL_ROWS = 200
+Subject = (
+    SnapshotSequence
+    | Network
+    | Dataset
+    | WorkedStep
+    | Mapping[str, Run]
+    | Mapping[str, Mapping[str, Run]]
+)
 
 
 def composition_of(subject: Any, data: Dataset | None, picture: PictureSettings) -> Composition:
@@ -38,7 +44,7 @@ def composition_of(subject: Any, data: Dataset | None, picture: PictureSettings)
             raise MlpvizError(f"Give {both}, not both.")
         if picture.demonstration:
             return Morph(view) if picture.morph else BuildUp(view)
-        is_still = len(view.run) == 1 and view.has_data and picture.panels
+        is_still = len(view.sequence) == 1 and view.has_data and picture.panels
         if is_still and picture.orbit and any(p.has_camera for p in panels_for(view)[0]):
             return Turntable(view)
         return Single(view)
@@ -69,32 +75,16 @@ def _runs_in(subject: object) -> list[Run]:
 def view_of(subject: object, data: Dataset | None, picture: PictureSettings) -> View:
     if data is not None and not (isinstance(subject, Network) and isinstance(data, Dataset)):
         raise MlpvizError("data= takes a Dataset, and goes only with a model: a run has its own.")
-    if isinstance(subject, Run):
+    if isinstance(subject, SnapshotSequence):
         return View(subject, picture)
+    if isinstance(subject, Network) and data is not None:
+        # Given weights are a run that was not trained, as with train(data, weights=...).
+        return View(Run(data.as_read_by(subject.input_map.coding), [0], [subject]), picture)
     if isinstance(subject, Network):
-        rows = data.as_read_by(subject.input_map.coding) if data else _typical_inputs(subject)
-        run = Run(rows, [0], [subject])
-        return View(run, picture, has_data=data is not None)
+        return View(SnapshotSequence(NO_TIME, [subject]), picture)
     if isinstance(subject, Dataset):
-        return View(Run(subject, [0], [_undecided(subject)]), picture, has_network=False)
+        return View(SnapshotSequence(NO_TIME, [], subject), picture)
     raise MlpvizError(
         f"A Scene shows a Run, a Network, a Dataset or runs by name; got {type(subject).__name__}. "
         "For a trained model, add data=Dataset(X, y). To film one, use Recorder or record_fit."
     )
-
-
-def _typical_inputs(network: Network) -> Dataset:
-    X = np.random.default_rng(0).normal(size=(_TYPICAL_ROWS, network.features))
-    if network.input_map.coding:
-        X = np.abs(X).round() + network.input_map.coding.fills
-    elif not network.input_map.terms:
-        X = X * network.input_map.scale + network.input_map.center
-    y = network.task.example_targets(np.arange(_TYPICAL_ROWS))
-    if network.classes:
-        return Dataset(X, np.array(network.classes)[y], classes=network.classes)
-    return Dataset(X, y, task=network.task.name)
-
-
-def _undecided(data: Dataset) -> Network:
-    outputs = data.task.outputs
-    return Network([np.zeros((data.X.shape[1], outputs))], [np.zeros(outputs)], ["linear"])

@@ -17,7 +17,7 @@ from mlpviz.network.activations import activation
 from mlpviz.network.inputs import InputMap
 from mlpviz.network.losses import loss_named
 from mlpviz.network.network import MOST_DOUBLES, Network, check_size
-from mlpviz.run.run import check_fit
+from mlpviz.run.sequence import check_fit
 from mlpviz.training.optimizers import rate_factor
 
 _RATES = {"adam": 0.01, "momentum": 0.03, "sgd": 0.2, "rmsprop": 0.005, "perceptron": 1.0}
@@ -138,6 +138,16 @@ def make_plan(data: Dataset, asked: TrainingSettings) -> Plan:
         target_center=center,
         target_scale=scale,
     )
+
+
+def usual_settings(network: Network) -> dict[str, Any]:
+    """How this network would be trained on a small table, if no setting were given."""
+    plain = {"class_weight": "none", "shuffle": True, "weight_decay": 0, "l1": 0, "dropout": 0}
+    if network.is_perceptron:
+        rule = {"optimizer": "perceptron", "loss": "mistakes", "batch_size": 1}
+        return plain | rule | {"lr": _RATES["perceptron"]}
+    rule = {"optimizer": "adam", "loss": network.task.losses[0], "batch_size": "full"}
+    return plain | rule | {"lr": _rate(_RATES["adam"], network)}
 
 
 def _check_magnitudes(data: Dataset) -> None:

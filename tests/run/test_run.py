@@ -60,7 +60,13 @@ def test_bad_thinning_is_refused(pace):
 
 
 def test_nearest():
-    assert [run_at([0, 0.5, 10]).nearest(epoch) for epoch in (-1, 0.4, 5, 6, 99)] == [0, 1, 1, 2, 2]
+    assert [run_at([0, 0.5, 10]).clock.nearest(epoch) for epoch in (-1, 0.4, 5, 6, 99)] == [
+        0,
+        1,
+        1,
+        2,
+        2,
+    ]
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ def test_neurons_join_one_at_a_time_the_most_useful_first():
     assert all("not training" in caption for caption in scene.film.captions)
     for count, units in enumerate([[], [1], [1, 2], [1, 2, 0]]):
         frame = 40 * count
-        x, y = line_of(axes_of(scene.figure(at_epoch=frame))["decision"], "boundary").T
+        x, y = line_of(axes_of(scene.figure(at_epoch=count))["decision"], "boundary").T
 
         def answer(x, units=units):
             return np.tanh(x[:, None] * FIRST + BIASES)[:, units] @ ONWARD[units, 0] + 0.5

@@ -87,14 +87,14 @@ def label_places(edges: Array, radius: float, size: tuple[float, float], avoid: 
 
 def node_names(view: View, network: Network, units: list[list[int]]) -> list[list[str]]:
     terms = [term.replace("^2", "²").translate(_PRETTY) for term in network.input_map.terms]
-    inputs = terms or [display_name(name) for name in view.data.feature_names]
+    inputs = terms or [display_name(name) for name in view.names.features]
     if (coding := network.input_map.coding) and not terms:
         inputs = [one_line(f"{name} = {value}" if value else name) for name, value in coding.inputs]
-    if view.data.image_shape:
+    if view.has_data and view.data.image_shape:
         inputs = [f"x{index + 1}".translate(SUBSCRIPTS) for index in range(len(inputs))]
     names = view.brief_class_names(15)
     is_plain = network.sizes[-1] == 1 and (not names or names[1].isdigit())
-    outputs = [view.data.label_name] if is_plain else names[-network.sizes[-1] :]
+    outputs = [view.names.label] if is_plain else names[-network.sizes[-1] :]
     hidden = [[view.given_name((n, unit)) for unit in shown] for n, shown in enumerate(units[1:-1])]
     return [[inputs[unit] for unit in units[0]], *hidden, [outputs[unit] for unit in units[-1]]]
 

@@ -10,7 +10,7 @@ from mlpviz.panels.view import View
 
 
 def check_has_pieces(view: View, who: str, depth: int | None = None) -> None:
-    network = view.run.require_weights(who)[-1]
+    network = view.sequence.require_weights(who)[-1]
     if depth is not None and not 0 < depth <= len(network.hidden):
         raise MlpvizError(
             f"There is no hidden layer {depth} to stop at: this model has {len(network.hidden)}. "
@@ -32,4 +32,6 @@ def piece_counts(view: View) -> Array:
         found = keyed_pieces(view.frame(position).network, view.slice.plane, None)
         return piece_count(found[1]) if found else np.nan
 
-    return view.cached("pieces", lambda: np.array(list(map(count, range(len(view.run)))), float))
+    return view.cached(
+        "pieces", lambda: np.array(list(map(count, range(len(view.sequence)))), float)
+    )

@@ -65,7 +65,7 @@ class Fill:
 
 def is_hard(view: View, shading: str) -> bool:
     """Step neurons have no values in between, so their shading is always hard."""
-    return shading == "hard" or any(snapshot.has_steps for snapshot in view.run.snapshots)
+    return shading == "hard" or any(snapshot.has_steps for snapshot in view.sequence.snapshots)
 
 
 class OutputShading:

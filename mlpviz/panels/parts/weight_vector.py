@@ -18,7 +18,7 @@ _REACH = 0.45  # Of the panel, for the longest vector of the run.
 
 def mount_weight_vector(ax: Axes, slot: Slot, view: View, dot_size: float) -> Update:
     """The vector starts from the origin of the units that it learns in, at one scale throughout."""
-    look, theme, networks = slot.look, view.theme, view.run.require_weights("The perceptron")
+    look, theme, networks = slot.look, view.theme, view.sequence.require_weights("The perceptron")
     inputs, to_pixels = networks[-1].input_map, Affine2D(ax.transData.get_matrix())
     low, high = np.reshape(view.plane.limits, (2, 2)).T
     # Far from its data, the origin is out of view. A direction can be shown from anywhere.

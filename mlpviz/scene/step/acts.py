@@ -15,8 +15,8 @@ from mlpviz.panels.parts.axes import boundary_line, empty_line, plane_axes, plan
 from mlpviz.panels.parts.dots import Dots, dot_style
 from mlpviz.panels.parts.nodes import node_names
 from mlpviz.panels.parts.shading import OutputShading
-from mlpviz.run.metrics import Metrics
-from mlpviz.run.run import Run
+from mlpviz.run.clock import NO_TIME, Clock
+from mlpviz.run.sequence import SnapshotSequence
 from mlpviz.run.worked_step import WorkedStep
 from mlpviz.scene.captions import NO_REGION, figure_notes
 from mlpviz.scene.composition import Composition, Show
@@ -41,7 +41,7 @@ class _Unmarked(Decision):
 
 
 class StepFilm(Composition):
-    """The four acts in turn, or one of them. A frame's epoch counts the acts that have passed."""
+    """The four acts in turn, or one of them. Its clock counts the acts that have passed."""
 
     part_count = 7
 
@@ -55,17 +55,16 @@ class StepFilm(Composition):
         self._shares = np.linspace(0, 1, _MOVING_FRAMES // 2 + 1).tolist()
         self._moved = list(map(step.moved, self._shares))
         networks = list(map(step.objective.in_target_units, self._moved))
-        # No score is shown, so none is measured.
-        unscored = Metrics([0], {"loss": np.zeros(1)})
-        self._view = View(
-            Run(step.run.data, self._shares, networks, unscored), replace(picture, hollow=False)
+        moving = SnapshotSequence(
+            Clock("share of the update", self._shares), networks, step.run.data
         )
+        self._view = View(moving, replace(picture, hollow=False))
         super().__init__([self._view], _SIZE, _TITLE)
         if is_upright(self.size) or picture.say:  # Its many words leave the pictures little room.
             self.look = self.look.scaled(0.8 if is_upright(self.size) else 0.9)
 
         count = _ACT_FRAMES * len(self.acts)
-        self.epochs = (np.arange(1, count + 1) / _ACT_FRAMES).tolist()
+        self.clock = Clock("act", (np.arange(1, count + 1) / _ACT_FRAMES).tolist())
         self.stops = range(_ACT_FRAMES - 1, count, _ACT_FRAMES)
         ends = zip(self.acts, self.stops, strict=True)
         self.spans = {act: range(stop + 1 - _ACT_FRAMES, stop + 1) for act, stop in ends}
@@ -183,7 +182,7 @@ class StepFilm(Composition):
         step, run = self._step, self._step.run
         y = run.data.y[step.row]
         truth = self._view.targets.target_text(y, figure(y))
-        moment = f", at {run.clock_text(run.epochs[step.position])}" if len(run) > 1 else ""
+        moment = f", at {run.clock.text(run.epochs[step.position])}" if len(run) > 1 else ""
         return f"row {step.row:,} ({truth}){moment}"
 
     def _explanation(self, act: str, has_plane: bool) -> str:
@@ -196,7 +195,7 @@ class StepFilm(Composition):
             "loss": "The loss says how far the output is from the target.",
             "backward": f"Errors flow back along the edges. The chain rule for {weight} {own}:",
             "update": "Every weight and bias takes a step against its gradient."
-            + " Dashed: the line before." * has_line,
+            + (" Dashed: the line before." if has_line else ""),
         }[act]
 
     def _in_words(self, act: str) -> str:
@@ -242,7 +241,7 @@ class _StepSheet(Composition):
 
     def __init__(self, film: StepFilm) -> None:
         super().__init__(film.views, _SHEET_SIZE, _TITLE)
-        self._film, self.alt, self.epochs, self.captions = film, film.alt, [0], [""]
+        self._film, self.alt, self.clock, self.captions = film, film.alt, NO_TIME, [""]
         self.look = self.look.scaled(0.5)
 
     def mount(self, slot: Slot) -> Show:

@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -53,16 +54,17 @@ class Narrated(Composition):
         self, figure: Composition, positions: Sequence[int] = (), others: Sequence[str] = ()
     ) -> None:
         super().__init__(figure.views, figure.size, figure.title)
-        self._figure, self._shown = figure, positions or range(len(figure.epochs))
+        self._figure, self._shown = figure, positions or range(len(figure.clock))
         self.look, self.part_count, self.seconds = figure.look, figure.part_count, figure.seconds
+        self._runs = [view.run for view in figure.views if view.shows_training]
         self._typed = self.picture.say or ()
         self._texts = [*others, *(caption.text for caption in self._typed)] if self._typed else []
         self._band = self._band_for(self.size)
         for caption in self._typed:
             check_target(caption, self.views)
 
-        clock = figure.clock
-        self._clock = [clock[position] for position in self._shown]
+        times = figure.clock.values
+        self._times = [times[position] for position in self._shown]
         found = [self._placed(caption) for caption in sorted(self._typed, key=_time_of)]
         placed = sorted(filter(None, found), key=lambda each: each.first)
         self._said = [each.caption for each in placed]
@@ -70,7 +72,7 @@ class Narrated(Composition):
         self._positions = [self._shown[index] for index in indices]
         self._frame_of = {position: frame for frame, position in enumerate(self._positions)}
         self._cue_at = {frame: n for n, cue in enumerate(self.cues) for frame in cue.frames}
-        self.epochs = [figure.epochs[position] for position in self._positions]
+        self.clock = replace(figure.clock, values=[times[at] for at in self._positions])
         self.stops = [self._frame_of[stop] for stop in figure.stops if stop in self._frame_of]
         self.alt = " ".join([figure.alt, *(_sentence(cue.text) for cue in self.cues)])
         self._is_checked = False
@@ -88,7 +90,7 @@ class Narrated(Composition):
     @property
     def beats(self) -> list[int]:
         """The frames that make a deck: one for each caption or act, and the last."""
-        return sorted({*(cue.held for cue in self.cues), *self.stops, len(self.epochs) - 1})
+        return sorted({*(cue.held for cue in self.cues), *self.stops, len(self.clock) - 1})
 
     def mount(self, slot: Slot) -> Show:
         if self._band is None:
@@ -113,9 +115,9 @@ class Narrated(Composition):
             return width, height
         return width, 2 * round(min(height + band.height, _TALLEST * width) / 2)
 
-    def position_at(self, epoch: float | None) -> int:
+    def position_at(self, time: float | None) -> int:
         """Of a repeated frame, the one with its last caption."""
-        return self._frame_of[self._positions[super().position_at(epoch)]]
+        return self._frame_of[self._positions[super().position_at(time)]]
 
     def result(self, position: int) -> str:
         return self._figure.result(self._positions[position])
@@ -142,7 +144,7 @@ class Narrated(Composition):
                 if caption not in self._said:
                     self._report_left_out(caption)
         # With more features, the plane and even the panels depend on what is learned.
-        if is_trained or all(view.data.X.shape[1] <= 2 for view in self.views):
+        if is_trained or all(len(view.names.features) <= 2 for view in self.views):
             self._check_pointers(is_trained)
         self._is_checked = is_trained
 
@@ -160,7 +162,7 @@ class Narrated(Composition):
             last = self._extent(caption.until, caption)[1]
         elif caption.moment in self._figure.spans:
             last = held
-        is_cut_short = any(view.run.stopped == "interrupted" for view in self.views)
+        is_cut_short = any(run.stopped == "interrupted" for run in self._runs)
         if first > last or (caption.moment == "end" and is_cut_short):
             return None
         return _Placed(first, max(first, held), last, caption)
@@ -168,8 +170,8 @@ class Narrated(Composition):
     def _extent(self, moment: Moment, caption: Caption) -> tuple[int, int]:
         """The first frame that is not before a moment, and the last that is not after it."""
         if not isinstance(moment, str):
-            clock = self._clock
-            return bisect_left(clock, moment - SLACK), bisect_right(clock, moment + SLACK) - 1
+            times = self._times
+            return bisect_left(times, moment - SLACK), bisect_right(times, moment + SLACK) - 1
         end = len(self._shown) - 1
         named = {"start": (0, 0), "end": (end, end)}
         named |= {name: (span[0], span[-1]) for name, span in self._figure.spans.items()}
@@ -181,13 +183,13 @@ class Narrated(Composition):
 
     def _report_left_out(self, caption: Caption) -> None:
         """A caption for a moment that training never came to would be untrue at any other."""
-        is_late = _time_of(caption) > self._clock[-1]
-        stopped = [view.run for view in self.views if view.run.stopped]
+        is_late = _time_of(caption) > self._times[-1]
+        stopped = [run for run in self._runs if run.stopped]
         if is_late and stopped:
             ending = ending_phrase(max(stopped, key=lambda run: run.epochs[-1]))
             log.warning(f"{caption.name} is left out: training came to an end first ({ending}).")
         elif is_late:
-            raise past_the_end(caption, self._clock[-1])
+            raise past_the_end(caption, self._times[-1])
         else:
             raise MlpvizError(f"{caption.name} covers no snapshot. Give it a longer stretch.")
 

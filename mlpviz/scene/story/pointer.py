@@ -25,7 +25,7 @@ def check_target(caption: Caption, views: Sequence[View]) -> None:
     """Refuse a neuron or a row that does not exist."""
     match caption.target:
         case NeuronTarget(layer, unit):
-            shapes = [view.final.hidden if view.has_network else () for view in views]
+            shapes = [view.hidden for view in views]
             if layer is None and max(map(len, shapes)) > 1:
                 raise MlpvizError(f"{caption.name} must name a layer, as in @neuron 1.{unit}.")
             at = (layer or 1) - 1
@@ -35,7 +35,9 @@ def check_target(caption: Caption, views: Sequence[View]) -> None:
                     f"{caption.name} points at a neuron that is not there: the hidden layers have "
                     f"{known}. Count layers and neurons from 1."
                 )
-        case RowTarget(row) if row >= (rows := max(len(v.data) * v.has_data for v in views)):
+        case RowTarget(row) if row >= (
+            rows := max(len(v.data) if v.has_data else 0 for v in views)
+        ):
             raise MlpvizError(
                 f"{caption.name} points past the {words.count(rows, 'training row')}. Count from 0."
             )

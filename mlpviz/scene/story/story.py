@@ -19,7 +19,6 @@ from mlpviz.export.timeline import ChapterMark, Cue
 from mlpviz.scene.composition import drawing_lock
 from mlpviz.scene.drawing import write_pages
 from mlpviz.scene.film_layout import COLUMN_WIDTH, FilmLayout
-from mlpviz.scene.morph import has_no_epochs
 from mlpviz.scene.scene import Playable, Scene
 from mlpviz.scene.story.narration import Narrated, reading_seconds
 
@@ -116,7 +115,7 @@ class Story(Playable):
         """A PDF has a slide for each beat. Any other still is the last frame."""
         pages = [(composition, composition.beats) for composition in self.layout.narrated]
         if Path(path).suffix.lower() != ".pdf":
-            pages = [(last := self.layout.narrated[-1], [len(last.epochs) - 1])]
+            pages = [(last := self.layout.narrated[-1], [len(last.clock) - 1])]
         return write_pages(pages, self.title, path, settings)
 
     def check(self, settings: OutputSettings) -> None:
@@ -146,8 +145,7 @@ def _composed(chapters: Sequence[Chapter], changes: Mapping[str, Any]) -> list[N
             figure = scene.composed(scene.picture.changed({**changes, "title": title}))
             positions: Sequence[int] = ()
             if own.get("at_epoch"):
-                if figure.picture.demonstration:
-                    raise has_no_epochs(figure.picture.demonstration)
+                figure.picture.check_stills(OutputSettings(at_epoch=own["at_epoch"]))
                 figure, positions = figure.still(own["at_epoch"], is_paged=False)
             with drawing_lock:
                 compositions.append(Narrated(figure, positions, said))
@@ -193,7 +191,7 @@ def _common_size(scenes: Sequence[Scene]) -> tuple[int, int]:
 
 def _rest(composition: Narrated) -> float:
     """A still chapter stays until its heading and its line at the foot can have been read."""
-    if len(set(composition.epochs)) > 1 or composition.cues:
+    if len(set(composition.clock.values)) > 1 or composition.cues:
         return _REST
     text = f"{composition.title} {composition.picture.caption or ''}"
     return max(reading_seconds(text), _STILL_REST)

@@ -13,10 +13,38 @@ _RARE_CLASS_FLOOR = 20
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """The rows that a figure shows: training rows, then test rows, numbered so in `rows`.
+    """The rows that a figure draws. It is `view.points`.
 
-    Where the points include every distinct row, `weights` says how many rows each stands for.
-    Otherwise each stands for itself. `filled` marks the values that stand in for gaps.
+    These are all the rows of a small dataset, or a sample of a large one that keeps every class.
+    Training rows come first, then test rows. `len(points)` is their number.
+
+    Parameters
+    ----------
+    X
+        The (points, features) array of inputs, in the data's own units.
+    y
+        The index of each point's class, or its target in a regression.
+    is_test
+        For each point, whether it is a test row.
+    rows
+        Each point's row number in the data. Test rows are numbered after the training rows.
+    total
+        The number of rows in the data, drawn or not.
+    weights
+        How many rows each point stands for. It is 1, unless the data repeats its rows and the
+        sample includes every distinct one.
+    filled
+        For each value in `X`, whether it was missing and has been filled in.
+
+    Examples
+    --------
+    >>> class ClassSizes:
+    ...     def mount(self, slot, view):
+    ...         training_classes = view.points.y[~view.points.is_test]
+    ...         slot.axes("sizes").bar(view.class_names, np.bincount(training_classes))
+    ...         return lambda frame: None
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> figure = mv.Scene(run, panels=[ClassSizes()], size=(400, 400)).figure()
     """
 
     X: Array
@@ -66,11 +94,11 @@ class Points:
 
     @property
     def with_gaps(self) -> Array:
-        """`X` with its gaps open again."""
+        """`X` with NaN in place of the values that were filled in."""
         return np.where(self.filled, np.nan, self.X)
 
     def filled_in(self, reader: Array) -> Array:
-        """The points whose place, as read by a (features, 2) matrix, rests on a filled value."""
+        """Which points have a position that depends on a filled value. See `Plane.reader`."""
         return np.asarray(self.filled[:, reader.any(axis=1)].any(axis=1))
 
     def __len__(self) -> int:

@@ -37,10 +37,43 @@ class FieldValues(NamedTuple):
 
 
 class Field:
-    """A model's values at each of `mesh.places`. Lines and areas are in the plane's units.
+    """A model's values on a grid that covers the plotted plane. `Frame.field` returns one.
 
-    `probe` gives the values anywhere, where the grid alone would misplace the boundary. `on_cells`
-    gives the same field on the network's linear pieces, if they are not too many.
+    Lines and areas are given in the plane's units, so they can be drawn with `view.places`.
+
+    Parameters
+    ----------
+    plane
+        The plane that the grid covers.
+    mesh
+        The places at which the model was evaluated.
+    values
+        The model's values at those places.
+    probe
+        A function that gives the values at any other places. It is used to correct the boundary
+        between the places of the grid.
+    on_cells
+        A function that gives the same field on the network's exact linear pieces, or None if
+        there are too many.
+
+    Attributes
+    ----------
+    outputs : ndarray
+        The (places, classes) probabilities, or (places, 1) values in a regression. The places go
+        from edge to edge of the plane, row by row, with the bottom row first.
+    mesh : Grid
+        The grid. Its `shape` is its number of rows and columns.
+
+    Examples
+    --------
+    >>> class Boundary:
+    ...     def mount(self, slot, view):
+    ...         ax = slot.axes("boundary")
+    ...         ax.axis(view.plane.limits)
+    ...         (line,) = ax.plot([], [], color=view.theme.ink)
+    ...         return lambda frame: line.set_data(*frame.field((30, 30)).boundary().T)
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> figure = mv.Scene(run, panels=[Boundary()], size=(400, 400)).figure()
     """
 
     def __init__(
@@ -69,10 +102,18 @@ class Field:
         return Area(self._in_units(vertices), codes)
 
     def boundary(self) -> Array:
-        """The line between the classes. The first class's edges are all some other's too."""
+        """Trace the decision boundary between the classes.
+
+        Returns
+        -------
+        ndarray
+            The (points, 2) array of points along the boundary. A row of NaN separates its pieces,
+            so one matplotlib line can draw them all. It is empty if no class leads anywhere.
+        """
         if self._is_undecided:
             return NO_LINE
         field = self.for_lines
+        # Every edge of the first class is also an edge of another class, so it can be skipped.
         lines = [field.mesh.outline(lead) for lead in field._leads[1:]]
         return self._in_units(joined(field._sharpened(lines, first_class=1)))
 

@@ -30,13 +30,42 @@ _DIGITS = 9  # In standardised units, anything finer is rounding error.
 
 @dataclass(frozen=True, eq=False)
 class Plane:
-    """A flat sheet through input space.
+    """The two-dimensional part of input space that a figure shows. It is `view.plane`.
 
-    The place (u, v) stands for the input `origin + u * basis[0] + v * basis[1]`, and a point x is
-    drawn at `(x - origin) @ reader`. `description` is empty when the plane is the whole input
-    space. With a single feature, v stands for nothing and points use it for targets.
+    With two features, the plane is the whole input space. With more, it is a flat slice through
+    it. With one feature, the vertical axis is free, and points use it for their targets.
 
-    An axis with `categories` has a band for each, and every place in a band is that category.
+    The place (u, v) stands for the input `origin + u * basis[0] + v * basis[1]`, and a row x is
+    drawn at `(x - origin) @ reader`.
+
+    Parameters
+    ----------
+    origin
+        The input at the place (0, 0), with one value for each feature.
+    basis
+        The (2, features) array of the directions of the two axes in input space.
+    reader
+        The (features, 2) matrix that takes a row to its place on the plane.
+    limits
+        The left, right, bottom and top ends of the axes.
+    labels
+        The labels of the horizontal and the vertical axis.
+    description
+        Words that say which slice this is. It is "" if the plane is the whole input space.
+    categories
+        For each axis, the names of its categories, or () if it shows numbers. Each category has a
+        band on the axis, and every place in the band stands for that category.
+
+    Examples
+    --------
+    >>> class EmptyPlane:
+    ...     def mount(self, slot, view):
+    ...         ax = slot.axes("plane")
+    ...         ax.axis(view.plane.limits)
+    ...         ax.set(xlabel=view.plane.labels[0], ylabel=view.plane.labels[1])
+    ...         return lambda frame: None
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> figure = mv.Scene(run, panels=[EmptyPlane()], size=(400, 400)).figure()
     """
 
     origin: Array  # (features,)
@@ -52,12 +81,14 @@ class Plane:
         return any(self.categories)
 
     def lift(self, places: Array) -> Array:
+        """The (places, features) inputs that these (places, 2) positions stand for."""
         if self.has_bands:
             counts = np.array([len(found) for found in self.categories])
             places = np.where(counts, np.clip(places.round(), 0, counts - 1), places)
         return np.asarray(self.origin + places @ self.basis)
 
     def project(self, X: Array) -> Array:
+        """The (rows, 2) positions at which these (rows, features) inputs are drawn."""
         return np.asarray((X - self.origin) @ self.reader)
 
     def axes(self, shape: tuple[int, int]) -> tuple[Array, Array]:

@@ -1,5 +1,8 @@
 """The panels of a figure. Each mounts once on its slot, then updates its artists for each frame."""
 
+from mlpviz.data.points import Points
+from mlpviz.geometry.fields import Field
+from mlpviz.geometry.planes import Plane
 from mlpviz.panels.activations import Activations
 from mlpviz.panels.base import BasePanel, Panel
 from mlpviz.panels.confusion import Confusion
@@ -18,28 +21,37 @@ from mlpviz.panels.samples import Samples
 from mlpviz.panels.sum import Sum
 from mlpviz.panels.surface import Surface
 from mlpviz.panels.view import Frame, View
-from mlpviz.style.slot import Slot
+from mlpviz.style.look import Look
+from mlpviz.style.slot import Box, Slot
+from mlpviz.style.theme import Swatch, Theme
 
 __all__ = [
     "Activations",
     "BasePanel",
+    "Box",
     "Confusion",
     "Data",
     "Decision",
     "Diagram",
+    "Field",
     "Frame",
     "GradientSizes",
     "HiddenSpace",
     "Landscape",
+    "Look",
     "Loss",
     "Metric",
     "Neuron",
     "Neurons",
     "Panel",
     "Partition",
+    "Plane",
+    "Points",
     "Samples",
     "Slot",
     "Sum",
     "Surface",
+    "Swatch",
+    "Theme",
     "View",
 ]

@@ -24,7 +24,16 @@ _HALF_WIDTH, _THINNEST = 0.42, 0.015
 
 @dataclass(frozen=True)
 class Activations(BasePanel):
-    """For each hidden layer, how its values at the points spread, and how many are idle."""
+    """The distribution of each hidden layer's values over the drawn points.
+
+    The number above a layer is the share of its values that are saturated, or of its neurons that
+    are dead. The name of this panel is "activations".
+
+    Examples
+    --------
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> scene = mv.Scene(run, panels=[mv.panels.Activations()])
+    """
 
     name, alt = "activations", "the spread of each layer's values"
 

@@ -18,12 +18,36 @@ Moment = TypeVar("Moment")  # A frame, its position, or an epoch.
 
 @runtime_checkable
 class Panel(Protocol):
-    """Anything with this method can go in `Scene(panels=...)`."""
+    """Any object with a `mount` method, which can then be given in `Scene(panels=...)`.
+
+    Your class does not need to inherit from this one. To give your panel a caption, alt text or
+    a shape in the layout, inherit from `BasePanel`.
+
+    Examples
+    --------
+    >>> class Epoch:
+    ...     def mount(self, slot, view):
+    ...         text = slot.axes("epoch").text(0.1, 0.5, "")
+    ...         return lambda frame: text.set_text(f"Epoch {frame.epoch:g}")
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> figure = mv.Scene(run, panels=[Epoch()], size=(400, 400)).figure()
+    """
 
     def mount(self, slot: Slot, view: View) -> Update:
-        """Create the axes and artists once, and return a function that updates them for a frame.
+        """Create the panel's axes and artists once, and return a function that updates them.
 
-        Frames may come in any order.
+        Parameters
+        ----------
+        slot
+            The part of the figure that belongs to this panel.
+        view
+            Everything that is the same in every frame, such as the points and the colours.
+
+        Returns
+        -------
+        callable
+            A function that takes a `Frame` and updates the artists to show it. Frames may come in
+            any order, so it must not depend on the frame before.
         """
 
 
@@ -37,23 +61,51 @@ class Tiles(NamedTuple):
 
 
 class BasePanel:
-    """A panel that tells the figure about itself. Subclass it, and define `mount`.
+    """A base class for a panel that has its own caption, alt text or shape in the layout.
 
-    A subclass that is a dataclass holds its own options. One that is named like a picture setting
-    is checked as that setting, and where it is None the Scene's is used.
+    Inherit from it, define `mount`, and set any of the attributes below.
+
+    A subclass can be a dataclass whose fields are its options. A field with the name of a picture
+    setting, such as `shading`, is checked like that setting. Read it with `option`, which gives the
+    Scene's value where the field is None.
+
+    Attributes
+    ----------
+    name : str
+        The panel's name in messages.
+    alt : str
+        The words that follow "It shows" in the figure's alt text.
+    shape : str
+        The shape that the layout gives the panel. A "box" can have any shape, a "plane" has the
+        shape of the other panels that show input space, and a "strip" is wide and low. A panel of
+        "tiles" is placed beside the first panel.
+
+    Examples
+    --------
+    >>> class Mistakes(mv.panels.BasePanel):
+    ...     alt, shape = "the number of mistakes", "strip"
+    ...
+    ...     def caption(self, view):
+    ...         return "The number counts the misclassified points."
+    ...
+    ...     def mount(self, slot, view):
+    ...         text = slot.axes("mistakes").text(0.1, 0.5, "")
+    ...         return lambda frame: text.set_text(str(frame.wrong.sum()))
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> "the number of mistakes" in mv.Scene(run, panels=[Mistakes()]).alt
+    True
     """
 
     name: ClassVar[str] = "custom"  # As typed in `panels`.
     alt: ClassVar[str] = "a custom panel"  # It follows "It shows" in the alt text.
-    # "plane" takes the plane's aspect, "strip" is wide and low, and "tiles" joins the lead.
     shape: ClassVar[Literal["box", "plane", "strip", "tiles"]] = "box"
     shows_points: ClassVar[bool] = False  # The legend names the classes.
     rings_wrong: ClassVar[bool] = False  # The legend explains the rings.
-    yields_caption: ClassVar[bool] = False  # Tiles beside it need the caption more.
-    joins_runs: ClassVar[bool] = False  # In a comparison, `mount_runs` draws one for all.
+    yields_caption: ClassVar[bool] = False  # If a panel of tiles has a caption, that one is used.
+    joins_runs: ClassVar[bool] = False  # In a comparison, `mount_runs` draws all runs in one panel.
     has_camera: ClassVar[bool] = False  # It follows `camera` and `orbit`.
     widens_plane: ClassVar[bool] = True  # To fill its box, it may show more of the plane.
-    widest: ClassVar[float] = 2.1  # The greatest aspect that it can fill.
+    widest: ClassVar[float] = 2.1  # The greatest ratio of width to height that it can fill.
     needs_data: ClassVar[bool] = True
     needs_network: ClassVar[bool] = True
     needs_training: ClassVar[bool] = False  # It follows a run over its epochs.
@@ -72,11 +124,12 @@ class BasePanel:
 
     @classmethod
     def option_names(cls) -> list[str]:
+        """The panel's dataclass fields that have the name of a picture setting."""
         own = getattr(cls, "__dataclass_fields__", ())
         return [name for name in PictureSettings.names() if name in own]
 
     def option(self, name: str, view: View) -> Any:
-        """Its own value of a picture setting, or else the Scene's."""
+        """The panel's own value of a picture setting, or the Scene's value if it has none."""
         own = getattr(self, name, None)
         return getattr(view.picture, name) if own is None else own
 
@@ -85,14 +138,36 @@ class BasePanel:
         return self.needs_task is None or isinstance(task, self.needs_task)
 
     def check(self, view: View) -> None:
-        """Refuse a run that this panel cannot show."""
+        """Raise an `MlpvizError` if this panel cannot show the run."""
 
     def caption(self, view: View) -> str:
-        """A sentence on how to read the panel, for the foot of the figure."""
+        """Give a sentence on how to read the panel, for the foot of the figure.
+
+        Parameters
+        ----------
+        view
+            The run that the panel shows, with its points and colours.
+
+        Returns
+        -------
+        str
+            The sentence, or "" for none. It may be left out of a figure that has too little room.
+        """
         return ""
 
     def notes(self, views: Sequence[View]) -> list[str]:
-        """What a reader must know to trust the panel. These are never dropped for lack of room."""
+        """Give the facts that a reader needs in order to trust the panel, such as what it omits.
+
+        Parameters
+        ----------
+        views
+            One view for each run in the figure. Only a comparison has more than one.
+
+        Returns
+        -------
+        list of str
+            Sentences for the foot of the figure. Unlike the caption, they are always shown.
+        """
         return []
 
     def uses_plane(self, view: View) -> bool:
@@ -108,6 +183,21 @@ class BasePanel:
         return Tiles((box.width, box.height), (box.width * box.height) ** 0.5, 0, True)
 
     def mount(self, slot: Slot, view: View) -> Update:
+        """Create the panel's axes and artists once, and return a function that updates them.
+
+        Parameters
+        ----------
+        slot
+            The part of the figure that belongs to this panel.
+        view
+            Everything that is the same in every frame, such as the points and the colours.
+
+        Returns
+        -------
+        callable
+            A function that takes a `Frame` and updates the artists to show it. Frames may come in
+            any order, so it must not depend on the frame before.
+        """
         raise MlpvizError(f"{type(self).__name__} needs a mount(slot, view) method.")
 
     def mount_runs(self, slot: Slot, curves: Sequence[Curve]) -> Callable[[float], None]:

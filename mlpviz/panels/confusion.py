@@ -19,7 +19,16 @@ _MOST_ROWS = 10_000
 
 @dataclass(frozen=True)
 class Confusion(BasePanel):
-    """A confusion matrix of the test rows, or of the training rows if there are none."""
+    """A confusion matrix, which counts the rows by true class and predicted class.
+
+    It counts the test rows, or the training rows if there are no test rows. The name of this
+    panel is "confusion".
+
+    Examples
+    --------
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> scene = mv.Scene(run, panels=[mv.panels.Confusion()])
+    """
 
     name, alt = "confusion", "a confusion matrix"
     needs_one_shape = False

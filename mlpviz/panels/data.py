@@ -11,7 +11,15 @@ from mlpviz.style.slot import Slot
 
 @dataclass(frozen=True)
 class Data(BasePanel):
-    """A panel of the points, with no model behind them."""
+    """The data points alone, with no model behind them.
+
+    This panel needs no network. Its name is "data".
+
+    Examples
+    --------
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> scene = mv.Scene(run, panels=[mv.panels.Data(), "decision"])
+    """
 
     name, alt, shape = "data", "the data points", "plane"
     shows_points = True

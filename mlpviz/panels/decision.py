@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -26,9 +27,28 @@ _COVER_CELL = 4  # In pixels.
 
 @dataclass(frozen=True)
 class Decision(BasePanel):
-    """What the network answers everywhere, under the points."""
+    """The network's answer at every place in input space, under the data points.
 
-    shading: str | None = None
+    Each place is shaded in the colour of the predicted class, and a line marks the decision
+    boundary. Misclassified points have a ring. A regression is shown as a colour scale, or as a
+    curve if it has one feature. The name of this panel is "decision".
+
+    Parameters
+    ----------
+    shading
+        With "soft", the colour is stronger where the network is more confident.
+        With "hard", it is flat. By default, the Scene's setting is used.
+    lines
+        Whether to draw a dashed line for each neuron of a small first layer, where the neuron's
+        weighted sum is zero. By default, the Scene's setting is used.
+
+    Examples
+    --------
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> scene = mv.Scene(run, panels=[mv.panels.Decision(shading="hard", lines=False)])
+    """
+
+    shading: Literal["soft", "hard"] | None = None
     lines: bool | None = None
 
     name, alt, shape = "decision", "the network's answer across input space", "plane"

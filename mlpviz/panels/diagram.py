@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -43,9 +43,26 @@ _MOST_LABELLED_EDGES = 64
 
 @dataclass(frozen=True)
 class Diagram(BasePanel):
-    """The network as nodes and edges, with its weights and biases."""
+    """The network as nodes and edges, with its weights and biases.
 
-    edge_labels: str | None = None
+    A wider edge has a larger weight. This panel needs no data. Its name is "diagram".
+
+    Parameters
+    ----------
+    edge_labels
+        What to write on the edges: the weights as "numbers", their "symbols", or "none".
+        By default, the Scene's setting is used.
+    node_maps
+        Whether each node holds a small map of where its neuron fires.
+        By default, the Scene's setting is used.
+
+    Examples
+    --------
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> scene = mv.Scene(run, panels=[mv.panels.Diagram(edge_labels="symbols")])
+    """
+
+    edge_labels: Literal["numbers", "symbols", "none"] | None = None
     node_maps: bool | None = None
 
     name, alt = "diagram", "a diagram of the weights"

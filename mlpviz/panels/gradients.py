@@ -26,7 +26,16 @@ _BAR = np.array([-0.36, -0.36, 0.36, 0.36])
 
 @dataclass(frozen=True)
 class GradientSizes(BasePanel):
-    """A bar for each layer's gradient size, beside a line for each over the whole run."""
+    """The size of each layer's gradient, in the current frame and over the whole run.
+
+    The size is the root mean square of the weights' gradient, on a log scale. Vanishing and
+    exploding gradients are marked. The name of this panel is "gradients".
+
+    Examples
+    --------
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> scene = mv.Scene(run, panels=[mv.panels.GradientSizes()])
+    """
 
     name, alt = "gradients", "the size of each layer's gradient"
     needs_training = True

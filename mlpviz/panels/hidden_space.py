@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -49,10 +49,28 @@ _LIMITS_WORK = 400_000_000  # Frames × points × parameters, spent on finding t
 
 @dataclass(frozen=True)
 class HiddenSpace(BasePanel):
-    """The points in a hidden layer's coordinates. `layer` counts from 1, by default the last."""
+    """The data points, placed by the values that one hidden layer gives them.
+
+    This shows how the layer moves the classes apart. A layer of up to three neurons is drawn
+    exactly, and a wider one is projected to two dimensions. The name of this panel is
+    "hidden-space", and "hidden-space-1" stands for `HiddenSpace(1)`.
+
+    Parameters
+    ----------
+    layer
+        The hidden layer to show, counting from 1. The default is the last one.
+    shading
+        With "soft", the colour is stronger where the network is more confident.
+        With "hard", it is flat. By default, the Scene's setting is used.
+
+    Examples
+    --------
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> scene = mv.Scene(run, panels=[mv.panels.HiddenSpace(layer=1)])
+    """
 
     layer: int | None = None
-    shading: str | None = None
+    shading: Literal["soft", "hard"] | None = None
 
     name, alt = "hidden-space", "the points as a hidden layer sees them"
     shows_points = rings_wrong = has_camera = True

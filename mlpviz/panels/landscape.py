@@ -27,7 +27,16 @@ _LABELS_FROM = 9  # In text sizes.
 
 @dataclass(frozen=True)
 class Landscape(BasePanel):
-    """The loss across the plane in which the weights move most. Runs from one start share it."""
+    """The loss surface, with the path that training has taken across it.
+
+    The surface lies in the plane of the two directions in which the weights moved most. Runs with
+    the same start, data and loss share one surface. The name of this panel is "landscape".
+
+    Examples
+    --------
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> scene = mv.Scene(run, panels=[mv.panels.Landscape()])
+    """
 
     name, alt = "landscape", "the loss surface with the path of training"
     joins_runs = needs_training = True

@@ -12,7 +12,15 @@ from mlpviz.style.slot import Slot
 
 @dataclass(frozen=True)
 class Loss(BasePanel):
-    """Loss and accuracy over the run, with a cursor on the current epoch."""
+    """The loss and the accuracy over the whole run, with a cursor on the current epoch.
+
+    In a comparison, all runs share one chart. The name of this panel is "loss".
+
+    Examples
+    --------
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> scene = mv.Scene(run, panels=["decision", mv.panels.Loss()])
+    """
 
     name, alt, shape = "loss", "the loss over time", "strip"
     joins_runs = needs_training = True

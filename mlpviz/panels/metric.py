@@ -19,9 +19,21 @@ from mlpviz.style.slot import Slot
 
 @dataclass(frozen=True)
 class Metric(BasePanel):
-    """The series `run.metrics[metric]`, beside its `test_` or `val_` twin if it has one.
+    """A chart of one of the run's metrics, with a cursor on the current epoch.
 
-    Unless the run logged that name, `pieces` counts the linear pieces on the plotted plane.
+    If the run also has the same metric with `test_` or `val_` before its name, that is drawn too.
+    The name "metric-accuracy" stands for `Metric("accuracy")`.
+
+    Parameters
+    ----------
+    metric
+        A key of `run.metrics`. It can also be "pieces", which counts the network's linear pieces
+        on the plotted plane, unless the run logged a metric of that name.
+
+    Examples
+    --------
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> scene = mv.Scene(run, panels=["decision", mv.panels.Metric("accuracy")])
     """
 
     metric: str

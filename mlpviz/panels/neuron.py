@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 from mlpviz.base.errors import MlpvizError
 from mlpviz.panels.base import BasePanel, Update, combined
@@ -24,11 +24,29 @@ from mlpviz.style.slot import Slot
 
 @dataclass(frozen=True)
 class Neuron(BasePanel):
-    """A single neuron, large. Its layer and unit count from 1."""
+    """One hidden neuron, drawn large.
+
+    The panel is shaded where the neuron fires. The name "neuron-1-3" stands for `Neuron(1, 3)`.
+
+    Parameters
+    ----------
+    layer
+        The hidden layer that holds the neuron, counting from 1.
+    unit
+        The neuron's number in that layer, counting from 1.
+    shading
+        With "soft", the colour is stronger where the neuron's value is larger.
+        With "hard", it is flat. By default, the Scene's setting is used.
+
+    Examples
+    --------
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> scene = mv.Scene(run, panels=[mv.panels.Neuron(layer=1, unit=3)])
+    """
 
     layer: int
     unit: int
-    shading: str | None = None
+    shading: Literal["soft", "hard"] | None = None
 
     name, alt, shape = "neuron-1-3", "what one neuron does", "plane"
     shows_points = True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, option
@@ -27,9 +27,28 @@ _HEADING_HEIGHT = 1.5  # In text sizes.
 
 @dataclass(frozen=True)
 class Neurons(BasePanel):
-    """A tile for each hidden neuron, or for the most influential `neurons` of them."""
+    """A small tile for each hidden neuron, grouped by layer.
 
-    shading: str | None = None
+    A tile is shaded where its neuron fires. In the last hidden layer, the shade has the colour of
+    the class that the neuron votes for. Dead, saturated and duplicate neurons are labelled.
+    The name of this panel is "neurons".
+
+    Parameters
+    ----------
+    shading
+        With "soft", the colour is stronger where the neuron's value is larger.
+        With "hard", it is flat. By default, the Scene's setting is used.
+    neurons
+        The greatest number of neurons to show. The most influential ones are chosen.
+        By default, the Scene's setting is used.
+
+    Examples
+    --------
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> scene = mv.Scene(run, panels=["decision", mv.panels.Neurons(neurons=2)])
+    """
+
+    shading: Literal["soft", "hard"] | None = None
     neurons: int | None = None
 
     name, alt, shape = "neurons", "what each hidden neuron does", "tiles"

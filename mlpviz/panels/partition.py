@@ -42,7 +42,22 @@ _LAYER_COLORS = (3, 2, 7, 4, 6)  # Places in the palette, for the layers after t
 
 @dataclass(frozen=True)
 class Partition(BasePanel):
-    """The pieces on which the network is linear. `layer`, from 1, stops at that hidden layer."""
+    """The pieces of input space on which the network is linear.
+
+    A network of ReLU, leaky ReLU or step neurons cuts input space into pieces with straight edges.
+    This panel draws those pieces exactly. Its name is "partition".
+
+    Parameters
+    ----------
+    layer
+        Draw only the cuts of the hidden layers up to this one, counting from 1. By default,
+        every hidden layer is included.
+
+    Examples
+    --------
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3, 3], activation="relu", epochs=5)
+    >>> scene = mv.Scene(run, panels=[mv.panels.Partition(layer=1)])
+    """
 
     layer: int | None = None
 

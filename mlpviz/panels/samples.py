@@ -20,7 +20,17 @@ _MOST_SAMPLES = 40
 
 @dataclass(frozen=True)
 class Samples(BasePanel):
-    """A grid of images, test ones if there are any. They are taken from each class in turn."""
+    """A grid of images from the data, each with its predicted class.
+
+    The data must be images. They are taken from each class in turn, and from the test rows if
+    there are any. The name of this panel is "samples".
+
+    Examples
+    --------
+    >>> images = np.random.default_rng(0).random((20, 8, 8))
+    >>> run = mv.train(mv.Dataset(images, [0, 1] * 10), hidden=[3], epochs=5)
+    >>> scene = mv.Scene(run, panels=[mv.panels.Samples()])
+    """
 
     name, alt = "samples", "sample images with their predictions"
     needs_one_shape = False

@@ -41,7 +41,25 @@ _MountTile = Callable[[_Term, Box, bool], Update]  # The flag marks the first of
 
 @dataclass(frozen=True)
 class Sum(BasePanel):
-    """What the network adds up. With over two classes it is the score of `of`, or of the first."""
+    """Each neuron of the last hidden layer times its weight, and their total.
+
+    This shows how the network builds its output by adding simple shapes. The name of this panel
+    is "sum", and "sum-cat" stands for `Sum(of="cat")`.
+
+    Parameters
+    ----------
+    of
+        With more than two classes, each class has its own sum. This names the class to show.
+        The default is the first class.
+    neurons
+        The greatest number of neurons to show. The most influential ones are chosen.
+        By default, the Scene's setting is used.
+
+    Examples
+    --------
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> scene = mv.Scene(run, panels=[mv.panels.Sum(neurons=2)])
+    """
 
     of: str | None = None
     neurons: int | None = None

@@ -33,7 +33,24 @@ _RISES = (0.42, 0.66)  # The range of heights takes this many sides of the floor
 
 @dataclass(frozen=True)
 class Surface(BasePanel):
-    """The output as a lit surface. With `layer` and `unit`, from 1, it is that neuron's value."""
+    """The network's output as a 3-D surface above the data.
+
+    The data needs at least two features. The Scene's `camera` and `orbit` set the view. The name
+    of this panel is "surface", and "surface-1-3" stands for `Surface(1, 3)`.
+
+    Parameters
+    ----------
+    layer
+        To show one neuron's value in place of the output, give its hidden layer, counting
+        from 1. Give `unit` too.
+    unit
+        That neuron's number in its layer, counting from 1.
+
+    Examples
+    --------
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> scene = mv.Scene(run, panels=[mv.panels.Surface(), mv.panels.Surface(1, 3)])
+    """
 
     layer: int | None = None
     unit: int | None = None

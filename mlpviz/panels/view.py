@@ -40,15 +40,57 @@ SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 class View:
-    """All that stays the same from frame to frame, which a panel gets when it is mounted.
+    """Everything that stays the same from frame to frame. A panel's `mount` receives one.
 
-    `points` are the rows that are drawn, and `swatches` holds each class's colours and marker.
-    `targets` has the colours, marks and words that depend on the task.
-    `aspect` is the shape of every panel that shows the plane, so that a line has one slope in all.
-    `peers` are the views of a comparison, itself included, which share their scales.
-    `like` is another view of the same data, whose plane this one shares.
+    The Scene makes the view, so you do not need to make one yourself.
 
-    The sequence may lack data or snapshots. A panel says what it needs, and is refused without it.
+    Parameters
+    ----------
+    sequence
+        The snapshots to show, usually a `Run`. It may lack data or snapshots. A panel that needs
+        the missing part is refused before it is mounted.
+    picture
+        The Scene's picture settings.
+    like
+        Another view of the same data, whose plane this view shares.
+    theme
+        The colours to use, in place of the theme that `picture` names.
+
+    Attributes
+    ----------
+    run : Run
+        The training run.
+    data : Dataset
+        The training rows, with any test rows.
+    points : Points
+        The rows that are drawn. For a large dataset, they are a sample.
+    places : ndarray
+        The position of each of those points on the plane.
+    plane : Plane
+        The part of input space that the figure shows.
+    class_names : list of str
+        The name of each class, as the figure writes it.
+    theme : Theme
+        The colours of the figure.
+    swatches : list of Swatch
+        The colours and the marker of each class.
+    targets : TargetStyle
+        The colours, marks and words that differ between a classification and a regression.
+    aspect : float
+        The width divided by the height of every panel that shows the plane. It is shared, so that
+        a line has the same slope in all of them.
+    peers : list of View
+        The views of all the runs in a comparison, including this one. They share their scales.
+
+    Examples
+    --------
+    >>> class Scatter:
+    ...     def mount(self, slot, view):
+    ...         colors = [view.swatches[k].color for k in view.points.y]
+    ...         slot.axes("scatter").scatter(*view.places.T, color=colors)
+    ...         return lambda frame: None
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> figure = mv.Scene(run, panels=[Scatter()], size=(400, 400)).figure()
     """
 
     def __init__(
@@ -216,7 +258,7 @@ class View:
 
     @property
     def is_far(self) -> Array:
-        """Which points hold a far value. They are left out when a scale is fixed."""
+        """Which points hold an outlier. They are left out when a scale is chosen."""
         return self.cached("far", lambda: self.data.far_rows(self.points.X, self.points.y))
 
     @property
@@ -232,6 +274,7 @@ class View:
 
     @cached_property
     def plane(self) -> Plane:
+        """The part of input space that the figure shows."""
         plane, is_equal = self.slice.plane, self.is_equal
         if self.shows_weight_vector and self.final.network and not is_equal:
             # The vector meets the boundary at a right angle only in the units that it learns in.
@@ -287,9 +330,11 @@ class View:
 
     @property
     def places(self) -> Array:
-        """Where each point is drawn. It is NaN where a filled value would pass for a measured one.
+        """The (points, 2) array of the positions at which the points are drawn.
 
-        One feature leaves the height to the target, or its class.
+        A position is NaN if it depends on a missing value that was filled in. With one feature, the
+        height is the target, or the class. Points in one class or category are spread a little at
+        random, so that they do not hide each other.
         """
         places = self.plane.project(self.points.X)
         if self.data.X.shape[1] == 1:
@@ -345,10 +390,31 @@ def _without(sequence: SnapshotSequence, neurons: tuple[str, ...]) -> SnapshotSe
 
 
 class Frame:
-    """One snapshot's values, each computed once and only on demand.
+    """The model at one moment of a film. A panel's update function receives one.
 
-    `time` is its value on the film's clock. Arrays have one row for each of `view.points`.
-    Layers and units count from 0.
+    Each value is computed when it is first read, and only once. Arrays have one row for each of
+    `view.points`. Layers and neurons count from 0.
+
+    Parameters
+    ----------
+    view
+        The view that this frame belongs to.
+    position
+        The index of the snapshot that the frame shows.
+
+    Attributes
+    ----------
+    time : float
+        The frame's value on the film's clock. In a film of training, it is the epoch.
+
+    Examples
+    --------
+    >>> class FirstNeuron:
+    ...     def mount(self, slot, view):
+    ...         dots = slot.axes("first").scatter(*view.places.T, c=view.points.y)
+    ...         return lambda frame: dots.set_array(frame.values(0)[:, 0])
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> figure = mv.Scene(run, panels=[FirstNeuron()], size=(400, 400)).figure()
     """
 
     def __init__(self, view: View, position: int) -> None:
@@ -370,28 +436,32 @@ class Frame:
 
     @cached_property
     def network(self) -> Network:
-        """The weights. A run of sampled values has none, and says so."""
+        """The network with this frame's weights.
+
+        A run that holds sampled values has no weights, and raises an `MlpvizError` here.
+        """
         return (
             self.snapshot.network or self.view.sequence.require_weights("This panel")[self.position]
         )
 
     @cached_property
     def metrics(self) -> dict[str, float]:
-        """Loss and accuracy over all rows, drawn or not."""
+        """Each metric's value in this frame, by name. They cover all rows, drawn or not."""
         return self.view.sequence.metrics.at(self.time)
 
     @cached_property
     def outputs(self) -> Array:
-        """(points, classes) probabilities, or (points, 1) values for a regression."""
+        """The (points, classes) array of probabilities, or (points, 1) values in a regression."""
         return self._evaluated[1]
 
     @cached_property
     def predictions(self) -> Array:
+        """The index of each point's predicted class, or its predicted value in a regression."""
         return decide(self.outputs)
 
     @cached_property
     def wrong(self) -> Array:
-        """Which points are misclassified. In a regression, none is."""
+        """For each point, whether it is misclassified. In a regression, no point is."""
         return self.snapshot.task.is_wrong(self.predictions, self.view.points.y)
 
     @property
@@ -400,22 +470,58 @@ class Frame:
         return self.view.targets.is_undecided(self.outputs)
 
     def sums(self, layer: int) -> Array:
-        """A hidden layer's (points, units) values before its activation."""
+        """Give a hidden layer's weighted sums, before its activation function.
+
+        Parameters
+        ----------
+        layer
+            The hidden layer, counting from 0.
+
+        Returns
+        -------
+        ndarray
+            An array with a row for each point and a column for each neuron.
+        """
         return self._evaluated[0].sums[layer]
 
     def peak_sums(self, layer: int) -> Array:
-        """Each unit's largest sum over the points, far ones apart."""
+        """Each neuron's largest sum over the points that are not outliers."""
         return self._peaks[layer]
 
     def values(self, layer: int) -> Array:
-        """A hidden layer's (points, units) values."""
+        """Give a hidden layer's values, after its activation function.
+
+        Parameters
+        ----------
+        layer
+            The hidden layer, counting from 0.
+
+        Returns
+        -------
+        ndarray
+            An array with a row for each point and a column for each neuron.
+        """
         return self._evaluated[0].values[layer]
 
     def field(self, shape: tuple[int, int], neurons: bool = False, exact: bool = True) -> Field:
-        """The snapshot across the plotted plane, on a grid of (rows, columns).
+        """Evaluate the model on a grid that covers the plotted plane.
 
-        Sampled values come on their own grids, one for outputs and one for `neurons`. The lines of
-        a piecewise-linear network follow its exact pieces, unless `exact` is off.
+        Parameters
+        ----------
+        shape
+            The grid's number of rows and columns. A run of sampled values uses the grid on which it
+            was recorded, so read the actual shape from the result's `mesh.shape`.
+        neurons
+            A run of sampled values has one grid for outputs and another for hidden neurons. Give
+            True for the second. It makes no difference for a run with weights.
+        exact
+            Whether the lines of a piecewise-linear network follow its exact pieces. With False,
+            they are traced on the grid.
+
+        Returns
+        -------
+        Field
+            The outputs on the grid, and the boundary between the classes.
         """
         key = (shape, neurons and not self.snapshot.network, exact)
         if key not in self._fields:

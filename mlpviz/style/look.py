@@ -24,11 +24,40 @@ def is_upright(size: tuple[int, int]) -> bool:
 
 @dataclass(frozen=True)
 class Look:
-    """A theme at a size, with its fonts."""
+    """The theme, the fonts and the text size of a figure. It is `slot.look`.
+
+    Text and lines grow with the figure. A panel that takes its sizes from here matches the other
+    panels at every figure size. Sizes are in pixels, and one matplotlib point is one pixel.
+
+    Parameters
+    ----------
+    theme
+        The colours of the figure.
+    families
+        The font families, in the order in which they are tried for each letter.
+    text
+        The size of ordinary text.
+
+    Attributes
+    ----------
+    small : float
+        The size of small text, such as tick labels and notes.
+    unit : float
+        The factor for line widths and gaps. It is 1 in a figure of 1080 by 1080 pixels.
+
+    Examples
+    --------
+    >>> class Note:
+    ...     def mount(self, slot, view):
+    ...         slot.axes("note").text(0.1, 0.5, "A note", fontsize=slot.look.small)
+    ...         return lambda frame: None
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> figure = mv.Scene(run, panels=[Note()], size=(400, 400)).figure()
+    """
 
     theme: Theme
     families: tuple[str, ...]
-    text: float  # The size of ordinary text, in pixels.
+    text: float
 
     @classmethod
     def for_size(cls, size: tuple[int, int], theme: Theme, families: tuple[str, ...]) -> "Look":
@@ -43,11 +72,12 @@ class Look:
 
     @property
     def small(self) -> float:
+        """The size of small text, such as tick labels and notes."""
         return max(round(self.text * 0.86), SMALLEST_TEXT)
 
     @property
     def unit(self) -> float:
-        """What one pixel of line or gap in a 1080-pixel figure comes to here."""
+        """The factor for line widths and gaps. It is 1 in a figure of 1080 by 1080 pixels."""
         return self.text / _TEXT_AT_1080
 
     def width(self, text: str, size: float | None = None, bold: bool = False) -> float:

@@ -20,7 +20,26 @@ _DIGIT_HEIGHT = 0.73
 
 
 class Box(NamedTuple):
-    """A rectangle in pixels, measured from the top left."""
+    """A rectangle in pixels, measured from the top left of the figure. It is `slot.box`.
+
+    Parameters
+    ----------
+    left
+        The distance from the figure's left edge.
+    top
+        The distance down from the figure's top edge.
+    width
+        The width of the rectangle.
+    height
+        The height of the rectangle.
+
+    Examples
+    --------
+    >>> from mlpviz.panels import Box
+    >>> narrow, wide = Box(0, 0, 310, 100).columns([1, 2], gap=10)
+    >>> wide
+    Box(left=110.0, top=0, width=200.0, height=100)
+    """
 
     left: float
     top: float
@@ -40,6 +59,7 @@ class Box(NamedTuple):
         return self.width / self.height
 
     def inset(self, left: float = 0, top: float = 0, right: float = 0, bottom: float = 0) -> Box:
+        """The box with each side moved inwards by that many pixels."""
         width, height = self.width - left - right, self.height - top - bottom
         return Box(self.left + left, self.top + top, max(width, 1), max(height, 1))
 
@@ -49,14 +69,43 @@ class Box(NamedTuple):
         return Box(self.left + (self.width - width) / 2, self.top, width, width / aspect)
 
     def columns(self, shares: list[float], gap: float) -> list[Box]:
+        """Divide the box into columns.
+
+        Parameters
+        ----------
+        shares
+            The relative width of each column. For example, [1, 2] makes the second twice the first.
+        gap
+            The space between two columns, in pixels.
+
+        Returns
+        -------
+        list of Box
+            The columns, from left to right.
+        """
         spans = _spans(self.left, self.width, shares, gap)
         return [Box(start, self.top, length, self.height) for start, length in spans]
 
     def rows(self, shares: list[float], gap: float) -> list[Box]:
+        """Divide the box into rows.
+
+        Parameters
+        ----------
+        shares
+            The relative height of each row. For example, [1, 2] makes the second twice the first.
+        gap
+            The space between two rows, in pixels.
+
+        Returns
+        -------
+        list of Box
+            The rows, from top to bottom.
+        """
         spans = _spans(self.top, self.height, shares, gap)
         return [Box(self.left, start, self.width, length) for start, length in spans]
 
     def snapped(self) -> Box:
+        """The box rounded to whole pixels."""
         left, top = round(self.left), round(self.top)
         return Box(left, top, max(round(self.width), 1), max(round(self.height), 1))
 
@@ -73,10 +122,36 @@ def _spans(
 
 @dataclass(frozen=True)
 class Slot:
-    """A box on a figure, with the look to draw in.
+    """The part of a figure that belongs to one panel. A panel's `mount` receives one.
 
-    `titled` is set where several panels need telling apart; `bare` where ticks would repeat.
-    `margin` is the free room on the box's left, where ticks may go.
+    Call `axes` to fill the slot with matplotlib axes. For several axes, divide `box` and call `at`
+    for each part.
+
+    Parameters
+    ----------
+    figure
+        The matplotlib figure that all the panels share.
+    box
+        The slot's rectangle on the figure, in pixels.
+    look
+        The theme, fonts and text sizes to draw with.
+    titled
+        Whether the panel should write its title, because the figure has several panels.
+    bare
+        Whether the panel should leave out its ticks, because another panel shows the same ones.
+    margin
+        The free room on the left of the box, in pixels, where tick labels may go.
+
+    Examples
+    --------
+    >>> class TwoCharts:
+    ...     def mount(self, slot, view):
+    ...         left, right = slot.box.columns([1, 1], gap=10)
+    ...         slot.at(left).axes("first", title="First").hist(view.points.X[:, 0])
+    ...         slot.at(right).axes("second", title="Second").hist(view.points.X[:, 1])
+    ...         return lambda frame: None
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> figure = mv.Scene(run, panels=[TwoCharts()], size=(400, 400)).figure()
     """
 
     figure: Figure
@@ -87,10 +162,35 @@ class Slot:
     margin: float = 0
 
     def at(self, box: Box) -> Slot:
+        """Make a slot for another rectangle of the same figure.
+
+        Parameters
+        ----------
+        box
+            The rectangle, usually one of `slot.box.columns(...)` or `slot.box.rows(...)`.
+
+        Returns
+        -------
+        Slot
+            A slot like this one, in that rectangle.
+        """
         return replace(self, box=box)
 
     def axes(self, label: str, title: str = "") -> Axes:
-        """Ordinary axes in the theme's style, with room for ticks, axis labels and the title."""
+        """Fill the slot with axes in the theme's style, leaving room for ticks and axis labels.
+
+        Parameters
+        ----------
+        label
+            A name for the axes, which `Axes.get_label` returns. It is not drawn.
+        title
+            A title to write above the axes. By default there is none.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The new axes.
+        """
         text = self.look.text
         inner = replace(self, titled=bool(title)).under_title(title, 3.8 * text)
         return self.blank_axes(label, inner.box.inset(3.8 * text, bottom=2.7 * text), ticks=True)

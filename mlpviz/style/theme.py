@@ -19,7 +19,35 @@ _GOLDEN_TURN = 0.381966
 
 @dataclass(frozen=True)
 class Swatch:
-    """The colours and marker of one class: for its points, its region and its name."""
+    """The colours and the marker of one class. `view.swatches` has one for each class.
+
+    A colour is a tuple of red, green and blue, each from 0 to 1, which matplotlib accepts.
+
+    Parameters
+    ----------
+    color
+        The colour of the class's points.
+    tint
+        A paler colour for the class's region, on which its points stand out.
+    text
+        A colour for the class's name, which is readable on the background.
+    marker
+        The matplotlib marker of the class's points, such as "o" or "^".
+    marker_scale
+        The factor on the marker's size that makes it look as large as a circle.
+    edge
+        The colour of the marker's outline, if it needs one of its own.
+
+    Examples
+    --------
+    >>> class FirstClass:
+    ...     def mount(self, slot, view):
+    ...         swatch, places = view.swatches[0], view.places[view.points.y == 0]
+    ...         slot.axes("first").scatter(*places.T, color=swatch.color, marker=swatch.marker)
+    ...         return lambda frame: None
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> figure = mv.Scene(run, panels=[FirstClass()], size=(400, 400)).figure()
+    """
 
     color: Color
     tint: Color
@@ -31,19 +59,57 @@ class Swatch:
 
 @dataclass(frozen=True)
 class Theme:
-    """The colours of a figure."""
+    """The colours of a figure. It is `view.theme`.
+
+    A panel that takes its colours from here suits the light, dark and print themes alike.
+    A colour is a tuple of red, green and blue, each from 0 to 1, which matplotlib accepts.
+
+    Parameters
+    ----------
+    name
+        The theme's name: "light", "dark" or "print".
+    background
+        The colour of the page.
+    ink
+        The colour of ordinary text and of the most important lines.
+    muted
+        The colour of less important text and lines, such as axis labels.
+    rule
+        The colour of frames and grid lines.
+    neutral
+        The shade where a neuron fires, if that neuron votes for no class.
+    positive
+        The colour of positive weights.
+    negative
+        The colour of negative weights.
+    gradient
+        The colour of gradients and errors. No class has this colour.
+    palette
+        The colours of the classes, in order.
+    scale
+        The colours of a regression's scale, from low to high.
+
+    Examples
+    --------
+    >>> class Halfway:
+    ...     def mount(self, slot, view):
+    ...         slot.axes("halfway").axhline(0.5, color=view.theme.muted)
+    ...         return lambda frame: None
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[3], epochs=5)
+    >>> figure = mv.Scene(run, panels=[Halfway()], size=(400, 400)).figure()
+    """
 
     name: str
     background: Color
     ink: Color
     muted: Color
     rule: Color
-    neutral: Color  # Where a neuron fires that votes for no class.
+    neutral: Color
     positive: Color
     negative: Color
-    gradient: Color  # For gradients and errors. No class has it.
+    gradient: Color
     palette: tuple[Color, ...]
-    scale: tuple[Color, ...]  # Low to high, for regression.
+    scale: tuple[Color, ...]
 
     @property
     def is_dark(self) -> bool:

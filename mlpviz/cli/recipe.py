@@ -192,9 +192,9 @@ def _chapters(fields: dict[str, Any]) -> list[Job]:
     for number, table in enumerate(tables, 1):
         with naming_chapter(number):
             own = _named(table)
-            for name in filter((_STORY_KEYS | {"chapter"}).__contains__, own):
+            if misplaced := [name for name in own if name in _STORY_KEYS or name == "chapter"]:
                 raise MlpvizError(
-                    f"{name} is one for the whole story. Move it above the first [[chapter]]."
+                    f"{misplaced[0]} is one for the whole story. Move it above the first [[chapter]]."
                 )
             chapters.append(_job_of(own))
     return chapters

@@ -104,7 +104,7 @@ class RSquared(Score):
         return f"{change:z.3f}"
 
     def rough_text(self, value: float) -> str:
-        return f"{value:z.2f}"
+        return f"{value if value >= 1 else min(value, 0.99):z.2f}"  # Only an exact fit reads 1.00.
 
     def figure_text(self, value: float) -> str:
         return (self.text(value) if value > -10 else "< -10").replace("-", "−")

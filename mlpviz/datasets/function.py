@@ -30,7 +30,8 @@ def function(
         else rng.uniform(low, high, (samples or 600, 2))
     )
     y = formula(X)
-    for row in X[~np.isfinite(y)][:1]:
+    if not np.isfinite(y).all():
+        row = X[~np.isfinite(y)][0]
         place = ", ".join(
             f"{name} = {x:.3g}" for name, x in zip(formula.variables, row, strict=True)
         )

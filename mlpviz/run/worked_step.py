@@ -132,7 +132,11 @@ class WorkedStep:
             sizes = np.abs(self.values[column] * self.network.weights[layer][:, unit])
         elif column == layer + 2:
             sizes = np.abs(self.errors[layer + 1] * self.network.weights[layer + 1][unit])
-        first = {layer: [source] * (source >= 0), layer + 1: [unit]}.get(column, [])
+        first = []
+        if column == layer and source >= 0:  # A bias has no source.
+            first.append(source)
+        if column == layer + 1:
+            first.append(unit)
         if column == len(self.errors):
             first.append(int(self.targets.argmax()))
         return list(dict.fromkeys([*first, *np.argsort(-sizes, kind="stable").tolist()]))

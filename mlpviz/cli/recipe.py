@@ -194,7 +194,8 @@ def _chapters(fields: dict[str, Any]) -> list[Job]:
             own = _named(table)
             if misplaced := [name for name in own if name in _STORY_KEYS or name == "chapter"]:
                 raise MlpvizError(
-                    f"{misplaced[0]} is one for the whole story. Move it above the first [[chapter]]."
+                    f"{misplaced[0]} is one for the whole story. "
+                    "Move it above the first [[chapter]]."
                 )
             chapters.append(_job_of(own))
     return chapters

@@ -70,12 +70,14 @@ _HOMES = {
 _SUBPACKAGES = ("datasets", "panels")
 
 
-def __getattr__(name: str) -> Any:
-    if name in _SUBPACKAGES:
-        return import_module(f"mlpviz.{name}")
-    if name in _HOMES:
-        return getattr(import_module(f"mlpviz.{_HOMES[name]}"), name)
-    raise AttributeError(f"module 'mlpviz' has no attribute {name!r}")
+if not TYPE_CHECKING:  # A type checker that saw this would accept any name, even a misspelt one.
+
+    def __getattr__(name: str) -> Any:
+        if name in _SUBPACKAGES:
+            return import_module(f"mlpviz.{name}")
+        if name in _HOMES:
+            return getattr(import_module(f"mlpviz.{_HOMES[name]}"), name)
+        raise AttributeError(f"module 'mlpviz' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

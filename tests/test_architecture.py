@@ -92,7 +92,8 @@ def test_every_folder_has_a_rule():
 @pytest.mark.parametrize("folder", MAY_IMPORT)
 def test_imports_point_one_way(folder):
     names = [name for _, name in imports_in(f"{folder}.") if name.startswith("mlpviz.")]
-    assert {name.split(".")[1] for name in names} - {folder, "__version__"} <= MAY_IMPORT[folder]
+    anywhere = {folder, "__version__", "keywords"}  # These two load nothing else.
+    assert {name.split(".")[1] for name in names} - anywhere <= MAY_IMPORT[folder]
 
 
 def test_export_gets_finished_films_and_cannot_ask_for_another():

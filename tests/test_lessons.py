@@ -26,7 +26,7 @@ def subjects(monkeypatch, tmp_path):
         result = CliRunner().invoke(main, ["render", str(recipe), "-o", str(output)])
         assert result.exit_code == 0, result.output
         assert "left out" not in result.output and "no effect" not in result.output
-        return [chapter.scene.layout.subject for chapter in made[0]._chapters]
+        return [chapter.layout.subject for chapter in made[0]._chapters]
 
     return of
 

@@ -5,16 +5,13 @@ None means "not given": the value is then chosen to suit the data or the figure.
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from mlpviz.base import parsers as p
 from mlpviz.base.caption import Caption, captions
 from mlpviz.base.errors import MlpvizError, option, unknown
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def setting(
@@ -25,20 +22,33 @@ def setting(
     default: Any = None,
     words: str = "",
     gather: Callable[[Sequence[str]], Any] | None = None,
+    typed: str = "",
 ) -> Any:
-    """`words` are what a shell offers to complete. `gather` makes one value of a repeated flag."""
-    about = {"parser": parser, "group": group, "metavar": metavar, "help": help}
+    """Declare a setting.
+
+    `words` are what a shell offers to complete. `gather` makes one value of a repeated flag.
+    `typed` is the type of the Python keyword, where that differs from the checked value's type.
+    """
+    about = {"parser": parser, "group": group, "metavar": metavar, "help": help, "typed": typed}
     return field(default=default, metadata=about | {"words": words.split(), "gather": gather})
 
 
-def list_of(parser: p.Parser, group: str, metavar: str, help: str, words: str = "") -> Any:
+def list_of(
+    parser: p.Parser,
+    group: str,
+    metavar: str,
+    help: str,
+    words: str = "",
+    typed: str = "str | Iterable[str]",
+) -> Any:
     """A setting with commas between its values. Repeats of its flag add up."""
-    return setting(parser, group, metavar, help, words=words, gather=",".join)
+    return setting(parser, group, metavar, help, words=words, gather=",".join, typed=typed)
 
 
 def one_of(group: str, names: str, help: str, default: str | None = None) -> Any:
     choices = names.split("|")
-    return setting(p.choice(*choices), group, names, help, default, " ".join(choices))
+    typed = f"Literal{choices}"
+    return setting(p.choice(*choices), group, names, help, default, " ".join(choices), typed=typed)
 
 
 def switch(group: str, help: str, default: bool = False) -> Any:
@@ -57,7 +67,8 @@ class Settings:
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
         """Build from keywords, all of which must belong here."""
-        for name in values.keys() - cls.names():
+        if strange := [name for name in values if name not in cls.names()]:
+            name = strange[0]
             if name in PictureSettings.names() and cls is not PictureSettings:
                 raise MlpvizError(
                     f"{name} is a picture setting. Give it to Scene(run, {name}=...)."
@@ -89,29 +100,70 @@ class DataSettings(Settings):
     """What to read or generate."""
 
     features: tuple[str, ...] | None = list_of(
-        _names, "Data", "A,B", "Input columns, by name or by number from 1."
+        _names,
+        "Data",
+        "A,B",
+        "The input columns, each by its name or by its number, counted from 1.",
+        typed="str | int | Iterable[str | int]",
     )
-    label: str | None = setting(p.text, "Data", "COLUMN", "The column to predict.")
-    task: str | None = one_of("Data", "classification|regression", "Predict a class or a number.")
-    classes: tuple[str, ...] | None = list_of(_names, "Data", "A,B", "Keep only these classes.")
-    test: Any = setting(p.source, "Data", "FILE", "A table of test rows.")
+    label: str | None = setting(
+        p.text, "Data", "COLUMN", "The column to predict.", typed="str | int"
+    )
+    task: str | None = one_of(
+        "Data", "classification|regression", "Whether to predict a class or a number."
+    )
+    classes: tuple[str, ...] | None = list_of(
+        _names,
+        "Data",
+        "A,B",
+        "Keep only the rows of these classes.",
+        typed="str | float | Iterable[str | float]",
+    )
+    test: Any = setting(p.source, "Data", "FILE", "A table of test rows.", typed="object")
     holdout: float | None = setting(
-        p.number(0, 0.99, above=True), "Data", "SHARE", "Test on this share of each class."
+        p.number(0, 0.99, above=True),
+        "Data",
+        "SHARE",
+        "The share of each class to set aside as test rows, such as 0.2.",
     )
     encoding: str | None = setting(
-        p.text, "Data", "NAME", "A table's encoding, if not UTF-8, UTF-16 or Windows-1252."
+        p.text,
+        "Data",
+        "NAME",
+        "A table's text encoding, if it is not UTF-8, UTF-16 or Windows-1252.",
     )
-    sheet: str | None = setting(p.text, "Data", "NAME", "A workbook's sheet, by name or number.")
+    sheet: str | None = setting(
+        p.text,
+        "Data",
+        "NAME",
+        "The sheet of a workbook to read, by its name or number.",
+        typed="str | int",
+    )
     na_values: tuple[str, ...] | None = list_of(
-        p.several(p.cell), "Data", "A,B", "Cells of a table that stand for a gap, such as -999."
+        p.several(p.cell),
+        "Data",
+        "A,B",
+        "Cells of a table that stand for a missing value, such as -999.",
+        typed="str | float | Iterable[str | float]",
     )
-    keep_outliers: bool = switch("Data", "A regression's far targets are real: do not ask.")
-    samples: int | None = setting(p.whole(4), "Data", "N", "Rows of a built-in set.")
-    noise: float | None = setting(p.number(0, 1e6), "Data", "SIZE", "Noise of a built-in set.")
+    keep_outliers: bool = switch(
+        "Data", "Accept outliers among a regression's targets, and do not stop to ask."
+    )
+    samples: int | None = setting(p.whole(4), "Data", "N", "How many rows a built-in set has.")
+    noise: float | None = setting(
+        p.number(0, 1e6), "Data", "SIZE", "How much random noise is added to a built-in set."
+    )
     range: tuple[float, ...] | None = setting(
-        p.input_range, "Data", "LOW,HIGH", "A typed function's inputs (-3,3); four ends for x1, x2."
+        p.input_range,
+        "Data",
+        "LOW,HIGH",
+        "The lowest and highest input of a typed function (-3 and 3 by default). Four numbers "
+        "give x1 and x2 a range each.",
+        typed="str | Iterable[float]",
     )
-    board: int | None = setting(p.whole(2), "Data", "N", "Squares along a side of checkerboard.")
+    board: int | None = setting(
+        p.whole(2), "Data", "N", "How many squares lie along one side of the checkerboard set."
+    )
 
 
 @dataclass(frozen=True)
@@ -123,75 +175,129 @@ class TrainingSettings(Settings):
         p.widths,
         "Network",
         "8,4|none",
-        "Neurons in each hidden layer. Left open, it is chosen for your data.",
+        "The number of neurons in each hidden layer, or none for no hidden layer. By default it "
+        "is chosen for your data.",
         words="none",
+        typed="int | str | Iterable[int]",
     )
     activation: tuple[str, ...] | None = list_of(
         _names,
         "Network",
         "NAME[,NAME]",
-        "tanh (the default), sigmoid, relu, leaky_relu, gelu, silu, sine or linear; "
-        "one for all layers or one for each.",
+        "The activation of all hidden layers, or one for each: tanh (the default), sigmoid, relu, "
+        "leaky_relu, gelu, silu, sine or linear.",
         words="tanh sigmoid relu leaky_relu gelu silu sine linear",
     )
     output_activation: str | None = one_of(
-        "Network", "sigmoid|tanh", "The output of a two-class network (sigmoid)."
+        "Network",
+        "sigmoid|tanh",
+        "The activation of a two-class network's output (sigmoid by default).",
     )
     inputs: tuple[str, ...] | None = list_of(
         _names,
         "Network",
         "TERMS",
-        "Inputs derived from two features: x1, x2, x1^2, x2^2, x1*x2, sin(x1), sin(x2), "
-        "radius, angle.",
+        "The network's inputs, made from two features. Choose from x1, x2, x1^2, x2^2, x1*x2, "
+        "sin(x1), sin(x2), radius and angle.",
     )
     init: str | None = one_of(
-        "Network", "xavier|he", "Start from these normal weights, and biases of 0."
+        "Network", "xavier|he", "Draw the starting weights by this rule, and start the biases at 0."
     )
     init_std: float | None = setting(
-        p.number(0, 1e6), "Network", "STD", "Start from normal weights and biases this wide."
+        p.number(0, 1e6),
+        "Network",
+        "STD",
+        "Draw the starting weights and biases with this standard deviation.",
     )
     weights: Any = setting(
-        p.source, "Network", "FILE.json", "Given weights; drawn as they are unless --epochs is set."
+        p.source,
+        "Network",
+        "FILE.json",
+        "Start from these weights. They are trained only if --epochs or --until-solved is given.",
+        typed="Network | PathLike",
     )
     optimizer: str = one_of(
-        "Training", "sgd|momentum|rmsprop|adam|perceptron", "The update rule.", "adam"
+        "Training",
+        "sgd|momentum|rmsprop|adam|perceptron",
+        "The rule that updates the weights.",
+        "adam",
     )
     lr: float | None = setting(_positive, "Training", "RATE", "The learning rate.")
     schedule: str = one_of(
         "Training",
         "constant|cosine|step|exponential",
-        "How the rate falls, epoch by epoch.",
+        "How the learning rate falls from epoch to epoch.",
         "constant",
     )
     batch_size: int | str | None = setting(
-        p.batch, "Training", "N|full", "Rows for each step.", words="full"
+        p.batch,
+        "Training",
+        "N|full",
+        "How many rows each update uses, or full for all of them.",
+        words="full",
+        typed="int | Literal['full']",
     )
     loss: str | None = one_of(
-        "Training", "cross-entropy|squared|half-squared", "What training minimises."
+        "Training",
+        "cross-entropy|squared|half-squared",
+        "The loss that training makes as small as it can.",
     )
     weight_decay: float | None = setting(
-        p.number(0), "Training", "RATE", "L2 penalty, as in PyTorch."
+        p.number(0),
+        "Training",
+        "RATE",
+        "The strength of the L2 penalty on the weights, as in PyTorch.",
     )
-    l1: float = setting(p.number(0), "Training", "RATE", "L1 penalty.", 0.0)
+    l1: float = setting(
+        p.number(0), "Training", "RATE", "The strength of the L1 penalty on the weights.", 0.0
+    )
     dropout: float = setting(
-        p.number(0, 0.95), "Training", "SHARE", "Hidden neurons switched off for each row.", 0.0
+        p.number(0, 0.95),
+        "Training",
+        "SHARE",
+        "The share of hidden neurons that are switched off for each training row.",
+        0.0,
     )
     class_weight: str | None = one_of(
-        "Training", "none|balanced", "With balanced, every class counts equally."
+        "Training", "none|balanced", "With balanced, every class counts equally in the loss."
     )
     precision: str | None = one_of(
-        "Training", "double|single", "For large steps. Single past 100,000 parameters."
+        "Training",
+        "double|single",
+        "The floating-point precision of large training steps. The default is double, or single "
+        "for a network of over 100,000 parameters.",
     )
-    epochs: int | None = setting(p.whole(0), "Training", "N", "Passes over the training rows.")
+    epochs: int | None = setting(
+        p.whole(0), "Training", "N", "How many times training passes over the training rows."
+    )
     until_solved: int | None = setting(
-        p.whole(1), "Training", "N", "Stop after N epochs in a row at 100% training accuracy."
+        p.whole(1),
+        "Training",
+        "N",
+        "Stop after this many epochs in a row at 100% training accuracy.",
     )
-    shuffle: bool = switch("Training", "Take the rows in their own order.", True)
-    cross_validate: bool = switch("Training", "Estimate a given network's held-out score.")
-    seed: int = setting(p.whole(0), "Training", "N", "Fixes the data, start and row order.", 0)
-    every: float | None = setting(_positive, "Snapshots", "N", "A snapshot every N epochs.")
+    shuffle: bool = switch(
+        "Training", "Train on the rows in their own order, without shuffling them.", True
+    )
+    cross_validate: bool = switch(
+        "Training", "Estimate a given network's score on new rows, by cross-validation."
+    )
+    seed: int = setting(
+        p.whole(0),
+        "Training",
+        "N",
+        "The random seed for generated data, starting weights and the order of the rows.",
+        0,
+    )
+    every: float | None = setting(
+        _positive, "Snapshots", "N", "Take a snapshot each time this many epochs have passed."
+    )
     frames: int | None = setting(
-        p.whole(1), "Snapshots", "N", "N snapshots, chosen to move evenly (120 without --every)."
+        p.whole(1),
+        "Snapshots",
+        "N",
+        "How many snapshots to keep, chosen so that the picture changes evenly. The default is "
+        "120, unless --every is given.",
     )
 
 
@@ -203,81 +309,121 @@ class PictureSettings(Settings):
         p.panel_rows,
         "Picture",
         "A,B/C",
-        "decision, neurons, neuron-1-3, hidden-space, diagram, loss, data, partition, "
-        "surface, sum, confusion, samples, activations, gradients, landscape, metric-NAME. A slash "
-        "starts a new row.",
+        "The panels to draw: decision, neurons, neuron-1-3, hidden-space, diagram, loss, data, "
+        "partition, surface, sum, confusion, samples, activations, gradients, landscape or "
+        "metric-NAME. A slash starts a new row.",
         words="decision neurons hidden-space diagram loss data partition confusion samples "
         "surface sum activations gradients landscape",
+        typed="str | Panel | Iterable[str | Panel | Iterable[str | Panel]]",
     )
     size: tuple[int, int] | None = setting(
         p.size,
         "Picture",
         "WxH",
-        "Pixels (1080x1080 for one run), or square, blog, slide, phone.",
+        "The width and height in pixels (1080x1080 for one run), or one of the names square, "
+        "blog, slide and phone.",
         words=" ".join(p.NAMED_SIZES),
+        typed="str | Sequence[int]",
     )
     pixel_ratio: float = setting(
         p.number(1, 4),
         "Picture",
         "N",
-        "The same layout at N times the pixels, for dense screens.",
+        "Draw the same layout with this many times the pixels, for dense screens.",
         1,
     )
-    theme: str = one_of("Picture", "light|dark|print", "The look.", "light")
-    title: str | None = setting(p.wording, "Picture", "TEXT", 'The heading; "" for none.')
+    theme: str = one_of(
+        "Picture",
+        "light|dark|print",
+        "The colours of the background, the text and the classes.",
+        "light",
+    )
+    title: str | None = setting(
+        p.wording, "Picture", "TEXT", 'The heading of the figure. Give "" for none.'
+    )
     caption: str | None = setting(
-        p.wording, "Picture", "TEXT", 'The line at the foot; "" for none.'
+        p.wording, "Picture", "TEXT", 'The line of text below the figure. Give "" for none.'
     )
     say: tuple[Caption, ...] | None = setting(
         captions,
         "Picture",
         "EPOCH:TEXT",
-        "A caption from that epoch, held to be read. Repeatable. To point: '40@neuron 3:TEXT', "
-        "'40@row 7:TEXT', '40@1.5,-2:TEXT'.",
+        "Captions, each shown from an epoch on, as in '40:TEXT'. A caption can point at "
+        "something: '40@neuron 3:TEXT', '40@row 7:TEXT' or '40@1.5,-2:TEXT'. "
+        "Repeat the flag for more.",
         gather=list,
+        typed="str | Iterable[str] | Mapping[Any, str]",
     )
     shading: str = one_of("Picture", "soft|hard", "Shade by confidence, or flat.", "soft")
-    lines: bool = switch("Picture", "Leave the neurons' dashed lines out of the region.", True)
+    lines: bool = switch(
+        "Picture", "Leave the neurons' dashed lines out of the decision panel.", True
+    )
     equal_scale: bool = switch(
         "Picture", "Draw both axes to one scale, so that circles stay round."
     )
-    hollow: bool = switch("Picture", "Draw test points like any others.", True)
-    neurons: int = setting(p.whole(1), "Picture", "N", "Show at most N neurons.", 32)
+    hollow: bool = switch("Picture", "Draw test points filled, like the training points.", True)
+    neurons: int = setting(p.whole(1), "Picture", "N", "The largest number of neurons to show.", 32)
     plane: tuple[str, ...] | None = setting(
         _names,
         "Picture",
         "pca|lda|A,B",
-        "The slice through many features; add C=1.5 to hold C.",
+        "The plane on which data of many features is drawn: pca, lda, or two features. Add an "
+        "entry such as age=40 to hold another feature at that value.",
         words="pca lda",
+        typed="str | int | Iterable[str | int]",
     )
     limits: tuple[float, float, float, float] | None = setting(
         p.axis_limits,
         "Picture",
         "X0,X1,Y0,Y1",
-        "The ends of the axes. By default they fit the bulk.",
+        "The left, right, bottom and top ends of the axes. By default they fit most points.",
+        typed="str | Iterable[float]",
     )
     without: tuple[str, ...] | None = list_of(
-        p.several(p.neuron), "Picture", "L.N", "Remove neuron N of layer L, as in 1.2."
+        p.several(p.neuron),
+        "Picture",
+        "L.N",
+        "Hidden neurons to remove. For example, 1.2 is neuron 2 of layer 1.",
     )
     morph: bool = switch("Picture", "Film the trained network bending input space, layer by layer.")
     build_up: bool = switch("Picture", "Film the trained network put together, neuron by neuron.")
     camera: tuple[float, float] | None = setting(
-        p.camera, "Picture", "TURN,TILT", "The view of 3-D panels, in degrees, as in 30,40."
+        p.camera,
+        "Picture",
+        "TURN,TILT",
+        "The turn and the tilt of the camera in 3-D panels, in degrees, such as 30 and 40.",
+        typed="str | Iterable[float]",
     )
     orbit: float | None = setting(
-        p.number(-720, 720), "Picture", "DEGREES", "Turn the camera this far during a film."
+        p.number(-720, 720),
+        "Picture",
+        "DEGREES",
+        "How many degrees the camera turns during a film.",
     )
-    align: str = one_of("Picture", "epochs|steps", "The clock of a comparison.", "epochs")
-    edge_labels: str | None = one_of("Picture", "numbers|symbols|none", "On a diagram's edges.")
+    align: str = one_of(
+        "Picture",
+        "epochs|steps",
+        "Whether compared runs are shown at equal epochs or at equal numbers of steps.",
+        "epochs",
+    )
+    edge_labels: str | None = one_of(
+        "Picture", "numbers|symbols|none", "What is written on the edges of a diagram."
+    )
     node_maps: bool = switch("Picture", "Show each neuron's map inside its node in a diagram.")
     neuron_names: tuple[str, ...] | None = list_of(
         _names, "Picture", "A,B", "Names for the neurons, layer by layer, then the output."
     )
     class_names: tuple[str, ...] | dict[str, str] | None = list_of(
-        p.class_names, "Picture", "A,B", "Names for the classes: in order, or as 0=cat,1=dog."
+        p.class_names,
+        "Picture",
+        "A,B",
+        "Names for the classes, in their order or by label, as in 0=cat,1=dog.",
+        typed="str | Iterable[str] | Mapping[Any, str]",
     )
     colors: tuple[str, ...] | None = list_of(_names, "Picture", "A,B", "A colour for each class.")
-    font: str | None = setting(p.text, "Picture", "NAME", "An installed font family.")
+    font: str | None = setting(
+        p.text, "Picture", "NAME", "The name of an installed font family, for all the text."
+    )
 
     @property
     def demonstration(self) -> str | None:
@@ -299,23 +445,45 @@ class OutputSettings(Settings):
         p.several(p.number(0)),
         "Picture",
         "N[,N]",
-        "For stills: the nearest snapshot. Several make a filmstrip, or pages in a PDF.",
+        "The epoch that a still shows, or the nearest one that has a snapshot. Several epochs "
+        "make a filmstrip, or pages in a PDF.",
+        typed="float | Iterable[float]",
     )
-    transparent: bool = switch("Picture", "For stills: no background.")
+    transparent: bool = switch("Picture", "Leave out the background of a still.")
     duration: float | None = setting(
-        p.number(0, 3600, above=True), "Output", "SECONDS", "A film's length (about 6)."
+        p.number(0, 3600, above=True),
+        "Output",
+        "SECONDS",
+        "The length of a film in seconds (about 6 by default).",
     )
     fps: float | None = setting(
-        p.number(0.01, 240), "Output", "N", "Snapshots a second, in place of --duration."
+        p.number(0.01, 240),
+        "Output",
+        "N",
+        "How many snapshots a film shows each second. Give this or --duration.",
     )
     hold: float = setting(
-        p.number(0, 600), "Output", "SECONDS", "Stay on the last frame this much longer.", 0.0
+        p.number(0, 600),
+        "Output",
+        "SECONDS",
+        "How many extra seconds a film stays on its last frame.",
+        0.0,
     )
     max_bytes: int | None = setting(
-        p.byte_count, "Output", "2MB", "Shrink a film until it fits, and say how."
+        p.byte_count,
+        "Output",
+        "2MB",
+        "The largest file size, such as 2MB. A film is shrunk until it fits, and the changes are "
+        "reported.",
+        typed="int | str",
     )
     fragment: bool = switch("Output", "Write .html as a fragment, to paste into a page.")
-    engine: str = one_of("Output", "imageio|celluloid", "What carries the frames.", "imageio")
+    engine: str = one_of(
+        "Output",
+        "imageio|celluloid",
+        "The library that takes the frames to the film file.",
+        "imageio",
+    )
     quiet: bool = switch("Output", "Print nothing but errors and warnings.")
 
 
@@ -324,15 +492,22 @@ class StepSettings(Settings):
     """Which step of backpropagation is shown."""
 
     row: int | None = setting(
-        p.whole(0), "Step", "N", "The training row, from 0. By default, one that is wrong."
+        p.whole(0),
+        "Step",
+        "N",
+        "The training row to follow, counted from 0. By default it is one that the network gets "
+        "wrong.",
     )
     weight: str | None = setting(
         p.weight,
         "Step",
         "L.FROM.TO",
-        "The weight whose chain rule is written out; FROM 0 is the bias.",
+        "The weight whose chain rule is written out. For example, 1.2.3 is in layer 1, from input "
+        "2 to neuron 3. Input 0 is the bias.",
     )
-    act: str = one_of("Step", "all|forward|loss|backward|update", "Show only this act.", "all")
+    act: str = one_of(
+        "Step", "all|forward|loss|backward|update", "Show only this part of the step.", "all"
+    )
 
 
 @dataclass(frozen=True)
@@ -340,7 +515,7 @@ class PlaygroundSettings(Settings):
     """What a playground offers its reader."""
 
     controls: tuple[str, ...] | None = list_of(
-        _names, "Playground", "A,B", "Offer only these controls, as in lr,hidden."
+        _names, "Playground", "A,B", "Offer the reader only these controls, such as lr and hidden."
     )
 
 
@@ -349,13 +524,20 @@ class SweepSettings(Settings):
     """How many seeds a sweep tries, and what counts as solved."""
 
     seeds: int = setting(
-        p.whole(1), "Experiment", "N", "Seeds to try, counting up from --seed.", 20
+        p.whole(1), "Experiment", "N", "How many seeds to try, counting up from --seed.", 20
     )
     target: float = setting(
-        p.number(0, 1), "Experiment", "SHARE", "The training accuracy (or R²) that solves it.", 1.0
+        p.number(0, 1),
+        "Experiment",
+        "SHARE",
+        "The training accuracy (or R²) at which a run counts as solved.",
+        1.0,
     )
     workers: int | None = setting(
-        p.whole(1), "Experiment", "N", "Processes; one a core by default, and at most."
+        p.whole(1),
+        "Experiment",
+        "N",
+        "How many processes to use. The default, and the most, is one for each core.",
     )
 
 
@@ -365,7 +547,9 @@ class ReportSettings(Settings):
 
     json: bool = switch("Output", "Print JSON.")
     format: str = one_of("Output", "text|markdown|csv", "The table's form.", "text")
-    rows: int | None = setting(p.whole(1), "Output", "N", "Only the first N rows.")
+    rows: int | None = setting(
+        p.whole(1), "Output", "N", "Show only this many rows, from the first."
+    )
 
 
 GROUPS: tuple[type[Settings], ...] = (
@@ -379,6 +563,14 @@ GROUPS: tuple[type[Settings], ...] = (
     ReportSettings,
 )
 DECLARED = {declared.name: declared for group in GROUPS for declared in fields(group)}
+# The data settings that can still be applied to a Dataset that is already made.
+NARROWING = ("features", "classes", "holdout")
+GENERATOR_SETTINGS = ("samples", "noise", "board", "range")  # For built-in sets and functions.
+PLAYGROUND_PICTURE = ("title", "theme", "plane", "limits", "class_names", "neuron_names", "colors")
+PLOT_PICTURE = (
+    *("title", "shading", "lines", "equal_scale", "hollow"),
+    *("plane", "limits", "without", "class_names", "colors"),
+)
 PATH_SETTINGS = ("test", "weights")
 CHAPTER_SETTINGS = ("duration", "fps", "hold", "at_epoch")  # Of the output. A chapter has its own.
 VARIABLE = [
@@ -402,23 +594,5 @@ def parsed(name: str, value: Any) -> Any:
 
 def check_known(values: Mapping[str, Any], *groups: type[Settings]) -> None:
     known = [name for group in groups for name in group.names()]
-    for name in values.keys() - known:
-        raise unknown("setting", name, known)
-
-
-def takes(*groups: type[Settings]) -> Callable[[Function], Function]:
-    """Show the settings behind a function's `**settings` in its signature, for help and hints."""
-
-    def describe(function: Function) -> Function:
-        signature = inspect.signature(function)
-        own = [a for a in signature.parameters.values() if a.kind is not a.VAR_KEYWORD]
-        shared = [
-            inspect.Parameter(found.name, inspect.Parameter.KEYWORD_ONLY, default=found.default)
-            for group in groups
-            for found in fields(group)
-            if found.name not in signature.parameters
-        ]
-        function.__signature__ = signature.replace(parameters=own + shared)  # type: ignore[attr-defined]
-        return function
-
-    return describe
+    if strange := [name for name in values if name not in known]:
+        raise unknown("setting", strange[0], known)

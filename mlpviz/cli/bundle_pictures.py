@@ -74,18 +74,20 @@ def draw_pictures(job: Job, subject: Any, frames: int, folder: Path) -> dict[str
 def _draw(
     subject: Any, picture: PictureSettings, pictures: Pictures, folder: Path
 ) -> tuple[dict[str, Widths], list[str]]:
-    from mlpviz.scene.scene import Scene, SceneOutput, write_all
+    from mlpviz.scene.scene import scene_of
+    from mlpviz.scene.shown import SceneOutput, layout_of, write_all
 
     on_command_line.set(True)  # A worker words its errors as the command does.
-    scene, outputs = Scene.of(subject, picture), []
+    scene, outputs = scene_of(subject, picture), []
     spread = tuple(scene.epochs[round(share * (len(scene) - 1))] for share in _STRIP_MOMENTS)
     for name, settings in pictures.items():
         if name.startswith("filmstrip"):
             settings = replace(settings, at_epoch=settings.at_epoch or spread)
-        outputs.append(SceneOutput(_laid_out(scene, picture, name), folder / name, settings, True))
+        shown = layout_of(_laid_out(scene, picture, name))
+        outputs.append(SceneOutput(shown, folder / name, settings, True))
     widths, notes = {}, []
-    for (view, *_), written in zip(outputs, write_all(outputs, says_changes=False), strict=True):
-        name, layout = written.path.name, view.layout
+    for output, written in zip(outputs, write_all(outputs, says_changes=False), strict=True):
+        name, layout = written.path.name, output.layout
         notes += [f"{name}: {note}" for note in written.notes]
         if not name.startswith("filmstrip"):
             if written.size[0] < layout.film.size[0]:
@@ -96,12 +98,14 @@ def _draw(
 
 def _laid_out(scene: "Scene", picture: PictureSettings, name: str) -> "Scene":
     from mlpviz.scene.film_layout import COLUMN_WIDTH, DENSE_RATIO, PHONE_WIDTH
+    from mlpviz.scene.shown import layout_of
 
     if name == PLAYER:
         return scene
-    themed = scene.restyled(
-        theme="dark" if "dark" in name else picture.theme.replace("dark", "light")
-    )
+    if "dark" in name:
+        themed = scene.restyled(theme="dark")
+    else:
+        themed = scene.restyled(theme="print" if picture.theme == "print" else "light")
     if "phone" in name:
         return themed.for_width(PHONE_WIDTH, DENSE_RATIO)
     if name.startswith("small"):
@@ -109,5 +113,5 @@ def _laid_out(scene: "Scene", picture: PictureSettings, name: str) -> "Scene":
     if name.startswith("filmstrip"):
         return themed.restyled(size=None)
     # A figure with small print is laid out anew for a blog's column.
-    is_legible = picture.size or themed.layout.least_width <= COLUMN_WIDTH
+    is_legible = picture.size or layout_of(themed).least_width <= COLUMN_WIDTH
     return themed if is_legible else themed.for_width(COLUMN_WIDTH, DENSE_RATIO)

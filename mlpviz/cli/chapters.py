@@ -41,7 +41,7 @@ def naming(chapter: Job, number: int) -> AbstractContextManager[None]:
 
 
 def story_of(job: Job, chapters: Sequence[Job], outcomes: Sequence[Outcome]) -> "Story":
-    from mlpviz.scene.scene import Scene
+    from mlpviz.scene.scene import scene_of
     from mlpviz.scene.story.story import Story
 
     scenes = []
@@ -49,7 +49,7 @@ def story_of(job: Job, chapters: Sequence[Job], outcomes: Sequence[Outcome]) -> 
         settings = chapter.for_outputs.settings
         timing = {name: settings[name] for name in CHAPTER_SETTINGS if name in settings}
         with naming(chapter, number):
-            scenes.append((Scene.of(outcome.subject, chapter.picture), timing))
+            scenes.append((scene_of(outcome.subject, chapter.picture), timing))
     return Story(scenes, job.picture.title)
 
 

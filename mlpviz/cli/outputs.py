@@ -33,7 +33,8 @@ from mlpviz.run.run import Run
 
 if TYPE_CHECKING:
     from mlpviz.export.film import SaveResult
-    from mlpviz.scene.scene import Playable
+    from mlpviz.scene.scene import Scene
+    from mlpviz.scene.story.story import Story
     from mlpviz.scene.subjects import Subject
 
 Echo = Callable[[str], object]
@@ -115,7 +116,7 @@ def _check_targets(job: Job) -> None:
         checks += [(str(Path(job.bundle, n)), given) for n, given in bundle_pictures(job).items()]
     for path, output in checks:
         from mlpviz.scene.composition import pixel_size
-        from mlpviz.scene.scene import check_output
+        from mlpviz.scene.shown import check_output
         from mlpviz.scene.single import SQUARE
 
         job.picture.check_stills(output)
@@ -164,9 +165,9 @@ def write_records(job: Job, run: Run, echo: Echo, interrupted: bool) -> None:
 
 
 def write_pictures(job: Job, subject: "Subject", echo: Echo, interrupted: bool = False) -> None:
-    from mlpviz.scene.scene import Scene
+    from mlpviz.scene.scene import scene_of
 
-    scene = Scene.of(subject, job.picture)
+    scene = scene_of(subject, job.picture)
     write_outputs(job, scene, echo, interrupted)
     if job.bundle:
         folder = _free_name(job.bundle) if interrupted else job.bundle
@@ -174,13 +175,14 @@ def write_pictures(job: Job, subject: "Subject", echo: Echo, interrupted: bool =
         echo(f"Wrote the bundle {folder}: paste one of its snippets into a post beside it")
 
 
-def write_outputs(job: Job, scene: "Playable", echo: Echo, interrupted: bool = False) -> None:
+def write_outputs(job: Job, scene: "Scene | Story", echo: Echo, interrupted: bool = False) -> None:
     from mlpviz.export.subtitles import subtitles_beside
-    from mlpviz.scene.scene import SceneOutput, write_all
+    from mlpviz.scene.shown import SceneOutput, layout_of, write_all
 
-    check_frames(job, len(scene))
+    layout = layout_of(scene)
+    check_frames(job, len(layout.film))
     wanted = [
-        SceneOutput(scene, _free_name(path) if interrupted else path, settings_for(path, job))
+        SceneOutput(layout, _free_name(path) if interrupted else path, settings_for(path, job))
         for path in job.picture_paths
     ]
     paths = _with_subtitles(job, [str(output.path) for output in wanted])
@@ -188,10 +190,10 @@ def write_outputs(job: Job, scene: "Playable", echo: Echo, interrupted: bool = F
     with naming_partial_writes(job, paths):
         results = write_all(wanted)
     for (_, _, settings, _), written in zip(wanted, results, strict=True):
-        result = scene.result(settings.at_epoch[-1] if settings.at_epoch else None)
+        result = layout.result(settings.at_epoch[-1] if settings.at_epoch else None)
         echo(closing_line(written) + (f"; {result}" if result else ""))
-        if scene.film.cues and (subtitles := subtitles_beside(written.path)):
-            echo(f"Wrote {subtitles}: {words.count(len(scene.film.cues), 'caption')}")
+        if layout.film.cues and (subtitles := subtitles_beside(written.path)):
+            echo(f"Wrote {subtitles}: {words.count(len(layout.film.cues), 'caption')}")
 
 
 @contextmanager

@@ -4,9 +4,11 @@ import tempfile
 import webbrowser
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, option
+from mlpviz.base.settings import PLAYGROUND_PICTURE
 from mlpviz.cli import commands, outputs
 from mlpviz.cli.job import Job
 from mlpviz.cli.outputs import Echo
@@ -14,7 +16,7 @@ from mlpviz.network.network import Network
 from mlpviz.planning.planner import Planner
 from mlpviz.planning.sources import is_run_file, is_weights_file, saved_network
 from mlpviz.playground import offer
-from mlpviz.playground.page import PICTURE_SETTINGS, Playground, check_path, check_playable
+from mlpviz.playground.page import Playground, check_path, check_playable
 from mlpviz.run.run import Run
 
 
@@ -25,7 +27,9 @@ def playground(job: Job, echo: Echo, report: Echo) -> None:
     outputs.check_clashes(job)
     for path in job.outputs:
         check_path(path)
-    given = {name: job.settings.get(name) for name in ("controls", *PICTURE_SETTINGS)}
+    given: dict[str, Any] = {
+        name: job.settings.get(name) for name in ("controls", *PLAYGROUND_PICTURE)
+    }
     page = Playground(_subject(job), **given)
     for path in job.outputs or [_temporary_path()]:
         size = words.byte_size(page.save(path, job.output.fragment).stat().st_size)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,7 @@ from mlpviz.data.formula import Formula
 from mlpviz.data.labels import Label
 from mlpviz.data.loaders import is_loader, loader_rows
 from mlpviz.data.task import Classification, Regression, Task
+from mlpviz.keywords import TaskName
 
 TASKS = (Classification.name, Regression.name)
 
@@ -62,12 +63,12 @@ class Dataset:
         y: Any = None,
         *,
         test: Any = None,
-        task: str | None = None,
-        classes: Sequence[Label] | None = None,
-        feature_names: Sequence[str] | None = None,
+        task: TaskName | None = None,
+        classes: Sequence[Label] | Array | None = None,
+        feature_names: Iterable[str] | None = None,
         label_name: str | None = None,
         name: str = "",
-        image_shape: ImageShape | None = None,
+        image_shape: Sequence[int] | None = None,
         equal_scale: bool = False,
         suggested: Mapping[str, Any] | None = None,
         keep_outliers: bool = False,
@@ -93,7 +94,8 @@ class Dataset:
         self.equal_scale = bool(equal_scale)
         self.keep_outliers = bool(keep_outliers)
         self.suggested = dict(suggested or {})
-        for column in np.flatnonzero(self.filled.all(axis=0)) if self.filled is not None else ():
+        if self.filled is not None and self.filled.all(axis=0).any():
+            column = int(self.filled.all(axis=0).argmax())
             raise MlpvizError(f"{self.feature_names[column]!r} has no values. Leave it out.")
         if self.image_shape and np.prod(self.image_shape) != self.X.shape[1]:
             raise MlpvizError(
@@ -251,7 +253,7 @@ class Dataset:
         named.test = self.test and self.test.with_class_names(names)
         return named
 
-    def with_classes(self, wanted: Sequence[Label]) -> Dataset:
+    def with_classes(self, wanted: Iterable[Label]) -> Dataset:
         """Only the rows of these classes, named regardless of case."""
         if not self.task.allows("classes"):
             raise MlpvizError(f"Regression has no classes. Drop {option('classes')}.")
@@ -272,7 +274,7 @@ class Dataset:
         training.test = (narrowed(self.test) or None) if self.test else None
         return training._fill_gaps()
 
-    def with_features(self, wanted: Sequence[str | int]) -> Dataset:
+    def with_features(self, wanted: Iterable[str | int]) -> Dataset:
         """Only these columns, by name or by number from 1."""
         columns = [self.feature_index(name) for name in wanted]
 

@@ -3,15 +3,17 @@
 import inspect
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Unpack
 
 from mlpviz.base import limits
 from mlpviz.base.errors import MlpvizError, option, unknown
 from mlpviz.base.settings import DataSettings, parsed
+from mlpviz.base.signatures import with_settings
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.formula import Formula, is_formula
 from mlpviz.datasets import classic, measured, playground
 from mlpviz.datasets.function import function
+from mlpviz.keywords import BuiltInKeywords
 
 _MAKERS: dict[str, Callable[..., Dataset]] = {
     maker.__name__.replace("_", "-"): maker
@@ -54,7 +56,8 @@ def is_random(name: str) -> bool:
     return "seed" in inspect.signature(_maker(name)[1]).parameters
 
 
-def load(name: str, seed: int = 0, **settings: Any) -> Dataset:
+@with_settings(BuiltInKeywords)
+def load(name: str, seed: int = 0, **settings: Unpack[BuiltInKeywords]) -> Dataset:
     """A built-in set, or points from a typed function such as "y = sin(3*x)".
 
     Generated sets take `samples` and `noise`, the checkerboard takes `board`, and a function takes
@@ -65,10 +68,10 @@ def load(name: str, seed: int = 0, **settings: Any) -> Dataset:
     seed = parsed("seed", seed)
     shaping = {key: value for key, value in chosen.given().items() if key not in _FOR_ANY_SET}
     accepted = inspect.signature(maker).parameters
-    for key in shaping.keys() - accepted:
+    if unused := [key for key in shaping if key not in accepted]:
         knobs = " and ".join(option(knob) for knob in accepted if knob != "seed")
         hint = f", which takes {knobs}" if knobs else ""
-        raise MlpvizError(f"{option(key)} does not apply to the built-in set {name}{hint}.")
+        raise MlpvizError(f"{option(unused[0])} does not apply to the built-in set {name}{hint}.")
     limits.ROWS.check(chosen.samples or (chosen.board or 0) ** 2)
     data = maker(**shaping, **({"seed": seed % 2**32} if "seed" in accepted else {}))
     data.name, data.is_built_in = name, True

@@ -12,7 +12,7 @@ from mlpviz.run.metrics import latest
 from mlpviz.run.run import Run
 from mlpviz.run.schedule import Schedule, cumulative_change, evenly, including, snapshot_count
 from mlpviz.training.selection import estimate_of
-from mlpviz.training.trainer import Trainer
+from mlpviz.training.trainer import Trainer, schedule_for
 
 _SPARE_VALUES = 64_000_000
 
@@ -22,7 +22,7 @@ def shared_schedule(
 ) -> Schedule:
     """One schedule for all, within the memory that this many runs may take."""
     # The perceptron's own schedule follows its updates, which no other run shares.
-    schedule, *_ = (trainer.schedule(required, by_updates=False) for trainer in trainers)
+    schedule, *_ = (schedule_for(trainer, required, by_updates=False) for trainer in trainers)
     size = runs * max(trainer.plan.start.parameter_count for trainer in trainers)
     last = max(t.plan.epochs * (steps_of(t) if by_steps else 1) for t in trainers)
     frames = schedule.frames

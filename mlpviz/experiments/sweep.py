@@ -4,21 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from mlpviz.base import limits
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.progress import progress
-from mlpviz.base.settings import (
-    SweepSettings,
-)
+from mlpviz.base.settings import SweepSettings
+from mlpviz.base.signatures import with_settings
 from mlpviz.base.workers import in_parallel
 from mlpviz.experiments.alignment import shared_schedule, thinned_together
 from mlpviz.experiments.tally import Tally, Trial, final_score, tally, tally_table
-from mlpviz.experiments.variants import (
-    DataMaker,
-    Variant,
-)
+from mlpviz.experiments.variants import DataMaker, Variant
+from mlpviz.keywords import PictureKeywords
 from mlpviz.run.buffer import SnapshotBuffer
 from mlpviz.run.differences import unstated
 from mlpviz.run.run import Diverged, Run
@@ -57,7 +54,8 @@ class Sweep(list[Tally]):
         self._schedule = schedule
         super().__init__(map(tally, (variant.varied for variant in tried), self._trials))
 
-    def scene(self, **settings: Any) -> Scene:
+    @with_settings(PictureKeywords)
+    def scene(self, **settings: Unpack[PictureKeywords]) -> Scene:
         """A sheet of boundaries: final as a still, or all learning at once as a film."""
         from mlpviz.scene.scene import Scene
 

@@ -20,7 +20,7 @@ from mlpviz.base.settings import (
 from mlpviz.data.dataset import Dataset
 from mlpviz.run.differences import spoken
 from mlpviz.training.selection import NETWORK_SETTINGS, chosen_settings
-from mlpviz.training.trainer import Trainer
+from mlpviz.training.trainer import Trainer, trainer_of
 
 DataMaker = Callable[[DataSettings, int], Dataset]  # It also takes the seed.
 
@@ -35,7 +35,7 @@ class Variant(NamedTuple):
 
     def trainer(self, make_data: DataMaker, **changes: Any) -> Trainer:
         training = replace(self.training, **changes)
-        return Trainer(make_data(self.data, training.seed), training, False)
+        return trainer_of(make_data(self.data, training.seed), training, False)
 
 
 def checked_vary(vary: Any) -> dict[str, list[Any]]:
@@ -72,7 +72,7 @@ def with_chosen_network(
         make_data(first.data, first.training.seed),
         first.varied.keys() & NETWORK_SETTINGS,
     )
-    checked = Trainer(data, first.training, False)  # Bad settings are refused before any trial.
+    checked = trainer_of(data, first.training, False)  # Bad settings are refused before any trial.
     found = {} if is_varied else chosen_settings(checked.data, checked.asked)
     chosen = {name: value for name, value in found.items() if name not in first.varied}
     names = {variant.name for variant in takers}

@@ -23,6 +23,7 @@ from mlpviz.data.coding import Coding
 from mlpviz.data.columns import to_numpy
 from mlpviz.data.labels import Label, given_classes
 from mlpviz.data.task import Task, task_of_layer
+from mlpviz.keywords import LossName
 from mlpviz.network import backprop
 from mlpviz.network.activations import Activation, activation, sigmoid, softmax
 from mlpviz.network.backprop import Gradients, Pass
@@ -163,7 +164,7 @@ class Network:
         """An index into the classes for each point, or the value for a regression."""
         return decide(self.outputs(X))
 
-    def gradients(self, X: Any, y: Any, loss: str | None = None) -> Gradients:
+    def gradients(self, X: Any, y: Any, loss: LossName | None = None) -> Gradients:
         """The gradient of the mean loss over these rows, shaped like the weights and biases.
 
         `y` holds class indices, as `data.y` does, or a regression's values. The loss is
@@ -179,7 +180,7 @@ class Network:
         return backprop.backward(self.weights, activations, inputs, result, delta / len(inputs))
 
     def regions(
-        self, limits: Sequence[float], layer: int | None = None, plane: Any = None
+        self, limits: Sequence[float] | Array, layer: int | None = None, plane: Any = None
     ) -> Regions:
         """The exact pieces on which the network is linear, within (left, right, bottom, top).
 
@@ -239,7 +240,7 @@ class Network:
         last = "softmax" if self.class_count and last == "linear" else last
         return [activation(name) for name in (*hidden, last)]
 
-    def with_classes(self, classes: Sequence[Label]) -> Network:
+    def with_classes(self, classes: Sequence[Label] | Array) -> Network:
         """The same weights, with these labels for their classes. An empty list removes them."""
         named = self._naming(given_classes(classes) if len(classes) else ())
         if named.classes and len(named.classes) != self.class_count:
@@ -486,8 +487,8 @@ def check_weights_path(path: PathLike) -> None:
 def _from_fields(fields: object) -> Network:
     if isinstance(fields, dict):
         fields.pop("comment", None)
-        for key in fields.keys() - {*_REQUIRED, *_OPTIONAL}:
-            raise unknown("key", key, [*_REQUIRED, *_OPTIONAL])
+        if strange := [key for key in fields if key not in (*_REQUIRED, *_OPTIONAL)]:
+            raise unknown("key", strange[0], [*_REQUIRED, *_OPTIONAL])
     if not (
         isinstance(fields, dict)
         and fields.keys() >= set(_REQUIRED)

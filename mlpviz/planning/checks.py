@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from mlpviz.experiments.alignment import steps_of
 from mlpviz.planning.request import Request
-from mlpviz.training.trainer import Trainer
+from mlpviz.training.trainer import Trainer, most_snapshots
 
 if TYPE_CHECKING:
     from mlpviz.scene.subjects import Subject
@@ -18,13 +18,14 @@ def check_before_training(request: Request, start: "Subject", trainers: Sequence
     `start` is what will be shown, with only the first snapshot of each run. The result is the most
     frames that the film can have.
     """
-    from mlpviz.scene.scene import Scene
+    from mlpviz.scene.scene import scene_of
+    from mlpviz.scene.shown import layout_of
     from mlpviz.scene.subjects import check_picture
 
     # Whether a plane is faithful enough for maps depends on what the network will learn.
     picture = replace(request.picture, node_maps=False, align="epochs")
     # Runs share their snapshots' epochs, and each may add its own last one.
-    snapshots = max(trainer.most_snapshots() for trainer in trainers) + len(trainers) - 1
+    snapshots = max(most_snapshots(trainer) for trainer in trainers) + len(trainers) - 1
     # A frame is repeated for each further caption on it.
     frames = snapshots + len(request.required_epochs) + len(picture.say or ())
     shows_training = not (picture.demonstration or request.is_step)
@@ -33,14 +34,14 @@ def check_before_training(request: Request, start: "Subject", trainers: Sequence
         return frames
 
     # What is left depends on the layout or on the film's own clock, so it needs a trial figure.
-    scene = Scene.of(start, picture)
+    scene = scene_of(start, picture)
     if picture.edge_labels:
         scene.figure()
-    scene.check(request.output, is_trained=False)
+    layout_of(scene).check(request.output, is_trained=False)
     end = (
         _last_epoch(request, trainers)
         if shows_training
-        else scene.composed(picture).clock.values[-1]
+        else layout_of(scene).figure.clock.values[-1]
     )
     _check_caption_times(request, end)
     return frames if shows_training else len(scene)

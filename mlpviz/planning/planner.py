@@ -27,7 +27,7 @@ from mlpviz.planning.trainings import Trainings, Watcher
 from mlpviz.run.run import Run
 from mlpviz.run.worked_step import WorkedStep
 from mlpviz.training.record import starting_run
-from mlpviz.training.trainer import Trainer
+from mlpviz.training.trainer import Trainer, schedule_for
 
 if TYPE_CHECKING:
     from mlpviz.scene.subjects import Subject
@@ -140,7 +140,7 @@ class Planner:
         frames = 0
         if draws:
             frames = check_before_training(request, shown(starting_run(trainer)), [trainer])
-        train = self._trainings.ask(trainer, trainer.schedule(request.required_epochs), False)
+        train = self._trainings.ask(trainer, schedule_for(trainer, request.required_epochs), False)
 
         def carry_out() -> Outcome:
             run = train().with_class_names(names)
@@ -210,9 +210,9 @@ class Planner:
 def _ready(request: Request, subject: Subject, draws: bool) -> Work:
     """Work that needs no training. As a chapter, it is checked before the others train."""
     if draws and request.is_chapter:
-        from mlpviz.scene.scene import Scene
+        from mlpviz.scene.scene import SceneLayout
 
-        Scene.of(subject, request.picture).check(request.output)
+        SceneLayout(subject, None, request.picture).check(request.output)
     return Work(lambda: Outcome(subject))
 
 

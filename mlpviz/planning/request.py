@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 from mlpviz.base import limits
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.settings import (
+    NARROWING,
     DataSettings,
     OutputSettings,
     PictureSettings,
@@ -24,8 +25,6 @@ from mlpviz.run.schedule import snapshot_count
 from mlpviz.training.trainer import loaded_weights
 
 Group = TypeVar("Group", bound=Settings)
-# The data settings that can still be applied to a Dataset that is already made.
-_NARROWING = {"features", "classes", "holdout"}
 
 
 def group(kind: type[Group]) -> "cached_property[Group]":
@@ -68,7 +67,7 @@ class Request:
             settings["weights"] = loaded_weights(settings["weights"])
         request = cls([], settings, checked_vary(vary), dataset=data)
         asked = request.data.given().keys() | (request.vary.keys() & DataSettings.names())
-        if too_late := sorted(asked - _NARROWING):
+        if too_late := sorted(asked.difference(NARROWING)):
             raise MlpvizError(
                 f"{too_late[0]} shapes a data set as it is made, and this one is made already. "
                 "Train on each data set yourself, and pass the runs to compare."

@@ -8,7 +8,7 @@ from functools import lru_cache
 from mlpviz import datasets
 from mlpviz.base.errors import MlpvizError, option, unknown
 from mlpviz.base.files import expanded, has_suffix, is_file, reading
-from mlpviz.base.settings import DataSettings, TrainingSettings
+from mlpviz.base.settings import GENERATOR_SETTINGS, DataSettings, TrainingSettings
 from mlpviz.data.dataset import Dataset
 from mlpviz.datasets.catalogue import is_known, is_random
 from mlpviz.experiments.alignment import thinned_together
@@ -20,7 +20,6 @@ from mlpviz.run.run import Run, load
 from mlpviz.run.schedule import Schedule
 
 _KEPT = 9  # Versions of one source's data that stay in memory: as many as a comparison has runs.
-_GENERATOR_SETTINGS = ("samples", "noise", "board", "range")
 
 
 def is_run_file(source: str | Dataset) -> bool:
@@ -60,7 +59,7 @@ def data_maker(source: str | Dataset) -> DataMaker:
             return datasets.load(source, seed, **chosen.given())
         from mlpviz.data.table.read import table_data
 
-        if misplaced := sorted(chosen.given().keys() & _GENERATOR_SETTINGS):
+        if misplaced := sorted(chosen.given().keys() & GENERATOR_SETTINGS):
             raise MlpvizError(
                 f"{option(misplaced[0])} shapes built-in sets and functions, not tables. Drop it."
             )

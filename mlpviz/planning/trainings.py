@@ -14,7 +14,7 @@ from mlpviz.run.run import Diverged, Run
 from mlpviz.run.schedule import Schedule
 from mlpviz.training.callbacks import Callback, SnapshotCallback
 from mlpviz.training.record import record, with_rate
-from mlpviz.training.trainer import Trainer
+from mlpviz.training.trainer import Trainer, estimate_for, trainer_of
 
 # Gives the user's own callbacks for a training that is about to fill this buffer.
 Watcher = Callable[[Trainer, SnapshotBuffer], Sequence[Callback]]
@@ -60,7 +60,7 @@ class Trainings:
         self._trainings: dict[Hashable, _Training] = {}
         self.data_maker: Callable[[str | Dataset], DataMaker] = cache(data_maker)
         self._trainer: Callable[[str | Dataset, DataSettings, TrainingSettings], Trainer] = cache(
-            lambda source, data, asked: Trainer(self.data_maker(source)(data, asked.seed), asked)
+            lambda source, data, asked: trainer_of(self.data_maker(source)(data, asked.seed), asked)
         )
 
     def trainer(
@@ -87,7 +87,7 @@ class Trainings:
                 raise training.failure
             own = copy.copy(training.runs[rule])
             if trainer.estimate != training.trainer.estimate:
-                own.estimate = trainer.estimate_for(own)
+                own.estimate = estimate_for(trainer, own)
             return own
 
         return run

@@ -1,13 +1,20 @@
 """The live playground of a run."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from mlpviz.base.errors import MlpvizError, unknown
 from mlpviz.base.files import PathLike, expanded, prepare, refuse_other_kind, write_text
-from mlpviz.base.settings import PictureSettings, PlaygroundSettings, TrainingSettings, takes
+from mlpviz.base.settings import (
+    PLAYGROUND_PICTURE,
+    PictureSettings,
+    PlaygroundSettings,
+    TrainingSettings,
+)
+from mlpviz.base.signatures import with_settings
 from mlpviz.base.words import escaped
 from mlpviz.data.dataset import Dataset
+from mlpviz.keywords import PlaygroundKeywords
 from mlpviz.network.network import Network
 from mlpviz.panels.view import View
 from mlpviz.planning.calls.train import train
@@ -16,11 +23,10 @@ from mlpviz.playground.packing import pack
 from mlpviz.recording.trained import ModelOptions, TrainedModel
 from mlpviz.run.run import Run
 from mlpviz.scene.subjects import view_of
-from mlpviz.training.trainer import Trainer
-
-PICTURE_SETTINGS = ("title", "theme", "plane", "limits", "class_names", "neuron_names", "colors")
+from mlpviz.training.trainer import trainer_of
 
 
+@with_settings(PlaygroundKeywords, ModelOptions)
 class Playground:
     """A page on which a reader rewinds a run, changes its network or points, and trains on.
 
@@ -30,12 +36,14 @@ class Playground:
     colors. Without a theme, the page follows the reader's system. The page contains the rows.
     """
 
-    @takes(PlaygroundSettings)
-    def __init__(self, subject: Any, data: Dataset | None = None, **settings: Any) -> None:
+    def __init__(
+        self, subject: Any, data: Dataset | None = None, **settings: Unpack[PlaygroundKeywords]
+    ) -> None:
         controls = offer.checked_controls(PlaygroundSettings.among(settings).controls)
-        options = ModelOptions.taken_from(settings)
-        for name in settings.keys() - {"controls", *PICTURE_SETTINGS}:
-            raise unknown("playground setting", name, ["controls", *PICTURE_SETTINGS])
+        given = dict(settings)
+        options, known = ModelOptions.taken_from(given), ["controls", *PLAYGROUND_PICTURE]
+        if strange := [name for name in given if name not in known]:
+            raise unknown("playground setting", strange[0], known)
         picture = PictureSettings.among(settings)
         view = _view(subject, data, picture, options)
         self.rows = view.points.total if view.has_data else 0
@@ -67,7 +75,7 @@ def check_path(path: PathLike) -> None:
 
 def check_playable(data: Dataset, settings: TrainingSettings, picture: PictureSettings) -> None:
     """Refuse, before any training, what a playground could not show."""
-    trial = Trainer(data, settings, False)
+    trial = trainer_of(data, settings, False)
     offer.check_size(trial.plan.start, len(data) + len(data.test or ()))
     view_of(trial.plan.start, trial.data, picture)  # This refuses a wrong plane, name or colour.
 

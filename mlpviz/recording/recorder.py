@@ -4,13 +4,14 @@ import copy
 import math
 import warnings
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from mlpviz.base import limits, words
 from mlpviz.base.errors import MlpvizError, unknown
 from mlpviz.base.settings import parsed
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.loaders import is_loader
+from mlpviz.keywords import Columns, OutputKind, Scaling
 from mlpviz.recording.adapter import Adapter
 from mlpviz.recording.datasets import dataset_for
 from mlpviz.recording.extractor import SnapshotExtractor
@@ -54,11 +55,11 @@ class Recorder:
         every: float | None = None,
         frames: int | None = None,
         *,
-        unit: str = "epoch",
-        output: str | None = None,
-        scale: Any = None,
-        target_scale: Any = None,
-        plane: Any = None,
+        unit: Literal["epoch", "step", "iteration"] = "epoch",
+        output: OutputKind | None = None,
+        scale: Scaling | None = None,
+        target_scale: Scaling | None = None,
+        plane: Columns | None = None,
         live: bool = False,
     ) -> None:
         if not isinstance(data, Dataset) and not is_loader(data):
@@ -68,14 +69,15 @@ class Recorder:
             )
         if unit not in _UNITS:
             raise unknown("unit", unit, _UNITS)
-        self.every, self.frames, self.unit = parsed("every", every), parsed("frames", frames), unit
+        self.every, self.frames = parsed("every", every), parsed("frames", frames)
+        self.unit: str = unit
         self.schedule = Schedule.of(self.every, self.frames, spacing=_SPACING)
         self._reading = parsed("plane", plane), output, scale, target_scale
         self._view = LiveView(lambda: self.run) if live else None
         self._handover: Handover | None = None
-        self.restart(data if isinstance(data, Dataset) else dataset_for(None, data, None))
+        self._restart(data if isinstance(data, Dataset) else dataset_for(None, data, None))
 
-    def restart(self, data: Dataset) -> None:
+    def _restart(self, data: Dataset) -> None:
         """Forget all calls, and record on these rows."""
         self.data = data
         self.epoch: float | None = None  # Of the latest call.
@@ -112,7 +114,7 @@ class Recorder:
     @property
     def run(self) -> Run:
         """Everything so far, up to the latest call."""
-        self.catch_up()
+        self._catch_up()
         if self._run is None:
             buffer, stopped = copy.copy(self._buffer), self._stopped
             buffer.taken = list(buffer.taken)
@@ -146,10 +148,10 @@ class Recorder:
         self._handover = self._handover or Handover()
         return RecordingHooks.callback(FitClock(self), self._handover)
 
-    def catch_up(self) -> None:
+    def _catch_up(self) -> None:
         """Take over what a copy of this recorder has recorded in another process."""
         if self._handover and (run := self._handover.receive()):
-            self.restart(self.data)
+            self._restart(self.data)
             self._buffer.resume(run)
             self.epoch, self._run = run.epochs[-1], run
             self._logged = self._buffer.taken[-1].logged or {}

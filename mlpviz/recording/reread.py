@@ -11,6 +11,7 @@ from mlpviz.base.errors import MlpvizError, listing
 from mlpviz.base.progress import log
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.points import Points
+from mlpviz.keywords import OutputKind, Scaling
 from mlpviz.network.network import Network
 from mlpviz.recording.affine import Affine, Transform
 from mlpviz.recording.chain import Chain, DenseLayer
@@ -27,10 +28,10 @@ from mlpviz.run.snapshot import SampledSnapshot, SampleSites, Snapshot, WeightSn
 def reread(
     run: Run,
     *,
-    scale: Any = None,
-    target_scale: Any = None,
-    output: str | None = None,
-    classes: Sequence[Any] | None = None,
+    scale: Scaling | None = None,
+    target_scale: Scaling | None = None,
+    output: OutputKind | None = None,
+    classes: Sequence[Any] | Array | None = None,
 ) -> Run:
     """The run as if the Recorder had been given these settings. With none, it is taken as it is.
 
@@ -81,7 +82,7 @@ def reread(
     return mended
 
 
-def _order(classes: Sequence[Any], data: Dataset) -> list[int] | None:
+def _order(classes: Sequence[Any] | Array, data: Dataset) -> list[int] | None:
     """The model's column for each class of the data, or None where the two orders agree."""
     given = np.asarray(classes).tolist()
     if len(given) != len(data.classes) or set(given) != set(data.classes):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -33,16 +33,31 @@ from mlpviz.run.snapshot import (
 )
 
 
+def _option(typed: str, help: str, default: Any = None) -> Any:
+    """Declare an option with the type and the help of its keyword, as a setting is declared."""
+    return field(default=default, metadata={"typed": typed, "help": help})
+
+
 @dataclass(frozen=True)
 class ModelOptions:
     """How a model is fed and read. Without `check`, it is drawn even if it seems to be misread."""
 
-    params: Any = None
-    output: str | None = None
-    scale: Any = None
-    target_scale: Any = None
-    classes: Sequence[Any] | None = None
-    check: bool = True
+    params: Any = _option("Any", "For a model that is a plain function, the arrays that it uses.")
+    output: str | None = _option(
+        "OutputKind", "What the model's outputs are. By default mlpviz works it out."
+    )
+    scale: Any = _option(
+        "Scaling", "The fitted scaler, or the function, that turns rows into the model's inputs."
+    )
+    target_scale: Any = _option(
+        "Scaling", "The scaler or function that was applied to the targets of a regression."
+    )
+    classes: Sequence[Any] | None = _option(
+        "Iterable[Any]", "The labels, in the order of the model's outputs."
+    )
+    check: bool = _option(
+        "bool", "Draw the model even if it seems to be given the wrong inputs or misread.", True
+    )
 
     @classmethod
     def taken_from(cls, settings: dict[str, Any]) -> "ModelOptions":

@@ -13,7 +13,7 @@ from mlpviz.training.callbacks import (
 )
 from mlpviz.training.divergence import find_divergence
 from mlpviz.training.plan import Plan
-from mlpviz.training.trainer import Trainer
+from mlpviz.training.trainer import Trainer, estimate_for
 
 _CHEAP_READING = 3_000_000  # Rows × parameters.
 
@@ -50,7 +50,7 @@ def record(
         divergence = find_divergence(trainer, run.require_weights("Training")[-1])
     if divergence:
         raise _diverged(run, plan, *divergence)
-    run.estimate = trainer.estimate_for(run)
+    run.estimate = estimate_for(trainer, run)
     return run
 
 

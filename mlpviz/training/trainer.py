@@ -1,8 +1,8 @@
 """The training loop. It knows nothing about its observers: it calls callbacks."""
 
 import math
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Unpack
 
 import numpy as np
 
@@ -10,8 +10,10 @@ from mlpviz.base import limits
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.progress import log, progress
 from mlpviz.base.settings import TrainingSettings
+from mlpviz.base.signatures import with_settings
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.targets import check_targets
+from mlpviz.keywords import TrainingKeywords
 from mlpviz.network.network import Network
 from mlpviz.run.estimate import Estimate
 from mlpviz.run.run import Run
@@ -32,22 +34,19 @@ def loaded_weights(given: object) -> Network:
     return given
 
 
+@with_settings(TrainingKeywords)
 class Trainer:
     """Seeded gradient descent that records nothing by itself. It takes the settings of `train`."""
 
-    def __init__(
-        self,
-        data: Dataset,
-        checked: TrainingSettings | None = None,
-        validates: bool = True,
-        /,
-        **settings: Any,
-    ) -> None:
+    def __init__(self, data: Dataset, **settings: Unpack[TrainingKeywords]) -> None:
         if not isinstance(data, Dataset):
             raise MlpvizError(
                 f"Training takes a Dataset, as in Dataset(X, y); got {type(data).__name__}."
             )
-        self.asked = checked or TrainingSettings.of(settings)
+        self._prepare(data, TrainingSettings.of(settings), validates=True)
+
+    def _prepare(self, data: Dataset, asked: TrainingSettings, validates: bool) -> None:
+        self.asked = asked
         if self.asked.weights is not None:
             self.asked = self.asked.changed({"weights": loaded_weights(self.asked.weights)})
             data = data.as_read_by(self.asked.weights.input_map.coding)
@@ -64,59 +63,7 @@ class Trainer:
             self.plan = make_plan(data, self.asked)
         self.epoch: float = 0
 
-    def estimate_for(self, run: Run) -> Estimate | None:
-        """The held-out score, if it is fair to the network that this training ended with."""
-        if self.estimate is None or run.stopped not in ("", "solved"):
-            return None
-        score = run.metrics[self.data.task.score.key][-1]
-        if self.estimate.holds_for(score):
-            return self.estimate
-        log.warning(
-            "This training ended clearly worse than the cross-validated ones, so their held-out "
-            f"score does not hold for it and is not shown. Try another {option('seed')}."
-        )
-        return None
-
-    def schedule(self, required: Sequence[float] = (), by_updates: bool = True) -> Schedule:
-        """When to take its snapshots, once it is certain that they will fit."""
-        size, every, frames = self.plan.start.parameter_count, self.asked.every, self.asked.frames
-        by_updates &= self.plan.optimizer == "perceptron" and not (every or frames)
-        if by_updates and self.plan.epochs:
-            return Schedule(epochs=sorted({*self._update_epochs(), *required}))
-        if every is None:
-            frames = frames or min(DEFAULT_FRAMES, limits.STORED_VALUES.most // size // 2)
-        schedule = Schedule.of(every, frames, required=required, last_epoch=self.plan.epochs)
-        count = snapshot_count(self.plan.epochs, every) if every else schedule.frames
-        limits.FRAMES.check(count)
-        limits.STORED_VALUES.check(count * size)
-        return schedule
-
-    def _update_epochs(self) -> list[float]:
-        """When the perceptron's first updates come, by a seeded trial; then ever fewer moments."""
-        found: list[float] = []
-        steps, latest = self.plan.steps_per_epoch(len(self.data)), self.plan.start
-
-        def note(epoch: float, network: Network) -> bool:
-            nonlocal latest
-            now, before = (np.append(n.weights[0], n.biases[0]) for n in (network, latest))
-            if not np.array_equal(now, before):
-                found.append(epoch)
-            latest = network
-            is_settled = epoch - (found[-1] if found else 0) > 2
-            return len(found) >= _FILMED_UPDATES or is_settled or epoch * steps >= _WATCHED_STEPS
-
-        self.fit([Callback(note, every=1 / steps)], quiet=True)
-        if len(found) < _FILMED_UPDATES and self.epoch * steps < _WATCHED_STEPS:
-            return found
-        return [*found, *np.ceil(np.geomspace(max(self.epoch, 1), self.plan.epochs, 20)).tolist()]
-
-    def most_snapshots(self) -> int:
-        """How many snapshots it can give, before any that are required."""
-        epochs, every = self.plan.epochs, self.asked.every
-        wanted = snapshot_count(epochs, every) if every else self.schedule(by_updates=False).frames
-        return min(wanted, epochs * self.plan.steps_per_epoch(len(self.data)) + 1)
-
-    def fit(self, callbacks: Sequence[CallbackFunction], quiet: bool = False) -> str:
+    def fit(self, callbacks: Iterable[CallbackFunction], quiet: bool = False) -> str:
         """Train, and say why it ended early: "solved", "stopped" or "diverged"; else ""."""
         from mlpviz.training.fast.descent import Descent
 
@@ -147,3 +94,74 @@ class Trainer:
                     due[i] = max(math.ceil(min(wanted, last) - 1e-6), descent.step + 1)
                 descent.advance(min(due, default=last))
                 show(descent.epoch)
+
+
+def trainer_of(data: Dataset, checked: TrainingSettings, validates: bool = True) -> Trainer:
+    """A trainer for settings that are checked already. `validates` allows cross-validation."""
+    trainer = Trainer.__new__(Trainer)
+    trainer._prepare(data, checked, validates)
+    return trainer
+
+
+def estimate_for(trainer: Trainer, run: Run) -> Estimate | None:
+    """The held-out score, if it is fair to the network that this training ended with."""
+    if trainer.estimate is None or run.stopped not in ("", "solved"):
+        return None
+    score = run.metrics[trainer.data.task.score.key][-1]
+    if trainer.estimate.holds_for(score):
+        return trainer.estimate
+    log.warning(
+        "This training ended clearly worse than the cross-validated ones, so their held-out "
+        f"score does not hold for it and is not shown. Try another {option('seed')}."
+    )
+    return None
+
+
+def schedule_for(
+    trainer: Trainer, required: Sequence[float] = (), by_updates: bool = True
+) -> Schedule:
+    """When to take a trainer's snapshots, once it is certain that they will fit."""
+    size, every, frames = (
+        trainer.plan.start.parameter_count,
+        trainer.asked.every,
+        trainer.asked.frames,
+    )
+    by_updates &= trainer.plan.optimizer == "perceptron" and not (every or frames)
+    if by_updates and trainer.plan.epochs:
+        return Schedule(epochs=sorted({*_update_epochs(trainer), *required}))
+    if every is None:
+        frames = frames or min(DEFAULT_FRAMES, limits.STORED_VALUES.most // size // 2)
+    schedule = Schedule.of(every, frames, required=required, last_epoch=trainer.plan.epochs)
+    count = snapshot_count(trainer.plan.epochs, every) if every else schedule.frames
+    limits.FRAMES.check(count)
+    limits.STORED_VALUES.check(count * size)
+    return schedule
+
+
+def _update_epochs(trainer: Trainer) -> list[float]:
+    """When the perceptron's first updates come, by a seeded trial; then ever fewer moments."""
+    found: list[float] = []
+    steps, latest = trainer.plan.steps_per_epoch(len(trainer.data)), trainer.plan.start
+
+    def note(epoch: float, network: Network) -> bool:
+        nonlocal latest
+        now, before = (np.append(n.weights[0], n.biases[0]) for n in (network, latest))
+        if not np.array_equal(now, before):
+            found.append(epoch)
+        latest = network
+        is_settled = epoch - (found[-1] if found else 0) > 2
+        return len(found) >= _FILMED_UPDATES or is_settled or epoch * steps >= _WATCHED_STEPS
+
+    trainer.fit([Callback(note, every=1 / steps)], quiet=True)
+    if len(found) < _FILMED_UPDATES and trainer.epoch * steps < _WATCHED_STEPS:
+        return found
+    return [*found, *np.ceil(np.geomspace(max(trainer.epoch, 1), trainer.plan.epochs, 20)).tolist()]
+
+
+def most_snapshots(trainer: Trainer) -> int:
+    """How many snapshots a trainer can give, before any that are required."""
+    epochs, every = trainer.plan.epochs, trainer.asked.every
+    wanted = (
+        snapshot_count(epochs, every) if every else schedule_for(trainer, by_updates=False).frames
+    )
+    return min(wanted, epochs * trainer.plan.steps_per_epoch(len(trainer.data)) + 1)

@@ -15,6 +15,7 @@ from mlpviz.base.settings import OutputSettings
 from mlpviz.base.words import byte_size
 from mlpviz.export.video import H264
 from mlpviz.scene.saving import FilmOutput, write_films
+from mlpviz.scene.shown import layout_of
 
 FPS = 20
 FIVE = ["decision", "neurons", "hidden-space", "diagram", "loss"]
@@ -52,7 +53,7 @@ def measure(folder: Path) -> Iterator[Row]:
 
     yield race("3 neurons, 1080 × 1080, 120 frames to MP4", short, 10)
     yield race("3 neurons, 1080 × 1080, 240 frames to MP4", long, 10)
-    drawn = mv.Scene(long).layout
+    drawn = layout_of(mv.Scene(long))
     film = drawn.film
     frames = list(film.draw(range(len(film))))
     drawn.film = replace(film, draw=lambda positions: (frames[p] for p in positions))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -90,7 +90,7 @@ def _cell(data: mv.Dataset, hidden: list[int], batch: Any) -> Iterator[Row]:
     """Adam and tanh. Nobody takes snapshots."""
     epochs, rows = EPOCHS[batch], len(data) if batch == "full" else batch
 
-    def with_mlpviz(precision: str) -> None:
+    def with_mlpviz(precision: Literal["double", "single"]) -> None:
         mv.Trainer(
             data, hidden=hidden, batch_size=batch, epochs=epochs, lr=1e-3, precision=precision
         ).fit([], quiet=True)

@@ -73,6 +73,8 @@ def test_every_setting_is_a_flag_and_is_in_the_manual():
 def test_keywords_share_the_flags_defaults(function):
     keywords = inspect.signature(function).parameters
     shared = keywords.keys() & DECLARED.keys()
+    if function is mv.Scene:
+        shared.remove("scale")  # This is a trained model's scaler, and not the flag --no-scale.
     assert len(shared) >= 8
     assert all(keywords[name].default == DECLARED[name].default for name in shared)
 

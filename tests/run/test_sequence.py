@@ -6,6 +6,7 @@ import pytest
 import mlpviz as mv
 from mlpviz.run.clock import Clock
 from mlpviz.run.sequence import SnapshotSequence
+from mlpviz.scene.shown import layout_of
 from tests.drawing import axes_of, line_of, words_of
 
 DATA = mv.datasets.load("circles")
@@ -56,5 +57,5 @@ def test_a_log_clock_compares_by_ratio():
 def test_each_kind_of_film_names_its_own_clock():
     run = mv.train(DATA, hidden=2, epochs=5)
     scenes = [mv.Scene(run), mv.step(run), mv.Scene(run, morph=True), mv.Scene(run, build_up=True)]
-    names = [scene.composed(scene.picture).clock.name for scene in scenes]
+    names = [layout_of(scene).figure.clock.name for scene in scenes]
     assert names == ["epoch", "act", "layer", "neuron"]

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,7 @@ from mlpviz.data.table.table import Column, Table
 from mlpviz.data.table.typed import is_frame, read_frame
 from mlpviz.data.table.values import Examples, examples
 from mlpviz.data.targets import check_targets
+from mlpviz.keywords import Columns, TaskName
 
 STANDARD_INPUT = "-"
 
@@ -33,15 +34,15 @@ STANDARD_INPUT = "-"
 def read_table(
     source: Any,
     *,
-    features: Sequence[str | int] | str | int | None = None,
+    features: Columns | None = None,
     label: str | int | None = None,
-    task: str | None = None,
-    classes: Sequence[Label] | str | None = None,
+    task: TaskName | None = None,
+    classes: Iterable[Label] | str | None = None,
     test: Any = None,
     holdout: float | None = None,
     encoding: str | None = None,
     sheet: str | int | None = None,
-    na_values: Sequence[str | float] | str | float | None = None,
+    na_values: Iterable[str | float] | str | float | None = None,
     keep_outliers: bool = False,
     seed: int = 0,
 ) -> Dataset:

@@ -1,25 +1,27 @@
 """`mv.compare`."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Unpack
 
 from mlpviz.base.errors import MlpvizError
 from mlpviz.base.progress import log
-from mlpviz.base.settings import DataSettings, PictureSettings, TrainingSettings, check_known, takes
+from mlpviz.base.settings import DataSettings, PictureSettings, TrainingSettings, check_known
+from mlpviz.base.signatures import with_settings
 from mlpviz.data.dataset import Dataset
+from mlpviz.keywords import CompareKeywords
 from mlpviz.planning.planner import Kind, Planner
 from mlpviz.planning.request import Request
 from mlpviz.run.run import Run
-from mlpviz.scene.scene import Scene
+from mlpviz.scene.scene import Scene, scene_of
 
 
-@takes(PictureSettings, TrainingSettings)
+@with_settings(CompareKeywords)
 def compare(
     subject: Mapping[str, Run] | Sequence[Run] | Dataset,
     vary: Mapping[str, Any] | None = None,
     *,
     quiet: bool = False,
-    **settings: Any,
+    **settings: Unpack[CompareKeywords],
 ) -> Scene:
     """Runs by name, side by side; or a Dataset and `vary={"lr": [0.001, 0.005]}` to train them.
 
@@ -30,10 +32,11 @@ def compare(
             raise MlpvizError("compare takes runs by name, or a Dataset and vary={...}.")
         if not isinstance(subject, Mapping):
             subject = {f"run {n}": run for n, run in enumerate(subject, 1)}
-        return Scene(subject, **settings)
+        given: dict[str, Any] = dict(settings)  # The scene refuses any training setting.
+        return Scene(subject, **given)
     check_known(settings, DataSettings, TrainingSettings, PictureSettings)
     request = Request.of_call(subject, settings, vary)
     outcome = Planner(quiet).plan(request, True, Kind.COMPARISON).carry_out()
     if outcome.interruption:
         log.warning(outcome.interruption)
-    return Scene.of(outcome.subject, request.picture)
+    return scene_of(outcome.subject, request.picture)

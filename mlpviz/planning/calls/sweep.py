@@ -1,19 +1,25 @@
 """`mv.sweep`."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Unpack
 
 from mlpviz.base.progress import log
-from mlpviz.base.settings import DataSettings, SweepSettings, TrainingSettings, check_known, takes
+from mlpviz.base.settings import DataSettings, SweepSettings, TrainingSettings, check_known
+from mlpviz.base.signatures import with_settings
 from mlpviz.data.dataset import Dataset
 from mlpviz.experiments.sweep import Sweep
+from mlpviz.keywords import SweepKeywords
 from mlpviz.planning.planner import Kind, Planner
 from mlpviz.planning.request import Request
 
 
-@takes(SweepSettings, TrainingSettings)
+@with_settings(SweepKeywords)
 def sweep(
-    data: Dataset, vary: Mapping[str, Any] | None = None, *, quiet: bool = False, **settings: Any
+    data: Dataset,
+    vary: Mapping[str, Any] | None = None,
+    *,
+    quiet: bool = False,
+    **settings: Unpack[SweepKeywords],
 ) -> Sweep:
     """Train every combination in `vary` from many seeds. `train` with a seed repeats that run.
 

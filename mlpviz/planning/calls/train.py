@@ -1,11 +1,13 @@
 """`mv.train`."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable
+from typing import Unpack
 
 from mlpviz.base.progress import log
-from mlpviz.base.settings import TrainingSettings, takes
+from mlpviz.base.settings import TrainingSettings
+from mlpviz.base.signatures import with_settings
 from mlpviz.data.dataset import Dataset
+from mlpviz.keywords import TrainingKeywords
 from mlpviz.planning.planner import Kind, Planner
 from mlpviz.planning.request import Request
 from mlpviz.run.buffer import SnapshotBuffer
@@ -15,15 +17,15 @@ from mlpviz.training.callbacks import Callback, CallbackFunction, as_callbacks
 from mlpviz.training.trainer import Trainer
 
 
-@takes(TrainingSettings)
+@with_settings(TrainingKeywords)
 def train(
     data: Dataset,
     *,
-    callbacks: Sequence[CallbackFunction] = (),
-    at_epoch: float | Sequence[float] | None = None,
+    callbacks: Iterable[CallbackFunction] = (),
+    at_epoch: float | Iterable[float] | None = None,
     live: bool = False,
     quiet: bool = False,
-    **settings: Any,
+    **settings: Unpack[TrainingKeywords],
 ) -> Run:
     """Train a multilayer perceptron, taking snapshots. Settings left out are chosen for the data.
 

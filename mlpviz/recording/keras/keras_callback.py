@@ -66,7 +66,7 @@ class RecordingCallback(keras.callbacks.Callback):  # type: ignore[misc]
         log.warning(
             f"The last {words.count(len(data) - trained, 'row')} are {fate}: Keras holds them out."
         )
-        recorder.restart(split)
+        recorder._restart(split)
 
 
 def _fit_arguments() -> dict[str, Any]:

@@ -18,6 +18,7 @@ from sklearn.pipeline import Pipeline
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
+from mlpviz.keywords import Columns
 from mlpviz.recording.checking import CHECKED_ROWS
 from mlpviz.recording.conventions import conventions_for
 from mlpviz.recording.datasets import dataset_for
@@ -39,7 +40,7 @@ def record_fit(
     frames: int | None = None,
     *,
     test: Any = None,
-    plane: Any = None,
+    plane: Columns | None = None,
     live: bool = False,
     **fit_params: Any,
 ) -> Run:

@@ -43,7 +43,7 @@ class RecordingHooks:
         # This callback goes first, so that it records an epoch before any other callback has
         # logged numbers or changed weights for the next one.
         trainer.callbacks = sorted(trainer.callbacks, key=lambda other: other is not self)
-        self._clock.recorder.catch_up()
+        self._clock.recorder._catch_up()
         self._clock.begin(trainer.current_epoch, planned, module)
 
     def on_train_epoch_start(self, trainer: Any, module: Any) -> None:

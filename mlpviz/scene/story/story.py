@@ -2,38 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, Unpack
 
 from mlpviz.base import limits, words
+from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, naming_chapter, option
 from mlpviz.base.files import PathLike
 from mlpviz.base.machine import one_blas_thread
 from mlpviz.base.parsers import NAMED_SIZES
 from mlpviz.base.progress import log
-from mlpviz.base.settings import CHAPTER_SETTINGS, OutputSettings, PictureSettings, parsed, takes
+from mlpviz.base.settings import CHAPTER_SETTINGS, OutputSettings, PictureSettings, parsed
+from mlpviz.base.signatures import with_settings
+from mlpviz.data.dataset import Dataset
 from mlpviz.export.film import SaveResult, check_pace
 from mlpviz.export.timeline import ChapterMark, Cue
+from mlpviz.keywords import OutputKeywords, StoryKeywords
+from mlpviz.network.network import Network
+from mlpviz.run.run import Run
 from mlpviz.scene.composition import drawing_lock
 from mlpviz.scene.drawing import write_pages
-from mlpviz.scene.film_layout import COLUMN_WIDTH, FilmLayout
-from mlpviz.scene.scene import Playable, Scene
+from mlpviz.scene.film_layout import COLUMN_WIDTH
+from mlpviz.scene.scene import Scene, SceneLayout
+from mlpviz.scene.shown import CellOutput, ShownLayout, layout_of
 from mlpviz.scene.story.narration import Narrated, reading_seconds
 
 _REST, _STILL_REST = 1.5, 3  # The least seconds on a chapter's last frame.
 
+Shown = Scene | Run | Network | Dataset | Mapping[str, Run]
+GivenChapter = Shown | tuple[Shown, Mapping[str, Any]]
+
 
 class Chapter(NamedTuple):
-    """A scene, the output settings that are its own, checked, and a name if it was given one."""
+    """A scene's layout, its own output settings, checked, and a name if it was given one."""
 
-    scene: Scene
+    layout: SceneLayout
     settings: Mapping[str, Any]
     name: str = ""
 
 
-class StoryLayout(FilmLayout):
+class StoryLayout(ShownLayout):
     """A figure for each chapter, all of one size.
 
     `shared` has the story's own picture settings. Of `picture`, only the size and the pixel ratio
@@ -69,8 +80,23 @@ class StoryLayout(FilmLayout):
     def _composed_again(self, picture: PictureSettings) -> Self:
         return type(self)(self._chapters, self._shared, self.film.title, picture)
 
+    def result(self, at_epoch: float | None = None) -> str:
+        return words.count(len(self._chapters), "chapter")
 
-class Story(Playable):
+    def write_still(self, path: PathLike, settings: OutputSettings) -> SaveResult:
+        """A PDF has a slide for each beat. Any other still is the last frame."""
+        pages = [(composition, composition.beats) for composition in self.narrated]
+        if Path(path).suffix.lower() != ".pdf":
+            pages = [(last := self.narrated[-1], [len(last.clock) - 1])]
+        return write_pages(pages, self.film.title, path, settings)
+
+    def check(self, settings: OutputSettings) -> None:
+        if settings.at_epoch:
+            raise MlpvizError(f"A story has no one clock. Give {option('at_epoch')} to a chapter.")
+
+
+@with_settings(StoryKeywords)
+class Story:
     """Scenes in turn, as one film with chapters or one deck. It plays in a notebook cell.
 
     `chapters` is a list of scenes, or scenes by title. In place of a scene stands anything that a
@@ -78,26 +104,29 @@ class Story(Playable):
     other keywords are picture settings for every chapter.
     """
 
-    layout: StoryLayout
-
-    @takes(PictureSettings)
     def __init__(
-        self, chapters: Iterable[Any] | Mapping[str, Any], title: str | None = None, **settings: Any
+        self,
+        chapters: Mapping[str, GivenChapter] | Iterable[GivenChapter],
+        title: str | None = None,
+        **settings: Unpack[StoryKeywords],
     ) -> None:
         checked = PictureSettings.of(settings)
         if checked.say:
             raise MlpvizError("A caption belongs to one chapter. Give it to Scene(run, say=...).")
-        shared = {name: getattr(checked, name) for name in settings if settings[name] is not None}
+        shared = {
+            name: getattr(checked, name) for name, value in settings.items() if value is not None
+        }
         shared.pop("say", None)
         self._chapters = _chapters(chapters)
-        scenes = [chapter.scene for chapter in self._chapters]
+        scenes = [chapter.layout for chapter in self._chapters]
         self._is_sized = bool(checked.size) or any(scene.picture.size for scene in scenes)
         self.size = checked.size or _common_size(scenes)
         ratio = shared.get("pixel_ratio") or max(scene.picture.pixel_ratio for scene in scenes)
 
         sizing = PictureSettings(size=self.size, pixel_ratio=ratio)
-        self.layout = StoryLayout(self._chapters, shared, parsed("title", title), sizing)
-        for number, composition in enumerate(self.layout.narrated, 1):
+        self._layout = StoryLayout(self._chapters, shared, parsed("title", title), sizing)
+        self.film = self._layout.film
+        for number, composition in enumerate(self._layout.narrated, 1):
             with naming_chapter(number, composition.title), drawing_lock, one_blas_thread():
                 composition.check()
         self.titles = [chapter.title for chapter in self.film.chapters]
@@ -108,41 +137,48 @@ class Story(Playable):
         """A description for readers who cannot see the picture."""
         return self.film.alt
 
-    def result(self, at_epoch: float | None = None) -> str:
-        return words.count(len(self._chapters), "chapter")
+    def __len__(self) -> int:
+        return len(self.film)
 
-    def write_still(self, path: PathLike, settings: OutputSettings) -> SaveResult:
-        """A PDF has a slide for each beat. Any other still is the last frame."""
-        pages = [(composition, composition.beats) for composition in self.layout.narrated]
-        if Path(path).suffix.lower() != ".pdf":
-            pages = [(last := self.layout.narrated[-1], [len(last.clock) - 1])]
-        return write_pages(pages, self.title, path, settings)
+    def frames(self) -> Iterator[Array]:
+        """One (height, width, 3) RGB array for each snapshot."""
+        return self._layout.frames()
 
-    def check(self, settings: OutputSettings) -> None:
-        if settings.at_epoch:
-            raise MlpvizError(f"A story has no one clock. Give {option('at_epoch')} to a chapter.")
+    @with_settings(OutputKeywords)
+    def save(self, path: PathLike, **settings: Unpack[OutputKeywords]) -> SaveResult:
+        """Write a film or a still, whole or not at all. The suffix picks the format."""
+        return self._layout.save(path, settings)
+
+    def _repr_html_(self) -> str:
+        return self._cell_output.html
+
+    def _repr_png_(self) -> bytes:
+        return self._cell_output.png
 
     def __repr__(self) -> str:
         return "<Story {!r}: {}, {} frames of {}x{}>".format(
-            self.title, self.result(), len(self), *self.size
+            self.title, self._layout.result(), len(self), *self.size
         )
 
-    def _for_notebook(self) -> FilmLayout:
-        if self._is_sized:
-            return self.layout
-        return self.layout.resized(self.layout.size_for(COLUMN_WIDTH), self.film.pixel_ratio)
+    @cached_property
+    def _cell_output(self) -> CellOutput:
+        """Laid out for a notebook's column, unless the user gave a size."""
+        layout = self._layout
+        if not self._is_sized:
+            layout = layout.resized(layout.size_for(COLUMN_WIDTH), self.film.pixel_ratio)
+        return CellOutput(layout)
 
 
 def _composed(chapters: Sequence[Chapter], changes: Mapping[str, Any]) -> list[Narrated]:
     """The figure of each chapter, with these changes to its picture settings."""
-    said = [caption.text for chapter in chapters for caption in chapter.scene.picture.say or ()]
+    said = [caption.text for chapter in chapters for caption in chapter.layout.picture.say or ()]
     compositions = []
-    for number, (scene, own, name) in enumerate(chapters, 1):
-        title = scene.picture.title
+    for number, (layout, own, name) in enumerate(chapters, 1):
+        title = layout.picture.title
         if title is None and name:
             title = name
         with naming_chapter(number, title):
-            figure = scene.composed(scene.picture.changed({**changes, "title": title}))
+            figure = layout.composed(layout.picture.changed({**changes, "title": title}))
             positions: Sequence[int] = ()
             if own.get("at_epoch"):
                 figure.picture.check_stills(OutputSettings(at_epoch=own["at_epoch"]))
@@ -165,7 +201,7 @@ def _chapters(given: Iterable[Any] | Mapping[str, Any]) -> list[Chapter]:
             is_pair = isinstance(each, tuple) and len(each) == 2 and isinstance(each[1], Mapping)
             subject, own = each if is_pair else (each, {})
             scene = subject if isinstance(subject, Scene) else Scene(subject)
-            chapters.append(Chapter(scene, _own_settings(own), parsed("title", name)))
+            chapters.append(Chapter(layout_of(scene), _own_settings(own), parsed("title", name)))
     return chapters
 
 
@@ -180,7 +216,7 @@ def _own_settings(typed: Mapping[str, Any]) -> dict[str, Any]:
     return ({"duration": None, "fps": None} if own.keys() & {"duration", "fps"} else {}) | own
 
 
-def _common_size(scenes: Sequence[Scene]) -> tuple[int, int]:
+def _common_size(scenes: Sequence[SceneLayout]) -> tuple[int, int]:
     """The first size that was given, or the one that all would have, or else a slide's."""
     if given := list(dict.fromkeys(scene.picture.size for scene in scenes if scene.picture.size)):
         if len(given) > 1:

@@ -82,11 +82,11 @@ def wedges_of(piles: Piles, groups: Array, weights: Array) -> Wedges:
     return Wedges(of_point, owners, found, sweeps.cumsum() - sweeps - owners, sweeps)
 
 
-def arcs(centres: Array, radii: Array, starts: Array, sweeps: Array) -> Array:
-    """(arcs, points, 2), clockwise from the top."""
+def arcs(radii: Array, starts: Array, sweeps: Array) -> Array:
+    """The (arcs, points, 2) places along arcs around the origin, clockwise from the top."""
     angles = 2 * np.pi * (starts[:, None] + sweeps[:, None] * np.linspace(0, 1, 41))
     offsets = np.stack([np.sin(angles), np.cos(angles)], axis=-1)
-    return np.asarray(centres[:, None] + radii[:, None, None] * offsets)
+    return np.asarray(radii[:, None, None] * offsets)
 
 
 def joined_rings(centres: Array, radius: float) -> tuple[Array, Array]:

@@ -26,5 +26,5 @@ class Data(BasePanel):
     needs_network = needs_one_shape = False
 
     def mount(self, slot: Slot, view: View) -> Update:
-        Dots(plane_axes(slot, view, self.name, "Data"), slot, view, view.places)
+        Dots(plane_axes(slot, view, self.name, "Data"), slot.look, view, view.places)
         return lambda frame: None

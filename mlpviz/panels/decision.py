@@ -85,7 +85,7 @@ class Decision(BasePanel):
 
     def mount(self, slot: Slot, view: View) -> Update:
         ax = plane_axes(slot, view, self.name, "Fitted curve" if view.is_curve else "Input space")
-        dots = Dots(ax, slot, view, view.places)
+        dots = Dots(ax, slot.look, view, view.places)
         updates = [mount_region(ax, slot, view, dots, self.option("shading", view))]
         least_side = _LINES_FROM * slot.look.text * (2 if slot.bare else 1)
         if self.has_lines(view) and min(ax.bbox.size) > least_side:

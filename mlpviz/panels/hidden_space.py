@@ -151,7 +151,7 @@ def _mount_points(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpac
     count = len(view.points)
     # One neuron fills only one axis, so the points fan out along the other.
     fan = np.random.default_rng(0).uniform((0, -0.9), (0, 0.9), (count, 2)) * (space.units == 1)
-    dots = Dots(ax, slot, view, space.project(view.frame(-1).values(layer)) + fan, rounds=5)
+    dots = Dots(ax, slot.look, view, space.project(view.frame(-1).values(layer)) + fan, rounds=5)
     rings = Rings(ax, slot.look, dots)
 
     def update(frame: Frame) -> None:

@@ -125,7 +125,7 @@ class Partition(BasePanel):
                 keys = pattern_keys(frame.network, field.sums, layers)
                 sampled.show(field, color.opaque(_colors(view.theme)[_color_indices(keys)]))
 
-        dots = Dots(ax, slot, view, view.places)
+        dots = Dots(ax, slot.look, view, view.places)
         show = combined([mount_boundary(ax, slot, view, dots), update])
         return lambda frame: show(view.frame(frame.position))
 

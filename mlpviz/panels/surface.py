@@ -103,7 +103,7 @@ class Surface(BasePanel):
         ground = Floor(ax, slot, view, floor, is_filled=not self._has_targets(view))
         points = _points(view, view.points.y if self._has_targets(view) else floor)
         screen = framing.at(-1)
-        dots = Dots(ax, slot, view, screen(points)[:, :2], rounds=5, crowding=2.8)
+        dots = Dots(ax, slot.look, view, screen(points)[:, :2], rounds=5, crowding=2.8)
         rings = Rings(ax, look, dots)
         if axes:
             axes.place(screen)

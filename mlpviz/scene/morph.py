@@ -73,7 +73,7 @@ class Morph(Composition):
             [view.points.X, view.plane.lift(np.nan_to_num(places[len(view.points) :]))]
         )
         stages, ends = self._stages(places, inputs), np.cumsum([len(view.points), len(lines)])
-        dots = Dots(ax, slot, view, stages[0][: len(view.points)], rounds=5)
+        dots = Dots(ax, slot.look, view, stages[0][: len(view.points)], rounds=5)
         mesh, boundary = grid_line(ax, slot), boundary_line(ax, slot)
 
         def show(position: int) -> None:

@@ -1,9 +1,9 @@
 """One trained model on the user's own Axes, in the user's style, as ordinary artists."""
 
-import textwrap
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
-from typing import Any
+from typing import Any, Unpack
 
 import matplotlib
 import numpy as np
@@ -14,47 +14,100 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import AutoLocator
 
 from mlpviz.base.errors import MlpvizError
-from mlpviz.base.settings import PictureSettings
+from mlpviz.base.settings import PLOT_PICTURE, PictureSettings
+from mlpviz.base.signatures import with_settings
 from mlpviz.data.dataset import Dataset
 from mlpviz.geometry.contours import inner_edges, joined
+from mlpviz.keywords import PlotKeywords, TaskName
 from mlpviz.panels import Decision, Frame, View
 from mlpviz.panels.decision import neuron_lines
 from mlpviz.panels.parts.axes import cover_between_bands
+from mlpviz.panels.parts.dots import Dots, Rings, dot_style, ring_style
 from mlpviz.panels.parts.shading import draw_flat_region
 from mlpviz.recording.datasets import dataset_for
 from mlpviz.recording.trained import ModelOptions, TrainedModel
 from mlpviz.scene.captions import NO_REGION, figure_notes
-from mlpviz.scene.plot_points import draw_points
 from mlpviz.style import color
+from mlpviz.style.look import Look
 from mlpviz.style.slot import LINES, UNDERLINE
-from mlpviz.style.text import one_line
+from mlpviz.style.text import DPI, one_line
 from mlpviz.style.theme import THEMES, Theme
 
-_ABOUT_DATA = ("test", "task", "feature_names", "label_name")
-_APPLYING = (
-    *("title", "shading", "lines", "equal_scale", "hollow"),
-    *("plane", "limits", "without", "class_names", "colors"),
-)
 _GRID_PLACES = 5_000  # The boundary is refined between them.
+_SMALLEST_TEXT = 6.0  # In points, as are the next two.
+_LEGEND_DOT = 6.0
+_NOTES_GAP = 3  # Between the label of the x axis and the notes.
+_NEURON_LINE = 0.6  # The width of a neuron's line, as a share of the boundary's.
+_LEGEND_ROWS = 9
+_SHORTEST_NOTE_LINE = 11  # In text sizes, as is the next.
+_NOTE_LINE_HEIGHT = 1.2
 
 
-def plot(model: Any, X: Any, y: Any = None, ax: Axes | None = None, **settings: Any) -> Axes:
-    """Draw a trained classifier or regressor with its points, and return the Axes.
+@with_settings(PlotKeywords, ModelOptions)
+def plot(
+    model: Any,
+    X: Any,
+    y: Any = None,
+    ax: Axes | None = None,
+    *,
+    test: Any = None,
+    task: TaskName | None = None,
+    feature_names: Sequence[str] | None = None,
+    label_name: str | None = None,
+    **settings: Unpack[PlotKeywords],
+) -> Axes:
+    """Draw a trained classifier or regressor with its data points, on matplotlib Axes.
 
-    `X` and `y` are as for Dataset, or `X` is one. Without `ax`, pyplot's current Axes is used.
+    It shades the model's answer at every place, draws the decision boundary, and puts a ring
+    around each misclassified point. It uses your matplotlib style, and adds only ordinary artists.
 
-    The picture settings are `title`, `shading`, `lines`, `equal_scale`, `hollow`, `plane`,
-    `limits`, `without`, `class_names` and `colors`. `test`, `task`, `feature_names` and
-    `label_name` go to the Dataset. `params`, `output`, `scale` and `target_scale` are as for a
-    Recorder, and `classes` lists the labels in the order of the model's outputs.
+    Parameters
+    ----------
+    model : object
+        A trained model of any kind that a `Recorder` takes, such as a scikit-learn estimator, a
+        PyTorch module, a Keras model, a `Network` or a function of the rows.
+    X : array-like or Dataset
+        The rows to draw, with one column for each feature. A `Dataset` stands for both `X` and `y`.
+    y : array-like, optional
+        The label or the target of each row.
+    ax : matplotlib.axes.Axes, optional
+        The Axes to draw on. The default is pyplot's current Axes.
+    test : tuple or Dataset, optional
+        Test rows, as `(X, y)` or as a `Dataset`. They are drawn as hollow points.
+    task : {"classification", "regression"}, optional
+        Whether `y` holds classes or numbers. By default the model says, or else `y` does.
+    feature_names : sequence of str, optional
+        The name of each column of `X`, for the axis labels.
+    label_name : str, optional
+        The name of what `y` holds.
+    **settings
+        The picture settings that suit a single Axes, and the options for reading the model.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The Axes that were drawn on.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> from sklearn.svm import SVC
+    >>> data = mv.datasets.load("moons")
+    >>> model = SVC().fit(data.X, data.y)
+    >>> ax = mv.plot(model, data.X, data.y, ax=Figure().add_subplot(), title="An SVC")
+    >>> ax.get_title()
+    'An SVC'
     """
     if hasattr(model, "shape") and not callable(model):
         raise MlpvizError("Give the model first, as in plot(model, X, y).")
-    options = ModelOptions.taken_from(settings)
-    about = {name: settings.pop(name) for name in _ABOUT_DATA if name in settings}
-    picture = PictureSettings.of(settings)
-    for name in settings.keys() - _APPLYING:
+    given: dict[str, Any] = dict(settings)
+    options = ModelOptions.taken_from(given)
+    picture = PictureSettings.of(given)
+    if unused := sorted(given.keys() - PLOT_PICTURE):
+        name = unused[0]
         raise MlpvizError(f"{name} is for a whole figure: Scene(model, data=data, {name}=...).")
+    about = {"test": test, "task": task, "feature_names": feature_names, "label_name": label_name}
+    about = {name: value for name, value in about.items() if value is not None}
     if isinstance(X, Dataset) and (about or y is not None):
         raise MlpvizError(f"A Dataset has its own {next(iter(about), 'y')}. Drop that.")
     if ax is not None and not isinstance(ax, Axes):
@@ -90,21 +143,27 @@ def _theme_of(ax: Axes, class_count: int) -> Theme:
     )
 
 
+def _look_of(theme: Theme) -> Look:
+    """The user's fonts and text size, in points."""
+    size = matplotlib.rcParams["font.size"]
+    return Look(theme, tuple(matplotlib.rcParams["font.family"]), size, min(_SMALLEST_TEXT, size))
+
+
 def _draw(ax: Axes, view: View) -> None:
-    frame, keys = view.frame(0), []
+    frame, look, keys = view.frame(0), _look_of(view.theme), []
     _label_axes(ax, view)
     notes = figure_notes([view], [Decision()])
     if not view.plane_is_faithful:
         notes.append(NO_REGION)
     if notes:
-        _write_notes(ax, view, " ".join(notes))
+        _write_notes(ax, look, " ".join(notes))
     width = matplotlib.rcParams["lines.linewidth"]
     if view.is_curve:
         ax.plot(*frame.curves(), color=view.theme.ink, linewidth=width, zorder=LINES, gid="curve")
     elif view.plane_is_faithful:
         keys += _draw_region(ax, frame, width)
     cover_between_bands(ax, view, view.plane.limits)
-    keys = draw_points(ax, frame) + keys
+    keys = _draw_points(ax, look, frame) + keys
 
     if keys:
         for key in keys:  # So that a legend of the user's own finds them.
@@ -114,7 +173,7 @@ def _draw(ax: Axes, view: View) -> None:
             keys,
             [str(key.get_label()) for key in keys],
             loc=_emptiest_corner(ax, view) if matplotlib.rcParams["legend.loc"] == "best" else None,
-            ncols=len(keys) // 9 + 1,
+            ncols=len(keys) // _LEGEND_ROWS + 1,
             title=one_line(bar.label) if bar else None,
             fontsize="small" if len(keys) > 3 else None,
             handlelength=1.2,
@@ -124,8 +183,40 @@ def _draw(ax: Axes, view: View) -> None:
             text.set_parse_math(False)
 
 
+def _draw_points(ax: Axes, look: Look, frame: Frame) -> list[Line2D]:
+    """Draw the points as the panels do, and give the legend's entries for them."""
+    view, theme, before = frame.view, look.theme, set(ax.get_children())
+    dots = Dots(ax, look, view, view.places, rounds=3, size=_dot_size(ax, len(view.points)))
+    # The user may zoom or resize afterwards, which changes which rings overlap.
+    Rings(ax, look, dots, join=False).show(frame.wrong)
+    for artist in set(ax.get_children()) - before:
+        artist.set_clip_on(True)  # A pile may be outside the limits after a zoom.
+        if (label := str(artist.get_label())) and not label.startswith("_"):
+            # A legend of the user's own skips labels that start with an underscore.
+            artist.set(gid=label.replace(" ", "-"), label=f"_{label}")
+
+    keys = [
+        Line2D([], [], label=name, **dot_style(swatch, theme, _LEGEND_DOT))
+        for name, swatch in view.targets.named_swatches()
+    ]
+    if view.data.test and view.picture.hollow:
+        style = dot_style(view.targets.plain_swatch, theme, _LEGEND_DOT, hollow=True)
+        keys.append(Line2D([], [], label="test", **style))
+    if frame.wrong.any():
+        keys.append(Line2D([], [], label="wrong", **ring_style(look, dots.size)))
+    return keys
+
+
+def _dot_size(ax: Axes, count: int) -> float:
+    """The user's marker size, made smaller for a crowd of points and a little larger for a few."""
+    side = float(np.prod(ax.bbox.size)) ** 0.5 * DPI / ax.figure.dpi
+    suited = 0.07 * side / count**0.22
+    factor = np.clip(suited / matplotlib.rcParamsDefault["lines.markersize"], 0.4, 1.3)
+    return float(matplotlib.rcParams["lines.markersize"] * factor)
+
+
 def _label_axes(ax: Axes, view: View) -> None:
-    """Labels that the user has set stay."""
+    """Set the limits, ticks and labels. Labels that the user has already set are kept."""
     plane, picture = view.plane, view.picture
     ax.set_xlim(*plane.limits[:2])
     ax.set_ylim(*plane.limits[2:])
@@ -155,7 +246,7 @@ def _draw_region(ax: Axes, frame: Frame, width: float) -> list[Line2D]:
     field = frame.field(shape := (max(rows, 12), max(round(rows * aspect), 12)))
     draw_flat_region(ax, view, field, view.picture.shading)
     if view.targets.has_boundary:
-        # The regions' own edges spare the model a second round of questions.
+        # The regions' edges are the boundary, so the model need not be evaluated again.
         edges = [inner_edges(area, view.plane.limits) for area in field.regions()[1:]]
         ax.plot(
             *(joined(edges) if field.for_lines is field else field.boundary()).T,
@@ -167,25 +258,28 @@ def _draw_region(ax: Axes, frame: Frame, width: float) -> list[Line2D]:
     if not Decision().has_lines(view):
         return []
     lines = joined(list(neuron_lines(frame, frame.field(shape, neurons=True)).values()))
-    style: dict[str, Any] = {"color": view.theme.muted, "linewidth": 0.6 * width, "linestyle": "--"}
+    thin = _NEURON_LINE * width
+    style: dict[str, Any] = {"color": view.theme.muted, "linewidth": thin, "linestyle": "--"}
     if backing := view.targets.line_backing:
-        ax.plot(*lines.T, zorder=UNDERLINE, color=backing, linewidth=0.6 * width)
+        ax.plot(*lines.T, zorder=UNDERLINE, color=backing, linewidth=thin)
     ax.plot(*lines.T, zorder=UNDERLINE, gid="neurons", **style)
     return [Line2D([], [], label="neurons", **style)] if len(lines) else []
 
 
-def _write_notes(ax: Axes, view: View, notes: str) -> None:
-    """Under the axis label. Without a layout engine, the Axes gives up the room for them."""
+def _write_notes(ax: Axes, look: Look, notes: str) -> None:
+    """Write under the axis label. Without a layout engine, shrink the Axes to make room."""
     size, figure = FontProperties(size="x-small").get_size_in_points(), ax.figure
-    lines = textwrap.wrap(notes, max(int(ax.bbox.width * 72 / figure.dpi / (0.56 * size)), 20))
+    length = max(ax.bbox.width * DPI / figure.dpi, _SHORTEST_NOTE_LINE * size)
+    lines = look.wrapped(notes, length, size)
     text = ax.annotate(
-        "\n".join(lines), (0, 0), (0, -3), (ax.transAxes, ax.xaxis.label), "offset points"
+        "\n".join(lines), (0, 0), (0, -_NOTES_GAP), (ax.transAxes, ax.xaxis.label), "offset points"
     )
-    text.set(size=size, color=view.theme.muted, va="top", parse_math=False)
+    text.set(size=size, color=look.theme.muted, va="top", parse_math=False)
     root, cell = ax.get_figure(root=True), ax.get_subplotspec()
     if cell and root is figure and not root.get_layout_engine():
         left, bottom, width, height = cell.get_position(root).bounds
-        room = min(1.2 * size * len(lines) * figure.dpi / 72 / figure.bbox.height, height / 2)
+        pixels = _NOTE_LINE_HEIGHT * size * len(lines) * figure.dpi / DPI
+        room = min(pixels / figure.bbox.height, height / 2)
         ax.set_position((left, bottom + room, width, height - room))
         ax.set_in_layout(True)
 

@@ -9,10 +9,17 @@ from cycler import cycler
 
 from mlpviz.style.text import one_line, shortened, text_width
 from mlpviz.style.theme import Theme
+from mlpviz.style.wrapping import wrap
 
 SMALLEST_TEXT = 11.0
 _TEXT_AT_1080 = 21.0
-_UPRIGHT_REACH = 1.85  # In widths. It puts 28 text sizes across: 13 pixels each on a phone.
+_SMALL_TEXT = 0.86  # In text sizes, as are the widths of a space.
+_SPACE, _BOLD_SPACE = 0.35, 0.38
+_LINE_WIDTH, _DASH, _DASH_GAP = 2.5, 9, 6  # In `Look.unit`, as are the next two.
+_LABEL_PAD, _TICK_PAD = 5, 6
+# An upright figure has the text size of a square one that is this many times as wide. Its width is
+# then 28 text sizes, which makes the text 13 pixels high on a phone.
+_UPRIGHT_REACH = 1.85
 # Digits are equally wide, so numbers that change share one measurement.
 _ALL_ZEROS = str.maketrans("123456789", "0" * 9)
 
@@ -37,6 +44,8 @@ class Look:
         The font families, in the order in which they are tried for each letter.
     text
         The size of ordinary text.
+    smallest
+        The smallest size at which text is still legible.
 
     Attributes
     ----------
@@ -58,6 +67,7 @@ class Look:
     theme: Theme
     families: tuple[str, ...]
     text: float
+    smallest: float = SMALLEST_TEXT
 
     @classmethod
     def for_size(cls, size: tuple[int, int], theme: Theme, families: tuple[str, ...]) -> "Look":
@@ -68,12 +78,12 @@ class Look:
         return cls(theme, families, _TEXT_AT_1080).scaled(reach / 1080)
 
     def scaled(self, factor: float) -> "Look":
-        return replace(self, text=max(round(self.text * factor), SMALLEST_TEXT))
+        return replace(self, text=max(round(self.text * factor), self.smallest))
 
     @property
     def small(self) -> float:
         """The size of small text, such as tick labels and notes."""
-        return max(round(self.text * 0.86), SMALLEST_TEXT)
+        return max(round(self.text * _SMALL_TEXT), self.smallest)
 
     @property
     def unit(self) -> float:
@@ -100,18 +110,17 @@ class Look:
         self, text: str, room: float, size: float | None = None, bold: bool = False, most: int = 0
     ) -> list[str]:
         """The text in lines. Past `most` lines, the last is cut short."""
-        lines: list[str] = []
-        used, space = math.inf, (size or self.text) * (0.38 if bold else 0.35)
-        for word in one_line(text).split():
-            needed = self.width(word, size, bold)
-            if used + space + needed <= room:
-                lines[-1] += " " + word
-                used += space + needed
-                continue
-            # Scripts without spaces break anywhere.
-            per_line = max(int(len(word) * room / needed), 1) if needed > room else len(word)
-            lines += [word[i : i + per_line] for i in range(0, len(word), per_line)]
-            used = self.width(lines[-1], size, bold)
+        space = (size or self.text) * (_BOLD_SPACE if bold else _SPACE)
+
+        def width(word: str) -> float:
+            return self.width(word, size, bold)
+
+        def cut(word: str) -> list[str]:
+            """Some scripts have no spaces, so a word that is too long is cut anywhere."""
+            letters = max(int(len(word) * room / width(word)), 1)
+            return [word[start : start + letters] for start in range(0, len(word), letters)]
+
+        lines = [" ".join(line) for line in wrap(one_line(text).split(), width, room, space, cut)]
         if len(lines) > most > 0:
             lines[most - 1 :] = [self.elided(" ".join(lines[most - 1 :]), room, size, bold)]
         return lines
@@ -131,13 +140,13 @@ class Look:
             "axes.linewidth": max(round(unit), 1),
             "axes.labelcolor": theme.muted,
             "axes.labelsize": self.text,
-            "axes.labelpad": 5 * unit,
+            "axes.labelpad": _LABEL_PAD * unit,
             "axes.prop_cycle": cycler(color=[swatch.color for swatch in theme.swatches(8)]),
             "grid.color": theme.rule,
             "legend.frameon": False,
-            "lines.linewidth": 2.5 * unit,
+            "lines.linewidth": _LINE_WIDTH * unit,
             "lines.scale_dashes": False,
-            "lines.dashed_pattern": (9 * unit, 6 * unit),
+            "lines.dashed_pattern": (_DASH * unit, _DASH_GAP * unit),
             "lines.solid_capstyle": "round",
             "svg.hashsalt": "mlpviz",
             "svg.fonttype": "none",
@@ -149,6 +158,6 @@ class Look:
                 f"{axis}.color": theme.muted,
                 f"{axis}.major.size": 0,
                 f"{axis}.minor.size": 0,
-                f"{axis}.major.pad": 6 * unit,
+                f"{axis}.major.pad": _TICK_PAD * unit,
             }
         return settings

@@ -12,11 +12,11 @@ from matplotlib.text import Text
 
 from mlpviz.style.color import Color
 from mlpviz.style.look import Look
+from mlpviz.style.measures import DIGIT_HEIGHT
 from mlpviz.style.text import one_line
 
 # Drawing order within a panel. What never moves lies together, so that it is cached as one layer.
 FIELD, UNDERLINE, POINTS, LINES, BADGES = 0, 1, 2, 3, 4
-_DIGIT_HEIGHT = 0.73
 
 
 class Box(NamedTuple):
@@ -250,7 +250,7 @@ class Slot:
 
     def centre(self, text: Text, x: float, y: float) -> None:
         """Move centre-aligned words so that their middle is at a place in pixels."""
-        baseline = y + float(text.get_fontsize()) * _DIGIT_HEIGHT / 2
+        baseline = y + float(text.get_fontsize()) * DIGIT_HEIGHT / 2
         if (place := self.fraction(round(x), round(baseline))) != text.get_position():
             text.set_position(place)
 

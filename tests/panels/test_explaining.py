@@ -32,7 +32,8 @@ def test_one_line_cuts_xors_hidden_space_and_coinciding_points_are_counted():
     assert zeros.tolist() == [[0, 1], [1, 0]]
     assert not len(ones)
     [pile] = [found for found in ax.collections if found.get_label() == "piles"]
-    np.testing.assert_allclose(pile.get_paths()[-1].vertices[0], (1, 1))
+    np.testing.assert_allclose(pile.get_offsets()[-1], (1, 1))
+    np.testing.assert_allclose(pile.get_paths()[-1].vertices[0], (0, 0))
     line = line_of(ax, "boundary")
     assert len(line) == 2
     np.testing.assert_allclose(line.sum(axis=1), 1.5)

@@ -145,6 +145,54 @@ def test_rows_on_one_spot_are_counted():
     assert {"40", "25"} <= {text.get_text() for text in ax.texts}
 
 
+def plot_of_piles():
+    rows, y = np.repeat([[0, 0], [1, 1]], [40, 25], axis=0), np.repeat([0, 1, 1], [30, 10, 25])
+    return mv.plot(LogisticRegression().fit(rows, y), rows, y, ax=new_axes())
+
+
+def ink_of(artist, ax):
+    """The box that an artist covers, in points from the place (0, 0): left, right, bottom, top."""
+    figure = ax.figure
+    shown = pixels_of(figure).copy()
+    artist.set_visible(False)
+    rows, columns = np.nonzero((shown != pixels_of(figure)).any(axis=2))
+    artist.set_visible(True)
+    x, y = ax.transData.transform((0, 0))
+    across, up = (np.array([columns - x, len(shown) - rows - y]) * 72 / figure.dpi).round(1)
+    near = np.hypot(across, up) < 40
+    return across[near].min(), across[near].max(), up[near].min(), up[near].max()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda ax: ax.figure.set_size_inches(12, 4),
+        lambda ax: ax.figure.set_dpi(200),
+        lambda ax: ax.figure.tight_layout(),
+        lambda ax: ax.set(xlim=(-0.05, 0.1), ylim=(-0.01, 0.01)),
+    ],
+    ids=["resized", "another dpi", "tight layout", "zoomed"],
+)
+def test_a_pile_keeps_its_size_and_place_when_the_axes_change(change):
+    ax = plot_of_piles()
+    parts = [*ax.collections, *(text for text in ax.texts if text.get_text() == "40")]
+    assert len(parts) == 4  # The disc, its hole, its rim and its count.
+    before = [ink_of(part, ax) for part in parts]
+    change(ax)
+    assert_allclose([ink_of(part, ax) for part in parts], before, atol=1.5)
+
+
+def test_a_pile_beyond_the_limits_is_not_drawn_beside_the_axes():
+    ax = plot_of_piles()
+    ax.set_xlim(-0.5, 0.9)
+    beside = pixels_of(ax.figure)[: -int(ax.bbox.y0), int(ax.bbox.x1) + 3 :]
+    assert (beside == 255).all()
+
+
+def test_the_users_own_legend_has_each_entry_once():
+    assert plot_of_piles().get_legend_handles_labels()[1] == ["0", "1", "wrong"]
+
+
 def test_a_forgotten_scaler_stops_it_unless_that_is_meant():
     raw = X * 30 + 200
     scaler = StandardScaler().fit(raw)

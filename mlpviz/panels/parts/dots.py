@@ -6,61 +6,74 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.transforms import Affine2D
+from matplotlib.transforms import Bbox
 
 from mlpviz.base.arrays import Array
 from mlpviz.geometry.piles import find_piles, joined_rings
 from mlpviz.panels.parts.axes import empty_line
-from mlpviz.panels.parts.pile_discs import PileDiscs
+from mlpviz.panels.parts.pile_discs import FAINT_OPACITY, PileDiscs, data_to_points
 from mlpviz.panels.view import View
 from mlpviz.style import color
 from mlpviz.style.look import Look
-from mlpviz.style.slot import LINES, POINTS, Slot
+from mlpviz.style.slot import LINES, POINTS
+from mlpviz.style.text import DPI
 from mlpviz.style.theme import Swatch, Theme
 
 _MANY_RINGS = 40
 _FADE_STEPS = 25  # Few, since the renderer works out a style anew at each change.
 _MOST_BATCHES = 64
+_LARGEST_DOT = 26  # In `Look.unit`.
+_LARGEST_PILE, _LARGEST_FAINT_PILE = 0.18, 0.13  # Diameters, as shares of the axes' shorter side.
+_TEST_PALENESS = 0.55  # How far a pile's slice of test rows is mixed with the background.
 
 
 class Dots:
     """The points at their places, with those on one spot as a pile.
 
     `faint` makes the small, plain points of a neuron's panel. `rounds` is how finely the classes
-    are interleaved; each round costs time in every frame where the points move. With `crowding`,
-    they have that many times less room than the axes.
+    are interleaved; each round costs time in every frame where the points move. `size` is a
+    point's diameter. By default it suits the number of points and the area of the axes, which is
+    first divided by `crowding`.
+
+    Lengths are in matplotlib's points, which in a Scene are pixels.
     """
 
     def __init__(
         self,
         ax: Axes,
-        slot: Slot,
+        look: Look,
         view: View,
         places: Array,
         faint: bool = False,
         rounds: int = 8,
         crowding: float = 1,
+        size: float | None = None,
     ) -> None:
-        points, look, area = view.points, slot.look, float(np.prod(ax.bbox.size)) / crowding
-        area /= 9 if view.is_curve and view.data.formula else 1  # They must not hide the target.
-        self._ax, self._slot, self._faint, self._weights = ax, slot, faint, points.weights
-        self._to_pixels = Affine2D(ax.transData.get_matrix())
+        points = view.points
+        self._ax, self._look, self._faint, self._weights = ax, look, faint, points.weights
+        self._to_points = data_to_points(ax)
+        self._box = Bbox(ax.bbox.get_points() * (DPI / ax.figure.dpi))
+        area = float(np.prod(self._box.size)) / crowding
+        if view.is_curve and view.data.formula:
+            area /= 9  # Small points leave the target's curve in view.
         spots = len(np.unique(places @ (1, 1j)))
         smallest = max(9 / spots**0.22, 1.9)
-        self.size = min(max(0.058 * area**0.5 / spots**0.24, smallest), 26 * look.unit)
+        suited = min(max(0.058 * area**0.5 / spots**0.24, smallest), _LARGEST_DOT * look.unit)
+        self.size = size or suited
         # In a small panel the points together must stay paler than the line that crosses them.
         cover = spots * self.size**2 / area
-        alpha = float(np.clip(0.065 / cover, 0.16, 0.62)) if faint and spots > 50 else None
+        alpha = float(np.clip(0.065 / cover, 0.16, FAINT_OPACITY)) if faint and spots > 50 else None
 
+        # Each swatch has two groups: its filled points, and then its hollow ones.
         shades, swatches = view.targets.point_groups()
         is_hollow = points.is_test & (view.picture.hollow and not faint)
         self._groups = 2 * shades.astype(int) + is_hollow
         self._colors = [
-            color.mix(swatch.color, look.theme.background, 0.55 * hollow)
+            color.mix(swatch.color, look.theme.background, paleness)
             for swatch in swatches
-            for hollow in (False, True)
+            for paleness in (0, _TEST_PALENESS)
         ]
-        self._edges = [s.edge or look.theme.background for s in swatches for _ in (False, True)]
+        self._edges = [s.edge or look.theme.background for s in swatches for _ in range(2)]
         self._batches = []
         for group, rows in interleaved(self._groups, 4 if faint else rounds):
             style = dot_style(swatches[group // 2], look.theme, self.size, bool(group % 2), alpha)
@@ -69,17 +82,17 @@ class Dots:
         self.move(places)
 
     def move(self, places: Array) -> None:
-        box = self._ax.bbox
-        self.places, self.pixels = places, self._to_pixels.transform(places)
+        box = self._box
+        self.places, self.pixels = places, self._to_points.transform(places)
         room = np.minimum(*np.minimum(self.pixels - box.min, box.max - self.pixels).T) + 1e-6
-        largest = (0.13 if self._faint else 0.18) * min(box.size)
+        largest = (_LARGEST_FAINT_PILE if self._faint else _LARGEST_PILE) * min(box.size)
         self.piles = piles = find_piles(self.pixels, self._weights, room, self.size, largest)
         self.is_single = (room >= 0) & (piles.owners < 0)
         for line, rows in self._batches:
             line.set_data(places[rows[self.is_single[rows]]].T)
         if self._discs is None and len(piles.counts):
             parts = (self._groups, self._weights, self._colors, self._edges, self.size, self._faint)
-            self._discs = PileDiscs(self._ax, self._slot, *parts)
+            self._discs = PileDiscs(self._ax, self._look, *parts)
         if self._discs:
             self._discs.show(piles)
 
@@ -89,30 +102,36 @@ class Dots:
 
 
 class Rings:
-    """The marks of the wrong points. Rings that would overlap become one outline."""
+    """The marks of the wrong points.
 
-    def __init__(self, ax: Axes, look: Look, dots: Dots) -> None:
+    With `join`, rings that would overlap become one outline. That outline is right only while the
+    axes keep their size and limits.
+    """
+
+    def __init__(self, ax: Axes, look: Look, dots: Dots, join: bool = True) -> None:
         self._dots, self._ink = dots, look.theme.ink
-        self._to_data = Affine2D(ax.transData.get_matrix()).inverted()
+        self._to_data = data_to_points(ax).inverted()
         style = ring_style(look, dots.size)
         self._radius = style["markersize"] / 2
         (self._rings,) = ax.plot([], [], zorder=LINES, label="wrong", **style)
-        self._outline = empty_line(ax, self._ink, style["markeredgewidth"], LINES)
+        self._outline = empty_line(ax, self._ink, style["markeredgewidth"], LINES) if join else None
 
     def show(self, wrong: Array) -> None:
         dots = self._dots
         dots.mark_wrong_piles(wrong)
         rows = np.flatnonzero(wrong & dots.is_single)
-        # Early on, half of the points are wrong. Their rings fade, so as not to bury the picture.
+        # Early on, half of the points are wrong. Their rings fade, so as not to hide the picture.
         opacity = min(1, _MANY_RINGS / max(len(rows), 1)) ** 0.3
         shade = (*self._ink, round(_FADE_STEPS * opacity) / _FADE_STEPS)
-        if shade != self._outline.get_color():
+        if shade != self._rings.get_markeredgecolor():
             self._rings.set_markeredgecolor(shade)
-            self._outline.set_color(shade)
-        apart, outline = joined_rings(dots.pixels[rows], self._radius)
+            if self._outline:
+                self._outline.set_color(shade)
         self._rings.set_data(dots.places[rows].T)
-        self._rings.set_markevery(apart.tolist())
-        self._outline.set_data(self._to_data.transform(outline).T)
+        if self._outline:
+            apart, outline = joined_rings(dots.pixels[rows], self._radius)
+            self._rings.set_markevery(apart.tolist())
+            self._outline.set_data(self._to_data.transform(outline).T)
 
 
 def interleaved(groups: Array, rounds: int) -> Iterator[tuple[int, Array]]:
@@ -141,7 +160,7 @@ def dot_style(
         return style | {"color": swatch.color, "markeredgewidth": 0, "alpha": alpha}
     if hollow:
         return style | {
-            # A regression's pale points would pass for hollow ones, so these change shape too.
+            # A regression's pale points could be taken for hollow ones, so these change shape too.
             "marker": "s" if swatch.edge else swatch.marker,
             "markersize": max(0.82 * size, 4.2) * swatch.marker_scale,
             "markerfacecolor": background,

@@ -121,7 +121,7 @@ def mount_map(
     shape = grid_shape(view.final.network, *ax.bbox.size)
     shading = FiringShading(ax, view, neuron, style)
     if view.targets.has_faint_points or not faint:
-        Dots(ax, slot, view, view.places, faint)
+        Dots(ax, slot.look, view, view.places, faint)
     width = float(np.clip(min(ax.bbox.size) / 70, 1.4, 3.2 * slot.look.unit))
     line = empty_line(ax, view.theme.ink, width, LINES, dashes=(4 * width, 2.2 * width))
 

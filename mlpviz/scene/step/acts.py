@@ -140,7 +140,7 @@ class StepFilm(Composition):
         view = self._view.shaped(float(np.clip(plane_box(slot, self._view).aspect, 0.7, 1.6)))
         theme = view.theme
         ax = plane_axes(slot, view, "decision", "The row, ringed")
-        dots = Dots(ax, slot, view, view.places, faint=True)
+        dots = Dots(ax, slot.look, view, view.places, faint=True)
         shading = None if view.is_curve else OutputShading(ax, view, view.picture.shading)
         old = empty_line(ax, theme.gradient, max(2.4 * look.unit, 1), LINES, linestyle="--")
         new, shape = boundary_line(ax, slot), grid_shape(step.network, *ax.bbox.size)

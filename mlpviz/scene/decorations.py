@@ -15,6 +15,7 @@ from mlpviz.panels.parts.dots import dot_style, ring_style
 from mlpviz.style import color
 from mlpviz.style.look import SMALLEST_TEXT, Look, is_upright
 from mlpviz.style.slot import Box, Slot, reword
+from mlpviz.style.wrapping import wrap
 
 _TITLE_SIZES = (1.5, 1.35, 1.2, 1.08)
 _LINE_HEIGHT = 1.35
@@ -158,7 +159,9 @@ class Legend:
     def __init__(self, view: View, look: Look, room: float, wrong: bool) -> None:
         self._view, self.size = view, look.text
         while True:
-            self.rows = _wrapped(self._entries(look, room, wrong), room + _SPACE * self.size)
+            # An entry's width includes the space after it, which the last of a row does not need.
+            entries = self._entries(look, room, wrong)
+            self.rows = wrap(entries, lambda entry: entry.width, room + _SPACE * self.size)
             if len(self.rows) <= _MOST_ROWS or self.size <= SMALLEST_TEXT:
                 break
             self.size = max(round(self.size * 0.85), SMALLEST_TEXT)
@@ -226,12 +229,3 @@ class Legend:
         pixels = color.unpacked(color.ramp(*self._view.targets.scale_colors)[np.newaxis])
         ax.imshow(pixels, aspect="auto")
         ax.set_axis_off()
-
-
-def _wrapped(entries: list[_Entry], room: float) -> list[list[_Entry]]:
-    rows: list[list[_Entry]] = []
-    for entry in entries:
-        if not rows or sum(other.width for other in rows[-1]) + entry.width > room:
-            rows.append([])
-        rows[-1].append(entry)
-    return rows

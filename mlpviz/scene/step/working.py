@@ -7,7 +7,12 @@ from matplotlib.lines import Line2D
 
 from mlpviz.scene.step.equations import ACTS, Equation, Term
 from mlpviz.style.look import Look
+from mlpviz.style.measures import LINE_HEIGHT
 from mlpviz.style.slot import Box, Slot, reword
+from mlpviz.style.wrapping import wrap
+
+_TERM_GAP = 1.1  # In small text sizes.
+_EQUATION_GAP, _FIRST_BASELINE = 3, 1.4  # In the equations' text size.
 
 
 class _Words(NamedTuple):
@@ -52,13 +57,15 @@ def mount_working(
     sentences = {
         act: look.wrapped(text, box.width, look.text) for act, text in explanations.items()
     }
-    said = 1.35 * look.text * max(map(len, sentences.values()))
+    said = LINE_HEIGHT * look.text * max(map(len, sentences.values()))
     laid = {act: _lay_out(equations[act], look, size, box.width) for act in explanations}
     height = said + max(words[-1].baseline for words in laid.values()) + 0.4 * look.small
     top, parts = box.bottom - height, []
     for act, lines in sentences.items():
         for n, line in enumerate(lines):
-            parts.append((act, False, line, slot.write(box.left, top + (1 + 1.35 * n) * look.text)))
+            parts.append(
+                (act, False, line, slot.write(box.left, top + (1 + LINE_HEIGHT * n) * look.text))
+            )
         for x, baseline, text, style in laid[act]:
             artist = slot.write(box.left + x, top + said + baseline, align="center", **style)
             parts.append((act, True, text, artist))
@@ -72,7 +79,7 @@ def mount_working(
 
 def _lay_out(equations: Sequence[Equation], look: Look, size: float, room: float) -> list[_Words]:
     """Each term over its label. Equations share a line where they fit, and wrap where not."""
-    theme, gap, pitch = look.theme, 1.1 * look.small, 1.5 * size + 1.3 * look.small
+    theme, gap, pitch = look.theme, _TERM_GAP * look.small, 1.5 * size + 1.3 * look.small
 
     def label(term: Term) -> str:
         return look.elided(term.label, min(room, 22 * look.small), look.small)
@@ -80,20 +87,25 @@ def _lay_out(equations: Sequence[Equation], look: Look, size: float, room: float
     def width(term: Term) -> float:
         return max(look.width(term.text, size, bold=True), look.width(label(term), look.small))
 
-    words, x, baseline = [], 0.0, 1.4 * size
-    for equation in equations:
-        if x and x + sum(width(term) + gap for term in equation) > room:
-            x, baseline = 0, baseline + pitch
-        for term in equation:
-            if x and x + width(term) > room:
-                x, baseline = 0, baseline + pitch
-            shade = theme.gradient if term.is_error else theme.ink
-            style = {"size": size, "color": shade, "bold": term is equation[-1]}
-            small = {"size": look.small, "color": theme.muted}
-            words.append(_Words(x + width(term) / 2, baseline, term.text, style))
-            words.append(
-                _Words(x + width(term) / 2, baseline + 1.35 * look.small, label(term), small)
-            )
-            x += width(term) + gap
-        x += 3 * size
+    def full_width(equation: Equation) -> float:
+        return sum(width(term) + gap for term in equation)
+
+    def split(equation: Equation) -> list[Equation]:
+        return wrap(equation, width, room, gap)
+
+    results, between = [equation[-1] for equation in equations], _EQUATION_GAP * size
+    small = {"size": look.small, "color": theme.muted}
+    words = []
+    for index, line in enumerate(wrap(equations, full_width, room, between, split)):
+        x, baseline = 0.0, _FIRST_BASELINE * size + index * pitch
+        for equation in line:
+            for term in equation:
+                shade = theme.gradient if term.is_error else theme.ink
+                is_result = any(term is result for result in results)
+                style = {"size": size, "color": shade, "bold": is_result}
+                middle, below = x + width(term) / 2, baseline + LINE_HEIGHT * look.small
+                words.append(_Words(middle, baseline, term.text, style))
+                words.append(_Words(middle, below, label(term), small))
+                x += width(term) + gap
+            x += between
     return words

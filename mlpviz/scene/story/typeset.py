@@ -10,6 +10,7 @@ from matplotlib.mathtext import MathTextParser, VectorParse
 from mlpviz.base.errors import MlpvizError
 from mlpviz.style.look import Look
 from mlpviz.style.text import DPI
+from mlpviz.style.wrapping import wrap
 
 # Maths hugs its dollar signs, which stand apart from words and numbers. So "$5-$10", "$$" and
 # "cost ($) and price ($)" are text.
@@ -68,12 +69,9 @@ def _words(caption: str, look: Look, room: float) -> list[list[Span]]:
 
 
 def _filled(words: list[list[Span]], room: float) -> list[list[Span]]:
-    lines: list[list[Span]] = []
-    for word in words:
-        if not lines or sum(span.width for span in lines[-1] + word) > room:
-            lines.append([])
-        lines[-1] += word
-    return lines
+    """The spans of each line."""
+    lines = wrap(words, lambda word: sum(span.width for span in word), room)
+    return [[span for word in line for span in word] for line in lines]
 
 
 def _joined(line: list[Span], look: Look) -> list[Span]:

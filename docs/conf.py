@@ -7,13 +7,16 @@ from pathlib import Path
 import mlpviz
 
 project, release = "mlpviz", mlpviz.__version__
-extensions = ["myst_parser", "sphinx.ext.autodoc"]
+extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 root_doc = "README"
 include_patterns = ["README.md", "CHANGELOG.md", "docs/**.md", "gallery/README.md"]
 myst_heading_anchors = 3
 default_role = "code"
 autodoc_typehints = "none"
 autodoc_member_order = "bysource"
+napoleon_google_docstring = False
+napoleon_use_ivar = True  # Attributes are listed like parameters, inside their class.
+napoleon_use_rtype = False
 html_theme, html_title = "furo", "mlpviz"
 html_copy_source = html_show_copyright = False
 
@@ -26,11 +29,6 @@ def add_contents(app, name, source):
         source[0] += "\n```{toctree}\n:hidden:\n\n" + "\n".join(dict.fromkeys(pages)) + "\n```\n"
 
 
-def mark_examples(app, kind, name, subject, options, lines):
-    """In a docstring, an indented paragraph is code."""
-    lines[:] = re.sub(r"(?m)^(\S.*\n\n)(?= {4})", r"\1::\n\n", "\n".join(lines)).split("\n")
-
-
 def add_pictures(app, error):
     """Sphinx does not follow HTML tags to their files."""
     if error is None:
@@ -41,5 +39,4 @@ def add_pictures(app, error):
 
 def setup(app):
     app.connect("source-read", add_contents)
-    app.connect("autodoc-process-docstring", mark_examples)
     app.connect("build-finished", add_pictures)

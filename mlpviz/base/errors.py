@@ -20,7 +20,18 @@ _OTHER_NAMES = {
 
 
 class MlpvizError(ValueError):
-    """A problem that the user can fix. The message names the cause and the remedy."""
+    """A problem that you can fix. The message names the cause and the remedy.
+
+    It is a kind of ValueError.
+
+    Examples
+    --------
+    >>> try:
+    ...     mv.train(mv.datasets.load("xor"), lr=-1)
+    ... except mv.MlpvizError as error:
+    ...     print(error)
+    lr must be a number above 0; got -1.
+    """
 
     def __str__(self) -> str:
         return escaped(super().__str__(), keep="\n")

@@ -33,18 +33,61 @@ TASKS = (Classification.name, Regression.name)
 
 
 class Dataset:
-    """Rows of features `X` and targets `y`, from arrays, lists, tensors or data frames.
+    """Rows of features with their targets, and optionally some test rows.
 
-    A PyTorch DataLoader or dataset stands for both, here and in `test`.
+    A data frame may hold text and missing values. Each text column becomes a categorical feature,
+    and each missing value is filled in from the training rows.
 
-    `X` and `y` hold the training rows, and `y` indexes `classes` (for regression it holds the
-    values, and `classes` is empty). `test` is another Dataset or None; give it as `(X, y)`.
-    `classes=` fixes the order of the labels. `equal_scale` draws both axes to one scale.
-    `suggested` holds the training settings that suit this data where the user gives none.
-    Training stops and asks about an outlier among a regression's targets, unless `keep_outliers`.
+    Parameters
+    ----------
+    X : array, list, tensor or data frame
+        The features, with one row for each example. A PyTorch DataLoader or dataset stands for both
+        `X` and `y`.
+    y : array, list, tensor or series, optional
+        The label of each row, or its value in a regression.
+    test : (X, y) or Dataset, optional
+        Rows that are measured and drawn, but never trained on. A DataLoader works here too.
+    task : {"classification", "regression"}, optional
+        Whether to predict a class or a number. By default the labels decide.
+    classes : list, optional
+        All the labels, in the order that you want.
+    feature_names : list of str, optional
+        A name for each column. The default is a data frame's own names, or x1, x2 and so on.
+    label_name : str, optional
+        The name of what is predicted.
+    name : str, optional
+        The name of the data, which titles use.
+    image_shape : tuple of int, optional
+        If each row is an image, its height and width, with a 3 before or after them for colour.
+    equal_scale : bool, default False
+        If True, both axes are drawn to one scale.
+    suggested : dict, optional
+        Training settings that suit this data. `train` uses them for the settings that you leave
+        out.
+    keep_outliers : bool, default False
+        If True, training accepts outliers among a regression's targets. Otherwise it stops and
+        asks.
 
-    A data frame may hold text and gaps. `X` then has each category's position in `categories`,
-    which has a tuple for each feature, and `filled` marks the gaps, filled from the training rows.
+    Attributes
+    ----------
+    X : array of shape (rows, features)
+        The training rows, as numbers. A category is stored as its position in `categories`.
+    y : array of shape (rows,)
+        For each training row, the position of its label in `classes`, or its value in a regression.
+    classes : list
+        The labels. The list is empty for a regression.
+    test : Dataset or None
+        The test rows.
+    categories : list of tuple
+        The categories of each feature. A feature of numbers has an empty tuple.
+    filled : array of bool, or None
+        Which values of `X` were missing and have been filled in.
+
+    Examples
+    --------
+    >>> data = mv.Dataset([[0, 1], [1, 0], [2, 2]], ["dog", "cat", "dog"])
+    >>> data.classes, data.y.tolist()
+    (['cat', 'dog'], [1, 0, 1])
     """
 
     X: Array
@@ -193,10 +236,17 @@ class Dataset:
         return dated
 
     def with_holdout(self, share: float, seed: int = 0) -> Dataset:
-        """Move a share of the rows into the test part.
+        """Return a copy in which a share of the rows are test rows.
 
-        They are the same share of every class, picked by `seed`, or the latest rows of a table
-        that is in date order. Identical rows stay on one side.
+        The same share is taken from every class. If the rows of a table are in date order, the
+        latest rows are taken instead. Identical rows stay together.
+
+        Parameters
+        ----------
+        share : float
+            The share of the rows to test on, between 0 and 1.
+        seed : int, default 0
+            The random seed that picks the rows.
         """
         if self.test is not None:
             raise MlpvizError(f"This data already has test rows. Drop {option('holdout')}.")
@@ -247,14 +297,26 @@ class Dataset:
         return self.with_rows(np.sort(rows))
 
     def with_class_names(self, names: Sequence[str] | Mapping[str, str] | None) -> Dataset:
-        """Other names for the classes: in their order, or by label."""
+        """Return a copy whose classes are shown under other names.
+
+        Parameters
+        ----------
+        names : list of str, dict or None
+            The names in the order of `classes`, or a name for each label. None changes nothing.
+        """
         named = copy.copy(self)
         named.class_names = labelling.renamed(self.classes, self.class_names, names)
         named.test = self.test and self.test.with_class_names(names)
         return named
 
     def with_classes(self, wanted: Iterable[Label]) -> Dataset:
-        """Only the rows of these classes, named regardless of case."""
+        """Return a copy with only the rows of some classes.
+
+        Parameters
+        ----------
+        wanted : list
+            The labels to keep, at least two. Upper and lower case count as the same.
+        """
         if not self.task.allows("classes"):
             raise MlpvizError(f"Regression has no classes. Drop {option('classes')}.")
         labels = [str(label) for label in self.classes]
@@ -275,7 +337,13 @@ class Dataset:
         return training._fill_gaps()
 
     def with_features(self, wanted: Iterable[str | int]) -> Dataset:
-        """Only these columns, by name or by number from 1."""
+        """Return a copy with only some of the columns.
+
+        Parameters
+        ----------
+        wanted : list of str or int
+            The columns to keep, each by its name or by its number, counted from 1.
+        """
         columns = [self.feature_index(name) for name in wanted]
 
         def narrowed(part: Dataset) -> Dataset:

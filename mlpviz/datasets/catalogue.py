@@ -43,7 +43,18 @@ _FOR_ANY_SET = ("features", "classes", "holdout", "task")
 
 
 def catalogue() -> dict[str, str]:
-    """Each set's name and a line about it."""
+    """List the built-in data sets.
+
+    Returns
+    -------
+    dict
+        A one-line description for each name that `load` takes.
+
+    Examples
+    --------
+    >>> "moons" in mv.datasets.catalogue()
+    True
+    """
     return {name: (maker.__doc__ or "").splitlines()[0] for name, maker in _MAKERS.items()}
 
 
@@ -58,10 +69,28 @@ def is_random(name: str) -> bool:
 
 @with_settings(BuiltInKeywords)
 def load(name: str, seed: int = 0, **settings: Unpack[BuiltInKeywords]) -> Dataset:
-    """A built-in set, or points from a typed function such as "y = sin(3*x)".
+    """Load a built-in data set, or make points from a function that you type.
 
     Generated sets take `samples` and `noise`, the checkerboard takes `board`, and a function takes
     `range`. Any set takes `features`, `classes` and `holdout`.
+
+    Parameters
+    ----------
+    name : str
+        A name from `catalogue`, or a function such as "y = sin(3*x)".
+    seed : int, default 0
+        The random seed for the points and for `holdout`.
+    **settings
+
+    Returns
+    -------
+    Dataset
+        The rows, with training settings that suit them.
+
+    Examples
+    --------
+    >>> mv.datasets.load("moons", samples=100, noise=0.2).X.shape
+    (100, 2)
     """
     name, maker = _maker(str(name))
     chosen = DataSettings.of(settings)

@@ -32,7 +32,28 @@ _SHOWN_VALUES = 100_000_000
 
 
 class Sweep(list[Tally]):
-    """The result of a sweep: a dictionary for each setting. It prints as a table."""
+    """What `sweep` returns: a list with a dictionary for each combination of settings.
+
+    It prints as a table. Each dictionary has these keys:
+
+    - "settings": the values of the settings that were varied.
+    - "seeds", "solved" and "diverged": how many runs there were, and how many ended in that way.
+    - "solved_seeds": the seeds that solved the task.
+    - "interval": the 95% confidence interval of the share that solves it.
+    - "median_epochs": the median number of epochs that those runs needed, or None.
+    - "accuracy": the mean final training accuracy or R², or None.
+
+    Attributes
+    ----------
+    interrupted : bool
+        Whether Ctrl-C cut the sweep short.
+
+    Examples
+    --------
+    >>> result = mv.sweep(mv.datasets.load("xor"), hidden="none", seeds=2, epochs=20, workers=1)
+    >>> result[0]["solved"]
+    0
+    """
 
     def __init__(
         self,
@@ -56,7 +77,19 @@ class Sweep(list[Tally]):
 
     @with_settings(PictureKeywords)
     def scene(self, **settings: Unpack[PictureKeywords]) -> Scene:
-        """A sheet of boundaries: final as a still, or all learning at once as a film."""
+        """Draw a sheet with the decision boundary of each seed.
+
+        A still shows the final boundaries. A film shows them all learning at once.
+
+        Parameters
+        ----------
+        **settings
+
+        Returns
+        -------
+        Scene
+            The sheet, to save.
+        """
         from mlpviz.scene.scene import Scene
 
         return Scene(self.sheet(), **settings)

@@ -159,14 +159,36 @@ class EncodePlan:
 
 @dataclass(frozen=True)
 class SaveResult:
-    """What a finished output holds."""
+    """What `save` wrote.
+
+    Attributes
+    ----------
+    path : Path
+        The file.
+    byte_count : int
+        The size of the file in bytes.
+    size : tuple of int
+        The width and height in pixels.
+    frames : int
+        How many snapshots it shows. A frame that is held counts once.
+    seconds : float
+        How long it plays. This is 0 for a still.
+    notes : list of str
+        Each way in which it differs from what you asked for.
+
+    Examples
+    --------
+    >>> saved = mv.Scene(mv.datasets.load("xor"), size=(400, 400)).save("xor.png")
+    >>> saved.size, saved.frames
+    ((400, 400), 1)
+    """
 
     path: Path
     byte_count: int
     size: Size
-    frames: int  # Snapshots shown. A held frame counts once.
-    seconds: float  # 0 for pictures that carry no timing.
-    notes: list[str] = field(default_factory=list)  # Each way it differs from what was asked.
+    frames: int
+    seconds: float
+    notes: list[str] = field(default_factory=list)
 
 
 class EncoderError(Exception):

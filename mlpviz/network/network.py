@@ -42,13 +42,36 @@ _OPTIONAL = ("inputs", "features", "classes")
 
 
 class Network:
-    """A multilayer perceptron: an input map, then dense layers with one activation each.
+    """A multilayer perceptron, as weights that never change.
 
-    Weights have shape (in, out). One output that is `linear` makes a regression; any other single
-    output scores the second of two classes; several outputs score one class each.
+    One linear output makes a regression. Any other single output scores the second of two classes.
+    Several outputs score one class each.
 
-    `classes` holds the labels in the order of the outputs. It is empty for a regression, and for
-    weights that do not name their classes, which then take any data's classes in their order.
+    Parameters
+    ----------
+    weights : list of arrays
+        One matrix for each layer, the output layer included, with shape (inputs, neurons).
+    biases : list of arrays
+        One vector for each layer, with a bias for each neuron.
+    activations : list of str
+        The name of each layer's activation, such as "tanh", "relu", "step" or "softmax".
+    input_map : InputMap, optional
+        The scaling and derived inputs in front of the first layer, as in another network's
+        `input_map`. By default the weights act on the data as it is.
+    task : Task, optional
+        What the network predicts, as in a Dataset's `task`. By default the output layer decides.
+
+    Attributes
+    ----------
+    classes : tuple
+        The labels, in the order of the outputs. It is empty for a regression. It is also empty for
+        weights that do not name their classes, which then take the classes of any data in order.
+
+    Examples
+    --------
+    >>> both = mv.Network(weights=[[[1], [1]]], biases=[[-1.5]], activations=["step"])
+    >>> both.predict([[0, 1], [1, 1]]).tolist()
+    [0, 1]
     """
 
     classes: tuple[Label, ...] = ()
@@ -112,7 +135,19 @@ class Network:
         return changed
 
     def forward(self, X: Any) -> Pass:
-        """Every layer's values for points in the user's units."""
+        """Compute what every layer makes of some points.
+
+        Parameters
+        ----------
+        X : array, list, tensor or data frame
+            The points, one in each row, in the units of your data.
+
+        Returns
+        -------
+        Pass
+            Its lists `sums` and `values` have a (rows, neurons) array for each layer, from before
+            and after the activation.
+        """
         return self.forward_from(0, self.first_sums(self._rows(X)))
 
     def first_sums(self, rows: Array) -> Array:
@@ -155,20 +190,53 @@ class Network:
         return np.concatenate([self.read_out(self.forward_from(0, z)) for z in sums], dtype=float)
 
     def predict_proba(self, X: Any) -> Array:
-        """(rows, classes) probabilities for points in the user's units."""
+        """Compute the probability of each class.
+
+        Parameters
+        ----------
+        X : array, list, tensor or data frame
+            The points, one in each row, in the units of your data.
+
+        Returns
+        -------
+        array of shape (rows, classes)
+            The probabilities. Each row adds up to 1.
+        """
         if self.class_count == 0:
             raise MlpvizError("A regression has no probabilities. Call predict instead.")
         return self.outputs(X)
 
     def predict(self, X: Any) -> Array:
-        """An index into the classes for each point, or the value for a regression."""
+        """Predict a class, or a value in a regression, for each point.
+
+        Parameters
+        ----------
+        X : array, list, tensor or data frame
+            The points, one in each row, in the units of your data.
+
+        Returns
+        -------
+        array of shape (rows,)
+            The position of each predicted class in `classes`, or the predicted values.
+        """
         return decide(self.outputs(X))
 
     def gradients(self, X: Any, y: Any, loss: LossName | None = None) -> Gradients:
-        """The gradient of the mean loss over these rows, shaped like the weights and biases.
+        """Compute the gradient of the mean loss over some rows.
 
-        `y` holds class indices, as `data.y` does, or a regression's values. The loss is
-        cross-entropy for classes and squared error for a regression, unless given.
+        Parameters
+        ----------
+        X : array, list, tensor or data frame
+            The points, one in each row, in the units of your data.
+        y : array or list
+            The position of each row's class, as in `data.y`, or its value in a regression.
+        loss : {"cross-entropy", "squared", "half-squared"}, optional
+            The loss. The default is cross-entropy for classes, and squared for a regression.
+
+        Returns
+        -------
+        Gradients
+            Its `weights` and `biases` have the same shapes as the network's.
         """
         if self.is_perceptron:
             raise MlpvizError("A step is flat on both sides, so a perceptron has no gradients.")
@@ -182,10 +250,24 @@ class Network:
     def regions(
         self, limits: Sequence[float] | Array, layer: int | None = None, plane: Any = None
     ) -> Regions:
-        """The exact pieces on which the network is linear, within (left, right, bottom, top).
+        """Find the exact pieces of a rectangle on which the network is linear.
 
-        `layer` stops at that hidden layer, counted from 1. With more than two features, `plane` is
-        three rows (origin, across, up): the place (u, v) is the input origin + u across + v up.
+        The hidden neurons must be relu, leaky_relu or step.
+
+        Parameters
+        ----------
+        limits : tuple of float
+            The left, right, bottom and top of the rectangle, in the units of your data.
+        layer : int, optional
+            The last hidden layer that cuts the pieces, counted from 1. By default all of them do.
+        plane : array of shape (3, features), optional
+            With more than two features, the plane to cut, as the rows origin, across and up. The
+            place (u, v) stands for the input `origin + u * across + v * up`.
+
+        Returns
+        -------
+        Regions
+            Its `polygons` list the corners of each piece, anticlockwise.
         """
         is_line = self.features == 1 and np.size(limits) == 2
         ends = parsed("limits", [*limits, 0, 1] if is_line else limits)
@@ -241,7 +323,13 @@ class Network:
         return [activation(name) for name in (*hidden, last)]
 
     def with_classes(self, classes: Sequence[Label] | Array) -> Network:
-        """The same weights, with these labels for their classes. An empty list removes them."""
+        """Return a copy with labels for its classes.
+
+        Parameters
+        ----------
+        classes : list
+            One label for each class, in the order of the outputs. An empty list removes the labels.
+        """
         named = self._naming(given_classes(classes) if len(classes) else ())
         if named.classes and len(named.classes) != self.class_count:
             raise MlpvizError(
@@ -281,7 +369,7 @@ class Network:
         return self.with_layers(weights, biases)
 
     def unscaled(self) -> Network:
-        """The same function with the scaling folded into the first layer."""
+        """Return a network that gives the same answers, with the scaling in its first layer."""
         first = self.weights[0] / self.input_map.scale[:, None]
         return Network(
             [first, *self.weights[1:]],
@@ -292,7 +380,13 @@ class Network:
         )._naming(self.classes)
 
     def save(self, path: PathLike) -> None:
-        """Write the weights and their classes as JSON, acting on the data as it is."""
+        """Write the weights and the classes as JSON. The saved weights need no scaling.
+
+        Parameters
+        ----------
+        path : str or Path
+            The file to write. Its name ends in .json.
+        """
         check_weights_path(path)
         write_text(path, self.to_json())
 
@@ -312,7 +406,13 @@ class Network:
 
     @staticmethod
     def load(path: PathLike) -> Network:
-        """Read a weights file."""
+        """Read a network from a weights file.
+
+        Parameters
+        ----------
+        path : str or Path
+            A JSON file, as `save` writes it.
+        """
         content = read_bytes(path)
         try:
             return _from_fields(json.loads(content))

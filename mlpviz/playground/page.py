@@ -28,12 +28,24 @@ from mlpviz.training.trainer import trainer_of
 
 @with_settings(PlaygroundKeywords, ModelOptions)
 class Playground:
-    """A page on which a reader rewinds a run, changes its network or points, and trains on.
+    """A web page on which a reader rewinds a run, changes its network or points, and trains on.
 
-    `subject` is a Run; a Dataset, which is trained as `train` would; a Network, with `data` or
-    alone; or a trained dense model, with `data`. `controls` lists what the reader may change. The
-    other keywords are those of a Scene: title, theme, plane, limits, class_names, neuron_names and
-    colors. Without a theme, the page follows the reader's system. The page contains the rows.
+    It also works in a notebook cell. The page contains the rows of the data. Without a `theme`, it
+    is light or dark as the reader's system is.
+
+    Parameters
+    ----------
+    subject : Run, Dataset, Network, or a trained model of dense layers
+        What the page starts with. A Dataset is first trained as `train` would train it.
+    data : Dataset, optional
+        The rows for a trained model or a Network. A Network can also be shown without any.
+    **settings
+
+    Examples
+    --------
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[4], epochs=10)
+    >>> mv.Playground(run, controls=["lr", "hidden"]).save("lab.html").name
+    'lab.html'
     """
 
     def __init__(
@@ -53,7 +65,20 @@ class Playground:
         self._fragment = markup.fragment(pack(view, controls, theme))
 
     def save(self, path: PathLike, fragment: bool = False) -> Path:
-        """Write one HTML file that needs nothing else. A `fragment` is to paste into a page."""
+        """Write the playground as one HTML file that needs no other file and no network.
+
+        Parameters
+        ----------
+        path : str or Path
+            The file to write. Its name ends in .html.
+        fragment : bool, default False
+            If True, write a fragment to paste into your own page, and not a whole page.
+
+        Returns
+        -------
+        Path
+            The file that was written.
+        """
         check_path(path)
         html = self._fragment if fragment else markup.whole_page(self._fragment, self.title)
         write_text(path, html)

@@ -37,16 +37,41 @@ _NO_CHAIN = (
 
 
 class Recorder:
-    """The recorder of a model that you train yourself.
+    """Takes snapshots of a model that you train yourself.
 
-    Call it as `rec(epoch, model)` on every epoch or step, and read `rec.run` at any time. A plain
-    function takes `params=`, the arrays that it uses. Any other keyword logs a number.
+    Call it as `recorder(epoch, model)` on every epoch or step, and read `recorder.run` at any time.
+    The first and the last call are always kept.
 
-    It keeps the multiples of `every`, or `frames` snapshots that move evenly (120 by default), and
-    always the first and the last call. `unit` is what the calls count. `output` says whether the
-    model gives "logits", "probabilities" or "log-probabilities". `scale` and `target_scale` are the
-    scalers or functions from the data's units to the model's. `plane` is where a model that is no
-    chain of dense layers is sampled. `live` shows the run in a notebook as it grows.
+    Parameters
+    ----------
+    data : Dataset
+        The rows to draw and to measure the model on. A PyTorch DataLoader works too.
+    every : float, optional
+        Keep the calls at the multiples of this number.
+    frames : int, optional
+        Keep this many snapshots, chosen so that the picture changes evenly. The default is 120,
+        unless `every` is given.
+    unit : {"epoch", "step", "iteration"}, default "epoch"
+        What the number in each call counts.
+    output : {"logits", "probabilities", "log-probabilities"}, optional
+        What the model's outputs are. By default mlpviz works it out.
+    scale : scaler or function, optional
+        The fitted scaler, or the function, that turns rows of `data` into the model's inputs.
+    target_scale : scaler or function, optional
+        The scaler or function that was applied to the targets of a regression.
+    plane : str or list, optional
+        With more than two features, where to sample a model that is not a plain chain of dense
+        layers: "pca", "lda" (the default), or two features.
+    live : bool, default False
+        If True, a notebook shows the run while it grows.
+
+    Examples
+    --------
+    >>> recorder = mv.Recorder(mv.datasets.load("moons"), every=1)
+    >>> for epoch, height in enumerate([1.0, 0.6, 0.25]):
+    ...     recorder(epoch, lambda rows: 1 / (1 + np.exp(4 * (rows[:, 1] - height))))
+    >>> recorder.run.epochs
+    [0, 1, 2]
     """
 
     def __init__(
@@ -92,6 +117,20 @@ class Recorder:
         self._run: Run | None = None
 
     def __call__(self, epoch: float, model: Any, /, params: Any = None, **logged: Any) -> None:
+        """Show the recorder the model as it stands. It takes a snapshot if one is due.
+
+        Parameters
+        ----------
+        epoch : float
+            How many epochs (or other units) have passed. It must not go down from call to call.
+        model : object
+            A PyTorch, Keras, scikit-learn or JAX model, or a function from rows to outputs.
+        params : dict or list of arrays, optional
+            For a model that is a plain function, the arrays that it uses. They let mlpviz draw its
+            neurons.
+        **logged : float
+            Your own numbers, such as `loss=0.3`. They become series of `run.metrics`.
+        """
         if type(epoch) is not int:
             epoch = _as_epoch(epoch)
         if self._model is None or model is not self._source or params is not self._params:
@@ -113,7 +152,7 @@ class Recorder:
 
     @property
     def run(self) -> Run:
-        """Everything so far, up to the latest call."""
+        """The Run of everything that has been recorded, up to the latest call."""
         self._catch_up()
         if self._run is None:
             buffer, stopped = copy.copy(self._buffer), self._stopped
@@ -136,13 +175,13 @@ class Recorder:
         return self._run
 
     def keras_callback(self) -> Any:
-        """For `model.fit(X, y, callbacks=[rec.keras_callback()])`."""
+        """Return a callback for Keras: `model.fit(X, y, callbacks=[rec.keras_callback()])`."""
         from mlpviz.recording.keras.keras_callback import RecordingCallback
 
         return RecordingCallback(FitClock(self))
 
     def lightning_callback(self) -> Any:
-        """For `lightning.Trainer(callbacks=[rec.lightning_callback()])`."""
+        """Return a callback for Lightning: `Trainer(callbacks=[rec.lightning_callback()])`."""
         from mlpviz.recording.torch.lightning_callback import RecordingHooks
 
         self._handover = self._handover or Handover()

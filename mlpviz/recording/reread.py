@@ -33,9 +33,34 @@ def reread(
     output: OutputKind | None = None,
     classes: Sequence[Any] | Array | None = None,
 ) -> Run:
-    """The run as if the Recorder had been given these settings. With none, it is taken as it is.
+    """Mend a recorded run whose model was fed or read wrongly, without training it again.
 
-    `classes` lists the labels in the order of the model's outputs.
+    With no keywords, the run is accepted as it is, and its `mismatch` is cleared.
+
+    Parameters
+    ----------
+    run : Run
+        The recorded run.
+    scale : scaler or function, optional
+        The fitted scaler, or the function, that turns rows of the data into the model's inputs.
+    target_scale : scaler or function, optional
+        The scaler or function that was applied to the targets of a regression.
+    output : str, optional
+        Give "probabilities" if the model's single linear output was trained towards 0 and 1.
+    classes : list, optional
+        The labels, in the order of the model's outputs.
+
+    Returns
+    -------
+    Run
+        A new run, as if it had been recorded with these settings.
+
+    Examples
+    --------
+    >>> both = mv.Network([[[1], [1]]], [[-1.5]], ["sigmoid"])
+    >>> run = mv.Run(mv.datasets.load("xor"), [0], [both])
+    >>> mv.reread(run, scale=lambda rows: 2 * rows).networks[0].predict([[0, 1]]).tolist()
+    [1]
     """
     check_scaler("scale", scale)
     check_scaler("target_scale", target_scale)

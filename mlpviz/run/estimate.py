@@ -9,15 +9,40 @@ CLEARLY_WORSE = 0.04
 
 
 class Estimate(NamedTuple):
-    """The accuracy or R² to expect on new rows, from cross-validation on some training rows."""
+    """The score to expect on new rows, from cross-validation, as `run.estimate`.
+
+    Attributes
+    ----------
+    score : float
+        The accuracy or R² on the rows that were held out.
+    rows : int
+        How many rows were held out, over all the folds.
+    beats_guessing : bool
+        Whether the score is better than always guessing the commonest class, or the mean.
+    gain : float
+        The share of that guess's errors that the networks of the folds put right.
+    training_score : float
+        What those networks scored on their own training rows.
+    date_name : str
+        If the latest rows were the ones held out, the name of the date column.
+    column : str
+        A feature that scores about as well by itself, if there is one.
+    column_score : float
+        The score of that feature.
+
+    Examples
+    --------
+    >>> data = mv.datasets.load("moons", samples=100)
+    >>> mv.train(data, hidden=[4], epochs=20, cross_validate=True).estimate.rows
+    100
+    """
 
     score: float
-    rows: int  # How many rows were held out, over all the folds.
+    rows: int
     beats_guessing: bool
-    gain: float  # The share of a guess's errors that the folds' networks put right.
-    training_score: float  # What those networks scored on their own training rows.
-    date_name: str = ""  # If the latest rows were the ones held out, the column of their dates.
-    # A feature that scores about as well by itself, if there is one, and its score.
+    gain: float
+    training_score: float
+    date_name: str = ""
     column: str = ""
     column_score: float = 0.0
 

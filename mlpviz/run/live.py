@@ -14,9 +14,20 @@ _PAUSE_PER_DRAWING = 3  # So that drawing takes at most a quarter of the time.
 
 
 class LiveView:
-    """A notebook output that shows a growing run.
+    """A notebook output that shows a run while it grows.
 
-    Call `tick` as often as you like. It redraws now and then, and once more as the cell ends.
+    `live=True` makes one for you in `train`, `record_fit` and Recorder.
+
+    Parameters
+    ----------
+    run_so_far : function
+        A function without arguments that returns the Run as it stands.
+
+    Examples
+    --------
+    >>> recorder = mv.Recorder(mv.datasets.load("xor"))
+    >>> view = mv.LiveView(lambda: recorder.run)
+    >>> view.tick()  # doctest: +SKIP
     """
 
     def __init__(self, run_so_far: Callable[[], Run]) -> None:
@@ -28,6 +39,10 @@ class LiveView:
             self._next_drawing = float("inf")
 
     def tick(self) -> None:
+        """Redraw the output, unless it was drawn a moment ago.
+
+        Call this as often as you like. The output is drawn once more when the cell ends.
+        """
         started = time.monotonic()
         if started >= self._next_drawing:
             self._draw()

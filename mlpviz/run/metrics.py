@@ -16,14 +16,30 @@ _SCORES = ("accuracy", "r2", "test_accuracy", "test_r2")
 
 
 class Metrics(Mapping[str, Array]):
-    """Series such as `metrics["loss"]` over `metrics.epochs`, which include every snapshot's.
+    """The loss and the score of a run over time, as `run.metrics`. It reads like a dictionary.
 
-    Classification has `loss` and `accuracy`, regression has `loss` and `r2`, and with test rows
-    each has a twin such as `test_loss`. The loss leaves out any penalty on the weights.
-    If `sample_rows` is not 0, all readings but the last are of a fixed sample of that size.
+    Classification has "loss" and "accuracy", and regression has "loss" and "r2". With test rows
+    there are also series such as "test_loss". The loss leaves out any penalty on the weights.
 
-    `logged` holds a user's own series, with NaN where there is no value. A logged loss takes the
-    measured one's name, which becomes `measured_loss`; a logged score becomes `logged_accuracy`.
+    If you log a "loss" of your own, the measured one becomes "measured_loss". If you log an
+    "accuracy", yours becomes "logged_accuracy".
+
+    Attributes
+    ----------
+    epochs : array
+        The epoch of each reading. These include the epoch of every snapshot.
+    measured : dict of arrays
+        The series that mlpviz measured, by name.
+    sample_rows : int
+        If this is not 0, all readings but the last were taken on a fixed sample of that many rows.
+    logged : dict of arrays
+        Your own series, with NaN where there is no value.
+
+    Examples
+    --------
+    >>> metrics = mv.train(mv.datasets.load("xor"), epochs=10).metrics
+    >>> len(metrics["loss"]) == len(metrics.epochs)
+    True
     """
 
     def __init__(
@@ -69,7 +85,13 @@ class Metrics(Mapping[str, Array]):
         return None
 
     def at(self, epoch: float) -> dict[str, float]:
-        """The reading at an epoch, or the last one before it."""
+        """Return the value of every series at one epoch, by name.
+
+        Parameters
+        ----------
+        epoch : float
+            The epoch. If it has no reading, the last reading before it is used.
+        """
         index = int(latest(self.epochs, epoch))
         return {name: float(values[index]) for name, values in self._series.items()}
 

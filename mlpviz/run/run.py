@@ -32,11 +32,39 @@ _WIDE_GAP = 0.08
 
 
 class Run(SnapshotSequence):
-    """The record of one training. `networks[i]` is the model as it stood after `epochs[i]`.
+    """The record of one training: its data, its snapshots and its metrics.
 
-    `snapshots` holds the same states behind one interface, with or without weights. Metrics are
-    measured if none are given, which only weights allow. `estimate` is of the last snapshot.
-    `mismatch` says why a recorded model seems to have been misread, and stops the run being drawn.
+    You usually get a run from `train`, `load`, `record_fit` or a Recorder. Each parameter is also
+    an attribute: `run.networks[i]` is the model as it stood after `run.epochs[i]`.
+
+    Parameters
+    ----------
+    data : Dataset
+        The rows that the model was trained on, and any test rows.
+    epochs : list of float
+        The epoch of each snapshot, in rising order.
+    networks : list of Network
+        The model at each of those epochs. In the run of a recorded model that is not a plain chain
+        of dense layers, these are sampled values, which can only predict.
+    metrics : Metrics, optional
+        The loss and the score over time. By default they are measured at each snapshot.
+    settings : dict, optional
+        The settings that made the run.
+    stopped : str, optional
+        Why training ended early: "solved", "stopped", "interrupted" or "diverged".
+    estimate : Estimate, optional
+        The score to expect from the last snapshot on new rows.
+    mismatch : str, optional
+        Why a recorded model seems to have been misread. A run with a mismatch is not drawn until
+        `reread` mends or accepts it.
+
+    Examples
+    --------
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[4], epochs=20, every=10)
+    >>> run.epochs
+    [0, 10, 20]
+    >>> run.networks[-1].predict_proba([[0, 1]]).shape
+    (1, 2)
     """
 
     def __init__(
@@ -70,7 +98,7 @@ class Run(SnapshotSequence):
 
     @cached_property
     def verdict(self) -> Verdict | None:
-        """Whether it learned. Weights that were never trained get no verdict."""
+        """Whether the run learned, as a Verdict. It is None for weights that were never trained."""
         if len(self) == 1 and not self.epochs[0]:
             return None
         reading = self.metrics.at(self.epochs[-1])
@@ -82,7 +110,7 @@ class Run(SnapshotSequence):
 
     @cached_property
     def faults(self) -> dict[str, str]:
-        """Vanishing or exploding gradients and saturated layers, each in words."""
+        """A sentence for each fault found, such as vanishing gradients or a saturated layer."""
         networks = [snapshot.network for snapshot in self.snapshots if snapshot.network]
         return faults(networks, self.objective) if networks else {}
 
@@ -148,7 +176,7 @@ class Run(SnapshotSequence):
         return named
 
     def in_steps(self) -> Run:
-        """The same run on a clock that counts updates."""
+        """Return the same run with its time counted in weight updates, and not in epochs."""
         if self.unit != "epoch":
             return self
         if "batch_size" not in self.settings:
@@ -167,7 +195,15 @@ class Run(SnapshotSequence):
         )
 
     def thinned(self, every: float | None = None, frames: int | None = None) -> Run:
-        """Keep the multiples of `every`, or `frames` snapshots that move evenly, and both ends."""
+        """Return the same run with fewer snapshots.
+
+        Parameters
+        ----------
+        every : float, optional
+            Keep the snapshots at the multiples of this many epochs, and the first and the last.
+        frames : int, optional
+            Keep this many snapshots, chosen so that the picture changes evenly.
+        """
         every, frames = parsed("every", every), parsed("frames", frames)
         if frames is not None and Schedule.of(every, frames).frames < len(self):
             change = cumulative_change(self.epochs, self.snapshots, self.data)
@@ -183,7 +219,13 @@ class Run(SnapshotSequence):
         return Run(self.data, self.epochs, networks, None, self.settings, self.stopped)
 
     def save(self, path: PathLike) -> None:
-        """Write the run as one .npz file. The file contains the data."""
+        """Write the run as one file, which `load` opens. The file contains the data.
+
+        Parameters
+        ----------
+        path : str or Path
+            The file to write. Its name ends in .npz.
+        """
         parts = (self.data, self.epochs, self.snapshots, self.metrics, self.settings, self.stopped)
         write_run_file(path, RunParts(*parts, self.estimate, self.mismatch))
 
@@ -199,12 +241,45 @@ class Run(SnapshotSequence):
 
 
 def load(path: PathLike) -> Run:
-    """Open a run file. It holds no code, and needs none of the framework that made it."""
+    """Open a run file.
+
+    The file holds no code, and it opens without the framework that trained the model.
+
+    Parameters
+    ----------
+    path : str or Path
+        A .npz file, as `Run.save` writes it.
+
+    Returns
+    -------
+    Run
+        The saved run, with its data.
+
+    Examples
+    --------
+    >>> mv.train(mv.datasets.load("xor"), epochs=10, every=5).save("xor.npz")
+    >>> mv.load("xor.npz").epochs
+    [0, 5, 10]
+    """
     with reading_run_file(path) as parts:
         return Run(*parts)
 
 
 class Diverged(MlpvizError):
-    """The error of a training that blew up. `run` holds any snapshots from before."""
+    """The error that is raised when the weights or the loss grow without limit.
+
+    Attributes
+    ----------
+    run : Run or None
+        The snapshots from before that happened, if there are any.
+
+    Examples
+    --------
+    >>> try:
+    ...     mv.train(mv.datasets.load("wave"), optimizer="sgd", lr=1000)
+    ... except mv.Diverged as error:
+    ...     print(error.run.stopped)
+    diverged
+    """
 
     run: Run | None = None

@@ -25,22 +25,41 @@ TraceValue = float | str
 
 @dataclass(frozen=True)
 class Trace:
-    """A table of each row's inputs, neuron values, output and target."""
+    """The table that `trace` returns. It prints as text, and a notebook shows it as a table.
+
+    Attributes
+    ----------
+    columns : list of str
+        The headings: the features, the neurons, the output and the target.
+    rows : list of list
+        The values under those headings, for each row of the data.
+
+    Examples
+    --------
+    >>> both = mv.Network([[[1], [1]]], [[-1.5]], ["step"])
+    >>> mv.trace(both, mv.datasets.load("xor")).columns[:3]
+    ['x1', 'x2', 'output']
+    """
 
     columns: list[str]
     rows: list[list[TraceValue]]
 
     def text(self) -> str:
+        """Return the table as plain text, in aligned columns."""
         table = self._cells()
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         return "\n".join("  ".join(map(str.rjust, row, widths)) for row in table)
 
     def markdown(self) -> str:
+        """Return the table as Markdown."""
         head, *body = ([_MARKUP.sub(r"\\\1", cell) for cell in row] for row in self._cells())
         return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---:"] * len(head), *body))
 
     def csv(self) -> str:
-        """With every digit. Text that a spreadsheet would run as a formula gets a leading '."""
+        """Return the table as CSV, with every digit.
+
+        Text that a spreadsheet would run as a formula gets an apostrophe in front.
+        """
 
         def safe(cell: TraceValue) -> str:
             if isinstance(cell, str):
@@ -73,7 +92,32 @@ def trace(
     neuron_names: Sequence[str] | None = None,
     rows: int | None = None,
 ) -> Trace:
-    """Inputs, each neuron's value, output and target for the training rows, or the first `rows`."""
+    """Make a table of each row's inputs, neuron values, output and target.
+
+    Parameters
+    ----------
+    subject : Run or Network
+        The network to follow, or the run that holds it.
+    data : Dataset, optional
+        The rows to follow. A Network needs them. For a Run, the default is its training rows.
+    at_epoch : float, optional
+        For a Run, use the snapshot nearest to this epoch. The default is the last one.
+    neuron_names : list of str, optional
+        Names for the neurons, layer by layer, then the output.
+    rows : int, optional
+        Follow only this many rows, from the first.
+
+    Returns
+    -------
+    Trace
+        The table, which you can print or turn into Markdown or CSV.
+
+    Examples
+    --------
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[2], epochs=10)
+    >>> mv.trace(run).columns
+    ['x1', 'x2', 'h1', 'h2', 'output', 'prediction', 'target']
+    """
     if not isinstance(subject, Run | Network):
         raise MlpvizError(f"A trace follows a Run or a Network; got {type(subject).__name__}.")
     if rows is not None and not (isinstance(rows, int | np.integer) and rows > 0):

@@ -15,7 +15,32 @@ OVERFITTED, UNPROVEN = "overfitted", "unproven"  # These fit them, and fail on h
 
 
 class Verdict(NamedTuple):
-    """Whether a run learned. `score` is its training accuracy or R². Classes are indices."""
+    """Whether a run learned, as `run.verdict`.
+
+    Attributes
+    ----------
+    kind : str
+        One of "learned", "stuck", "class never predicted", "overfitted" and "unproven".
+    score : float
+        The final accuracy or R² on the training rows.
+    training : Standing
+        How that score compares with guessing. Its `baseline` is the score of the guess.
+    commonest : int
+        The position of the commonest class in `data.classes`.
+    never_predicted : tuple of int
+        The positions of the classes that are the answer for no training row.
+    is_undecided : bool
+        Whether the likeliest classes are almost tied on every row.
+    cause : str
+        For a run that failed, a fault in its layers, if one was found.
+    is_improving : bool
+        Whether a run that failed ended with its loss still falling.
+
+    Examples
+    --------
+    >>> mv.train(mv.datasets.load("moons"), epochs=50).verdict.kind
+    'learned'
+    """
 
     kind: str
     score: float
@@ -24,7 +49,7 @@ class Verdict(NamedTuple):
     never_predicted: tuple[int, ...] = ()
     is_undecided: bool = False
     cause: str = ""
-    is_improving: bool = False  # Whether a run that failed ended with its loss still falling.
+    is_improving: bool = False
 
     @property
     def fits_training_rows(self) -> bool:

@@ -76,9 +76,25 @@ class SceneLayout(ShownLayout):
 class Scene:
     """A figure of panels, to save as a film or a still. It plays in a notebook cell.
 
-    `subject` is a Run; a Network, with `data` or as a diagram alone; any trained model, with
-    `data`; a Dataset alone; or runs by name, to compare. The keywords are the picture settings,
-    such as `panels`, `size` and `theme`, and for a trained model those that `plot` takes too.
+    The keywords `params`, `output`, `scale`, `target_scale`, `classes` and `check` go only with a
+    trained model of your own. All the others are picture settings.
+
+    Parameters
+    ----------
+    subject : Run, Network, Dataset, dict of Run, or a trained model
+        What to show. A Network without `data` is drawn as a diagram, a Dataset as its points, and
+        runs by name side by side.
+    data : Dataset, optional
+        The rows to draw with a Network or a trained model. A Run has its own.
+    **settings
+
+    Examples
+    --------
+    >>> run = mv.train(mv.datasets.load("moons"), hidden=[4], epochs=20, every=10)
+    >>> scene = mv.Scene(run, panels=["decision", "loss"], size="blog")
+    >>> scene.size, len(scene)
+    ((1200, 800), 3)
+    >>> scene.save("moons.mp4")  # doctest: +SKIP
     """
 
     def __init__(
@@ -101,11 +117,12 @@ class Scene:
 
     @property
     def size(self) -> tuple[int, int]:
+        """The width and height in pixels, before `pixel_ratio` multiplies them."""
         return self._composition.size
 
     @property
     def epochs(self) -> Sequence[float]:
-        """The epoch of each frame. In a step, a morph or a build-up, its value on that clock."""
+        """The epoch of each frame. A step, a morph or a build-up gives its own stages instead."""
         return self._composition.clock.values
 
     @property
@@ -114,12 +131,25 @@ class Scene:
         return self._composition.alt
 
     def result(self, at_epoch: float | None = None) -> str:
-        """The accuracy that a frame shows, in words."""
+        """Return the score that a frame shows, in words.
+
+        Parameters
+        ----------
+        at_epoch : float, optional
+            Use the snapshot nearest to this epoch. The default is the last one.
+        """
         return self._layout.result(at_epoch)
 
     @with_settings(PictureKeywords)
     def restyled(self, **settings: Unpack[PictureKeywords]) -> Scene:
-        """The same scene with some picture settings changed."""
+        """Return the same scene with some picture settings changed.
+
+        A setting that you leave out keeps the value that it has in this scene.
+
+        Parameters
+        ----------
+        **settings
+        """
         checked = PictureSettings.of(settings)
         changes = {name: getattr(checked, name) for name in settings}
         layout = self._layout.with_picture(replace(self._layout.picture, **changes))
@@ -129,18 +159,39 @@ class Scene:
         return scene
 
     def for_width(self, width: int, pixel_ratio: float | None = None) -> Scene:
-        """The same scene, laid out to be shown at most this many CSS pixels wide."""
+        """Return the same scene, laid out so that its text can be read in a narrow column.
+
+        Parameters
+        ----------
+        width : int
+            The width of the column, in CSS pixels. A scene that already fits keeps its size.
+        pixel_ratio : float, optional
+            Draw the layout with this many times the pixels. The default is this scene's ratio.
+        """
         picture = self._layout.picture
         size = self._layout.size_for(width) if width < self.size[0] else picture.size
         return self.restyled(size=size, pixel_ratio=pixel_ratio or picture.pixel_ratio)
 
     def figure(self, at_epoch: float | Iterable[float] | None = None) -> Figure:
-        """A matplotlib figure of the nearest snapshot, or of the last. Several make a filmstrip."""
+        """Return one frame as a matplotlib Figure, which you can change and save.
+
+        Parameters
+        ----------
+        at_epoch : float or list of float, optional
+            Draw the snapshot nearest to this epoch. Several epochs make a filmstrip. The default is
+            the last snapshot.
+        """
         shown, positions = self._composition.still(parsed("at_epoch", at_epoch) or (), False)
         return figure_at(shown, positions[0])
 
     def animation(self, fps: float = 20) -> FuncAnimation:
-        """The frames as a matplotlib animation, whose artists are updated in place."""
+        """Return the frames as a matplotlib FuncAnimation.
+
+        Parameters
+        ----------
+        fps : float, default 20
+            How many snapshots to show each second.
+        """
         from matplotlib.animation import FuncAnimation
 
         figure, show = self._composition.build()
@@ -156,12 +207,25 @@ class Scene:
         return len(self.film)
 
     def frames(self) -> Iterator[Array]:
-        """One (height, width, 3) RGB array for each snapshot."""
+        """Yield each frame as an RGB array of shape (height, width, 3)."""
         return self._layout.frames()
 
     @with_settings(OutputKeywords)
     def save(self, path: PathLike, **settings: Unpack[OutputKeywords]) -> SaveResult:
-        """Write a film or a still, whole or not at all. The suffix picks the format."""
+        """Write a film or a still. If that fails, no partial file is left.
+
+        Parameters
+        ----------
+        path : str or Path
+            The file to write. Its suffix picks the format: for example .mp4, .gif or .html for a
+            film, and .png, .svg or .pdf for a still.
+        **settings
+
+        Returns
+        -------
+        SaveResult
+            What was written.
+        """
         return self._layout.save(path, settings)
 
     def _repr_html_(self) -> str:

@@ -14,9 +14,23 @@ CallbackFunction = Callable[[float, Network], Any]
 
 
 class Callback:
-    """A function of (epoch, network), called at epoch 0, every `every` epochs, and at the end.
+    """A function that is called at epoch 0, at regular epochs, and at the end of training.
 
-    Returning True stops the run. Subclass it, or wrap a function: `Callback(function, every=10)`.
+    Give it a function, or subclass it and define `__call__(self, epoch, network)`.
+
+    Parameters
+    ----------
+    function : function, optional
+        It takes the epoch and the Network, and stops the training by returning True.
+    every : float, default 1
+        The number of epochs from one call to the next.
+
+    Examples
+    --------
+    >>> stop = mv.Callback(lambda epoch, network: epoch >= 10, every=5)
+    >>> run = mv.train(mv.datasets.load("xor"), epochs=100, callbacks=[stop])
+    >>> run.stopped, run.epochs[-1]
+    ('stopped', 10)
     """
 
     every: float = 1
@@ -33,7 +47,13 @@ class Callback:
         return self._function(epoch, network)
 
     def due_after(self, epoch: float) -> float:
-        """The next epoch at which to be called. Override it for an uneven schedule."""
+        """Return the next epoch at which to be called. Override this for an uneven schedule.
+
+        Parameters
+        ----------
+        epoch : float
+            The epoch of the call that has just been made.
+        """
         return next_multiple(epoch, self.every)
 
 

@@ -36,7 +36,25 @@ def loaded_weights(given: object) -> Network:
 
 @with_settings(TrainingKeywords)
 class Trainer:
-    """Seeded gradient descent that records nothing by itself. It takes the settings of `train`."""
+    """Training that records nothing by itself. It only calls your callbacks.
+
+    It takes the same settings as `train`, and trains the same network.
+
+    Parameters
+    ----------
+    data : Dataset
+        The rows to train on.
+    **settings
+
+    Examples
+    --------
+    >>> seen = []
+    >>> trainer = mv.Trainer(mv.datasets.load("xor"), epochs=10, every=5)
+    >>> trainer.fit([lambda epoch, network: seen.append(int(epoch))])
+    ''
+    >>> seen
+    [0, 5, 10]
+    """
 
     def __init__(self, data: Dataset, **settings: Unpack[TrainingKeywords]) -> None:
         if not isinstance(data, Dataset):
@@ -64,7 +82,22 @@ class Trainer:
         self.epoch: float = 0
 
     def fit(self, callbacks: Iterable[CallbackFunction], quiet: bool = False) -> str:
-        """Train, and say why it ended early: "solved", "stopped" or "diverged"; else ""."""
+        """Train the network from its starting weights.
+
+        Parameters
+        ----------
+        callbacks : list
+            Callbacks, Recorders, or functions of (epoch, network). Any of them stops the training
+            by returning True.
+        quiet : bool, default False
+            If True, no progress is shown.
+
+        Returns
+        -------
+        str
+            Why training ended early: "solved", "stopped" or "diverged". It is empty if all the
+            epochs were run.
+        """
         from mlpviz.training.fast.descent import Descent
 
         check_trainable(self.plan.start, self.plan.optimizer)

@@ -46,17 +46,52 @@ def read_table(
     keep_outliers: bool = False,
     seed: int = 0,
 ) -> Dataset:
-    """Read a table from a file, from standard input ("-"), or from a pandas or Polars frame.
+    """Read a table as a Dataset.
 
-    `features` and `label` are column names, in any case, or numbers from 1. Without them the
-    label is taken where it is plain, and the features are the other columns of numbers or
-    categories. `classes` keeps only those labels. Test rows come from a second table, `test`, or
-    from a `holdout` share of each class, which `seed` picks. If the rows are in the order of a
-    date column, the latest rows are held out instead. Without either, a column `split` that says
-    train or test in every row gives the test rows.
+    Without `test` or `holdout`, a column named split that says train or test in every row gives the
+    test rows.
 
-    `na_values` lists cells that stand for a gap in any column, such as -999 or "unknown". An
-    outlier among a regression's targets stops the read, unless `keep_outliers` says it is real.
+    Parameters
+    ----------
+    source : path or data frame
+        A file such as a CSV file or a workbook, "-" for standard input, or a pandas or Polars
+        frame.
+    features : list of str or int, optional
+        The input columns, each by its name or by its number, counted from 1. The default is all the
+        other columns of numbers or categories.
+    label : str or int, optional
+        The column to predict. You can leave it out if one column is clearly the label.
+    task : {"classification", "regression"}, optional
+        Whether to predict a class or a number. By default the labels decide.
+    classes : list, optional
+        Keep only the rows with these labels.
+    test : path or data frame, optional
+        A second table, which holds the test rows.
+    holdout : float, optional
+        The share of each class to set aside as test rows. If the rows are in the order of a date
+        column, the latest rows are set aside instead.
+    encoding : str, optional
+        The file's text encoding, if it is not UTF-8, UTF-16 or Windows-1252.
+    sheet : str or int, optional
+        The sheet of a workbook, by its name or number. The default is the largest visible one.
+    na_values : list, optional
+        Cells that stand for a missing value in any column, such as -999 or "unknown".
+    keep_outliers : bool, default False
+        If True, outliers among a regression's targets are accepted. Otherwise they stop the read.
+    seed : int, default 0
+        The random seed that picks the rows for `holdout`.
+
+    Returns
+    -------
+    Dataset
+        The rows of the table.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("pets.csv").write_text("mass,height,kind\\n4,25,cat\\n30,60,dog\\n5,23,cat\\n")
+    >>> mv.read_table("pets.csv", label="kind").feature_names
+    ['mass', 'height']
     """
     settings = DataSettings.of(
         {"features": features, "label": label, "task": task, "classes": classes}

@@ -23,9 +23,30 @@ def compare(
     quiet: bool = False,
     **settings: Unpack[CompareKeywords],
 ) -> Scene:
-    """Runs by name, side by side; or a Dataset and `vary={"lr": [0.001, 0.005]}` to train them.
+    """Show several runs side by side, and train them first if you give a Dataset.
 
-    The keywords are picture settings and, with `vary`, training settings.
+    The picture settings always apply. The data and training settings go only with a Dataset.
+
+    Parameters
+    ----------
+    subject : dict of Run, list of Run, or Dataset
+        The runs to compare, by name or in a list. Or the data to train them on.
+    vary : dict, optional
+        With a Dataset, the values to try for each setting, as in `{"lr": [0.001, 0.01]}`. One
+        network is trained for each combination.
+    quiet : bool, default False
+        If True, no progress is shown.
+    **settings
+
+    Returns
+    -------
+    Scene
+        The comparison, to save as a film or a still.
+
+    Examples
+    --------
+    >>> scene = mv.compare(mv.datasets.load("xor"), vary={"hidden": [[2], [4]]}, epochs=10)
+    >>> scene.save("widths.mp4")  # doctest: +SKIP
     """
     if not isinstance(subject, Dataset):
         if vary or not isinstance(subject, Mapping | Sequence):

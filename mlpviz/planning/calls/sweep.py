@@ -21,10 +21,34 @@ def sweep(
     quiet: bool = False,
     **settings: Unpack[SweepKeywords],
 ) -> Sweep:
-    """Train every combination in `vary` from many seeds. `train` with a seed repeats that run.
+    """Train from many seeds, and count how often each setting solves the task.
 
-    It runs through joblib, so `joblib.parallel_config(backend="dask")` moves it to a cluster.
-    Ctrl-C keeps the seeds that have finished.
+    `train` with one of the seeds repeats that run. The work goes through joblib, so
+    `joblib.parallel_config(backend="dask")` moves it to a cluster. Ctrl-C keeps the seeds that have
+    finished.
+
+    Parameters
+    ----------
+    data : Dataset
+        The rows to train on.
+    vary : dict, optional
+        The values to try for each setting, as in `{"hidden": [[2], [4]]}`. Every combination is
+        trained from every seed.
+    quiet : bool, default False
+        If True, no progress is shown.
+    **settings
+
+    Returns
+    -------
+    Sweep
+        The counts for each combination. It prints as a table.
+
+    Examples
+    --------
+    >>> xor = mv.datasets.load("xor")
+    >>> result = mv.sweep(xor, vary={"hidden": [[2], [4]]}, seeds=2, epochs=20, workers=1)
+    >>> [counts["seeds"] for counts in result]
+    [2, 2]
     """
     check_known(settings, SweepSettings, DataSettings, TrainingSettings)
     request = Request.of_call(data, settings, vary)

@@ -27,12 +27,36 @@ def train(
     quiet: bool = False,
     **settings: Unpack[TrainingKeywords],
 ) -> Run:
-    """Train a multilayer perceptron, taking snapshots. Settings left out are chosen for the data.
+    """Train a multilayer perceptron, and take snapshots of it as it learns.
 
-    A callback is a `Callback`, a `Recorder`, or a function of (epoch, network), which is called
-    as often as `every` says and may return True to stop. `at_epoch` lists epochs that must have a
-    snapshot. `live` shows progress in a notebook. Ctrl-C returns what was recorded, with
-    `run.stopped == "interrupted"`.
+    The settings that you leave out are chosen to suit the data. After Ctrl-C you get the run so
+    far, and its `stopped` is "interrupted".
+
+    Parameters
+    ----------
+    data : Dataset
+        The rows to train on.
+    callbacks : list, optional
+        Callbacks, Recorders, or functions of (epoch, network). A function is called as often as
+        `every` says, and stops the training by returning True.
+    at_epoch : float or list of float, optional
+        Epochs that must have a snapshot.
+    live : bool, default False
+        If True, a notebook shows the network while it trains.
+    quiet : bool, default False
+        If True, no progress is shown.
+    **settings
+
+    Returns
+    -------
+    Run
+        The snapshots and the metrics, to draw with Scene.
+
+    Examples
+    --------
+    >>> run = mv.train(mv.datasets.load("moons"), hidden=[4], lr=0.03, epochs=20, every=10)
+    >>> run.epochs
+    [0, 10, 20]
     """
     listeners = as_callbacks(callbacks, TrainingSettings.of(settings).every)
     request = Request.of_call(data, {**settings, "at_epoch": at_epoch})

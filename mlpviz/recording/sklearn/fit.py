@@ -44,12 +44,47 @@ def record_fit(
     live: bool = False,
     **fit_params: Any,
 ) -> Run:
-    """Run `estimator.fit(X, y, **fit_params)` and return its snapshots.
+    """Fit a scikit-learn network, and take snapshots of it as it learns.
 
-    The estimator is an MLPClassifier or MLPRegressor, alone, at the end of a Pipeline or in a
-    TransformedTargetRegressor. It comes out just as it would from a plain fit, and the last
-    snapshot is that fitted model. `test` is `(X, y)` for rows that are only measured. The other
-    settings are those of Recorder.
+    The estimator comes out just as it would from its own `fit`. The last snapshot is that fitted
+    model.
+
+    Parameters
+    ----------
+    estimator : object
+        An MLPClassifier or MLPRegressor. It may be alone, at the end of a Pipeline, or inside a
+        TransformedTargetRegressor.
+    X : array or data frame
+        The features, as `fit` takes them.
+    y : array or series
+        The targets, as `fit` takes them.
+    every : float, optional
+        Take a snapshot each time this many epochs have passed.
+    frames : int, optional
+        Keep this many snapshots, chosen so that the picture changes evenly. The default is 120,
+        unless `every` is given.
+    test : (X, y), optional
+        Rows that are measured and drawn, but not trained on.
+    plane : str or list, optional
+        With more than two features, where to sample a pipeline that cannot be kept as weights:
+        "pca", "lda" (the default), or two features.
+    live : bool, default False
+        If True, a notebook shows the run while it grows.
+    **fit_params
+        Any other keywords are passed to the estimator's `fit`.
+
+    Returns
+    -------
+    Run
+        The snapshots and the metrics, to draw with Scene.
+
+    Examples
+    --------
+    >>> from sklearn.neural_network import MLPClassifier
+    >>> data = mv.datasets.load("moons", samples=50)
+    >>> model = MLPClassifier([4], learning_rate_init=0.1, tol=0.01, random_state=0)
+    >>> mv.record_fit(model, data.X, data.y, every=5).epochs[:3]
+    [0, 5, 10]
     """
     mlp = split(estimator)[1]
     if not is_mlp(estimator):

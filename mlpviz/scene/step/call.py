@@ -26,8 +26,30 @@ def step(
 ) -> Scene:
     """Film one step of backpropagation on one row: forward, loss, backward and update.
 
-    `subject` is a Run, or a Network or any dense model with `data`. Without `lr`, the rate is one
-    that makes the move show. The loss is the run's own, or else the usual one for the task.
+    Parameters
+    ----------
+    subject : Run, Network, or a trained model of dense layers
+        The network that takes the step.
+    data : Dataset, optional
+        The rows for a Network or a trained model. A Run has its own.
+    lr : float, optional
+        The learning rate of the step. The default is one that makes the change easy to see.
+    loss : {"cross-entropy", "squared", "half-squared"}, optional
+        The loss. The default is the run's own, or else the usual one for the task.
+    at_epoch : float, optional
+        For a Run, start from the snapshot nearest to this epoch. By default mlpviz chooses one.
+    **settings
+
+    Returns
+    -------
+    Scene
+        The step, to save as a film or as slides.
+
+    Examples
+    --------
+    >>> run = mv.train(mv.datasets.load("xor"), hidden=[2], epochs=5)
+    >>> scene = mv.step(run, row=0, lr=0.5)
+    >>> scene.save("step.mp4")  # doctest: +SKIP
     """
     if isinstance(subject, Run) == isinstance(data, Dataset):
         raise MlpvizError("step takes a Run alone, or a network or model with a Dataset(X, y).")

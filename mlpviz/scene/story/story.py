@@ -97,16 +97,39 @@ class StoryLayout(ShownLayout):
 
 @with_settings(StoryKeywords)
 class Story:
-    """Scenes in turn, as one film with chapters or one deck. It plays in a notebook cell.
+    """Several scenes in turn, as one film with chapters or one deck of slides.
 
-    `chapters` is a list of scenes, or scenes by title. In place of a scene stands anything that a
-    Scene shows, or a pair such as `(scene, {"duration": 3})`. `title` names the whole story. The
-    other keywords are picture settings for every chapter.
+    It plays in a notebook cell. The picture settings apply to every chapter.
+
+    Parameters
+    ----------
+    chapters : list or dict
+        The scenes in order, or the scenes by their titles. In place of a scene you can give a Run,
+        a Network or a Dataset. A pair such as `(scene, {"duration": 3})` gives one chapter its own
+        `duration`, `fps`, `hold` or `at_epoch`.
+    title : str, optional
+        The name of the whole story. The default is the title of the first chapter.
+    **settings
+
+    Attributes
+    ----------
+    size : tuple of int
+        The width and height of every chapter, in pixels.
+    titles : list of str
+        The title of each chapter.
+
+    Examples
+    --------
+    >>> run = mv.train(mv.datasets.load("moons"), hidden=[4], epochs=20, every=10)
+    >>> story = mv.Story({"The points": run.data, "Training": run}, size="blog")
+    >>> story.titles
+    ['The points', 'Training']
+    >>> story.save("moons.mp4")  # doctest: +SKIP
     """
 
     def __init__(
         self,
-        chapters: Mapping[str, GivenChapter] | Iterable[GivenChapter],
+        chapters: Mapping[str, GivenChapter] | Sequence[GivenChapter],
         title: str | None = None,
         **settings: Unpack[StoryKeywords],
     ) -> None:
@@ -141,12 +164,25 @@ class Story:
         return len(self.film)
 
     def frames(self) -> Iterator[Array]:
-        """One (height, width, 3) RGB array for each snapshot."""
+        """Yield each frame as an RGB array of shape (height, width, 3)."""
         return self._layout.frames()
 
     @with_settings(OutputKeywords)
     def save(self, path: PathLike, **settings: Unpack[OutputKeywords]) -> SaveResult:
-        """Write a film or a still, whole or not at all. The suffix picks the format."""
+        """Write a film or a deck of slides. If that fails, no partial file is left.
+
+        Parameters
+        ----------
+        path : str or Path
+            The file to write. Its suffix picks the format: for example .mp4, .gif or .html for a
+            film, and .pdf for slides. Any other still shows the last frame.
+        **settings
+
+        Returns
+        -------
+        SaveResult
+            What was written.
+        """
         return self._layout.save(path, settings)
 
     def _repr_html_(self) -> str:

@@ -120,11 +120,11 @@ class ModelKeywords(TypedDict, total=False):
 
     params: Any
     """For a model that is a plain function, the arrays that it uses."""
-    output: OutputKind | None
+    output: Literal["logits", "probabilities", "log-probabilities"] | None
     """What the model's outputs are. By default mlpviz works it out."""
-    scale: Scaling | None
+    scale: FittedScaler | Callable[[Any], Any] | None
     """The fitted scaler, or the function, that turns rows into the model's inputs."""
-    target_scale: Scaling | None
+    target_scale: FittedScaler | Callable[[Any], Any] | None
     """The scaler or function that was applied to the targets of a regression."""
     classes: Iterable[Any] | None
     """The labels, in the order of the model's outputs."""

@@ -1,11 +1,11 @@
-"""Every public name is in the API reference, explains its parameters, and has an example that runs."""
+"""Every public name is in the reference, explains its parameters, and has a working example."""
 
 import doctest
 import inspect
 import pydoc
 import re
+from operator import attrgetter
 from pathlib import Path
-from pkgutil import resolve_name
 
 import numpy as np
 import pytest
@@ -18,6 +18,12 @@ NAMES = [name for name, _, _ in ENTRIES]
 MEMBERS = [f"{name}.{member}" for name, _, own in ENTRIES for member in re.findall(r"\w+", own)]
 # The reference writes () after a class that only mlpviz makes, to leave out its parameters.
 MADE_FOR_THE_USER = {name for name, brackets, _ in ENTRIES if brackets}
+MODULES = {mv: dir(mv), mv.datasets: mv.datasets.__all__, mv.panels: mv.panels.__all__}
+PUBLIC = [getattr(module, name) for module, names in MODULES.items() for name in names]
+
+
+def named(name):
+    return attrgetter(name.removeprefix("mlpviz."))(mv)
 
 
 def section(subject, heading):
@@ -35,15 +41,13 @@ def parameters(subject):
 
 
 def test_the_reference_has_every_public_name():
-    modules = {mv: dir(mv), mv.datasets: mv.datasets.__all__, mv.panels: mv.panels.__all__}
-    public = [getattr(module, name) for module, names in modules.items() for name in names]
-    listed = [resolve_name(name) for name in NAMES]
-    assert [subject for subject in public if callable(subject) and subject not in listed] == []
+    listed = [named(name) for name in NAMES]
+    assert [subject for subject in PUBLIC if callable(subject) and subject not in listed] == []
 
 
 @pytest.mark.parametrize("name", NAMES + MEMBERS)
 def test_each_parameter_is_explained(name):
-    subject = resolve_name(name)
+    subject = named(name)
     assert subject.__doc__
     if name in MADE_FOR_THE_USER:
         return
@@ -55,7 +59,7 @@ def test_each_parameter_is_explained(name):
 @pytest.mark.parametrize("name", NAMES + MEMBERS)
 def test_the_examples_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    text = inspect.cleandoc(resolve_name(name).__doc__)
+    text = inspect.cleandoc(named(name).__doc__)
     test = doctest.DocTestParser().get_doctest(text, {"mv": mv, "np": np}, name, None, 0)
     failed, attempted = doctest.DocTestRunner(verbose=False).run(test)
     assert not failed

@@ -15,9 +15,10 @@ _SETTINGS_ENTRY = re.compile(r"^\*\*settings\n(?: +.*\n)*", re.MULTILINE)
 _WIDTH = 88
 
 
-def declarations(*options: type) -> dict[str, Field[Any]]:
-    """Every setting by its name. The fields of these dataclasses replace those of the same name."""
-    return DECLARED | {declared.name: declared for each in options for declared in fields(each)}
+def _declarations(*options: type) -> dict[str, Field[Any]]:
+    """Every setting, then the fields of these dataclasses, which replace a setting of that name."""
+    last = {declared.name: declared for each in options for declared in fields(each)}
+    return {name: declared for name, declared in DECLARED.items() if name not in last} | last
 
 
 def keyword_type(declared: Field[Any]) -> str:
@@ -50,7 +51,7 @@ def with_settings(keywords: type, *options: type) -> Callable[[Documented], Docu
         own = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
         settings = [
             declared
-            for name, declared in declarations(*options).items()
+            for name, declared in _declarations(*options).items()
             if name in keywords.__annotations__ and name not in signature.parameters
         ]
         added = [

@@ -19,6 +19,7 @@ from mlpviz.recording.extractor import SnapshotExtractor
 from mlpviz.recording.frameworks import adapt
 from mlpviz.recording.judging import judged
 from mlpviz.recording.params.wiring import WiringSearch
+from mlpviz.recording.probabilities import KINDS
 from mlpviz.run.clock import NO_TIME
 from mlpviz.run.metrics import Metrics
 from mlpviz.run.run import Run
@@ -44,13 +45,15 @@ class ModelOptions:
 
     params: Any = _option("Any", "For a model that is a plain function, the arrays that it uses.")
     output: str | None = _option(
-        "OutputKind", "What the model's outputs are. By default mlpviz works it out."
+        f"Literal{list(KINDS)}", "What the model's outputs are. By default mlpviz works it out."
     )
     scale: Any = _option(
-        "Scaling", "The fitted scaler, or the function, that turns rows into the model's inputs."
+        "FittedScaler | Callable[[Any], Any]",
+        "The fitted scaler, or the function, that turns rows into the model's inputs.",
     )
     target_scale: Any = _option(
-        "Scaling", "The scaler or function that was applied to the targets of a regression."
+        "FittedScaler | Callable[[Any], Any]",
+        "The scaler or function that was applied to the targets of a regression.",
     )
     classes: Sequence[Any] | None = _option(
         "Iterable[Any]", "The labels, in the order of the model's outputs."

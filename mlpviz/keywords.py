@@ -163,7 +163,13 @@ class StoryKeywords(LookKeywords, total=False):
     pixel_ratio: float
     """Draw the same layout with this many times the pixels, for dense screens."""
     caption: str | None
-    """The line of text below the figure. Give "" for none."""
+    """The sentence under the title. Give "" for none."""
+    hide: (
+        str
+        | Iterable[Literal["points", "mistakes", "boundary", "lines", "score", "clock", "axes"]]
+        | None
+    )
+    """The parts to leave out: points, mistakes, boundary, lines, score, clock or axes."""
     shading: Literal["soft", "hard"]
     """Shade by confidence, or flat."""
     lines: bool
@@ -259,6 +265,12 @@ class PlotKeywords(ModelKeywords, total=False):
     """If True, draw both axes to one scale, so that circles stay round."""
     hollow: bool
     """If False, draw test points filled, like the training points."""
+    hide: (
+        str
+        | Iterable[Literal["points", "mistakes", "boundary", "lines", "score", "clock", "axes"]]
+        | None
+    )
+    """The parts to leave out: points, mistakes, boundary, lines, score, clock or axes."""
     plane: str | int | Iterable[str | int] | None
     """The plane on which data of many features is drawn: pca, lda, or two features. Add an
     entry such as age=40 to hold another feature at that value."""

@@ -301,6 +301,9 @@ class TrainingSettings(Settings):
     )
 
 
+HIDEABLE = ("points", "mistakes", "boundary", "lines", "score", "clock", "axes")
+
+
 @dataclass(frozen=True)
 class PictureSettings(Settings):
     """What a figure shows, and how it looks."""
@@ -342,7 +345,7 @@ class PictureSettings(Settings):
         p.wording, "Picture", "TEXT", 'The heading of the figure. Give "" for none.'
     )
     caption: str | None = setting(
-        p.wording, "Picture", "TEXT", 'The line of text below the figure. Give "" for none.'
+        p.wording, "Picture", "TEXT", 'The sentence under the title. Give "" for none.'
     )
     say: tuple[Caption, ...] | None = setting(
         captions,
@@ -353,6 +356,14 @@ class PictureSettings(Settings):
         "Repeat the flag for more.",
         gather=list,
         typed="str | Iterable[str] | Mapping[Any, str]",
+    )
+    hide: tuple[str, ...] | None = list_of(
+        p.several(p.choice(*HIDEABLE)),
+        "Picture",
+        "A,B",
+        f"The parts to leave out: {', '.join(HIDEABLE[:-1])} or {HIDEABLE[-1]}.",
+        words=" ".join(HIDEABLE),
+        typed=f"str | Iterable[Literal{list(HIDEABLE)}]",
     )
     shading: str = one_of("Picture", "soft|hard", "Shade by confidence, or flat.", "soft")
     lines: bool = switch(
@@ -568,7 +579,7 @@ NARROWING = ("features", "classes", "holdout")
 GENERATOR_SETTINGS = ("samples", "noise", "board", "range")  # For built-in sets and functions.
 PLAYGROUND_PICTURE = ("title", "theme", "plane", "limits", "class_names", "neuron_names", "colors")
 PLOT_PICTURE = (
-    *("title", "shading", "lines", "equal_scale", "hollow"),
+    *("title", "shading", "lines", "equal_scale", "hollow", "hide"),
     *("plane", "limits", "without", "class_names", "colors"),
 )
 PATH_SETTINGS = ("test", "weights")

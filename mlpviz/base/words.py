@@ -3,9 +3,13 @@
 import math
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 
 # Control characters, those that reverse the direction of text, and bytes that were not text.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_LEAST_PLAIN_POWER = -5  # With more zeros than this, a reader would have to count them.
+_LARGE_NUMBERS = {2: "million", 3: "billion", 4: "trillion"}  # By their power of 1,000.
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def escaped(text: str, keep: str = "") -> str:
@@ -38,8 +42,22 @@ def short(value: float) -> str:
     if math.isnan(size := abs(value)):
         return "–"
     if size >= 1e6 or 0 < size < 1e-3:
-        return f"{value:.1e}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
+        return rounded(value, 2)
     return f"{value:,.0f}" if size >= 100 else f"{value:.{3 if size < 10 else 1}f}"
+
+
+def rounded(value: float, digits: int = 3) -> str:
+    """To that many digits, as a person writes it: 0.00021, 1,500, 21 million or 2.1×10⁻⁹."""
+    if not math.isfinite(value):
+        return "–" if math.isnan(value) else "∞" if value > 0 else "−∞"
+    leading, exponent = f"{abs(value):.{digits - 1}e}".split("e")
+    size, power, sign = Decimal(leading).normalize(), int(exponent), "−" if value < 0 else ""
+    if _LEAST_PLAIN_POWER <= power < 6:
+        return f"{sign}{size.scaleb(power):,f}"
+    if word := _LARGE_NUMBERS.get(power // 3):
+        return f"{sign}{size.scaleb(power % 3):f} {word}"
+    factor = "" if size == 1 else f"{size}×"
+    return f"{sign}{factor}10{str(power).translate(_SUPERSCRIPTS)}"
 
 
 def signed(value: float) -> str:

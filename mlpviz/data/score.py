@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -42,6 +43,14 @@ class Score(ABC):
     def change_text(self, change: float) -> str:
         """The difference between two values, as in "2.5 points"."""
 
+    @abstractmethod
+    def large_texts(self, values: Sequence[float]) -> list[str]:
+        """The values of a film's frames for its header, all with equally many decimals."""
+
+    @abstractmethod
+    def labels(self, rows: str, brief: str) -> list[str]:
+        """What follows a large value: wordings for these rows, from the fullest to `brief`."""
+
     def rough_text(self, value: float) -> str:
         """The value of an estimate, which is less exact."""
         return self.text(value)
@@ -77,6 +86,14 @@ class Accuracy(Score):
     def change_text(self, change: float) -> str:
         return f"{100 * change:z.1f} points"
 
+    def large_texts(self, values: Sequence[float]) -> list[str]:
+        texts = list(map(self.text, values))
+        whole = [text.replace(".0%", "%") for text in texts]
+        return texts if any("." in text for text in whole) else whole
+
+    def labels(self, rows: str, brief: str) -> list[str]:
+        return [f"of {rows} right", f"on {rows}", brief]
+
     def full_text(self, value: float, rows: int) -> str:
         return f"{self.text(value)} ({round(value * rows):,} of {rows:,})"
 
@@ -105,6 +122,13 @@ class RSquared(Score):
 
     def rough_text(self, value: float) -> str:
         return f"{value if value >= 1 else min(value, 0.99):z.2f}"  # Only an exact fit reads 1.00.
+
+    def large_texts(self, values: Sequence[float]) -> list[str]:
+        texts = (self.rough_text(value) if value > -10 else "< -10" for value in values)
+        return [text.replace("-", "−") for text in texts]
+
+    def labels(self, rows: str, brief: str) -> list[str]:
+        return [f"R² on {rows}", f"R², {brief}"]
 
     def figure_text(self, value: float) -> str:
         return (self.text(value) if value > -10 else "< -10").replace("-", "−")

@@ -110,7 +110,7 @@ class Field:
             The (points, 2) array of points along the boundary. A row of NaN separates its pieces,
             so one matplotlib line can draw them all. It is empty if no class leads anywhere.
         """
-        if self._is_undecided:
+        if self.is_undecided:
             return NO_LINE
         field = self.for_lines
         # Every edge of the first class is also an edge of another class, so it can be skipped.
@@ -123,7 +123,7 @@ class Field:
 
     @cached_property
     def _regions(self) -> list[Area]:
-        if self._is_undecided:
+        if self.is_undecided:
             return [NO_AREA] * self.outputs.shape[1]
         field = self.for_lines
         areas = [field.mesh.area(lead) for lead in field._leads]
@@ -131,7 +131,7 @@ class Field:
         return [Area(self._in_units(edge), p.codes) for edge, p in zip(edges, areas, strict=True)]
 
     @cached_property
-    def _is_undecided(self) -> bool:
+    def is_undecided(self) -> bool:
         """Where no class leads anywhere, a boundary would only trace rounding errors."""
         return bool(undecided(self.outputs[::97]).all() and undecided(self.outputs).all())
 

@@ -92,7 +92,7 @@ class Activations(BasePanel):
             )
             for layer in range(0, len(names), stride)
         }
-        alarm = color.readable(theme.negative, theme.background, theme.ink)
+        alarm = theme.warning
 
         def update(frame: Frame) -> None:
             shapes.set_verts([_outline(frame.values(n), edges, n) for n in range(depth)])

@@ -99,8 +99,8 @@ class BasePanel:
     name: ClassVar[str] = "custom"  # As typed in `panels`.
     alt: ClassVar[str] = "a custom panel"  # It follows "It shows" in the alt text.
     shape: ClassVar[Literal["box", "plane", "strip", "tiles"]] = "box"
-    shows_points: ClassVar[bool] = False  # The legend names the classes.
-    rings_wrong: ClassVar[bool] = False  # The legend explains the rings.
+    shows_points: ClassVar[bool] = False  # So the classes must be named.
+    marks_mistakes: ClassVar[bool] = False  # So the outlines must be explained.
     yields_caption: ClassVar[bool] = False  # If a panel of tiles has a caption, that one is used.
     joins_runs: ClassVar[bool] = False  # In a comparison, `mount_runs` draws all runs in one panel.
     has_camera: ClassVar[bool] = False  # It follows `camera` and `orbit`.
@@ -141,7 +141,7 @@ class BasePanel:
         """Raise an `MlpvizError` if this panel cannot show the run."""
 
     def caption(self, view: View) -> str:
-        """Give a sentence on how to read the panel, for the foot of the figure.
+        """Give a sentence on how to read the panel, to go under the title.
 
         Parameters
         ----------
@@ -166,9 +166,18 @@ class BasePanel:
         Returns
         -------
         list of str
-            Sentences for the foot of the figure. Unlike the caption, they are always shown.
+            A few words for each fact, such as "3 points lie outside". They are written under the
+            panel and in the alt text. Unlike the caption, they are always shown.
         """
         return []
+
+    def details(self, views: Sequence[View]) -> list[str]:
+        """Sentences for the alt text alone: what a reader can do without, such as the method."""
+        return []
+
+    def needs_legend(self, slot: Slot, view: View) -> set[str]:
+        """What it has no room to explain by itself: its "classes", its "marks", both or neither."""
+        return {"classes", "marks"} if self.shows_points else set()
 
     def uses_plane(self, view: View) -> bool:
         """Whether it draws on the plotted plane, which the figure then explains."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from mlpviz.panels.base import BasePanel, Update
 from mlpviz.panels.parts.axes import plane_axes
 from mlpviz.panels.parts.dots import Dots
+from mlpviz.panels.parts.plane_labels import PlaneLabels
 from mlpviz.panels.view import View
 from mlpviz.style.slot import Slot
 
@@ -25,6 +26,11 @@ class Data(BasePanel):
     shows_points = True
     needs_network = needs_one_shape = False
 
+    def needs_legend(self, slot: Slot, view: View) -> set[str]:
+        return PlaneLabels(slot, view, with_model=False).missing
+
     def mount(self, slot: Slot, view: View) -> Update:
-        Dots(plane_axes(slot, view, self.name, "Data"), slot.look, view, view.places)
+        ax = plane_axes(slot, view, self.name, "Data", is_filled=False)
+        Dots(ax, slot.look, view, view.places)
+        PlaneLabels(slot, view, with_model=False).mount(ax, slot)
         return lambda frame: None

@@ -19,7 +19,7 @@ from mlpviz.network.activations import activation
 from mlpviz.network.network import Network
 from mlpviz.panels.base import BasePanel, Update, combined
 from mlpviz.panels.parts.axes import cover_between_bands, limited_axes
-from mlpviz.panels.parts.firing import firing_pixels, tints
+from mlpviz.panels.parts.firing import firing_washes, tints
 from mlpviz.panels.parts.nodes import (
     SQUARE_CORNERS,
     BoxedLabels,
@@ -33,6 +33,7 @@ from mlpviz.style import color
 from mlpviz.style.color import Color
 from mlpviz.style.look import SMALLEST_TEXT, Look
 from mlpviz.style.slot import BADGES, LINES, POINTS, UNDERLINE, Box, Slot
+from mlpviz.style.washes import wash_pixels
 
 _MOST_NODES = 12
 _DECIMALS = 2
@@ -213,9 +214,9 @@ def _mount_maps(ax: Axes, slot: Slot, view: View, wiring: NodeLayout) -> Update:
         field = frame.field(shape)
         for (layer, unit), image in images.items():
             if layer < len(view.final.hidden):
-                pixels = firing_pixels(frame, field, (layer, unit))
+                pixels = wash_pixels(firing_washes(frame, field, (layer, unit)), theme.background)
             elif len(wiring.columns[-1].units) == 1:
-                pixels = view.targets.pixels(field.outputs)
+                pixels = wash_pixels(view.targets.washes(field), theme.background)
             else:
                 ramp = color.ramp(theme.background, view.swatches[unit].tint)
                 pixels = ramp[color.level(field.outputs[:, unit])]

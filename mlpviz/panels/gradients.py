@@ -78,7 +78,7 @@ class GradientSizes(BasePanel):
         bars = PolyCollection([], facecolors=shades, linewidths=0, zorder=POINTS, snap=False)
         ax.add_collection(bars, autolim=False)
         warning = slot.write(box.left, box.top - 0.35 * look.small, "", look.small)
-        alarm = color.readable(theme.negative, theme.background, theme.ink)
+        alarm = theme.warning
         networks = view.run.require_weights("")
 
         def update(frame: Frame) -> None:

@@ -37,7 +37,7 @@ from mlpviz.panels.parts.axes import (
     limited_axes,
     margins,
 )
-from mlpviz.panels.parts.dots import Dots, Rings
+from mlpviz.panels.parts.dots import Dots, Mistakes
 from mlpviz.panels.parts.shading import OutputShading
 from mlpviz.panels.view import Frame, View
 from mlpviz.style.slot import LINES, Slot
@@ -73,7 +73,7 @@ class HiddenSpace(BasePanel):
     shading: Literal["soft", "hard"] | None = None
 
     name, alt = "hidden-space", "the points as a hidden layer sees them"
-    shows_points = rings_wrong = has_camera = True
+    shows_points = marks_mistakes = has_camera = True
 
     @classmethod
     def named(cls, name: str) -> Self | None:
@@ -152,11 +152,11 @@ def _mount_points(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpac
     # One neuron fills only one axis, so the points fan out along the other.
     fan = np.random.default_rng(0).uniform((0, -0.9), (0, 0.9), (count, 2)) * (space.units == 1)
     dots = Dots(ax, slot.look, view, space.project(view.frame(-1).values(layer)) + fan, rounds=5)
-    rings = Rings(ax, slot.look, dots)
+    mistakes = Mistakes(ax, slot.look, dots)
 
     def update(frame: Frame) -> None:
         dots.move(space.seen_in(frame)(frame.values(layer)) + fan)
-        rings.show(frame.wrong)
+        mistakes.show(frame.wrong)
 
     return update
 

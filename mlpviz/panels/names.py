@@ -34,11 +34,15 @@ class Names(NamedTuple):
         return cls(features, "y", classes, list(map(str, classes)))
 
     def shown_classes(self, given: Sequence[str] | Mapping[str, str] | None) -> list[str]:
-        """A few bare numbers, or True and False, say more after their column's name."""
+        """A few bare numbers, or Yes and No, say more after their column's name."""
         names = list(map(one_line, renamed(self.classes, self.class_names, given)))
         label = one_line(self.label)
-        are_bare = all(re.fullmatch(r"-?\d+|true|false", name.lower()) for name in names)
         is_short = len(names) <= _MOST_PREFIXED and len(label) <= _LONGEST_PREFIX
-        if are_bare and is_short and self.has_named_label:
-            return [f"{label} = {name}" for name in names]
+        if are_bare(names) and is_short and self.has_named_label:
+            return [f"{label}: {name}" for name in names]
         return names
+
+
+def are_bare(names: Sequence[str]) -> bool:
+    """Whether these names say nothing without the question that they answer."""
+    return all(re.fullmatch(r"-?\d+|true|false|yes|no|[tfyn]", name.lower()) for name in names)

@@ -22,7 +22,8 @@ from mlpviz.style.look import SMALLEST_TEXT, Look
 from mlpviz.style.slot import Box, Slot
 
 _SMALLEST_CELL = 2.4  # The square root of its area, in text sizes.
-_HEADING_HEIGHT = 1.5  # In text sizes.
+_HEADING_HEIGHT = 1.4  # In text sizes.
+_MOST_ADDED = 6  # A row of at most this many tiles has plus signs between them.
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,9 @@ class Neurons(BasePanel):
     def caption(self, view: View) -> str:
         return reading_hint(view)
 
+    def needs_legend(self, slot: Slot, view: View) -> set[str]:
+        return {"classes"}
+
     def uses_plane(self, view: View) -> bool:
         return view.plane_is_faithful or not shows_weights(view)
 
@@ -102,9 +106,25 @@ class Neurons(BasePanel):
                 down, across = divmod(index, plan.columns)
                 top = box.top + plan.top_of(row + down)
                 cell = Box(x + across * (plan.cell[0] + gap), top, *plan.cell)
+                if (
+                    across
+                    and plan.rows == 1
+                    and count <= _MOST_ADDED
+                    and _are_added(view, plan.counts)
+                ):
+                    between = cell.left - gap / 2, top + cell.height / 2
+                    slot.write_centred(*between, "+", size=1.3 * look.text, color=look.theme.muted)
                 shown = (layer, unit), cell, plan.text, shading
                 updates.append(mount_neuron(slot, view, *shown, is_first=not column + across))
         return combined(updates)
+
+
+def _are_added(view: View, counts: list[int]) -> bool:
+    """Whether the tiles show every term of the sum that the output is made from."""
+    is_whole = (
+        view.final.network is not None and counts == view.final.hidden[-1:] == view.final.hidden
+    )
+    return is_whole and not shows_weights(view)
 
 
 def _headings(view: View, counts: list[int], layer: int) -> list[str]:
@@ -190,6 +210,8 @@ def _best_arrangement(
     options = []
     for columns in range(1, min(sum(counts), 24) + 1):
         gap = look.unit * (18 if columns <= 4 else 12)
+        if columns == sum(counts) <= _MOST_ADDED and _are_added(view, counts):
+            gap = look.text * (1.9 if columns <= 4 else 1.3)
         width = max((box.width + gap) / columns - gap, 1)
         plan = _Arrangement(
             counts, columns, _starts(counts, columns, view.is_curve), (0, 0), gap, 0, heading

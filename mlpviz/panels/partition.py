@@ -62,7 +62,7 @@ class Partition(BasePanel):
     layer: int | None = None
 
     name, alt, shape = "partition", "the network's linear pieces", "plane"
-    shows_points = rings_wrong = True
+    shows_points = marks_mistakes = True
     widens_plane = False
 
     @classmethod

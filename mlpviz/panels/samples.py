@@ -79,7 +79,7 @@ class Samples(BasePanel):
         names = [
             look.elided(name, width - look.small, look.small) for name in view.brief_class_names()
         ]
-        alarm = color.readable(theme.negative, theme.background, theme.ink)
+        alarm = theme.warning
 
         def update(frame: Frame) -> None:
             for answer, row in zip(answers, rows, strict=True):

@@ -16,7 +16,7 @@ from mlpviz.network.contributions import weighted_sum
 from mlpviz.panels.base import BasePanel, Update
 from mlpviz.panels.neuron import check_neuron
 from mlpviz.panels.parts.axes import pixel_axes
-from mlpviz.panels.parts.dots import Dots, Rings
+from mlpviz.panels.parts.dots import Dots, Mistakes
 from mlpviz.panels.parts.floor import Floor
 from mlpviz.panels.parts.framing import Framing, best_camera, height_samples
 from mlpviz.panels.parts.lit_surface import OVER_ALL, LitSurface, SurfaceColors
@@ -57,7 +57,7 @@ class Surface(BasePanel):
 
     name, alt = "surface", "the network's output as a surface above the data"
     widest = 1.1
-    shows_points = rings_wrong = has_camera = yields_caption = True
+    shows_points = marks_mistakes = has_camera = yields_caption = True
 
     @classmethod
     def named(cls, name: str) -> Self | None:
@@ -104,7 +104,7 @@ class Surface(BasePanel):
         points = _points(view, view.points.y if self._has_targets(view) else floor)
         screen = framing.at(-1)
         dots = Dots(ax, slot.look, view, screen(points)[:, :2], rounds=5, crowding=2.8)
-        rings = Rings(ax, look, dots)
+        mistakes = Mistakes(ax, look, dots)
         if axes:
             axes.place(screen)
         baseline = slot.figure.bbox.height - ax.bbox.y1 + look.text
@@ -123,7 +123,7 @@ class Surface(BasePanel):
                 dots.move(places[:, :2])
             elif view.picture.orbit:
                 dots.move(screen(points)[:, :2])
-            rings.show(frame.wrong)
+            mistakes.show(frame.wrong)
             pieces = len(np.unique(relief.keys)) if relief.is_exact and is_ticked else 0
             reword(count, words.count(pieces, "linear piece") if pieces else "")
 

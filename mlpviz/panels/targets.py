@@ -21,16 +21,17 @@ from mlpviz.data.task import Regression, Task
 from mlpviz.geometry.contours import NO_LINE, Area
 from mlpviz.geometry.fields import Field, leads_in
 from mlpviz.geometry.planes import padded
-from mlpviz.network.network import top_two, undecided
+from mlpviz.network.network import undecided
 from mlpviz.style import color
 from mlpviz.style.color import Color
 from mlpviz.style.theme import Swatch, Theme
 from mlpviz.style.ticks import round_ticks
+from mlpviz.style.washes import Washes, by_odds, everywhere
 
 CLASS_NAME = "\0"  # Marks the place in a wording where the name of a class goes.
-_SHADES = 33  # A scale is cut into this many colours, for points and for soft flat areas.
+_SHADES = 21  # A scale is cut into this many colours, for points and for soft shading.
 _HARD_BANDS = 9
-_SOFT_STEPS = 4  # The shades of each class, where soft shading is made of flat areas.
+_LEAST_CHANCE = 1e-6  # Smaller ones would only make the log odds steep between two places.
 
 _tint = lru_cache(maxsize=16)(Theme.tint)
 
@@ -42,10 +43,9 @@ class TargetWords(NamedTuple):
     """What figures say differently for each style. An empty text is left out."""
 
     goal: str  # It follows "learns".
+    verb: str  # What a network does to data, as in "learns to fit the wave data".
     two_sided: str  # How to read the tiles of neurons that are as strong below zero as above.
-    slices: str = ""  # How a pile of points is divided.
-    wrong: str = ""  # The legend's name for the rings.
-    rims: str = ""  # It ends the note on piles.
+    wrong: str = ""  # The legend's name for the outlined points.
     votes: str = ""  # It ends the hint on how to read the neurons.
     shading: str = ""  # The decision panel's caption, where that is always the same.
     term_colors: str = ""  # What the colours in the sum panel mean.
@@ -58,11 +58,14 @@ class Vote(NamedTuple):
 
     With classes, it favours `choice` by `weight`, and `other` where its value is negative.
     Without classes, there is only the weight, which has a sign.
+    `largest_value` is the most that the weight is multiplied by.
     """
 
     weight: float
     choice: int = -1
     other: int = -1
+    largest_value: float = 1
+    is_two_sided: bool = False
 
 
 class ColorBar(NamedTuple):
@@ -141,8 +144,8 @@ class TargetStyle(ABC):
     # The model's answer
 
     @abstractmethod
-    def pixels(self, outputs: Array) -> Array:
-        """A packed colour for each row of outputs. The scale is the same in every frame."""
+    def washes(self, field: Field) -> list[Washes]:
+        """Soft shading of the answer. The scale is the same in every frame."""
 
     @abstractmethod
     def area_count(self, shading: str) -> int:
@@ -151,10 +154,6 @@ class TargetStyle(ABC):
     @abstractmethod
     def areas(self, field: Field, shading: str, has_steps: bool) -> ShadedAreas:
         """The answer as areas of flat colour. `has_steps` says that the answer jumps."""
-
-    def soft_areas(self, field: Field) -> ShadedAreas:
-        """Soft shading as areas of flat colour."""
-        return self.areas(field, "soft", has_steps=False)
 
     def boundary(self, field: Field) -> Array:
         """The lines that part one answer from another."""
@@ -189,7 +188,7 @@ class TargetStyle(ABC):
         """The colours of the side where a neuron is negative, and of the side where it fires."""
 
     @abstractmethod
-    def vote_notes(self, vote: Vote, fault: str, is_numbered: bool) -> tuple[list[str], Color]:
+    def vote_notes(self, vote: Vote, is_numbered: bool) -> tuple[list[str], Color]:
         """Wordings from the fullest to the shortest, and their colour."""
 
     # Words
@@ -209,13 +208,10 @@ class ClassStyle(TargetStyle):
 
     words = TargetWords(
         goal="to separate the classes",
-        two_sided=(
-            "Each neuron votes one way on each side of its dashed line; the network adds them up."
-        ),
-        slices="sliced by class",
+        verb="classify",
+        two_sided="Each neuron draws a dashed line. Their votes add up to the solid one.",
         wrong="wrong",
-        rims="; rims mark wrong ones",
-        votes="; the network adds up their votes",
+        votes=". Their votes add up",
         shortfall=" in its worst class",
     )
     has_boundary = has_faint_points = True
@@ -227,33 +223,19 @@ class ClassStyle(TargetStyle):
     def named_swatches(self) -> list[tuple[str, Swatch]]:
         return list(zip(self._names, self.swatches, strict=True))
 
-    @cached_property
-    def _ramps(self) -> Array:
-        return np.concatenate([color.ramp(self._theme.background, s.tint) for s in self.swatches])
-
-    def pixels(self, outputs: Array) -> Array:
-        probabilities = outputs.T
-        best, second = top_two(probabilities)
-        levels = color.level(best - second)
-        for index, row in enumerate(probabilities[1:], 1):
-            # Where classes tie the level is 0, and any ramp gives the background.
-            levels += (row > second) * (index * color.LEVELS)
-        return np.asarray(self._ramps.take(levels))
+    def washes(self, field: Field) -> list[Washes]:
+        """A class's shade steps up with its odds against its closest rival."""
+        if field.is_undecided:
+            return [everywhere(field.outputs, self._theme.faint)]
+        leads = leads_in(np.log(np.maximum(field.outputs, _LEAST_CHANCE)))
+        pairs = zip(leads, self.swatches, strict=True)
+        return [by_odds(lead, swatch.tint, self._theme.background) for lead, swatch in pairs]
 
     def area_count(self, shading: str) -> int:
         return len(self.swatches)
 
     def areas(self, field: Field, shading: str, has_steps: bool) -> ShadedAreas:
         return zip(field.regions(), (swatch.tint for swatch in self.swatches), strict=True)
-
-    def soft_areas(self, field: Field) -> ShadedAreas:
-        leads = leads_in(field.outputs)
-        for swatch, region, lead in zip(self.swatches, field.regions(), leads, strict=True):
-            for step in range(_SOFT_STEPS):
-                area = field.area(lead - step / _SOFT_STEPS) if step else region
-                if len(area.codes):
-                    share = (step + 1.5) / (_SOFT_STEPS + 0.5)
-                    yield area, color.mix(self._theme.background, swatch.tint, share)
 
     def vote(self, onward: Array, is_bounded: bool) -> Vote | None:
         scores = [0.0, float(onward[0])] if len(onward) == 1 else onward.tolist()
@@ -266,12 +248,14 @@ class ClassStyle(TargetStyle):
     def vote_tints(self, vote: Vote) -> tuple[Color, Color]:
         return self.swatches[vote.other].tint, self.swatches[vote.choice].tint
 
-    def vote_notes(self, vote: Vote, fault: str, is_numbered: bool) -> tuple[list[str], Color]:
-        times, shade = f"×{words.signed(vote.weight)}", self.swatches[vote.choice].text
-        who = f"class {CLASS_NAME}" if is_numbered else CLASS_NAME
-        if fault:
-            return [f"{fault}, {who} {times}", f"{fault} {times}", fault, times], shade
-        return [f"votes {who} {times}", f"{who} {times}", who, times], shade
+    def vote_notes(self, vote: Vote, is_numbered: bool) -> tuple[list[str], Color]:
+        """A neuron that votes on both sides names no class, since its tile shows two."""
+        size = words.signed(vote.weight * vote.largest_value)
+        if vote.is_two_sided:
+            return [f"votes up to ±{size}", f"up to ±{size}", f"±{size}"], self._theme.muted
+        who = f"for class {CLASS_NAME}" if is_numbered else f"for {CLASS_NAME}"
+        wordings = [f"votes up to {size} {who}", f"up to {size} {who}", f"votes {who}", who]
+        return [*wordings, f"up to {size}"], self.swatches[vote.choice].text
 
     @property
     def phrase(self) -> str:
@@ -287,11 +271,9 @@ class ScaleStyle(TargetStyle):
 
     words = TargetWords(
         goal="to fit the data",
-        two_sided=(
-            "Each neuron raises the answer on one side of its line and lowers it on the other."
-        ),
-        slices="sliced by target",
-        shading="Shading is the prediction; points are the targets.",
+        verb="fit",
+        two_sided="Each neuron adds on one side of its dashed line, and subtracts on the other.",
+        shading="The shading is the prediction, and the points are the targets.",
         term_colors="A neuron's colour says only whether it adds or subtracts.",
         tolerance=", to a tenth of the range",
     )
@@ -336,20 +318,26 @@ class ScaleStyle(TargetStyle):
     def color_bar(self) -> ColorBar | None:
         return ColorBar(self._label, *self.range)
 
-    def pixels(self, outputs: Array) -> Array:
-        return np.asarray(self._ramp.take(color.level(self._shares(outputs[:, 0]))))
+    def washes(self, field: Field) -> list[Washes]:
+        return [Washes(self._shares(field.outputs[:, 0]), *self._soft_bands)]
+
+    @cached_property
+    def _soft_bands(self) -> tuple[list[float], list[Color]]:
+        return self._bands(_SHADES)
+
+    def _bands(self, count: int) -> tuple[list[float], list[Color]]:
+        """Where each band starts, and the colour of its middle. The end bands have the ends'."""
+        starts = (np.arange(1, count) - 0.5) / (count - 1)
+        return [-np.inf, *starts.tolist()], self._shades(count)
 
     def area_count(self, shading: str) -> int:
         return _HARD_BANDS if shading == "hard" else _SHADES
 
     def areas(self, field: Field, shading: str, has_steps: bool) -> ShadedAreas:
         field = field.for_lines if has_steps else field  # Flat cells are in one band.
-        # Each band has the colour of its middle, and the end bands those of the scale's ends.
-        shares, count = self._shares(field.outputs[:, 0]), self.area_count(shading)
-        middles = np.linspace(0, 1, count)
-        for band, shade in enumerate(self._shades(count)):
-            above = shares - (middles[band] - middles[1] / 2) if band else np.ones_like(shares)
-            yield field.area(above), shade
+        shares = self._shares(field.outputs[:, 0])
+        for start, shade in zip(*self._bands(self.area_count(shading)), strict=True):
+            yield field.area(np.minimum(shares - start, 1)), shade
 
     @property
     def line_backing(self) -> Color:
@@ -369,7 +357,7 @@ class ScaleStyle(TargetStyle):
         lowers, raises = (_tint(self._theme, end) for end in self.sign_colors)
         return (lowers, raises) if vote.weight >= 0 else (raises, lowers)
 
-    def vote_notes(self, vote: Vote, fault: str, is_numbered: bool) -> tuple[list[str], Color]:
+    def vote_notes(self, vote: Vote, is_numbered: bool) -> tuple[list[str], Color]:
         signed = ("+" if vote.weight >= 0 else "−") + words.signed(abs(vote.weight))
         return [f"weight {signed}", signed], self._theme.muted
 
@@ -384,7 +372,9 @@ class ScaleStyle(TargetStyle):
 class CurveStyle(ScaleStyle):
     """Over a single feature, the height shows the target. So all points have one colour."""
 
-    words = ScaleStyle.words._replace(slices="", shading="", term_colors="")
+    words = ScaleStyle.words._replace(
+        shading="The dark curve is the prediction, and the points are the targets.", term_colors=""
+    )
     is_curve = True
 
     def point_groups(self) -> tuple[Array, list[Swatch]]:

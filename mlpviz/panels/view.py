@@ -181,6 +181,11 @@ class View:
         view.aspect = (right - left) / (top - bottom) if self.is_equal else self.aspect
         return view
 
+    def shows(self, part: str) -> bool:
+        """Whether a part of the picture, such as "points" or "score", is left in by `hide`."""
+        hidden = self.picture.hide or ()
+        return part not in hidden and not (part == "mistakes" and "points" in hidden)
+
     def cached(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Compute something about the run once, however often the figure is built."""
         if key not in self._cache:

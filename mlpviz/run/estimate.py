@@ -61,6 +61,14 @@ class Estimate(NamedTuple):
             return f"cross-validated {score}{sample}"
         return f"held-out {score} (cross-validated{sample})"
 
+    def labels(self, data: Dataset) -> list[str]:
+        """Wordings to follow the score in a figure's header, from the fullest to the shortest."""
+        score = data.task.score
+        if self.date_name:
+            return score.labels(f"the latest {self.rows:,} rows, held out", "held out")
+        fullest, *others = score.labels("unseen rows", "cross-validated")
+        return [f"{fullest} (cross-validated)", others[-1]]
+
     def column_text(self, data: Dataset) -> str:
         """The remark that one column scores as well as the network, or nothing."""
         if not self.column:

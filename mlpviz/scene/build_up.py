@@ -15,14 +15,11 @@ from mlpviz.run.clock import Clock
 from mlpviz.run.metrics import Metrics, scored_sample
 from mlpviz.run.sequence import SnapshotSequence
 from mlpviz.run.snapshot import WeightSnapshot
-from mlpviz.scene.captions import (
-    default_title,
-    removal_notes,
-    score_fields,
-    verdict_sentence,
-)
-from mlpviz.scene.decorations import Readout
+from mlpviz.scene.captions import default_title, verdict_sentence
 from mlpviz.scene.morph import eased
+from mlpviz.scene.notes import removal_notes
+from mlpviz.scene.progress import Progress
+from mlpviz.scene.scores import score_fields
 from mlpviz.scene.single import Single
 
 _FRAMES_EACH = 20
@@ -43,11 +40,14 @@ class _Demonstration(Single):
         self._trained = trained
         super().__init__(View(_scored(trained.sequence, clock, networks), picture, trained))
 
-    def _notes(self) -> list[str]:
-        notes = removal_notes(self._trained)
+    def _notes(self) -> list[list[str]]:
+        first, *others = super()._notes()
+        return [first + removal_notes(self._trained), *others]
+
+    def _remarks(self) -> list[str]:
         if self._trained.shows_training and self._trained.run.has_failed:
-            notes.append(verdict_sentence(self._trained))
-        return notes
+            return [self._outcome(), verdict_sentence(self._trained)]
+        return [self._outcome()]
 
 
 class BuildUp(_Demonstration):
@@ -78,23 +78,22 @@ class BuildUp(_Demonstration):
         aim = f" to make {data.name}" if data.formula else ""
         return f"Adding up {words.count(hidden[-1], 'trained neuron')}{which}{aim}"
 
-    def _scores(self) -> list[Readout]:
+    def _frame_captions(self) -> list[str]:
+        sequence, timed = self._view.sequence, zip(self.clock.values, self._counts(), strict=True)
+        return [
+            ", ".join(["build-up, not training", count, *score_fields(sequence, time, 2)])
+            for time, count in timed
+        ]
+
+    def _progress(self) -> Progress:
+        return Progress(range(len(self.clock)), self._counts())
+
+    def _counts(self) -> list[str]:
         everyone = words.count(self._trained.final.hidden[-1], "neuron")
-        joined = [f"{count:,} of {everyone}" for count in np.count_nonzero(self._shares, axis=1)]
-
-        def readout(kind: str, brevity: int) -> Readout:
-            sequence, timed = self._view.sequence, zip(self.clock.values, joined, strict=True)
-            return [[kind, text, *score_fields(sequence, time, brevity)] for time, text in timed]
-
-        full, brief = "build-up, not training", "not training"
-        bare = [[brief, text] for text in joined]
-        return [readout(full, 2), readout(brief, 2), readout(brief, 3), bare]
+        return [f"{count:,} of {everyone}" for count in np.count_nonzero(self._shares, axis=1)]
 
     def _outcome(self) -> str:
-        return "The neurons join one at a time. It is not training: no weight is learned."
-
-    def _caption(self) -> str:
-        return "The neurons join one at a time, the most useful first."
+        return "This is not training. The neurons join in turn, the most useful first."
 
 
 class Turntable(_Demonstration):
@@ -109,13 +108,15 @@ class Turntable(_Demonstration):
     def _usual_title(self) -> str:
         return default_title(self._trained, self._panels)
 
-    def _scores(self) -> list[Readout]:
-        sequence, last = self._view.sequence, self.clock.values[-1]
-        fields = (["not training", *score_fields(sequence, last, n)] for n in (2, 3))
-        return [[own] * len(sequence) for own in fields]
+    def _frame_captions(self) -> list[str]:
+        fields = score_fields(self._view.sequence, self.clock.values[-1], 2)
+        return [", ".join(["not training", *fields])] * len(self.clock)
+
+    def _progress(self) -> None:
+        return None
 
     def _outcome(self) -> str:
-        return "Only the camera moves."
+        return "This is not training. Only the camera moves."
 
 
 def _around_curves(trained: View, networks: Sequence[Network]) -> Limits:

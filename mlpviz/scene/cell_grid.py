@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import groupby, product
 
 from matplotlib.lines import Line2D
@@ -14,10 +14,14 @@ from mlpviz.panels.parts.axes import has_ticks
 from mlpviz.panels.parts.curves import Curve
 from mlpviz.panels.registry import check_panel, panels_for
 from mlpviz.run.clock import Clock
-from mlpviz.scene.captions import figure_notes, panel_phrase, score_fields
+from mlpviz.scene.captions import panel_phrase
 from mlpviz.scene.composition import Composition, Show
-from mlpviz.scene.decorations import Legend, mount_decorations
+from mlpviz.scene.decorations import above_notes
 from mlpviz.scene.layout import Layout, arrange, indent, spare_height
+from mlpviz.scene.legend import EVERYTHING, Legend
+from mlpviz.scene.notes import figure_notes
+from mlpviz.scene.progress import Progress
+from mlpviz.scene.scores import score_fields
 from mlpviz.style.color import Color
 from mlpviz.style.slot import Box, Slot, reword
 
@@ -103,18 +107,18 @@ class CellGrid(Composition):
     def mount(self, slot: Slot) -> Show:
         panels = [panel for panel in self.panels if not (self.joined and panel.joins_runs)]
         one_key = len({(*view.class_names, *view.targets.range) for view in self.views}) == 1
-        legend = partial(Legend, self.views[0], slot.look, wrong=any(a.rings_wrong for a in panels))
         notes = figure_notes(self.views, [*panels, *(p for p in self.joined if p not in panels)])
         strips = [panel for panel in self.joined if panel.shape == "strip"]
         if strips and any(curve.is_held_out for curve in self.curves):
             notes.append("Dashed curves are the test rows.")
-        decorations = self.decorations(
-            notes,
-            caption="",
-            readouts=[[[caption] for caption in self._clocks]] if self.shows_epoch else [],
-            legend=legend if one_key and any(a.shows_points for a in panels) else None,
-        )
-        body, show_decorations = mount_decorations(slot, decorations, 0)
+        progress = Progress(self.clock.values, self._clocks) if self.shows_epoch else None
+        slot, show_decorations = self.decorated(slot, progress=progress)
+        if one_key and any(panel.shows_points for panel in panels):
+            mistakes = any(panel.marks_mistakes for panel in panels)
+            slot = Legend(
+                self.views[0], slot.look, slot.box.width, EVERYTHING, mistakes
+            ).draw_above(slot)
+        body = above_notes(slot, notes).box
         shows = [show_decorations]
         if self.joined:
             body, places = _place_joined(slot.at(body), self.joined, bool(panels), len(self.cells))
@@ -138,9 +142,11 @@ class CellGrid(Composition):
         boxes = _place_cells(slot, groups, columns)
         first = boxes[0]
         look = slot.look.scaled(min(1, max(first.width / slot.look.text / 22, 0.7)))
-        slot = Slot(slot.figure, first, look)
+        slot = Slot(slot.figure, first, look, legend=EVERYTHING)
         one_plane = len({view.slice.plane.limits for view in self.views}) == 1
-        keys = {view: Legend(view, look, first.width, False) for view in self.views if own_keys}
+        keys = {
+            view: Legend(view, look, first.width, EVERYTHING) for view in self.views if own_keys
+        }
         margin = indent(_bared(slot, one_plane), self._fullest, panels[0]) if panels else 0
         # In a key, a score beside its name could be taken for the next name's.
         name_lines = self._name_lines(slot.at(first.inset(margin))) or int(not panels)

@@ -17,7 +17,7 @@ from mlpviz.run.verdict import NEVER_PREDICTED, classes_phrase
 from mlpviz.scene.captions import ending_phrase, group_title
 from mlpviz.scene.cell_grid import Cell, CellGrid, Filmstrip
 from mlpviz.scene.composition import Composition
-from mlpviz.style.color import Color, readable
+from mlpviz.style.color import Color
 
 MOST_RUNS = 9
 MOST_SHEET_CELLS = 120
@@ -97,7 +97,7 @@ class Sheet(_Runs):
         run, theme = cell.view.run, self.look.theme
         score, is_last = run.data.task.score, frame == len(self.clock) - 1
         if is_last and score.can_be_perfect and run.metrics.at(run.epochs[-1])[score.key] < 1:
-            return readable(theme.negative, theme.background, theme.ink)
+            return theme.warning
         return theme.muted
 
 

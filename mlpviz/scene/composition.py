@@ -9,7 +9,6 @@ from functools import partial
 from typing import Any
 
 import matplotlib
-import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -24,7 +23,9 @@ from mlpviz.export.film import USUAL_SECONDS
 from mlpviz.export.timeline import Cue
 from mlpviz.panels import View
 from mlpviz.run.clock import Clock
-from mlpviz.scene.decorations import Decorations, page_box
+from mlpviz.scene.decorations import Decorations, mount_decorations, page_box
+from mlpviz.scene.header import LargeScore
+from mlpviz.scene.progress import Progress
 from mlpviz.style.look import SMALLEST_TEXT, Look
 from mlpviz.style.slot import Box, Slot
 from mlpviz.style.text import DPI, families_for, without_font_warnings
@@ -145,7 +146,7 @@ class Composition:
 
     @property
     def page(self) -> Box:
-        return page_box(self.size, self.look)
+        return page_box(self.size)
 
     def check(self, is_trained: bool = True) -> None:
         """Refuse what can be composed and should not be shown. It is asked before any drawing."""
@@ -180,13 +181,34 @@ class Composition:
         """One picture of several moments."""
         raise MlpvizError(f"This picture has no epochs. Drop {option('at_epoch')}.")
 
-    def decorations(self, notes: list[str], caption: str, **parts: Any) -> Decorations:
-        """The user's own caption replaces the built-in one, and stays however small the figure."""
-        times = np.linspace(0, 1, len(self.clock)).tolist()
-        if self.picture.caption is not None:
-            notes, caption = [self.picture.caption, *notes], ""
-        caption = "" if self.picture.say else caption
-        return Decorations(self.title, times=times, notes=notes, caption=caption, **parts)
+    def decorated(
+        self,
+        slot: Slot,
+        hint: str = "",
+        remarks: Sequence[str] = (),
+        scores: Sequence[LargeScore] = (),
+        progress: Progress | None = None,
+    ) -> tuple[Slot, Show]:
+        """Draw the header and the foot, and give the slot between them and their update function.
+
+        The header's sentence is the `hint` on how to read the picture. `remarks` are sentences that
+        a reader must not miss, so they take its place. So does the user's own caption.
+        """
+        view, picture = self.views[0], self.picture
+        needed = " ".join(filter(None, [picture.caption, *remarks]))
+        is_whole = all(map(view.shows, ("points", "boundary", "lines")))
+        if picture.caption is not None or picture.say or not is_whole:
+            hint = ""
+        return mount_decorations(
+            slot,
+            Decorations(
+                self.title,
+                needed or hint,
+                is_hint=not needed,
+                scores=scores if view.shows("score") else (),
+                progress=progress if view.shows("clock") else None,
+            ),
+        )
 
 
 def checked_look(size: tuple[int, int], views: Sequence[View], texts: Sequence[str]) -> Look:

@@ -102,7 +102,12 @@ def write_pages(pages: Pages, title: str, path: PathLike, settings: OutputSettin
         canvas: Any = figure_at(composition, positions[0]).canvas
         canvas.draw()
         picture.write(png_of(np.asarray(canvas.buffer_rgba())))
-    content = with_checksum(picture.getvalue(), suffix)
+    content = picture.getvalue()
+    if suffix == ".svg":
+        from mlpviz.scene.svg_fonts import with_typeface
+
+        content = with_typeface(content)
+    content = with_checksum(content, suffix)
     if settings.max_bytes and len(content) > settings.max_bytes:
         raise MlpvizError(
             f"{path} would take {words.byte_size(len(content))}, and {option('max_bytes')} "

@@ -14,6 +14,7 @@ from mlpviz.base.settings import PictureSettings
 from mlpviz.export.film import Film, Size
 from mlpviz.scene.composition import Composition
 from mlpviz.scene.drawing import FrameDrawer
+from mlpviz.style.washes import wash_colors
 
 COLUMN_WIDTH, PHONE_WIDTH = 720, 300  # In CSS pixels.
 DENSE_RATIO = 2  # The pixel ratio of the layouts for narrow screens.
@@ -117,8 +118,7 @@ class FilmLayout:
 
 def _flat_colors(composition: Composition) -> list[tuple[int, int, int]]:
     theme = composition.look.theme
-    flat = [theme.background, theme.ink, theme.muted, theme.rule, theme.neutral]
-    flat += [
-        shade for swatch in composition.views[0].swatches for shade in (swatch.color, swatch.tint)
-    ]
+    flat = [theme.background, theme.ink, theme.muted, theme.rule, theme.neutral, theme.faint]
+    for swatch in composition.views[0].swatches:
+        flat += [swatch.color, *wash_colors(swatch.tint, theme.background)]
     return [(round(255 * red), round(255 * green), round(255 * blue)) for red, green, blue in flat]

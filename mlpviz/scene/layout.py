@@ -1,6 +1,7 @@
 """Share a box among panels. The layout reflows to the shape; it does not shrink."""
 
 import math
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from typing import NamedTuple, cast
@@ -9,60 +10,86 @@ import numpy as np
 
 from mlpviz.panels import BasePanel, View
 from mlpviz.panels.base import Update, checked_update, combined
-from mlpviz.panels.parts.axes import plane_box
+from mlpviz.panels.parts.axes import fitted_plane, plane_box
 from mlpviz.panels.registry import PanelRows, is_built_in
 from mlpviz.scene.composition import Show, StyledFigure
+from mlpviz.scene.decorations import notes_height, write_notes
 from mlpviz.style.slot import Box, Slot
 
 _WIDE = 1.35
 _ASPECTS = (0.8, 2.1)  # The plane is never stretched further than this.
-_PLEASING_ASPECT = 1.4
+_PLEASING_ASPECT = 1.5
 _COMPLETE = 1.5  # The merit of having room for every tile.
 _TALLEST_CELL = 0.85
 _ROOMY_TILE = 4.6  # In text sizes. Up to here, a tile needs room more than the region.
 
 Placed = list[tuple[BasePanel, Slot]]
+Notes = Sequence[Sequence[str]]
+RoomFor = Callable[[BasePanel, Box], Box]  # The part of a box that is above a panel's notes.
 
 
 class Layout(NamedTuple):
-    """Panels in their slots, and the aspect of the plane in all of them."""
+    """Panels in their slots, the aspect of the plane in all of them, and each panel's notes."""
 
     placed: Placed
     aspect: float
+    notes: Notes = ()
+
+    def needs_legend(self, view: View) -> set[str]:
+        """What no panel explains by itself. A panel that names the classes does so for all."""
+        view = view.shaped(self.aspect)
+        needs = [(p, p.needs_legend(slot, view)) for p, slot in self.placed if p.shows_points]
+        if not needs:
+            return set()
+        marked = [own for panel, own in needs if panel.shape != "tiles"]
+        missing = {"classes"} if all("classes" in own for _, own in needs) else set()
+        return missing | ({"marks"} if marked and all("marks" in own for own in marked) else set())
 
     def mount(self, view: View) -> Show:
         view = view.shaped(self.aspect)
         update = combined([_mounted(panel, slot, view) for panel, slot in self.placed])
+        for (panel, slot), notes in zip(self.placed, self.notes, strict=False):
+            spare = 0.0
+            if panel.shape == "plane":
+                spare = plane_box(slot, view).bottom - fitted_plane(slot, view).bottom
+            write_notes(slot.at(slot.box._replace(top=slot.box.bottom - spare)), notes)
         return lambda position: update(view.frame(position))
 
     def moved(self, across: float, down: float) -> "Layout":
         def shifted(box: Box) -> Box:
             return box._replace(left=box.left + across, top=box.top + down)
 
-        return Layout(
-            [(panel, slot.at(shifted(slot.box))) for panel, slot in self.placed], self.aspect
-        )
+        return self._replace(placed=[(p, slot.at(shifted(slot.box))) for p, slot in self.placed])
 
 
 def arrange(
-    slot: Slot, view: View, panels: list[BasePanel], rows: PanelRows | None = None
+    slot: Slot,
+    view: View,
+    panels: list[BasePanel],
+    rows: PanelRows | None = None,
+    notes: Notes = (),
 ) -> Layout:
+    """`notes` has a list for each panel, for which room is kept under that panel."""
     others = [panel for panel in panels if panel.shape != "tiles"]
-    slot = replace(slot, titled=len(others) > 1)
+    slot = replace(slot, titled=len(others) > 1, bare=slot.bare or not view.shows("axes"))
+    by_panel = {id(panel): own for panel, own in zip(panels, notes, strict=False)}
+
+    def room_for(panel: BasePanel, box: Box) -> Box:
+        return box.inset(bottom=notes_height(by_panel.get(id(panel), ()), slot.look, box.width))
+
     if rows and [len(row) for row in rows] == [1, 1] and panels[1].shape == "tiles":
-        placed = _with_tiles(slot, view, panels[0], panels[1], beside=False)
+        placed = _with_tiles(slot, view, panels[0], panels[1], False, room_for)
     elif rows:
         shares = [0.6 if all(p.shape in ("strip", "tiles") for p in row) else 1.0 for row in rows]
         placed = _in_rows(slot, rows, shares)
     else:
-        slot = slot.at(
-            slot.box.inset(
-                top=0.45 * (spare := spare_height(slot, view, panels)), bottom=0.55 * spare
-            )
-        )
-        placed = _flowed(slot, view, panels)
+        spare = spare_height(slot.at(room_for(panels[0], slot.box)), view, panels)
+        slot = slot.at(slot.box.inset(top=0.45 * spare, bottom=0.55 * spare))
+        placed = _flowed(slot, view, panels, room_for)
+    placed = [(panel, place.at(room_for(panel, place.box))) for panel, place in placed]
     planes = [plane_box(place, view).aspect for panel, place in placed if panel.shape == "plane"]
-    return Layout(placed, _clipped_aspect(planes[0]) if planes else _PLEASING_ASPECT)
+    aspect = _clipped_aspect(planes[0]) if planes else _PLEASING_ASPECT
+    return Layout(placed, aspect, [by_panel.get(id(panel), ()) for panel, _ in placed])
 
 
 def spare_height(slot: Slot, view: View, panels: list[BasePanel]) -> float:
@@ -78,20 +105,20 @@ def spare_height(slot: Slot, view: View, panels: list[BasePanel]) -> float:
 
 
 def indent(slot: Slot, view: View, lead: BasePanel) -> float:
-    """How far the lead panel's picture starts from the left, which the header lines up with."""
+    """How far the lead panel's picture starts from the left, which the tiles line up with."""
     if lead.shape != "plane":
         return 0.0
     return plane_box(slot, view).left - slot.box.left
 
 
-def _flowed(slot: Slot, view: View, panels: list[BasePanel]) -> Placed:
+def _flowed(slot: Slot, view: View, panels: list[BasePanel], room_for: RoomFor) -> Placed:
     """The first panel and any small tiles take a block, and the rest go in a grid beside it."""
     tiled = next((panel for panel in panels if panel.shape == "tiles"), None)
     lead, *rest = [panel for panel in panels if panel is not tiled] or panels
     if tiled is None or tiled is lead:
         return _in_grid(slot, panels)
     if not rest:
-        return _with_tiles(slot, view, lead, tiled, slot.box.aspect > _WIDE)
+        return _with_tiles(slot, view, lead, tiled, slot.box.aspect > _WIDE, room_for)
     gap = slot.look.text
     if slot.box.aspect > _WIDE:
         share = (0.75, 1.0, 1.3)[min(len(rest), 3) - 1]
@@ -100,7 +127,9 @@ def _flowed(slot: Slot, view: View, panels: list[BasePanel]) -> Placed:
     else:
         block, side = slot.box.rows([1, 0.42 if len(rest) < 3 else 1.0], gap)
     beside = block.aspect > _WIDE
-    return _with_tiles(slot.at(block), view, lead, tiled, beside) + _in_grid(slot.at(side), rest)
+    return _with_tiles(slot.at(block), view, lead, tiled, beside, room_for) + _in_grid(
+        slot.at(side), rest
+    )
 
 
 def _in_grid(slot: Slot, panels: list[BasePanel]) -> Placed:
@@ -143,7 +172,9 @@ def _in_rows(slot: Slot, rows: PanelRows, shares: list[float]) -> Placed:
     ]
 
 
-def _with_tiles(slot: Slot, view: View, lead: BasePanel, tiled: BasePanel, beside: bool) -> Placed:
+def _with_tiles(
+    slot: Slot, view: View, lead: BasePanel, tiled: BasePanel, beside: bool, room_for: RoomFor
+) -> Placed:
     """Try the divisions of the box, for the one where both parts are large and little is empty."""
     box, look = slot.box, slot.look
     on_plane = lead.shape == "plane"
@@ -152,13 +183,14 @@ def _with_tiles(slot: Slot, view: View, lead: BasePanel, tiled: BasePanel, besid
     def divided(share: float) -> tuple[Box, Box]:
         if beside:
             main, side = box.columns([share, 1 - share], 1.2 * look.text)
-            below = main.bottom - plane_box(slot.at(main), view).bottom if on_plane else 0
+            inner = slot.at(room_for(lead, main))
+            below = main.bottom - plane_box(inner, view).bottom if on_plane else 0
             return main, side.inset(bottom=below)
-        main, side = box.rows([share, 1 - share], 0.3 * look.text)
+        main, side = box.rows([share, 1 - share], 0.9 * look.text)
         return main, side.inset(indent(slot.at(main), view, lead))
 
     def merit(share: float) -> float:
-        main, side = divided(share)
+        main, side = map(room_for, (lead, tiled), divided(share))
         room = plane_box(slot.at(main), view) if on_plane else main
         drawn = room.fitted(min(_clipped_aspect(room.aspect), lead.widest))
         aspect = drawn.aspect if on_plane else _PLEASING_ASPECT

@@ -12,9 +12,12 @@ from mlpviz.panels.hidden_space import layer_space
 from mlpviz.panels.parts.axes import boundary_line, grid_line, limited_axes
 from mlpviz.panels.parts.dots import Dots
 from mlpviz.run.clock import Clock
-from mlpviz.scene.captions import data_phrase, point_notes
+from mlpviz.scene.captions import data_phrase
 from mlpviz.scene.composition import Composition, Show
-from mlpviz.scene.decorations import Legend, mount_decorations
+from mlpviz.scene.decorations import above_notes
+from mlpviz.scene.legend import EVERYTHING, Legend
+from mlpviz.scene.notes import point_notes
+from mlpviz.scene.progress import Progress
 from mlpviz.scene.single import SQUARE
 from mlpviz.style.slot import Slot
 
@@ -54,15 +57,17 @@ class Morph(Composition):
         notes = []
         if max(self._network.hidden) > 2 or view.plane.description:
             notes.append("Layers of more than two neurons are shown in one fixed flat view.")
-        notes += point_notes([view], on_plane=True, in_layers=True, rims=False)
-        shorter = [[caption.replace("transformation, ", "")] for caption in self.captions]
-        decorations = self.decorations(
-            notes,
-            "The weights are fixed. The view follows the points.",
-            readouts=[[[caption] for caption in self.captions], shorter],
-            legend=partial(Legend, view, slot.look, wrong=False),
+        notes += point_notes([view], on_plane=True, in_layers=True)
+        moves = [caption.partition(": ")[2] for caption in self.captions]
+        slot, show_decorations = self.decorated(
+            slot,
+            remarks=[
+                "This is not training. The weights are fixed, and the view follows the points."
+            ],
+            progress=Progress(self.clock.values, moves),
         )
-        body, show_decorations = mount_decorations(slot, decorations, 0)
+        slot = Legend(view, slot.look, slot.box.width, EVERYTHING).draw_above(slot)
+        body = above_notes(slot, notes).box
         ax = limited_axes(slot, "morph", body, (0, 1, 0, 1))
 
         on_plane = view.has_grid

@@ -20,13 +20,13 @@ from mlpviz.data.dataset import Dataset
 from mlpviz.geometry.contours import inner_edges, joined
 from mlpviz.keywords import PlotKeywords, TaskName
 from mlpviz.panels import Decision, Frame, View
-from mlpviz.panels.decision import neuron_lines
 from mlpviz.panels.parts.axes import cover_between_bands
-from mlpviz.panels.parts.dots import Dots, Rings, dot_style, ring_style
+from mlpviz.panels.parts.dots import Dots, Mistakes, dot_style, mistake_styles
+from mlpviz.panels.parts.neuron_lines import neuron_lines
 from mlpviz.panels.parts.shading import draw_flat_region
 from mlpviz.recording.datasets import dataset_for
 from mlpviz.recording.trained import ModelOptions, TrainedModel
-from mlpviz.scene.captions import NO_REGION, figure_notes
+from mlpviz.scene.notes import NO_REGION, figure_notes
 from mlpviz.style import color
 from mlpviz.style.look import Look
 from mlpviz.style.slot import LINES, UNDERLINE
@@ -58,8 +58,8 @@ def plot(
 ) -> Axes:
     """Draw a trained classifier or regressor with its data points, on matplotlib Axes.
 
-    It shades the model's answer at every place, draws the decision boundary, and puts a ring
-    around each misclassified point. It uses your matplotlib style, and adds only ordinary artists.
+    It shades the model's answer at every place, draws the decision boundary, and outlines
+    each misclassified point. It uses your matplotlib style, and adds only ordinary artists.
 
     Parameters
     ----------
@@ -156,11 +156,11 @@ def _draw(ax: Axes, view: View) -> None:
     if not view.plane_is_faithful:
         notes.append(NO_REGION)
     if notes:
-        _write_notes(ax, look, " ".join(notes))
+        _write_notes(ax, look, ". ".join(notes) + ".")
     width = matplotlib.rcParams["lines.linewidth"]
-    if view.is_curve:
+    if view.is_curve and view.shows("boundary"):
         ax.plot(*frame.curves(), color=view.theme.ink, linewidth=width, zorder=LINES, gid="curve")
-    elif view.plane_is_faithful:
+    elif view.plane_is_faithful and not view.is_curve:
         keys += _draw_region(ax, frame, width)
     cover_between_bands(ax, view, view.plane.limits)
     keys = _draw_points(ax, look, frame) + keys
@@ -187,8 +187,7 @@ def _draw_points(ax: Axes, look: Look, frame: Frame) -> list[Line2D]:
     """Draw the points as the panels do, and give the legend's entries for them."""
     view, theme, before = frame.view, look.theme, set(ax.get_children())
     dots = Dots(ax, look, view, view.places, rounds=3, size=_dot_size(ax, len(view.points)))
-    # The user may zoom or resize afterwards, which changes which rings overlap.
-    Rings(ax, look, dots, join=False).show(frame.wrong)
+    Mistakes(ax, look, dots).show(frame.wrong)
     for artist in set(ax.get_children()) - before:
         artist.set_clip_on(True)  # A pile may be outside the limits after a zoom.
         if (label := str(artist.get_label())) and not label.startswith("_"):
@@ -199,11 +198,13 @@ def _draw_points(ax: Axes, look: Look, frame: Frame) -> list[Line2D]:
         Line2D([], [], label=name, **dot_style(swatch, theme, _LEGEND_DOT))
         for name, swatch in view.targets.named_swatches()
     ]
-    if view.data.test and view.picture.hollow:
+    if view.data.test and view.picture.hollow and view.shows("points"):
         style = dot_style(view.targets.plain_swatch, theme, _LEGEND_DOT, hollow=True)
         keys.append(Line2D([], [], label="test", **style))
-    if frame.wrong.any():
-        keys.append(Line2D([], [], label="wrong", **ring_style(look, dots.size)))
+    if frame.wrong.any() and view.shows("mistakes"):
+        outline, _ = mistake_styles(view.targets.plain_swatch, look, _LEGEND_DOT)
+        style = outline | {"markerfacecolor": theme.quiet, "markeredgewidth": _LEGEND_DOT / 4}
+        keys.append(Line2D([], [], label="wrong", **style))
     return keys
 
 
@@ -230,6 +231,8 @@ def _label_axes(ax: Axes, view: View) -> None:
             locator.set_params(nbins=5)
         if categories:
             axis.set_ticks(range(len(categories)), map(one_line, categories), parse_math=False)
+    if not view.shows("axes"):
+        ax.set_axis_off()
     if picture.equal_scale:
         ax.set_aspect("equal")
     if picture.title:
@@ -245,7 +248,7 @@ def _draw_region(ax: Axes, frame: Frame, width: float) -> list[Line2D]:
     rows = round((_GRID_PLACES * (4 if is_stepwise else 1) / aspect) ** 0.5)
     field = frame.field(shape := (max(rows, 12), max(round(rows * aspect), 12)))
     draw_flat_region(ax, view, field, view.picture.shading)
-    if view.targets.has_boundary:
+    if view.targets.has_boundary and view.shows("boundary"):
         # The regions' edges are the boundary, so the model need not be evaluated again.
         edges = [inner_edges(area, view.plane.limits) for area in field.regions()[1:]]
         ax.plot(
@@ -257,7 +260,7 @@ def _draw_region(ax: Axes, frame: Frame, width: float) -> list[Line2D]:
         )
     if not Decision().has_lines(view):
         return []
-    lines = joined(list(neuron_lines(frame, frame.field(shape, neurons=True)).values()))
+    lines = joined(list(neuron_lines(frame, shape).values()))
     thin = _NEURON_LINE * width
     style: dict[str, Any] = {"color": view.theme.muted, "linewidth": thin, "linestyle": "--"}
     if backing := view.targets.line_backing:

@@ -1,28 +1,26 @@
-"""The figure of one run: its panels, with a title, a readout and notes."""
+"""The figure of one run: its panels, between a header and a progress bar."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property
 
-from mlpviz.base import words
-from mlpviz.base.errors import listing
 from mlpviz.panels import View
 from mlpviz.panels.base import combined
 from mlpviz.panels.registry import panels_for
 from mlpviz.scene.captions import (
     data_phrase,
     default_title,
-    ending_phrase,
-    figure_notes,
     outcome_sentence,
     panel_phrase,
-    readouts,
-    verdict_sentence,
+    remarks,
 )
 from mlpviz.scene.cell_grid import Filmstrip
 from mlpviz.scene.composition import Composition, Show
-from mlpviz.scene.decorations import Legend, Readout, mount_decorations
-from mlpviz.scene.layout import arrange, indent
+from mlpviz.scene.layout import Layout, arrange
+from mlpviz.scene.legend import EVERYTHING, Legend
+from mlpviz.scene.notes import alt_notes, panel_notes
+from mlpviz.scene.progress import Progress
+from mlpviz.scene.scores import frame_captions, large_scores, loss_progress
 from mlpviz.style.slot import Slot
 
 SQUARE = (1080, 1080)
@@ -37,37 +35,48 @@ class Single(Composition):
         super().__init__([view], SQUARE, self._usual_title())
         self.part_count = sum(panel.shape != "tiles" for panel in self._panels) ** 1.3
         sequence, shows_network = view.sequence, any(p.needs_network for p in self._panels)
-        is_scored = sequence.has_metrics and shows_network
+        self._is_scored = sequence.has_metrics and shows_network
         # Without a network, every frame would be the same.
         times = sequence.clock.values if shows_network else sequence.clock.values[-1:]
         self.clock = replace(sequence.clock, values=times)
-        self._readouts = self._scores() if is_scored else []
-        self.captions = [""] * len(times)
-        if is_scored:
-            self.captions = [", ".join(fields) for fields in self._readouts[0]]
+        self.captions = self._frame_captions() if self._is_scored else [""] * len(times)
+
         facts = [f"{self.title}."] if self.title else []
         about_data = f", for {data_phrase(view)}" if view.has_data else ""
         facts.append(f"It shows {panel_phrase(self._panels)}{about_data}.")
-        if is_scored:
+        if self._is_scored:
             facts.append(self._outcome())
-        self.alt = " ".join(facts).strip()
+        facts += [remark for remark in self._remarks() if remark not in facts[-1]]
+        self._facts = facts
+
+    @cached_property
+    def alt(self) -> str:  # type: ignore[override]
+        return " ".join([*self._facts, *alt_notes([self._view], self._panels)])
 
     def mount(self, slot: Slot) -> Show:
-        view, panels = self._view, self._panels
-        legend = partial(Legend, view, slot.look, wrong=any(panel.rings_wrong for panel in panels))
-        decorations = self.decorations(
-            [*figure_notes([view], panels), *self._notes()],
-            self._caption(),
-            readouts=self._readouts,
-            legend=legend if any(panel.shows_points for panel in panels) else None,
-        )
-        body, show_decorations = mount_decorations(slot, decorations, indent(slot, view, panels[0]))
-        show_panels = arrange(slot.at(body), view, panels, self._rows).mount(view)
-        return combined([show_decorations, show_panels])
+        scores = large_scores(self._view.sequence) if self._is_scored else ()
+        progress = self._progress() if self._is_scored else None
+        body, show_words = self.decorated(slot, self._hint(), self._remarks(), scores, progress)
+        return combined([show_words, self._layout(body).mount(self._view)])
+
+    def _layout(self, slot: Slot) -> Layout:
+        """The panels name their classes and marks if they can. A legend is drawn for the rest."""
+        view, panels, notes = self._view, self._panels, self._notes()
+        layout = arrange(slot, view, panels, self._rows, notes)
+        if not (missing := layout.needs_legend(view)):
+            return layout
+        mistakes = any(panel.marks_mistakes for panel in panels)
+        for parts in (missing, EVERYTHING):  # With less room, a panel may lose its other labels.
+            legend = Legend(view, slot.look, slot.box.width, parts, mistakes)
+            layout = arrange(legend.below(slot), view, panels, self._rows, notes)
+            if layout.needs_legend(view) <= parts:
+                break
+        legend.draw_above(slot)
+        return layout
 
     def result(self, position: int) -> str:
         view = self._view
-        if not self._readouts:
+        if not self._is_scored:
             return ""
         if view.shows_training:
             return view.run.result_text(position, view.class_names)
@@ -82,32 +91,25 @@ class Single(Composition):
     def _usual_title(self) -> str:
         return default_title(self._view, self._panels)
 
-    def _scores(self) -> list[Readout]:
-        return readouts(self._view.sequence)
+    def _frame_captions(self) -> list[str]:
+        return frame_captions(self._view.sequence)
+
+    def _progress(self) -> Progress | None:
+        """Weights that were never trained have no moment to name."""
+        return None if list(self.clock.values) == [0] else loss_progress(self._view.sequence)
 
     def _outcome(self) -> str:
         return outcome_sentence(self._view)
 
-    def _notes(self) -> list[str]:
-        """How a run ended, if it did not end well, and when a playground's reader changed it."""
-        if not self._view.shows_training:
-            return []
-        run = self._view.run
-        if run.stopped in ("diverged", "interrupted"):
-            subject = "Training was" if run.stopped == "interrupted" else "Training"
-            return [f"{subject} {ending_phrase(run)}."]
-        notes = [verdict_sentence(self._view)] if run.needs_verdict and self._readouts else []
-        if isinstance(changes := run.settings.get("changed_at"), list):
-            times = [words.epoch_text(at) for at in changes if isinstance(at, int | float)]
-            if times:
-                notes.append(f"It was changed by hand at {run.unit} {listing(times, 6)}.")
-        return notes
+    def _remarks(self) -> list[str]:
+        return remarks(self._view) if self._view.shows_training and self._is_scored else []
 
-    def _caption(self) -> str:
+    def _notes(self) -> list[list[str]]:
+        return panel_notes([self._view], self._panels)
+
+    def _hint(self) -> str:
         """One sentence, on the lead panel or on the tiles beside it."""
         panels = self._panels
-        if len(panels) > 2:
-            return ""
         yields = panels[0].yields_caption
         ranked = sorted(panels, key=lambda panel: not (yields and panel.shape == "tiles"))
         return next(filter(None, (panel.caption(self._view) for panel in ranked)), "")

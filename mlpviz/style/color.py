@@ -1,5 +1,7 @@
 """Arithmetic on colours, held as (red, green, blue) from 0 to 1."""
 
+from itertools import chain
+
 import numpy as np
 from matplotlib.colors import to_rgb
 
@@ -38,7 +40,7 @@ def relit(color: Color, lightness: float, most_chroma: float) -> Color:
 
 def hue_of(color: Color) -> tuple[float, float, float]:
     """Its share of the way round Oklab's wheel, its lightness and its chroma."""
-    lightness, a, b = _TO_OKLAB @ np.cbrt(_TO_CONES @ _linear(color))
+    lightness, a, b = _oklab(color)
     return np.arctan2(b, a) / (2 * np.pi), lightness, np.hypot(a, b)
 
 
@@ -59,9 +61,19 @@ def contrast(first: Color, second: Color) -> float:
 
 
 def readable(color: Color, background: Color, ink: Color) -> Color:
-    """The colour, moved towards the ink until it can be read as text."""
-    shades = (mix(color, ink, share / 20) for share in range(20))
+    """The same hue, made darker or lighter until it can be read as text on the background."""
+    turn, lightness, chroma = hue_of(color)
+    lightnesses = np.linspace(lightness, hue_of(ink)[1], 25)[1:]
+    shades = chain(
+        [color],
+        (from_hue(turn, own, chroma * min(own / max(lightness, 0.01), 1)) for own in lightnesses),
+    )
     return next((shade for shade in shades if contrast(shade, background) >= _READABLE), ink)
+
+
+def distance(first: Color, second: Color) -> float:
+    """How different two colours look. It is 1 from black to white."""
+    return float(np.linalg.norm(_oklab(first) - _oklab(second)))
 
 
 def ramp(*stops: Color) -> Array:
@@ -85,6 +97,10 @@ def opaque(shares: Array) -> Array:
 def unpacked(pixels: Array) -> Array:
     """Packed pixels as RGBA bytes."""
     return np.ascontiguousarray(pixels).view(np.uint8).reshape(*pixels.shape, 4)
+
+
+def _oklab(color: Color) -> Array:
+    return np.asarray(_TO_OKLAB @ np.cbrt(_TO_CONES @ _linear(color)))
 
 
 def _linear(color: Color) -> Array:

@@ -11,14 +11,13 @@ from mlpviz.style.text import one_line, shortened, text_width
 from mlpviz.style.theme import Theme
 from mlpviz.style.wrapping import wrap
 
-SMALLEST_TEXT = 11.0
-_TEXT_AT_1080 = 21.0
-_SMALL_TEXT = 0.86  # In text sizes, as are the widths of a space.
-_SPACE, _BOLD_SPACE = 0.35, 0.38
+SMALLEST_TEXT = 12.0
+_TEXT_AT_1080 = 22.0
+_SMALL_TEXT = 0.86  # In text sizes.
 _LINE_WIDTH, _DASH, _DASH_GAP = 2.5, 9, 6  # In `Look.unit`, as are the next two.
 _LABEL_PAD, _TICK_PAD = 5, 6
 # An upright figure has the text size of a square one that is this many times as wide. Its width is
-# then 28 text sizes, which makes the text 13 pixels high on a phone.
+# then 27 text sizes, which makes the text 14 pixels high on a phone.
 _UPRIGHT_REACH = 1.85
 # Digits are equally wide, so numbers that change share one measurement.
 _ALL_ZEROS = str.maketrans("123456789", "0" * 9)
@@ -110,7 +109,7 @@ class Look:
         self, text: str, room: float, size: float | None = None, bold: bool = False, most: int = 0
     ) -> list[str]:
         """The text in lines. Past `most` lines, the last is cut short."""
-        space = (size or self.text) * (_BOLD_SPACE if bold else _SPACE)
+        space = self.width("| |", size, bold) - self.width("||", size, bold)
 
         def width(word: str) -> float:
             return self.width(word, size, bold)
@@ -139,7 +138,7 @@ class Look:
             "axes.edgecolor": theme.rule,
             "axes.linewidth": max(round(unit), 1),
             "axes.labelcolor": theme.muted,
-            "axes.labelsize": self.text,
+            "axes.labelsize": self.small,
             "axes.labelpad": _LABEL_PAD * unit,
             "axes.prop_cycle": cycler(color=[swatch.color for swatch in theme.swatches(8)]),
             "grid.color": theme.rule,

@@ -8,15 +8,17 @@ from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
 from mlpviz.style.color import Color
 from mlpviz.style.look import Look
 from mlpviz.style.measures import DIGIT_HEIGHT
-from mlpviz.style.text import one_line
+from mlpviz.style.text import BOLD, REGULAR, one_line
 
 # Drawing order within a panel. What never moves lies together, so that it is cached as one layer.
 FIELD, UNDERLINE, POINTS, LINES, BADGES = 0, 1, 2, 3, 4
+_CIRCLE = 1.42  # In text sizes.
 
 
 class Box(NamedTuple):
@@ -141,6 +143,8 @@ class Slot:
         Whether the panel should leave out its ticks, because another panel shows the same ones.
     margin
         The free room on the left of the box, in pixels, where tick labels may go.
+    legend
+        What the figure's legend explains, so that the panel need not: "classes", "marks" or both.
 
     Examples
     --------
@@ -160,6 +164,7 @@ class Slot:
     titled: bool = False
     bare: bool = False
     margin: float = 0
+    legend: frozenset[str] = frozenset()
 
     def at(self, box: Box) -> Slot:
         """Make a slot for another rectangle of the same figure.
@@ -241,7 +246,7 @@ class Slot:
             transform=self.figure.transFigure,
             fontsize=size or self.look.text,
             color=color or self.look.theme.ink,
-            fontweight="bold" if bold else "normal",
+            fontweight=BOLD if bold else REGULAR,
             horizontalalignment=align,
             verticalalignment="baseline",
             zorder=BADGES + 1,
@@ -259,9 +264,36 @@ class Slot:
         self.centre(artist, x, y)
         return artist
 
+    def circle_number(self, x: float, y: float, number: int, size: float, ax: Axes) -> None:
+        """Write a neuron's number in a circle, with its centre at a place in pixels."""
+        style = circle_style(self.look, circle_diameter(self.look, number, size))
+        across, up = self.fraction(round(x), round(y))
+        ax.add_artist(
+            Line2D([across], [up], transform=self.figure.transFigure, clip_on=False, **style)
+        )
+        self.write_centred(x, y, str(number), size=size, bold=True, ax=ax)
+
     def fraction(self, x: float, y: float) -> tuple[float, float]:
         width, height = self.figure.bbox.size
         return x / width, 1 - y / height
+
+
+def circle_diameter(look: Look, number: int, size: float) -> float:
+    """The diameter of the circle around a neuron's number, for text of this size."""
+    return max(_CIRCLE * size, look.width(str(number), size, bold=True) + 0.45 * size)
+
+
+def circle_style(look: Look, diameter: float) -> dict[str, Any]:
+    """The marker under a neuron's number. No other number is put in a circle."""
+    return {
+        "linestyle": "none",
+        "marker": "o",
+        "markersize": diameter,
+        "markerfacecolor": look.theme.background,
+        "markeredgecolor": look.theme.ink,
+        "markeredgewidth": max(diameter / 20, 0.9),
+        "zorder": BADGES,
+    }
 
 
 def reword(artist: Text, text: str, color: Color | None = None) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
 
+import font_source_sans_pro
 from matplotlib import font_manager
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.font_manager import FontProperties
@@ -13,13 +14,22 @@ from matplotlib.ft2font import FT2Font
 from mlpviz.base.errors import MlpvizError, listing, option, unknown
 
 DPI = 72  # One point is one pixel.
-DEFAULT_FAMILY = "DejaVu Sans"
+TYPEFACE = "Source Sans Pro"  # Its digits are equally wide, so changing numbers do not jitter.
+REGULAR, BOLD = 400, 600  # The two weights in use.
+TYPEFACE_FILES: dict[int, str] = {
+    REGULAR: font_source_sans_pro.font_files_ttf["SourceSansPro"],
+    BOLD: font_source_sans_pro.font_files_ttf["SourceSansProSemibold"],
+}
+_FALLBACK = "DejaVu Sans"  # It comes with matplotlib, and has many symbols.
+
+for _path in TYPEFACE_FILES.values():
+    font_manager.fontManager.addfont(_path)
 
 
 def families_for(texts: Iterable[str], preferred: str | None) -> tuple[str, ...]:
-    """The preferred family, the default, and whichever installed ones have the other letters."""
+    """The preferred family, our own two, and whichever installed ones have the other letters."""
     families = [_installed_family(preferred)] if preferred else []
-    families.append(DEFAULT_FAMILY)
+    families += [TYPEFACE, _FALLBACK]
     missing = {letter for text in texts for letter in text if letter > "~" and letter.isprintable()}
     for family in families:
         with without_font_warnings():
@@ -84,7 +94,7 @@ def one_line(text: str) -> str:
 @lru_cache(maxsize=4096)
 def text_width(text: str, families: tuple[str, ...], bold: bool) -> float:
     text = one_line(text)
-    font = FontProperties(family=list(families), weight="bold" if bold else "normal", size=100)
+    font = FontProperties(family=list(families), weight=BOLD if bold else REGULAR, size=100)
     with without_font_warnings():
         return float(_ruler().get_text_width_height_descent(text, font, ismath=False)[0]) / 100
 

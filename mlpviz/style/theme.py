@@ -7,7 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.style.color import Color, contrast, from_hue, hue_of, mix, parse, readable, relit
+from mlpviz.style.color import (
+    Color,
+    contrast,
+    distance,
+    from_hue,
+    hue_of,
+    mix,
+    parse,
+    readable,
+    relit,
+)
 
 # Each marker with the size that gives it about the weight of the circle.
 MARKERS = (
@@ -15,6 +25,9 @@ MARKERS = (
     ("P", 1.2), ("X", 1.2), ("<", 1.18), ("p", 1.12), (">", 1.18), ("*", 1.5),
 )  # fmt: skip
 _GOLDEN_TURN = 0.381966
+# The tints of the two main colours are chosen by eye. Those of other colours are computed.
+_CHOSEN_TINTS = {parse("#d16a08"): parse("#fde9d1"), parse("#1a5fb4"): parse("#d9e7f9")}
+_LEAST_DISTANCE = 0.13  # Two colours that are closer than this could be taken for each other.
 
 
 @dataclass(frozen=True)
@@ -30,7 +43,7 @@ class Swatch:
     tint
         A paler colour for the class's region, on which its points stand out.
     text
-        A colour for the class's name, which is readable on the background.
+        A colour for the class's name, which is readable on the background and on the tint.
     marker
         The matplotlib marker of the class's points, such as "o" or "^".
     marker_scale
@@ -79,15 +92,19 @@ class Theme:
     neutral
         The shade where a neuron fires, if that neuron votes for no class.
     positive
-        The colour of positive weights.
+        The colour of what goes up: a positive weight or sum, and the second of two classes.
     negative
-        The colour of negative weights.
+        The colour of what goes down: a negative weight or sum, and the first of two classes.
     gradient
-        The colour of gradients and errors. No class has this colour.
+        The colour of gradients. No class has this colour.
+    warning
+        The colour of text that reports a fault. Nothing else has this colour.
     palette
         The colours of the classes, in order.
     scale
         The colours of a regression's scale, from low to high.
+    runs
+        The colours from which the runs of a comparison get theirs.
 
     Examples
     --------
@@ -108,8 +125,10 @@ class Theme:
     positive: Color
     negative: Color
     gradient: Color
+    warning: Color
     palette: tuple[Color, ...]
     scale: tuple[Color, ...]
+    runs: tuple[Color, ...]
 
     @property
     def is_dark(self) -> bool:
@@ -117,12 +136,17 @@ class Theme:
 
     @property
     def faint(self) -> Color:
-        """Where a neuron that votes for no class is negative."""
-        return mix(self.background, self.neutral, 0.33)
+        """The shade of a region about which nothing is said, such as where a neuron is off."""
+        return mix(self.background, self.neutral, 0.22)
+
+    @property
+    def quiet(self) -> Color:
+        """The colour of marks that should not draw the eye."""
+        return mix(self.muted, self.rule, 0.55)
 
     @property
     def negative_name(self) -> str:
-        return "grey" if self.name == "print" else "red"
+        return "grey" if self.name == "print" else "orange"
 
     def against(self, color: Color) -> Color:
         """The ink or the background, whichever stands out more on this colour."""
@@ -137,16 +161,26 @@ class Theme:
         chosen = [parse(color) for color in colors] if colors else self._colors(count)
         tints = [self.tint(color) for color in chosen]
         if self.name == "print" and not colors:
-            tints = [(grey, grey, grey) for grey in np.linspace(0.92, 0.72, count).tolist()]
+            tints = [(grey, grey, grey) for grey in np.linspace(0.95, 0.78, count).tolist()]
         return [
             Swatch(
                 chosen[k],
                 tints[k],
-                readable(chosen[k], self.background, self.ink),
+                readable(chosen[k], tints[k], self.ink),
                 *MARKERS[k % len(MARKERS)],
             )
             for k in range(count)
         ]
+
+    def run_colors(self, count: int, swatches: Sequence[Swatch]) -> list[Color]:
+        """A colour for each run of a comparison. Those that look like a class come last."""
+
+        def likeness(shade: Color) -> float:
+            nearest = min((distance(shade, swatch.color) for swatch in swatches), default=1)
+            return max(_LEAST_DISTANCE - nearest, 0)
+
+        ranked = sorted(self.runs, key=likeness)
+        return [ranked[index % len(ranked)] for index in range(count)]
 
     def tint(self, color: Color) -> Color:
         """A pale version for regions, on which the colour's own points stand out."""
@@ -156,12 +190,12 @@ class Theme:
             lean = 0.075 * max(1 - abs(turn - 0.18) / 0.16, 0)
             return from_hue(turn - lean, 0.2 + 0.19 * lightness, min(0.5 * chroma, 0.065))
         # Darker colours get darker tints, which tells apart hues that look alike.
-        lightness = 0.95 - 0.0085 * min(contrast(color, self.background), 13)
-        return relit(mix(color, self.background, 0.55), lightness, 0.042)
+        lightness = 0.965 - 0.0075 * min(contrast(color, self.background), 13)
+        return _CHOSEN_TINTS.get(color) or relit(mix(color, self.background, 0.55), lightness, 0.04)
 
     def _colors(self, count: int) -> list[Color]:
         if self.name == "print":
-            return [(grey, grey, grey) for grey in np.linspace(0.42, 0, count).tolist()]
+            return [(grey, grey, grey) for grey in np.linspace(0.52, 0.1, count).tolist()]
         # Past the palette, hues step round the wheel at three lightnesses.
         lightnesses = (0.62, 0.78, 0.5) if self.is_dark else (0.42, 0.28, 0.55)
         further = [
@@ -171,32 +205,57 @@ class Theme:
         return [*self.palette, *further][:count]
 
 
-def _theme(name: str, basics: str, palette: str, scale: str) -> Theme:
-    background, ink, muted, rule, neutral, positive, negative, gradient = map(parse, basics.split())
-    many = (tuple(map(parse, colors.split())) for colors in (palette, scale))
-    return Theme(name, background, ink, muted, rule, neutral, positive, negative, gradient, *many)
+def _colors(codes: str) -> tuple[Color, ...]:
+    return tuple(map(parse, codes.split()))
 
 
-THEMES = {
-    theme.name: theme
-    for theme in (
-        _theme(
-            "light",
-            "#ffffff #1f2328 #57606a #d0d7de #d9dce4 #3d4f66 #c8324b #8a35c9",
-            "#c55f00 #1a66a8 #1d956d #5f0055 #d770a7 #472d0e #96994b #362080 #2a9fd6 #60666e",
-            "#14518a #6fa8d8 #ecebe8 #eda05a #a84a00",
-        ),
-        _theme(
-            "dark",
-            "#14171c #eef1f5 #a5afbb #363d47 #3a414d #b4c4da #ff7b8a #c98bff",
-            "#ff9d3c #5aaaff #43dab5 #de4c8c #ebbbff #f7f16e #a0803a #8a60f0 #b5ecf5 #8694a3",
-            "#8cc6ff #3b7cc0 #343941 #c27425 #ffc078",
-        ),
-        _theme(
-            "print",
-            "#ffffff #000000 #444444 #999999 #d4d4d4 #000000 #8c8c8c #555555",
-            "",
-            "#f4f4f4 #303030",
-        ),
-    )
-}
+_LIGHT = Theme(
+    "light",
+    background=parse("#ffffff"),
+    ink=parse("#1b2029"),
+    muted=parse("#59626f"),
+    rule=parse("#d9dde3"),
+    neutral=parse("#d5dae2"),
+    positive=parse("#1a5fb4"),
+    negative=parse("#d16a08"),
+    gradient=parse("#7a3db8"),
+    warning=parse("#c4203c"),
+    palette=_colors(
+        "#d16a08 #1a5fb4 #1d956d #5f0055 #d770a7 #472d0e #96994b #1d1a5e #2a9fd6 #60666e"
+    ),
+    scale=_colors("#b85500 #f0a862 #f4f2ee #7fb0e6 #17539e"),
+    runs=_colors("#009b77 #d6569f #3b2a8c #8f8a00 #00a9c7 #6b4226 #0b5345 #9a86e0 #707a87"),
+)
+_DARK = Theme(
+    "dark",
+    background=parse("#14171c"),
+    ink=parse("#eef1f5"),
+    muted=parse("#a5afbb"),
+    rule=parse("#363d47"),
+    neutral=parse("#3d4552"),
+    positive=parse("#5aaaff"),
+    negative=parse("#ff9d3c"),
+    gradient=parse("#c98bff"),
+    warning=parse("#ff6b7d"),
+    palette=_colors(
+        "#ff9d3c #5aaaff #43dab5 #de4c8c #ebbbff #f7f16e #a0803a #8a60f0 #b5ecf5 #8694a3"
+    ),
+    scale=_colors("#ffc078 #c27425 #343941 #3b7cc0 #8cc6ff"),
+    runs=_colors("#3ddc97 #ff8fd0 #f2e85c #9a7bff #7ff0f0 #c9a27e #2e9e6b #d9d2ff #8f9aa8"),
+)
+_PRINT = Theme(
+    "print",
+    background=parse("#ffffff"),
+    ink=parse("#000000"),
+    muted=parse("#444444"),
+    rule=parse("#bbbbbb"),
+    neutral=parse("#d0d0d0"),
+    positive=parse("#000000"),
+    negative=parse("#8c8c8c"),
+    gradient=parse("#555555"),
+    warning=parse("#000000"),
+    palette=(),
+    scale=_colors("#f4f4f4 #303030"),
+    runs=_colors("#000000 #000000 #000000 #555555 #555555 #555555 #999999 #999999 #999999"),
+)
+THEMES = {theme.name: theme for theme in (_LIGHT, _DARK, _PRINT)}

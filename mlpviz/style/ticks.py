@@ -7,6 +7,7 @@ from typing import NamedTuple
 from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator
 
+from mlpviz.base import words
 from mlpviz.style.look import Look
 from mlpviz.style.text import one_line
 
@@ -21,6 +22,12 @@ class Ticks(NamedTuple):
     def widest(self, look: Look) -> float:
         return max((look.width(label, look.small) for label in self.labels), default=0.0)
 
+    def between(self, low: float, high: float) -> "Ticks":
+        kept = [index for index, place in enumerate(self.places) if low <= place <= high]
+        return self._replace(
+            places=[self.places[i] for i in kept], labels=[self.labels[i] for i in kept]
+        )
+
     def put_on(self, axis: Axis, look: Look) -> None:
         axis.set_ticks(self.places, self.labels, fontsize=look.small)
 
@@ -33,7 +40,7 @@ def round_ticks(low: float, high: float, most: int, whole: bool = False) -> Tick
     largest = max(abs(low), abs(high))
     if step < -5 or (largest >= 1e7 and step > 4):
         digits = math.floor(math.log10(largest)) - step + 1
-        labels = [f"{p:.{digits}g}" if abs(p) > 10.0**step / 2 else "0" for p in places]
+        labels = [words.rounded(p, digits) if abs(p) > 10.0**step / 2 else "0" for p in places]
     else:
         comma = "," if largest >= 10_000 else ""  # Years take none.
         labels = [f"{place:z{comma}.{max(-step, 0)}f}" for place in places]

@@ -12,13 +12,18 @@ from mlpviz.panels.view import View, display_name
 from mlpviz.style import color
 from mlpviz.style.color import Color
 from mlpviz.style.look import Look
-from mlpviz.style.slot import LINES, POINTS, UNDERLINE, Box, Slot
+from mlpviz.style.measures import BOUNDARY_WIDTH
+from mlpviz.style.slot import LINES, UNDERLINE, Box, Slot
 from mlpviz.style.text import one_line
 from mlpviz.style.ticks import Ticks, named_ticks, round_ticks, spaced_ticks
 
-_TICKS_FROM = 21  # A slot narrower than this many text sizes drops its ticks.
+_TICKS_FROM = 17  # A slot narrower than this many text sizes drops its ticks.
 _ROUNDED_FROM = 1.5  # On a thinner line, round corners and ends take time and do not show.
-_UPRIGHT = 1.6  # A figure's height over its width.
+_INNER_TICKS_FROM = (10, 7)  # The least width and height of a plane, in text sizes.
+_LONGEST_INNER_NAME = 2.2  # In text sizes, as are the next three.
+_TICK_LENGTH = 0.32
+_TICK_ROW = 1.35  # The height that inner ticks take along the bottom.
+_NAME_ROW = 1.3  # The height that an axis's name takes outside the plane.
 _MOST_UPWARD_NAMES = 14
 
 
@@ -28,62 +33,132 @@ def margins(slot: Slot, ticks: Ticks, with_names: bool = False) -> tuple[float, 
     if slot.bare:
         return 0.0, 0.0
     if not has_ticks(slot) and not with_names:
-        return 1.4 * look.text, 1.4 * look.text
-    return ticks.widest(look) + 1.9 * look.text, look.small + 1.65 * look.text
+        return 1.5 * look.small, 1.5 * look.small
+    return ticks.widest(look) + look.small + 0.75 * look.text, 2 * look.small + 0.75 * look.text
 
 
 def has_ticks(slot: Slot) -> bool:
     text = slot.look.text
-    return not slot.bare and slot.box.width >= _TICKS_FROM * text and slot.box.height >= 11 * text
+    return not slot.bare and slot.box.width >= _TICKS_FROM * text and slot.box.height >= 10 * text
 
 
 def plane_box(slot: Slot, view: View) -> Box:
     """The part of a slot that is left for the plane itself."""
+    box = slot.box.inset(top=slot.title_height)
+    if _has_inner_ticks(view):
+        row = 0 if slot.bare or _has_short_names(slot.look, view) else _NAME_ROW * slot.look.text
+        return box.inset(top=row, bottom=row)
     ticks = _upward_ticks(slot.look, view, view.slice.plane.limits)
     left, below = margins(slot, ticks, view.slice.plane.has_bands)
-    return slot.box.inset(
-        0 if _has_inner_ticks(slot, view) else left, slot.title_height, bottom=below
-    )
+    return box.inset(left, bottom=below)
 
 
-def _has_inner_ticks(slot: Slot, view: View) -> bool:
-    """On a phone, a margin for the upward numbers would push the picture off centre."""
-    width, height = slot.figure.bbox.size
-    is_across_phone = height > _UPRIGHT * width and slot.box.width > 0.8 * width
-    is_crowded = view.slice.plane.has_bands or view.data.X.shape[1] == 1
-    return bool(is_across_phone and has_ticks(slot) and not is_crowded)
+def fitted_plane(slot: Slot, view: View) -> Box:
+    """Where the plane is drawn, for a view that has been given its shape."""
+    return plane_box(slot, view).fitted(view.aspect)
 
 
-def plane_axes(slot: Slot, view: View, label: str, title: str) -> Axes:
-    box = plane_box(slot, view).fitted(view.aspect)
+def names_classes_on_axis(view: View) -> bool:
+    """With one feature, each class has a row of its own, with its name as the tick."""
+    is_named = view.shows("axes") and len(view.class_names) <= _MOST_UPWARD_NAMES
+    return view.is_curve or (view.data.X.shape[1] == 1 and is_named)
+
+
+def inner_margins(slot: Slot, view: View) -> tuple[float, float]:
+    """How far the words of the axes reach into the plane, from the left and from the bottom."""
+    if slot.bare or not _has_inner_ticks(view):
+        return 0, 0
+    look, (_, up) = slot.look, _inner_ticks(slot, view)
+    name = look.width(_names(view)[1], look.small) if _has_short_names(look, view) else 0
+    return max(up.widest(look), name) + 2 * _TICK_LENGTH * look.text, _TICK_ROW * look.text
+
+
+def plane_axes(slot: Slot, view: View, label: str, title: str, is_filled: bool = True) -> Axes:
+    """Axes for the plane, with its ticks. Shading needs no frame, so `is_filled` drops that."""
+    box = fitted_plane(slot, view)
     slot.under_title(title, box.left - slot.box.left)
     limits = view.plane.limits
     ax = limited_axes(slot, label, box, limits, ticks=not slot.bare)
+    ax.spines[:].set_visible(not is_filled and not view.is_curve)
     cover_between_bands(ax, view, limits)
-    if not slot.bare:
-        across = spaced_ticks(*limits[:2], box.width, slot.look, _is_lattice(view))
-        if categories := view.plane.categories[0]:
-            across = named_ticks(categories, limits[:2], box.width, slot.look)
-        names = [display_name(name) for name in view.plane.labels]
-        up = _upward_ticks(slot.look, view, limits)
-        annotate(ax, slot, (across, up), names)
-        if _has_inner_ticks(slot, view):
-            _move_inside(ax, slot, up, names[1])
+    if slot.bare:
+        return ax
+    if _has_inner_ticks(view):
+        _annotate_inside(ax, slot, view)
+        return ax
+    ticks = _across_ticks(slot.look, view, box.width), _upward_ticks(slot.look, view, limits)
+    annotate(ax, slot, ticks, _names(view))
+    if view.is_curve:
+        ax.grid(axis="y", linewidth=max(round(slot.look.unit), 1))
+        ax.set_axisbelow(True)
     return ax
 
 
-def _move_inside(ax: Axes, slot: Slot, ticks: Ticks, name: str) -> None:
-    """The upward axis, as words along the inside of the left edge, under the points."""
-    look, box, height = slot.look, ax.bbox, slot.figure.bbox.height
-    ax.yaxis.set_visible(False)
-    labels = [(box.y1 - 0.8 * look.text, "↑ " + look.elided(name, box.width / 2), look.text)]
-    for place, label in zip(ticks.places, ticks.labels, strict=True):
-        middle = float(np.interp(place, ax.get_ylim(), (box.y0, box.y1)))
-        if box.y0 + look.small < middle < box.y1 - 2 * look.text:
-            labels.append((middle, label, look.small))
-    for middle, label, size in labels:
-        left, baseline = box.x0 + 0.3 * size, height - middle + 0.36 * size
-        slot.write(left, baseline, label, size, look.theme.muted, ax=ax).set_zorder(POINTS - 0.5)
+def _names(view: View) -> list[str]:
+    return [display_name(name) for name in view.slice.plane.labels]
+
+
+def _has_inner_ticks(view: View) -> bool:
+    """Numbers can be read on pale washes. Categories and strong colours need them outside."""
+    has_numbers = view.data.X.shape[1] > 1 and not view.slice.plane.has_bands
+    return has_numbers and view.targets.has_boundary
+
+
+def _has_short_names(look: Look, view: View) -> bool:
+    return all(look.width(name, 1) <= _LONGEST_INNER_NAME for name in _names(view))
+
+
+def _inner_ticks(slot: Slot, view: View) -> tuple[Ticks, Ticks]:
+    """The ticks whose labels keep clear of each other's axis, of the names and of the edges."""
+    look, box, limits = slot.look, fitted_plane(slot, view), view.plane.limits
+    if (np.array(box[2:]) < np.multiply(_INNER_TICKS_FROM, look.text)).any():
+        return Ticks([], []), Ticks([], [])
+    is_named, row = _has_short_names(look, view), _TICK_ROW * look.text
+    most = min(int(box.height / look.text / 2.5), 6)
+    up = round_ticks(*limits[2:], most, _is_lattice(view))
+    top = box.height - (row if is_named else 0) - 0.6 * look.small
+    up = up.between(*np.interp((row + 0.4 * look.small, top), (0, box.height), limits[2:]))
+    across = _across_ticks(look, view, box.width)
+    name = look.width(_names(view)[0], look.small) + look.text if is_named else 0
+    half = across.widest(look) / 2 + 0.3 * look.text
+    ends = np.interp((half, box.width - name - half), (0, box.width), limits[:2])
+    return across.between(*ends), up
+
+
+def _annotate_inside(ax: Axes, slot: Slot, view: View) -> None:
+    """Ticks lie along the inside of the edges. Each name is at the far end of its axis."""
+    look, (width, height) = slot.look, ax.bbox.size
+    length, gap = _TICK_LENGTH * look.text, 0.2 * look.text
+    ax.tick_params(direction="in", length=length, width=max(round(look.unit), 1), pad=-length - gap)
+    for axis, ticks in zip((ax.xaxis, ax.yaxis), _inner_ticks(slot, view), strict=True):
+        ticks.put_on(axis, look)
+    for label in ax.get_xticklabels():
+        label.set_verticalalignment("baseline")
+    for label in ax.get_yticklabels():
+        label.set_horizontalalignment("left")
+
+    across, up = _names(view)
+    inset = length + gap
+    places = (width - inset, inset), (inset, height - inset - 0.65 * look.small)
+    if not _has_short_names(look, view):
+        room = width - 1.2 * look.small
+        across, up = look.elided(across, room, look.small), look.elided(up, room, look.small)
+        below, above = -1.1 * look.small, height + 0.45 * look.small
+        places = (room, below), (1.1 * look.small, above)
+        bottom, style = slot.figure.bbox.height - ax.bbox.y0, (look.small, look.theme.muted)
+        slot.write(ax.bbox.x1, bottom - below, "→", *style, align="right", ax=ax)
+        slot.write(ax.bbox.x0, bottom - above, "↑", *style, ax=ax)
+    named = zip((ax.xaxis, ax.yaxis), (across, up), places, ("right", "left"), strict=True)
+    for axis, name, (x, y), align in named:
+        axis.set_label_text(name, rotation=0, ha=align, va="baseline", fontsize=look.small)
+        axis.set_label_coords(x / width, y / height)
+
+
+def _across_ticks(look: Look, view: View, width: float) -> Ticks:
+    ends = view.plane.limits[:2]
+    if categories := view.plane.categories[0]:
+        return named_ticks(categories, ends, width, look)
+    return spaced_ticks(*ends, width, look, _is_lattice(view))
 
 
 def cover_between_bands(ax: Axes, view: View, extent: Limits) -> None:
@@ -135,14 +210,18 @@ def annotate(ax: Axes, slot: Slot, ticks: tuple[Ticks, Ticks], names: list[str])
         ]
         kept = [i for i, has_room in enumerate(fits) if has_room or marks.are_names]
         Ticks([marks.places[i] for i in kept], [marks.labels[i] for i in kept]).put_on(axis, look)
-        axis.set_label_text(look.elided(name, room), fontsize=look.text)
+        axis.set_label_text(look.elided(name, room, look.small), fontsize=look.small)
     ax.yaxis.labelpad = 0.4 * look.text
 
 
 def _upward_ticks(look: Look, view: View, limits: Limits) -> Ticks:
     if view.data.X.shape[1] == 1 and not view.is_curve:
         names = [look.elided(name, 5 * look.text, look.small) for name in view.brief_class_names()]
-        return Ticks([*range(len(names))], names) if len(names) <= 12 else Ticks([], [])
+        return (
+            Ticks([*range(len(names))], names)
+            if len(names) <= _MOST_UPWARD_NAMES
+            else Ticks([], [])
+        )
     if categories := view.slice.plane.categories[1]:
         step = -(-len(categories) // _MOST_UPWARD_NAMES)
         shown = [code for code in range(0, len(categories), step) if limits[2] < code < limits[3]]
@@ -170,5 +249,5 @@ def grid_line(ax: Axes, slot: Slot) -> Line2D:
 
 
 def boundary_line(ax: Axes, slot: Slot) -> Line2D:
-    width = max(min(3.8 * slot.look.unit, min(ax.bbox.size) / 90), 1.2)
+    width = max(min(BOUNDARY_WIDTH * slot.look.unit, min(ax.bbox.size) / 90), 1.2)
     return empty_line(ax, slot.look.theme.ink, width, LINES, label="boundary")

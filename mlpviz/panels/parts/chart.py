@@ -122,7 +122,7 @@ def _upward_axis(
         places = [
             p for n in range(-1, 3) for k in (1, 3) if low < (p := k * places[0] * 10**n) < high
         ]
-    labels = [f"{p:g}" if 1e-3 <= p < 1e4 else words.short(p).replace(".0e", "e") for p in places]
+    labels = [words.rounded(place) for place in places]
     return low, high, Ticks(places, labels), True
 
 

@@ -7,7 +7,6 @@ from mlpviz.panels.view import View
 from mlpviz.run.run import Run
 from mlpviz.style.color import Color
 
-_RUN_COLORS = (2, 4, 7, 6, 8, 5, 9, 3, 0)  # Places in the palette, the most unlike first.
 TEST_DASHES = (3, 1.6)
 _PRINT_DASHES = ((), (3, 1.5), (1, 1.2))
 
@@ -41,11 +40,9 @@ def own_curves(view: View) -> list[Curve]:
 def run_curves(views: Sequence[View]) -> list[Curve]:
     """One curve for each run in colours unlike the classes', then their test curves if few."""
     theme = views[0].theme
+    shades = theme.run_colors(len(views), () if theme.name == "print" else views[0].swatches)
     if theme.name == "print":
-        greys = [(0.3 * (index // 3),) * 3 for index in range(len(views))]
-        return [Curve(v, False, greys[i], "", _PRINT_DASHES[i % 3]) for i, v in enumerate(views)]
-    palette = theme.swatches(10)
-    swatches = [palette[k] for k in sorted(_RUN_COLORS, key=lambda k: k < len(views[0].swatches))]
-    curves = [Curve(v, False, swatch.color) for v, swatch in zip(views, swatches, strict=False)]
+        return [Curve(v, False, shades[i], "", _PRINT_DASHES[i % 3]) for i, v in enumerate(views)]
+    curves = [Curve(view, False, shade) for view, shade in zip(views, shades, strict=True)]
     tested = [curve for curve in curves if curve.run.data.test and len(views) <= 4]
     return curves + [curve._replace(is_held_out=True, dashes=TEST_DASHES) for curve in tested]

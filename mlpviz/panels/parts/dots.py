@@ -1,4 +1,4 @@
-"""The data points: a marker for each class, hollow if held out, ringed if wrong, and piles."""
+"""The data points: a marker for each class, hollow if held out, outlined if wrong, and piles."""
 
 from collections.abc import Iterator
 from itertools import groupby, pairwise
@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.transforms import Bbox
 
 from mlpviz.base.arrays import Array
-from mlpviz.geometry.piles import find_piles, joined_rings
-from mlpviz.panels.parts.axes import empty_line
+from mlpviz.geometry.piles import find_piles
 from mlpviz.panels.parts.pile_discs import FAINT_OPACITY, PileDiscs, data_to_points
 from mlpviz.panels.view import View
 from mlpviz.style import color
@@ -19,12 +19,12 @@ from mlpviz.style.slot import LINES, POINTS
 from mlpviz.style.text import DPI
 from mlpviz.style.theme import Swatch, Theme
 
-_MANY_RINGS = 40
+_MANY_MISTAKES = 60
 _FADE_STEPS = 25  # Few, since the renderer works out a style anew at each change.
 _MOST_BATCHES = 64
 _LARGEST_DOT = 26  # In `Look.unit`.
-_LARGEST_PILE, _LARGEST_FAINT_PILE = 0.18, 0.13  # Diameters, as shares of the axes' shorter side.
-_TEST_PALENESS = 0.55  # How far a pile's slice of test rows is mixed with the background.
+LARGEST_PILE, _LARGEST_FAINT_PILE = 0.18, 0.13  # Diameters, as shares of the axes' shorter side.
+_LEAST_OUTLINE_CONTRAST = 2.4  # With less, a gap must part a point from its outline.
 
 
 class Dots:
@@ -56,10 +56,8 @@ class Dots:
         area = float(np.prod(self._box.size)) / crowding
         if view.is_curve and view.data.formula:
             area /= 9  # Small points leave the target's curve in view.
-        spots = len(np.unique(places @ (1, 1j)))
-        smallest = max(9 / spots**0.22, 1.9)
-        suited = min(max(0.058 * area**0.5 / spots**0.24, smallest), _LARGEST_DOT * look.unit)
-        self.size = size or suited
+        spots = spot_count(places)
+        self.size = size or dot_size(look, area, spots)
         # In a small panel the points together must stay paler than the line that crosses them.
         cover = spots * self.size**2 / area
         alpha = float(np.clip(0.065 / cover, 0.16, FAINT_OPACITY)) if faint and spots > 50 else None
@@ -67,15 +65,10 @@ class Dots:
         # Each swatch has two groups: its filled points, and then its hollow ones.
         shades, swatches = view.targets.point_groups()
         is_hollow = points.is_test & (view.picture.hollow and not faint)
-        self._groups = 2 * shades.astype(int) + is_hollow
-        self._colors = [
-            color.mix(swatch.color, look.theme.background, paleness)
-            for swatch in swatches
-            for paleness in (0, _TEST_PALENESS)
-        ]
-        self._edges = [s.edge or look.theme.background for s in swatches for _ in range(2)]
+        self.view, self._shades, self.swatches = view, shades.astype(int), swatches
+        self.groups = 2 * self._shades + is_hollow
         self._batches = []
-        for group, rows in interleaved(self._groups, 4 if faint else rounds):
+        for group, rows in interleaved(self.groups, 4 if faint else rounds):
             style = dot_style(swatches[group // 2], look.theme, self.size, bool(group % 2), alpha)
             self._batches.append((ax.plot([], [], zorder=POINTS, label="points", **style)[0], rows))
         self._discs: PileDiscs | None = None
@@ -83,15 +76,17 @@ class Dots:
 
     def move(self, places: Array) -> None:
         box = self._box
+        if not self.view.shows("points"):
+            places = np.full_like(places, np.nan)
         self.places, self.pixels = places, self._to_points.transform(places)
         room = np.minimum(*np.minimum(self.pixels - box.min, box.max - self.pixels).T) + 1e-6
-        largest = (_LARGEST_FAINT_PILE if self._faint else _LARGEST_PILE) * min(box.size)
+        largest = (_LARGEST_FAINT_PILE if self._faint else LARGEST_PILE) * min(box.size)
         self.piles = piles = find_piles(self.pixels, self._weights, room, self.size, largest)
         self.is_single = (room >= 0) & (piles.owners < 0)
         for line, rows in self._batches:
             line.set_data(places[rows[self.is_single[rows]]].T)
         if self._discs is None and len(piles.counts):
-            parts = (self._groups, self._weights, self._colors, self._edges, self.size, self._faint)
+            parts = (self._shades, self._weights, self.swatches, self.size, self._faint)
             self._discs = PileDiscs(self._ax, self._look, *parts)
         if self._discs:
             self._discs.show(piles)
@@ -101,37 +96,47 @@ class Dots:
             self._discs.mark_wrong(wrong)
 
 
-class Rings:
-    """The marks of the wrong points.
+class Mistakes:
+    """The wrong points, drawn again with an outline, on top of all the others."""
 
-    With `join`, rings that would overlap become one outline. That outline is right only while the
-    axes keep their size and limits.
-    """
-
-    def __init__(self, ax: Axes, look: Look, dots: Dots, join: bool = True) -> None:
+    def __init__(self, ax: Axes, look: Look, dots: Dots) -> None:
         self._dots, self._ink = dots, look.theme.ink
-        self._to_data = data_to_points(ax).inverted()
-        style = ring_style(look, dots.size)
-        self._radius = style["markersize"] / 2
-        (self._rings,) = ax.plot([], [], zorder=LINES, label="wrong", **style)
-        self._outline = empty_line(ax, self._ink, style["markeredgewidth"], LINES) if join else None
+        self._lines: list[tuple[int, Line2D]] = []
+        self._outlines: list[Line2D] = []
+        view = dots.view
+        self._is_shown = view.shows("mistakes") and view.targets.has_boundary
+        for group in np.unique(dots.groups).tolist() if self._is_shown else ():
+            outline, dot = mistake_styles(dots.swatches[group // 2], look, dots.size, group % 2)
+            self._outlines += ax.plot([], [], zorder=LINES + 0.1, label="wrong", **outline)
+            (top,) = ax.plot([], [], zorder=LINES + 0.1, label="_wrong point", **dot)
+            self._lines += [(group, self._outlines[-1]), (group, top)]
 
     def show(self, wrong: Array) -> None:
+        if not self._is_shown:
+            return
         dots = self._dots
         dots.mark_wrong_piles(wrong)
         rows = np.flatnonzero(wrong & dots.is_single)
-        # Early on, half of the points are wrong. Their rings fade, so as not to hide the picture.
-        opacity = min(1, _MANY_RINGS / max(len(rows), 1)) ** 0.3
+        # Early on, half of the points are wrong. Their outlines fade, so as not to hide the rest.
+        opacity = min(1, _MANY_MISTAKES / max(len(rows), 1)) ** 0.3
         shade = (*self._ink, round(_FADE_STEPS * opacity) / _FADE_STEPS)
-        if shade != self._rings.get_markeredgecolor():
-            self._rings.set_markeredgecolor(shade)
-            if self._outline:
-                self._outline.set_color(shade)
-        self._rings.set_data(dots.places[rows].T)
-        if self._outline:
-            apart, outline = joined_rings(dots.pixels[rows], self._radius)
-            self._rings.set_markevery(apart.tolist())
-            self._outline.set_data(self._to_data.transform(outline).T)
+        for outline in self._outlines:
+            if shade != outline.get_markeredgecolor():
+                outline.set_markeredgecolor(shade)
+        groups, places = dots.groups[rows], dots.places[rows]
+        for group, line in self._lines:
+            line.set_data(places[groups == group].T)
+
+
+def spot_count(places: Array) -> int:
+    """How many different places there are."""
+    return len(np.unique(places @ (1, 1j)))
+
+
+def dot_size(look: Look, area: float, spots: int) -> float:
+    """The diameter that suits points on this many spots, in a panel of this area."""
+    smallest = max(9 / spots**0.22, 1.9)
+    return float(min(max(0.058 * area**0.5 / spots**0.24, smallest), _LARGEST_DOT * look.unit))
 
 
 def interleaved(groups: Array, rounds: int) -> Iterator[tuple[int, Array]]:
@@ -174,12 +179,16 @@ def dot_style(
     }
 
 
-def ring_style(look: Look, dot_size: float) -> dict[str, Any]:
-    return {
-        "linestyle": "none",
-        "marker": "o",
-        "markersize": 1.45 * dot_size + 4 * look.unit,
-        "markerfacecolor": "none",
-        "markeredgecolor": look.theme.ink,
-        "markeredgewidth": float(np.clip(0.15 * dot_size, 0.8, 2.4 * look.unit)),
-    }
+def mistake_styles(
+    swatch: Swatch, look: Look, size: float, hollow: bool = False
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The styles of a wrong point's outline, and of the point that is drawn over that outline."""
+    theme, dot = look.theme, dot_style(swatch, look.theme, size, hollow)
+    width = float(np.clip(0.2 * size, 0.9, 2.6 * look.unit))
+    if not hollow:
+        needs_gap = color.contrast(swatch.color, theme.ink) < _LEAST_OUTLINE_CONTRAST
+        dot["markeredgewidth"] = 1.3 * width if needs_gap else 0
+        dot["markersize"] += 0.7 * dot["markeredgewidth"]
+    # Half of an edge lies inside its marker, where the point covers it.
+    outline = {"markeredgecolor": theme.ink, "markeredgewidth": dot["markeredgewidth"] + 2 * width}
+    return dot | outline | {"markerfacecolor": "none"}, dot

@@ -1,23 +1,24 @@
 """Where a neuron fires, how strongly, and for which class."""
 
-from functools import lru_cache
-
 import numpy as np
 from matplotlib.axes import Axes
 
 from mlpviz.base.arrays import Array
-from mlpviz.geometry.contours import NO_AREA, NO_LINE, Cells, Grid
+from mlpviz.geometry.contours import NO_AREA, NO_LINE, Cells, Grid, inside_of
 from mlpviz.geometry.fields import Field, is_flat
-from mlpviz.geometry.planes import stretched
+from mlpviz.geometry.planes import UNIT_SQUARE, stretched
 from mlpviz.network.activations import activation
-from mlpviz.panels.parts.shading import Fill, Heatmap, is_hard
+from mlpviz.panels.parts.shading import Fill, is_hard
+from mlpviz.panels.parts.wash_map import WashMap
 from mlpviz.panels.targets import Vote
 from mlpviz.panels.view import Frame, View
 from mlpviz.run.diagnosis import NeuronIndex
 from mlpviz.style import color
 from mlpviz.style.color import Color
+from mlpviz.style.washes import Washes, by_odds, everywhere
 
-_ramp = lru_cache(maxsize=128)(color.ramp)
+_LINEAR_STEPS = np.linspace(-1, 1, 8)[1:-1].tolist()  # None of them is at zero.
+_STEEP = 40  # In log odds, for a neuron that jumps.
 
 
 def vote(frame: Frame, neuron: NeuronIndex) -> Vote | None:
@@ -64,36 +65,43 @@ def threshold(frame: Frame, field: Field, neuron: NeuronIndex) -> Array:
     return field.outline(signed_firing(frame, field, neuron))
 
 
-def strength(frame: Frame, field: Field, neuron: NeuronIndex) -> Array:
-    """From 0 at the threshold towards 1. An unbounded neuron is scaled by its usual peak."""
+def log_odds(frame: Frame, field: Field, neuron: NeuronIndex) -> Array:
+    """How strongly a neuron fires, on the scale of the washes. It is 0 at the threshold.
+
+    A sigmoid or a tanh reaches each wash at that share of its range. An unbounded neuron is scaled
+    by its usual peak.
+    """
     name, values = frame.snapshot.activations[neuron[0]], signed_firing(frame, field, neuron)
-    if frame.is_dead(neuron):
-        return np.zeros_like(values)
-    if name in ("sine", "step"):
-        return values if name == "sine" else np.asarray(values >= 0, dtype=np.float32)
-    layer, unit = neuron
-    if is_linear(frame.view, layer):  # One even slope, on which zero is no special place.
-        return np.asarray(values / _usual_peaks(frame.view)[layer][unit])
-    steepness = {"sigmoid": 0.5, "tanh": 1.0}.get(name) or 3 / _usual_peaks(frame.view)[layer][unit]
-    return np.asarray(np.tanh(values * float(steepness)))
+    if name == "step":
+        return np.where(values >= 0, _STEEP, -_STEEP)
+    if name == "sine":
+        return np.asarray(2 * np.arctanh(0.999 * values))
+    peak = _usual_peaks(frame.view)[neuron[0]][neuron[1]]
+    return np.asarray(values * float({"sigmoid": 1, "tanh": 2}.get(name) or 6 / peak))
 
 
 def tints(frame: Frame, neuron: NeuronIndex) -> tuple[Color, Color]:
     """The colours of a neuron's far side and of the side where it fires."""
-    view, cast = frame.view, vote(frame, neuron)
+    theme, cast = frame.view.theme, vote(frame, neuron)
+    far, near = frame.view.targets.vote_tints(cast) if cast else (theme.faint, theme.neutral)
+    return far if is_two_sided(frame.snapshot.activations[neuron[0]]) else theme.faint, near
+
+
+def firing_washes(frame: Frame, field: Field, neuron: NeuronIndex) -> list[Washes]:
+    view, (layer, unit), (far, near) = frame.view, neuron, tints(frame, neuron)
     theme = view.theme
-    if cast:
-        far, near = view.targets.vote_tints(cast)
-    else:
-        far, near = theme.background if is_linear(view, neuron[0]) else theme.faint, theme.neutral
-    return far if is_two_sided(frame.snapshot.activations[neuron[0]]) else theme.background, near
-
-
-def firing_pixels(frame: Frame, field: Field, neuron: NeuronIndex) -> Array:
-    far, near = tints(frame, neuron)
-    middle = () if is_linear(frame.view, neuron[0]) else (frame.view.theme.background,)
-    ramp = _ramp(far, *middle, near)
-    return np.asarray(ramp.take(color.level(0.5 + 0.5 * strength(frame, field, neuron))))
+    if frame.is_dead(neuron):
+        return [everywhere(field.outputs, theme.faint)]
+    if is_linear(view, layer):  # One even slope, on which zero is no special place.
+        shares = np.linspace(0, 1, len(_LINEAR_STEPS) + 1).tolist()
+        values = field.sums[layer][:, unit] / _usual_peaks(view)[layer][unit]
+        return [
+            Washes(values, [-np.inf, *_LINEAR_STEPS], [color.mix(far, near, s) for s in shares])
+        ]
+    odds = log_odds(frame, field, neuron)
+    if far == theme.faint:  # The firing side starts darker than the other, so that it stands out.
+        return [everywhere(odds, far), by_odds(odds, near, color.mix(far, near, 0.25))]
+    return [by_odds(-odds, far, theme.background), by_odds(odds, near, theme.background)]
 
 
 class FiringShading:
@@ -103,18 +111,21 @@ class FiringShading:
         self._neuron = neuron
         # An edge between two flat colours would pass for a threshold.
         has_edge = is_hard(view, shading) and not is_linear(view, neuron[0])
-        self._heatmap = None if has_edge else Heatmap(ax)
-        sides = (1, -1) if is_two_sided(view.final.activations[neuron[0]]) else (1,)
-        self._fills = {} if self._heatmap else {side: Fill(ax) for side in sides}
+        self._washes = None if has_edge else WashMap(ax)
+        self._fills = [Fill(ax), Fill(ax)] if has_edge else []
 
     def show(self, frame: Frame, field: Field) -> None:
         neuron = self._neuron
-        if self._heatmap:
-            self._heatmap.show(field, firing_pixels(frame, field, neuron))
-        for side, fill in self._fills.items():
-            lines = field.for_lines
-            area = lines.area(side * signed_firing(frame, lines, neuron))
-            fill.show(NO_AREA if frame.is_dead(neuron) else area, tints(frame, neuron)[side > 0])
+        if self._washes:
+            self._washes.show(field, firing_washes(frame, field, neuron))
+            return
+        (far, near), lines = tints(frame, neuron), field.for_lines
+        whole = inside_of(stretched(UNIT_SQUARE, field.plane.limits))
+        firing = (
+            NO_AREA if frame.is_dead(neuron) else lines.area(signed_firing(frame, lines, neuron))
+        )
+        self._fills[0].show(whole, far)
+        self._fills[1].show(firing, near)
 
 
 def _usual_peaks(view: View) -> list[Array]:

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from mlpviz.base.errors import listing
 from mlpviz.data.columns import as_images, image_sides
 from mlpviz.geometry.fields import grid_shape
+from mlpviz.network.activations import activation
 from mlpviz.panels.base import Update, combined
 from mlpviz.panels.parts.axes import cover_between_bands, empty_line, limited_axes
 from mlpviz.panels.parts.dots import Dots
@@ -19,10 +20,12 @@ from mlpviz.panels.view import Frame, View
 from mlpviz.run.diagnosis import NeuronIndex
 from mlpviz.style import color
 from mlpviz.style.color import Color
-from mlpviz.style.slot import LINES, Box, Slot, reword
+from mlpviz.style.measures import HALF_DIGIT
+from mlpviz.style.slot import LINES, Box, Slot, circle_diameter, reword
 from mlpviz.style.text import shortened
 
-CAPTION_HEIGHT = 1.45  # In text sizes.
+CAPTION_HEIGHT = 1.85  # In text sizes, as is the next.
+_CAPTION_MIDDLE = 1.05  # Its height above the tile.
 _LONGEST_NAME = 15
 _TALL = (-1e4, 1e4)  # A curve's tile has its own height.
 
@@ -64,20 +67,20 @@ def _usual_hint(view: View, which: str, activations: Sequence[str]) -> str:
         if view.final.network is None or len(view.final.hidden) > 1:
             weighted = " The last layer's are times their weights." if view.final.network else ""
             return f"{which} neuron makes one curve.{weighted}"
-        adds = "; the network adds them up" if which == "Each" else ""
-        return f"{which} neuron makes one simple curve, drawn times its weight{adds}."
+        adds = ", and the network adds them up" if which == "Each" else ""
+        return f"{which} neuron makes one simple curve{adds}."
     adds = view.targets.words.votes if which == "Each" else ""
     if view.final.network is None:
         adds = ""
     elif adds and len(view.final.hidden) > 1:
-        adds = "; the last layer votes"
+        adds = ". The last layer votes"
     if "linear" in activations:  # Sampled sums, whose activation is unknown.
         return f"{which} neuron's weighted sum changes sign at its dashed line."
     if all(map(is_two_sided, activations)):
         if view.final.network is None or which != "Each":
             return f"{which} neuron changes sign at its dashed line."
         if len(view.final.hidden) > 1:
-            return "Strong grey is +1 and faint grey is −1. The last layer votes on both sides."
+            return "Each neuron is positive on one side of its dashed line. The last layer votes."
         return view.targets.words.two_sided
     return f"{which} neuron fires on the shaded side of its dashed line{adds}."
 
@@ -98,6 +101,7 @@ def mount_neuron(
         picture = _mount_weights(ax, view, neuron[1])
     else:
         ax = limited_axes(slot, tile_label(neuron), box, view.plane.limits)
+        ax.spines[:].set_visible(view.is_curve)
         cover_between_bands(
             ax, view, (*view.plane.limits[:2], *_TALL) if view.is_curve else view.plane.limits
         )
@@ -122,8 +126,9 @@ def mount_map(
     shading = FiringShading(ax, view, neuron, style)
     if view.targets.has_faint_points or not faint:
         Dots(ax, slot.look, view, view.places, faint)
-    width = float(np.clip(min(ax.bbox.size) / 70, 1.4, 3.2 * slot.look.unit))
-    line = empty_line(ax, view.theme.ink, width, LINES, dashes=(4 * width, 2.2 * width))
+    width = float(np.clip(min(ax.bbox.size) / 85, 1.2, 2.8 * slot.look.unit))
+    line = empty_line(ax, view.theme.ink, width, LINES, dashes=(3.6 * width, 2.6 * width))
+    line.set_visible(view.shows("lines"))
 
     def update(frame: Frame) -> None:
         field = frame.field(shape, neurons=True)
@@ -138,7 +143,7 @@ def _signs(view: View) -> tuple[str, tuple[Color, Color, Color]]:
     theme = view.theme
     if theme.name == "print":
         return "dark", (theme.background, theme.rule, theme.ink)
-    return "pale" if theme.is_dark else "dark", (theme.negative, theme.background, theme.positive)
+    return "blue", (theme.negative, theme.background, theme.positive)
 
 
 def _mount_weights(ax: Axes, view: View, unit: int) -> Update:
@@ -158,31 +163,41 @@ def _mount_weights(ax: Axes, view: View, unit: int) -> Update:
 def mount_caption(
     ax: Axes, slot: Slot, view: View, neuron: NeuronIndex, size: float, with_layer: bool
 ) -> Update:
-    look, room, (layer, unit) = slot.look, ax.bbox.width, neuron
-    prefix = f"{layer + 1}." if with_layer and len(view.final.hidden) > 1 else ""
+    """Write "neuron" and its circled number on the left, and what it does on the right."""
+    look, (layer, unit), left = slot.look, neuron, ax.bbox.x0
+    middle = slot.figure.bbox.height - ax.bbox.y1 - _CAPTION_MIDDLE * size
+    baseline, small = middle + HALF_DIGIT * size, max(round(0.9 * size), look.smallest)
     classes = [shortened(name, _LONGEST_NAME) for name in view.brief_class_names(_LONGEST_NAME)]
     # Wordings are judged with the widest number and class, so that neighbours are worded alike
     # and stay so through the film.
-    longest = max(classes or ["weight"], key=look.width)
-    widest = f"{prefix}{view.final.hidden[layer]}"
-    least_note = look.width(
-        f"class {longest} ×0.0" if view.has_numbered_classes else f"{longest} ×0.0", size
+    longest = max(classes or [""], key=look.width)
+    circle = circle_diameter(look, view.final.hidden[layer], small)
+    given = view.given_name(neuron)
+    word = f"layer {layer + 1}, neuron" if with_layer and len(view.final.hidden) > 1 else "neuron"
+    taken = look.width(word, size, bold=True) + 0.3 * size
+    usual = (
+        "votes up to ±0.0"
+        if is_two_sided(view.final.activations[layer])
+        else f"up to 0.0 for class {longest}"
     )
-    name = f"{prefix}{unit + 1}"
-    if given := view.given_name(neuron):
-        name = widest = look.elided(f"{name} {given}", room, size, bold=True)
-    elif look.width(f"Neuron {widest}", size, bold=True) + least_note + 0.8 * size <= room:
-        name, widest = f"Neuron {name}", f"Neuron {widest}"
-
-    baseline = slot.figure.bbox.height - ax.bbox.y1 - 0.42 * size
-    slot.write(ax.bbox.x0, baseline, name, size, bold=True, ax=ax)
-    taken = look.width(widest, size, bold=True) + 0.5 * size
+    needed = look.width(usual, small) if layer == len(view.final.hidden) - 1 else 0
+    if with_layer or (not given and taken + circle + needed + 0.6 * size <= ax.bbox.width):
+        slot.write(left, baseline, word, size, bold=True, ax=ax)
+        left += taken
+    slot.circle_number(left + circle / 2, middle, unit + 1, small, ax)
+    left += circle + 0.3 * size
+    if given:
+        given = look.elided(given, ax.bbox.x1 - left, size, bold=True)
+        slot.write(left, baseline, given, size, bold=True, ax=ax)
+        left += look.width(given, size, bold=True) + 0.5 * size
     # After a bare number the note follows closely, or it would seem to belong to the next one.
-    x, align = (ax.bbox.x1, "right") if " " in name else (ax.bbox.x0 + taken, "left")
-    note = slot.write(x, baseline, "", size, align=align, ax=ax)
+    is_bare = left < ax.bbox.x0 + circle + 0.4 * size
+    x, align = (left, "left") if is_bare else (ax.bbox.x1, "right")
+    room: float = ax.bbox.x1 - left
+    note = slot.write(x, baseline, "", small, align=align, ax=ax)
 
     def fits(wording: str) -> bool:
-        return look.width(wording.replace(CLASS_NAME, longest), size) <= room - taken
+        return look.width(wording.replace(CLASS_NAME, longest), small) <= room
 
     def update(frame: Frame) -> None:
         cast = vote(frame, neuron)
@@ -206,5 +221,14 @@ def _notes(frame: Frame, neuron: NeuronIndex, cast: Vote | None) -> tuple[list[s
         return ["stays below its threshold", "stays low", "low"], view.theme.ink
     if cast is None:
         return [], view.theme.muted
-    fault = status.kind if status else ""
-    return view.targets.vote_notes(cast, fault, view.has_numbered_classes)
+    name = view.final.activations[neuron[0]]
+    largest = 1 if activation(name).bounds else np.abs(frame.values(neuron[0])[:, neuron[1]]).max()
+    cast = cast._replace(largest_value=float(largest), is_two_sided=is_two_sided(name))
+    wordings, shade = view.targets.vote_notes(cast, view.has_numbered_classes)
+    if status:
+        return [
+            *(f"{status.kind}, {wording}" for wording in wordings),
+            status.kind,
+            wordings[-1],
+        ], shade
+    return wordings, shade

@@ -1,27 +1,30 @@
-"""A pile of points as a disc, sliced by class, with its count and a rim where it is wrong."""
+"""A pile of rows as one large mark, with its count, and an outline where it is wrong."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, cast
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
+from matplotlib.markers import MarkerStyle
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, ScaledTranslation, Transform
 
 from mlpviz.base.arrays import Array
 from mlpviz.geometry.piles import Piles, arcs, wedges_of
-from mlpviz.style.color import Color
+from mlpviz.style.color import Color, contrast
 from mlpviz.style.look import Look
 from mlpviz.style.measures import DIGIT_HEIGHT
 from mlpviz.style.slot import BADGES, LINES, POINTS, reword
-from mlpviz.style.text import DPI
+from mlpviz.style.text import BOLD, DPI
+from mlpviz.style.theme import Swatch
 
 FAINT_OPACITY = 0.62
-# The hole that holds a disc's count, as a share of the disc's radius.
-_SMALLEST_HOLE, _USUAL_HOLE, _LARGEST_HOLE = 0.45, 0.6, 0.76
+_COUNT_REACH = 0.7  # How far a count may reach from the middle of a disc, as a share of its radius.
 _OUTLINE_WIDTH = 1
-_RIM_GAP = 1.5  # Between a disc and its rim.
+_RIM_GAP = 1  # Between a disc and its rim.
+_OUTLINE_POINTS = 121
 _SHORTEST_RIM = 0.25  # Divided by the radius, it is a share of a turn: an arc of about 1.5 pixels.
 
 
@@ -31,9 +34,10 @@ def data_to_points(ax: Axes) -> Transform:
 
 
 class PileDiscs:
-    """The discs of a panel's piles. `groups` gives each point's index in `colors`.
+    """The discs of a panel's piles. `groups` gives each point's index in `swatches`.
 
-    `edges` has an outline for each of those colours. A `faint` disc has no count.
+    A pile of one class has that class's marker shape. A pile of several is round, with a slice for
+    each. A `faint` disc has no count.
 
     Like a marker, each disc has its centre in data units and its shape in points. So it stays
     round and in its place if the axes are resized or zoomed afterwards.
@@ -45,22 +49,19 @@ class PileDiscs:
         look: Look,
         groups: Array,
         weights: Array,
-        colors: Sequence[Color],
-        edges: Sequence[Color],
+        swatches: Sequence[Swatch],
         dot: float,
         faint: bool,
     ) -> None:
         self._ax, self._look, self._groups, self._weights = ax, look, groups, weights
-        self._colors, self._edges, self._faint = np.array(colors), np.array(edges), faint
+        self._colors, self._faint = np.array([swatch.color for swatch in swatches]), faint
+        self._edges = np.array([swatch.edge or look.theme.background for swatch in swatches])
+        self._markers = np.array([_outline(s.marker) * s.marker_scale for s in swatches])
         self._to_data = data_to_points(ax).inverted()
-        # Discs lie above the lines, because a line across a disc would look like a rim.
-        above = POINTS if faint else LINES + 0.2
-        self._discs = self._shapes(linewidths=0, zorder=above, label="piles")
+        # Single points lie on top, so that a disc hides no row that it does not count.
+        self._discs = self._shapes(linewidths=0, zorder=POINTS - 0.1, label="piles")
         self._discs.set_clip_on(faint)
-        self._holes = self._shapes(
-            linewidths=0, facecolors=[look.theme.background], zorder=BADGES - 0.1
-        )
-        self._rim_width = float(np.clip(0.28 * dot, 1.5, 4.5 * max(look.unit, 0.5)))
+        self._rim_width = float(np.clip(0.2 * dot, 1.2, 3.5 * max(look.unit, 0.5)))
         self._rims = self._shapes(
             linewidths=self._rim_width,
             facecolors="none",
@@ -75,16 +76,21 @@ class PileDiscs:
         self._piles = piles
         self._wedges = wedges = wedges_of(piles, self._groups, self._weights)
         owners, colors = wedges.piles, self._colors[wedges.groups]
-        shapes = _slices(arcs(piles.radii[owners], wedges.starts, wedges.sweeps))
+        commonest = wedges.groups[np.lexsort((-wedges.sweeps, owners))][
+            np.unique(owners, return_index=True)[1]
+        ]
+        is_pure = np.bincount(owners) == 1
+        self._outlines = np.where(is_pure[:, None], self._markers[commonest], _outline("o"))
+        shapes = _slices(self._arcs(owners, 0, wedges.starts, wedges.sweeps))
         if not self._faint:
             # A larger disc under each pile separates it from the shading and from other piles.
-            backs = _slices(_circles(piles.radii + _OUTLINE_WIDTH))
-            back_colors = self._edges[wedges.groups[np.unique(owners, return_index=True)[1]]]
-            owners = np.append(np.arange(len(backs)), owners)
+            every = np.arange(len(piles.counts))
+            backs = _slices(self._arcs(every, _OUTLINE_WIDTH, np.zeros(1), np.ones(1)))
+            back_colors, owners = self._edges[commonest], np.append(every, owners)
             order = np.argsort(owners, kind="stable")
             shapes = np.concatenate([backs, shapes])[order]
             colors, owners = np.concatenate([back_colors, colors])[order], owners[order]
-            self._write_counts(piles)
+            self._write_counts(piles, commonest)
         self._place(self._discs, shapes, piles.centres[owners])
         self._discs.set(facecolor=colors, alpha=FAINT_OPACITY if self._faint else None)
 
@@ -94,34 +100,37 @@ class PileDiscs:
         rows = (self._weights * wrong)[piles.owners >= 0]
         shares = np.bincount(wedges.of_point, rows, len(wedges.piles)) / piles.counts[wedges.piles]
         some = shares > 0
-        centres, radii = piles.centres[wedges.piles[some]], piles.radii[wedges.piles[some]]
+        owners = wedges.piles[some]
         # One wrong row among thousands still gets a mark.
-        sweeps = np.maximum(shares[some], _SHORTEST_RIM / radii)
-        rims = arcs(radii + _RIM_GAP + self._rim_width / 2, wedges.starts[some], sweeps)
-        self._place(self._rims, rims, centres, closed=False)
+        sweeps = np.maximum(shares[some], _SHORTEST_RIM / piles.radii[owners])
+        rims = self._arcs(owners, _RIM_GAP + self._rim_width / 2, wedges.starts[some], sweeps)
+        self._place(self._rims, rims, piles.centres[owners], closed=False)
 
-    def _write_counts(self, piles: Piles) -> None:
+    def _arcs(self, owners: Array, beyond: float, starts: Array, sweeps: Array) -> Array:
+        """Parts of these piles' outlines, moved outwards by `beyond`."""
+        outlines = self._outlines[owners]
+        radii = self._piles.radii[owners] + beyond / np.abs(outlines).min(axis=1)
+        return arcs(outlines * radii[:, None], starts, sweeps)
+
+    def _write_counts(self, piles: Piles, groups: Array) -> None:
         """Write the count in each pile that has room for it, unless a smaller pile covers it."""
-        look = self._look
-        counted, holes = list[int](), list[float]()
-        for index in np.flatnonzero(_LARGEST_HOLE * piles.radii > look.smallest / 2).tolist():
-            centre, radius = piles.centres[index], piles.radii[index]
-            text = _count_text(round(piles.counts[index]))
-            reach = np.hypot(look.width(text, 1), DIGIT_HEIGHT) / 2  # To its corner, at size 1.
-            size = np.clip(_USUAL_HOLE * radius // reach, look.smallest, look.text)
-            hole = max(size * reach + 1, _SMALLEST_HOLE * radius)
+        look, written = self._look, 0
+        rooms = piles.radii * np.minimum(np.abs(self._outlines).min(axis=1) * 1.1, _COUNT_REACH)
+        for index in np.flatnonzero(rooms > look.smallest / 3).tolist():
+            centre, text = piles.centres[index], _count_text(round(piles.counts[index]))
+            reach = np.hypot(look.width(text, 1, True), DIGIT_HEIGHT) / 2  # To a corner, at size 1.
+            size = min(rooms[index] // reach, look.text)
             gaps = np.hypot(*(piles.centres - centre).T) - piles.radii
-            if hole > _LARGEST_HOLE * radius or (gaps[index + 1 :] < 0.8 * hole).any():
+            if size < look.smallest or (gaps[index + 1 :] < size * reach).any():
                 continue
-            if len(holes) == len(self._counts):
-                style: dict[str, Any] = {"ha": "center", "va": "baseline", "color": look.theme.ink}
+            if written == len(self._counts):
+                style: dict[str, Any] = {"ha": "center", "va": "baseline", "weight": BOLD}
                 self._counts.append(self._ax.text(0, 0, "", zorder=BADGES + 1, **style))
-            self._write(self._counts[len(holes)], text, size, centre)
-            counted.append(index)
-            holes.append(hole)
-        for label in self._counts[len(holes) :]:
+            self._counts[written].set_color(_count_color(look, tuple(self._colors[groups[index]])))
+            self._write(self._counts[written], text, size, centre)
+            written += 1
+        for label in self._counts[written:]:
             reword(label, "")
-        self._place(self._holes, _circles(np.array(holes)), piles.centres[counted])
 
     def _write(self, label: Text, text: str, size: float, centre: Array) -> None:
         """The text starts at the pile's centre, and is shifted to a baseline on a whole pixel."""
@@ -150,8 +159,22 @@ class PileDiscs:
         collection.set_offsets(self._to_data.transform(centres))
 
 
-def _circles(radii: Array) -> Array:
-    return arcs(radii, np.zeros(len(radii)), np.ones(len(radii)))
+@cache
+def _outline(marker: str) -> Array:
+    """Evenly spaced places around a marker whose radius is 1, clockwise, as x + iy."""
+    if marker == "o":
+        return np.asarray(1j * np.exp(-2j * np.pi * np.linspace(0, 1, _OUTLINE_POINTS)))
+    style = MarkerStyle(marker)
+    corners = np.asarray(style.get_path().to_polygons(style.get_transform())[0]) @ (2, 2j)
+    corners = corners[::-1] - corners[:-1].mean()
+    along = np.append(0, np.abs(np.diff(corners)).cumsum())
+    return np.asarray(np.interp(np.linspace(0, along[-1], _OUTLINE_POINTS), along, corners))
+
+
+def _count_color(look: Look, disc: Color) -> Color:
+    """The background's colour where that can be read on the disc, since it suits every slice."""
+    theme = look.theme
+    return theme.background if contrast(theme.background, disc) > 3 else theme.against(disc)
 
 
 def _slices(edges: Array) -> Array:

@@ -11,7 +11,8 @@ from mlpviz.geometry.contours import NO_LINE, Area, Grid
 from mlpviz.geometry.fields import Field, grid_shape
 from mlpviz.panels.base import Update, combined
 from mlpviz.panels.parts.axes import boundary_line, empty_line
-from mlpviz.panels.parts.dots import Dots, Rings
+from mlpviz.panels.parts.dots import Dots, Mistakes
+from mlpviz.panels.parts.wash_map import WashMap, wash_areas
 from mlpviz.panels.view import Frame, View
 from mlpviz.run.snapshot import CURVE_PLACES
 from mlpviz.style.color import Color
@@ -73,13 +74,13 @@ class OutputShading:
 
     def __init__(self, ax: Axes, view: View, shading: str) -> None:
         self._targets, self._shading, self._has_steps = view.targets, shading, view.final.has_steps
-        self._heatmap = None if is_hard(view, shading) else Heatmap(ax)
-        count = 0 if self._heatmap else view.targets.area_count(shading)
+        self._washes = None if is_hard(view, shading) else WashMap(ax)
+        count = 0 if self._washes else view.targets.area_count(shading)
         self._fills = [Fill(ax) for _ in range(count)]
 
     def show(self, field: Field) -> None:
-        if self._heatmap:
-            self._heatmap.show(field, self._targets.pixels(field.outputs))
+        if self._washes:
+            self._washes.show(field, self._targets.washes(field))
             return
         areas = self._targets.areas(field, self._shading, self._has_steps)
         for fill, (area, shade) in zip(self._fills, areas, strict=True):
@@ -87,11 +88,11 @@ class OutputShading:
 
 
 def draw_flat_region(ax: Axes, view: View, field: Field, shading: str) -> None:
-    """The answer as areas of flat colour, which stay sharp at any size. Soft shading has steps."""
+    """The answer as ordinary patches, for axes that belong to the user."""
     if is_hard(view, shading):
         OutputShading(ax, view, shading).show(field)
         return
-    for area, shade in view.targets.soft_areas(field):
+    for area, shade in wash_areas(field, view.targets.washes(field)):
         Fill(ax).show(area, shade)
 
 
@@ -104,8 +105,9 @@ def mount_region(ax: Axes, slot: Slot, view: View, dots: Dots, style: str) -> Up
 
 
 def mount_boundary(ax: Axes, slot: Slot, view: View, dots: Dots) -> Update:
-    """The line between the classes and the rings on wrong points, or else the fitted curve."""
+    """The line between the classes and the outlines of wrong points, or else the fitted curve."""
     shape, line = grid_shape(view.final.network, *ax.bbox.size), boundary_line(ax, slot)
+    line.set_visible(view.shows("boundary"))
     line.set_linewidth(line.get_linewidth() * (0.55 if len(view.class_names) > 12 else 1))
     if view.is_curve:
         if formula := view.data.formula:
@@ -116,11 +118,11 @@ def mount_boundary(ax: Axes, slot: Slot, view: View, dots: Dots) -> Update:
             is_jump = np.abs(np.diff(y, prepend=y[0])) > 0.15 * np.ptp(view.targets.range)
             target.set_data(x, np.where(is_jump | ~np.isfinite(y), np.nan, y))
         return lambda frame: line.set_data(*frame.curves())
-    rings = Rings(ax, slot.look, dots)
+    mistakes = Mistakes(ax, slot.look, dots)
 
     def update(frame: Frame) -> None:
         if view.targets.has_boundary:
             line.set_data(frame.field(shape).boundary().T)
-            rings.show(frame.wrong)
+            mistakes.show(frame.wrong)
 
     return update

@@ -18,9 +18,11 @@ from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
+from mlpviz.panels.parts.wash_map import WashMap
 from mlpviz.scene.renderer.fast_image import FastImage
 from mlpviz.scene.renderer.fast_line import FastLine
 from mlpviz.scene.renderer.fast_text import PLACES_TEXT_EXACTLY, FastText, TextCache
+from mlpviz.scene.renderer.fast_washes import FastWashes
 from mlpviz.scene.renderer.sprite import Canvas, Sprite
 
 Layer = Sprite | Artist
@@ -111,6 +113,8 @@ class Renderer:
             quickly = FastText(layer, self._text_cache).paint
         elif type(layer) is AxesImage:
             quickly = FastImage(layer).paint
+        elif type(layer) is WashMap:
+            quickly = FastWashes(layer).paint
         else:
             return lambda canvas: layer.draw(canvas.agg)
         return lambda canvas: quickly(canvas) or layer.draw(canvas.agg)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -18,9 +17,10 @@ from mlpviz.panels.parts.shading import OutputShading
 from mlpviz.run.clock import NO_TIME, Clock
 from mlpviz.run.sequence import SnapshotSequence
 from mlpviz.run.worked_step import WorkedStep
-from mlpviz.scene.captions import NO_REGION, figure_notes
 from mlpviz.scene.composition import Composition, Show
-from mlpviz.scene.decorations import Legend, mount_decorations
+from mlpviz.scene.decorations import above_notes
+from mlpviz.scene.legend import EVERYTHING, Legend
+from mlpviz.scene.notes import NO_REGION, figure_notes
 from mlpviz.scene.step.equations import ACTS, equations, figure
 from mlpviz.scene.step.flow import Flow
 from mlpviz.scene.step.working import mount_tabs, mount_working
@@ -37,7 +37,7 @@ _TITLE = "One step of backpropagation"
 class _Unmarked(Decision):
     """The region as a step shows it, for its notes: only the one row has a ring."""
 
-    rings_wrong = False
+    marks_mistakes = False
 
 
 class StepFilm(Composition):
@@ -78,16 +78,11 @@ class StepFilm(Composition):
         return self.mount_acts(self.mount_heading(slot))
 
     def mount_heading(self, slot: Slot) -> Slot:
-        legend = partial(Legend, self._view, slot.look, wrong=False)
-        decorations = self.decorations(
-            self._notes(),
-            "",
-            readouts=[[[self._about()]]],
-            legend=legend if self._view.plane_is_faithful else None,
-        )
-        body, show = mount_decorations(slot, replace(decorations, times=()), 0)
-        show(0)
-        return slot.at(body)
+        about = self._about()
+        slot, _ = self.decorated(slot, remarks=[f"{about[0].upper()}{about[1:]}."])
+        if self._view.plane_is_faithful:
+            slot = Legend(self._view, slot.look, slot.box.width, EVERYTHING).draw_above(slot)
+        return above_notes(slot, self._notes())
 
     def mount_acts(self, slot: Slot) -> Show:
         look, (box, show_tabs) = slot.look, mount_tabs(slot)

@@ -15,6 +15,7 @@ from mlpviz.geometry.contours import joined
 from mlpviz.panels import View
 from mlpviz.panels.parts.neuron_tile import tile_label
 from mlpviz.style.slot import Slot
+from mlpviz.style.text import BOLD
 
 _PLANES, _DIAGRAMS = ("decision", "data", "partition"), ("diagram", "flow")
 _CIRCLE = np.exp(np.linspace(0, 2j * np.pi, 49))
@@ -133,7 +134,7 @@ class Pointer:
         """The region numbers the dashed lines of the first layer."""
         for ax in self._axes("decision") if layer == 0 else ():
             for text in ax.texts:
-                if text.get_text() == str(unit + 1) and text.get_fontweight() == "bold":
+                if text.get_text() == str(unit + 1) and text.get_fontweight() == BOLD:
                     size = float(text.get_fontsize())
                     x, baseline = text.get_transform().transform(text.get_position())
                     yield from self._ring_and_arrow(

@@ -1,0 +1,233 @@
+"""Words on the plane: each class's name by its points, and a key to the marks.
+
+Their places are chosen once, for the last frame, so they stand still through a film.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, cast
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from mlpviz.base.arrays import Array
+from mlpviz.geometry.contours import Grid
+from mlpviz.geometry.free_space import FreeSpace, Rectangle
+from mlpviz.geometry.piles import find_piles
+from mlpviz.panels.base import Update
+from mlpviz.panels.parts.axes import fitted_plane, inner_margins, names_classes_on_axis
+from mlpviz.panels.parts.dots import LARGEST_PILE, dot_size, spot_count
+from mlpviz.panels.view import Frame, View
+from mlpviz.style.look import Look
+from mlpviz.style.measures import LINE_HEIGHT
+from mlpviz.style.slot import Slot, reword
+
+_CELL = 0.5  # In text sizes, as are the next four.
+_NAME_SIZES = (1.5, 1.2, 0.95)
+_EDGE = 0.6  # No label comes nearer than this to the edge of the plane.
+_IDEAL_GAP = 1.2  # Between a name and the points of its class.
+_WIDEST_GAP = 9.0
+_MOST_NAMED = 12
+_SAMPLED_POINTS = 60  # Of each class, for measuring distances.
+_NEIGHBOURS = 3  # A name goes by its class's third nearest point, so that strays do not count.
+FIELD_SHAPE = (40, 60)
+_HOLLOW = "Test points are hollow"
+
+Lines = Callable[[Frame], Iterable[Array]]  # Any further lines that labels should keep off.
+
+
+class _Label(NamedTuple):
+    """Words with their centre, as x + iy from the plane's bottom left, and the room they take."""
+
+    text: str
+    size: float
+    centre: complex
+    width: float
+    height: float
+
+    @property
+    def rectangle(self) -> Rectangle:
+        x, y = self.centre.real, self.centre.imag
+        return x - self.width / 2, y - self.height / 2, x + self.width / 2, y + self.height / 2
+
+
+class PlaneLabels:
+    """The labels that fit on the plane of a slot. Either every class is named, or none is."""
+
+    def __init__(
+        self, slot: Slot, view: View, with_model: bool, lines: Lines | None = None
+    ) -> None:
+        self._view, self._look, self._with_model = view, slot.look, with_model
+        box = fitted_plane(slot, view).snapped()
+        self._size, self._lines = np.array([box.width, box.height]), lines
+        self._margins = inner_margins(slot, view)
+        shape = box.width, box.height, slot.look.text, view.plane.limits, self._margins
+        self._names, self._key = view.cached(("labels", *shape, with_model, not lines), self._place)
+
+    @property
+    def missing(self) -> set[str]:
+        """What a legend must explain in place of these labels."""
+        lacks = {
+            "classes": not self._names and not names_classes_on_axis(self._view),
+            "marks": not self._key and bool(self._key_lines(0, 0)),
+        }
+        return {part for part, is_lacking in lacks.items() if is_lacking}
+
+    def mount(self, ax: Axes, slot: Slot) -> tuple[Update, list[Rectangle]]:
+        """Write what the legend leaves to the panel. Also give the room that this takes."""
+        view, look = self._view, self._look
+        left, bottom = ax.bbox.x0, slot.figure.bbox.height - ax.bbox.y0
+        names = [] if "classes" in slot.legend else self._names
+        for name, swatch in zip(names, view.swatches, strict=False):
+            x, y = left + name.centre.real, bottom - name.centre.imag
+            slot.write_centred(x, y, name.text, size=name.size, color=swatch.text, bold=True, ax=ax)
+        taken = [name.rectangle for name in names]
+        if not self._key or "marks" in slot.legend:
+            return lambda frame: None, taken
+
+        start, _, _, top = self._key.rectangle
+        is_drawn = ((self._pixels >= 0) & (self._pixels <= self._size)).all(axis=1)
+        weights = view.points.weights * is_drawn
+        total, texts = round(weights.sum()), []
+        for row, line in enumerate(self._key_lines(0, total)):
+            baseline = bottom - top + (1 + LINE_HEIGHT * row) * look.small
+            shade = look.theme.muted if line == _HOLLOW else look.theme.ink
+            texts.append(slot.write(left + start, baseline, line, look.small, shade, ax=ax))
+
+        def update(frame: Frame) -> None:
+            if self._counts_mistakes:
+                reword(texts[0], self._key_lines(round(weights @ frame.wrong), total)[0])
+
+        return update, [*taken, self._key.rectangle]
+
+    @property
+    def _counts_mistakes(self) -> bool:
+        view = self._view
+        return self._with_model and view.shows("mistakes") and view.targets.has_boundary
+
+    def _key_lines(self, wrong: int, total: int) -> list[str]:
+        view, lines = self._view, []
+        if self._counts_mistakes:
+            lines.append(f"{wrong:,} of {total:,} wrong{' (outlined)' if wrong else ''}")
+        if view.data.test and view.picture.hollow and view.shows("points"):
+            lines.append(_HOLLOW)
+        return lines
+
+    @property
+    def _pixels(self) -> Array:
+        return self._to_pixels(self._view.places)
+
+    def _to_pixels(self, places: Array) -> Array:
+        low, high = np.reshape(self._view.plane.limits, (2, 2)).T
+        return np.asarray((places - low) / (high - low) * self._size)
+
+    def _place(self) -> tuple[list[_Label], _Label | None]:
+        view = self._view
+        if view.targets.color_bar:  # Its shading is too strong to write on.
+            return [], None
+        space = self._free_space()
+        crossed = np.zeros_like(space.taken)
+        for line in self._lines(view.frame(-1)) if self._lines else ():
+            crossed |= space.under_line(self._to_pixels(line))
+        names: list[_Label] = []
+        if 0 < len(view.class_names) <= _MOST_NAMED and not names_classes_on_axis(view):
+            names = self._place_names(space, crossed)
+        for name in names:
+            space.take(name.rectangle)
+        return names, self._place_key(space, crossed)
+
+    def _free_space(self) -> FreeSpace:
+        """The plane without its edges, its axes' words, its points and the last frame's line."""
+        view, look, (width, height) = self._view, self._look, self._size
+        space, edge = FreeSpace(width, height, _CELL * look.text), _EDGE * look.text
+        left, bottom = (max(margin, edge) for margin in self._margins)
+        space.take((0, 0, left, height))
+        space.take((0, 0, width, bottom))
+        space.take((width - edge, 0, width, height))
+        space.take((0, height - edge, width, height))
+        if view.shows("points"):
+            pixels = self._pixels
+            dot = dot_size(look, width * height, spot_count(view.places))
+            room = np.minimum(pixels, self._size - pixels).min(axis=1)
+            piles = find_piles(
+                pixels, view.points.weights, room, dot, LARGEST_PILE * min(self._size)
+            )
+            space.taken |= space.under_discs(pixels[room >= 0], dot / 2)
+            space.taken |= space.under_discs(piles.centres, piles.radii)
+        if self._with_model:
+            last = view.frame(-1)
+            line = (
+                np.column_stack(last.curves())
+                if view.is_curve
+                else last.field(FIELD_SHAPE).boundary()
+            )
+            space.taken |= space.under_line(self._to_pixels(line).clip(-1, self._size + 1))
+        return space
+
+    def _place_names(self, space: FreeSpace, crossed: Array) -> list[_Label]:
+        """All at the largest size at which each has a place in its own region, near its points."""
+        view, look = self._view, self._look
+        distances = self._distances(space)
+        answers = [self._answers(space, at) for at in view.sample_positions(4) if self._with_model]
+        texts = [view.class_phrase(index) for index in range(len(view.class_names))]
+        for size in (max(round(share * look.text), look.smallest) for share in _NAME_SIZES):
+            taken, names = space.taken, []
+            space.taken = taken.copy()
+            for index, text in enumerate(texts):
+                width, height = look.width(text, size, bold=True) + 0.4 * size, 1.2 * size
+                is_foreign = distances.argmin(axis=0) != index
+                barred = space.taken | (answers[-1] != index if answers else is_foreign)
+                gaps = np.maximum(distances[index] - width / 3, 0) / look.text
+                costs = np.abs(gaps - _IDEAL_GAP) + 20 * space.share_under(crossed, width, height)
+                costs += 12 * space.share_under(is_foreign, width, height)
+                costs += 6 * space.share_under(space.taken, width + size, height + size)
+                costs += 2 * sum(answer != index for answer in answers)
+                is_barred = space.share_under(barred, width, height) > 1e-9
+                costs[is_barred | is_foreign | (gaps > _WIDEST_GAP)] = np.inf
+                if np.isinf(costs.min()):
+                    break
+                names.append(_Label(text, size, space.centres.flat[costs.argmin()], width, height))
+                space.take(names[-1].rectangle)
+            space.taken = taken
+            if len(names) == len(texts):
+                return names
+        return []
+
+    def _distances(self, space: FreeSpace) -> Array:
+        """The (classes, rows, columns) distances from each cell to the points of each class."""
+        places, y = (self._pixels @ (1, 1j)).astype(np.complex64), self._view.points.y
+        centres, found = space.centres.astype(np.complex64)[..., None], []
+        for index in range(len(self._view.class_names)):
+            own = places[(y == index) & ~np.isnan(places)]
+            rank = min(_NEIGHBOURS - 1, len(own) // 20)
+            own = own[:: len(own) // _SAMPLED_POINTS + 1] if len(own) else np.array([1e9])
+            found.append(np.partition(np.abs(centres - own), rank, axis=-1)[..., rank])
+        return np.array(found)
+
+    def _answers(self, space: FreeSpace, position: int) -> Array:
+        """The class that wins in each cell."""
+        field = self._view.frame(position).field(FIELD_SHAPE)
+        rows, columns = cast(Grid, field.mesh).shape
+        up = np.round(space.centres.imag / self._size[1] * (rows - 1)).clip(0, rows - 1)
+        across = np.round(space.centres.real / self._size[0] * (columns - 1)).clip(0, columns - 1)
+        return np.asarray(field.scores.argmax(axis=1)[(up * columns + across).astype(int)])
+
+    def _place_key(self, space: FreeSpace, crossed: Array) -> _Label | None:
+        """In the free place that is nearest to a corner, by preference the bottom right one."""
+        look, total = self._look, round(self._view.points.weights.sum())
+        if not (lines := self._key_lines(total, total)):
+            return None
+        width, height = _widest(look, lines), LINE_HEIGHT * look.small * len(lines)
+        x, y = space.centres.real, space.centres.imag
+        costs = np.minimum(x + look.text, self._size[0] - x) + np.minimum(y, self._size[1] - y + 9)
+        # The numbers of the neurons' lines need room too, so a line is kept at a distance.
+        around = width + 2 * look.text, height + 2 * look.text
+        costs += 80 * look.text * space.share_under(crossed, *around, beyond=0)
+        costs += 10 * look.text * space.share_under(space.taken, *around, beyond=0)
+        costs[space.share_under(space.taken, width, height) > 1e-9] = np.inf
+        if np.isinf(costs.min()):
+            return None
+        return _Label("", look.small, space.centres.flat[costs.argmin()], width, height)
+
+
+def _widest(look: Look, lines: Sequence[str]) -> float:
+    return max(look.width(line, look.small) for line in lines)

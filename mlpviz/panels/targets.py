@@ -6,7 +6,6 @@ that style, and so they agree with each other.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property, lru_cache
 from math import log10
 from typing import ClassVar, NamedTuple
@@ -119,7 +118,9 @@ class TargetStyle(ABC):
         """For what lowers and what raises the score: of two classes, or of a regression."""
         if len(self.swatches) == 2:
             return self.swatches[0].color, self.swatches[1].color
-        return self.scale_colors[0], self.scale_colors[-1]
+        if self.chosen_scale:
+            return self.chosen_scale[0], self.chosen_scale[-1]
+        return self._theme.negative, self._theme.positive
 
     # Points and their legend
 
@@ -378,8 +379,8 @@ class CurveStyle(ScaleStyle):
     is_curve = True
 
     def point_groups(self) -> tuple[Array, list[Swatch]]:
-        swatch = replace(self._theme.swatches(2)[1], marker="o", marker_scale=1)
-        return np.zeros(len(self._y)), [swatch]
+        plain = self._theme.plain
+        return np.zeros(len(self._y)), [Swatch(plain, plain, plain, "o", 1)]
 
     def named_swatches(self) -> list[tuple[str, Swatch]]:
         return []

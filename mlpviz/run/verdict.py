@@ -92,9 +92,10 @@ def classes_phrase(classes: Sequence[int], class_names: Sequence[str]) -> str:
     """As in "fraud", "class 3 or 8" or "12 of 50 classes"."""
     if len(classes) > 3:
         return f"{len(classes)} of {len(class_names)} classes"
-    *earlier, last = (class_names[index] for index in classes)
+    names = (class_names[index] for index in classes)
+    *earlier, last = (f'"{name}"' if ":" in name else name for name in names)
     listed = f"{', '.join(earlier)} or {last}" if earlier else last
-    return listed if last[:1].isalpha() else f"class {listed}"
+    return listed if last[:1].isalpha() or ":" in last else f"class {listed}"
 
 
 def judge(

@@ -9,7 +9,7 @@ from mlpviz.style.slot import Slot, reword
 
 _TITLE_SIZES = (1.92, 1.7, 1.5, 1.3)  # In text sizes, as are the next three.
 _SENTENCE_SIZES = (1.1, 1.0, 0.9)
-_SCORE_GAP = 1.2
+_SCORE_GAP = 1.7
 _BELOW = 1.2  # From the last baseline to the panels.
 _TITLE_LINE_HEIGHT = 1.12
 _MOST_TITLE_LINES = 3

@@ -139,6 +139,7 @@ def _theme_of(ax: Axes, class_count: int) -> Theme:
         ink=ink,
         muted=color.mix(ink, background, 0.35),
         palette=cycle if len(set(cycle)) >= max(class_count, 2) else base.palette,
+        plain=cycle[0] if cycle else base.plain,
         scale=tuple(map(to_rgb, scale)),
     )
 

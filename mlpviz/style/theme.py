@@ -99,6 +99,8 @@ class Theme:
         The colour of gradients. No class has this colour.
     warning
         The colour of text that reports a fault. Nothing else has this colour.
+    plain
+        The colour of points whose colour says nothing, such as those along a fitted curve.
     palette
         The colours of the classes, in order.
     scale
@@ -126,6 +128,7 @@ class Theme:
     negative: Color
     gradient: Color
     warning: Color
+    plain: Color
     palette: tuple[Color, ...]
     scale: tuple[Color, ...]
     runs: tuple[Color, ...]
@@ -188,10 +191,12 @@ class Theme:
             # A dark orange is brown, so warm hues lean towards red.
             turn, lightness, chroma = hue_of(color)
             lean = 0.075 * max(1 - abs(turn - 0.18) / 0.16, 0)
-            return from_hue(turn - lean, 0.2 + 0.19 * lightness, min(0.5 * chroma, 0.065))
+            return from_hue(turn - lean, 0.19 + 0.175 * lightness, min(0.5 * chroma, 0.055))
         # Darker colours get darker tints, which tells apart hues that look alike.
-        lightness = 0.965 - 0.0075 * min(contrast(color, self.background), 13)
-        return _CHOSEN_TINTS.get(color) or relit(mix(color, self.background, 0.55), lightness, 0.04)
+        lightness = 0.958 - 0.0052 * min(contrast(color, self.background), 13)
+        return _CHOSEN_TINTS.get(color) or relit(
+            mix(color, self.background, 0.55), lightness, 0.033
+        )
 
     def _colors(self, count: int) -> list[Color]:
         if self.name == "print":
@@ -220,6 +225,7 @@ _LIGHT = Theme(
     negative=parse("#d16a08"),
     gradient=parse("#7a3db8"),
     warning=parse("#c4203c"),
+    plain=parse("#7f8b9b"),
     palette=_colors(
         "#d16a08 #1a5fb4 #1d956d #5f0055 #d770a7 #472d0e #96994b #1d1a5e #2a9fd6 #60666e"
     ),
@@ -237,6 +243,7 @@ _DARK = Theme(
     negative=parse("#ff9d3c"),
     gradient=parse("#c98bff"),
     warning=parse("#ff6b7d"),
+    plain=parse("#8794a5"),
     palette=_colors(
         "#ff9d3c #5aaaff #43dab5 #de4c8c #ebbbff #f7f16e #a0803a #8a60f0 #b5ecf5 #8694a3"
     ),
@@ -254,6 +261,7 @@ _PRINT = Theme(
     negative=parse("#8c8c8c"),
     gradient=parse("#555555"),
     warning=parse("#000000"),
+    plain=parse("#858585"),
     palette=(),
     scale=_colors("#f4f4f4 #303030"),
     runs=_colors("#000000 #000000 #000000 #555555 #555555 #555555 #999999 #999999 #999999"),

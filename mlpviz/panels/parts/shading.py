@@ -112,7 +112,7 @@ def mount_boundary(ax: Axes, slot: Slot, view: View, dots: Dots) -> Update:
     if view.is_curve:
         if formula := view.data.formula:
             x = np.linspace(*view.plane.limits[:2], CURVE_PLACES)
-            y, shade = formula(x[:, None]), view.theme.swatches(2)[1].tint
+            y, shade = formula(x[:, None]), view.theme.neutral
             target = empty_line(ax, shade, 3.6 * line.get_linewidth(), UNDERLINE, label="target")
             # A jump or a pole is not a part of the curve.
             is_jump = np.abs(np.diff(y, prepend=y[0])) > 0.15 * np.ptp(view.targets.range)

@@ -99,7 +99,7 @@ def color_at(pixels, ax, place):
 
 
 def line_of(ax, label):
-    points = next(line for line in ax.lines if line.get_label() == label).get_xydata()
+    points = np.vstack([line.get_xydata() for line in ax.lines if line.get_label() == label])
     return points[~np.isnan(points[:, 0])]
 
 

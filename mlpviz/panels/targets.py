@@ -28,7 +28,7 @@ from mlpviz.style.ticks import round_ticks
 from mlpviz.style.washes import Washes, by_odds, everywhere
 
 CLASS_NAME = "\0"  # Marks the place in a wording where the name of a class goes.
-_SHADES = 21  # A scale is cut into this many colours, for points and for soft shading.
+_SHADES = 33  # A scale is cut into this many colours, for points and for soft shading.
 _HARD_BANDS = 9
 _LEAST_CHANCE = 1e-6  # Smaller ones would only make the log odds steep between two places.
 

@@ -23,8 +23,8 @@ from mlpviz.export.film import USUAL_SECONDS
 from mlpviz.export.timeline import Cue
 from mlpviz.panels import View
 from mlpviz.run.clock import Clock
-from mlpviz.scene.decorations import Decorations, mount_decorations, page_box
-from mlpviz.scene.header import LargeScore
+from mlpviz.scene.decorations import mount_decorations, page_box
+from mlpviz.scene.header import Header, LargeScore
 from mlpviz.scene.progress import Progress
 from mlpviz.style.look import SMALLEST_TEXT, Look
 from mlpviz.style.slot import Box, Slot
@@ -191,24 +191,16 @@ class Composition:
     ) -> tuple[Slot, Show]:
         """Draw the header and the foot, and give the slot between them and their update function.
 
-        The header's sentence is the `hint` on how to read the picture. `remarks` are sentences that
-        a reader must not miss, so they take its place. So does the user's own caption.
+        The `hint` says how to read the picture, and the user's own caption replaces it. `remarks`
+        are sentences that a reader must not miss.
         """
         view, picture = self.views[0], self.picture
-        needed = " ".join(filter(None, [picture.caption, *remarks]))
         is_whole = all(map(view.shows, ("points", "boundary", "lines")))
         if picture.caption is not None or picture.say or not is_whole:
             hint = ""
-        return mount_decorations(
-            slot,
-            Decorations(
-                self.title,
-                needed or hint,
-                is_hint=not needed,
-                scores=scores if view.shows("score") else (),
-                progress=progress if view.shows("clock") else None,
-            ),
-        )
+        needed = " ".join(filter(None, [picture.caption, *remarks]))
+        header = Header(self.title, needed, hint, scores if view.shows("score") else ())
+        return mount_decorations(slot, header, progress if view.shows("clock") else None)
 
 
 def checked_look(size: tuple[int, int], views: Sequence[View], texts: Sequence[str]) -> Look:

@@ -2,10 +2,9 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from mlpviz.panels.base import combined
-from mlpviz.scene.header import LargeScore, mount_header
+from mlpviz.scene.header import Header, mount_header
 from mlpviz.scene.progress import Progress, mount_progress
 from mlpviz.style.look import Look
 from mlpviz.style.measures import LINE_HEIGHT
@@ -17,33 +16,20 @@ _BETWEEN_NOTES = "  ·  "
 _ABOVE_NOTES = 0.25  # In text sizes.
 
 
-@dataclass
-class Decorations:
-    """The words around the panels. `scores` has one entry for each frame, or none.
-
-    A `sentence` that `is_hint` only explains, and is dropped where there is too little room.
-    """
-
-    title: str
-    sentence: str = ""
-    is_hint: bool = True
-    scores: Sequence[LargeScore] = ()
-    progress: Progress | None = None
-
-
 def page_box(size: tuple[int, int]) -> Box:
     """The figure without its margins. The bottom of the box is the baseline of the clock."""
     margin = round(_MARGIN * min(math.sqrt(size[0] * size[1]), size[0], 1.2 * size[1]))
     return Box(0, 0, *size).inset(margin, round(0.95 * margin), margin, round(0.6 * margin))
 
 
-def mount_decorations(slot: Slot, decorations: Decorations) -> tuple[Slot, Callable[[int], None]]:
-    """Draw the decorations, and give the slot that is left and the function that updates them."""
-    words = decorations.title, decorations.sentence, decorations.is_hint
-    top, show_header = mount_header(slot, *words, decorations.scores)
-    if decorations.progress is None:
+def mount_decorations(
+    slot: Slot, header: Header, progress: Progress | None
+) -> tuple[Slot, Callable[[int], None]]:
+    """Draw the header and the foot, and give the slot between them and their update function."""
+    top, show_header = mount_header(slot, header)
+    if progress is None:
         return slot.at(slot.box.inset(top=top, bottom=0.3 * slot.box.left)), show_header
-    bottom, show_progress = mount_progress(slot, decorations.progress)
+    bottom, show_progress = mount_progress(slot, progress)
     return slot.at(slot.box.inset(top=top, bottom=bottom)), combined([show_header, show_progress])
 
 

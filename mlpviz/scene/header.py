@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from mlpviz.style.look import Look
+from mlpviz.style.color import Color
 from mlpviz.style.measures import DIGIT_HEIGHT, LINE_HEIGHT
 from mlpviz.style.slot import Slot, reword
 
@@ -14,7 +14,7 @@ _BELOW = 1.2  # From the last baseline to the panels.
 _TITLE_LINE_HEIGHT = 1.12
 _MOST_TITLE_LINES = 3
 _SCORE_SHARE = 0.36  # The most of the width that the score's label may take.
-_HINT_SHARE = 0.16  # A hint is left out if it would make the header taller than this share.
+_HINT_SHARE = 0.15  # A hint is left out if it would take the header past this share of the page.
 
 
 class LargeScore(NamedTuple):
@@ -24,67 +24,85 @@ class LargeScore(NamedTuple):
     labels: Sequence[str]
 
 
-def mount_header(
-    slot: Slot, title: str, sentence: str, is_hint: bool, scores: Sequence[LargeScore]
-) -> tuple[float, Callable[[int], None]]:
-    """Write the header, and give its height and the function that sets it to a frame.
+class Header(NamedTuple):
+    """The words of a header. `scores` has one entry for each frame, or none.
 
-    A sentence that `is_hint` only explains, so a small figure does without it.
+    `remarks` are sentences that a reader must not miss. The `hint` only says how to read the
+    picture, so a small figure does without it.
     """
-    look, box = slot.look, slot.box
-    label_size = max(round(0.9 * look.text), look.smallest)
-    fitting = {
-        labels: look.fitting(labels, _SCORE_SHARE * box.width, label_size) or labels[-1]
-        for labels in {tuple(score.labels) for score in scores}
-    }
-    values, gap = {score.value for score in scores}, _SCORE_GAP * look.text
-    label_width = max((look.width(text, label_size) + gap for text in fitting.values()), default=0)
 
-    def beside_value(size: float) -> float:
-        return box.width - max((look.width(text, size, True) + gap for text in values), default=0)
+    title: str
+    remarks: str = ""
+    hint: str = ""
+    scores: Sequence[LargeScore] = ()
+
+
+def mount_header(slot: Slot, header: Header) -> tuple[float, Callable[[int], None]]:
+    """Write the header, and give its height and the function that sets it to a frame."""
+    look, box, scores, gap = slot.look, slot.box, header.scores, _SCORE_GAP * slot.look.text
+    label_size = max(round(0.9 * look.text), look.smallest)
+    labels = {
+        wordings: look.fitting(wordings, _SCORE_SHARE * box.width, label_size) or wordings[-1]
+        for wordings in {tuple(score.labels) for score in scores}
+    }
+    # The widths are those of the widest frame, so that nothing moves in a film.
+    value_width = max((look.width(text, 1, True) for text in {s.value for s in scores}), default=0)
+    label_width = max((look.width(text, label_size) for text in labels.values()), default=0)
+
+    def beside(width: float) -> float:
+        return box.width - width - gap if scores else box.width
 
     sizes = [round(look.text * share) for share in _TITLE_SIZES]
-    size = next((s for s in sizes if look.width(title, s, True) <= beside_value(s)), sizes[-1])
-    score_size = max(size, sizes[2])
-    room = beside_value(score_size)
-    if look.width(title, size, True) > room:  # Its second line is beside the label.
-        room = min(room, box.width - label_width)
-    lines = look.wrapped(title, room, size, bold=True, most=_MOST_TITLE_LINES)
-    first = box.top + DIGIT_HEIGHT * (score_size if scores else size)
-    baseline = first - _TITLE_LINE_HEIGHT * size
-    for line in lines:
-        baseline += _TITLE_LINE_HEIGHT * size
+    fitting = [s for s in sizes if look.width(header.title, s, True) <= beside(s * value_width)]
+    size = fitting[0] if fitting else sizes[-1]
+    value_size = max(size, sizes[-2])
+    beside_score = beside(max(value_size * value_width, label_width))
+    first = box.top + DIGIT_HEIGHT * (value_size if scores else size)
+    drop = 0.25 * size + 1.15 * look.text  # From the title's baseline to that of the next line.
+    room = box.width if fitting else beside_score
+    lines = look.wrapped(header.title, room, size, bold=True, most=_MOST_TITLE_LINES)
+    baselines = [first + _TITLE_LINE_HEIGHT * size * index for index in range(len(lines))]
+    for line, baseline in zip(lines, baselines, strict=True):
         slot.write(box.left, baseline, line, size, bold=True)
 
-    # Below a title of one line, the sentence and the label share a baseline.
-    drop = 0.25 * size + 1.15 * look.text
-    label_baseline = first + drop
-    room = box.width if len(lines) > 1 else box.width - label_width
-    if not lines:
-        room = min(room, beside_value(score_size))
-    start = baseline + drop if lines else box.top + look.text
-    baseline = baseline if lines else box.top - _BELOW * look.text
-    sentence_size, sentence_lines = _fitted_sentence(look, sentence, room)
-    last = start + LINE_HEIGHT * sentence_size * (len(sentence_lines) - 1)
-    if not is_hint or last <= max(label_baseline + 1, box.top + _HINT_SHARE * box.height):
-        for index, line in enumerate(sentence_lines):
-            baseline = start + LINE_HEIGHT * sentence_size * index
-            slot.write(box.left, baseline, line, sentence_size, look.theme.muted)
+    # Under a title of one line, the first sentence is beside the score's label.
+    start = baselines[-1] + drop if lines else box.top + look.text
+    room = box.width if len(lines) > 1 else beside_score
+    lowest = max(first + drop if scores else 0, box.top + _HINT_SHARE * box.height)
+    baselines += _write_sentences(slot.at(box._replace(width=room)), header, start, lowest)
     if not scores:
-        return baseline + _BELOW * look.text - box.top, lambda position: None
+        height = baselines[-1] + _BELOW * look.text - box.top if baselines else 0
+        return height, lambda position: None
 
-    value = slot.write(box.right, first, size=score_size, bold=True, align="right")
-    label = slot.write(box.right, label_baseline, "", label_size, look.theme.muted, align="right")
+    value = slot.write(box.right, first, size=value_size, bold=True, align="right")
+    label = slot.write(box.right, first + drop, "", label_size, look.theme.muted, align="right")
 
     def show(position: int) -> None:
         reword(value, scores[position].value)
-        reword(label, fitting[tuple(scores[position].labels)])
+        reword(label, labels[tuple(scores[position].labels)])
 
-    return max(baseline, label_baseline) + _BELOW * look.text - box.top, show
+    return max([*baselines, first + drop]) + _BELOW * look.text - box.top, show
 
 
-def _fitted_sentence(look: Look, sentence: str, room: float) -> tuple[float, list[str]]:
-    """The largest size that needs no more lines than the smallest, and those lines."""
-    sizes = [max(round(look.text * share), look.smallest) for share in _SENTENCE_SIZES]
-    options = [(size, look.wrapped(sentence, room, size)) for size in sizes]
-    return min(options, key=lambda option: len(option[1]))
+def _write_sentences(slot: Slot, header: Header, start: float, lowest: float) -> list[float]:
+    """Write from the baseline `start` down, and give the baselines. No hint goes below `lowest`."""
+    look, theme = slot.look, slot.look.theme
+
+    def lines_at(size: float) -> list[tuple[str, Color]]:
+        remarks, hint = (
+            look.wrapped(t, slot.box.width, size) for t in (header.remarks, header.hint)
+        )
+        if start + LINE_HEIGHT * size * (len(remarks) + len(hint) - 1) > lowest + 1:
+            hint = []
+        return [(line, theme.ink) for line in remarks] + [(line, theme.muted) for line in hint]
+
+    def merit(size: float) -> tuple[bool, int]:
+        lines = lines_at(size)
+        return any(shade == theme.muted for _, shade in lines), -len(lines)
+
+    size = max((max(round(look.text * s), look.smallest) for s in _SENTENCE_SIZES), key=merit)
+    baselines = []
+    for index, (line, shade) in enumerate(lines_at(size)):
+        baselines.append(start + LINE_HEIGHT * size * index)
+        slot.write(slot.box.left, baselines[-1], line, size, shade)
+    return baselines

@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from matplotlib.lines import Line2D
+from matplotlib.patches import Polygon
 
 from mlpviz.base.arrays import Array
-from mlpviz.panels.parts.axes import empty_line, limited_axes
 from mlpviz.style import color
-from mlpviz.style.slot import FIELD, LINES, POINTS, Box, Slot, reword
+from mlpviz.style.slot import Box, Slot, reword
 
 _CURVE_HEIGHT, _PLAIN_HEIGHT = 2.35, 1.5  # Of the whole foot, in text sizes, as are the next three.
 _ABOVE = 0.7
@@ -58,24 +59,32 @@ def mount_progress(slot: Slot, progress: Progress) -> tuple[float, Callable[[int
 
 def _mount_bar(slot: Slot, progress: Progress) -> Callable[[float], None]:
     """The whole curve is pale. The part that has been reached is dark, and ends in a dot."""
-    look, theme, ends = slot.look, slot.look.theme, (progress.times[0], progress.times[-1])
-    x, y = np.array(ends, float), np.full(2, 0.3)
-    ax = limited_axes(slot, "progress", slot.box, (*ends, 0, 1))
-    ax.set_axis_off()
+    look, theme, box = slot.look, slot.look.theme, slot.box
+    ends = progress.times[0], progress.times[-1]
+    times, heights = np.array(ends, float), np.full(2, 0.3)
     if progress.curve is not None:
-        x, y = _heights(*progress.curve, ends, round(slot.box.width / 2))
+        times, heights = _heights(*progress.curve, ends, round(box.width / 2))
+    (left, bottom), (right, top) = (
+        slot.fraction(box.left, box.bottom),
+        slot.fraction(box.right, box.top),
+    )
+    x, y = np.interp(times, ends, (left, right)), bottom + heights * (top - bottom)
+    if progress.curve is not None:
+        corners = np.column_stack([np.r_[left, x, right], np.r_[bottom, y, bottom]])
         shade = color.mix(theme.background, theme.rule, 0.45)
-        ax.fill(np.r_[x[0], x, x[-1]], np.r_[0, y, 0], color=shade, linewidth=0, zorder=FIELD)
+        slot.figure.add_artist(Polygon(corners, color=shade, linewidth=0))
     width = max((2.6 if progress.curve is None else 1.7) * look.unit, 1)
-    empty_line(ax, theme.rule, width, FIELD, clip_on=False).set_data(x, y)
-    reached = empty_line(ax, theme.muted, width, POINTS, clip_on=False, label="reached")
-    (dot,) = ax.plot([], [], "o", color=theme.ink, zorder=LINES, clip_on=False, markeredgewidth=0)
-    dot.set_markersize(max(9 * look.unit, 5))
+    whole = Line2D(x, y, color=theme.rule, linewidth=width)
+    reached = Line2D([], [], color=theme.muted, linewidth=width, label="progress")
+    dot = Line2D([], [], marker="o", color=theme.ink, markersize=max(8 * look.unit, 4))
+    for line in (whole, reached, dot):
+        slot.figure.add_artist(line).set_snap(False)
 
     def move(time: float) -> None:
-        count, height = int(np.searchsorted(x, time)), np.interp(time, x, y)
-        reached.set_data(np.append(x[:count], time), np.append(y[:count], height))
-        dot.set_data([time], [height])
+        count = int(np.searchsorted(times, time))
+        across, up = np.interp(time, times, x), np.interp(time, times, y)
+        reached.set_data(np.append(x[:count], across), np.append(y[:count], up))
+        dot.set_data([across], [up])
 
     return move
 

@@ -227,7 +227,7 @@ _LIGHT = Theme(
     warning=parse("#c4203c"),
     plain=parse("#7f8b9b"),
     palette=_colors(
-        "#d16a08 #1a5fb4 #1d956d #5f0055 #d770a7 #472d0e #96994b #1d1a5e #2a9fd6 #60666e"
+        "#d16a08 #1a5fb4 #1d956d #5f0055 #d770a7 #472d0e #96994b #362080 #2a9fd6 #60666e"
     ),
     scale=_colors("#b85500 #f0a862 #f4f2ee #7fb0e6 #17539e"),
     runs=_colors("#009b77 #d6569f #3b2a8c #8f8a00 #00a9c7 #6b4226 #0b5345 #9a86e0 #707a87"),

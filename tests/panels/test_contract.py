@@ -72,7 +72,7 @@ def test_a_panel_holds_its_own_options_and_the_scenes_are_the_defaults():
     def images(**settings):
         panels = [mv.panels.Decision(shading="hard"), mv.panels.Decision("Soft"), "decision"]
         figure = mv.Scene(awkward("deep relu"), panels=panels, **settings).figure()
-        return [len(ax.images) for ax in figure.axes]
+        return [len(ax.artists) for ax in figure.axes]  # Only soft shading has washes.
 
     assert (images(), images(shading="hard")) == ([0, 1, 1], [0, 1, 0])
     figure = mv.Scene(awkward("deep relu"), panels=[mv.panels.Neurons(neurons=3)]).figure()

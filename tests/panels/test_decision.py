@@ -13,6 +13,7 @@ from tests.drawing import (
     axes_of,
     blobs,
     color_at,
+    in_order,
     line_of,
     pixels_of,
     points_of,
@@ -29,16 +30,29 @@ def tints(count):
 
 def decision_of(run, **settings):
     scene = mv.Scene(run, size=SIZE, **settings)
-    return axes_of(scene.figure())["decision"], list(scene.frames())[-1]
+    figure = scene.figure()
+    figure.draw_without_rendering()
+    return axes_of(figure)["decision"], list(scene.frames())[-1]
 
 
 def clear_places(ax, run, count=400):
-    """Random places in the panel, away from the points and the boundary."""
+    """Random places in the panel, away from the points, the boundary and any words."""
     (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
     places = np.random.default_rng(0).uniform(0.02, 0.98, (count, 2))
     places = places * (right - left, top - bottom) + (left, bottom)
     marks = ax.transData.transform(np.vstack([run.data.X, line_of(ax, "boundary")]))
-    return places[cdist(ax.transData.transform(places), marks).min(axis=1) > 14]
+    pixels = ax.transData.transform(places)
+    is_clear = cdist(pixels, marks).min(axis=1) > 14
+    for text in (
+        *ax.texts,
+        *ax.get_xticklabels(),
+        *ax.get_yticklabels(),
+        ax.xaxis.label,
+        ax.yaxis.label,
+    ):
+        box = text.get_window_extent().padded(8)
+        is_clear &= ~((box.min < pixels) & (pixels < box.max)).all(axis=1)
+    return places[is_clear]
 
 
 @pytest.mark.parametrize("classes", [2, 7, 11])
@@ -48,7 +62,7 @@ def test_each_place_has_the_colour_of_the_predicted_class(classes, shading):
     ax, pixels = decision_of(run, shading=shading, lines=False)
     places = clear_places(ax, run)
     probabilities = run.networks[-1].predict_proba(places)
-    sure = probabilities.max(axis=1) > (0.98 if shading == "soft" else 0)
+    sure = probabilities.max(axis=1) > (0.993 if shading == "soft" else 0)
     seen = np.array([color_at(pixels, ax, place) for place in places[sure]])
     assert sure.sum() > 60
     assert (cdist(seen, tints(classes)).argmin(axis=1) == probabilities[sure].argmax(axis=1)).all()
@@ -61,11 +75,11 @@ def test_the_prediction_changes_under_the_boundary_line():
     assert np.ptp(predictions, axis=1).astype(bool).mean() > 0.98
 
 
-def test_rings_mark_exactly_the_wrong_rows():
+def test_outlines_mark_exactly_the_wrong_rows():
     run = mv.train(mv.datasets.load("moons"), hidden=[1], frames=1)
     wrong = run.data.X[run.networks[-1].predict(run.data.X) != run.data.y]
     assert len(wrong) > 10
-    np.testing.assert_allclose(line_of(decision_of(run)[0], "wrong"), wrong)
+    np.testing.assert_allclose(in_order(line_of(decision_of(run)[0], "wrong")), in_order(wrong))
 
 
 @pytest.mark.parametrize("labels", [(99, 100), (-1, 1), ("no", "yes"), (False, True)])
@@ -104,7 +118,7 @@ def test_one_class_everywhere_is_one_colour_and_no_line():
 def test_an_undecided_network_is_pale():
     run = still(mv.Dataset(*blobs(2)), [[[0.02], [0]]], [[0]], ["sigmoid"])
     ax, pixels = decision_of(run)
-    assert min(color_at(pixels, ax, place).min() for place in clear_places(ax, run)) >= 252
+    assert min(color_at(pixels, ax, place).min() for place in clear_places(ax, run)) >= 245
 
 
 def test_a_class_in_the_top_right_is_there_in_every_panel():

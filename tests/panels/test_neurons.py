@@ -43,8 +43,14 @@ def test_a_neuron_is_shaded_on_each_side_in_the_colour_that_it_votes_for_there()
     assert np.abs(color_at(pixels, axes["neuron-1-1"], top) - dog).max() <= 1
     assert np.abs(color_at(pixels, axes["neuron-1-1"], bottom) - cat).max() <= 1
     assert np.abs(color_at(pixels, axes["neuron-1-2"], bottom) - cat).max() <= 1
-    assert caption(axes["neuron-1-1"]) == "Neuron 1 votes class 1 ×2.5"
-    assert caption(axes["neuron-1-2"]) == "Neuron 2 votes class 0 ×4.0"
+    assert caption(axes["neuron-1-1"]) == "neuron 1 votes up to ±2.5"
+    assert caption(axes["neuron-1-2"]) == "neuron 2 votes up to ±4.0"
+
+
+@pytest.mark.parametrize(("activation", "largest"), [("sigmoid", 1), ("relu", DATA.X[:, 1].max())])
+def test_a_neuron_that_fires_on_one_side_names_its_class_and_its_largest_vote(activation, largest):
+    axes = axes_of(mv.Scene(one_layer([[0], [1]], [0], [-3], activation)).figure())
+    assert caption(axes["neuron-1-1"]) == f"neuron 1 votes up to {3 * largest:.1f} for class 0"
 
 
 def test_a_dead_neuron_has_no_line_and_a_weak_one_does_not_look_dead():

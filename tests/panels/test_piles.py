@@ -74,13 +74,40 @@ def crowd():
 
 
 @pytest.mark.parametrize("panel", ["decision", "hidden-space"])
-def test_in_a_crowd_no_class_lies_on_top_and_rings_make_no_smear(panel):
-    figure = mv.Scene(crowd(), panels=panel, colors=COLORS, lines=False, size="600x600").figure()
+def test_in_a_crowd_no_class_lies_on_top(panel):
+    figure = mv.Scene(
+        crowd(), panels=panel, colors=COLORS, hide="lines,mistakes", size="600x600"
+    ).figure()
     ax, pixels = axes_of(figure)[panel], pixels_of(figure)
     inside = np.concatenate([round_about(pixels, ax, (0, 0), radius) for radius in range(3, 33)])
     first, second = (share_of(inside, color) for color in COLORS)
     assert second / (first + second) == pytest.approx(0.55, abs=0.12)
-    assert (inside.max(axis=1) < 120).mean() < 0.03
+
+
+@pytest.mark.parametrize("wrong_class", [0, 1])
+def test_a_mistake_lies_on_top_of_the_points_around_it(wrong_class):
+    X = np.random.default_rng(0).normal(0, 0.03, (300, 2))
+    X[:5] = (0, 0), (-3, -3), (3, 3), (-3, 3), (3, -3)
+    data = mv.Dataset(X, np.where(np.arange(300), 1 - wrong_class, wrong_class))
+    run = still(data, [[[0], [0]]], [[9 - 18 * wrong_class]], ["sigmoid"])
+    figure = mv.Scene(run, colors=COLORS).figure()
+    middle = round_about(pixels_of(figure), axes_of(figure)["decision"], (0, 0), 1)
+    assert share_of(middle, COLORS[wrong_class]) == 1
+
+
+def test_rows_that_are_near_but_distinct_stay_single_points():
+    pixels = np.array([(100, 100), (100.01, 100), (100, 100.3), (200, 200), (200, 200), (201, 200)])
+    piles = find_piles(pixels, np.ones(6), np.full(6, 50), 10, 90)
+    assert piles.owners.tolist() == [-1, -1, -1, 0, 0, -1] and piles.counts.tolist() == [2]
+
+
+def test_a_pile_of_one_class_keeps_its_marker_shape():
+    data = mv.Dataset(np.repeat([(0, 0), (1, 1)], 30, axis=0), np.repeat([0, 1], 30))
+    ax = axes_of(mv.Scene(data).figure())["data"]
+    shapes = next(own for own in ax.collections if own.get_label() == "piles").get_paths()
+    reaches = [np.hypot(*shape.vertices[1:-1].T) for shape in shapes]
+    # A circle is equally far from its middle all round. A triangle's corners are twice as far.
+    assert sorted({round(reach.max() / reach.min()) for reach in reaches}) == [1, 2]
 
 
 def test_the_automatic_plane_prefers_columns_that_spread_the_points():

@@ -103,14 +103,14 @@ def test_numbers_on_lines_keep_clear_of_the_points():
 
 def test_bare_labels_take_their_columns_name():
     data = mv.Dataset(*blobs(2), label_name="survived")
-    assert "survived = 1" in words_of(mv.Scene(mv.train(data, epochs=1, hidden=[2])).figure())
+    assert "survived: 1" in words_of(mv.Scene(mv.train(data, epochs=1, hidden=[2])).figure())
 
 
 def test_the_legend_and_the_confusion_matrix_count_as_people_do():
     X, y = blobs(3)
     data = mv.Dataset(X, np.array(["kind 10", "kind 2", "kind 1"])[y])
     run = mv.train(data.with_rows(np.arange(119)), hidden=[3], frames=1)
-    figure = mv.Scene(run, panels="decision,confusion", size="slide").figure()
+    figure = mv.Scene(run, panels="hidden-space,confusion", size="slide").figure()
     ax, expected = axes_of(figure)["confusion"], ["kind 1", "kind 2", "kind 10"]
     assert " ".join(expected) in " ".join(text.get_text() for text in figure.texts)
     assert [label.get_text() for label in ax.get_yticklabels()] == expected

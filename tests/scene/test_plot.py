@@ -176,7 +176,7 @@ def ink_of(artist, ax):
 def test_a_pile_keeps_its_size_and_place_when_the_axes_change(change):
     ax = plot_of_piles()
     parts = [*ax.collections, *(text for text in ax.texts if text.get_text() == "40")]
-    assert len(parts) == 4  # The disc, its hole, its rim and its count.
+    assert len(parts) == 3  # The disc, its rim and its count.
     before = [ink_of(part, ax) for part in parts]
     change(ax)
     assert_allclose([ink_of(part, ax) for part in parts], before, atol=1.5)
@@ -245,4 +245,4 @@ def test_a_scene_of_a_trained_model_outlasts_the_model():
 
 def test_a_scene_of_a_dense_model_has_its_neurons():
     model = MLPClassifier([3], solver="lbfgs", random_state=0).fit(X, Y)
-    assert "Neuron 3" in words_of(mv.Scene(model, data=mv.Dataset(X, Y)).figure())
+    assert "neuron 3" in words_of(mv.Scene(model, data=mv.Dataset(X, Y)).figure())

@@ -1,4 +1,5 @@
 import os
+import re
 
 import pytest
 from hypothesis import given
@@ -37,8 +38,16 @@ def test_tick_labels_read_as_their_places(offset, span, power):
     ticks = round_ticks(low, high, 6)
     assert len(ticks.places) >= 2
     for place, label in zip(ticks.places, ticks.labels, strict=True):
-        read = float(label.replace("−", "-").replace(",", ""))
-        assert abs(read - place) < 1e-3 * (high - low)
+        assert abs(read(label) - place) < 1e-3 * (high - low)
+
+
+def read(label):
+    plain = label.translate(str.maketrans("−⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789", ","))
+    if re.search("[⁰¹²³⁴⁵⁶⁷⁸⁹]", label):
+        return float(plain.replace("×10", "e") if "×" in label else plain.replace("10", "1e", 1))
+    return float(
+        plain.replace(" million", "e6").replace(" billion", "e9").replace(" trillion", "e12")
+    )
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from mlpviz.style import color
 from mlpviz.style.color import Color
 from mlpviz.style.washes import Washes, by_odds, everywhere
 
-_LINEAR_STEPS = np.linspace(-1, 1, 8)[1:-1].tolist()  # None of them is at zero.
+_LINEAR_STEPS = np.linspace(-1, 1, 25)[1:-1].tolist()  # So many that none looks like an edge.
 _STEEP = 40  # In log odds, for a neuron that jumps.
 
 

@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from mlpviz.base.errors import MlpvizError
 from mlpviz.panels.base import BasePanel, Update, combined
-from mlpviz.panels.parts.axes import plane_axes
+from mlpviz.panels.parts.axes import fitted_plane, plane_axes
 from mlpviz.panels.parts.neuron_curves import beside_ticks
 from mlpviz.panels.parts.neuron_tile import (
     CAPTION_HEIGHT,
@@ -70,7 +70,8 @@ class Neuron(BasePanel):
             box = (beside_ticks(below) if view.is_curve else below.box).fitted(cell_aspect(view))
             return mount_neuron(slot, view, neuron, box, slot.look.text, shading, with_layer=True)
         ax = plane_axes(below, view, tile_label(neuron), "")
-        caption = mount_caption(ax, slot, view, neuron, slot.look.text, with_layer=True)
+        above = fitted_plane(below, view).top - below.box.top
+        caption = mount_caption(ax, slot, view, neuron, slot.look.text, True, above)
         return combined([mount_map(ax, slot, view, neuron, shading, faint=False), caption])
 
 

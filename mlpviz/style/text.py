@@ -15,15 +15,18 @@ from mlpviz.base.errors import MlpvizError, listing, option, unknown
 
 DPI = 72  # One point is one pixel.
 TYPEFACE = "Source Sans Pro"  # Its digits are equally wide, so changing numbers do not jitter.
-REGULAR, BOLD = 400, 600  # The two weights in use.
+REGULAR, BOLD = 400, 700  # The two weights in use.
 TYPEFACE_FILES: dict[int, str] = {
     REGULAR: font_source_sans_pro.font_files_ttf["SourceSansPro"],
     BOLD: font_source_sans_pro.font_files_ttf["SourceSansProSemibold"],
 }
 _FALLBACK = "DejaVu Sans"  # It comes with matplotlib, and has many symbols.
 
-for _path in TYPEFACE_FILES.values():
-    font_manager.fontManager.addfont(_path)
+# The semibold is listed as the bold, so that one weight suits every fallback font too.
+font_manager.fontManager.ttflist[:0] = [
+    font_manager.FontEntry(path, TYPEFACE, weight=weight, size="scalable")
+    for weight, path in TYPEFACE_FILES.items()
+]
 
 
 def families_for(texts: Iterable[str], preferred: str | None) -> tuple[str, ...]:

@@ -44,7 +44,7 @@ def reading_hint(view: View, layer: int | None = None) -> str:
     layers = range(len(view.final.hidden)) if layer is None else [layer]
     linear = [own + 1 for own in layers if is_linear(view, own)]
     others = [view.final.activations[own] for own in layers if not is_linear(view, own)]
-    which = "Each" if layer is None else "The"
+    which = "Each" if layer is None and sum(view.final.hidden) > 1 else "The"
     if not linear:
         return _usual_hint(view, which, others)
     if others:
@@ -161,11 +161,20 @@ def _mount_weights(ax: Axes, view: View, unit: int) -> Update:
 
 
 def mount_caption(
-    ax: Axes, slot: Slot, view: View, neuron: NeuronIndex, size: float, with_layer: bool
+    ax: Axes,
+    slot: Slot,
+    view: View,
+    neuron: NeuronIndex,
+    size: float,
+    with_layer: bool,
+    above: float = 0,
 ) -> Update:
-    """Write "neuron" and its circled number on the left, and what it does on the right."""
+    """Write "neuron" and its circled number on the left, and what it does on the right.
+
+    `above` is the height of anything else between the caption and the axes.
+    """
     look, (layer, unit), left = slot.look, neuron, ax.bbox.x0
-    middle = slot.figure.bbox.height - ax.bbox.y1 - _CAPTION_MIDDLE * size
+    middle = slot.figure.bbox.height - ax.bbox.y1 - above - _CAPTION_MIDDLE * size
     baseline, small = middle + HALF_DIGIT * size, max(round(0.9 * size), look.smallest)
     classes = [shortened(name, _LONGEST_NAME) for name in view.brief_class_names(_LONGEST_NAME)]
     # Wordings are judged with the widest number and class, so that neighbours are worded alike

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,10 +19,12 @@ import numpy as np
 from mlpviz.base import limits
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing
+from mlpviz.base.number_format import year_of
 from mlpviz.base.progress import log
 from mlpviz.data.columns import column_names, is_missing, to_numpy
 
 Categories = tuple[str, ...]  # Empty for a feature of numbers.
+BLANK = "(blank)"  # The category of a tick box that is not ticked.
 _BOOLEAN = ("False", "True")
 _MOST_CODES = 12
 
@@ -41,26 +44,36 @@ class CodedRows(NamedTuple):
                     f"{names[column]!r} holds text, and held numbers in the training rows. "
                     "Give both the same kind of values."
                 )
-            merged.append(theirs + tuple(name for name in own if code_of(name, theirs) is None))
-            if (
-                theirs
-                and not own
-                and not np.isin(np.nan_to_num(X[:, column]), range(len(theirs))).all()
-            ):
-                raise MlpvizError(
-                    f"{names[column]!r} holds {listing(theirs)} in the training rows, and numbers "
-                    "here. Give both the same kind of values."
-                )
+            new = (name for name in own if code_of(name, theirs) is None and name != BLANK)
+            merged.append(theirs + tuple(new))
+            if theirs and not own:
+                X[:, column] = _as_positions(X[:, column], theirs, names[column])
             if own:
-                codes = np.array([*(code_of(name, merged[-1]) for name in own), np.nan])
+                codes = np.array([*(code_of(name, merged[-1]) for name in own), None], dtype=float)
                 X[:, column] = codes[np.nan_to_num(X[:, column], nan=-1).astype(int)]
+            if BLANK in theirs:
+                X[np.isnan(X[:, column]), column] = theirs.index(BLANK)
         return CodedRows(X, merged)
+
+
+def _as_positions(values: Array, categories: Categories, name: str) -> Array:
+    """Numbers in place of categories are their positions, or the 5 in a category such as 5%."""
+    amounts = [re.fullmatch(r"[$€£¥]?(-?\d+\.?\d*) ?[%€]?", text) for text in categories]
+    has_units = all(amounts) and not all(match and match[0] == match[1] for match in amounts)
+    numbers = [float(match[1]) for match in amounts if match] if has_units else range(len(amounts))
+    matches = values[:, None] == np.array(numbers)
+    if not (matches.any(axis=1) | np.isnan(values)).all():
+        raise MlpvizError(
+            f"{name!r} holds {listing(categories)} in the training rows, and numbers "
+            "here. Give both the same kind of values."
+        )
+    return np.where(np.isnan(values), np.nan, matches.argmax(axis=1))
 
 
 def coded_frame(frame: Any, are_text: Sequence[bool] = ()) -> CodedRows:
     """A frame's columns of text or of True and False become categories, as do those marked so."""
     raw, names = to_numpy(frame), column_names(frame) or []
-    if any(map(declared_order, frame.dtypes)):
+    if any(hasattr(dtype, "ordered") for dtype in frame.dtypes):
         raw = to_numpy(frame.astype(object))  # Or whole numbers would turn into floats.
     if raw.dtype.kind not in "OUb" and not any(are_text):
         return CodedRows(raw, [()] * raw.shape[1])
@@ -74,8 +87,9 @@ def coded_frame(frame: Any, are_text: Sequence[bool] = ()) -> CodedRows:
 
 
 def declared_order(dtype: Any) -> Categories:
-    """The categories of a pandas Categorical."""
-    return tuple(map(str, dtype.categories)) if hasattr(dtype, "ordered") else ()
+    """The categories of a pandas Categorical or a Polars Enum."""
+    is_declared = hasattr(dtype, "ordered") or type(dtype).__name__ == "Enum"
+    return tuple(map(str, dtype.categories)) if is_declared else ()
 
 
 def _is_gap(cell: object) -> bool:
@@ -96,9 +110,11 @@ def _coded_column(
         text: commonest.setdefault(text.strip().casefold(), text) for text, _ in uses.most_common()
     }
     check_category_count(name, len(commonest))
-    found = in_order(commonest.values(), declared)
+    is_tick_box = len(commonest) == 1 and None in cells and len(declared) < 2
+    found = (BLANK, *commonest.values()) if is_tick_box else in_order(commonest.values())
     codes = {text: found.index(category) for text, category in named.items()}
-    return np.array([np.nan if cell is None else codes[str(cell)] for cell in cells]), found
+    blank = 0 if is_tick_box else np.nan
+    return np.array([blank if cell is None else codes[str(cell)] for cell in cells]), found
 
 
 def _are_codes(cells: list[Any]) -> bool:
@@ -114,7 +130,10 @@ def cells_of(frame: Any, categories: Sequence[Categories]) -> dict[str, dict[str
     for label, own in zip(frame.columns, categories, strict=True):
         column = frame[label]
         if own and hasattr(column, "unique"):
-            found[str(label)] = {str(cell): cell for cell in list(column.unique())}
+            found[str(label)] = {
+                BLANK if BLANK in own and _is_gap(cell) else str(cell): cell
+                for cell in list(column.unique())
+            }
         elif any(isinstance(cell, str) for cell in to_numpy(column[:20]).tolist()):
             found[str(label)] = None
     return found
@@ -128,14 +147,13 @@ def check_category_count(name: str, count: int) -> None:
         )
 
 
-def in_order(categories: Iterable[str], declared: Categories = ()) -> Categories:
-    """As declared, or else alphabetical, with "size 2" before "size 10"."""
+def in_order(names: Iterable[str]) -> Categories:
+    """Alphabetical, with "size 2" before "size 10"."""
 
-    def key(name: str) -> tuple[int, str, str]:
-        padded = re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())
-        return declared.index(name) if name in declared else len(declared), padded, name
+    def key(name: str) -> tuple[str, str]:
+        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()), name
 
-    return tuple(sorted(categories, key=key))
+    return tuple(sorted(names, key=key))
 
 
 def code_of(value: object, categories: Categories) -> int | None:
@@ -170,7 +188,7 @@ def spelled(values: Array, categories: Categories, held: Mapping[str, Any]) -> A
     usual = (False, True) if categories == _BOOLEAN else categories
     cells = [held.get(name, cell) for name, cell in zip(categories, usual, strict=True)]
     codes = np.clip(np.nan_to_num(values).round(), 0, len(categories) - 1).astype(int)
-    if (gaps := np.isnan(values)).any():
+    if (gaps := np.isnan(values)).any() or BLANK in categories:
         return np.where(gaps, np.nan, np.array(cells, dtype=object)[codes])
     return np.asarray(np.array(cells)[codes])
 
@@ -180,6 +198,25 @@ def typical(values: Array, categories: Categories) -> float:
     if not len(values):
         return 0.0
     return float(np.bincount(values.astype(int)).argmax() if categories else np.median(values))
+
+
+def fill_for(values: Array, categories: Categories) -> float:
+    """What stands in for a gap among these values. In a tick box, a gap is a blank."""
+    if BLANK in categories:
+        return float(categories.index(BLANK))
+    return typical(values[~np.isnan(values)], categories)
+
+
+def _as_objects(raw: Array) -> Array:
+    """NumPy would turn times in nanoseconds into whole numbers."""
+    return (raw.astype("datetime64[us]") if raw.dtype.kind == "M" else raw).astype(object)
+
+
+def _year(cell: Any) -> Any:
+    """A date as a year with a fraction. A number is that already."""
+    if cell is None or isinstance(cell, int | float | np.number):
+        return cell
+    return year_of(datetime.fromisoformat(str(cell)))
 
 
 @dataclass(frozen=True)
@@ -192,6 +229,7 @@ class Coding:
     names: tuple[str, ...]
     categories: tuple[Categories, ...]
     fills: tuple[float, ...]
+    dated: frozenset[str] = frozenset()  # The names of the features that are dates.
 
     @property
     def inputs(self) -> list[tuple[str, str]]:
@@ -221,7 +259,11 @@ class Coding:
 
     def to_fields(self) -> list[dict[str, Any]]:
         triples = zip(self.names, self.categories, self.fills, strict=True)
-        return [{"name": n, "categories": list(c), "fill": fill} for n, c, fill in triples]
+        return [
+            {"name": name, "categories": list(found), "fill": fill}
+            | ({"date": True} if name in self.dated else {})
+            for name, found, fill in triples
+        ]
 
     @classmethod
     def from_fields(cls, fields: Any) -> Coding:
@@ -230,13 +272,14 @@ class Coding:
                 *((str(f["name"]), tuple(map(str, f["categories"])), f["fill"]) for f in fields),
                 strict=True,
             )
-            return cls(names, categories, tuple(np.asarray_chkfinite(fills, float).tolist()))
+            dated = frozenset(str(f["name"]) for f in fields if f.get("date"))
+            return cls(names, categories, tuple(np.asarray_chkfinite(fills, float).tolist()), dated)
         except (TypeError, ValueError, KeyError):
             raise MlpvizError('Each feature needs a "name", "categories" and a "fill".') from None
 
     def _in_own_order(self, values: Any) -> Array:
         if hasattr(values, "columns"):
-            raw, given = to_numpy(values).astype(object), tuple(column_names(values) or ())
+            raw, given = _as_objects(to_numpy(values)), tuple(column_names(values) or ())
             places = [code_of(name, given) for name in self.names]
             if absent := [n for n, place in zip(self.names, places, strict=True) if place is None]:
                 raise MlpvizError(f"The frame has no column {listing(absent)}. Add or rename it.")
@@ -246,6 +289,7 @@ class Coding:
         if isinstance(values, list | tuple):
             values = np.array(list(map(self._row, values)), dtype=object)
         raw = to_numpy(values)
+        raw = _as_objects(raw) if raw.dtype.kind == "M" else raw
         return raw.reshape(-1, 1 if len(self.names) == 1 else raw.size) if raw.ndim < 2 else raw
 
     def _row(self, row: Any) -> Any:
@@ -266,7 +310,9 @@ class Coding:
                     f"The commonest, {categories[int(self.fills[column])]}, stands in."
                 )
             found = list(map(codes.get, found))
+        is_date = name in self.dated
         try:
-            return np.array(found, dtype=np.float64)
+            return np.array(list(map(_year, found)) if is_date else found, dtype=np.float64)
         except (TypeError, ValueError):
-            raise MlpvizError(f"{name!r} takes numbers; got {listing(cells, 3)}.") from None
+            kind = "dates such as 2024-03-01" if is_date else "numbers"
+            raise MlpvizError(f"{name!r} takes {kind}; got {listing(cells, 3)}.") from None

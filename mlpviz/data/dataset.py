@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,12 @@ import numpy as np
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, option, unknown
+from mlpviz.base.number_format import PLAIN, NumberFormat
 from mlpviz.base.progress import log
 from mlpviz.base.settings import DataSettings
 from mlpviz.data import labels as labelling
 from mlpviz.data import outliers, splits
-from mlpviz.data.coding import CodedRows, Coding, cells_of, coded_frame, typical
+from mlpviz.data.coding import CodedRows, Coding, cells_of, coded_frame, declared_order, fill_for
 from mlpviz.data.columns import (
     ImageShape,
     check_not_transposed,
@@ -26,6 +28,8 @@ from mlpviz.data.columns import (
 from mlpviz.data.formula import Formula
 from mlpviz.data.labels import Label
 from mlpviz.data.loaders import is_loader, loader_rows
+from mlpviz.data.ordering import category_order
+from mlpviz.data.targets import needs_log_scale
 from mlpviz.data.task import Classification, Regression, Task
 from mlpviz.keywords import TaskName
 
@@ -80,6 +84,11 @@ class Dataset:
         The test rows.
     categories : list of tuple
         The categories of each feature. A feature of numbers has an empty tuple.
+    formats : list of NumberFormat
+        For each feature, its unit (`prefix` and `suffix`) and whether it `is_date`. A date is
+        stored as a year with a fraction. `text(value)` writes a value as the table did.
+    target_format : NumberFormat
+        The same for a regression's targets, and whether their scale in a picture `is_log`.
     filled : array of bool, or None
         Which values of `X` were missing and have been filled in.
 
@@ -128,8 +137,9 @@ class Dataset:
         (self.X, self.categories), found_shape = _coded(X, names)
         self.cells = cells_of(X, self.categories) if hasattr(X, "columns") else {}
         self.filled = _gaps_in(self.X)
-        self.coding: Coding | None = None  # Only data with categories or gaps has one.
+        self.coding: Coding | None = None  # Only data with categories, dates or gaps has one.
         self.feature_names = names or [f"x{i + 1}" for i in range(self.X.shape[1])]
+        self.formats, self.target_format = [PLAIN] * self.X.shape[1], PLAIN
         self.label_name = str(label_name or (column_names(y) or ["y"])[0])
         self.name = str(name)
         self.date_name, self.dates = "", None
@@ -160,7 +170,15 @@ class Dataset:
         self.task = Classification(len(self.classes)) if self.classes else Regression()
         self.class_names = [str(label) for label in self.classes]
         self.y = self._targets(labels)
+        self.test = None
+        if hasattr(X, "dtypes") and any(self.categories):
+            self._order_categories(list(map(declared_order, X.dtypes)))
         self.test = None if test is None else self._test_part(test)
+        # A formula, or a curve of one nameless input, is made up to be seen in its own shape.
+        if self.is_regression and not self.formula and (names or self.X.shape[1] > 1):
+            is_log = needs_log_scale(np.concatenate([part.y for part in self.parts]))
+            for part in self.parts:
+                part.target_format = NumberFormat(is_log=is_log)
         self._fill_gaps()
         if hasattr(X, "columns") and (count := self.filled_rows()):
             log.warning(f"Filled the gaps in {words.count(count, 'row')} from the training rows.")
@@ -234,6 +252,27 @@ class Dataset:
         dated = copy.copy(self)
         dated.date_name, dated.dates = name, np.asarray(ranks)
         return dated
+
+    def without_dates(self) -> Dataset:
+        """The same rows, of which a random share is held out."""
+        undated = copy.copy(self)
+        undated.date_name, undated.dates = "", None
+        return undated
+
+    def with_formats(self, formats: Sequence[NumberFormat], target: NumberFormat) -> Dataset:
+        """The same rows, with the way to write and to scale each feature and the targets."""
+        data = self._copy()
+        if target.is_log and min(part.y.min() for part in self.parts) <= 0:
+            target = replace(target, is_log=False)
+        for part in data.parts:
+            part.formats, part.target_format = list(formats), target
+        return data._fill_gaps(self.coding.fills if self.coding else ())
+
+    def with_ordered_categories(self, declared: Sequence[Sequence[str]]) -> Dataset:
+        """The same rows, with each feature's categories in the order in which to draw them."""
+        data = self._copy()
+        data._order_categories(declared)
+        return data._fill_gaps()
 
     def with_holdout(self, share: float, seed: int = 0) -> Dataset:
         """Return a copy in which a share of the rows are test rows.
@@ -350,6 +389,7 @@ class Dataset:
             X = np.ascontiguousarray(part.X[:, columns])
             subset = part._holding(X, part.y, _part_of(part.filled, np.s_[:, columns]))
             subset.categories = [self.categories[column] for column in columns]
+            subset.formats = [self.formats[column] for column in columns]
             subset.feature_names = [self.feature_names[column] for column in columns]
             subset.image_shape, subset.suggested = None, {}
             return subset
@@ -367,8 +407,7 @@ class Dataset:
         ):
             return self
         data = self.with_features(coding.names)
-        for part in data.parts:
-            part.X, part.categories = part.coded_rows().in_terms_of(coding.categories, coding.names)
+        data._recode(coding.categories)
         return data._fill_gaps(coding.fills)
 
     def feature_index(self, name: str | int) -> int:
@@ -416,6 +455,26 @@ class Dataset:
             X, self.categories = rows.in_terms_of(self.categories, self.feature_names)
         return self._holding(X, self._targets(labelling.label_vector(y, len(X))), _gaps_in(X))
 
+    def _copy(self) -> Dataset:
+        data = copy.copy(self)
+        data.test = copy.copy(self.test)
+        return data
+
+    def _order_categories(self, declared: Sequence[Sequence[str]]) -> None:
+        columns = zip(self.categories, declared, self.coded_rows().X.T, strict=True)
+        ordered = [
+            names and category_order(names, own, codes, self.y, not self.is_regression)
+            for names, own, codes in columns
+        ]
+        if ordered != self.categories:
+            self._recode(ordered)
+
+    def _recode(self, categories: Sequence[tuple[str, ...]]) -> None:
+        """Number the categories as these lists do. The gaps are left open."""
+        for part in self.parts:
+            part.X, part.categories = part.coded_rows().in_terms_of(categories, self.feature_names)
+            part.filled = _gaps_in(part.X)
+
     def _holding(self, X: Array, y: Array, filled: Array | None) -> Dataset:
         part = copy.copy(self)
         part.X, part.y, part.filled, part.test = X, y, filled, None
@@ -424,12 +483,11 @@ class Dataset:
     def _fill_gaps(self, fills: tuple[float, ...] = ()) -> Dataset:
         """Without `fills`, a gap gets its feature's typical value among the training rows."""
         self.coding = None
-        if any(self.categories) or any(part.filled is not None for part in self.parts):
-            pairs = zip(self.coded_rows().X.T, self.categories, strict=True)
-            fills = fills or tuple(
-                typical(values[~np.isnan(values)], found) for values, found in pairs
-            )
-            self.coding = Coding(tuple(self.feature_names), tuple(self.categories), fills)
+        names = tuple(self.feature_names)
+        dated = frozenset(n for n, form in zip(names, self.formats, strict=True) if form.is_date)
+        if any(self.categories) or dated or any(part.filled is not None for part in self.parts):
+            fills = fills or tuple(map(fill_for, self.coded_rows().X.T, self.categories))
+            self.coding = Coding(names, tuple(self.categories), fills, dated)
         for part in self.parts:
             part.coding = self.coding
             if self.coding and part.filled is not None:

@@ -1,4 +1,4 @@
-"""Outliers among a regression's targets. Errors are squared, so a few can decide the whole fit."""
+"""A regression's targets: their skew, and outliers, of which a few can decide the whole fit."""
 
 from collections.abc import Callable
 
@@ -7,14 +7,28 @@ import numpy as np
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
+from mlpviz.base.number_format import NumberFormat
 from mlpviz.base.progress import log
-from mlpviz.data.outliers import bulk_range
+from mlpviz.data.outliers import bulk, bulk_range
 
 _GAP = 2  # In spans of the bulk.
 _TAIL_GAPS = 4  # About one true tail in fifty ends in a gap this many times the usual one.
 _HARMLESS = 0.1  # The share that outliers may add to the variance.
 _MOST_CODES = 3
 _FEWEST_MEASURED = 8  # Fewer different values are steps on a scale, which may lie far apart.
+# Where the median lies, as a share of the range: at most this far up a linear scale, and at least
+# this far up a logarithmic one.
+_CROWDED, _SPREAD = 0.1, 0.25
+
+
+def needs_log_scale(targets: Array) -> bool:
+    """Whether the targets are positive, and half of them crowd at the foot of a linear scale."""
+    if targets.min() <= 0 or len(np.unique(targets)) < _FEWEST_MEASURED:
+        return False
+    usual = bulk(targets)
+    middle, low, high = float(np.median(usual)), float(usual.min()), float(usual.max())
+    is_crowded = NumberFormat().share_of(middle, low, high) <= _CROWDED
+    return bool(is_crowded and NumberFormat(is_log=True).share_of(middle, low, high) >= _SPREAD)
 
 
 def check_targets(

@@ -1,7 +1,7 @@
 """A run as the plain values that the page reads. web/config.js describes their form."""
 
 import shlex
-from dataclasses import fields
+from dataclasses import asdict, fields
 from functools import cache
 from typing import Any
 
@@ -177,6 +177,7 @@ def _dataset(view: View, decimals: int | None = None) -> Fields:
         "testRows": list(range(len(data), len(X))),
         "imageShape": data.image_shape,
         "equalScale": data.equal_scale,
+        "formats": [asdict(form) for form in (*data.formats, data.target_format)],
     }
 
 

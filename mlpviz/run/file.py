@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from tokenize import TokenError
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ from mlpviz.base import limits
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
 from mlpviz.base.files import PathLike, reading, refuse_other_kind, replacing, require_suffix
+from mlpviz.base.number_format import NumberFormat
 from mlpviz.data.coding import CodedRows, Coding
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.points import MOST_DRAWN, Points
@@ -95,6 +96,8 @@ def write_run_file(path: PathLike, run: RunParts) -> None:
             "classes": data.classes,
             "class_names": data.class_names,
             "categories": data.categories,
+            "formats": [asdict(form) for form in (*data.formats, data.target_format)],
+            "date_name": data.date_name,
             "has_gaps": bool(data.filled_rows()),
             "image_shape": data.image_shape,
             "equal_scale": data.equal_scale,
@@ -110,6 +113,8 @@ def write_run_file(path: PathLike, run: RunParts) -> None:
     arrays: dict[str, Any] = {"X": data.X, "y": data.y, "epochs": np.array(run.epochs, dtype=float)}
     if data.test:
         arrays |= {"test_X": data.test.X, "test_y": data.test.y}
+    if data.dates is not None:
+        arrays["dates"] = data.dates
     if header["data"]["has_gaps"]:
         for prefix, part in zip(("", "test_"), data.parts, strict=False):
             arrays[f"{prefix}filled"] = part.filled_mask()
@@ -238,7 +243,7 @@ def _unpack_data(about: Header, read: Reader) -> Dataset:
             X[read(f"{prefix}filled", X.shape, "b")] = np.nan
         return CodedRows(X, categories), np.array(classes)[y] if classes else y
 
-    return Dataset(
+    data = Dataset(
         *part("", about["rows"]),
         test=part("test_", about["test_rows"]) if about["test_rows"] else None,
         task="classification" if classes else "regression",
@@ -249,6 +254,12 @@ def _unpack_data(about: Header, read: Reader) -> Dataset:
         image_shape=about["image_shape"],
         equal_scale=about["equal_scale"],
     ).with_class_names(about["class_names"])
+    *formats, target = [NumberFormat(**form) for form in about["formats"]]
+    if len(formats) != features:
+        raise MlpvizError("its formats do not fit its columns")
+    if about["date_name"]:
+        data = data.with_dates(about["date_name"], read("dates", (len(data),), "i"))
+    return data.with_formats(formats, target)
 
 
 def _unpack_networks(header: Header, read: Reader, data: Dataset) -> list[Network]:

@@ -7,6 +7,7 @@ import json
 import math
 import zipfile
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import Any, get_type_hints
 
 import numpy as np
@@ -15,6 +16,7 @@ from numpy.lib import format as npy
 from mlpviz.base import limits
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
+from mlpviz.base.number_format import PLAIN, NumberFormat
 from mlpviz.run.estimate import Estimate
 
 FORMAT = "mlpviz-run"
@@ -45,9 +47,9 @@ def _list_of(test: Test, least: int = 0, most: float = np.inf) -> Test:
     )
 
 
-def _is_estimate(value: Any) -> bool:
-    form = get_type_hints(Estimate)
-    return type(value) is dict and {key: type(part) for key, part in value.items()} == form
+def _has_fields_of(kind: type) -> Test:
+    form = get_type_hints(kind)
+    return lambda value: type(value) is dict and {k: type(v) for k, v in value.items()} == form
 
 
 _TEXT = _is(str)
@@ -61,6 +63,8 @@ _COMMON: Header = {
         "classes": _list_of(_is(str, int, float, bool)),
         "class_names": _list_of(_TEXT),
         "categories": _list_of(_list_of(_TEXT), 1),
+        "formats": _list_of(_has_fields_of(NumberFormat), 2),
+        "date_name": _TEXT,
         "has_gaps": _is(bool),
         "image_shape": lambda value: value is None or _list_of(_whole(1), 2, 3)(value),
         "equal_scale": _is(bool),
@@ -68,7 +72,7 @@ _COMMON: Header = {
     "activations": _list_of(_list_of(_TEXT), 1),
     "settings": _is(dict),
     "stopped": lambda value: value in STOPS,
-    "estimate": lambda value: value is None or _is_estimate(value),
+    "estimate": lambda value: value is None or _has_fields_of(Estimate)(value),
     "sample_rows": _whole(0),
     "logged": _list_of(_TEXT, 0, limits.LOGGED.most),
     "mismatch": _TEXT,
@@ -98,6 +102,10 @@ def decode_header(content: bytes) -> Header:
         header |= {"logged": [], "mismatch": ""}
     if header["version"] <= 3 and isinstance(header.get("estimate"), dict):
         header["estimate"] = _estimate_from_version_3(header["estimate"])
+    # A file without formats has plain numbers in every feature and in the targets.
+    _check(header, {"data": {"feature_names": _list_of(_TEXT, 1)}})
+    plain = [asdict(PLAIN)] * (len(header["data"]["feature_names"]) + 1)
+    header["data"] = {"formats": plain, "date_name": ""} | header["data"]
     kind = "sampled" if "sampled" in header else "networks"
     _check(header, _COMMON | {kind: _KINDS[kind]})
     return header

@@ -151,6 +151,9 @@ def trace(
     for column, categories in enumerate(data.categories):
         for row in table if categories else ():
             row[column] = categories[int(row[column])]
+    for column, form in enumerate(data.formats):
+        for row in table if form.is_date else ():
+            row[column] = form.text(float(row[column]))
     for number, column in np.argwhere(data.filled[:rows]) if data.filled is not None else ():
         table[number][column] = f"{_shown(table[number][column])} (filled)"
 

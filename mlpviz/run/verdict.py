@@ -35,6 +35,8 @@ class Verdict(NamedTuple):
         For a run that failed, a fault in its layers, if one was found.
     is_improving : bool
         Whether a run that failed ended with its loss still falling.
+    is_dated : bool
+        Whether the rows are in date order, so that the held-out rows are the latest ones.
 
     Examples
     --------
@@ -50,6 +52,7 @@ class Verdict(NamedTuple):
     is_undecided: bool = False
     cause: str = ""
     is_improving: bool = False
+    is_dated: bool = False
 
     @property
     def fits_training_rows(self) -> bool:
@@ -57,6 +60,8 @@ class Verdict(NamedTuple):
 
     @property
     def word(self) -> str:
+        if self.kind == OVERFITTED and self.is_dated:  # A trend that turns fails so too.
+            return "unable to forecast"
         return f"{STUCK} so far" if self.kind == STUCK and self.is_improving else self.kind
 
     def text(self, class_names: Sequence[str]) -> str:
@@ -64,6 +69,9 @@ class Verdict(NamedTuple):
         guess = classes_phrase([self.commonest], class_names) if class_names else "the mean"
         if self.kind == OVERFITTED:
             degree = "little or no better than always guessing"
+            if self.is_dated:
+                guess = guess if class_names else "their mean"
+                return f"{self.word}: on the latest rows it is {degree} {guess}"
             return f"{self.kind}: on new rows it is {degree} {guess}"
         if self.kind == UNPROVEN:
             return f"{self.kind}: on new rows its lead over always guessing {guess} may be luck"
@@ -106,7 +114,9 @@ def judge(
         guess.on_training_rows(snapshot, metrics),
         guess.on_test_rows(snapshot, metrics),
     )
-    verdict = Verdict(LEARNED, metrics[data.task.score.key], *training)
+    verdict = Verdict(
+        LEARNED, metrics[data.task.score.key], *training, is_dated=bool(data.date_name)
+    )
     if verdict.never_predicted and not verdict.is_undecided:
         return verdict._replace(kind=NEVER_PREDICTED)
     if not verdict.training.beats_guessing:

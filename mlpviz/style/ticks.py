@@ -4,11 +4,17 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator
 
+from mlpviz.base.number_format import MONTHS, PLAIN, NumberFormat, date_of, year_of
 from mlpviz.style.look import Look
 from mlpviz.style.text import one_line
+
+# The steps between the ticks of dates, from the finest, in NumPy's units of time.
+_DATE_STEPS = {"s": (1, 5, 15, 30), "m": (1, 5, 15, 30), "h": (1, 3, 6, 12), "D": (1, 2, 7, 14)}
+_DATE_STEPS |= {"M": (1, 2, 3, 6)}
 
 
 class Ticks(NamedTuple):
@@ -54,3 +60,56 @@ def named_ticks(names: Sequence[str], ends: Sequence[float], length: float, look
     shown = [code for code in range(0, len(names), step) if ends[0] < code < ends[1]]
     labels = [look.elided(one_line(names[n]), 0.92 * step * pitch, look.small) for n in shown]
     return Ticks([*shown], labels, are_names=True)
+
+
+def format_ticks(low: float, high: float, most: int, form: NumberFormat) -> Ticks:
+    """About `most` ticks at most, with the column's unit, as dates, or for a logarithmic scale.
+
+    The ends and the places are values of the column, whatever the scale.
+    """
+    if form.is_date:
+        return _date_ticks(low, high, max(most, 2))
+    places = _log_places(low, high, max(most, 2)) if form.is_log and low > 0 else []
+    if len(places) > 1:
+        labels = [f"{place:,.0f}" if 1 <= place < 1e12 else PLAIN.text(place) for place in places]
+    else:
+        places, labels, _ = round_ticks(low, high, most)
+    return Ticks(places, list(map(form.with_unit, labels)))
+
+
+def _log_places(low: float, high: float, most: int) -> list[float]:
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    for digits in ((1, 2, 5), (1, 3), (1,)):
+        rounds = (float(f"{digit}e{power}") for power in powers for digit in digits)
+        places = [place for place in rounds if low <= place <= high]
+        if len(places) <= most:
+            return places
+    return places[:: math.ceil(len(places) / most)]
+
+
+def _date_ticks(low: float, high: float, most: int) -> Ticks:
+    """A label gives the year, or the day of a time, only where it is new."""
+    ends = np.array([date_of(low), date_of(high)], dtype="datetime64[s]")
+    for unit, steps in _DATE_STEPS.items():
+        first, last = ends.astype(f"datetime64[{unit}]").astype(np.int64).tolist()
+        step = next((step for step in steps if last - first <= step * most), None)
+        if step is not None:
+            break
+    else:
+        places = round_ticks(low, high, most, whole=True).places
+        return Ticks(places, [f"{place:.0f}" for place in places])
+    counts = np.arange(first - first % step, last + 1, step)
+    times = counts.astype(f"datetime64[{unit}]").astype("datetime64[s]").tolist()
+    times = [time for time in times if low <= year_of(time) <= high]
+    labels, before = [], ""
+    for time in times:
+        month = MONTHS[time.month - 1]
+        day = f"{time.day} {month}"
+        if unit in "DM":
+            own, wider = day if unit == "D" else month, str(time.year)
+            labels.append(own if wider == before else f"{own} {wider}")
+        else:
+            own, wider = f"{time:%H:%M:%S}" if unit == "s" else f"{time:%H:%M}", day
+            labels.append(own if wider == before else f"{wider} {own}")
+        before = wider
+    return Ticks(list(map(year_of, times)), labels)

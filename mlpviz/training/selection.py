@@ -72,12 +72,29 @@ def chosen_settings(data: Dataset, asked: TrainingSettings) -> dict[str, Any]:
 def _choose(data: Dataset, asked: TrainingSettings) -> tuple[_Trial | None, dict[str, Any]]:
     """The best trial, and those of its settings that the user left open."""
     base = TrainingSettings(scale=asked.scale, class_weight=asked.class_weight)
-    trial = _best_trial(data.sample(_MOST_ROWS), _ladder(data), base)
+    sample = data.sample(_MOST_ROWS)
+    if _is_curve_over_time(sample):
+        # Past its last date no candidate knows the curve, so the latest rows cannot rank them.
+        # They are ranked on dates in between, and the winner is then scored on the latest rows.
+        # The first candidate is left out, since its strong penalty flattens the ends of a trend.
+        trial = _best_trial(sample.without_dates(), _ladder(data)[1:], base)
+        result = trial and validate(sample.folds(FOLDS), base.changed(trial.settings))
+        trial = _Trial(trial.settings, result) if trial and result else None
+    else:
+        trial = _best_trial(sample, _ladder(data), base)
     settings = trial.settings if trial else _ladder(data)[0]
     chosen = {name: value for name, value in settings.items() if name not in asked.given()}
     flags = " ".join(option(name, value) for name, value in chosen.items())
     log.info(f"Chose {flags} by cross-validation. Give {option('hidden')} to choose yourself.")
     return trial, chosen
+
+
+def _is_curve_over_time(data: Dataset) -> bool:
+    """Whether the only feature is the date itself."""
+    if data.dates is None or data.X.shape[1] > 1:
+        return False
+    known = ~data.filled_mask()[:, 0]
+    return bool((np.diff(data.X[known, 0][data.dates[known].argsort()]) >= 0).all())
 
 
 def estimate_of(data: Dataset, settings: TrainingSettings) -> Estimate | None:

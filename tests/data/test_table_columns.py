@@ -109,7 +109,6 @@ def test_an_ambiguous_label_lists_the_likeliest_first(save, header, offers):
     ("header", "settings", "cause"),
     [
         ("length,mass,price", {}, "looks continuous.*task='regression'"),
-        ("length,weight,sex", {}, "line 2, column 2 .* '0 kg' is not a number.*Remove the units"),
         ("length,mass,sex", {"label": "sx"}, "Did you mean 'sex'"),
         ("length,mass,sex", {"label": 0}, "a number from 1 to 3"),
         ("length,mass,sex", {"features": "mass,2"}, "names 'mass' twice"),

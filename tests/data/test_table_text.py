@@ -97,6 +97,17 @@ def test_aligned_names_may_hold_spaces(read):
     assert data.labels.tolist() == ["wild cat", "dog", "wild cat"]
 
 
+def test_the_separator_is_one_that_the_header_has(read):
+    data = read("day,count\n" + "".join(f"{n} Jan 2001,{7 * n}\n" for n in range(1, 29)))
+    assert data.y.tolist() == list(range(7, 203, 7))
+    assert read("hours;stress\n5,1;very high\n0,2;low\n").X.tolist() == [[5.1], [0.2]]
+
+
+def test_a_typo_under_the_header_is_not_taken_for_a_second_header_row(read):
+    with pytest.raises(MlpvizError, match=r"line 2, column 1 .*'about 5' is not a number"):
+        read("hours,pet\nabout 5,cat\n" + "1.5,cat\n2.5,dog\n" * 30, label="pet")
+
+
 def test_encodings(read):
     assert read(PLAIN.replace("cat", "bébé").encode("cp1252")).classes == ["bébé", "dog"]
     russian = PLAIN.replace("cat", "кот").encode("cp1251")

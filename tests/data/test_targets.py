@@ -97,5 +97,5 @@ def test_the_answer_is_kept_in_a_saved_recipe(answer, rows, tmp_path, monkeypatc
 
 def test_targets_with_a_unit_are_not_taken_for_classes():
     frame = air()[:40].assign(target=lambda frame: frame.target.astype(str) + " kg")
-    with pytest.raises(mv.MlpvizError, match="Remove the units"):
-        mv.read_table(frame, na_values=-200)
+    data = mv.read_table(frame, na_values=-200)
+    assert data.y.tolist() == [value for value in air().target[:40] if value != -200]

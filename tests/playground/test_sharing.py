@@ -71,6 +71,17 @@ def test_categories_gaps_and_regression_survive_every_file(lab, label):
     assert np.array_equal(table.y, data.y)
 
 
+def test_dates_and_units_survive_the_run_file(lab):
+    days = np.arange("2024-01-01", "2024-02-01", dtype="datetime64[D]")
+    frame = passengers(len(days)).assign(day=days, pay=lambda f: "$" + f.fare.astype(str))
+    data = mv.read_table(frame[["day", "pay"]], label="pay")
+    page = lab(mv.train(data, hidden=[3], epochs=2, frames=2, quiet=True))
+    page.click("Step")
+    (saved,), _ = film(page)
+    assert np.allclose(saved.networks[-1].outputs(data.X), page.outputs(data.X))
+    assert (saved.data.formats[0].is_date, saved.data.target_format.prefix) == (True, "$")
+
+
 def test_users_text_stays_text(lab):
     text = '</script><img src=x onerror="throw 1"><!--{{ x }} {n} $id ${x} 猫'
     names, labels = ["=SUM(A1)", "a'; $(b) c"], [text, "-1", "@cmd,x"] * 2

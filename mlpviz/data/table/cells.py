@@ -101,7 +101,8 @@ def _pattern(decimal: str) -> str:
 
 _PAD = r"[^\S\n]*"
 _POINT_NUMBER = re.compile(_pattern("."))
-_ANY_NUMBER = re.compile(rf"\s*'?(?:{_pattern('.')}|{_pattern(',')})'?\s*")
+NUMBER = f"{_pattern('.')}|{_pattern(',')}"
+_ANY_NUMBER = re.compile(rf"\s*'?(?:{NUMBER})'?\s*")
 _ONLY_WITH = {
     mark: re.compile(rf"^{_PAD}(?!{_pattern(other)}{_PAD}$){_pattern(mark)}{_PAD}$", re.MULTILINE)
     for mark, other in OTHER_MARK.items()
@@ -110,17 +111,10 @@ _TWO_READINGS = {
     mark: re.compile(rf"^{_PAD}[-+−]?[1-9]\d{{0,2}}[{mark}]\d{{3}}{_PAD}$", re.MULTILINE)
     for mark in OTHER_MARK
 }
-_WITH_UNIT = re.compile(rf"\s*([$€£¥]?) ?(?:{_pattern('.')}|{_pattern(',')})\s*(\D{{0,8}}?)\s*")
 
 
 def is_number(cell: str) -> bool:
     return _ANY_NUMBER.fullmatch(cell) is not None
-
-
-def unit_of(cell: str) -> str:
-    """The unit typed beside a number, as in `$12` or `12 kg`; otherwise nothing."""
-    match = _WITH_UNIT.fullmatch(cell)
-    return match[1] + match[2] if match else ""
 
 
 def find_decimal_mark(text: str) -> str | None:

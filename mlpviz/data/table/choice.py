@@ -8,14 +8,15 @@ import numpy as np
 from mlpviz.base import limits
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, option
+from mlpviz.base.number_format import DATE, NumberFormat
 from mlpviz.base.progress import log
 from mlpviz.base.settings import DataSettings
 from mlpviz.data.labels import looks_continuous
 from mlpviz.data.table.cells import fold
 from mlpviz.data.table.classes import class_key
+from mlpviz.data.table.dates import FEWEST_DATES, holds_dates
 from mlpviz.data.table.kinds import (
     CATEGORIES,
-    FEW,
     NUMBERS,
     TINY_TABLE,
     counts_rows,
@@ -26,13 +27,15 @@ from mlpviz.data.table.kinds import (
 from mlpviz.data.table.label import named_label, plain_label
 from mlpviz.data.table.table import Column, Table
 
+_FEWEST_TICKS = 3
+
 
 @dataclass(frozen=True)
 class Choice:
     """The chosen columns, and the reason for each that the default left out."""
 
     features: list[Column]
-    is_category: list[bool]
+    forms: list[NumberFormat | None]  # None for a feature of categories.
     label: Column
     is_regression: bool
     left_out: dict[Column, str] = field(default_factory=dict)
@@ -49,17 +52,18 @@ def choose(table: Table, settings: DataSettings) -> Choice:
         raise MlpvizError(
             f"{label.name!r} is both a feature and the label. Take it out of {option('features')}."
         )
-    is_regression = settings.task == "regression"
-    if named and not settings.task and not settings.classes:
-        is_regression = label.is_numeric and looks_continuous(label.distinct, len(table))
-        # Measurements such as "20.1 kg" are refused later for their unit, and are not classes.
-        is_regression |= label.has_units and len(label.distinct) > max(FEW, len(table) / 2)
+    is_continuous = label.is_numeric and looks_continuous(label.distinct, len(table))
+    may_be_curve = is_continuous and not settings.task and not settings.classes
+    is_regression = settings.task == "regression" or (may_be_curve and named is not None)
     left_out: dict[Column, str] = {}
     if not features:
         features, left_out = _default_features(table, label, is_regression, settings.classes)
     limits.COLUMNS.check(len(features))
     limits.CELLS.check(len(features) * len(table))
-    return Choice(features, list(map(_is_category, features)), label, is_regression, left_out)
+    may_be_dates = bool(settings.features) or len(features) == 1
+    forms = [_form(column, may_be_dates) for column in features]
+    is_regression |= may_be_curve and forms == [DATE]
+    return Choice(features, forms, label, is_regression, left_out)
 
 
 def same_columns(choice: Choice, test: Table) -> Choice:
@@ -79,14 +83,15 @@ def same_columns(choice: Choice, test: Table) -> Choice:
                 "Give both the same columns, or give both a header."
             )
         found = [theirs[own.index(column)] for column in chosen]
-    return Choice(found[:-1], choice.is_category, found[-1], choice.is_regression)
+    found = [column.read_like(model) for column, model in zip(found, chosen, strict=True)]
+    return Choice(found[:-1], choice.forms, found[-1], choice.is_regression)
 
 
 def _namesake(column: Column, test: Table) -> Column:
     heading = column.heading
     if column.table.first_index is not None and test.first_index is not None and heading != "label":
         heading = f"x{column.number + column.table.first_index - test.first_index}"
-    found = test.named(heading)
+    found = test.named(heading) or [level for level in test.index if level.heading == heading]
     if len(found) == 1:
         return found[0]
     if test.first_index is not None and not found:
@@ -101,12 +106,14 @@ def _namesake(column: Column, test: Table) -> Column:
     )
 
 
-def _is_category(column: Column) -> bool:
-    """Text that the user names is taken for categories, however varied."""
+def _form(column: Column, may_be_dates: bool) -> NumberFormat | None:
+    """Other text that the user names is taken for categories, however varied."""
     kind = kind_of_column(column)
-    return not column.is_empty and (
-        kind == CATEGORIES or (kind != NUMBERS and not column.is_numeric)
-    )
+    if may_be_dates and holds_dates(column):
+        is_series = kind != CATEGORIES or len(column.distinct) >= FEWEST_DATES
+        return DATE if is_series else None
+    is_numbers = kind != CATEGORIES and column.is_numeric
+    return column.form if is_numbers or column.is_empty else None
 
 
 def _default_features(
@@ -124,6 +131,9 @@ def _default_features(
         leaks = {c: why for c in features if (why := _leak(c, label, is_regression, rows))}
         if len(leaks) < len(features):
             features, left_out = [c for c in features if c not in leaks], left_out | leaks
+    if not features and (dated := list(filter(holds_dates, [*left_out, *table.index]))):
+        features = [max(dated, key=lambda column: len(column.distinct))]
+        left_out.pop(features[0], None)
     if not features:
         reasons = listing(f"{column.name} ({why})" for column, why in left_out.items())
         raise MlpvizError(
@@ -159,6 +169,8 @@ def _unfit(column: Column) -> str:
         return "marks a split"
     if (kind := kind_of_column(column)) not in (NUMBERS, CATEGORIES):
         return kind
+    if column.is_tick_box and len(column.table) > TINY_TABLE:
+        return "nearly one value" if np.bincount(_codes(column)).min() < _FEWEST_TICKS else ""
     return "one value" if not column.is_numeric and len(column.distinct) == 1 else ""
 
 

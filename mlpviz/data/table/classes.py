@@ -10,7 +10,7 @@ from mlpviz.base import limits
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, option, unknown
 from mlpviz.base.progress import log
-from mlpviz.data.labels import Label
+from mlpviz.data.labels import Label, looks_continuous
 from mlpviz.data.table.cells import LABEL_GAPS, fold
 from mlpviz.data.table.table import Column, measurements
 
@@ -56,7 +56,9 @@ def read_labels(column: Column, expected: Sequence[Label] = ()) -> Labels:
         return Labels(found.tolist(), codes)
     if _holds_versions(column) or _are_versions(map(str, expected)):
         return text_labels(column, words, _spelling_key)
-    if words or not _holds_numbers(column):
+    # Classes such as 5% keep their unit in their names.
+    has_unit = bool(column.form.unit) and not looks_continuous(column.distinct, len(column.table))
+    if words or has_unit or not _holds_numbers(column):
         return text_labels(column, words)
     values = measurements(column, f"list the classes with {option('classes')}")
     found = column.distinct
@@ -66,7 +68,7 @@ def read_labels(column: Column, expected: Sequence[Label] = ()) -> Labels:
 
 
 def holds_classes(column: Column, wanted: Sequence[Label]) -> bool:
-    if column.is_numeric:
+    if column.is_numeric and not column.form.unit:
         return all(key in column.distinct for key in map(class_key, wanted))
     return set(map(class_key, wanted)) <= set(map(class_key, column.spellings[0]))
 

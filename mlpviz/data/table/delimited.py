@@ -14,6 +14,7 @@ from mlpviz.base.errors import MlpvizError
 from mlpviz.data.table.cells import Row, filled, is_number
 from mlpviz.data.table.structure import check_size_so_far, gather
 from mlpviz.data.table.table import Table
+from mlpviz.data.table.units import has_sign, split_amount
 
 _BLOCK_BYTES = 1 << 22
 _EMPTY_LINE = re.compile(r"\n(?=\n)")
@@ -69,7 +70,12 @@ def find_dialect(text: str) -> Dialect:
     lines = [line for line in opening if line.strip()]
     uncommented = (line for line in lines if not line.startswith(("# ", "% ")))
     sample = list(islice(uncommented, _SAMPLED_LINES))
-    trials = [_trial(sample, separator) for separator in _SEPARATORS]
+    widths = {mark: [len(_split_line(line, mark)) for line in sample] for mark in _SEPARATORS[:4]}
+    separators: Iterable[str] = _SEPARATORS
+    # If one mark splits every line alike, the first line is no title, and must be split too.
+    if any(len(set(counts)) == 1 and counts[0] > 1 for counts in widths.values()):
+        separators = [mark for mark in _SEPARATORS if len(_split_line(sample[0], mark)) > 1]
+    trials = [_trial(sample, separator) for separator in separators]
     return max(trials, key=lambda trial: trial[0])[1]
 
 
@@ -95,12 +101,14 @@ def _trial(sample: list[str], separator: str) -> tuple[float, Dialect]:
     Spaces part words in any table, so other separators have a head start.
     """
     start = 1 if separator in (SPACE, WIDE_GAP) else 5_000
+    # Split at its commas, "1,5 2,5 cat" would seem to end in a number with the unit "cat".
+    has_unit = has_sign if separator in (",", SPACE) else split_amount
     scores: Counter[int] = Counter()
     for line in sample:
         cells = _split_line(line, separator)
         if len(cells) > 1:
             shown = filled(cells[:_SAMPLED_CELLS])
-            numbers = sum(map(is_number, shown))
+            numbers = sum(is_number(cell) or bool(has_unit(cell)) for cell in shown)
             scores[len(cells)] += start + 10_000 * numbers**2 // max(len(shown), 1)
     width, score = scores.most_common(1)[0] if scores else (1, 0)
     return score, Dialect(separator, width)

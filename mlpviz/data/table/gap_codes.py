@@ -15,7 +15,10 @@ def without_gap_codes(table: Table, codes: Sequence[str]) -> Table:
     """The table with these cells blank. Numbers match by value, and text regardless of case."""
     numbers = [_number(code) for code in codes if is_number(code)]
     texts = {fold(code) for code in codes if not is_number(code)}
-    return replace(table, contents=[_blanked(column, numbers, texts) for column in table.columns])
+    contents = [_blanked(column, numbers, texts) for column in table.columns]
+    # A column of "yes" and "unknown" has gaps afterwards, and must not be taken for a tick box.
+    changed = (c.number for c in table.columns if contents[c.number - 1] is not c.content)
+    return replace(table, contents=contents, with_gap_codes=frozenset(changed))
 
 
 def _number(code: str) -> float:
@@ -32,7 +35,7 @@ def _blanked(column: Column, numbers: list[float], texts: set[str]) -> str | Arr
             found |= [cell in spellings for cell in cells]
         for row in np.flatnonzero(found):
             cells[row] = ""
-        return "\n".join(cells)
+        return "\n".join(cells) if found.any() else content
     if column.is_boolean:
         return content
     numbers = numbers + [float(text) for text in texts & {"inf", "-inf"}]

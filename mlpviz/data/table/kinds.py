@@ -1,13 +1,14 @@
 """What kind of values a column holds: numbers, categories, or something that is no feature."""
 
-from collections import Counter
+import re
 
 import numpy as np
 
-from mlpviz.data.table.cells import is_gap, is_number, says_id, says_split, unit_of
+from mlpviz.data.table.cells import is_gap, says_id, says_split
 from mlpviz.data.table.classes import has_few_words
 from mlpviz.data.table.dates import holds_numbered_dates
 from mlpviz.data.table.table import Column
+from mlpviz.data.table.units import is_sign
 
 NUMBERS, CATEGORIES = "numbers", "categories"
 FEW = 12
@@ -15,14 +16,19 @@ _MOST_CATEGORIES = 50  # For a column that nobody named.
 _SERIAL_FROM = 100_000
 TINY_TABLE = 16  # In so few rows, as in a truth table, any column repeats itself by chance.
 _SHORTEST_COUNT = 5
+_MOST_STRAY_WORDS = 3
+_CODE = re.compile(r"(?=.*\d)(?=.*[^\W\d_])[\w/ #-]+")
 
 
 def kind_of_column(column: Column) -> str:
     """NUMBERS, CATEGORIES, or else what it holds in their place."""
-    if column.is_boolean or (column.declared and len(column.distinct) <= _MOST_CATEGORIES):
+    is_declared = bool(column.declared) and len(column.distinct) <= _MOST_CATEGORIES
+    if column.is_boolean or column.is_tick_box or is_declared:
         return CATEGORIES
-    if column.has_units or (column.is_numeric and has_few_words(column)):
-        return NUMBERS  # Units and typos are refused later, by line.
+    words = _stray_words(column) if column.is_numeric else set()
+    are_codes = _are_codes(column, words)
+    if column.is_numeric and has_few_words(column) and not are_codes:
+        return NUMBERS  # Typos are refused later, by line.
     values = {text for text in column.spellings[0] if not is_gap(text)}
     count, rows = len(values if column.is_numeric else column.distinct), len(column.table)
     if count <= min(rows / 2, FEW) or (
@@ -31,9 +37,28 @@ def kind_of_column(column: Column) -> str:
         return CATEGORIES
     if not column.is_numeric:
         return "names, dates or free text"
-    words = [text for text in values if not is_number(text)]
-    unit, uses = Counter(map(unit_of, words)).most_common(1)[0] if words else ("", 0)
-    return NUMBERS if len(words) <= 3 or (unit and uses > 0.8 * len(words)) else "codes"
+    if are_codes or len(words) > _MOST_STRAY_WORDS:
+        return "codes or mixed units" if column.form.unit else "codes"
+    return NUMBERS
+
+
+def _stray_words(column: Column) -> set[str]:
+    """The cells that are neither numbers nor gaps."""
+    rows = np.isinf(column.values)
+    if not rows.any():
+        return set()
+    spellings, codes = column.spellings
+    return {spellings[code] for code in np.unique(codes[rows])}
+
+
+def _are_codes(column: Column, words: set[str]) -> bool:
+    """Whether the strays show codes and not typos: C536 among 537, or 12B among 12A and 14A."""
+    if not words or is_sign(column.form):
+        return False
+    codes = sum(bool(_CODE.fullmatch(word)) for word in words)
+    if (column.distinct % 1).any():
+        return codes > _MOST_STRAY_WORDS
+    return codes > 1 or bool(column.form.unit)
 
 
 def is_id(column: Column) -> bool:
@@ -54,7 +79,7 @@ def counts_rows(column: Column) -> bool:
 
     Rows may have been deleted, or sorted in another way, since they were counted. Years are dates.
     """
-    if not column.is_numeric or (column.distinct % 1).any():
+    if not column.is_numeric or column.form.unit or (column.distinct % 1).any():
         return False
     values = column.values[np.isfinite(column.values)]
     if len(column.distinct) < max(len(values), 0.9 * len(column.table), _SHORTEST_COUNT):

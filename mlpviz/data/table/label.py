@@ -6,6 +6,7 @@ from mlpviz.base.settings import DataSettings
 from mlpviz.data.labels import looks_continuous
 from mlpviz.data.table.cells import fold, says_background, says_class, says_label
 from mlpviz.data.table.classes import holds_classes
+from mlpviz.data.table.dates import holds_dates
 from mlpviz.data.table.kinds import FEW, TINY_TABLE, counts_rows, is_id, marks_a_split
 from mlpviz.data.table.table import Column, Table
 
@@ -75,18 +76,18 @@ def _usable(table: Table, features: list[Column]) -> list[Column]:
 
 def _could_be_classes(column: Column) -> bool:
     count, rows = len(column.distinct), len(column.table)
-    if not 2 <= count <= limits.CLASSES.most or column.has_units or marks_a_split(column):
+    if not 2 <= count <= limits.CLASSES.most or marks_a_split(column):
         return False
     if column.is_numeric:
         return not looks_continuous(column.distinct, rows)
-    return count <= max(rows / 2, FEW)
+    return count <= rows / 2 or (count <= FEW and not holds_dates(column))
 
 
 def _likelihood(column: Column) -> tuple[int, bool]:
     """Text or two values make a likelier label than a few numbers, and those than many."""
     count = len(column.distinct)
     form = 2 if not column.is_numeric or count == 2 else 1 if count <= FEW else 0
-    return form, not says_background(column.heading)
+    return form, not says_background(column.heading) and not column.is_tick_box
 
 
 def _likeliest_first(table: Table, candidates: list[Column], columns: list[Column]) -> list[Column]:
@@ -127,7 +128,9 @@ def _ask(table: Table, likeliest: list[Column]) -> MlpvizError:
 
 def _preview(column: Column) -> str:
     if column.is_numeric:
-        values = [f"{value:g}" for value in column.distinct[:4]]
+        values = [
+            f"{column.form.prefix}{value:g}{column.form.suffix}" for value in column.distinct[:4]
+        ]
     else:
         known = set(column.distinct)
         values = sorted({text for text in column.spellings[0] if fold(text) in known})[:4]

@@ -5,6 +5,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,13 @@ import numpy as np
 from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.base.files import expanded, reading
+from mlpviz.base.number_format import PLAIN
 from mlpviz.base.progress import log
 from mlpviz.base.settings import DataSettings, parsed
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.labels import Label
 from mlpviz.data.table.choice import Choice, choose, same_columns
-from mlpviz.data.table.dates import DateOrder, date_order
+from mlpviz.data.table.dates import DateOrder, date_order, in_date_order, order_of
 from mlpviz.data.table.formats import read_stream
 from mlpviz.data.table.gap_codes import without_gap_codes
 from mlpviz.data.table.marked_rows import marked_test_rows
@@ -125,9 +127,8 @@ def table_data(
         parts.append((same.label, test))
     if choice.is_regression:
         _check_targets(parts, settings)
-    table = choice.label.table
-    others = [column for column in [*table.columns, *table.index] if column is not choice.label]
-    if order := date_order(others, training.kept):
+    data = _described(data, choice)
+    if order := _date_order(choice, training):
         data = data.with_dates(order.column.name, order.ranks)
     if settings.holdout is not None:
         data = data.with_holdout(settings.holdout, seed)
@@ -136,6 +137,28 @@ def table_data(
         data = data if marked is None else data.split(marked)
     log.info(_summary(choice, data, order))
     return data
+
+
+def _described(data: Dataset, choice: Choice) -> Dataset:
+    """With the table's units, and with its categories in order."""
+    declared = [
+        column.declared or in_date_order(column, found) if found else ()
+        for column, found in zip(choice.features, data.categories, strict=True)
+    ]
+    unit = choice.label.form if data.is_regression else PLAIN
+    return data.with_ordered_categories(declared).with_formats(
+        [form or PLAIN for form in choice.forms], replace(unit, is_log=data.target_format.is_log)
+    )
+
+
+def _date_order(choice: Choice, training: Examples) -> DateOrder | None:
+    """A date that is a feature gives the order, however the rows are sorted."""
+    for column, form, values in zip(choice.features, choice.forms, training.rows.X.T, strict=True):
+        if form and form.is_date:
+            return order_of(column, values)
+    table = choice.label.table
+    others = [column for column in [*table.columns, *table.index] if column is not choice.label]
+    return date_order(others, training.kept)
 
 
 def _refuse_conflicts(source: object, settings: DataSettings) -> None:

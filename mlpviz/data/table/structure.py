@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from functools import cached_property
+from itertools import chain, islice, zip_longest
 from statistics import median_low
 
 import numpy as np
@@ -27,13 +29,15 @@ from mlpviz.data.table.cells import (
     says_id,
     says_label,
     tidy,
-    unit_of,
 )
+from mlpviz.data.table.headers import joined_headings
 from mlpviz.data.table.table import Table, pack
+from mlpviz.data.table.units import has_sign, shared_unit, without_unit
 
 _OPENING_ROWS = 300
 _FOOTER_ROWS = 20
 _RECURRING = 3
+_ROWS_FOR_A_CATEGORY = 4  # In a column of categories, a value comes this often on average.
 # Rows are packed in small batches: that bounds memory, and spares the garbage collector.
 _BATCH_ROWS = 256
 _DOUBTFUL_STARTS = frozenset(["", *"#%/`=_+:|"]) | {"--"}
@@ -128,8 +132,12 @@ def _is_footer(rows: list[Row], layout: TableLayout) -> bool:
             is_full = len(filled(cells)) >= layout.needed and index not in layout.numeric
             return not recurs and (not is_full or cell.strip().casefold() not in _CLASS_LIKE)
     text = filled(cells)
-    if not text or is_number(text[0]) or is_gap(text[0]):
+    if not text or is_number(text[0]) or has_sign(text[0]) or is_gap(text[0]):
         return False
+    if len(cells) == layout.width and any(
+        cells[0] in other[:1] for _, other in rows[:-1] if cells[0]
+    ):
+        return False  # A category beside blank tick boxes.
     return len(text) == 1 or (len(cells) != layout.width and sum(map(is_number, text)) < 2)
 
 
@@ -166,6 +174,7 @@ def find_layout(rows: list[Row], name: str, row_word: str, aligned: bool) -> Tab
     """`rows` holds no blank ones."""
     if not rows:
         raise MlpvizError(f"{name} is empty. Give a table with one row for each point.")
+    rows = _without_units(rows)
     lines = [cells for _, cells in rows]
     shape = _Shape([cells for cells in lines if any(map(is_number, cells))])
     # A year in a title or a page number does not make a table of numbers.
@@ -179,6 +188,10 @@ def find_layout(rows: list[Row], name: str, row_word: str, aligned: bool) -> Tab
         for index in range(first_whole + 1)
         if (headings := shape.as_headings(rows[index][1]))
     }
+    # Under a header, a row with a typo for its only number is data, as its categories show.
+    top = min(found, default=0)
+    first_whole = next((i for i in found if i > top and shape.is_familiar(lines[i])), first_whole)
+    found = {i: headings for i, headings in found.items() if i == top or i < first_whole}
     if not found:
         start = next(i for i, (_, cells) in enumerate(rows) if shape.could_be_data(cells))
         if start and not aligned and rows[start - 1][0] + 1 == rows[start][0]:
@@ -193,15 +206,44 @@ def find_layout(rows: list[Row], name: str, row_word: str, aligned: bool) -> Tab
     header = max(found, key=merit)
     start = header + 1
     while start < first_whole and shape.is_wordy(rows[start][1]):
-        line, cells = rows[start]
-        if not is_comment(cells, shape.width):
-            log.warning(f"{name}: left out {row_word} {line}, under the header: it has no numbers.")
         start += 1
+    headings, top = found[header], header
+    below = [row for row in rows[header + 1 : start] if not is_comment(row[1], shape.width)]
+    if below:
+        headings = joined_headings(headings, shape.padded(below[0][1]), prefers_upper=True)
+    elif (
+        header
+        and rows[header - 1][0] + 1 == rows[header][0]
+        and shape.names_groups(lines[header - 1])
+    ):
+        headings = joined_headings(shape.padded(lines[header - 1]), headings, prefers_upper=False)
+        top -= headings != found[header]
+    elif start < len(rows) and shape.completes(headings, lines[start]):
+        raise MlpvizError(
+            f"{name}, {row_word} {rows[start][0]} may be a second row of the header, or may be "
+            "data. Give every column a name in the first row, and remove any second header row."
+        )
+    for line, _ in below[headings != found[header] :]:
+        log.warning(f"{name}: left out {row_word} {line}, under the header: it has no numbers.")
     if all(map(is_number, filled(found[header]))):
         log.warning(
             f"{name}: {row_word} {rows[header][0]} counts the columns, so it is the header."
         )
-    return TableLayout(found[header], header, start, shape.width, shape.needed, shape.numeric)
+    return TableLayout(headings, top, start, shape.width, shape.needed, shape.numeric)
+
+
+def _without_units(rows: list[Row]) -> list[Row]:
+    """So that a column of $2.39 counts as numbers. A heading such as 25% over plain ones stays."""
+    columns = zip_longest(*(cells for _, cells in rows), fillvalue="")
+    units = {}
+    for index, column in enumerate(columns):
+        words = [cell for cell in column if not is_number(cell)]
+        if len(words) > len(column) / 2 and (form := shared_unit(Counter(words[1:]))).unit:
+            units[index] = form
+    return [
+        (line, [without_unit(c, units[i]) if i in units else c for i, c in enumerate(cells)])
+        for line, cells in rows
+    ]
 
 
 def _refuse_unfit_header(row: Row, width: int, where: str) -> None:
@@ -232,7 +274,8 @@ class _Shape:
     def is_whole(self, cells: list[str]) -> bool:
         """Whether this is beyond doubt a row of data."""
         full = len(filled(cells)) >= self.usually_filled
-        return full and self.could_be_data(cells) and not self._strange(cells)
+        is_odd = bool(self._strange(cells)) or self.is_wordy(cells)
+        return full and self.could_be_data(cells) and not is_odd
 
     def could_be_data(self, cells: list[str]) -> bool:
         if is_comment(cells, self.width) or len(cells) < 2:
@@ -243,7 +286,29 @@ class _Shape:
         return fits or bool(self._usual(cells))
 
     def is_wordy(self, cells: list[str]) -> bool:
-        return bool(self._strange(cells)) and not self._usual(cells)
+        """Whether it has no numbers where they are usual, and words that the data does not."""
+        return not self._usual(cells) and (bool(self._strange(cells)) or self._is_novel(cells))
+
+    def is_familiar(self, cells: list[str]) -> bool:
+        return self._share_of_novel(cells) == 0
+
+    def names_groups(self, cells: list[str]) -> bool:
+        """Whether this row, just above the header, could name groups of its columns."""
+        names = filled(cells)
+        is_remark = is_comment(cells, self.width) or any(map(is_number, names))
+        return len(names) > 1 and len(cells) == self.width and not is_remark
+
+    def completes(self, headings: list[str], cells: list[str]) -> bool:
+        """Whether this row with numbers may name the columns that a header leaves blank."""
+        cells = self.padded(cells)
+        unnamed = [i for i in range(1, self.needed) if not headings[i]]
+        if not unnamed or not all(cells[i] for i in unnamed):
+            return False
+        alone = [i for i in range(self.needed) if i not in unnamed and i + 1 not in unnamed]
+        return self._is_novel(cells) or (bool(alone) and not any(cells[i] for i in alone))
+
+    def padded(self, cells: list[str]) -> list[str]:
+        return [tidy(cell) for cell in cells[: self.width]] + [""] * (self.width - len(cells))
 
     def as_headings(self, cells: list[str]) -> list[str] | None:
         """A heading for each column, if this row could be the header."""
@@ -253,7 +318,7 @@ class _Shape:
             cells = ["", *cells]  # R and pandas write no heading over the row names
         if len(cells) < self.needed or len(filled(cells)) <= self.usually_filled / 2:
             return None
-        headings = [tidy(cell) for cell in cells[: self.width]] + [""] * (self.width - len(cells))
+        headings = self.padded(cells)
         headings[0] = re.sub(r"^(?:#|//) ?(?!of )(?=\w)", "", headings[0])
         is_header = self.is_wordy(headings) or self._is_numbered_header(headings)
         return headings if is_header else None
@@ -283,6 +348,22 @@ class _Shape:
         first = [cell.strip() for cell in self.columns[0]]
         measured = any(is_number(cell) and not cell.isdecimal() for cell in first)
         return self.needed > 2 and len(set(first)) == len(first) and not measured
+
+    @cached_property
+    def _categories(self) -> dict[int, Counter[str]]:
+        """How often each word comes, in the columns where a few words recur."""
+        texts = set(range(self.width)) - set(self.numeric)
+        uses = {i: Counter(map(_pattern_of, filled(list(self.columns[i])))) for i in texts}
+        return {i: n for i, n in uses.items() if 0 < _ROWS_FOR_A_CATEGORY * len(n) <= n.total()}
+
+    def _share_of_novel(self, cells: list[str]) -> float:
+        """Of its words in the columns of categories, the share that are none of them, or NaN."""
+        present = [i for i in self._categories if i < len(cells) and _is_word(cells[i])]
+        novel = [i for i in present if self._categories[i][_pattern_of(cells[i])] < 2]
+        return len(novel) / len(present) if present else math.nan
+
+    def _is_novel(self, cells: list[str]) -> bool:
+        return self._share_of_novel(cells) > 0.5
 
     def _usual(self, cells: list[str]) -> list[int]:
         return [i for i in self.numeric if i < len(cells) and is_number(cells[i])]
@@ -322,6 +403,11 @@ def _is_word(cell: str) -> bool:
     return not is_number(cell) and not is_gap(cell)
 
 
+def _pattern_of(cell: str) -> str:
+    """All dates that are written in one way have the same pattern."""
+    return re.sub(r"\d+", "0", fold(cell))
+
+
 def _mostly_numbers(column: tuple[str, ...]) -> bool:
     others = [cell for cell in column if not is_number(cell)]
     return len(column) - len(others) >= max(sum(not is_gap(cell) for cell in others), 1)
@@ -335,9 +421,7 @@ def _no_table(rows: list[list[str]], name: str) -> MlpvizError:
             f"{name} has only one column. Give at least a feature and a label, separated by "
             "commas, semicolons, tabs, pipes or spaces."
         )
-    unit = next((cell.strip() for cell in rows[-1] if unit_of(cell)), None)
-    remedy = f"Remove the units from cells like {unit!r}." if unit else "Is it a table?"
-    return MlpvizError(f"{name} has no columns of numbers or categories. {remedy}")
+    return MlpvizError(f"{name} has no columns of numbers or categories. Is it a table?")
 
 
 def check_table_size(rows: int, width: int, has_id: bool = True) -> None:

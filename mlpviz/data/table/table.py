@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,9 @@ import numpy as np
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, unknown
+from mlpviz.base.number_format import PLAIN, NumberFormat
 from mlpviz.base.progress import log
+from mlpviz.data.coding import BLANK
 from mlpviz.data.table.cells import (
     LABEL_GAPS,
     OTHER_MARK,
@@ -24,12 +26,12 @@ from mlpviz.data.table.cells import (
     is_number,
     parse_numbers,
     tidy,
-    unit_of,
 )
+from mlpviz.data.table.units import is_money, shared_unit, without_unit
 
 _SAMPLED_CELLS = 500
 _FLAGS = ({0, 1}, {-1, 1}, {"no", "yes"}, {"n", "y"}, {"false", "true"})
-_FEWEST_WITH_UNITS = 5  # 1st, 2nd or 1 star, 2 star are names of classes
+_OPENING_LETTERS = 2000
 
 
 def pack(cells: Sequence[str]) -> str:
@@ -57,6 +59,8 @@ class Table:
     title_lines: int = 0
     # The categories that its source lists, by column number.
     declared: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    # The numbers of the columns in which a code for a gap has been blanked.
+    with_gap_codes: frozenset[int] = frozenset()
     # For LIBSVM, the index that the file gives to column 1. Such a file does not write zeros, so
     # columns of zeros at either end are not there at all.
     first_index: int | None = None
@@ -144,6 +148,8 @@ class Column:
     number: int
     heading: str
     content: str | Array
+    # For a column of a test table, the same column of the training table. It is read alike.
+    model: Column | None = None
 
     @property
     def name(self) -> str:
@@ -156,13 +162,30 @@ class Column:
         return self.heading if typeable else self.number
 
     @cached_property
+    def form(self) -> NumberFormat:
+        """The unit that is typed into its cells, if there is one."""
+        if self.model:
+            return self.model.form
+        return shared_unit(self.sample) if isinstance(self.content, str) else PLAIN
+
+    @cached_property
+    def digits(self) -> str:
+        """The cells without their unit. It is empty for the numbers of a data frame."""
+        text = self.content if isinstance(self.content, str) else ""
+        if not self.form.unit:
+            return text
+        cells = text.split("\n")
+        bare = {cell: without_unit(cell, self.form) for cell in set(cells)}
+        return "\n".join(map(bare.__getitem__, cells))
+
+    @cached_property
     def proven_mark(self) -> str | None:
-        return find_decimal_mark(self.content) if isinstance(self.content, str) else None
+        return find_decimal_mark(self.digits)
 
     @cached_property
     def decimal_mark(self) -> str | None:
         """None where neither this column nor the others tell."""
-        if not isinstance(self.content, str) or not re.search("[.,]", self.content):
+        if not re.search("[.,]", self.digits):
             return "."
         return self.proven_mark or self.table.decimal_mark
 
@@ -170,7 +193,7 @@ class Column:
     def values(self) -> Array:
         """A number for each row: NaN for a gap, and infinite for a cell that is no number."""
         if isinstance(self.content, str):
-            return parse_numbers(self.content, self.decimal_mark or ".")
+            return parse_numbers(self.digits, self.decimal_mark or ".")
         return self.content.astype(np.float64, copy=False)
 
     @cached_property
@@ -192,14 +215,34 @@ class Column:
     @cached_property
     def is_numeric(self) -> bool:
         """Mostly numbers, so that the rest are mistakes and not a reason to skip the column."""
-        if self.is_empty or not isinstance(self.content, str):
-            return not self.is_empty
+        if self.is_empty or self.is_tick_box:
+            return False
+        if self.form.unit or not isinstance(self.content, str):
+            return True
         counted = sum(n for cell, n in self.sample.items() if is_number(tidy(cell)))
         return counted >= self.sample.total() / 2
 
     @property
     def declared(self) -> tuple[str, ...]:
         return self.table.declared.get(self.number, ())
+
+    @cached_property
+    def is_tick_box(self) -> bool:
+        """Whether it holds one word, or the number 1, and is blank in the other rows."""
+        if self.model:
+            return self.model.is_tick_box
+        if self.number in self.table.with_gap_codes:
+            return False
+        if not isinstance(self.content, str):
+            blank = np.isnan(self.content)
+            return bool(blank.any() and not blank.all() and (self.content[~blank] == 1).all())
+        opening = self.content[:_OPENING_LETTERS].split("\n")[:-1]
+        if len(_words_among(opening)) > 1:  # This spares most columns a look at every cell.
+            return False
+        cells = set(self.content.split("\n"))
+        word, *others = _words_among(cells) or {""}
+        is_word = word in ("1", "1.0") or not is_number(word)
+        return bool(word) and is_word and not others and "" in map(tidy, cells)
 
     @property
     def is_boolean(self) -> bool:
@@ -218,22 +261,19 @@ class Column:
         return np.asarray(np.array([text in LABEL_GAPS for text in spellings])[codes])
 
     @cached_property
-    def has_units(self) -> bool:
-        """Whether these are measurements with one unit typed into most of the cells."""
-        if self.is_numeric or self.is_empty:
-            return False
-        unit, count = Counter(map(unit_of, self.sample)).most_common(1)[0]
-        return bool(unit) and count > max(len(self.sample) / 2, _FEWEST_WITH_UNITS)
-
-    @cached_property
     def spellings(self) -> tuple[list[str], Array]:
         """The distinct cells, tidied, and each row's index into them."""
-        if not isinstance(self.content, str):
+        if isinstance(self.content, str):
+            cells = self.content.split("\n")
+        elif self.is_tick_box:
+            cells = np.where(np.isnan(self.content), "", "1").tolist()
+        else:
             found, codes = np.unique(self.content, return_inverse=True)
             return [str(value) for value in found.tolist()], codes
-        cells = self.content.split("\n")
         index = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
-        return list(map(tidy, index)), np.fromiter(map(index.__getitem__, cells), np.int32)
+        blank = BLANK if self.is_tick_box else ""
+        spellings = [tidy(cell) or blank for cell in index]
+        return spellings, np.fromiter(map(index.__getitem__, cells), np.int32)
 
     @cached_property
     def distinct(self) -> Array:
@@ -241,9 +281,14 @@ class Column:
         if self.is_numeric:
             return np.unique(self.values[np.isfinite(self.values)])
         found = set(self.content.split("\n")) if isinstance(self.content, str) else set()
+        found = set(self.spellings[0]) if self.is_tick_box else found
         if len(found) <= _SAMPLED_CELLS:  # more could not be classes, however they are spelled
-            found = {fold(cell) for cell in found if tidy(cell) not in LABEL_GAPS}
+            found = _words_among(found)
         return np.array(list(found), dtype=object)
+
+    def read_like(self, model: Column) -> Column:
+        """A test table's few rows may not show that this is a tick box, or has a unit."""
+        return replace(self, model=model)
 
     def cell(self, row: int) -> str:
         if isinstance(self.content, str):
@@ -257,6 +302,10 @@ class Column:
         return f"{self.table.place(row)}, column {self.number}{heading}: {self.cell(row)!r}"
 
 
+def _words_among(cells: Iterable[str]) -> set[str]:
+    return {fold(cell) for cell in set(cells) if tidy(cell) not in LABEL_GAPS}
+
+
 def measurements(column: Column, way_out: str) -> Array:
     """The values, with NaN for gaps. `way_out` is how to do without this column."""
     if column.is_empty:
@@ -264,22 +313,42 @@ def measurements(column: Column, way_out: str) -> Array:
             f"{column.name!r} in {column.table.name} has no values. Fill it in, or {way_out}."
         )
     bad = np.flatnonzero(np.isinf(column.values))
-    if len(bad) and not column.is_numeric and not column.has_units:
+    if len(bad) and not column.is_numeric:
         raise MlpvizError(
             f"{column.quote(bad[0])} is text, like most of its column, and numbers are needed "
             f"here. Correct the column, or {way_out}."
         )
     if len(bad):
         more = f", nor are {words.count(len(bad) - 1, 'more cell')} below" if len(bad) > 1 else ""
-        remedy = "Remove the units" if column.has_units else "Correct it, leave it blank"
-        raise MlpvizError(f"{column.quote(bad[0])} is not a number{more}. {remedy}, or {way_out}.")
-    if isinstance(column.content, str):
-        _check_marks(column, column.content)
+        kind = f"a number in {column.form.unit}" if column.form.unit else "a number"
+        raise MlpvizError(
+            f"{column.quote(bad[0])} is not {kind}{more}. Correct it, leave it blank, or {way_out}."
+        )
+    if column.form.unit == "%":
+        _check_percent_signs(column)
+    _check_marks(column)
     return column.values
 
 
-def _check_marks(column: Column, text: str) -> None:
-    """Never take the mark in 1,234 for thousands without saying so."""
+def _check_percent_signs(column: Column) -> None:
+    """Among percentages, 0.12 could be 12% or 0.12%."""
+    spellings, codes = column.spellings
+    is_bare = np.array(["%" not in text for text in spellings])[codes] & (abs(column.values) > 0)
+    if is_bare.any():
+        raise MlpvizError(
+            f"{column.quote(int(is_bare.argmax()))} has no % sign, and other values of "
+            f"{column.name!r} have one. Write them all in the same way."
+        )
+
+
+def _check_marks(column: Column) -> None:
+    """Never take the mark in 1,234 for thousands without saying so, except in $1,234."""
+    text, form = column.digits, column.form
+    # These are the ways of countries that write a decimal comma.
+    may_use_comma = column.table.separator == ";" or "€" in form.prefix
+    may_use_comma |= is_money(form) and not form.prefix
+    if form.prefix and column.decimal_mark != "," and not may_use_comma:
+        return
     if column.decimal_mark:
         row = first_with_two_readings(text, OTHER_MARK[column.decimal_mark])
         if row is not None:
@@ -288,11 +357,10 @@ def _check_marks(column: Column, text: str) -> None:
                 f"show that the decimal mark is {column.decimal_mark!r}."
             )
         return
-    # A lone point is a decimal point, except in the files of countries that write a comma.
-    for mark in ",." if column.table.separator == ";" else ",":
+    for mark in ",." if may_use_comma else ",":  # Elsewhere a lone point is a decimal point.
         row = first_with_two_readings(text, mark)
         if row is not None:
-            cell = column.cell(row)
+            cell = without_unit(column.cell(row), form)
             small = float(cell.replace(mark, ".").replace("−", "-"))
             raise MlpvizError(
                 f"{column.quote(row)} could be {cell.replace(mark, '')} or "

@@ -11,6 +11,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.base.progress import log
 from mlpviz.data.coding import declared_order
+from mlpviz.data.columns import is_missing
 from mlpviz.data.table.cells import cell_text, tidy
 from mlpviz.data.table.structure import check_table_size
 from mlpviz.data.table.table import Table, pack
@@ -129,7 +130,11 @@ def _by_rows(array: Array) -> Array:
 
 
 def _content(column: Any) -> str | Array:
-    return column if _is_numbers(column) else pack(list(map(cell_text, column)))
+    return (
+        column
+        if _is_numbers(column)
+        else pack(["" if is_missing(c) else cell_text(c) for c in column])
+    )
 
 
 def _is_numbers(column: object) -> bool:

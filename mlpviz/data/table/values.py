@@ -9,6 +9,7 @@ import numpy as np
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, option
+from mlpviz.base.number_format import NumberFormat
 from mlpviz.base.progress import log
 from mlpviz.base.settings import DataSettings
 from mlpviz.data.coding import Categories, CodedRows, check_category_count, in_order
@@ -23,6 +24,7 @@ from mlpviz.data.table.classes import (
     read_labels,
     text_labels,
 )
+from mlpviz.data.table.dates import years_of
 from mlpviz.data.table.table import Column, measurements
 
 _USUAL_CLASS_ROWS = 10
@@ -42,11 +44,11 @@ def examples(
     choice: Choice, settings: DataSettings, trained: Sequence[Label] | None = None
 ) -> Examples:
     """For test rows, `trained` gives the classes that their labels must be among."""
-    pairs = list(zip(choice.features, choice.is_category, strict=True))
+    pairs = list(zip(choice.features, choice.forms, strict=True))
     features = (_feature(*pair, is_test=trained is not None) for pair in pairs)
     values, categories = zip(*features, strict=True)
     gaps = {c: np.isnan(v) for c, v in zip(choice.features, values, strict=True)}
-    label, measured = choice.label, [column for column, is_category in pairs if not is_category]
+    label, measured = choice.label, [column for column, form in pairs if form and not form.is_date]
     if choice.is_regression:
         targets = measurements(label, f"choose another {option('label')}")
         everything = np.ones(len(targets), dtype=bool)
@@ -73,15 +75,17 @@ def examples(
     return Examples(_stacked(values, categories, kept), names[codes], kept)
 
 
-def _feature(column: Column, is_category: bool, is_test: bool) -> tuple[Array, Categories]:
-    if is_test and column.is_empty:
+def _feature(column: Column, form: NumberFormat | None, is_test: bool) -> tuple[Array, Categories]:
+    if is_test and column.is_empty and not column.is_tick_box:
         return np.full(len(column.table), np.nan), ()
-    if not is_category:
+    if form and form.is_date:
+        return years_of(column), ()
+    if form:
         return measurements(column, f"choose columns with {option('features')}"), ()
     if not column.is_numeric:
         check_category_count(column.name, len(column.distinct))
     names, codes = text_labels(column)
-    categories = in_order(map(str, names), column.declared)
+    categories = in_order(map(str, names))
     return np.array([*(categories.index(str(name)) for name in names), np.nan])[codes], categories
 
 

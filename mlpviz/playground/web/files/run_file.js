@@ -123,6 +123,7 @@ export function runFile({ data, settings, unit, history }, moments) {
         classes: classes.map(({ value }) => value),
         class_names: classes.map(({ name }) => name),
         categories: features.map(({ categories }) => categories),
+        formats: fields.formats,
         has_gaps: data.points.some(({ x }) => x.includes(null)),
         image_shape: fields.imageShape,
         equal_scale: fields.equalScale,

@@ -27,6 +27,7 @@ import { lift, placeAt, project, spotAt } from "./plane.js";
  * @property {boolean} hasCoding Whether its weights file must list the features.
  * @property {number[] | null} imageShape
  * @property {boolean} equalScale
+ * @property {object[]} [formats] The units of the features and the targets, kept for a run file.
  */
 
 const JITTER = 0.3; // How far points are spread across a band.

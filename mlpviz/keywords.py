@@ -155,8 +155,8 @@ class StoryKeywords(LookKeywords, total=False):
 
     panels: str | Panel | Iterable[str | Panel | Iterable[str | Panel]] | None
     """The panels to draw: decision, neurons, neuron-1-3, hidden-space, diagram, loss, data,
-    partition, surface, sum, confusion, samples, activations, gradients, landscape or metric-
-    NAME. A slash starts a new row."""
+    partition, surface, sum, confusion, samples, activations, gradients, landscape, predictions,
+    weights, importance or metric-NAME. A slash starts a new row."""
     size: str | Sequence[int] | None
     """The width and height in pixels (1080x1080 for one run), or one of the names square, blog,
     slide and phone."""
@@ -180,6 +180,8 @@ class StoryKeywords(LookKeywords, total=False):
     """If False, draw test points filled, like the training points."""
     neurons: int
     """The largest number of neurons to show."""
+    group_by: str | int | Iterable[str | int] | None
+    """One or two columns by which the predictions panel groups the rows."""
     without: str | Iterable[str] | None
     """Hidden neurons to remove. For example, 1.2 is neuron 2 of layer 1."""
     morph: bool

@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
+from mlpviz.base import words
 from mlpviz.base.arrays import Array
 
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -44,7 +45,7 @@ class NumberFormat:
         elif self.prefix and value % 1 and 0.1 <= size < 1000:
             digits = f"{value:.2f}"  # Money is written with its cents.
         else:
-            digits = f"{value:z.4g}"
+            digits = words.rounded(value, 4)
         return self.with_unit(digits)
 
     def with_unit(self, digits: str) -> str:

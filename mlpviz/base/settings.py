@@ -313,10 +313,10 @@ class PictureSettings(Settings):
         "Picture",
         "A,B/C",
         "The panels to draw: decision, neurons, neuron-1-3, hidden-space, diagram, loss, data, "
-        "partition, surface, sum, confusion, samples, activations, gradients, landscape or "
-        "metric-NAME. A slash starts a new row.",
+        "partition, surface, sum, confusion, samples, activations, gradients, landscape, "
+        "predictions, weights, importance or metric-NAME. A slash starts a new row.",
         words="decision neurons hidden-space diagram loss data partition confusion samples "
-        "surface sum activations gradients landscape",
+        "surface sum activations gradients landscape predictions weights importance",
         typed="str | Panel | Iterable[str | Panel | Iterable[str | Panel]]",
     )
     size: tuple[int, int] | None = setting(
@@ -374,6 +374,13 @@ class PictureSettings(Settings):
     )
     hollow: bool = switch("Picture", "Draw test points filled, like the training points.", True)
     neurons: int = setting(p.whole(1), "Picture", "N", "The largest number of neurons to show.", 32)
+    group_by: tuple[str, ...] | None = list_of(
+        _names,
+        "Picture",
+        "A,B",
+        "One or two columns by which the predictions panel groups the rows.",
+        typed="str | int | Iterable[str | int]",
+    )
     plane: tuple[str, ...] | None = setting(
         _names,
         "Picture",

@@ -49,6 +49,7 @@ def _warn_about_drawing(job: Job, kind: Kind) -> None:
         flag = job.spelled(job.picture.demonstration)
         _warn(job, ("every", "frames"), f"{flag} shows only the trained network")
     usual = ["sum", "surface"] if job.picture.build_up else ["decision", "neurons"]
+    usual = ["predictions", "neurons"] if job.picture.group_by else usual
     usual = ["diagram"] if kind is Kind.WEIGHTS else usual
     drawn, _ = panels_from([] if job.picture.morph else job.picture.panels or usual)
     if not any(panel.has_camera for panel in drawn):

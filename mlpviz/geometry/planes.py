@@ -23,6 +23,7 @@ _FITTED_ROWS = 5_000
 _WIDE, _KEPT_DIRECTIONS = 1_000, 100
 _MARGIN = 0.06
 _MOST_NAMED = 3
+_MOST_WHOLE_BANDS = 8
 _LONGEST_FORMULA = 44  # In letters.
 BAND = 0.4  # How far a category's band reaches on each side of its place.
 _DIGITS = 9  # In standardised units, anything finer is rounding error.
@@ -55,6 +56,9 @@ class Plane:
     categories
         For each axis, the names of its categories, or () if it shows numbers. Each category has a
         band on the axis, and every place in the band stands for that category.
+    first_bands
+        For each axis, the place of its first band. It is 0, except for a column of a few whole
+        numbers, which has a band at each of them.
 
     Examples
     --------
@@ -75,16 +79,24 @@ class Plane:
     labels: tuple[str, str]
     description: str = ""
     categories: tuple[Categories, Categories] = ((), ())
+    first_bands: tuple[int, int] = (0, 0)
 
     @property
     def has_bands(self) -> bool:
         return any(self.categories)
 
+    @property
+    def bands(self) -> list[range]:
+        """For each axis, the places of its bands."""
+        pairs = zip(self.first_bands, self.categories, strict=True)
+        return [range(first, first + len(names)) for first, names in pairs]
+
     def lift(self, places: Array) -> Array:
         """The (places, features) inputs that these (places, 2) positions stand for."""
         if self.has_bands:
             counts = np.array([len(found) for found in self.categories])
-            places = np.where(counts, np.clip(places.round(), 0, counts - 1), places)
+            nearest = np.clip(places.round(), self.first_bands, self.first_bands + counts - 1)
+            places = np.where(counts, nearest, places)
         return np.asarray(self.origin + places @ self.basis)
 
     def project(self, X: Array) -> Array:
@@ -124,6 +136,11 @@ def plane_named(data: Dataset, choice: tuple[str, ...]) -> Plane:
                 "than two. Name two columns."
             )
         return pca_plane(data) if choice[0].lower() == "pca" else lda_plane(data)
+    shown, held = _shown_and_held(data, choice)
+    return column_plane(data, shown[0], shown[1], held)
+
+
+def _shown_and_held(data: Dataset, choice: tuple[str, ...]) -> tuple[list[int], dict[int, float]]:
     shown, held = [], dict[int, float]()
     for part in choice:
         # A category may hold an equals sign too, as in income=<=50K.
@@ -148,7 +165,47 @@ def plane_named(data: Dataset, choice: tuple[str, ...]) -> Plane:
             f"{option('plane')} takes pca, lda, or two different columns and then any others to "
             f"hold, as in a,b,c=1.5; got {','.join(choice)}."
         )
-    return column_plane(data, shown[0], shown[1], held)
+    return shown, held
+
+
+def held_columns(data: Dataset, choice: tuple[str, ...]) -> list[int]:
+    """The columns that a choice of plane holds at a value."""
+    return list(_shown_and_held(data, choice)[1]) if len(choice) > 2 else []
+
+
+def named_categories(data: Dataset, plane: Plane, held: list[int]) -> list[int]:
+    """The columns that a slice holds at their commonest category, if they are few enough to name."""
+    is_off = ~plane.reader.any(axis=1)
+    found = [c for c, own in enumerate(data.categories) if own and is_off[c] and c not in held]
+    return found if len(found) <= _MOST_NAMED else []
+
+
+def with_whole_bands(plane: Plane, data: Dataset) -> Plane:
+    """The slice with a band for each value, on any axis that is a column of a few whole numbers."""
+    categories, firsts, limits = (
+        list(plane.categories),
+        [0, 0],
+        np.reshape(plane.limits, (2, 2)).copy(),
+    )
+    for axis, reader in enumerate(plane.reader.T):
+        if categories[axis] or np.count_nonzero(reader) != 1 or plane.origin @ reader:
+            continue
+        values = np.concatenate([part.X[:, reader.argmax()] for part in data.parts])
+        if (
+            np.ptp(values) < _MOST_WHOLE_BANDS
+            and (values.round() == values).all()
+            and reader.max() == 1
+        ):
+            wholes = range(int(values.min()), int(values.max()) + 1)
+            categories[axis] = tuple(map(data.formats[reader.argmax()].text, wholes))
+            firsts[axis], limits[axis] = wholes[0], (wholes[0] - 0.5, wholes[-1] + 0.5)
+    left, right, bottom, top = limits.ravel().tolist()
+    return replace(
+        plane,
+        limits=(left, right, bottom, top),
+        categories=(categories[0], categories[1]),
+        first_bands=(firsts[0], firsts[1]),
+    )
 
 
 def input_plane(data: Dataset) -> Plane:
@@ -225,7 +282,7 @@ def _held_phrases(data: Dataset, origin: Array, chosen: list[int], others: list[
 
     def phrase(column: int) -> str:
         categories, value = data.categories[column], origin[column]
-        where = categories[int(value)] if categories else f"{value:g}"
+        where = categories[int(value)] if categories else data.formats[column].text(value)
         return f"{data.feature_names[column]} at {where}"
 
     coded = [column for column in others if data.categories[column]]

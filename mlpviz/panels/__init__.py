@@ -20,6 +20,9 @@ from mlpviz.panels.partition import Partition
 from mlpviz.panels.samples import Samples
 from mlpviz.panels.sum import Sum
 from mlpviz.panels.surface import Surface
+from mlpviz.panels.table.importance import Importance
+from mlpviz.panels.table.predictions import Predictions
+from mlpviz.panels.table.weights import Weights
 from mlpviz.panels.view import Frame, View
 from mlpviz.style.look import Look
 from mlpviz.style.slot import Box, Slot
@@ -37,6 +40,7 @@ __all__ = [
     "Frame",
     "GradientSizes",
     "HiddenSpace",
+    "Importance",
     "Landscape",
     "Look",
     "Loss",
@@ -47,6 +51,7 @@ __all__ = [
     "Partition",
     "Plane",
     "Points",
+    "Predictions",
     "Samples",
     "Slot",
     "Sum",
@@ -54,4 +59,5 @@ __all__ = [
     "Swatch",
     "Theme",
     "View",
+    "Weights",
 ]

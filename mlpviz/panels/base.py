@@ -78,7 +78,7 @@ class BasePanel:
     shape : str
         The shape that the layout gives the panel. A "box" can have any shape, a "plane" has the
         shape of the other panels that show input space, and a "strip" is wide and low. A panel of
-        "tiles" is placed beside the first panel.
+        "tiles" is placed beside the first panel. A "band" lies under it, with the same width.
 
     Examples
     --------
@@ -98,8 +98,11 @@ class BasePanel:
 
     name: ClassVar[str] = "custom"  # As typed in `panels`.
     alt: ClassVar[str] = "a custom panel"  # It follows "It shows" in the alt text.
-    shape: ClassVar[Literal["box", "plane", "strip", "tiles"]] = "box"
+    shape: ClassVar[Literal["box", "plane", "strip", "tiles", "band"]] = "box"
     shows_points: ClassVar[bool] = False  # So the classes must be named.
+    shows_rows: ClassVar[bool] = (
+        False  # It draws a table's rows in its own way, with its own notes.
+    )
     marks_mistakes: ClassVar[bool] = False  # So the outlines must be explained.
     yields_caption: ClassVar[bool] = False  # If a panel of tiles has a caption, that one is used.
     joins_runs: ClassVar[bool] = False  # In a comparison, `mount_runs` draws all runs in one panel.
@@ -186,6 +189,14 @@ class BasePanel:
     def is_empty(self, view: View) -> bool:
         """Whether it has nothing to show. In a comparison, that run then leaves it out."""
         return False
+
+    def label_width(self, view: View, look: Look) -> float:
+        """The room that it wants on its left. Bands and the panel above them share the widest."""
+        return 0
+
+    def height(self, view: View, look: Look) -> float:
+        """For the shape "band": the height that it wants."""
+        return 8 * look.text
 
     def tiles(self, view: View, box: Box, look: Look, aspect: float) -> Tiles:
         """For the shape "tiles": how it would fill a box, beside a plane of this aspect."""

@@ -22,6 +22,10 @@ from mlpviz.panels.parts.neuron_tile import shows_weights
 from mlpviz.panels.samples import Samples
 from mlpviz.panels.sum import Sum
 from mlpviz.panels.surface import Surface
+from mlpviz.panels.table.importance import Importance
+from mlpviz.panels.table.neurons import RowNeurons
+from mlpviz.panels.table.predictions import Predictions
+from mlpviz.panels.table.weights import Weights
 from mlpviz.panels.view import View
 from mlpviz.run.sequence import NEEDS_DATA
 
@@ -41,6 +45,9 @@ PANELS: tuple[type[BasePanel], ...] = (
     Activations,
     GradientSizes,
     Landscape,
+    Predictions,
+    Weights,
+    Importance,
     Metric,
 )
 _MOST_PANELS = 36
@@ -75,9 +82,23 @@ def panels_from(asked: Sequence[Any]) -> tuple[list[BasePanel], PanelRows | None
 def panels_for(view: View) -> tuple[list[BasePanel], PanelRows | None]:
     """The view's panels, checked against its run."""
     panels, rows = panels_from(view.picture.panels or default_panels(view))
+    if _has_row_tiles(view, panels):
+        own = {id(p): RowNeurons(p.neurons) for p in panels if isinstance(p, Neurons)}
+        panels, *changed = ([own.get(id(p), p) for p in row] for row in (panels, *(rows or ())))
+        rows = changed or None
     for panel in panels:
         check_panel(panel, view)
     return panels, rows
+
+
+def _has_row_tiles(view: View, panels: Sequence[BasePanel]) -> bool:
+    """Neurons are drawn on a plane only beside another panel of it, or if it is the default."""
+    others = [panel for panel in panels if not isinstance(panel, Neurons)]
+    if len(others) == len(panels) or not (view.has_data and view.has_network):
+        return False
+    if view.data.image_shape or any(panel.shape == "plane" for panel in others):
+        return False
+    return any(panel.shows_rows for panel in others) or view.is_table
 
 
 def check_panel(panel: BasePanel, view: View) -> None:
@@ -105,6 +126,10 @@ def default_panels(view: View) -> list[BasePanel]:
         return [Diagram()]
     if not view.has_network:
         return [Data()]
+    if view.is_table:
+        if view.final.network and len(view.hidden) == 1 and view.sequence.has_one_shape:
+            return [Predictions(), Neurons(), Weights()]
+        return [panel for panel in (Predictions(), Importance()) if not panel.is_empty(view)]
     if not view.sequence.has_one_shape:
         return [Decision()]
     if view.plane_is_faithful:
@@ -118,4 +143,4 @@ def default_panels(view: View) -> list[BasePanel]:
 
 
 def is_built_in(panel: BasePanel) -> bool:
-    return type(panel) in PANELS
+    return type(panel) in (*PANELS, RowNeurons)

@@ -15,6 +15,7 @@ import numpy as np
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import listing
+from mlpviz.base.number_format import NumberFormat
 from mlpviz.data.outliers import bulk
 from mlpviz.data.task import Regression, Task
 from mlpviz.geometry.contours import NO_LINE, Area
@@ -24,7 +25,7 @@ from mlpviz.network.network import undecided
 from mlpviz.style import color
 from mlpviz.style.color import Color
 from mlpviz.style.theme import Swatch, Theme
-from mlpviz.style.ticks import round_ticks
+from mlpviz.style.ticks import format_ticks
 from mlpviz.style.washes import Washes, by_odds, everywhere
 
 CLASS_NAME = "\0"  # Marks the place in a wording where the name of a class goes.
@@ -73,6 +74,7 @@ class ColorBar(NamedTuple):
     label: str
     low: float
     high: float
+    form: NumberFormat
 
 
 class TargetStyle(ABC):
@@ -90,11 +92,13 @@ class TargetStyle(ABC):
         self,
         label: str,
         y: Array,
+        form: NumberFormat,
         class_names: list[str],
         theme: Theme,
         colors: Sequence[str] | None,
     ) -> None:
         self._label, self._y, self._names, self._theme = label, y, class_names, theme
+        self._form = form
         self.swatches = theme.swatches(len(class_names), colors)
         self.chosen_scale = self._scale_from(colors or ())
         self.scale_colors = self.chosen_scale or theme.scale  # From a low target to a high one.
@@ -284,7 +288,7 @@ class ScaleStyle(TargetStyle):
         return tuple(map(color.parse, colors)) if len(colors) > 1 else ()
 
     def _usual_targets(self) -> Array:
-        return bulk(self._y)
+        return self._y if self._form.is_log else bulk(self._y)
 
     @cached_property
     def _ramp(self) -> Array:
@@ -292,8 +296,7 @@ class ScaleStyle(TargetStyle):
 
     def _shares(self, values: Array) -> Array:
         """Where the values lie on the scale, from 0 at its low end to 1 at its high end."""
-        low, high = self.range
-        return np.asarray((values - low) / (high - low))
+        return self._form.share_of(values, *self.range)
 
     def _shades(self, count: int) -> list[Color]:
         """Colours at even steps from one end of the scale to the other."""
@@ -310,14 +313,14 @@ class ScaleStyle(TargetStyle):
 
     def named_swatches(self) -> list[tuple[str, Swatch]]:
         """A few round targets, the highest first."""
-        places, labels, _ = round_ticks(*self.range, 5)
+        places, labels, _ = format_ticks(*self.range, 5, self._form)
         swatches = self.point_groups()[1]
         picks = [swatches[round(share * (_SHADES - 1))] for share in self._shares(np.array(places))]
         return list(zip(labels, picks, strict=True))[::-1]
 
     @property
     def color_bar(self) -> ColorBar | None:
-        return ColorBar(self._label, *self.range)
+        return ColorBar(self._label, *self.range, self._form)
 
     def washes(self, field: Field) -> list[Washes]:
         return [Washes(self._shares(field.outputs[:, 0]), *self._soft_bands)]
@@ -345,7 +348,13 @@ class ScaleStyle(TargetStyle):
         return self._theme.background
 
     def height_colors(self, by_class: Sequence[Color]) -> HeightColors:
-        return self.scale_colors, self.range
+        if not self._form.is_log:
+            return self.scale_colors, self.range
+        # Heights are even steps of the target, so the colours follow them unevenly.
+        levels = color.level(self._shares(np.linspace(*self.range, color.LEVELS)))
+        return list(
+            map(tuple, (color.unpacked(self._ramp[levels])[:, :3] / 255).tolist())
+        ), self.range
 
     @property
     def magnitude(self) -> int:

@@ -15,13 +15,15 @@ import numpy as np
 
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
+from mlpviz.base.caption import PlaceTarget, RowTarget
 from mlpviz.base.errors import MlpvizError, listing, option
+from mlpviz.base.number_format import PLAIN, NumberFormat
 from mlpviz.base.settings import PictureSettings
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.points import Points
 from mlpviz.geometry.camera import Camera
 from mlpviz.geometry.fields import Field
-from mlpviz.geometry.planes import Plane, data_plane, plane_named
+from mlpviz.geometry.planes import Plane, data_plane, held_columns, named_categories, plane_named
 from mlpviz.network.backprop import Pass
 from mlpviz.network.network import Network, check_names, decide
 from mlpviz.panels.names import Names
@@ -30,7 +32,7 @@ from mlpviz.run.diagnosis import NeuronIndex, NeuronStatus, training_rows
 from mlpviz.run.layers import faulty_neurons
 from mlpviz.run.run import Run
 from mlpviz.run.sequence import SnapshotSequence
-from mlpviz.run.slicing import FAITHFUL, Slice, agreement, choose_slice
+from mlpviz.run.slicing import FAITHFUL, Slice, agreement, choose_slice, is_plain
 from mlpviz.run.snapshot import Snapshot
 from mlpviz.style.text import one_line
 from mlpviz.style.theme import THEMES, Theme
@@ -111,7 +113,10 @@ class View:
         self.class_names = self.names.shown_classes(picture.class_names)
         style = target_style(self.task, len(self.names.features))
         y = self.points.y if self.has_data else np.empty(0)
-        self.targets = style(self.names.label, y, self.class_names, self.theme, picture.colors)
+        form = self.data.target_format if self.has_data else PLAIN
+        self.targets = style(
+            self.names.label, y, form, self.class_names, self.theme, picture.colors
+        )
         self.swatches = self.targets.swatches
         self.aspect = 1.0
         self.peers = [self]
@@ -239,9 +244,9 @@ class View:
                     f"Keep {option('limits')} inside that."
                 )
         ends = np.array(asked, dtype=float).reshape(2, 2)
-        for pair, categories in zip(ends, chosen.plane.categories, strict=True):
-            if categories:  # A band is shown whole.
-                pair[:] = np.clip(np.round(pair + np.array([0.01, -0.01])), 0, len(categories) - 1)
+        for pair, bands in zip(ends, chosen.plane.bands, strict=True):
+            if bands:  # A band is shown whole.
+                pair[:] = np.clip(np.round(pair + np.array([0.01, -0.01])), bands[0], bands[-1])
                 pair += (-0.5, 0.5)
         return chosen._replace(plane=replace(chosen.plane, limits=tuple(ends.ravel().tolist())))
 
@@ -303,6 +308,21 @@ class View:
         """Whether the plane was asked for, or shows what the model does to nearly every point."""
         return bool(self.picture.plane) or self.slice.agreement >= FAITHFUL
 
+    @property
+    def is_table(self) -> bool:
+        """Whether the default picture shows the rows themselves, and not a plane through them."""
+        picture = self.picture
+        if picture.group_by:
+            return True
+        if self.data.X.shape[1] <= 2 or self.data.image_shape:
+            return False
+        points_at_plane = any(
+            isinstance(c.target, RowTarget | PlaceTarget) for c in picture.say or ()
+        )
+        if picture.plane or picture.limits or points_at_plane or "plane" in self.sequence.settings:
+            return False
+        return not all(is_plain(peer.slice, peer.points) for peer in self.peers)
+
     @cached_property
     def has_numbered_classes(self) -> bool:
         """Bare numbers need the word "class" before them."""
@@ -348,8 +368,45 @@ class View:
         bands = [axis for axis, found in enumerate(self.plane.categories) if found]
         if len(bands) == 1:  # The model is the same all across a band.
             places[:, bands[0]] += np.random.default_rng(1).uniform(-0.3, 0.3, len(places))
-        places[self.points.filled_in(self.plane.reader)] = np.nan
+        places[self.points.filled_in(self.plane.reader) | ~self.is_on_slice] = np.nan
         return places
+
+    @property
+    def held_categories(self) -> list[int]:
+        """The columns at whose held category a row must be, to be drawn on the slice.
+
+        Where the slice is true to nearly every row, only a category that the user held counts.
+        """
+        if not self.has_network or self.data.X.shape[1] <= 2:
+            return []
+        asked = held_columns(self.data, self.picture.plane or ())
+        named = (
+            []
+            if is_plain(self.slice, self.points)
+            else named_categories(self.data, self.slice.plane, asked)
+        )
+        return [column for column in (*asked, *named) if self.data.categories[column]]
+
+    @property
+    def is_on_slice(self) -> Array:
+        """Which points have the categories that the slice holds."""
+
+        def find() -> Array:
+            columns = self.held_categories
+            return np.asarray(
+                (self.points.X[:, columns] == self.slice.plane.origin[columns]).all(axis=1)
+            )
+
+        return self.cached("on slice", find)
+
+    @property
+    def axis_formats(self) -> tuple[NumberFormat, NumberFormat]:
+        """How the numbers on each axis of the plane are written. Its axes are never logarithmic."""
+        across, up = (
+            self.data.formats[axis.argmax()] if np.count_nonzero(axis) == 1 == axis.max() else PLAIN
+            for axis in self.slice.plane.reader.T
+        )
+        return across, replace(self.data.target_format, is_log=False) if self.is_curve else up
 
     @property
     def training_rows(self) -> Array:

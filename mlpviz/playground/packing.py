@@ -1,7 +1,7 @@
 """A run as the plain values that the page reads. web/config.js describes their form."""
 
 import shlex
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from functools import cache
 from typing import Any
 
@@ -13,7 +13,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.settings import PictureSettings, parsed
 from mlpviz.data.coding import Coding
 from mlpviz.data.table.cells import LABEL_GAPS
-from mlpviz.geometry.planes import Plane
+from mlpviz.geometry.planes import Plane, axis_categories
 from mlpviz.network.network import Network
 from mlpviz.panels.view import View, display_name
 from mlpviz.playground import offer
@@ -170,7 +170,10 @@ def _dataset(view: View, decimals: int | None = None) -> Fields:
     coding = (network and network.input_map.coding) or data.coding
     X = np.concatenate([part.coded_rows().X for part in data.parts])
     columns = [*X.T, data.all_rows()[1]]
-    return _axes(view, coding, view.shaped(ASPECT).plane, view.plane_is_faithful) | {
+    # The page draws bands only for categories.
+    plane = view.shaped(ASPECT).plane
+    plane = replace(plane, categories=axis_categories(data, plane.basis), first_bands=(0, 0))
+    return _axes(view, coding, plane, view.plane_is_faithful) | {
         "name": data.name,
         "targetRange": view.targets.range,
         "columns": [[_cell(value, decimals) for value in column.tolist()] for column in columns],

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from mlpviz.base.arrays import Array
 from mlpviz.recording.probabilities import read_as
 from mlpviz.run.buffer import SnapshotBuffer, TimedSnapshot
 from mlpviz.run.snapshot import SampleSites
@@ -49,10 +48,5 @@ def as_logits(timed: TimedSnapshot, sites: SampleSites) -> TimedSnapshot:
     if not isinstance(timed.reading, ProvisionalReading):
         return timed
 
-    def again(shares: Array) -> Array:
-        return read_as("logits", shares.reshape(-1, 2)[:, 1:]).reshape(shares.shape)
-
-    snapshot = timed.snapshot.sampled(sites)
-    grid, points = again(snapshot.grid_outputs), again(snapshot.point_outputs)
-    revised = replace(snapshot, grid_outputs=grid, point_outputs=points)
+    revised = timed.snapshot.sampled(sites).with_outputs(lambda own: read_as("logits", own[:, 1:]))
     return timed._replace(snapshot=revised, reading=timed.reading.as_logits)

@@ -203,6 +203,8 @@ class Recorder:
     def _settings(self, buffer: SnapshotBuffer) -> dict[str, Any]:
         settings: dict[str, Any] = {"framework": self._model.framework} if self._model else {}
         settings |= self._extractor.findings
+        if plane := self._reading[0]:
+            settings["plane"] = list(plane)
         if self._extractor.target_scale is not None:
             settings["scaled_targets"] = True
         if self.unit != "epoch":

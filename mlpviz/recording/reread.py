@@ -166,13 +166,4 @@ def _resampled(
         data.test = whole.test and whole.test.with_rows(points.rows[points.is_test] - len(whole))
         sites = replace(sites, points=Points.drawn(data))
 
-    def again(outputs: Array) -> Array:
-        flat = outputs.reshape(-1, outputs.shape[-1]).astype(np.float64)
-        return change(flat).astype(np.float32).reshape(outputs.shape)
-
-    return data, [
-        replace(
-            s, sites=sites, grid_outputs=again(s.grid_outputs), point_outputs=again(s.point_outputs)
-        )
-        for s in sampled
-    ]
+    return data, [replace(own.with_outputs(change), sites=sites) for own in sampled]

@@ -46,7 +46,7 @@ from mlpviz.run.snapshot import (
 
 _HEADER_BYTES = range(1, 20_000_000)
 _READINGS = range(1, 1_000_000)
-_SAMPLED_ARRAYS = ("grid_outputs", "point_outputs", "grid_sums", "point_sums")
+_SAMPLED_ARRAYS = ("grid_outputs", "point_outputs", "grid_sums", "point_sums", "shuffled_outputs")
 # What zipfile, NumPy and json raise on damage. A wrong offset makes a seek fail.
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -195,6 +195,7 @@ def _pack_sampled(snapshots: list[SampledSnapshot]) -> tuple[Header, dict[str, A
         "plane_limits": np.array(plane.limits),
     }
     about = {"hidden": snapshots[0].hidden, "labels": plane.labels, "plane": plane.description}
+    about["shuffled_rows"] = snapshots[0].sites.shuffled_rows
     return {"sampled": about}, arrays
 
 
@@ -301,7 +302,7 @@ def _unpack_sampled(header: Header, read: Reader, data: Dataset) -> list[Sampled
         raise MlpvizError("its sampling sites are out of order")
     if rows[-1] >= len(data) + len(data.test or ()):
         raise MlpvizError("it samples a row that it does not hold")
-    sites = SampleSites(plane, Points.drawn(data, rows), data.task)
+    sites = SampleSites(plane, Points.drawn(data, rows), data.task, about["shuffled_rows"])
     hidden = about["hidden"]
     outputs, kept = data.task.outputs, sum(kept_widths(hidden))
     shapes = [
@@ -309,12 +310,16 @@ def _unpack_sampled(header: Header, read: Reader, data: Dataset) -> list[Sampled
         (len(rows), outputs),
         (*NEURON_GRID, kept),
         (len(rows), kept),
+        (features, sites.shuffled_rows, outputs),
     ]
     # The limit counts values of 8 bytes, and these take as few as 2.
     limits.STORED_VALUES.check(count * sum(map(math.prod, shapes)) // 4)
     if any(len(names) != len(hidden) for names in header["activations"]):
         raise MlpvizError("its activations do not match its layers")
-    stacks = [read(name, (count, *s)) for name, s in zip(_SAMPLED_ARRAYS, shapes, strict=True)]
+    stacks = [
+        read(name, (count, *shape)) if math.prod(shape) else np.empty((count, *shape), np.float16)
+        for name, shape in zip(_SAMPLED_ARRAYS, shapes, strict=True)
+    ]
     return [
         SampledSnapshot(
             sites,

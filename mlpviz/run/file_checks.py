@@ -79,7 +79,12 @@ _COMMON: Header = {
 }
 _KINDS: Header = {
     "networks": {"sizes": _list_of(_whole(1), 2), "inputs": _list_of(_TEXT), "features": _is(list)},
-    "sampled": {"hidden": _list_of(_whole(1)), "labels": _list_of(_TEXT, 2, 2), "plane": _TEXT},
+    "sampled": {
+        "hidden": _list_of(_whole(1)),
+        "labels": _list_of(_TEXT, 2, 2),
+        "plane": _TEXT,
+        "shuffled_rows": _whole(0),
+    },
 }
 
 
@@ -106,6 +111,8 @@ def decode_header(content: bytes) -> Header:
     _check(header, {"data": {"feature_names": _list_of(_TEXT, 1)}})
     plain = [asdict(PLAIN)] * (len(header["data"]["feature_names"]) + 1)
     header["data"] = {"formats": plain, "date_name": ""} | header["data"]
+    if header["version"] <= 3 and isinstance(header.get("sampled"), dict):
+        header["sampled"]["shuffled_rows"] = 0
     kind = "sampled" if "sampled" in header else "networks"
     _check(header, _COMMON | {kind: _KINDS[kind]})
     return header

@@ -15,9 +15,12 @@ from mlpviz.run.sequence import SnapshotSequence
 from mlpviz.run.snapshot import Snapshot
 
 FAITHFUL = 0.85
+_NEARLY_EVERY_ROW = 0.97
+_FEWEST_VALUES = 10  # An axis with fewer puts the rows on a few stripes.
 _TRIED_COLUMNS = 5
 _SPREAD_WEIGHT = 0.1  # The agreement that is worth giving up to part piled points.
 _AMPLE_VALUES = 20
+_ALL = slice(None)
 
 
 class Slice(NamedTuple):
@@ -51,23 +54,40 @@ def choose_slice(
         candidates = [planes.column_plane(data, *pair) for pair in pairs]
         if len(planes.numeric_columns(data)) >= 2:
             candidates += [planes.lda_plane(data), planes.pca_plane(data)]
+    if data.X.shape[1] > 2 and not (final.fixed_plane or data.image_shape):
+        candidates = [planes.with_whole_bands(plane, data) for plane in candidates]
     slices = [Slice(plane, agreement(final, plane, points)) for plane in candidates]
 
-    def merit(candidate: Slice) -> tuple[bool, float]:
+    def merit(candidate: Slice) -> tuple[bool, bool, float]:
         spread = _spread(candidate.plane.project(points.X))
         spread -= points.filled_in(candidate.plane.reader).mean()
-        return candidate.agreement >= FAITHFUL, candidate.agreement + _SPREAD_WEIGHT * spread
+        is_faithful = candidate.agreement >= FAITHFUL
+        return (
+            is_plain(candidate, points),
+            is_faithful,
+            candidate.agreement + _SPREAD_WEIGHT * spread,
+        )
 
     return max(slices, key=merit)
 
 
-def agreement(model: Snapshot, plane: Plane, points: Points) -> float:
-    """The share of the points that get the same answer on the plane as off it."""
+def is_plain(chosen: Slice, points: Points) -> bool:
+    """Whether two named columns of numbers show what the model does to nearly every row."""
+    plane = chosen.plane
+    if plane.has_bands or (np.count_nonzero(plane.reader, axis=0) > 1).any():
+        return False
+    is_spread = all(len(np.unique(axis)) >= _FEWEST_VALUES for axis in plane.project(points.X).T)
+    is_placed = 1 - points.filled_in(plane.reader).mean()
+    return is_spread and chosen.agreement * is_placed >= _NEARLY_EVERY_ROW
+
+
+def agreement(model: Snapshot, plane: Plane, points: Points, rows: Array | slice = _ALL) -> float:
+    """The share of these points that get the same answer on the plane as off it."""
     if not plane.description:
         return 1.0
     shown = model.outputs_at(plane, plane.project(points.X))
     answers = decide(model.at_points(points)[1])
-    return model.task.agreement(answers, decide(shown), points.y)
+    return model.task.agreement(answers[rows], decide(shown)[rows], points.y[rows])
 
 
 def _is_same(first: Plane, second: Plane) -> bool:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -26,6 +26,7 @@ from mlpviz.network.activations import activation
 from mlpviz.network.backprop import Pass
 from mlpviz.network.network import Network, as_rows, decide
 from mlpviz.run.diagnosis import influence
+from mlpviz.run.importance import COMPARED_ROWS, importance, mean_changes, shuffled_outputs
 from mlpviz.run.metrics import measure
 
 # Takes points in the user's units, and whether the hidden layers are wanted. Gives (rows, classes)
@@ -35,6 +36,7 @@ Probe = Callable[[Array, bool], tuple[Array, Sequence[Array]]]
 OUTPUT_GRID = (128, 160)
 NEURON_GRID = (48, 64)
 KEPT_NEURONS = 64
+_SHUFFLED_ROWS, _FEWEST_SHUFFLED = 5_000, 30  # Over all the columns, and for each one.
 _BLOCK_ROWS = 4_096
 CURVE_PLACES = 600
 _HALF_MAX = float(np.finfo(np.float16).max)
@@ -107,6 +109,10 @@ class Snapshot(ABC):
     def sampled(self, sites: SampleSites) -> SampledSnapshot:
         """The same model as sampled values."""
 
+    def importance(self, points: Points, columns: Sequence[int]) -> Array | None:
+        """How far the outputs move when each of these columns is shuffled, if that is known."""
+        return importance(self.outputs, points.X, columns)
+
     def measure(self, data: Dataset, loss: str | None) -> dict[str, float]:
         last = self.network.activations[-1] if self.network else ""
         return measure(self.outputs, data, loss, last)
@@ -170,11 +176,15 @@ class SampleSites:
     plane: Plane
     points: Points
     task: Task
+    shuffled_rows: int = 0  # How many of the points are also sampled with each column shuffled.
 
     @classmethod
     def of(cls, data: Dataset, plane: tuple[str, ...] | None = None) -> SampleSites:
         chosen = plane_named(data, plane) if plane else data_plane(data)
-        return cls(chosen, Points.drawn(data), data.task)
+        features = data.X.shape[1]
+        shuffled = min(_SHUFFLED_ROWS // features, COMPARED_ROWS)
+        is_table = features > 2 and not data.image_shape and shuffled >= _FEWEST_SHUFFLED
+        return cls(chosen, Points.drawn(data), data.task, shuffled if is_table else 0)
 
     @cached_property
     def row_numbers(self) -> dict[bytes, int]:
@@ -197,12 +207,13 @@ class SampledSnapshot(Snapshot):
     point_outputs: Array  # (points, outputs)
     grid_sums: Array  # (rows, columns, kept neurons), layer after layer
     point_sums: Array  # (points, kept neurons)
+    shuffled_outputs: Array  # (features, the sites' shuffled rows, outputs)
 
     def __post_init__(self) -> None:
         self.fixed_plane, self.features = self.sites.plane, len(self.sites.plane.origin)
         self.task = self.sites.task
         arrays = (self.grid_outputs, self.point_outputs, self.grid_sums, self.point_sums)
-        self.stored_values = sum(array.nbytes for array in arrays) // 8
+        self.stored_values = sum(own.nbytes for own in (*arrays, self.shuffled_outputs)) // 8
 
     @classmethod
     def capture(
@@ -213,8 +224,14 @@ class SampledSnapshot(Snapshot):
         rows: Array | None = None,
     ) -> SampledSnapshot:
         """`rows` stand in for the sites' points, where the model takes those with their gaps."""
-        plane = sites.plane
-        point_outputs, point_sums = probe(sites.points.X if rows is None else rows, True)
+        plane, rows = sites.plane, sites.points.X if rows is None else rows
+        point_outputs, point_sums = probe(rows, True)
+        shuffled = np.empty((rows.shape[1], 0, point_outputs.shape[1]))
+        if sites.shuffled_rows:
+            columns = range(rows.shape[1])
+            shuffled = shuffled_outputs(
+                lambda X: probe(X, False)[0], rows, columns, sites.shuffled_rows
+            )
         hidden = [sums.shape[1] for sums in point_sums]
         grid_outputs = in_blocks(
             lambda at: probe(plane.lift(at), False)[0], plane.grid(OUTPUT_GRID)
@@ -234,6 +251,7 @@ class SampledSnapshot(Snapshot):
             np.array(point_outputs, dtype=np.float32),
             packed(grid_sums, NEURON_GRID[0] * NEURON_GRID[1]).reshape(*NEURON_GRID, -1),
             packed(point_sums, len(sites.points)),
+            np.array(shuffled, dtype=np.float32),
         )
 
     @property
@@ -292,6 +310,25 @@ class SampledSnapshot(Snapshot):
 
     def influence(self, X: Array) -> list[Array]:
         return [sums.std(axis=0) for sums in self._by_layer(self.point_sums)]
+
+    def importance(self, points: Points, columns: Sequence[int]) -> Array | None:
+        if not self.shuffled_outputs.size:
+            return None
+        return mean_changes(self.point_outputs, self.shuffled_outputs[list(columns)])
+
+    def with_outputs(self, change: Callable[[Array], Array]) -> SampledSnapshot:
+        """The same samples, with every (rows, outputs) array of outputs changed."""
+
+        def again(outputs: Array) -> Array:
+            flat = outputs.reshape(-1, outputs.shape[-1]).astype(np.float64)
+            return change(flat).astype(np.float32).reshape(outputs.shape) if len(flat) else outputs
+
+        return replace(
+            self,
+            grid_outputs=again(self.grid_outputs),
+            point_outputs=again(self.point_outputs),
+            shuffled_outputs=again(self.shuffled_outputs),
+        )
 
     def sampled(self, sites: SampleSites) -> SampledSnapshot:
         return self

@@ -65,7 +65,8 @@ def default_title(view: View, panels: Sequence[BasePanel]) -> str:
         link = "trying" if task.startswith("to ") else "on"
         return f"{who} {'are' if is_plural else 'is'} stuck {link} {task}"
     if verdict.kind == OVERFITTED:
-        return f"{who} {'fit' if is_plural else 'fits'} the training rows, but not new ones"
+        others = "later" if verdict.is_dated else "new"
+        return f"{who} {'fit' if is_plural else 'fits'} the training rows, but not {others} ones"
     if verdict.kind == UNPROVEN:
         link = "" if task.startswith("to ") else "on "
         return f"{who} {'train' if is_plural else 'trains'} {link}{task}"

@@ -12,6 +12,7 @@ from mlpviz.panels import BasePanel, View
 from mlpviz.panels.base import Update, checked_update, combined
 from mlpviz.panels.parts.axes import fitted_plane, plane_box
 from mlpviz.panels.registry import PanelRows, is_built_in
+from mlpviz.panels.table.columns import WIDEST_LABELS
 from mlpviz.scene.composition import Show, StyledFigure
 from mlpviz.scene.decorations import notes_height, write_notes
 from mlpviz.style.slot import Box, Slot
@@ -21,6 +22,9 @@ _ASPECTS = (0.8, 2.1)  # The plane is never stretched further than this.
 _PLEASING_ASPECT = 1.5
 _COMPLETE = 1.5  # The merit of having room for every tile.
 _TALLEST_CELL = 0.85
+_BANDS_BESIDE_FROM = 1.7  # The width of a box over its height.
+_BANDS_SHARE = 0.56  # The most of the height that bands may take from the panel above them.
+_BAND_GAP, _NARROWEST_BAND = 0.5, 18  # In text sizes.
 _ROOMY_TILE = 4.6  # In text sizes. Up to here, a tile needs room more than the region.
 
 Placed = list[tuple[BasePanel, Slot]]
@@ -41,7 +45,7 @@ class Layout(NamedTuple):
         needs = [(p, p.needs_legend(slot, view)) for p, slot in self.placed if p.shows_points]
         if not needs:
             return set()
-        marked = [own for panel, own in needs if panel.shape != "tiles"]
+        marked = [own for panel, own in needs if panel.shape not in ("tiles", "band")]
         missing = {"classes"} if all("classes" in own for _, own in needs) else set()
         return missing | ({"marks"} if marked and all("marks" in own for own in marked) else set())
 
@@ -70,7 +74,7 @@ def arrange(
     notes: Notes = (),
 ) -> Layout:
     """`notes` has a list for each panel, for which room is kept under that panel."""
-    others = [panel for panel in panels if panel.shape != "tiles"]
+    others = [panel for panel in panels if panel.shape not in ("tiles", "band")]
     slot = replace(slot, titled=len(others) > 1, bare=slot.bare or not view.shows("axes"))
     by_panel = {id(panel): own for panel, own in zip(panels, notes, strict=False)}
 
@@ -79,8 +83,12 @@ def arrange(
 
     if rows and [len(row) for row in rows] == [1, 1] and panels[1].shape == "tiles":
         placed = _with_tiles(slot, view, panels[0], panels[1], False, room_for)
+    elif not rows and len(panels) > 1 and all(panel.shape == "band" for panel in panels[1:]):
+        placed = _with_bands(slot, view, panels, room_for)
     elif rows:
-        shares = [0.6 if all(p.shape in ("strip", "tiles") for p in row) else 1.0 for row in rows]
+        shares = [
+            0.6 if all(p.shape in ("strip", "tiles", "band") for p in row) else 1.0 for row in rows
+        ]
         placed = _in_rows(slot, rows, shares)
     else:
         spare = spare_height(slot.at(room_for(panels[0], slot.box)), view, panels)
@@ -213,6 +221,42 @@ def _with_tiles(
     main, side = divided(max((rough + np.arange(-0.018, 0.019, 0.002)).tolist(), key=merit))
     margin = 0 if beside else side.left - box.left
     return [(lead, slot.at(main)), (tiled, replace(slot, box=side, margin=margin))]
+
+
+def _with_bands(slot: Slot, view: View, panels: list[BasePanel], room_for: RoomFor) -> Placed:
+    """Bands go under the first panel, or in a wide box beside it. Their marks start on one line.
+
+    Bands that nobody asked for are left out, the last first, where they would crowd that panel.
+    """
+    box, look, (lead, *bands) = slot.box, slot.look, panels
+    gap, is_beside = _BAND_GAP * look.text, box.aspect > _BANDS_BESIDE_FROM
+    main, side = box.columns([1.15, 1], 1.8 * look.text) if is_beside else (box, box)
+
+    def height(band: BasePanel) -> float:
+        return band.height(view, look) + side.height - room_for(band, side).height + gap
+
+    room = side.height + gap if is_beside else _BANDS_SHARE * box.height
+    is_narrow = side.width < _NARROWEST_BAND * look.text
+    while bands and not view.picture.panels and (is_narrow or sum(map(height, bands)) > room):
+        bands.pop()
+    if not bands:
+        return [(lead, slot)]
+    if not is_beside:
+        taken = min(sum(map(height, bands)), max(room, 0.6 * box.height))
+        main, side = box.inset(bottom=taken), box.inset(top=box.height - taken + gap)
+
+    def indented(stack: list[BasePanel], boxes: list[Box]) -> Placed:
+        wanted = max(panel.label_width(view, look) for panel in stack)
+        margin = round(min(wanted, WIDEST_LABELS * side.width))
+        return [
+            (panel, replace(slot, box=own.inset(margin), margin=margin))
+            for panel, own in zip(stack, boxes, strict=True)
+        ]
+
+    boxes = side.rows([height(band) - gap for band in bands], gap)
+    if is_beside or not lead.label_width(view, look):
+        return [(lead, slot.at(main)), *indented(bands, boxes)]
+    return indented([lead, *bands], [main, *boxes])
 
 
 def _mounted(panel: BasePanel, slot: Slot, view: View) -> Update:

@@ -97,7 +97,8 @@ class Legend:
                 entries.append(entry(word + names[index], [mark]))
             if bar := view.targets.color_bar:
                 label = look.elided(bar.label, longest / 2, size)
-                low, high = words.rounded(bar.low), words.rounded(bar.high)
+                label += " (log scale)" if bar.form.is_log else ""
+                low, high = (bar.form.with_unit(words.rounded(end)) for end in (bar.low, bar.high))
                 entries += [entry(f"{label}   {low}", None), entry(high, [])]
         if "marks" in self._parts and view.shows("points"):
             plain = view.targets.plain_swatch

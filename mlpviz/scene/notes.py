@@ -7,6 +7,7 @@ import numpy as np
 from mlpviz.base import words
 from mlpviz.base.errors import listing
 from mlpviz.panels import BasePanel, View
+from mlpviz.run.slicing import agreement
 
 NO_REGION = "No region is drawn, as no flat slice is true to the model"
 
@@ -15,13 +16,15 @@ def panel_notes(views: Sequence[View], panels: Sequence[BasePanel]) -> list[list
     """The notes of each panel. A note that several share goes with the first of them."""
     view, notes = views[0], [panel.notes(views) for panel in panels]
     on_plane = [index for index, panel in enumerate(panels) if panel.uses_plane(view)]
-    with_points = [index for index, panel in enumerate(panels) if panel.shows_points]
+    with_points = [
+        index for index, panel in enumerate(panels) if panel.shows_points and not panel.shows_rows
+    ]
     if with_points and view.shows("points"):
         in_layers = any(panels[i].shape == "box" and i not in on_plane for i in with_points)
         notes[with_points[0]][:0] = point_notes(views, bool(on_plane), in_layers)
     if on_plane:
         notes[on_plane[0]][:0] = _plane_notes(views, any(panels[i].needs_network for i in on_plane))
-    elif not view.picture.panels and view.has_data:
+    elif not view.picture.panels and view.has_data and not panels[0].shows_rows:
         notes[0].insert(0, NO_REGION)
     for panel, own in zip(panels, notes, strict=True):
         if panel.shape == "tiles" and not view.final.network:
@@ -84,9 +87,18 @@ def _table_notes(view: View, on_plane: bool) -> list[str]:
     notes, points = [], view.points
     if count := view.data.filled_rows():
         notes.append(f"Gaps filled in {words.count(count, 'row')}")
-    if on_plane and (unplaced := round(points.weights[points.filled_in(view.plane.reader)].sum())):
+    if not on_plane:
+        return notes
+    if not view.is_on_slice.all():
+        held = listing(
+            view.data.categories[c][int(view.plane.origin[c])] for c in view.held_categories
+        )
+        notes.append(
+            f"Only the {words.count(round(points.weights @ view.is_on_slice), 'row')} with {held} drawn"
+        )
+    if unplaced := round(points.weights @ (points.filled_in(view.plane.reader) & view.is_on_slice)):
         notes.append(f"{words.count(unplaced, 'row')} with a gap on these axes not drawn")
-    if on_plane and view.has_network and (untrained := _untrained_categories(view)):
+    if view.has_network and (untrained := _untrained_categories(view)):
         notes.append(f"No training row has {listing(untrained, 3)}, so that band is a guess")
     return notes
 
@@ -94,11 +106,11 @@ def _table_notes(view: View, on_plane: bool) -> list[str]:
 def _untrained_categories(view: View) -> list[str]:
     plane = view.plane
     places = plane.project(view.data.X).T if plane.has_bands else np.empty((2, 0))
-    axes = zip(plane.labels, plane.categories, places, strict=True)
+    axes = zip(plane.labels, plane.categories, plane.bands, places, strict=True)
     return [
         f"{label} = {name}"
-        for label, names, codes in axes
-        for code, name in enumerate(names)
+        for label, names, bands, codes in axes
+        for code, name in zip(bands, names, strict=True)
         if code not in codes
     ]
 
@@ -115,15 +127,20 @@ def _beyond_the_scale(view: View) -> int:
     return int(((y < bar.low) | (y > bar.high)).sum()) if bar else 0
 
 
+def _agreement(view: View) -> float:
+    """The slice's agreement with the model, on the points that are drawn."""
+    if view.is_on_slice.all() or not view.is_on_slice.any():
+        return view.slice.agreement
+    return agreement(view.final, view.slice.plane, view.points, view.is_on_slice)
+
+
 def _plane_notes(views: Sequence[View], with_model: bool) -> list[str]:
     notes, wording = [], views[0].targets.words
     for description in filter(None, dict.fromkeys(view.slice.plane.description for view in views)):
         notes.append(description[0].upper() + description[1:])
-        shares = [v.slice.agreement for v in views if v.slice.plane.description == description]
+        shares = [_agreement(v) for v in views if v.slice.plane.description == description]
         ends = dict.fromkeys(f"{int(share * 100 + 1e-9)}%" for share in (min(shares), max(shares)))
         if with_model:
-            agreement = f"It agrees with the model on {' to '.join(ends)} of points"
-            notes.append(
-                agreement + wording.tolerance + (wording.shortfall if min(shares) < 1 else "")
-            )
+            said = f"It agrees with the model on {' to '.join(ends)} of points"
+            notes.append(said + wording.tolerance + (wording.shortfall if min(shares) < 1 else ""))
     return notes

@@ -14,6 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import AutoLocator
 
 from mlpviz.base.errors import MlpvizError
+from mlpviz.base.number_format import PLAIN
 from mlpviz.base.settings import PLOT_PICTURE, PictureSettings
 from mlpviz.base.signatures import with_settings
 from mlpviz.data.dataset import Dataset
@@ -32,6 +33,7 @@ from mlpviz.style.look import Look
 from mlpviz.style.slot import LINES, UNDERLINE
 from mlpviz.style.text import DPI, one_line
 from mlpviz.style.theme import THEMES, Theme
+from mlpviz.style.ticks import format_ticks
 
 _GRID_PLACES = 5_000  # The boundary is refined between them.
 _SMALLEST_TEXT = 6.0  # In points, as are the next two.
@@ -225,13 +227,18 @@ def _label_axes(ax: Axes, view: View) -> None:
     names = list(plane.categories)
     if view.data.X.shape[1] == 1 and not view.is_curve:
         names[1] = tuple(view.class_names)
-    for axis, label, categories in zip((ax.xaxis, ax.yaxis), plane.labels, names, strict=True):
+    for index, axis in enumerate((ax.xaxis, ax.yaxis)):
+        label, categories, form = plane.labels[index], names[index], view.axis_formats[index]
         if not axis.get_label_text():
             axis.set_label_text(one_line(label), parse_math=False)
         if type(locator := axis.get_major_locator()) is AutoLocator:
             locator.set_params(nbins=5)
         if categories:
-            axis.set_ticks(range(len(categories)), map(one_line, categories), parse_math=False)
+            places = np.arange(len(categories)) + plane.first_bands[index]
+            axis.set_ticks(places, map(one_line, categories), parse_math=False)
+        elif form != PLAIN:
+            ticks = format_ticks(*axis.get_view_interval(), 5, form)
+            axis.set_ticks(ticks.places, ticks.labels, parse_math=False)
     if not view.shows("axes"):
         ax.set_axis_off()
     if picture.equal_scale:

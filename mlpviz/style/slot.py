@@ -227,6 +227,11 @@ class Slot:
             self.write(left + taken, self.box.top + look.text, note, look.small, look.theme.muted)
         return self.at(self.box.inset(top=self.title_height))
 
+    def write_heading(self, heading: str, notes: Sequence[str] = ()) -> None:
+        """Write a heading just above the slot. A note follows if it fits."""
+        above = self.box._replace(top=self.box.top - 1.45 * self.look.text)
+        replace(self, box=above, titled=True).under_title(heading, notes=notes)
+
     def write(
         self,
         x: float,

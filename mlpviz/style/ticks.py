@@ -53,23 +53,35 @@ def round_ticks(low: float, high: float, most: int, whole: bool = False) -> Tick
     return Ticks(places, [label.replace("-", "−") for label in labels])
 
 
-def spaced_ticks(low: float, high: float, length: float, look: Look, whole: bool = False) -> Ticks:
+def spaced_ticks(
+    low: float,
+    high: float,
+    length: float,
+    look: Look,
+    whole: bool = False,
+    form: NumberFormat = PLAIN,
+) -> Ticks:
     """Ticks for a horizontal axis of this length, as many as leave their labels room."""
-    trial = round_ticks(low, high, 6, whole)
-    return round_ticks(low, high, min(int(length / (trial.widest(look) + 2 * look.text)), 8), whole)
+    trial = format_ticks(low, high, 6, form, whole)
+    most = min(int(length / (trial.widest(look) + 2 * look.text)), 8)
+    return format_ticks(low, high, most, form, whole)
 
 
-def named_ticks(names: Sequence[str], ends: Sequence[float], length: float, look: Look) -> Ticks:
-    """A name at each whole number of a horizontal axis, or at every few where they are many."""
+def named_ticks(
+    names: Sequence[str], ends: Sequence[float], length: float, look: Look, first: int = 0
+) -> Ticks:
+    """A name at each whole number from `first` on, or at every few where they are many."""
     pitch = length / (ends[1] - ends[0])
     widest = max(look.width(one_line(name), look.small) for name in names)
     step = math.ceil(min(widest + look.small, (3 if len(names) <= 8 else 8) * look.small) / pitch)
-    shown = [code for code in range(0, len(names), step) if ends[0] < code < ends[1]]
+    shown = [code for code in range(0, len(names), step) if ends[0] < first + code < ends[1]]
     labels = [look.elided(one_line(names[n]), 0.92 * step * pitch, look.small) for n in shown]
-    return Ticks([*shown], labels, are_names=True)
+    return Ticks([first + code for code in shown], labels, are_names=True)
 
 
-def format_ticks(low: float, high: float, most: int, form: NumberFormat) -> Ticks:
+def format_ticks(
+    low: float, high: float, most: int, form: NumberFormat, whole: bool = False
+) -> Ticks:
     """About `most` ticks at most, with the column's unit, as dates, or for a logarithmic scale.
 
     The ends and the places are values of the column, whatever the scale.
@@ -78,9 +90,9 @@ def format_ticks(low: float, high: float, most: int, form: NumberFormat) -> Tick
         return _date_ticks(low, high, max(most, 2))
     places = _log_places(low, high, max(most, 2)) if form.is_log and low > 0 else []
     if len(places) > 1:
-        labels = [f"{place:,.0f}" if 1 <= place < 1e12 else PLAIN.text(place) for place in places]
+        labels = list(map(words.rounded, places))
     else:
-        places, labels, _ = round_ticks(low, high, most)
+        places, labels, _ = round_ticks(low, high, most, whole)
     return Ticks(places, list(map(form.with_unit, labels)))
 
 

@@ -14,8 +14,7 @@ from mlpviz.style.color import Color
 from mlpviz.style.look import Look
 from mlpviz.style.measures import BOUNDARY_WIDTH
 from mlpviz.style.slot import LINES, UNDERLINE, Box, Slot
-from mlpviz.style.text import one_line
-from mlpviz.style.ticks import Ticks, named_ticks, round_ticks, spaced_ticks
+from mlpviz.style.ticks import Ticks, format_ticks, named_ticks, spaced_ticks
 
 _TICKS_FROM = 17  # A slot narrower than this many text sizes drops its ticks.
 _ROUNDED_FROM = 1.5  # On a thinner line, round corners and ends take time and do not show.
@@ -115,7 +114,7 @@ def _inner_ticks(slot: Slot, view: View) -> tuple[Ticks, Ticks]:
         return Ticks([], []), Ticks([], [])
     is_named, row = _has_short_names(look, view), _TICK_ROW * look.text
     most = min(int(box.height / look.text / 2.5), 6)
-    up = round_ticks(*limits[2:], most, _is_lattice(view))
+    up = format_ticks(*limits[2:], most, view.axis_formats[1], _is_lattice(view))
     top = box.height - (row if is_named else 0) - 0.6 * look.small
     up = up.between(*np.interp((row + 0.4 * look.small, top), (0, box.height), limits[2:]))
     across = _across_ticks(look, view, box.width)
@@ -157,20 +156,20 @@ def _annotate_inside(ax: Axes, slot: Slot, view: View) -> None:
 def _across_ticks(look: Look, view: View, width: float) -> Ticks:
     ends = view.plane.limits[:2]
     if categories := view.plane.categories[0]:
-        return named_ticks(categories, ends, width, look)
-    return spaced_ticks(*ends, width, look, _is_lattice(view))
+        return named_ticks(categories, ends, width, look, view.plane.first_bands[0])
+    return spaced_ticks(*ends, width, look, _is_lattice(view), view.axis_formats[0])
 
 
 def cover_between_bands(ax: Axes, view: View, extent: Limits) -> None:
     """No row lies between two categories, so nothing shows there. The plane fills `extent`."""
     limits, strips = np.reshape(view.plane.limits, (2, 2)), []
-    for axis, categories in enumerate(view.plane.categories):
+    for axis, bands in enumerate(view.plane.bands):
         edges = [
             -np.inf,
-            *(n + side for n in range(len(categories)) for side in (-BAND, BAND)),
+            *(n + side for n in bands for side in (-BAND, BAND)),
             np.inf,
         ]
-        for gap in np.reshape(edges, (-1, 2)) if categories else ():
+        for gap in np.reshape(edges, (-1, 2)) if bands else ():
             spans = limits.copy()
             spans[axis] = gap
             shares = np.clip((spans - limits[:, :1]) / np.diff(limits), 0, 1)
@@ -224,10 +223,14 @@ def _upward_ticks(look: Look, view: View, limits: Limits) -> Ticks:
         )
     if categories := view.slice.plane.categories[1]:
         step = -(-len(categories) // _MOST_UPWARD_NAMES)
-        shown = [code for code in range(0, len(categories), step) if limits[2] < code < limits[3]]
-        names = [look.elided(one_line(categories[n]), 5 * look.text, look.small) for n in shown]
+        bands = view.slice.plane.bands[1]
+        shown = [place for place in bands[::step] if limits[2] < place < limits[3]]
+        names = [look.elided(categories[at - bands[0]], 5 * look.text, look.small) for at in shown]
         return Ticks([*shown], names, are_names=True)
-    return view.cached(("ticks", limits), lambda: round_ticks(*limits[2:], 6, _is_lattice(view)))
+    form = view.axis_formats[1]
+    return view.cached(
+        ("ticks", limits), lambda: format_ticks(*limits[2:], 6, form, _is_lattice(view))
+    )
 
 
 def _is_lattice(view: View) -> bool:

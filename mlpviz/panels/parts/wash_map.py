@@ -9,11 +9,14 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.path import Path
 
-from mlpviz.geometry.contours import Area, Grid
-from mlpviz.geometry.fields import Field
+from mlpviz.geometry.contours import NO_LINE, Area, Grid
+from mlpviz.geometry.fields import Field, FieldValues, grid_of
+from mlpviz.geometry.planes import Plane, stretched
 from mlpviz.style.color import Color
 from mlpviz.style.slot import FIELD
 from mlpviz.style.washes import Washes
+
+_SIDE_CELLS = 64  # Only the cell with the edge is painted pixel by pixel.
 
 
 class WashMap(Artist):
@@ -46,6 +49,20 @@ class WashMap(Artist):
                 renderer.draw_path(context, Path(*area), self.get_transform(), shade)
             context.restore()
         self.stale = False
+
+
+class SideBySide:
+    """Flat shading of axes, in one colour up to an edge and in another beyond it."""
+
+    def __init__(self, ax: Axes, is_upright: bool = False) -> None:
+        self._map, limits = WashMap(ax), (*ax.get_xlim(), *ax.get_ylim())
+        plane = Plane(np.zeros(2), np.eye(2), np.eye(2), limits, ("", ""))
+        grid = grid_of((_SIDE_CELLS, 2) if is_upright else (2, _SIDE_CELLS))
+        self._values = stretched(grid.places, limits)[:, int(is_upright)]
+        self._field = Field(plane, grid, FieldValues([], NO_LINE, NO_LINE))
+
+    def show(self, edge: float, below: Color, above: Color) -> None:
+        self._map.show(self._field, [Washes(self._values - edge, (-np.inf, 0), (below, above))])
 
 
 def wash_areas(field: Field, layers: Sequence[Washes]) -> Iterator[tuple[Area, Color]]:

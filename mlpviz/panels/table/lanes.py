@@ -1,0 +1,159 @@
+"""Group the rows into lanes, by the values of one or two columns."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from mlpviz.base.arrays import Array
+from mlpviz.base.number_format import NumberFormat
+from mlpviz.panels.table.columns import column_name, ranked_columns
+from mlpviz.panels.view import View
+from mlpviz.style.text import one_line
+
+FEW_VALUES = 6  # A column with at most this many values gets a lane for each.
+_MOST_LANES = 10
+_SECOND_SHARE = 0.25  # A second column must matter at least this much, compared with the first.
+_UNKNOWN = "unknown"
+
+
+class Split(NamedTuple):
+    """The groups of one column: their labels, and the group of each point."""
+
+    name: str
+    labels: list[str]
+    of_points: Array
+
+
+class Lanes(NamedTuple):
+    """The lanes that hold any points, from the top down.
+
+    `splits` has no, one or two columns. `groups` has each lane's group in each of them.
+    """
+
+    splits: list[Split]
+    groups: list[tuple[int, ...]]
+    of_points: Array
+
+    @classmethod
+    def of(cls, splits: Sequence[Split], count: int) -> "Lanes":
+        if not splits:
+            return cls([], [()], np.zeros(count, int))
+        codes = np.column_stack([split.of_points for split in splits])
+        groups, of_points = np.unique(codes, axis=0, return_inverse=True)
+        return cls(list(splits), list(map(tuple, groups.tolist())), of_points.ravel())
+
+    def label(self, lane: int, level: int) -> str:
+        return self.splits[level].labels[self.groups[lane][level]]
+
+    def starts_group(self, lane: int) -> bool:
+        """Whether it is the first lane with its value of the first of two columns."""
+        return not lane or (
+            len(self.splits) > 1 and self.groups[lane][0] != self.groups[lane - 1][0]
+        )
+
+    def at_most(self, count: float) -> "Lanes":
+        """These lanes, or else those of the first column alone, or else a single lane."""
+        if len(self.groups) <= count or not self.splits:
+            return self
+        return Lanes.of(self.splits[:-1], len(self.of_points)).at_most(count)
+
+
+def lanes_of(view: View, group_by: Sequence[str] | None) -> Lanes:
+    """By the columns that were asked for, or else by those that the model relies on most.
+
+    With more than two classes, each true class is a lane. Runs on the same rows share their lanes.
+    """
+
+    def choose() -> Lanes:
+        count = len(view.points)
+        if group_by:
+            columns = list(map(view.data.feature_index, group_by))
+            return Lanes.of([split_of(view, column, 5 - len(columns)) for column in columns], count)
+        if len(view.class_names) > 2:
+            order = view.class_order
+            names = [view.class_names[index] for index in order]
+            return Lanes.of([Split("", names, np.argsort(order)[view.points.y])], count)
+        columns, amounts, _ = ranked_columns(view)
+        if len(columns) > 1 and amounts[1] > _SECOND_SHARE * amounts[0]:
+            splits = [split_of(view, column, 3) for column in columns[:2]]
+            lanes = Lanes.of(sorted(splits, key=lambda split: len(split.labels)), count)
+            if len(lanes.groups) <= _MOST_LANES and all(len(s.labels) > 1 for s in splits):
+                return lanes
+        return Lanes.of([split_of(view, columns[0], 4)], count)
+
+    first = same_rows(view)[0]
+    return (
+        view.cached(("lanes", group_by), choose)
+        if first.sequence is view.sequence
+        else lanes_of(first, group_by)
+    )
+
+
+def same_rows(view: View) -> list[View]:
+    """The views of a comparison that draw the same points as this one."""
+    own = view.points
+    return [
+        peer
+        for peer in view.peers
+        if np.array_equal(peer.points.X, own.X) and np.array_equal(peer.points.y, own.y)
+    ]
+
+
+def split_of(view: View, column: int, ranges: int) -> Split:
+    """A group for each of a column's few values, or for each of about that many ranges."""
+    values, is_gap = view.points.X[:, column], view.points.filled[:, column]
+    categories, form = view.data.categories[column], view.data.formats[column]
+    found, counts = np.unique(values[~is_gap], return_counts=True)
+    if categories or len(found) <= FEW_VALUES:
+        most = _MOST_LANES - 2  # The rarer categories share a group.
+        kept = (
+            found
+            if len(found) <= most
+            else np.sort(found[np.argsort(-counts, kind="stable")[: most - 1]])
+        )
+        labels = [one_line(categories[int(v)]) if categories else form.text(v) for v in kept]
+        of_points = np.where(np.isin(values, kept), np.searchsorted(kept, values), len(kept))
+        labels += ["the others"] if len(kept) < len(found) else []
+    else:
+        cuts = _round_cuts(values[~is_gap], ranges)
+        is_whole = bool((found.round() == found).all()) and not form.is_date
+        labels = _range_labels(cuts, found[0], is_whole, form)
+        of_points = np.searchsorted(cuts, values, side="right")
+    if is_gap.any():
+        of_points = np.where(is_gap, len(labels), of_points)
+        labels.append(_UNKNOWN)
+    return Split(column_name(view, column), labels, of_points)
+
+
+def _round_cuts(values: Array, ranges: int) -> list[float]:
+    """Round numbers that cut the values into ranges of about equally many rows."""
+    lowest = values.min()
+    cuts = np.quantile(values, np.arange(1, ranges) / ranges)
+    if cuts[-1] == lowest:  # Nearly all rows have one value, so the others make one range.
+        cuts = values[values > lowest].min(keepdims=True)
+    gaps = np.diff(np.unique([lowest, *cuts]))
+    digits = -math.floor(math.log10(gaps.min()))
+    if (values.round() == values).all():
+        digits = min(digits, 0)
+    rounded = np.round(cuts, digits)
+    rounded = np.where((rounded > lowest) & (len(cuts) > 1), rounded, cuts)
+    return [cut for cut in np.unique(rounded).tolist() if cut > lowest]
+
+
+def _range_labels(
+    cuts: list[float], lowest: float, is_whole: bool, form: NumberFormat
+) -> list[str]:
+    """A range takes in its lower end. Whole numbers are written with their own last value."""
+
+    def between(low: float, high: float) -> str:
+        last = math.ceil(high) - 1 if is_whole else high
+        return form.text(low) if last == low else f"{form.text(low)} to {form.text(last)}"
+
+    first = f"{'before' if form.is_date else 'under'} {form.text(cuts[0])}"
+    if is_whole and cuts[0] == lowest + 1:
+        first = form.text(lowest)
+    last = f"from {form.text(cuts[-1])}" if form.is_date else f"{form.text(cuts[-1])} or more"
+    return [first, *(between(*ends) for ends in pairwise(cuts)), last]

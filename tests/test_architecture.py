@@ -69,6 +69,7 @@ PICK_BY_TASK = {"run.guessing", "recording.conventions", "panels.targets"}
 BRANCH_ON_THE_TASK = {
     *("network.network", "geometry.fields", "run.verdict", "recording.mismatch"),
     *("panels.hidden_space", "panels.surface", "panels.parts.shading", "scene.plot"),
+    "scene.morph_stages",
 }
 
 

@@ -442,10 +442,11 @@ class PictureSettings(Settings):
         return "morph" if self.morph else "build_up" if self.build_up else None
 
     def check_stills(self, output: OutputSettings) -> None:
-        """Refuse `at_epoch` for a film whose clock does not count epochs."""
-        if self.demonstration and output.at_epoch:
-            kind = self.demonstration.replace("_", "-")
-            raise MlpvizError(f"A {kind} has no epochs. Drop {option('at_epoch')}.")
+        """Refuse an `at_epoch` that this kind of film has no use for."""
+        if self.build_up and output.at_epoch:
+            raise MlpvizError(f"A build-up has no epochs. Drop {option('at_epoch')}.")
+        if self.morph and len(output.at_epoch or ()) > 1:
+            raise MlpvizError(f"A morph shows one snapshot. Give {option('at_epoch')} one epoch.")
 
 
 @dataclass(frozen=True)
@@ -457,7 +458,7 @@ class OutputSettings(Settings):
         "Picture",
         "N[,N]",
         "The epoch that a still shows, or the nearest one that has a snapshot. Several epochs "
-        "make a filmstrip, or pages in a PDF.",
+        "make a filmstrip, or pages in a PDF. For a morph, it chooses the snapshot, in a film too.",
         typed="float | Iterable[float]",
     )
     transparent: bool = switch("Picture", "Leave out the background of a still.")

@@ -26,7 +26,8 @@ Pictures = dict[str, OutputSettings]
 def bundle_pictures(job: Job) -> Pictures:
     """Each picture's name and output settings. One `at_epoch` sets the poster, more the strip."""
     moments = job.output.at_epoch or ()
-    moving = replace(job.output, at_epoch=None, transparent=False, fragment=False, quiet=True)
+    morphed = job.output.at_epoch if job.picture.morph else None
+    moving = replace(job.output, at_epoch=morphed, transparent=False, fragment=False, quiet=True)
     still = OutputSettings(transparent=job.output.transparent)
     poster = replace(still, at_epoch=moments if len(moments) == 1 else None)
     light = {
@@ -78,7 +79,7 @@ def _draw(
     from mlpviz.scene.shown import SceneOutput, layout_of, write_all
 
     on_command_line.set(True)  # A worker words its errors as the command does.
-    scene, outputs = scene_of(subject, picture), []
+    scene, outputs = scene_of(subject, picture, next(iter(pictures.values())).at_epoch), []
     spread = tuple(scene.epochs[round(share * (len(scene) - 1))] for share in _STRIP_MOMENTS)
     for name, settings in pictures.items():
         if name.startswith("filmstrip"):

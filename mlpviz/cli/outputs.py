@@ -70,6 +70,8 @@ def settings_for(path: str, job: Job) -> OutputSettings:
         return replace(job.output, max_bytes=None) if moving or job.bundle else job.output
     has_stills = job.bundle or len(moving) < len(job.picture_paths)
     unused = [name for name in _FOR_STILLS if has_stills or not job.was_given(name)]
+    if job.picture.morph:  # There it chooses the snapshot, for a film too.
+        unused = [name for name in unused if name != "at_epoch"]
     return job.output.changed({name: DECLARED[name].default for name in unused})
 
 
@@ -122,8 +124,9 @@ def _check_targets(job: Job) -> None:
         job.picture.check_stills(output)
         size = pixel_size(job.picture.size or SQUARE, job.picture.pixel_ratio)
         is_bundled = path not in job.outputs  # A bundle looks after its own captions.
+        left = replace(output, at_epoch=None) if job.picture.morph else output
         check_output(
-            path, size, None, output, bool(job.chapters or job.picture.say) and not is_bundled
+            path, size, None, left, bool(job.chapters or job.picture.say) and not is_bundled
         )
     for path in (*job.record_paths, *bundle_files(job)):
         prepare(path)
@@ -167,7 +170,7 @@ def write_records(job: Job, run: Run, echo: Echo, interrupted: bool) -> None:
 def write_pictures(job: Job, subject: "Subject", echo: Echo, interrupted: bool = False) -> None:
     from mlpviz.scene.scene import scene_of
 
-    scene = scene_of(subject, job.picture)
+    scene = scene_of(subject, job.picture, job.output.at_epoch)
     write_outputs(job, scene, echo, interrupted)
     if job.bundle:
         folder = _free_name(job.bundle) if interrupted else job.bundle

@@ -1,33 +1,67 @@
 """The distribution of each hidden layer's values."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
+from mlpviz.geometry.violins import violins
 from mlpviz.network.activations import activation
-from mlpviz.panels.base import BasePanel, Update
-from mlpviz.panels.parts.layer_axes import layer_axes
+from mlpviz.panels.base import BasePanel, Update, combined
+from mlpviz.panels.parts.axes import empty_line
+from mlpviz.panels.parts.chart_axes import (
+    chart_axes,
+    chart_box,
+    chart_slot,
+    most_ticks,
+    power_ticks,
+)
+from mlpviz.panels.parts.layer_axes import LAYER, layer_axis, layer_limits, sharing_scales
 from mlpviz.panels.view import Frame, View
-from mlpviz.run.layers import idle_share
+from mlpviz.run.layers import MOSTLY, idle_kind, idle_share
 from mlpviz.style import color
-from mlpviz.style.slot import POINTS, Slot, reword
-from mlpviz.style.ticks import round_ticks
+from mlpviz.style.measures import CURVE_WIDTH
+from mlpviz.style.slot import POINTS, Box, Slot, reword
+from mlpviz.style.ticks import Ticks, round_ticks
 
-_BINS = 41
-_HALF_WIDTH, _THINNEST = 0.42, 0.015
+_LEFT_OUT = 0.005  # The share of a layer's values that may lie beyond each end of the scale.
+_FLAT_BELOW = 0.06  # A layer looks flat if its values stay within this share of the scale.
+_DEEP_FROM = 7  # Hidden layers.
+_MARGIN = 0.02  # As a share of the scale.
+_HALF_WIDTH = 0.43  # In columns.
+_WIDEST = 0.3  # The most for half a shape's width, as a share of the chart's height.
+_PALENESS = 0.22
+_SIZES_SHARE = 0.36  # Of the height, for the chart of each layer's largest value.
+_SHARES_ROW, _HEADING = 0.8, 2.3  # The room for words above a chart, in small text sizes.
+_ABOVE = 0.45  # From a chart up to the baseline of those words.
+_MOST_TICKS = 5
+_MOST_POWERS = 32  # Of ten, from the bottom of that chart to its top.
+
+
+class _Scale(NamedTuple):
+    """The range of values that is the same for all layers, moments and peers."""
+
+    low: float
+    high: float
+    is_cut: bool  # Whether some values lie beyond it.
+    # If it would flatten some layer: the powers of ten between which the largest values lie.
+    powers: tuple[int, int] | None
 
 
 @dataclass(frozen=True)
 class Activations(BasePanel):
     """The distribution of each hidden layer's values over the drawn points.
 
-    The number above a layer is the share of its values that are saturated, or of its neurons that
-    are dead. The name of this panel is "activations".
+    Values above zero are blue, and those below are orange. The number above a layer is the share of
+    its values that are saturated, or of its neurons that are dead. Where one scale would flatten
+    some layers, each is stretched to its largest value, and a second chart shows that value.
+    The name of this panel is "activations".
 
     Examples
     --------
@@ -53,86 +87,159 @@ class Activations(BasePanel):
     def notes(self, views: Sequence[View]) -> list[str]:
         notes = []
         if any(view.sequence.objective.is_rescaled for view in views):
-            notes.append("With BatchNorm, these are the values at prediction, not in training.")
-        if any(_range(view)[2] for view in views):
-            notes.append("The most extreme values are counted at the ends of the scale.")
+            notes.append("With BatchNorm, values at prediction, not in training")
+        if any(_scale(view).is_cut for view in views if view.hidden):
+            notes.append("Extreme values are drawn at the ends")
         return notes
 
+    def details(self, views: Sequence[View]) -> list[str]:
+        details = ["A shape's width goes with the square root of the count of values."]
+        if any(_scale(view).powers for view in views if view.hidden):
+            details.append("Each shape is stretched to its largest value, which is charted below.")
+        return details
+
     def mount(self, slot: Slot, view: View) -> Update:
-        look, theme, depth = slot.look, view.theme, len(view.final.hidden)
-        low, high, _ = _range(view)
-        up = round_ticks(low, high, max(int(slot.box.height / look.text / 4), 2))
-        left = up.widest(look) + 0.5 * look.text
-        # The activations of the layers whose idle share is known to hold in training.
-        names = () if view.sequence.objective.is_rescaled else view.final.activations[:depth]
-        kinds = list(
-            dict.fromkeys(filter(None, (idle_share(n, np.zeros((1, 1)))[0] for n in names)))
-        )
-        titled = Slot(slot.figure, slot.box, look, titled=True)
-        pitch = (slot.box.width - left) / (depth + 0.2)
-        sign = "%" * (pitch > look.width("100% ", look.small))
-        about = [f"{'share' if sign else '%'} {' or '.join(kinds)}:", "% idle:"] if kinds else []
-        inner = titled.under_title("Values", left, about).box
-        box = inner.inset(left, 1.2 * look.small * bool(kinds), bottom=2.5 * look.small)
-        ax = layer_axes(slot, self.name, box, [str(n + 1) for n in range(depth)], up)
-        margin, edges = 0.03 * (high - low), np.linspace(low, high, _BINS + 1)
-        ax.set_ylim(low - margin, high + margin)
-        shade = color.mix(theme.muted, theme.background, 0.2)
-        shapes = PolyCollection([], facecolors=[shade], linewidths=0, zorder=POINTS, snap=False)
-        ax.add_collection(shapes, autolim=False)
-
-        stride = int(np.ceil(look.width("100", look.small) / max(pitch, 1)))
-        shares = {
-            layer: slot.write(
-                box.left + (layer + 0.6) * pitch,
-                box.top - 0.35 * look.small,
-                "",
-                look.small,
-                align="center",
-            )
-            for layer in range(0, len(names), stride)
-        }
-        alarm = theme.warning
-
-        def update(frame: Frame) -> None:
-            shapes.set_verts([_outline(frame.values(n), edges, n) for n in range(depth)])
-            for layer, label in shares.items():
-                kind, share = idle_share(names[layer], frame.sums(layer))
-                text = f"{100 * share:.0f}{sign}" if kind else ""
-                reword(label, text, alarm if share > 0.5 else theme.muted)
-
-        return update
+        look, scale, slot = slot.look, _scale(view), chart_slot(slot, view)
+        # With BatchNorm, a neuron that is idle at prediction may work well in training.
+        names = () if view.sequence.objective.is_rescaled else view.final.activations[:-1]
+        kinds = " or ".join(filter(None, dict.fromkeys(map(idle_kind, names))))
+        about = [f"with the % {kinds} above each", f"% {kinds}:", "% idle:"] if kinds else []
+        slot = slot.under_title("Values", notes=about)
+        slot = slot.at(slot.box.inset(top=_SHARES_ROW * look.small if kinds else 0))
+        if scale.powers:
+            ax, update = _mount_stretched(slot, view, scale.powers)
+        else:
+            most = min(most_ticks(look, slot.box.height / 1.5), _MOST_TICKS)
+            up = round_ticks(scale.low, scale.high, most)
+            box = chart_box(slot, [*up.labels, LAYER])
+            ax, update = _mount_shapes(slot, box, view, up, (scale.low, scale.high))
+            layer_axis(ax, slot, _layer_names(view))
+        return combined([update, _mount_shares(ax, slot, names)]) if kinds else update
 
 
-def _outline(values: Array, edges: Array, middle: float) -> Array:
-    """Widths go with the root of the counts, so that a spike at 0 leaves the rest in view."""
-    bins = np.clip((values.ravel() - edges[0]) / (edges[1] - edges[0]), 0, _BINS - 1)
-    counts = np.bincount(np.nan_to_num(bins).astype(np.intp), minlength=_BINS)
-    widths = np.maximum(_HALF_WIDTH * np.sqrt(counts / counts.max()), _THINNEST * (counts > 0))
-    x, y = widths.repeat(2), edges.repeat(2)[1:-1]
-    return np.column_stack(
-        [np.concatenate([middle + x, middle - x[::-1]]), np.concatenate([y, y[::-1]])]
-    )
+def _mount_shapes(
+    slot: Slot, box: Box, view: View, up: Ticks, ends: tuple[float, float]
+) -> tuple[Axes, Update]:
+    theme, depth, margin = view.theme, len(view.hidden), _MARGIN * (ends[1] - ends[0])
+    ax = chart_axes(slot, Activations.name, box, up, (ends[0] - margin, ends[1] + margin))
+    ax.set(xlim=layer_limits(depth), xticks=[])
+    half_width = min(_HALF_WIDTH, _WIDEST * box.height * depth / box.width)
+    is_stretched, halves = bool(_scale(view).powers), []
+    for label, shade in (("below zero", theme.negative), ("above zero", theme.positive)):
+        fill = color.mix(shade, theme.background, _PALENESS)
+        halves.append(PolyCollection([], facecolors=[fill], linewidths=0, snap=False, label=label))
+        ax.add_collection(halves[-1], autolim=False).set_zorder(POINTS)
+
+    def update(frame: Frame) -> None:
+        layers = [frame.values(layer) for layer in range(depth)]
+        if is_stretched:
+            layers = [values / (_largest(view, values) or 1) for values in layers]
+        outlines = violins(layers, ends, half_width)
+        halves[0].set_verts([own for own in np.minimum(outlines, (np.inf, 0)) if own[:, 1].any()])
+        halves[1].set_verts([own for own in np.maximum(outlines, (-np.inf, 0)) if own[:, 1].any()])
+
+    return ax, update
 
 
-def _range(view: View) -> tuple[float, float, bool]:
-    """One scale for all layers, moments and peers, and whether some values lie beyond it."""
+def _mount_stretched(slot: Slot, view: View, powers: tuple[int, int]) -> tuple[Axes, Update]:
+    """Each shape fills the height. Under the shapes, a chart says how large each one really is."""
+    look, low, depth = slot.look, -1 if _scale(view).low < 0 else 0, len(view.hidden)
+    up = Ticks([-1, 0, 1], ["−max", "0", "max"]).between(low, 1)
+    height, heading = _SIZES_SHARE * slot.box.height, _HEADING * look.small
+    sizes = power_ticks(*powers, min(most_ticks(look, height), _MOST_TICKS))
+    box = chart_box(slot, [*up.labels, *sizes.labels, LAYER])
+    upper, lower = box.rows([1 - _SIZES_SHARE, _SIZES_SHARE], heading)
+    ax, show_shapes = _mount_shapes(slot, upper, view, up, (low, 1))
 
-    def own(peer: View) -> Array:
-        ends = []
-        for frame in map(peer.frame, peer.sample_positions()):
-            for layer, name in enumerate(peer.final.activations[: len(peer.final.hidden)]):
-                values, bounds = frame.values(layer), activation(name).bounds
-                quantiles = bounds * 2 if bounds else np.quantile(values, (0.005, 0.995, 0, 1))
-                ends.append(np.asarray(quantiles))
-        return np.reshape(ends, (-1, 4))
+    wordings = ["max: the largest value in each layer (log scale)", "max (log scale)", "max"]
+    baseline = lower.top - _ABOVE * look.small
+    words = look.fitting(wordings, lower.width, look.small)
+    slot.write(lower.left, baseline, words, look.small, view.theme.ink)
+    below = chart_axes(slot, "largest-values", lower, sizes, powers)
+    layer_axis(below, slot, _layer_names(view))
+    width = max(CURVE_WIDTH * look.unit, 1.4)
+    line = empty_line(below, view.theme.ink, 0.7 * width, POINTS, label="largest", clip_on=False)
+    line.set(marker="o", markersize=min(3 * width, 0.6 * lower.width / depth), markeredgewidth=0)
 
-    each = [peer.cached("value range", partial(own, peer)) for peer in view.peers]
-    # On the scale of a run that diverged, the others would be flat lines.
-    sound = [
-        e for e, p in zip(each, view.peers, strict=True) if "diverged_at" not in p.sequence.settings
-    ]
-    ends, fitted = np.concatenate(each), np.concatenate(sound or each)
-    low, high = float(min(fitted[:, 0].min(), 0)), float(fitted[:, 1].max())
-    high = high if high > low else low + 1
-    return low, high, bool(ends[:, 2].min() < low or ends[:, 3].max() > high)
+    def show_sizes(frame: Frame) -> None:
+        largest = [_largest(view, frame.values(layer)) for layer in range(depth)]
+        line.set_data(range(depth), np.log10(np.clip(largest, *10.0 ** np.array(powers))))
+
+    return ax, combined([show_shapes, show_sizes])
+
+
+def _mount_shares(ax: Axes, slot: Slot, activations: Sequence[str]) -> Update:
+    """Above each layer, or above every few, the share that is saturated or dead."""
+    look, pitch = slot.look, ax.bbox.width / len(activations)
+    sign = "%" if pitch > look.width("100% ", look.small) else ""
+    stride = math.ceil(look.width("100", look.small) / pitch)
+    baseline = slot.figure.bbox.height - ax.bbox.y1 - _ABOVE * look.small
+    labels = {
+        n: slot.write(ax.bbox.x0 + (n + 0.5) * pitch, baseline, size=look.small, align="center")
+        for n in range(0, len(activations), stride)
+        if idle_kind(activations[n])
+    }
+
+    def update(frame: Frame) -> None:
+        for layer, label in labels.items():
+            share = idle_share(activations[layer], frame.sums(layer))
+            shade = look.theme.warning if share > MOSTLY else look.theme.muted
+            reword(label, f"{100 * share:.0f}{sign}", shade)
+
+    return update
+
+
+def _layer_names(view: View) -> list[str]:
+    return [str(layer + 1) for layer in range(len(view.hidden))]
+
+
+def _largest(view: View, values: Array) -> float:
+    """The size of the value that is furthest from zero, without those of outliers."""
+    usual = values[~view.is_far] if view.is_far.any() else values
+    return float(max(usual.max(), -usual.min()))
+
+
+def _scale(view: View) -> _Scale:
+    def choose() -> _Scale:
+        peers = [peer for peer in sharing_scales(view) if peer.hidden]
+        extents = np.concatenate([_extents(peer).reshape(-1, 5) for peer in peers])
+        lows, highs, least, most, largest = np.nan_to_num(extents, nan=0, posinf=0, neginf=0).T
+        low, high = float(min(lows.min(), 0)), float(highs.max())
+        high = high if high > low else low + 1
+        if any(_is_flattened(peer, max(high, -low)) for peer in peers):
+            sizes = largest[largest > 0]
+            top = math.ceil(math.log10(sizes.max()))
+            bottom = max(math.floor(math.log10(sizes.min())), top - _MOST_POWERS)
+            return _Scale(low, high, bool(view.is_far.any()), (min(bottom, top - 1), top))
+        return _Scale(low, high, bool(least.min() < low or most.max() > high), None)
+
+    return view.cached("value scale", choose)
+
+
+def _is_flattened(view: View, reach: float) -> bool:
+    """Whether a scale that reaches this far from zero would hide the shapes of some layers.
+
+    In a shallow network whose layers are all small together, that they are flat is the lesson.
+    A layer whose values are all 0 has no shape to hide.
+    """
+    largest = _extents(view)[..., -1]
+    measure = reach if len(view.hidden) >= _DEEP_FROM else largest.max(axis=1, keepdims=True)
+    return bool(((largest > 0) & (largest < _FLAT_BELOW * measure)).any())
+
+
+def _extents(view: View) -> Array:
+    """For some moments and each layer: its usual ends, its true ends and its largest size."""
+
+    def measure() -> Array:
+        rows = []
+        for frame in map(view.frame, view.sample_positions()):
+            for layer in range(len(view.hidden)):
+                values, bounds = (
+                    frame.values(layer),
+                    activation(view.final.activations[layer]).bounds,
+                )
+                usual = bounds or np.quantile(values, (_LEFT_OUT, 1 - _LEFT_OUT))
+                rows.append([*usual, values.min(), values.max(), _largest(view, values)])
+        return np.reshape(rows, (-1, len(view.hidden), 5))
+
+    return view.cached("value extents", measure)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
@@ -13,8 +14,8 @@ from matplotlib.collections import PolyCollection
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.geometry.camera import Camera
-from mlpviz.geometry.contours import grid_lines
-from mlpviz.geometry.fields import evaluate_on_plane, grid_shape, rough_values
+from mlpviz.geometry.contours import NO_LINE, grid_lines
+from mlpviz.geometry.fields import Field, evaluate_on_plane, grid_shape, rough_values
 from mlpviz.geometry.planes import Limits, Plane, principal_directions
 from mlpviz.geometry.projections import (
     CUBE_CORNERS,
@@ -38,12 +39,18 @@ from mlpviz.panels.parts.axes import (
     margins,
 )
 from mlpviz.panels.parts.dots import Dots, Mistakes
+from mlpviz.panels.parts.inner_axes import InnerAxes
+from mlpviz.panels.parts.plane_labels import FIELD_SHAPE, PlaneLabels, Space
 from mlpviz.panels.parts.shading import OutputShading
 from mlpviz.panels.view import Frame, View
-from mlpviz.style.slot import LINES, Slot
-from mlpviz.style.ticks import round_ticks, spaced_ticks
+from mlpviz.style.slot import LINES, Box, Slot
+from mlpviz.style.ticks import Ticks, round_ticks, spaced_ticks
 
 _MOST_WALLED_CLASSES = 10
+_FAN = 0.9  # How far up and down the points of a single neuron are spread.
+_MARGIN, _STEP_MARGIN = 0.1, 0.25  # As shares of the range of the values.
+_UPWARD_TICKS = 5
+_WALL_WIDTH, _WALL_OPACITY = 2.4, 0.1
 _LIMITS_WORK = 400_000_000  # Frames × points × parameters, spent on finding the limits.
 
 
@@ -91,119 +98,184 @@ class HiddenSpace(BasePanel):
     def caption(self, view: View) -> str:
         layer = self._index(view)
         units, which = view.final.known_widths[layer], f"layer {layer + 1}"
-        if len(view.final.hidden) == 1:
+        if len(view.hidden) == 1:
             which = "the hidden layer"
-        if units > 3:
-            total = view.final.hidden[layer]
-            share = f"{units} of the {total:,}" if units < total else f"the {total:,}"
-            return f"Each point sits at {share} values it takes in {which}, in one fixed flat view."
-        is_last = layer == len(view.final.hidden) - 1 and view.targets.has_boundary
-        cut = ("threshold", "straight line", "flat cut")[units - 1]
-        ending = f", where a {cut} divides classes" if is_last else ""
-        return f"Each point sits at the values it takes in {which}{ending}."
+        if units > 3 or layer < len(view.hidden) - 1 or not view.targets.has_boundary:
+            return f"The points as {which} sees them."
+        return f"The points as {which} sees them. Here a boundary is {'flat' if units == 3 else 'straight'}."
+
+    def notes(self, views: Sequence[View]) -> list[str]:
+        notes = []
+        for view in (view for view in views if self._index(view) in range(len(view.hidden))):
+            units, total = (
+                widths[self._index(view)] for widths in (view.final.known_widths, view.hidden)
+            )
+            if units > 3:
+                share = f"{units:,} of " if units < total else ""
+                notes.append(f"A flat view of {share}{total:,} neurons")
+        return notes
+
+    def details(self, views: Sequence[View]) -> list[str]:
+        details = ["In hidden space, each point sits at the values that the layer gives it."]
+        if _has_mesh(views[0], self._index(views[0])):
+            details.append("The mesh is a square grid in input space, as the layer bends it.")
+        return details
+
+    def needs_legend(self, slot: Slot, view: View) -> set[str]:
+        labels = _labels(slot, view, self._index(view))
+        if labels is None:
+            return super().needs_legend(slot, view)
+        return labels.missing | ({"marks"} if slot.titled else set())
 
     def mount(self, slot: Slot, view: View) -> Update:
         layer = self._index(view)
         space = layer_space(view, layer)
         ax = _axes(slot, view, layer, space)
-        has_weights = view.final.network is not None
-        updates = [_mount_points(ax, slot, view, layer, space)]
-        if has_weights and view.has_grid:
-            updates.append(_mount_grid(ax, slot, view, layer, space))
+        updates = [_mount_points(ax, slot, view, space)]
+        if _has_mesh(view, layer):
+            updates.append(_mount_mesh(ax, slot, view, space))
         if space.units == 3:
             updates.append(_mount_cube(ax, slot, view, layer, space))
-        if has_weights and space.exact:
+        if view.final.network and space.units != 3:
             shading = self.option("shading", view)
-            updates.append(_mount_region(ax, slot, view, layer, space, shading))
-        elif has_weights and layer == len(view.final.hidden) - 1 and view.targets.has_boundary:
-            mount_boundary = _mount_walls if space.units == 3 else _mount_cut
-            updates.append(mount_boundary(ax, slot, view, space))
+            updates.append(_mount_region(ax, slot, view, space, shading))
+        elif view.final.network and layer == len(view.hidden) - 1 and view.targets.has_boundary:
+            updates.append(_mount_walls(ax, slot, view, space))
+        if labels := _labels(slot, view, layer):
+            # Beside other panels, the count of mistakes would be written twice.
+            explained = slot.legend | ({"marks"} if slot.titled else set())
+            updates.append(labels.mount(ax, replace(slot, legend=explained))[0])
         return combined(updates)
 
     def _index(self, view: View) -> int:
         return (self.layer or len(view.final.hidden)) - 1
 
 
-def _axes(slot: Slot, view: View, layer: int, space: LayerSpace) -> Axes:
-    title = "Hidden space" if len(view.final.hidden) == 1 else f"Hidden space {layer + 1}"
-    look, limits = slot.look, space.limits
-    if not space.exact or slot.bare:
-        total = view.final.hidden[layer]
-        notes = [f"{total:,} neurons, one flat view", "projected"] if space.units > 3 else []
-        box = slot.under_title(title, notes=notes).box
-        return limited_axes(slot, HiddenSpace.name, box, limits)
-    whole = view.final.has_steps
-    up = round_ticks(*limits[2:], 5, whole)
-    left, below = margins(slot, up)
-    box = slot.under_title(title, left).box.inset(left, bottom=below)
-    ax = limited_axes(slot, HiddenSpace.name, box, limits, ticks=True)
+def _inner_axes(slot: Slot, view: View, layer: int) -> InnerAxes | None:
+    """Ticks go inside where two neurons are the axes, and pale washes are behind them."""
+    space = layer_space(view, layer)
+    if slot.bare or space.units != 2 or not view.targets.has_boundary:
+        return None
     names = [_unit_name(view, layer, unit) for unit in range(2)]
-    annotate(ax, slot, (spaced_ticks(*limits[:2], box.width, look, whole), up), names)
-    ax.yaxis.set_visible(space.units == 2)
+    return InnerAxes(slot.look, space.limits, names, view.final.has_steps)
+
+
+def _box(slot: Slot, view: View, layer: int) -> Box:
+    """The part of the slot that is left for the points."""
+    box, space = slot.box.inset(top=slot.title_height), layer_space(view, layer)
+    if inner := _inner_axes(slot, view, layer):
+        return inner.plane_in(box)
+    if space.units > 2:
+        return box
+    left, below = margins(slot, _upward_ticks(view, space))
+    return box.inset(left if space.units == 2 else 0, bottom=below)
+
+
+def _upward_ticks(view: View, space: LayerSpace) -> Ticks:
+    return round_ticks(*space.limits[2:], _UPWARD_TICKS, view.final.has_steps)
+
+
+def _axes(slot: Slot, view: View, layer: int, space: LayerSpace) -> Axes:
+    box, has_ticks = _box(slot, view, layer), space.units <= 2 and not slot.bare
+    slot.under_title("Hidden space" if len(view.hidden) == 1 else f"Hidden space {layer + 1}")
+    ax = limited_axes(slot, HiddenSpace.name, box, space.limits, has_ticks)
+    ax.spines[:].set_visible(False)
+    if space.units != 3:  # Where nothing is shaded, a pale ground shows how far the plane goes.
+        ax.set_facecolor(view.theme.faint)
+    if inner := _inner_axes(slot, view, layer):
+        inner.draw(ax, slot, box)
+    elif has_ticks:
+        across = spaced_ticks(*space.limits[:2], box.width, slot.look, view.final.has_steps)
+        names = [_unit_name(view, layer, unit) for unit in range(2)]
+        annotate(ax, slot, (across, _upward_ticks(view, space)), names)
+        ax.yaxis.set_visible(space.units == 2)
     return ax
+
+
+def _labels(slot: Slot, view: View, layer: int) -> PlaneLabels | None:
+    """Names for the classes, except in a cube, where they could not say how deep they lie."""
+    if layer not in range(len(view.hidden)) or not view.targets.has_boundary:
+        return None
+    space, box, inner = (
+        layer_space(view, layer),
+        _box(slot, view, layer),
+        _inner_axes(slot, view, layer),
+    )
+    if space.units == 3:
+        return None
+
+    def field(position: int) -> Field | None:
+        return space.answers(view.frame(position), FIELD_SHAPE)
+
+    places, taken = space.places(view.frame(-1)), inner.margins(box) if inner else (0, 0)
+    labelled = Space(f"layer {layer}", box, space.limits, places, field, taken)
+    return PlaneLabels(slot, view, with_model=True, space=labelled)
 
 
 def _unit_name(view: View, layer: int, unit: int) -> str:
     return view.given_name((layer, unit)) or f"neuron {unit + 1}"
 
 
-def _mount_points(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpace) -> Update:
-    count = len(view.points)
-    # One neuron fills only one axis, so the points fan out along the other.
-    fan = np.random.default_rng(0).uniform((0, -0.9), (0, 0.9), (count, 2)) * (space.units == 1)
-    dots = Dots(ax, slot.look, view, space.project(view.frame(-1).values(layer)) + fan, rounds=5)
+def _mount_points(ax: Axes, slot: Slot, view: View, space: LayerSpace) -> Update:
+    dots = Dots(ax, slot.look, view, space.places(view.frame(-1)), rounds=5)
     mistakes = Mistakes(ax, slot.look, dots)
 
     def update(frame: Frame) -> None:
-        dots.move(space.seen_in(frame)(frame.values(layer)) + fan)
+        dots.move(space.places(frame))
         mistakes.show(frame.wrong)
 
     return update
 
 
-def _mount_grid(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpace) -> Update:
+def keeps_a_sheet(view: View, layer: int) -> bool:
+    """Whether input space is still one flat sheet in a layer. A wider layer folds it over itself."""
+    return view.has_grid and max(view.hidden[: layer + 1], default=0) <= 2
+
+
+def _has_mesh(view: View, layer: int) -> bool:
+    is_wanted = view.shows("lines") and view.final.network is not None
+    return is_wanted and keeps_a_sheet(view, layer) and set(view.hidden[: layer + 1]) == {2}
+
+
+def _mount_mesh(ax: Axes, slot: Slot, view: View, space: LayerSpace) -> Update:
     """Input space's square grid, as the layer bends it."""
     places, line = grid_lines(view.slice.plane.limits), grid_line(ax, slot)
     breaks, inputs = np.isnan(places[:, :1]), view.plane.lift(np.nan_to_num(places))
-    line.set_visible(space.units > 1)
 
     def update(frame: Frame) -> None:
-        bent = space.seen_in(frame)(rough_values(frame.network, inputs, layer))
+        bent = space.seen_in(frame)(rough_values(frame.network, inputs, space.layer))
         line.set_data(np.where(breaks, np.nan, bent).T)
 
     return update
 
 
-def _mount_region(
-    ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpace, style: str
-) -> Update:
-    """With one or two neurons the panel is the layer's whole space, so the rest acts on it."""
-    basis = space.project.matrix.T
-    plane = Plane(np.zeros(space.units), basis, basis.T, space.limits, ("", ""))
+def _mount_region(ax: Axes, slot: Slot, view: View, space: LayerSpace, style: str) -> Update:
+    """The shading and the boundary, in those frames in which they are true."""
     shading, line = OutputShading(ax, view, style), boundary_line(ax, slot)
     shape = grid_shape(view.final.network, *ax.bbox.size)
+    line.set_visible(view.shows("boundary"))
 
     def update(frame: Frame) -> None:
-        whole, rest = frame.network, slice(layer + 1, None)
-        layers = whole.weights[rest], whole.biases[rest], whole.activations[rest]
-        onward = Network(*layers, task=whole.task)
-        field = evaluate_on_plane(onward, plane, shape)
-        shading.show(field)
-        if view.targets.has_boundary:
-            line.set_data(field.boundary().T)
+        field = space.answers(frame, shape)
+        shading.set_visible(field is not None)
+        if field:
+            shading.show(field)
+        line.set_data((view.targets.boundary(field) if field else NO_LINE).T)
 
     return update
 
 
 def _mount_cube(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpace) -> Update:
     look, low, high, muted = slot.look, space.low, space.high, view.theme.muted
-    edges = empty_line(ax, muted, max(look.unit, 0.8), 0)
+    edges = empty_line(ax, view.theme.quiet, max(look.unit, 0.8), 0)
     middles = np.array([(0.5, a, b) for a in (0, 1) for b in (0, 1)])
     names = [
         look.elided(_unit_name(view, layer, n), ax.bbox.width / 3, look.small) for n in range(3)
     ]
     labels = [slot.write(0, 0, name, look.small, muted, align="center", ax=ax) for name in names]
     labels[2].set(rotation=90, rotation_mode="anchor")
+    for label in labels:
+        label.set_visible(view.shows("axes"))
 
     def place(project: Projection) -> None:
         edges.set_data(project(cube_edges(low, high)).T)
@@ -226,8 +298,9 @@ def _mount_cube(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpace)
 
 
 def _mount_walls(ax: Axes, slot: Slot, view: View, space: LayerSpace) -> Update:
-    walls = PolyCollection([], linewidths=2.4 * slot.look.unit, zorder=LINES)
-    walls.set(facecolor=(*view.theme.ink, 0.1), edgecolor=view.theme.ink)
+    walls = PolyCollection([], linewidths=_WALL_WIDTH * slot.look.unit, zorder=LINES)
+    walls.set(facecolor=(*view.theme.ink, _WALL_OPACITY), edgecolor=view.theme.ink)
+    walls.set_visible(view.shows("boundary"))
     ax.add_collection(walls, autolim=False)
 
     def update(frame: Frame) -> None:
@@ -241,36 +314,18 @@ def _mount_walls(ax: Axes, slot: Slot, view: View, space: LayerSpace) -> Update:
     return update
 
 
-def _mount_cut(ax: Axes, slot: Slot, view: View, space: LayerSpace) -> Update:
-    """A projection shows the boundary as a line only while it looks along it, as at the end."""
-    line, layer = boundary_line(ax, slot), len(view.final.hidden) - 1
-    across: Array = space.project.matrix[:, 0]
-
-    def update(frame: Frame) -> None:
-        direction, biases = output_direction(view, layer, frame.position), frame.network.biases[-1]
-        line.set_data([], [])
-        if direction is None or frame.is_undecided:
-            return
-        if direction @ across > (1 - 1e-9) * np.linalg.norm(direction):
-            offset = biases[-1] - (biases[0] if len(biases) == 2 else 0)
-            x = -(space.project.origin @ direction + offset) / (direction @ across)
-            line.set_data([x, x], space.limits[2:])
-
-    return update
-
-
 @dataclass(frozen=True, eq=False)
 class LayerSpace:
     """A layer's coordinates laid out on a flat panel, the same way for the whole run.
 
-    `low` and `high` bound each unit's values. `exact` means that nothing is projected away.
+    `low` and `high` bound each unit's values.
     """
 
+    layer: int
     project: Projection
     limits: Limits
     low: Array
     high: Array
-    exact: bool
     camera: Camera | None = None  # For three units, unless the user chose one.
 
     def seen_in(self, frame: Frame) -> Projection:
@@ -278,13 +333,48 @@ class LayerSpace:
             return self.project
         return cube_view(self.low, self.high, frame.view.camera_at(frame.position, self.camera))
 
+    def places(self, frame: Frame) -> Array:
+        """Where the points are. One neuron fills only one axis, so they fan out along the other."""
+        places = self.seen_in(frame)(frame.values(self.layer))
+        if self.units == 1:
+            places[:, 1] = np.random.default_rng(0).uniform(-_FAN, _FAN, len(places))
+        return places
+
+    def answers(self, frame: Frame, shape: tuple[int, int]) -> Field | None:
+        """What the rest of the network answers at each place, if the place alone decides that.
+
+        It does for one or two neurons. In a flat view of more, it does only while the view's
+        horizontal axis follows the output's weights, as it does in the last snapshot.
+        """
+        whole, rest, basis = (
+            frame.snapshot.network,
+            slice(self.layer + 1, None),
+            self.project.matrix.T,
+        )
+        if whole is None:
+            return None
+        if self.units > 2:
+            direction, across = output_direction(frame.view, self.layer, frame.position), basis[0]
+            if self.camera or direction is None or not frame.view.targets.has_boundary:
+                return None
+            if direction @ across <= (1 - 1e-9) * np.linalg.norm(direction):
+                return None
+            basis = np.array([across, np.zeros_like(across)])
+        onward = Network(
+            whole.weights[rest], whole.biases[rest], whole.activations[rest], task=whole.task
+        )
+        plane = Plane(self.project.origin, basis, self.project.matrix, self.limits, ("", ""))
+        return evaluate_on_plane(onward, plane, shape)
+
     @property
     def units(self) -> int:
         return len(self.low)
 
 
-def layer_space(view: View, layer: int) -> LayerSpace:
-    return view.cached(("layer space", layer), lambda: _fit(view, layer))
+def layer_space(view: View, layer: int, has_cube: bool = True) -> LayerSpace:
+    """Without `has_cube`, three neurons get a flat view, as more than three always do."""
+    is_cube = has_cube and view.final.known_widths[layer] == 3
+    return view.cached(("layer space", layer, is_cube), lambda: _fit(view, layer, is_cube))
 
 
 def output_direction(view: View, layer: int, position: int = -1) -> Array | None:
@@ -298,7 +388,7 @@ def output_direction(view: View, layer: int, position: int = -1) -> Array | None
     return np.asarray(weights[:, 0] if weights.shape[1] == 1 else weights[:, 1] - weights[:, 0])
 
 
-def _fit(view: View, layer: int) -> LayerSpace:
+def _fit(view: View, layer: int, is_cube: bool) -> LayerSpace:
     affordable = _LIMITS_WORK // (len(view.points) * view.final.stored_values)
     positions = view.sample_positions(max(affordable, 8))
     final = view.frame(-1)
@@ -306,7 +396,8 @@ def _fit(view: View, layer: int) -> LayerSpace:
     values = final.values(layer)[usual].astype(np.float64)
     units, bounds = values.shape[1], activation(view.final.activations[layer]).bounds
 
-    if units <= 3:
+    is_flattened = units > 2 and not is_cube
+    if not is_flattened:
         project = Projection(np.zeros(units), np.eye(units))
     elif direction is not None:
         project = along_direction(values, direction)
@@ -316,7 +407,7 @@ def _fit(view: View, layer: int) -> LayerSpace:
     else:
         project = keeping_answers(values, final.outputs[usual])
 
-    if units <= 3 and bounds:
+    if bounds and not is_flattened:
         low, high = np.full(units, float(bounds[0])), np.full(units, float(bounds[1]))
     else:
         taken = (
@@ -327,18 +418,18 @@ def _fit(view: View, layer: int) -> LayerSpace:
         low, high = extremes.min(axis=0), extremes.max(axis=0)
         high = np.where(high - low > 1e-9, high, low + 1)
 
-    corners, margin = np.array([low, high]), 0.25 if "step" in view.final.activations else 0.06
-    camera = edge_on_camera(low, high, direction) if units == 3 else None
+    corners, margin = np.array([low, high]), _STEP_MARGIN if view.final.has_steps else _MARGIN
+    camera = edge_on_camera(low, high, direction) if is_cube else None
     if units == 1:
         project = Projection(np.zeros(1), np.array([[1.0, 0.0]]))
         corners = np.column_stack([corners, (-1, 1)])
-    elif units == 3:
+    elif is_cube:
         project, *later = (cube_view(low, high, turned) for turned in view.cameras(camera))
         box = low + CUBE_CORNERS * (high - low)
-        corners, margin = np.concatenate([seen(box) for seen in (project, *later)]), 0.1
+        corners, margin = np.concatenate([seen(box) for seen in (project, *later)]), _MARGIN
     (left, bottom), (right, top) = corners.min(axis=0), corners.max(axis=0)
     across, up = margin * (right - left), margin * (top - bottom)
     limits = (left - across, right + across, bottom - up, top + up)
-    if units > 3:
+    if is_flattened:
         low, high = values.min(axis=0), values.max(axis=0)
-    return LayerSpace(project, limits, low, high, units <= 2, camera)
+    return LayerSpace(layer, project, limits, low, high, camera)

@@ -6,23 +6,37 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.contour import ContourSet
+from PIL import Image
 
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
+from mlpviz.geometry.free_space import FreeSpace
 from mlpviz.panels.base import BasePanel, Update, combined
-from mlpviz.panels.parts.axes import annotate, empty_line, limited_axes, margins
-from mlpviz.panels.parts.curves import Curve
+from mlpviz.panels.parts.axes import empty_line, limited_axes
+from mlpviz.panels.parts.chart_axes import chart_slot
+from mlpviz.panels.parts.curves import Curve, curve_names
+from mlpviz.panels.parts.inner_axes import InnerAxes
 from mlpviz.panels.parts.layer_axes import require_slopes
 from mlpviz.panels.view import View
 from mlpviz.run.metrics import latest
 from mlpviz.run.surface import LossSurface, loss_surface, share_surface
 from mlpviz.style import color
-from mlpviz.style.slot import BADGES, FIELD, LINES, UNDERLINE, Slot
-from mlpviz.style.ticks import round_ticks, spaced_ticks
+from mlpviz.style.color import Color
+from mlpviz.style.slot import BADGES, FIELD, LINES, POINTS, UNDERLINE, Slot
 
-_LEVELS = 13
+_LEVELS = 10
+_HIGHEST_LEVEL = 0.97  # The share of the surface that lies below the last contour.
+_WASHES = (0.05, 0.36)  # How much colour the lowest and the highest wash have.
+_SMOOTH_SIDE = 200  # The surface is enlarged to this many places each way.
+_BEYOND = 100  # A factor.
 _DOTTED_UP_TO = 60  # Snapshots.
-_LABELS_FROM = 9  # In text sizes.
+_PATH_WIDTHS = (4.2, 2.6)  # Of the first and the last path, in `Look.unit`, as are the next four.
+_STEP_DOT, _END_DOT, _START_DOT = 2.8, 9, 12
+_CONTOUR_WIDTH = 1.5
+_PATH_TO_COME = 0.3  # The opacity of the part that has not been reached.
+_CELL, _NEAR = 0.3, 1.8  # In text sizes: the grain of the search for room, and how far it goes.
+_AROUND = 5  # The side of the square in which a contour's label seeks room, in text sizes.
+_LABELLED_EVERY = 3  # Contours.
 
 
 @dataclass(frozen=True)
@@ -45,8 +59,7 @@ class Landscape(BasePanel):
         require_slopes(view.run, "The landscape panel")
 
     def caption(self, view: View) -> str:
-        shade = "Paler" if view.theme.is_dark else "Darker"
-        return f"{shade} means a higher loss. The path starts at the open circle."
+        return "Training looks for low ground. The stronger the colour, the higher the loss."
 
     def notes(self, views: Sequence[View]) -> list[str]:
         surfaces = [_surface(view) for view in views]
@@ -54,11 +67,11 @@ class Landscape(BasePanel):
         if rough := [surface for surface in surfaces if not surface.is_exact]:
             held = int(100 * min(surface.held for surface in rough) + 1e-9)
             paths = "paths'" if len(rough) > 1 else "path's"
-            error = words.short(max(surface.error for surface in rough))
-            notes.append(
-                f"The surface is a slice of weight space. It holds {held}% of the {paths} spread, "
-                f"and is up to {error} from the true loss."
-            )
+            error = words.rounded(max(surface.error for surface in rough), 2)
+            notes += [
+                f"A slice with {held}% of the {paths} spread",
+                f"Its loss is off by up to {error}",
+            ]
         objectives = [surface.objective for surface in surfaces]
         rows = max(len(objective.y) for objective in objectives)
         kinds = {
@@ -70,11 +83,14 @@ class Landscape(BasePanel):
             ),
         }
         if said := [kind for kind, applies in kinds.items() if applies]:
-            notes.append(f"The surface's loss is {', '.join(said)}.")
+            notes.append(f"Loss {', '.join(said)}")
         return notes
 
+    def details(self, views: Sequence[View]) -> list[str]:
+        return ["On the loss surface, a path starts at the open circle."]
+
     def mount(self, slot: Slot, view: View) -> Update:
-        show = self.mount_runs(slot, [Curve(view, False, view.theme.gradient)])
+        show = self.mount_runs(slot, [Curve(view, False, view.theme.ink)])
         return lambda frame: show(frame.epoch)
 
     def mount_runs(self, slot: Slot, curves: Sequence[Curve]) -> Callable[[float], None]:
@@ -104,92 +120,143 @@ def _mount_surface(slot: Slot, curves: Sequence[Curve]) -> Callable[[float], Non
     look, view = slot.look, curves[0].view
     surface, runs = _surface(view), [peer.run for peer in _sharing(view)]
     limits = (*surface.across[[0, -1]].tolist(), *surface.up[[0, -1]].tolist())
-    up, slot = round_ticks(limits[2], limits[3], 5), Slot(slot.figure, slot.box, look, titled=True)
-    left, below = margins(slot, up)
-    box = slot.under_title("Loss surface", left, ["exact"] * surface.is_exact).box.inset(
-        left, bottom=below
-    )
-    ax = limited_axes(slot, Landscape.name, box, limits, ticks=True)
-    annotate(
-        ax, slot, (spaced_ticks(limits[0], limits[1], box.width, look), up), list(surface.labels)
-    )
-    for axis in (ax.xaxis, ax.yaxis):
-        axis.label.set_fontsize(look.small)
-    _draw_ground(ax, slot, surface)
+    slot, axes = chart_slot(slot, view), InnerAxes(look, limits, surface.labels)
+    box = slot.under_title("Loss surface").box
+    box = box if slot.bare else axes.plane_in(box)
+    ax = limited_axes(slot, Landscape.name, box, limits, ticks=not slot.bare)
+    ax.spines[:].set_visible(False)
+    ax.set_facecolor(view.theme.faint)
+    if not slot.bare:
+        axes.draw(ax, slot, box)
+    contours = _draw_ground(ax, slot, surface)
 
     paths = [surface.paths[runs.index(curve.run)] for curve in curves]
-    (start,) = ax.plot(*paths[0][0], "o", markersize=max(10 * look.unit, 7), zorder=BADGES)
-    start.set(markerfacecolor=look.theme.background, markeredgecolor=look.theme.ink)
-    marks, unit = [], max(look.unit, 0.75)
-    for index, curve in enumerate(curves):
-        # Later paths are thinner, so that where two coincide both stay in view.
-        width = (2.2 + 2.4 * (len(curves) - 1 - index) / max(len(curves) - 1, 1)) * unit
-        line = empty_line(ax, curve.color, width, LINES, label="path")
-        line.set(**curve.style(width) | {"label": "path"})
-        if len(paths[index]) <= _DOTTED_UP_TO:
-            line.set(marker="o", markersize=width + 3 * unit, markeredgewidth=0)
-        size = 1.6 * width + 8 * unit
-        (dot,) = ax.plot([], [], "o", color=curve.color, zorder=BADGES, markersize=size)
-        dot.set_markeredgecolor(look.theme.background)
-        marks.append((line, dot))
+    writer = _Writer(ax, slot, paths, (0, 0) if slot.bare else axes.margins(box))
+    for curve, path, name in zip(curves, paths, curve_names(curves)[-1], strict=True):
+        shade = color.readable(curve.color, view.theme.faint, view.theme.ink)
+        writer.beside(path[-1], name or curve.run.clock.text(curve.run.epochs[-1]), shade)
+    writer.beside(paths[0][0], "start", view.theme.ink)
+    if contours:
+        writer.on_contours(contours)
+
+    unit = max(look.unit, 0.65)
+    (start,) = ax.plot(*paths[0][0], "o", markersize=_START_DOT * unit, zorder=BADGES)
+    start.set(markerfacecolor=view.theme.background, markeredgecolor=view.theme.ink)
+    start.set_markeredgewidth(2 * unit)
+    # Later paths are thinner, so that where two coincide both stay in view.
+    widths = unit * np.linspace(*_PATH_WIDTHS[::-1], len(curves))[::-1]
+    return combined(
+        [_mount_path(ax, *own, unit) for own in zip(curves, paths, widths, strict=True)]
+    )
+
+
+def _mount_path(
+    ax: Axes, curve: Curve, path: Array, width: float, unit: float
+) -> Callable[[float], None]:
+    """The whole path is pale. The part that has been reached is strong, and ends in a dot."""
+    empty_line(ax, curve.color, 0.6 * width, POINTS, alpha=_PATH_TO_COME).set_data(path.T)
+    line = empty_line(ax, curve.color, width, LINES)
+    line.set(**curve.style(width) | {"label": "path"})
+    if len(path) <= _DOTTED_UP_TO:
+        line.set(marker="o", markersize=width + _STEP_DOT * unit, markeredgewidth=0)
+    (dot,) = ax.plot([], [], "o", color=curve.color, zorder=BADGES)
+    dot.set(markersize=1.6 * width + _END_DOT * unit, markeredgecolor=curve.view.theme.background)
 
     def show(epoch: float) -> None:
-        for curve, path, (line, dot) in zip(curves, paths, marks, strict=True):
-            reached = int(latest(curve.run.epochs, epoch))
-            line.set_data(path[: reached + 1].T)
-            dot.set_data(path[reached : reached + 1].T)
+        reached = int(latest(curve.run.epochs, epoch))
+        line.set_data(path[: reached + 1].T)
+        dot.set_data(path[reached : reached + 1].T)
 
     return show
 
 
-def _draw_ground(ax: Axes, slot: Slot, surface: LossSurface) -> None:
+def _draw_ground(ax: Axes, slot: Slot, surface: LossSurface) -> ContourSet | None:
+    """Washes in the colour of gradients, which are the slopes of this surface."""
     theme, levels = slot.look.theme, _levels(surface.losses)
     if len(levels) < 2:
-        return
-    grid = surface.across, surface.up, surface.losses
-    shades = [
-        color.mix(theme.background, theme.positive, 0.42 * n / len(levels))
-        for n in range(len(levels) + 1)
-    ]
-    ax.contourf(*grid, [-1, *levels, 2 * surface.losses.max()], colors=shades, zorder=FIELD)
-    rule = color.mix(theme.muted, theme.background, 0.45)
-    lines = ax.contour(
-        *grid, levels, colors=[rule], linewidths=max(0.7 * slot.look.unit, 0.6), zorder=UNDERLINE
-    )
-    if min(ax.bbox.size) > _LABELS_FROM * slot.look.text:
-        _label_contours(ax, slot, lines, surface.paths)
+        return None
+    # Values far beyond the contours would make ripples between the places of the grid.
+    floor, ceiling = levels[0] / _BEYOND, levels[-1] * _BEYOND
+    losses = np.exp(_enlarged(np.log(np.clip(surface.losses, floor, ceiling))))
+    grid = *(np.linspace(a[0], a[-1], _SMOOTH_SIDE) for a in (surface.across, surface.up)), losses
+    strengths = np.linspace(*_WASHES, len(levels) + 1).tolist()
+    shades = [color.mix(theme.background, theme.gradient, strength) for strength in strengths]
+    ax.contourf(*grid, [-1, *levels, np.inf], colors=shades, zorder=FIELD)
+    # A line in the next wash's colour makes an edge smooth. Those with labels stand out.
+    edges = [own if n % _LABELLED_EVERY else theme.background for n, own in enumerate(shades[1:])]
+    width = max(_CONTOUR_WIDTH * slot.look.unit, 1)
+    return ax.contour(*grid, levels, colors=edges, linewidths=width, zorder=UNDERLINE)
 
 
-def _label_contours(ax: Axes, slot: Slot, lines: ContourSet, paths: Sequence[Array]) -> None:
-    """Every third contour is labelled where it is furthest from paths, edges and other labels."""
-    look, to_pixels = slot.look, ax.transData.transform
-    shares = np.linspace(0, 1, 8)[:, None, None]
-    along = [(path[:-1] + shares * np.diff(path, axis=0)).reshape(-1, 2) for path in paths]
-    taken = to_pixels(np.concatenate([*along, paths[0][:1]]))
-    taken = np.unique((taken / 4).round(), axis=0) * 4
-    for level, contour in list(zip(lines.levels, lines.get_paths(), strict=True))[::3]:
-        text, places = f"{level:g}", to_pixels(contour.vertices).reshape(-1, 2)
-        to_edge = np.minimum(places - ax.bbox.min, ax.bbox.max - places).min(axis=1)
-        room = np.minimum(np.linalg.norm(places[:, None] - taken, axis=2).min(axis=1), to_edge)
-        half = look.width(text, look.small) / 2
-        if room.max(initial=0) > half + 0.3 * look.small:
-            best = room.argmax()
-            where = [tuple(np.asarray(contour.vertices)[best])]
-            ax.clabel(
-                lines,
-                [level],
-                fmt="%g",
-                fontsize=look.small,
-                colors=[look.theme.muted],
-                manual=where,
-            )
-            ring = half * np.exp(2j * np.pi * np.arange(8) / 8).view(float).reshape(8, 2)
-            taken = np.concatenate([taken, places[best] + ring])
+def _enlarged(values: Array) -> Array:
+    """A square grid with more places between the same corners, by cubic interpolation."""
+    padding, side = 3, len(values)
+    padded = np.pad(values, padding, mode="reflect", reflect_type="odd").astype(np.float32)
+    half_step = (side - 1) / (_SMOOTH_SIDE - 1) / 2
+    start, end = padding + 0.5 - half_step, padding + side - 0.5 + half_step
+    size, box = (_SMOOTH_SIDE, _SMOOTH_SIDE), (start, start, end, end)
+    return np.asarray(Image.fromarray(padded).resize(size, Image.Resampling.BICUBIC, box), float)
+
+
+class _Writer:
+    """It writes words on the surface where they cover no path, no tick and no other words."""
+
+    def __init__(
+        self, ax: Axes, slot: Slot, paths: Sequence[Array], margins: tuple[float, float]
+    ) -> None:
+        self._ax, self._slot, (width, height) = ax, slot, ax.bbox.size
+        self._space = space = FreeSpace(width, height, _CELL * slot.look.text)
+        space.take((0, 0, margins[0], height))
+        space.take((0, 0, width, margins[1]))
+        for pixels in map(self._pixels, paths):
+            space.taken |= space.under_line(pixels)
+            space.taken |= space.under_discs(pixels[[0, -1]], _END_DOT * slot.look.unit)
+
+    def beside(self, place: Array, text: str, shade: Color) -> None:
+        """Write a name near a place, if there is room."""
+        look, offsets = self._slot.look, self._space.centres - self._pixels(place) @ (1, 1j)
+        across = np.abs(offsets.real) - look.width(text, look.small, bold=True) / 2
+        gaps = np.hypot(across.clip(0), (np.abs(offsets.imag) - look.small / 2).clip(0))
+        costs = np.where(gaps < _NEAR * look.text, gaps + np.abs(offsets) / 5, np.inf)
+        self._write(text, costs, shade, bold=True)
+
+    def on_contours(self, contours: ContourSet) -> None:
+        """Write the loss on every few contours, where there is most room around it."""
+        look, space = self._slot.look, self._space
+        pairs = list(zip(contours.levels, contours.allsegs, strict=True))[::_LABELLED_EVERY]
+        for index, (level, pieces) in enumerate(pairs):
+            on_line = np.zeros_like(space.taken)
+            for piece in pieces:
+                on_line |= space.under_line(self._pixels(piece))
+            crowding = space.share_under(space.taken, _AROUND * look.text, _AROUND * look.text)
+            costs = np.where(on_line, crowding, np.inf)
+            number = words.rounded(level, 4)
+            self._write(number if index else f"loss {number}", costs, look.theme.muted)
+
+    def _write(self, text: str, costs: Array, shade: Color, bold: bool = False) -> None:
+        """Write in the free cell of least cost, if there is one."""
+        space, size, box = self._space, self._slot.look.small, self._ax.bbox
+        width, height = self._slot.look.width(text, size, bold) + 0.4 * size, 1.15 * size
+        costs = np.where(space.share_under(space.taken, width, height) > 1e-9, np.inf, costs)
+        if np.isinf(costs.min()):
+            return
+        x, y = space.centres.flat[costs.argmin()].real, space.centres.flat[costs.argmin()].imag
+        space.take((x - width / 2, y - height / 2, x + width / 2, y + height / 2))
+        down = self._slot.figure.bbox.height - box.y0 - y
+        self._slot.write_centred(
+            box.x0 + x, down, text, size=size, color=shade, bold=bold, ax=self._ax
+        )
+
+    def _pixels(self, places: Array) -> Array:
+        return np.asarray(self._ax.transData.transform(places) - self._ax.bbox.min)
 
 
 def _levels(losses: Array) -> list[float]:
     """Round numbers at even ratios, which are close together where training ends."""
-    low, high = max(losses.min(), 1e-6 * np.median(losses), 1e-300), np.quantile(losses, 0.97)
+    low, high = (
+        max(losses.min(), 1e-6 * np.median(losses), 1e-300),
+        np.quantile(losses, _HIGHEST_LEVEL),
+    )
     digits = 2 if high > 1.5 * low else 4
     spread = np.geomspace(low, max(high, low), _LEVELS + 1)[1:]
     return sorted(

@@ -9,6 +9,10 @@ from mlpviz.panels.parts.curves import Curve, own_curves
 from mlpviz.panels.view import View
 from mlpviz.style.slot import Slot
 
+_SIDE_BY_SIDE_FROM, _STACKED_FROM = 26, 16  # The width or height for two charts, in text sizes.
+_GAP = 1.5  # In text sizes.
+_WIDE = 1.3  # Width over height.
+
 
 @dataclass(frozen=True)
 class Loss(BasePanel):
@@ -34,18 +38,16 @@ class Loss(BasePanel):
         box, text = slot.box, slot.look.text
         scores = {curve.run.data.task.score.key: curve.run.data.task.score.name for curve in curves}
         boxes = [box]
-        if len(scores) == 1 and box.width > max(26 * text, 1.3 * box.height):
-            boxes = box.columns([1, 1], 1.2 * text)
-        elif len(scores) == 1 and box.height > 16 * text:
-            boxes = box.rows([1, 1], 0.6 * text)
+        if len(scores) == 1 and box.width > max(_SIDE_BY_SIDE_FROM * text, _WIDE * box.height):
+            boxes = box.columns([1, 1], _GAP * text)
+        elif len(scores) == 1 and box.height > _STACKED_FROM * text:
+            boxes = box.rows([1, 1], _GAP * text / 2)
         losses = series_of(curves, "loss")
         names = " or ".join(dict.fromkeys(curve.run.loss_name for curve in curves))
         shows = [
             mount_chart(slot.at(boxes[0]), losses, "loss", names[0].upper() + names[1:], "loss")
         ]
         for part, score in zip(boxes[1:], scores, strict=False):
-            series = series_of(curves, score)
-            needs_key = [s.curve.name for s in series] != [s.curve.name for s in losses]
-            title = scores[score].capitalize()
-            shows.append(mount_chart(slot.at(part), series, score, title, "accuracy", needs_key))
+            series, title = series_of(curves, score), scores[score].capitalize()
+            shows.append(mount_chart(slot.at(part), series, score, title, "accuracy"))
         return combined(shows)

@@ -66,7 +66,7 @@ class Metric(BasePanel):
     def notes(self, views: Sequence[View]) -> list[str]:
         counted = [view for view in views if self._counts_pieces(view.run)]
         has_gaps = any(np.isnan(piece_counts(view)).any() for view in counted)
-        return [f"Counts over {MOST_DRAWN_PIECES:,} pieces are left out."] * has_gaps
+        return [f"Counts over {MOST_DRAWN_PIECES:,} left out"] if has_gaps else []
 
     def mount(self, slot: Slot, view: View) -> Update:
         show = self.mount_runs(slot, own_curves(view))
@@ -76,7 +76,7 @@ class Metric(BasePanel):
         if self._counts_pieces(curves[0].run):
             trained = [curve for curve in curves if not curve.is_held_out]
             counts = [Series(c, piece_counts(c.view), np.array(c.run.epochs)) for c in trained]
-            return mount_chart(slot, counts, self.metric, "linear pieces", "metric-pieces")
+            return mount_chart(slot, counts, self.metric, "Linear pieces", "metric-pieces")
         series = [found for c in curves for found in series_of([c], self._name_in(c.run))]
         name = self._name_in(curves[0].run)
         return mount_chart(slot, series, name, name, f"metric-{self.metric}")

@@ -9,13 +9,18 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.data.columns import as_images, image_sides
 from mlpviz.data.task import Classification
+from mlpviz.geometry.contours import joined
 from mlpviz.panels.base import BasePanel, Update
-from mlpviz.panels.parts.axes import limited_axes
+from mlpviz.panels.parts.axes import empty_line, limited_axes
+from mlpviz.panels.parts.chart_axes import chart_slot
 from mlpviz.panels.view import Frame, View
 from mlpviz.style import color
-from mlpviz.style.slot import FIELD, Slot, reword
+from mlpviz.style.slot import FIELD, LINES, Slot, reword
 
-_MOST_SAMPLES = 40
+_USUAL_COUNT = 40
+_CAPTION, _GAP, _SMALLEST_SIDE = 1.9, 0.7, 2.4  # In small text sizes.
+_PALEST, _DARKEST = 0.05, 0.86  # The shares of ink in an image. Its outline stays the darkest.
+_OUTLINE_WIDTH, _OUTLINE_GAP = 3.0, 3.5  # In `Look.unit`.
 
 
 @dataclass(frozen=True)
@@ -23,7 +28,7 @@ class Samples(BasePanel):
     """A grid of images from the data, each with its predicted class.
 
     The data must be images. They are taken from each class in turn, and from the test rows if
-    there are any. The name of this panel is "samples".
+    there are any. Mistakes are outlined. The name of this panel is "samples".
 
     Examples
     --------
@@ -43,29 +48,49 @@ class Samples(BasePanel):
                 f"Change {option('panels')}, or give Dataset an image_shape."
             )
 
+    def caption(self, view: View) -> str:
+        outlined = " Mistakes are outlined." if view.shows("mistakes") else ""
+        return f"Under each image is the model's answer.{outlined}"
+
     def mount(self, slot: Slot, view: View) -> Update:
         look, theme, (high, wide) = slot.look, view.theme, image_sides(view.data.image_shape)
         part = "test" if view.data.test else "training"
-        titled = Slot(slot.figure, slot.box, look, titled=True)
-        box = slot.box.inset(top=titled.title_height)
-        caption, gap = 1.9 * look.small, 0.4 * look.small
-        side = max(
-            math.sqrt(box.width * box.height / _MOST_SAMPLES) - caption / 2, 2.4 * look.small
+        titled, outset = chart_slot(slot, view), _OUTLINE_GAP * look.unit
+        box = slot.box.inset(outset, titled.title_height + outset, outset)
+        caption, gap = _CAPTION * look.small, _GAP * look.small
+
+        def grid(columns: int) -> tuple[float, float, int]:
+            """The width and the height of an image, and the number of rows that fit."""
+            width = (box.width + gap) / columns - gap
+            height = min(width * high / wide, max(box.height - caption, 1))
+            return width, height, max(int((box.height + gap) / (height + caption)), 1)
+
+        def filled_height(columns: int) -> float:
+            _, height, count = grid(columns)
+            return count * (height + caption)
+
+        side = math.sqrt(box.width * box.height / _USUAL_COUNT) - caption / 2
+        usual, most = (
+            max(int((box.width + gap) / (max(own, _SMALLEST_SIDE * look.small) + gap)), 1)
+            for own in (side, 0)
         )
-        columns = max(int((box.width + gap) / (side + gap)), 1)
-        width = (box.width + gap) / columns - gap
-        height = min(width * high / wide, max(box.height - caption, 1))
-        rows = _in_turn(view)[: columns * max(int(box.height / (height + caption)), 1)]
+        columns = max(usual, max(usual - 1, 1), min(usual + 1, most), key=filled_height)
+        width, height, count = grid(columns)
+        rows = _in_turn(view)[: columns * count]
 
         share = f"{len(rows)} of {len(view.data.test or view.data):,}"
-        notes = [f"{share} {part} images, with predictions", f"{share} {part} images", share]
+        notes = [
+            f"{share} {part} images, with the model's answers",
+            f"{share} {part} images",
+            share,
+        ]
         titled.under_title("Samples", 0, notes)
         ax = limited_axes(slot, self.name, box, (box.left, box.right, box.bottom, box.top))
         ax.set_axis_off()
         images = as_images(view.points.X[rows], view.data.image_shape or ())
         shares = (images - images.min()) / (np.ptp(images) or 1)
-        ramp = color.ramp(color.mix(theme.background, theme.ink, 0.06), theme.ink)
-        answers = []
+        ramp = color.ramp(*(color.mix(theme.background, theme.ink, s) for s in (_PALEST, _DARKEST)))
+        answers, frames = [], []
         pictures = color.opaque(shares) if shares.ndim == 4 else ramp[color.level(shares)]
         for index, pixels in enumerate(color.unpacked(pictures)):
             down, across = divmod(index, columns)
@@ -74,17 +99,24 @@ class Samples(BasePanel):
             half = height * wide / high / 2
             extent = (middle - half, middle + half, top + height, top)
             ax.imshow(pixels, extent=extent, interpolation="nearest", aspect="auto", zorder=FIELD)
-            baseline = top + height + look.small
+            left, right, lower, upper = np.add(extent, (-outset, outset, outset, -outset))
+            frames.append(
+                np.array([[left, right, right, left, left], [upper, upper, lower, lower, upper]]).T
+            )
+            baseline = lower + look.small
             answers.append(slot.write(middle, baseline, "", look.small, align="center", ax=ax))
-        names = [
-            look.elided(name, width - look.small, look.small) for name in view.brief_class_names()
-        ]
-        alarm = theme.warning
+        names = [look.elided(name, width, look.small) for name in view.brief_class_names()]
+        line_width = max(_OUTLINE_WIDTH * look.unit, 1.5)
+        outlines = empty_line(ax, theme.ink, line_width, LINES, label="wrong", clip_on=False)
 
         def update(frame: Frame) -> None:
-            for answer, row in zip(answers, rows, strict=True):
-                name, wrong = names[frame.predictions[row]], frame.wrong[row]
-                reword(answer, f"{name} ✗" if wrong else name, alarm if wrong else theme.ink)
+            wrong = frame.wrong[rows] & view.shows("mistakes")
+            outlines.set_data(joined([frames[index] for index in np.flatnonzero(wrong)]).T)
+            for answer, row, is_wrong in zip(answers, rows, wrong, strict=True):
+                name, true_name = names[frame.predictions[row]], names[view.points.y[row]]
+                wordings = [f"{name} (is {true_name})"] if is_wrong else []
+                text = look.fitting(wordings, width + gap / 2, look.small) or name
+                reword(answer, text, theme.ink if is_wrong else theme.muted)
 
         return update
 

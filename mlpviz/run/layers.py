@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing
 from mlpviz.network.network import Network
@@ -19,7 +20,7 @@ from mlpviz.run.objective import Objective
 _LOPSIDED = 100  # Between the gradients of the first and the last hidden layer.
 _TINY, _HUGE = 1e-5, 1e3
 _LITTLE = 1e-3  # Of the error, at the first layer.
-_MOSTLY = 0.5
+MOSTLY = 0.5  # A layer is at fault when more than this share of it is idle.
 _EXAMINED = 7
 _TWINS = ("duplicate", "mirror")
 
@@ -44,22 +45,27 @@ def gradient_fault(sizes: Array, network: Network, objective: Objective) -> tupl
     if sizes.max() > _HUGE:
         return "exploding", f"they reach {_rounded(sizes.max())}"
     if depth > 1 and first * _LOPSIDED < last and first:
-        return "vanishing", f"layer 1 gets 1/{_rounded(last / first)} of layer {depth}'s"
+        return "vanishing", f"layer 1 gets {_rounded(last / first)} times less than layer {depth}"
     if depth > 1 and first > _LOPSIDED * last and last:
-        return "exploding", f"layer 1 gets {_rounded(first / last)} times layer {depth}'s"
+        return "exploding", f"layer 1 gets {_rounded(first / last)} times more than layer {depth}"
     # Gradients are tiny at a minimum too. There the rows' errors arrive, and cancel.
     if depth and first < _TINY and 0 < (passed := error_passed(network, objective)) < _LITTLE:
-        return "vanishing", f"1/{_rounded(1 / passed)} of the error reaches layer 1"
+        return "vanishing", f"the error is {_rounded(1 / passed)} times smaller at layer 1"
     return "", ""
 
 
-def idle_share(activation: str, sums: Array) -> tuple[str, float]:
-    """The share of a layer's values that are "saturated", or of its neurons that are "dead"."""
+def idle_kind(activation: str) -> str:
+    """How neurons with this activation can stop learning: "saturated", "dead" or not at all."""
+    return (
+        "saturated" if activation in FLAT_BEYOND else "dead" if activation in SILENT_BELOW else ""
+    )
+
+
+def idle_share(activation: str, sums: Array) -> float:
+    """The share of a layer's values that are saturated, or of its neurons that are dead."""
     if activation in FLAT_BEYOND:
-        return "saturated", float(np.mean(np.abs(sums) > FLAT_BEYOND[activation]))
-    if activation in SILENT_BELOW:
-        return "dead", float(np.mean(sums.max(axis=0) <= SILENT_BELOW[activation]))
-    return "", 0.0
+        return float(np.mean(np.abs(sums) > FLAT_BEYOND[activation]))
+    return float(np.mean(sums.max(axis=0) <= SILENT_BELOW.get(activation, -np.inf)))
 
 
 def faulty_neurons(
@@ -86,7 +92,8 @@ def faults(networks: Sequence[Network], objective: Objective) -> dict[str, str]:
     with np.errstate(all="ignore"):
         shares = list(map(idle_share, final.activations, final.forward(objective.X).sums[:-1]))
     for kind in ("saturated", "dead"):
-        layers = [n for n, (own, share) in enumerate(shares, 1) if own == kind and share > _MOSTLY]
+        pairs = enumerate(zip(final.activations, shares, strict=False), 1)
+        layers = [n for n, (name, share) in pairs if idle_kind(name) == kind and share > MOSTLY]
         if layers:
             which = f"layers {listing(layers)} are" if layers[1:] else f"layer {layers[0]} is"
             found[kind] = f"{which} mostly {kind}"
@@ -95,8 +102,4 @@ def faults(networks: Sequence[Network], objective: Objective) -> dict[str, str]:
 
 
 def _rounded(ratio: float) -> str:
-    return (
-        f"{float(f'{ratio:.2g}'):,.0f}"
-        if ratio < 1e7
-        else f"{ratio:.0e}".replace("e+0", "e").replace("e+", "e")
-    )
+    return words.rounded(ratio, 2)

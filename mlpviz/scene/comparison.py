@@ -9,7 +9,7 @@ from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, listing, on_command_line, option
 from mlpviz.base.settings import PictureSettings
 from mlpviz.panels import Loss, View
-from mlpviz.panels.parts.curves import run_curves
+from mlpviz.panels.parts.curves import run_curves, with_run_names
 from mlpviz.run.differences import unstated
 from mlpviz.run.metrics import latest
 from mlpviz.run.run import Run
@@ -75,7 +75,8 @@ class Comparison(_Runs):
             [panel for panel in self.panels if panel.joins_runs] if picture.panels else [Loss()]
         )
         if self.joined:
-            self.curves = run_curves([cell.view for cell in cells])
+            curves = run_curves([cell.view for cell in cells])
+            self.curves = with_run_names(curves, [cell.name for cell in cells])
 
 
 class Sheet(_Runs):

@@ -35,10 +35,17 @@ if TYPE_CHECKING:
 class SceneLayout(ShownLayout):
     """The one figure of a scene, with a band of captions if it has any."""
 
-    def __init__(self, subject: Subject, data: Dataset | None, picture: PictureSettings) -> None:
-        self.subject, self.data = subject, data
+    def __init__(
+        self,
+        subject: Subject,
+        data: Dataset | None,
+        picture: PictureSettings,
+        morphed_epoch: float | None = None,
+    ) -> None:
+        self.subject, self.data, self._morphed_epoch = subject, data, morphed_epoch
+        self._morphs = {morphed_epoch: self}
         with drawing_lock, one_blas_thread():
-            self.figure = composition_of(subject, data, picture)  # Without the band.
+            self.figure = composition_of(subject, data, picture, morphed_epoch)  # Without the band.
             shown = Narrated(self.figure) if picture.say else self.figure
         super().__init__(picture, [shown])
         self.film = replace(
@@ -51,14 +58,23 @@ class SceneLayout(ShownLayout):
         )
 
     def _composed_again(self, picture: PictureSettings) -> Self:
-        return type(self)(self.subject, self.data, picture)
+        return type(self)(self.subject, self.data, picture, self._morphed_epoch)
+
+    def for_output(self, settings: OutputSettings) -> tuple[Self, OutputSettings]:
+        """For a morph, `at_epoch` chooses the snapshot that the whole film shows."""
+        if not (self.picture.morph and settings.at_epoch):
+            return self, settings
+        self.picture.check_stills(settings)
+        if (epoch := settings.at_epoch[0]) not in self._morphs:
+            self._morphs[epoch] = type(self)(self.subject, self.data, self.picture, epoch)
+        return self._morphs[epoch], replace(settings, at_epoch=None)
 
     def composed(self, picture: PictureSettings) -> Composition:
         """Its figure under other settings, without the band of captions."""
         if picture == self.picture:
             return self.figure
         with drawing_lock, one_blas_thread():
-            return composition_of(self.subject, self.data, picture)
+            return composition_of(self.subject, self.data, picture, self._morphed_epoch)
 
     def result(self, at_epoch: float | None = None) -> str:
         shown = self.compositions[0]
@@ -179,9 +195,12 @@ class Scene:
         ----------
         at_epoch : float or list of float, optional
             Draw the snapshot nearest to this epoch. Several epochs make a filmstrip. The default is
-            the last snapshot.
+            the last snapshot. For a morph, the figure is the end of that snapshot's morph.
         """
-        shown, positions = self._composition.still(parsed("at_epoch", at_epoch) or (), False)
+        layout, left = self._layout.for_output(
+            OutputSettings(at_epoch=parsed("at_epoch", at_epoch))
+        )
+        shown, positions = layout.compositions[0].still(left.at_epoch or (), False)
         return figure_at(shown, positions[0])
 
     def animation(self, fps: float = 20) -> FuncAnimation:
@@ -246,9 +265,11 @@ class Scene:
         return CellOutput(shown._layout)
 
 
-def scene_of(subject: Subject, picture: PictureSettings) -> Scene:
-    """A scene for settings that are checked already."""
-    return _showing(SceneLayout(subject, None, picture))
+def scene_of(
+    subject: Subject, picture: PictureSettings, at_epoch: Sequence[float] | None = None
+) -> Scene:
+    """A scene for settings that are checked already. Only a morph has a use for `at_epoch`."""
+    return _showing(SceneLayout(subject, None, picture, at_epoch[0] if at_epoch else None))
 
 
 def _showing(layout: SceneLayout) -> Scene:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
@@ -35,6 +35,10 @@ class ShownLayout(FilmLayout):
 
     def write_still(self, path: PathLike, settings: OutputSettings) -> SaveResult:
         raise NotImplementedError
+
+    def for_output(self, settings: OutputSettings) -> tuple[Self, OutputSettings]:
+        """The layout to write with these settings, and the settings that are still to apply."""
+        return self, settings
 
     def frames(self) -> Iterator[Array]:
         """Each frame as a (height, width, 3) RGB array."""
@@ -92,6 +96,11 @@ class SceneOutput(NamedTuple):
 
 def write_all(outputs: Sequence[SceneOutput], says_changes: bool = True) -> list[SaveResult]:
     """Films of one layout are drawn once for all."""
+    chosen = [output.layout.for_output(output.settings) for output in outputs]
+    outputs = [
+        output._replace(layout=layout, settings=settings)
+        for output, (layout, settings) in zip(outputs, chosen, strict=True)
+    ]
     for layout, path, settings, _ in outputs:
         layout.check(settings)
         check_output(path, layout.film.size, len(layout.film), settings, bool(layout.film.cues))

@@ -31,7 +31,9 @@ Subject = (
 )
 
 
-def composition_of(subject: Any, data: Dataset | None, picture: PictureSettings) -> Composition:
+def composition_of(
+    subject: Any, data: Dataset | None, picture: PictureSettings, morphed_epoch: float | None = None
+) -> Composition:
     if isinstance(subject, WorkedStep):
         return StepFilm(subject, picture)
     if not isinstance(subject, Mapping):
@@ -43,7 +45,7 @@ def composition_of(subject: Any, data: Dataset | None, picture: PictureSettings)
             both = f"{option('morph', True)} or {option('build_up', True)}"
             raise MlpvizError(f"Give {both}, not both.")
         if picture.demonstration:
-            return Morph(view) if picture.morph else BuildUp(view)
+            return Morph(view, morphed_epoch) if picture.morph else BuildUp(view)
         is_still = len(view.sequence) == 1 and view.has_data and picture.panels
         if is_still and picture.orbit and any(p.has_camera for p in panels_for(view)[0]):
             return Turntable(view)

@@ -54,10 +54,10 @@ def test_the_loss_and_gradients_match_pytorch(name, settings):
 
 def test_saturated_values_and_dead_neurons_are_counted():
     sums = np.array([[-9.0, -1, 3, -4], [9, -2, -3, 0.1]])
-    assert layers.idle_share("sigmoid", sums) == ("saturated", 2 / 8)
-    assert layers.idle_share("tanh", sums) == ("saturated", 5 / 8)
-    assert layers.idle_share("relu", sums) == ("dead", 1 / 4)
-    assert layers.idle_share("leaky_relu", sums) == ("", 0)
+    assert (layers.idle_kind("sigmoid"), layers.idle_share("sigmoid", sums)) == ("saturated", 2 / 8)
+    assert (layers.idle_kind("tanh"), layers.idle_share("tanh", sums)) == ("saturated", 5 / 8)
+    assert (layers.idle_kind("relu"), layers.idle_share("relu", sums)) == ("dead", 1 / 4)
+    assert (layers.idle_kind("leaky_relu"), layers.idle_share("leaky_relu", sums)) == ("", 0)
 
 
 def test_the_error_that_reaches_layer_1_is_the_product_along_a_chain():

@@ -8,6 +8,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 
 from mlpviz.geometry.planes import BAND, UNIT_SQUARE, Limits, stretched
+from mlpviz.panels.parts.inner_axes import InnerAxes
 from mlpviz.panels.view import View, display_name
 from mlpviz.style import color
 from mlpviz.style.color import Color
@@ -19,11 +20,6 @@ from mlpviz.style.ticks import Ticks, named_ticks, round_ticks, spaced_ticks
 
 _TICKS_FROM = 17  # A slot narrower than this many text sizes drops its ticks.
 _ROUNDED_FROM = 1.5  # On a thinner line, round corners and ends take time and do not show.
-_INNER_TICKS_FROM = (10, 7)  # The least width and height of a plane, in text sizes.
-_LONGEST_INNER_NAME = 2.2  # In text sizes, as are the next three.
-_TICK_LENGTH = 0.32
-_TICK_ROW = 1.35  # The height that inner ticks take along the bottom.
-_NAME_ROW = 1.3  # The height that an axis's name takes outside the plane.
 _MOST_UPWARD_NAMES = 14
 
 
@@ -46,8 +42,7 @@ def plane_box(slot: Slot, view: View) -> Box:
     """The part of a slot that is left for the plane itself."""
     box = slot.box.inset(top=slot.title_height)
     if _has_inner_ticks(view):
-        row = 0 if slot.bare or _has_short_names(slot.look, view) else _NAME_ROW * slot.look.text
-        return box.inset(top=row, bottom=row)
+        return box if slot.bare else _inner_axes(slot, view).plane_in(box)
     ticks = _upward_ticks(slot.look, view, view.slice.plane.limits)
     left, below = margins(slot, ticks, view.slice.plane.has_bands)
     return box.inset(left, bottom=below)
@@ -68,9 +63,7 @@ def inner_margins(slot: Slot, view: View) -> tuple[float, float]:
     """How far the words of the axes reach into the plane, from the left and from the bottom."""
     if slot.bare or not _has_inner_ticks(view):
         return 0, 0
-    look, (_, up) = slot.look, _inner_ticks(slot, view)
-    name = look.width(_names(view)[1], look.small) if _has_short_names(look, view) else 0
-    return max(up.widest(look), name) + 2 * _TICK_LENGTH * look.text, _TICK_ROW * look.text
+    return _inner_axes(slot, view).margins(fitted_plane(slot, view))
 
 
 def plane_axes(slot: Slot, view: View, label: str, title: str, is_filled: bool = True) -> Axes:
@@ -84,7 +77,7 @@ def plane_axes(slot: Slot, view: View, label: str, title: str, is_filled: bool =
     if slot.bare:
         return ax
     if _has_inner_ticks(view):
-        _annotate_inside(ax, slot, view)
+        _inner_axes(slot, view).draw(ax, slot, box)
         return ax
     ticks = _across_ticks(slot.look, view, box.width), _upward_ticks(slot.look, view, limits)
     annotate(ax, slot, ticks, _names(view))
@@ -104,54 +97,8 @@ def _has_inner_ticks(view: View) -> bool:
     return has_numbers and view.targets.has_boundary
 
 
-def _has_short_names(look: Look, view: View) -> bool:
-    return all(look.width(name, 1) <= _LONGEST_INNER_NAME for name in _names(view))
-
-
-def _inner_ticks(slot: Slot, view: View) -> tuple[Ticks, Ticks]:
-    """The ticks whose labels keep clear of each other's axis, of the names and of the edges."""
-    look, box, limits = slot.look, fitted_plane(slot, view), view.plane.limits
-    if (np.array(box[2:]) < np.multiply(_INNER_TICKS_FROM, look.text)).any():
-        return Ticks([], []), Ticks([], [])
-    is_named, row = _has_short_names(look, view), _TICK_ROW * look.text
-    most = min(int(box.height / look.text / 2.5), 6)
-    up = round_ticks(*limits[2:], most, _is_lattice(view))
-    top = box.height - (row if is_named else 0) - 0.6 * look.small
-    up = up.between(*np.interp((row + 0.4 * look.small, top), (0, box.height), limits[2:]))
-    across = _across_ticks(look, view, box.width)
-    name = look.width(_names(view)[0], look.small) + look.text if is_named else 0
-    half = across.widest(look) / 2 + 0.3 * look.text
-    ends = np.interp((half, box.width - name - half), (0, box.width), limits[:2])
-    return across.between(*ends), up
-
-
-def _annotate_inside(ax: Axes, slot: Slot, view: View) -> None:
-    """Ticks lie along the inside of the edges. Each name is at the far end of its axis."""
-    look, (width, height) = slot.look, ax.bbox.size
-    length, gap = _TICK_LENGTH * look.text, 0.2 * look.text
-    ax.tick_params(direction="in", length=length, width=max(round(look.unit), 1), pad=-length - gap)
-    for axis, ticks in zip((ax.xaxis, ax.yaxis), _inner_ticks(slot, view), strict=True):
-        ticks.put_on(axis, look)
-    for label in ax.get_xticklabels():
-        label.set_verticalalignment("baseline")
-    for label in ax.get_yticklabels():
-        label.set_horizontalalignment("left")
-
-    across, up = _names(view)
-    inset = length + gap
-    places = (width - inset, inset), (inset, height - inset - 0.65 * look.small)
-    if not _has_short_names(look, view):
-        room = width - 1.2 * look.small
-        across, up = look.elided(across, room, look.small), look.elided(up, room, look.small)
-        below, above = -1.1 * look.small, height + 0.45 * look.small
-        places = (room, below), (1.1 * look.small, above)
-        bottom, style = slot.figure.bbox.height - ax.bbox.y0, (look.small, look.theme.muted)
-        slot.write(ax.bbox.x1, bottom - below, "→", *style, align="right", ax=ax)
-        slot.write(ax.bbox.x0, bottom - above, "↑", *style, ax=ax)
-    named = zip((ax.xaxis, ax.yaxis), (across, up), places, ("right", "left"), strict=True)
-    for axis, name, (x, y), align in named:
-        axis.set_label_text(name, rotation=0, ha=align, va="baseline", fontsize=look.small)
-        axis.set_label_coords(x / width, y / height)
+def _inner_axes(slot: Slot, view: View) -> InnerAxes:
+    return InnerAxes(slot.look, view.plane.limits, _names(view), _is_lattice(view))
 
 
 def _across_ticks(look: Look, view: View, width: float) -> Ticks:

@@ -5,17 +5,26 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import NullLocator
+from matplotlib.lines import Line2D
 
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
-from mlpviz.panels.parts.curves import Curve
+from mlpviz.panels.parts.axes import empty_line
+from mlpviz.panels.parts.chart_axes import chart_axes, chart_box, chart_slot, epoch_axis, most_ticks
+from mlpviz.panels.parts.curves import Curve, curve_names
+from mlpviz.panels.parts.end_labels import fitting_names, names_width, write_end_labels
 from mlpviz.run.metrics import latest
-from mlpviz.run.run import Run
+from mlpviz.style.measures import CURVE_WIDTH, HALF_DIGIT
 from mlpviz.style.slot import LINES, POINTS, UNDERLINE, Slot
-from mlpviz.style.ticks import Ticks, round_ticks, spaced_ticks
+from mlpviz.style.ticks import Ticks, round_ticks
 
-_LOG_FROM = 15  # Largest over smallest.
+_LOG_FROM = 15  # The largest value over the smallest.
+_LARGEST_RISE = 1000  # A loss is cut off at this many times its first value.
+_WIDEST_LOG_RANGE = 1e8
+_LOG_MARGIN, _MARGIN = 1.3, 0.03  # Around the curves: a factor, and a share of the range.
+_MOST_TICKS = 6
+_DOT = 4.2  # In line widths.
+_SAMPLE, _SAMPLE_GAP = 1.4, 0.35  # A legend's line and the gap after it, in small text sizes.
 
 
 class Series(NamedTuple):
@@ -25,6 +34,12 @@ class Series(NamedTuple):
     values: Array
     epochs: Array
 
+    @property
+    def end(self) -> tuple[float, float]:
+        """Its last epoch that has a value, and that value."""
+        last = np.flatnonzero(~np.isnan(self.values))[-1]
+        return self.epochs[last], self.values[last]
+
 
 def series_of(curves: Sequence[Curve], metric: str) -> list[Series]:
     """Those of the curves whose run has this metric, or its held-out twin."""
@@ -32,9 +47,9 @@ def series_of(curves: Sequence[Curve], metric: str) -> list[Series]:
     for curve in curves:
         metrics = curve.run.metrics
         if name := metrics.held_out_twin(metric) if curve.is_held_out else metric:
-            if curve.name and name != metric and name.startswith("val_"):
+            if name != metric and name.startswith("val_"):
                 curve = curve._replace(name="validation")
-            elif curve.name and metric in metrics.logged and name not in metrics.logged:
+            elif metric in metrics.logged and name not in metrics.logged:
                 # The user's loss may be another function than the one that mlpviz measures.
                 own = f" ({curve.run.measured_loss_name})" if name == "test_loss" else ""
                 curve = curve._replace(name=curve.name + own)
@@ -43,45 +58,31 @@ def series_of(curves: Sequence[Curve], metric: str) -> list[Series]:
 
 
 def mount_chart(
-    slot: Slot, series: Sequence[Series], metric: str, title: str, label: str, with_key: bool = True
+    slot: Slot, series: Sequence[Series], metric: str, title: str, label: str
 ) -> Callable[[float], None]:
+    """Curves are named at their ends. Without room for that, a legend follows the title."""
     look, curves = slot.look, [own.curve for own in series]
-    most = max(int(slot.box.height / look.text / 3), 2)
+    slot, width = chart_slot(slot, curves[0].view), max(CURVE_WIDTH * look.unit, 1.4)
+    inner = slot.at(slot.box.inset(top=slot.title_height))
+    most = min(most_ticks(look, inner.box.height - 2 * look.small), _MOST_TICKS)
     low, high, up, is_log = _upward_axis(metric, series, most)
-    left = up.widest(look) + 0.5 * look.text
-    title = f"{title} (log)" if is_log else title
-    titled = Slot(slot.figure, slot.box, look, titled=True)
-    box = titled.under_title(title, left).box.inset(left, bottom=2.5 * look.small)
+    box = chart_box(inner, [*up.labels, ""])
+    names = fitting_names(look, box, curve_names(curves)) if len(curves) > 1 else ()
+    legend_width = 0 if names else _draw_legend(slot, curves, title, width)
+    slot.at(slot.box.inset(right=legend_width)).under_title(
+        title, notes=["log scale", "log"] if is_log else []
+    )
 
-    ax = slot.blank_axes(label, box, ticks=True)
-    ax.set(yscale="log" if is_log else "linear", ylim=(low, high), autoscale_on=False)
-    ax.yaxis.set_minor_locator(NullLocator())
-    up.put_on(ax.yaxis, look)
+    box = box.inset(right=max(names_width(look, names), _DOT * width / 2))
+    ax = chart_axes(slot, label, box, up, (low, high), is_log)
     epoch_axis(ax, slot, [curve.run for curve in curves])
-    ax.grid(axis="y", linewidth=max(0.6 * look.unit, 0.6))
-    ax.set_axisbelow(True)
-
-    width, dots = 2.4 * look.unit, []
     for curve, values, epochs in series:
         heights = np.maximum(values, low) if is_log else values
         ax.plot(epochs, heights, zorder=POINTS, **curve.style(width))
-        dots += ax.plot([], [], "o", color=curve.color, zorder=LINES, clip_on=False)
-        dots[-1].set(markeredgecolor=look.theme.background, markersize=11 * look.unit)
-    if with_key and len(curves) > 1 and all(curve.name for curve in curves):
-        key_width = sum(look.width(curve.name, look.small) + 2.6 * look.small for curve in curves)
-        is_beside_title = look.width(title, bold=True) + key_width < box.width
-        ax.legend(
-            loc="lower right" if is_beside_title else "upper right",
-            bbox_to_anchor=(1, 1),
-            ncols=len(curves),
-            fontsize=look.small,
-            borderaxespad=0.1,
-            borderpad=0.2,
-            handlelength=1.3,
-            handletextpad=0.4,
-            columnspacing=0.8,
-        )
-    (cursor,) = ax.plot([], [], color=look.theme.muted, linewidth=1.4 * look.unit, zorder=UNDERLINE)
+    ends = np.clip([own.end for own in series], (-np.inf, low), (np.inf, high))
+    write_end_labels(ax, slot, names, ends, [curve.color for curve in curves])
+    dots = [_dot(ax, curve, width) for curve in curves]
+    cursor = cursor_line(ax, slot)
 
     def show(epoch: float) -> None:
         cursor.set_data([epoch, epoch], [low, high])
@@ -90,6 +91,55 @@ def mount_chart(
             dot.set_data([epochs[index]], [np.clip(values[index], low, high)])
 
     return show
+
+
+def cursor_line(ax: Axes, slot: Slot) -> Line2D:
+    """The upright line that marks the current epoch."""
+    width = max(1.2 * slot.look.unit, 1)
+    return empty_line(ax, slot.look.theme.quiet, width, UNDERLINE, label="cursor")
+
+
+def _dot(ax: Axes, curve: Curve, width: float) -> Line2D:
+    """It is hollow for held-out rows, as their points are."""
+    background = curve.view.theme.background
+    (dot,) = ax.plot([], [], "o", color=curve.color, zorder=LINES, clip_on=False)
+    dot.set(markersize=_DOT * width, markeredgecolor=background, markeredgewidth=width / 3)
+    if curve.is_held_out:
+        dot.set(markerfacecolor=background, markeredgecolor=curve.color)
+        dot.set(markersize=0.75 * _DOT * width, markeredgewidth=0.7 * width)
+    return dot
+
+
+def _draw_legend(slot: Slot, curves: Sequence[Curve], title: str, width: float) -> float:
+    """Tell held-out curves from the others, at the right of the title. Give the width taken.
+
+    The runs of a comparison are left out, since their headings show their lines.
+    """
+    look, size = slot.look, slot.look.small
+    by_rows = {curve.is_held_out: curve for curve in curves}
+    if len(by_rows) < 2:
+        return 0
+    if len({curve.view for curve in curves}) > 1:
+        by_rows = {
+            is_held_out: curve._replace(color=look.theme.muted, name=curve.name or "train")
+            for is_held_out, curve in by_rows.items()
+        }
+
+    def room_for(curve: Curve) -> float:
+        return look.width(curve.name, size) + (_SAMPLE + 3 * _SAMPLE_GAP) * size
+
+    shown = [by_rows[False], by_rows[True]]
+    if sum(map(room_for, shown)) + look.width(title, bold=True) > slot.box.width:
+        shown = [by_rows[True]._replace(name=by_rows[True].name.split()[0])]
+    x, baseline = slot.box.right + 2 * _SAMPLE_GAP * size, slot.box.top + look.text
+    for curve in reversed(shown):
+        x -= room_for(curve)
+        ends = [
+            slot.fraction(x + along, baseline - HALF_DIGIT * size) for along in (0, _SAMPLE * size)
+        ]
+        slot.figure.add_artist(Line2D(*zip(*ends, strict=True), **curve.style(width)))
+        slot.write(x + (_SAMPLE + _SAMPLE_GAP) * size, baseline, curve.name, size, look.theme.muted)
+    return sum(map(room_for, shown))
 
 
 def _upward_axis(
@@ -101,59 +151,35 @@ def _upward_axis(
     if metric == "accuracy":
         low = min(np.floor(low * 10) / 10, 0.9)
         places = round_ticks(low, 1, most).places
-        return low - 0.02, 1.02, Ticks(places, [f"{place:.0%}" for place in places]), False
+        ticks = Ticks(places, [f"{place:.0%}" for place in places])
+        return *_with_margin(low, 1), ticks, False
     if metric == "r2":
         low = float(np.clip(low, -1, 0))
-        return low - 0.02, 1.02, round_ticks(low, 1, most), False
+        return *_with_margin(low, 1), round_ticks(low, 1, most), False
     if low < 0:
-        margin = 0.04 * (high - low or -low)
-        return low - margin, high + margin, round_ticks(low - margin, high + margin, most), False
+        low, high = _with_margin(low, high if high > low else 0)
+        return low, high, round_ticks(low, high, most), False
     if metric == "loss":  # A loss that blows up would flatten all that came before.
-        high = min(high, 1000 * max(float(values[0]) for values in known) or high)
+        high = min(high, _LARGEST_RISE * max(float(values[0]) for values in known) or high)
     high = high or 1.0
     # A training loss that sinks for ever would flatten the turn of a test loss beside it.
     tested = [v.min() for own, v in zip(series, known, strict=True) if own.curve.is_held_out]
     if high < _LOG_FROM * min(tested, default=low) or not low:
-        return -0.02 * high, 1.05 * high, round_ticks(0, 1.05 * high, most), False
-    low, high = max(low, high * 1e-8) / 1.3, high * 1.3
+        low, high = _with_margin(0, high)
+        return low, high, round_ticks(0, high, most), False
+    low, high = max(low, high / _WIDEST_LOG_RANGE) / _LOG_MARGIN, high * _LOG_MARGIN
+    return low, high, _log_ticks(low, high, most), True
+
+
+def _with_margin(low: float, high: float) -> tuple[float, float]:
+    return low - _MARGIN * (high - low), high + _MARGIN * (high - low)
+
+
+def _log_ticks(low: float, high: float, most: int) -> Ticks:
+    """Powers of ten. Where those are few, three times each is marked too."""
     powers = np.arange(np.ceil(np.log10(low)), np.log10(high))
     places = (10 ** powers[:: -(-len(powers) // (most + 1))]).tolist()
-    if len(places) < 3 <= most:
-        places = [
-            p for n in range(-1, 3) for k in (1, 3) if low < (p := k * places[0] * 10**n) < high
-        ]
-    labels = [words.rounded(place) for place in places]
-    return low, high, Ticks(places, labels), True
-
-
-def epoch_axis(ax: Axes, slot: Slot, runs: Sequence[Run]) -> None:
-    """A log scale where most of the fall in loss comes in the first twentieth of the run."""
-    look = slot.look
-    first = min(run.metrics.epochs[0] for run in runs)
-    last = max(max(run.metrics.epochs[-1] for run in runs), first + 1e-9)
-
-    def is_early(run: Run) -> bool:
-        loss = run.metrics.measured["loss"]
-        mostly_done = np.argmax(loss <= loss[0] + 0.7 * (loss.min() - loss[0]))
-        return bool(mostly_done > 0 and run.metrics.epochs[mostly_done] < last / 20)
-
-    is_log = last >= 50 and first >= 0 and any(map(is_early, runs))
-    if is_log:
-        ax.set_xscale("symlog", linthresh=1, linscale=0.5)
-        ax.xaxis.set_minor_locator(NullLocator())
-        powers = [10.0**n for n in range(int(np.log10(last)) + 1)]
-        fit = max(
-            int(ax.bbox.width / (look.width(f"{powers[-1]:,.0f}", look.small) + look.text)), 1
-        )
-        places = powers[:: -(-len(powers) // fit)]
-        across = Ticks(places, [f"{place:,.0f}" for place in places])
-    elif len(runs[0].metrics.epochs) == 1 == len({run.epochs[0] for run in runs}):
-        first, last, across = first - 1, first + 1, Ticks([first], [words.epoch_text(first)])
-    else:
-        across = spaced_ticks(first, last, ax.bbox.width, look, whole=last - first >= 2)
-    across.put_on(ax.xaxis, look)
-    ax.set_xlim(first, last)
-    if across.places and np.isclose(across.places[-1], last, rtol=0.04):
-        ax.get_xticklabels()[-1].set_horizontalalignment("right")
-    unit = runs[0].unit
-    ax.set_xlabel(f"{unit} (log scale)" if is_log else unit, fontsize=look.small, labelpad=1)
+    if len(powers) < 3 and 2 * np.log10(high / low) <= most + 1:
+        candidates = (factor * places[0] * 10.0**n for n in range(-1, 3) for factor in (1, 3))
+        places = [place for place in candidates if low < place < high]
+    return Ticks(places, [words.rounded(place) for place in places])

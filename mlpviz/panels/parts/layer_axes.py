@@ -5,9 +5,15 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 
 from mlpviz.base.errors import MlpvizError
+from mlpviz.panels.parts.chart_axes import put_ticks_below
+from mlpviz.panels.view import View
 from mlpviz.run.run import Run
-from mlpviz.style.slot import Box, Slot
-from mlpviz.style.ticks import Ticks, named_ticks
+from mlpviz.style.slot import Slot
+from mlpviz.style.ticks import Ticks
+
+LAYER = "layer"  # The name of the horizontal axis.
+_STRIDES = (1, 2, 5, 10, 20, 50, 100)
+_TICK_GAP = 0.45  # The least room between two ticks, in small text sizes.
 
 
 def require_slopes(run: Run, who: str) -> None:
@@ -18,12 +24,29 @@ def require_slopes(run: Run, who: str) -> None:
     network.trained_activations()
 
 
-def layer_axes(slot: Slot, label: str, box: Box, names: Sequence[str], up: Ticks) -> Axes:
-    """Layer n's column is centred on n, from 0. The box has room below it for the names."""
-    look, ends = slot.look, (-0.6, len(names) - 0.4)
-    ax = slot.blank_axes(label, box, ticks=True)
-    ax.set(xlim=ends, autoscale_on=False)
-    named_ticks(names, ends, box.width, look).put_on(ax.xaxis, look)
-    up.put_on(ax.yaxis, look)
-    ax.set_xlabel("layer", fontsize=look.small, labelpad=1)
-    return ax
+def has_diverged(view: View) -> bool:
+    return "diverged_at" in view.sequence.settings
+
+
+def sharing_scales(view: View) -> list[View]:
+    """A run that diverged has scales of its own. On those, the others would be flat lines."""
+    return [view] if has_diverged(view) else [p for p in view.peers if not has_diverged(p)]
+
+
+def layer_limits(count: int) -> tuple[float, float]:
+    """Layer n's column is centred on n, counting from 0."""
+    return -0.5, count - 0.5
+
+
+def layer_axis(ax: Axes, slot: Slot, names: Sequence[str]) -> None:
+    """Name the first and the last layer, and those between that have room."""
+    look, pitch = slot.look, ax.bbox.width / len(names)
+    halves = [(look.width(name, 1) + _TICK_GAP) * look.small / 2 / pitch for name in names]
+    stride = next((n for n in _STRIDES if n >= 2 * max(halves[:-1], default=0)), len(names))
+    last, shown = len(names) - 1, [0]
+    for n in range(stride - 1 if stride > 2 else stride, last, stride):  # 1, 3, 5 or 1, 5, 10.
+        if n - halves[n] >= shown[-1] + halves[shown[-1]] and n + halves[n] <= last - halves[last]:
+            shown.append(n)
+    shown = sorted({*shown, last})
+    ax.set_xlim(layer_limits(len(names)))
+    put_ticks_below(ax, slot, Ticks([*shown], [names[n] for n in shown]), LAYER)

@@ -10,16 +10,18 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from mlpviz.base.arrays import Array
-from mlpviz.geometry.contours import Grid
+from mlpviz.geometry.contours import NO_LINE, Grid
+from mlpviz.geometry.fields import Field
 from mlpviz.geometry.free_space import FreeSpace, Rectangle
 from mlpviz.geometry.piles import find_piles
+from mlpviz.geometry.planes import Limits
 from mlpviz.panels.base import Update
 from mlpviz.panels.parts.axes import fitted_plane, inner_margins, names_classes_on_axis
 from mlpviz.panels.parts.dots import LARGEST_PILE, dot_size, spot_count
 from mlpviz.panels.view import Frame, View
 from mlpviz.style.look import Look
 from mlpviz.style.measures import LINE_HEIGHT
-from mlpviz.style.slot import Slot, reword
+from mlpviz.style.slot import Box, Slot, reword
 
 _CELL = 0.5  # In text sizes, as are the next four.
 _NAME_SIZES = (1.5, 1.2, 0.95)
@@ -33,6 +35,26 @@ FIELD_SHAPE = (40, 60)
 _HOLLOW = "Test points are hollow"
 
 Lines = Callable[[Frame], Iterable[Array]]  # Any further lines that labels should keep off.
+
+
+class Space(NamedTuple):
+    """A plane of points to label, such as input space or a hidden layer's space."""
+
+    name: str
+    box: Box
+    limits: Limits
+    places: Array  # Of the points, in the last frame.
+    field: Callable[[int], Field | None]  # The model's answers in a frame, if they are shaded.
+    margins: tuple[float, float] = (0, 0)  # Taken by ticks, on the left and at the bottom.
+    names_classes: bool = False  # Whether its ticks name the classes already.
+
+
+def _input_space(slot: Slot, view: View, with_model: bool) -> Space:
+    def field(position: int) -> Field | None:
+        return view.frame(position).field(FIELD_SHAPE) if with_model else None
+
+    ticks = inner_margins(slot, view), names_classes_on_axis(view)
+    return Space("input", fitted_plane(slot, view), view.plane.limits, view.places, field, *ticks)
 
 
 class _Label(NamedTuple):
@@ -54,20 +76,25 @@ class PlaneLabels:
     """The labels that fit on the plane of a slot. Either every class is named, or none is."""
 
     def __init__(
-        self, slot: Slot, view: View, with_model: bool, lines: Lines | None = None
+        self,
+        slot: Slot,
+        view: View,
+        with_model: bool,
+        lines: Lines | None = None,
+        space: Space | None = None,
     ) -> None:
         self._view, self._look, self._with_model = view, slot.look, with_model
-        box = fitted_plane(slot, view).snapped()
+        self._space = space = space or _input_space(slot, view, with_model)
+        box = space.box.snapped()
         self._size, self._lines = np.array([box.width, box.height]), lines
-        self._margins = inner_margins(slot, view)
-        shape = box.width, box.height, slot.look.text, view.plane.limits, self._margins
-        self._names, self._key = view.cached(("labels", *shape, with_model, not lines), self._place)
+        shape = space.name, box.width, box.height, slot.look.text, space.limits, space.margins
+        self.names, self._key = view.cached(("labels", *shape, with_model, not lines), self._place)
 
     @property
     def missing(self) -> set[str]:
         """What a legend must explain in place of these labels."""
         lacks = {
-            "classes": not self._names and not names_classes_on_axis(self._view),
+            "classes": not self.names and not self._space.names_classes,
             "marks": not self._key and bool(self._key_lines(0, 0)),
         }
         return {part for part, is_lacking in lacks.items() if is_lacking}
@@ -76,7 +103,7 @@ class PlaneLabels:
         """Write what the legend leaves to the panel. Also give the room that this takes."""
         view, look = self._view, self._look
         left, bottom = ax.bbox.x0, slot.figure.bbox.height - ax.bbox.y0
-        names = [] if "classes" in slot.legend else self._names
+        names = [] if "classes" in slot.legend else self.names
         for name, swatch in zip(names, view.swatches, strict=False):
             x, y = left + name.centre.real, bottom - name.centre.imag
             slot.write_centred(x, y, name.text, size=name.size, color=swatch.text, bold=True, ax=ax)
@@ -114,10 +141,10 @@ class PlaneLabels:
 
     @property
     def _pixels(self) -> Array:
-        return self._to_pixels(self._view.places)
+        return self._to_pixels(self._space.places)
 
     def _to_pixels(self, places: Array) -> Array:
-        low, high = np.reshape(self._view.plane.limits, (2, 2)).T
+        low, high = np.reshape(self._space.limits, (2, 2)).T
         return np.asarray((places - low) / (high - low) * self._size)
 
     def _place(self) -> tuple[list[_Label], _Label | None]:
@@ -129,7 +156,7 @@ class PlaneLabels:
         for line in self._lines(view.frame(-1)) if self._lines else ():
             crossed |= space.under_line(self._to_pixels(line))
         names: list[_Label] = []
-        if 0 < len(view.class_names) <= _MOST_NAMED and not names_classes_on_axis(view):
+        if 0 < len(view.class_names) <= _MOST_NAMED and not self._space.names_classes:
             names = self._place_names(space, crossed)
         for name in names:
             space.take(name.rectangle)
@@ -139,35 +166,33 @@ class PlaneLabels:
         """The plane without its edges, its axes' words, its points and the last frame's line."""
         view, look, (width, height) = self._view, self._look, self._size
         space, edge = FreeSpace(width, height, _CELL * look.text), _EDGE * look.text
-        left, bottom = (max(margin, edge) for margin in self._margins)
+        left, bottom = (max(margin, edge) for margin in self._space.margins)
         space.take((0, 0, left, height))
         space.take((0, 0, width, bottom))
         space.take((width - edge, 0, width, height))
         space.take((0, height - edge, width, height))
         if view.shows("points"):
             pixels = self._pixels
-            dot = dot_size(look, width * height, spot_count(view.places))
+            dot = dot_size(look, width * height, spot_count(self._space.places))
             room = np.minimum(pixels, self._size - pixels).min(axis=1)
             piles = find_piles(
                 pixels, view.points.weights, room, dot, LARGEST_PILE * min(self._size)
             )
             space.taken |= space.under_discs(pixels[room >= 0], dot / 2)
             space.taken |= space.under_discs(piles.centres, piles.radii)
-        if self._with_model:
-            last = view.frame(-1)
-            line = (
-                np.column_stack(last.curves())
-                if view.is_curve
-                else last.field(FIELD_SHAPE).boundary()
-            )
-            space.taken |= space.under_line(self._to_pixels(line).clip(-1, self._size + 1))
+        if self._with_model and view.is_curve:
+            line = np.column_stack(view.frame(-1).curves())
+        else:
+            line = field.boundary() if (field := self._space.field(-1)) else NO_LINE
+        space.taken |= space.under_line(self._to_pixels(line).clip(-1, self._size + 1))
         return space
 
     def _place_names(self, space: FreeSpace, crossed: Array) -> list[_Label]:
         """All at the largest size at which each has a place in its own region, near its points."""
         view, look = self._view, self._look
         distances = self._distances(space)
-        answers = [self._answers(space, at) for at in view.sample_positions(4) if self._with_model]
+        fields = filter(None, map(self._space.field, view.sample_positions(4)))
+        answers = [self._answers(space, field) for field in fields]
         texts = [view.class_phrase(index) for index in range(len(view.class_names))]
         for size in (max(round(share * look.text), look.smallest) for share in _NAME_SIZES):
             taken, names = space.taken, []
@@ -203,9 +228,8 @@ class PlaneLabels:
             found.append(np.partition(np.abs(centres - own), rank, axis=-1)[..., rank])
         return np.array(found)
 
-    def _answers(self, space: FreeSpace, position: int) -> Array:
+    def _answers(self, space: FreeSpace, field: Field) -> Array:
         """The class that wins in each cell."""
-        field = self._view.frame(position).field(FIELD_SHAPE)
         rows, columns = cast(Grid, field.mesh).shape
         up = np.round(space.centres.imag / self._size[1] * (rows - 1)).clip(0, rows - 1)
         across = np.round(space.centres.real / self._size[0] * (columns - 1)).clip(0, columns - 1)

@@ -56,12 +56,12 @@ class Fill:
     """An area of flat colour."""
 
     def __init__(self, ax: Axes) -> None:
-        self._patch = PathPatch(Path(NO_LINE), linewidth=0, zorder=FIELD, snap=False)
-        ax.add_artist(self._patch)
+        self.patch = PathPatch(Path(NO_LINE), linewidth=0, zorder=FIELD, snap=False)
+        ax.add_artist(self.patch)
 
     def show(self, area: Area, shade: Color) -> None:
-        self._patch.set_path(Path(*area) if len(area.codes) else Path(NO_LINE))
-        self._patch.set_facecolor(shade)
+        self.patch.set_path(Path(*area) if len(area.codes) else Path(NO_LINE))
+        self.patch.set_facecolor(shade)
 
 
 def is_hard(view: View, shading: str) -> bool:
@@ -77,6 +77,10 @@ class OutputShading:
         self._washes = None if is_hard(view, shading) else WashMap(ax)
         count = 0 if self._washes else view.targets.area_count(shading)
         self._fills = [Fill(ax) for _ in range(count)]
+
+    def set_visible(self, is_visible: bool) -> None:
+        for artist in [self._washes] if self._washes else [fill.patch for fill in self._fills]:
+            artist.set_visible(is_visible)
 
     def show(self, field: Field) -> None:
         if self._washes:

@@ -209,16 +209,17 @@ def _composed(chapters: Sequence[Chapter], changes: Mapping[str, Any]) -> list[N
     """The figure of each chapter, with these changes to its picture settings."""
     said = [caption.text for chapter in chapters for caption in chapter.layout.picture.say or ()]
     compositions = []
-    for number, (layout, own, name) in enumerate(chapters, 1):
-        title = layout.picture.title
+    for number, (whole, own, name) in enumerate(chapters, 1):
+        title = whole.picture.title
         if title is None and name:
             title = name
         with naming_chapter(number, title):
+            layout, left = whole.for_output(OutputSettings(at_epoch=own.get("at_epoch")))
             figure = layout.composed(layout.picture.changed({**changes, "title": title}))
             positions: Sequence[int] = ()
-            if own.get("at_epoch"):
-                figure.picture.check_stills(OutputSettings(at_epoch=own["at_epoch"]))
-                figure, positions = figure.still(own["at_epoch"], is_paged=False)
+            if left.at_epoch:
+                figure.picture.check_stills(left)
+                figure, positions = figure.still(left.at_epoch, is_paged=False)
             with drawing_lock:
                 compositions.append(Narrated(figure, positions, said))
     return compositions

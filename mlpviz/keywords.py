@@ -219,7 +219,7 @@ class OutputKeywords(TypedDict, total=False):
 
     at_epoch: float | Iterable[float] | None
     """The epoch that a still shows, or the nearest one that has a snapshot. Several epochs make
-    a filmstrip, or pages in a PDF."""
+    a filmstrip, or pages in a PDF. For a morph, it chooses the snapshot, in a film too."""
     transparent: bool
     """If True, leave out the background of a still."""
     duration: float | None

@@ -8,7 +8,7 @@ from mlpviz.base.arrays import Array
 
 _BINS = 128
 _HEIGHTS = np.linspace(0, 1, 56)  # Where a violin's width is measured, as shares of its height.
-_SMOOTHING = 0.07  # How far each value is spread up and down, as a share of that height.
+_SMOOTHING = 0.1  # How far each value is spread up and down, as a share of that height.
 _LOWEST = 0.015  # The least height of a violin, as a share of the scale.
 
 _DISTANCES = ((np.arange(_BINS)[:, None] + 0.5) / _BINS - _HEIGHTS) / _SMOOTHING
@@ -22,14 +22,16 @@ def violins(groups: Sequence[Array], ends: tuple[float, float], half_width: floa
     A width goes with the square root of the count, so that a spike leaves the rest in view.
     Values beyond the `ends` of the scale are counted at those ends.
     """
-    outlines = []
-    for middle, values in enumerate(groups):
-        low, high = _reach(values, *ends)
-        bins = np.clip((values.ravel() - low) * (_BINS / (high - low)), 0, _BINS - 1)
-        widths = np.sqrt(np.bincount(np.nan_to_num(bins).astype(np.intp), None, _BINS) @ _WEIGHTS)
-        widths, heights = widths * (half_width / widths.max()), low + (high - low) * _HEIGHTS
-        outlines.append([middle + np.r_[widths, -widths[::-1]], np.r_[heights, heights[::-1]]])
-    return np.transpose(outlines, (0, 2, 1))
+    reaches, counts = [_reach(values, *ends) for values in groups], []
+    for values, (low, high) in zip(groups, reaches, strict=True):
+        # Unlike clip, these two leave no NaN.
+        bins = np.fmin(np.fmax((values.ravel() - low) * (_BINS / (high - low)), 0), _BINS - 1)
+        counts.append(np.bincount(bins.astype(np.intp), minlength=_BINS))
+    widths = np.sqrt(np.array(counts) @ _WEIGHTS)
+    widths *= half_width / widths.max(axis=1, keepdims=True)
+    heights = np.array(reaches) @ (1 - _HEIGHTS, _HEIGHTS)
+    across = np.arange(len(groups))[:, None] + np.hstack([widths, -widths[:, ::-1]])
+    return np.stack([across, np.hstack([heights, heights[:, ::-1]])], axis=-1)
 
 
 def _reach(values: Array, bottom: float, top: float) -> tuple[float, float]:
@@ -37,6 +39,6 @@ def _reach(values: Array, bottom: float, top: float) -> tuple[float, float]:
     least, most = (min(max(float(end), bottom), top) for end in (values.min(), values.max()))
     if not least <= most:  # Some values are NaN.
         return bottom, top
-    extra = max(_SMOOTHING * (most - least), _LOWEST * (top - bottom) / 2)
+    extra = max(_SMOOTHING / 2 * (most - least), _LOWEST * (top - bottom) / 2)
     low = max(least - extra, 0 if least >= 0 else bottom)
     return low, max(min(most + extra, 0 if most < 0 else top), low + extra / 2)

@@ -135,8 +135,9 @@ def _mount_shapes(
         if is_stretched:
             layers = [values / (_largest(view, values) or 1) for values in layers]
         outlines = violins(layers, ends, half_width)
-        halves[0].set_verts([own for own in np.minimum(outlines, (np.inf, 0)) if own[:, 1].any()])
-        halves[1].set_verts([own for own in np.maximum(outlines, (-np.inf, 0)) if own[:, 1].any()])
+        below, above = np.minimum(outlines, (np.inf, 0)), np.maximum(outlines, (-np.inf, 0))
+        for half, own in zip(halves, (below, above), strict=True):
+            half.set_verts(own[own[..., 1].any(axis=1)])
 
     return ax, update
 

@@ -9,9 +9,9 @@ from mlpviz.base.arrays import Array
 from mlpviz.data.task import Classification
 from mlpviz.panels.base import BasePanel, Update
 from mlpviz.panels.parts.axes import empty_line, limited_axes
+from mlpviz.panels.parts.chart_axes import chart_slot
 from mlpviz.panels.view import Frame, View
 from mlpviz.style import color
-from mlpviz.panels.parts.chart_axes import chart_slot
 from mlpviz.style.look import SMALLEST_TEXT
 from mlpviz.style.slot import FIELD, LINES, UNDERLINE, Box, Slot, reword
 from mlpviz.style.ticks import Ticks
@@ -60,8 +60,8 @@ class Confusion(BasePanel):
 
         gap = min(_WIDEST_GAP * look.text, cell / 12)
         edges = np.arange(count + 1) - 0.5
-        ax.hlines(edges, *edges[[0, -1]], [theme.background], linewidth=gap, zorder=UNDERLINE)
-        ax.vlines(edges, *edges[[0, -1]], [theme.background], linewidth=gap, zorder=UNDERLINE)
+        for draw_gaps in (ax.hlines, ax.vlines):
+            draw_gaps(edges, edges[0], edges[-1], color=theme.background, lw=gap, zorder=UNDERLINE)
         width = min(max(_OUTLINE_WIDTH * look.unit, 1), cell / 8)
         outlines = empty_line(
             ax, theme.ink, 0, LINES, label="wrong", visible=view.shows("mistakes")

@@ -49,6 +49,7 @@ from mlpviz.style.ticks import Ticks, round_ticks, spaced_ticks
 _MOST_WALLED_CLASSES = 10
 _FAN = 0.9  # How far up and down the points of a single neuron are spread.
 _MARGIN, _STEP_MARGIN = 0.1, 0.25  # As shares of the range of the values.
+_CUBE_NAMES = 1.6  # From a cube's lower edge down to its name, in small text sizes.
 _UPWARD_TICKS = 5
 _WALL_WIDTH, _WALL_OPACITY = 2.4, 0.1
 _LIMITS_WORK = 400_000_000  # Frames × points × parameters, spent on finding the limits.
@@ -102,7 +103,8 @@ class HiddenSpace(BasePanel):
             which = "the hidden layer"
         if units > 3 or layer < len(view.hidden) - 1 or not view.targets.has_boundary:
             return f"The points as {which} sees them."
-        return f"The points as {which} sees them. Here a boundary is {'flat' if units == 3 else 'straight'}."
+        shape = "flat" if units == 3 else "straight"
+        return f"The points as {which} sees them. Here a boundary is {shape}."
 
     def notes(self, views: Sequence[View]) -> list[str]:
         notes = []
@@ -165,6 +167,8 @@ def _box(slot: Slot, view: View, layer: int) -> Box:
     box, space = slot.box.inset(top=slot.title_height), layer_space(view, layer)
     if inner := _inner_axes(slot, view, layer):
         return inner.plane_in(box)
+    if space.camera:
+        return box.inset(slot.look.small / 2, bottom=_CUBE_NAMES * slot.look.small)
     if space.units > 2:
         return box
     left, below = margins(slot, _upward_ticks(view, space))
@@ -180,7 +184,8 @@ def _axes(slot: Slot, view: View, layer: int, space: LayerSpace) -> Axes:
     slot.under_title("Hidden space" if len(view.hidden) == 1 else f"Hidden space {layer + 1}")
     ax = limited_axes(slot, HiddenSpace.name, box, space.limits, has_ticks)
     ax.spines[:].set_visible(False)
-    if space.units != 3:  # Where nothing is shaded, a pale ground shows how far the plane goes.
+    # Where nothing may be shaded, a pale ground shows how far the plane goes.
+    if space.units > 3 or not (space.camera or view.final.network):
         ax.set_facecolor(view.theme.faint)
     if inner := _inner_axes(slot, view, layer):
         inner.draw(ax, slot, box)
@@ -228,7 +233,7 @@ def _mount_points(ax: Axes, slot: Slot, view: View, space: LayerSpace) -> Update
 
 
 def keeps_a_sheet(view: View, layer: int) -> bool:
-    """Whether input space is still one flat sheet in a layer. A wider layer folds it over itself."""
+    """Whether input space is still one sheet in a layer. In a wide layer, it looks crumpled."""
     return view.has_grid and max(view.hidden[: layer + 1], default=0) <= 2
 
 
@@ -288,7 +293,9 @@ def _mount_cube(ax: Axes, slot: Slot, view: View, layer: int, space: LayerSpace)
                 * look.width(names[unit], look.small)
                 / 3
             )
-            across, down = (-0.45 * look.small, 0) if unit == 2 else (outward, 1.6 * look.small)
+            across, down = (
+                (-0.45 * look.small, 0) if unit == 2 else (outward, _CUBE_NAMES * look.small)
+            )
             label.set_position(
                 slot.fraction(round(x + across), round(slot.figure.bbox.height - y + down))
             )

@@ -28,7 +28,7 @@ _LEVELS = 10
 _HIGHEST_LEVEL = 0.97  # The share of the surface that lies below the last contour.
 _WASHES = (0.05, 0.36)  # How much colour the lowest and the highest wash have.
 _SMOOTH_SIDE = 200  # The surface is enlarged to this many places each way.
-_BEYOND = 100  # A factor.
+_BELOW_LEVELS = 100  # A factor.
 _DOTTED_UP_TO = 60  # Snapshots.
 _PATH_WIDTHS = (4.2, 2.6)  # Of the first and the last path, in `Look.unit`, as are the next four.
 _STEP_DOT, _END_DOT, _START_DOT = 2.8, 9, 12
@@ -175,9 +175,8 @@ def _draw_ground(ax: Axes, slot: Slot, surface: LossSurface) -> ContourSet | Non
     theme, levels = slot.look.theme, _levels(surface.losses)
     if len(levels) < 2:
         return None
-    # Values far beyond the contours would make ripples between the places of the grid.
-    floor, ceiling = levels[0] / _BEYOND, levels[-1] * _BEYOND
-    losses = np.exp(_enlarged(np.log(np.clip(surface.losses, floor, ceiling))))
+    floor = levels[0] / _BELOW_LEVELS  # A loss of 0 has no logarithm.
+    losses = np.exp(_enlarged(np.log(np.maximum(surface.losses, floor))))
     grid = *(np.linspace(a[0], a[-1], _SMOOTH_SIDE) for a in (surface.across, surface.up)), losses
     strengths = np.linspace(*_WASHES, len(levels) + 1).tolist()
     shades = [color.mix(theme.background, theme.gradient, strength) for strength in strengths]
@@ -195,7 +194,11 @@ def _enlarged(values: Array) -> Array:
     half_step = (side - 1) / (_SMOOTH_SIDE - 1) / 2
     start, end = padding + 0.5 - half_step, padding + side - 0.5 + half_step
     size, box = (_SMOOTH_SIDE, _SMOOTH_SIDE), (start, start, end, end)
-    return np.asarray(Image.fromarray(padded).resize(size, Image.Resampling.BICUBIC, box), float)
+    smooth = np.asarray(Image.fromarray(padded).resize(size, Image.Resampling.BICUBIC, box), float)
+    # Each value stays between those at the corners of its cell, or a cliff would make ripples.
+    cells = np.linspace(0, side - 1, _SMOOTH_SIDE).astype(int).clip(max=side - 2)
+    corners = np.lib.stride_tricks.sliding_window_view(values, (2, 2))[np.ix_(cells, cells)]
+    return np.asarray(smooth.clip(corners.min(axis=(2, 3)), corners.max(axis=(2, 3))))
 
 
 class _Writer:

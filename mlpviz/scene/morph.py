@@ -24,7 +24,7 @@ from mlpviz.scene.captions import data_phrase
 from mlpviz.scene.composition import Composition, Show
 from mlpviz.scene.decorations import above_notes
 from mlpviz.scene.legend import Legend
-from mlpviz.scene.morph_stages import Move, Sheet, Stages, Track
+from mlpviz.scene.morph_stages import Move, ShadedSheet, Stages, Track
 from mlpviz.scene.notes import point_notes
 from mlpviz.scene.progress import Progress
 from mlpviz.scene.single import SQUARE
@@ -118,7 +118,7 @@ class Morph(Composition):
 
 
 def _mount_sheet(
-    ax: Axes, slot: Slot, view: View, sheet: Sheet
+    ax: Axes, slot: Slot, view: View, sheet: ShadedSheet
 ) -> Callable[[Move, Projection], None]:
     """It fades out on the way to a stage where it would be folded over itself."""
     fills, background = [Fill(ax) for _ in sheet.areas], view.theme.background

@@ -37,7 +37,7 @@ class Move(NamedTuple):
         return np.asarray(before + self.share * (after - before))
 
 
-class Sheet(NamedTuple):
+class ShadedSheet(NamedTuple):
     """A plane with each class's area, the boundary and a mesh, and the stages that show it."""
 
     areas: list[tuple[Track, Array]]  # With the path codes of each area's outline.
@@ -88,7 +88,7 @@ class Stages:
         matrix = np.diag((1 - 2 * _MARGIN) / span) @ turn
         return Projection((low + high) / 2 - np.full(2, 0.5) @ np.linalg.inv(matrix), matrix)
 
-    def _input_sheet(self, is_shown: list[bool]) -> Sheet:
+    def _input_sheet(self, is_shown: list[bool]) -> ShadedSheet:
         """Input space itself, carried through the layers."""
         view = self._view
 
@@ -104,9 +104,9 @@ class Stages:
         field = self._frame.field(_FIELD_SHAPE, exact=False)
         areas = [(carried(area.vertices), area.codes) for area in self._areas(field)]
         boundary, mesh = view.targets.boundary(field), grid_lines(view.plane.limits)
-        return Sheet(areas, carried(boundary), carried(mesh), is_shown)
+        return ShadedSheet(areas, carried(boundary), carried(mesh), is_shown)
 
-    def _last_sheet(self, field: Field) -> Sheet:
+    def _last_sheet(self, field: Field) -> ShadedSheet:
         """The last layer's own plane, in which the output's boundary is straight."""
         count = len(self._fits)
 
@@ -115,7 +115,9 @@ class Stages:
 
         areas = [(fixed(area.vertices), area.codes) for area in self._areas(field)]
         is_shown = [stage == count - 1 for stage in range(count)]
-        return Sheet(areas, fixed(self._view.targets.boundary(field)), fixed(NO_LINE), is_shown)
+        return ShadedSheet(
+            areas, fixed(self._view.targets.boundary(field)), fixed(NO_LINE), is_shown
+        )
 
     def _areas(self, field: Field) -> list[Area]:
         """One for each class. A regression has none."""

@@ -43,7 +43,7 @@ class SceneLayout(ShownLayout):
         morphed_epoch: float | None = None,
     ) -> None:
         self.subject, self.data, self._morphed_epoch = subject, data, morphed_epoch
-        self._morphs = {morphed_epoch: self}
+        self._morphs: dict[float, Self] = {}
         with drawing_lock, one_blas_thread():
             self.figure = composition_of(subject, data, picture, morphed_epoch)  # Without the band.
             shown = Narrated(self.figure) if picture.say else self.figure
@@ -65,7 +65,9 @@ class SceneLayout(ShownLayout):
         if not (self.picture.morph and settings.at_epoch):
             return self, settings
         self.picture.check_stills(settings)
-        if (epoch := settings.at_epoch[0]) not in self._morphs:
+        if (epoch := settings.at_epoch[0]) == self._morphed_epoch:
+            return self, replace(settings, at_epoch=None)
+        if epoch not in self._morphs:
             self._morphs[epoch] = type(self)(self.subject, self.data, self.picture, epoch)
         return self._morphs[epoch], replace(settings, at_epoch=None)
 

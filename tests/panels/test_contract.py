@@ -5,6 +5,8 @@ import pytest
 import mlpviz as mv
 from mlpviz.base.settings import DECLARED
 from mlpviz.panels import registry
+from mlpviz.scene.drawing import figure_at
+from mlpviz.scene.shown import layout_of
 from tests.drawing import AWKWARD, assert_same_picture, awkward, axes_of, pixels_of
 
 PANELS = [kind.name.replace("-1-3", "-1-1").replace("NAME", "loss") for kind in registry.PANELS]
@@ -62,10 +64,10 @@ def test_each_panel_serves_two_runs_of_unequal_length(panel):
 )
 def test_settings_keep_to_the_fast_path(settings):
     scene = mv.Scene(awkward("deep relu"), **settings)
-    order = [0, len(scene) - 1, 2]
-    assert_same_picture(
-        list(scene.film.draw(order))[-1], pixels_of(scene.figure(at_epoch=scene.epochs[2]))
-    )
+    position = 12 if "morph" in settings else 2  # There its first sheet is fading.
+    redrawn = figure_at(layout_of(scene).figure, position)
+    frames = list(scene.film.draw([0, len(scene) - 1, position]))
+    assert_same_picture(frames[-1], pixels_of(redrawn))
 
 
 def test_a_panel_holds_its_own_options_and_the_scenes_are_the_defaults():

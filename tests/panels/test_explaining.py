@@ -9,7 +9,17 @@ import mlpviz as mv
 from mlpviz.geometry.projections import dividing_walls
 from mlpviz.panels.hidden_space import layer_space
 from mlpviz.style.theme import MARKERS
-from tests.drawing import WEIGHTS, awkward, axes_of, blobs, in_order, line_of, points_of, words_of
+from tests.drawing import (
+    WEIGHTS,
+    assert_text_is_legible,
+    awkward,
+    axes_of,
+    blobs,
+    in_order,
+    line_of,
+    points_of,
+    words_of,
+)
 
 
 def panel(run, name, at_epoch=None, **settings):
@@ -37,8 +47,8 @@ def test_one_line_cuts_xors_hidden_space_and_coinciding_points_are_counted():
     line = line_of(ax, "boundary")
     assert len(line) == 2
     np.testing.assert_allclose(line.sum(axis=1), 1.5)
-    assert [text.get_text() for text in ax.texts if text.get_text()] == ["2"]
-    assert "Discs count the rows" in words_of(ax.figure)
+    assert {"2", "class 0", "class 1"} <= {text.get_text() for text in ax.texts}
+    assert "several rows on one spot" in words_of(ax.figure)
 
 
 def test_two_hidden_units_are_drawn_at_their_own_values():
@@ -96,17 +106,6 @@ def test_digits_separate_in_hidden_space_as_the_network_learns():
     assert separation(run.epochs[-1]) > 0.85 > 0.6 > separation(0)
 
 
-def test_a_morph_says_that_it_is_not_training_and_ends_in_the_last_layer():
-    run = awkward("step xor")
-    scene = mv.Scene(run, morph=True)
-    first, last = scene.figure(0), scene.figure()
-    assert "not training" in words_of(first)
-    assert "epoch" not in words_of(first)
-    assert len(np.unique(np.vstack(dots(first.axes[0], 2)), axis=0)) == 4
-    assert len(points_of(last.axes[0])) == 2
-    assert [text.get_text() for text in last.axes[0].texts] == ["2"]
-
-
 def test_a_diagram_needs_no_data_and_shows_every_weight_bias_and_name():
     net = mv.Network.load(WEIGHTS / "xor-gates.json")
     figure = mv.Scene(net, neuron_names=["OR", "NAND", "AND"]).figure()
@@ -138,6 +137,27 @@ def test_the_charts_plot_the_metrics_with_a_cursor_on_the_epoch():
     assert list(axes["loss"].lines[-1].get_xdata()) == [run.epochs[2]] * 2
 
 
+def test_curves_are_named_at_their_ends_in_the_order_of_their_heights():
+    data = mv.datasets.load("moons", samples=60).with_holdout(0.5)
+    scene = mv.compare(data, vary={"lr": [0.001, 0.03]}, hidden=[3], epochs=20, frames=3)
+    first, last = (axes_of(scene.figure(epoch))["loss"] for epoch in (0, 20))
+    assert [t.get_position() for t in first.texts] == [t.get_position() for t in last.texts]
+    names = ["lr 0.001", "lr 0.03", "lr 0.001, test", "lr 0.03, test"]
+    assert [text.get_text() for text in last.texts] == names
+    ends = [line.get_ydata()[-1] for line in last.lines[:4]]
+    heights = [text.get_position()[1] for text in last.texts]
+    assert np.argsort(heights).tolist() == np.argsort(ends).tolist()
+    assert_text_is_legible(scene.restyled(size=(400, 300)).figure())
+
+
+@pytest.mark.parametrize("theme", ["light", "dark", "print"])
+def test_only_the_test_curves_of_a_comparison_are_dashed(theme):
+    run = awkward("deep relu")
+    lines = panel({"a": run, "b": run}, "loss", theme=theme).lines[:4]
+    assert [line.is_dashed() for line in lines] == [False, False, True, True]
+    assert lines[0].get_color() == lines[2].get_color() != lines[1].get_color()
+
+
 def test_the_loss_axis_is_logarithmic_only_over_a_wide_range():
     assert panel(mv.train(mv.datasets.load("xor"), frames=2), "loss").get_yscale() == "log"
     assert panel(awkward("dead neuron"), "loss").get_yscale() == "linear"
@@ -145,20 +165,28 @@ def test_the_loss_axis_is_logarithmic_only_over_a_wide_range():
 
 def test_confusion_counts_match_scikit_learn():
     run = awkward("images")
-    counts = [int(text.get_text() or 0) for text in panel(run, "confusion").texts]
+    ax = panel(run, "confusion")
+    counts = [int(text.get_text() or 0) for text in ax.texts]
     expected = confusion_matrix(run.data.y, run.networks[-1].predict(run.data.X))
     assert counts == expected.ravel().tolist()
+    mistakes = [[column, row] for row, column in np.argwhere(expected).tolist() if row != column]
+    assert line_of(ax, "wrong").tolist() == mistakes
 
 
 def test_samples_carry_the_prediction_for_the_image_above():
     run = awkward("images")
     ax = panel(run, "samples")
-    assert len(ax.images) >= 20
+    outlines = line_of(ax, "wrong").reshape(-1, 5, 2)
+    assert len(ax.images) >= 20 and len(outlines)
     for image, text in zip(ax.images, ax.texts, strict=True):
         darkness = -np.asarray(image.get_array())[..., 0].ravel().astype(float)
         row = np.corrcoef(darkness, run.data.X)[0, 1:].argmax()
         guess = run.networks[-1].predict(run.data.X[row])[0]
-        assert text.get_text() == f"{guess}{' ✗' * int(guess != run.data.y[row])}"
+        is_wrong = guess != run.data.y[row]
+        assert text.get_text() == (f"{guess} (is {run.data.y[row]})" if is_wrong else str(guess))
+        left, right, bottom, top = image.get_extent()
+        middle = (left + right) / 2, (bottom + top) / 2
+        assert any(np.allclose(box[:4].mean(axis=0), middle) for box in outlines) == is_wrong
 
 
 def test_data_alone_needs_no_network():

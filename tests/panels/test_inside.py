@@ -1,5 +1,6 @@
 """The activations, gradients and landscape panels, and the perceptron's weight vector."""
 
+import re
 from functools import cache
 
 import numpy as np
@@ -69,7 +70,59 @@ def test_the_dead_share_is_printed():
     run = still(
         MOONS, [np.ones((2, 4)), np.ones((4, 1))], [[0, -99, -99, -99], [0]], ["relu", "sigmoid"]
     )
-    assert "share dead: 75%" in words_of(mv.Scene(run, panels="activations").figure())
+    words = words_of(mv.Scene(run, panels="activations").figure())
+    assert "% dead" in words and "75%" in words
+
+
+def halves(ax):
+    """The outlines below zero and above it."""
+    return [[path.vertices for path in half.get_paths()] for half in ax.collections]
+
+
+def test_a_shape_is_widest_where_most_values_lie_and_takes_the_colour_of_their_sign():
+    x = np.random.default_rng(0).normal(size=(500, 1))
+    data = mv.Dataset(x, x[:, 0] > 0)
+    run = still(data, [[[0.5]], [[1.0]], [[1.0]]], [[1], [0], [0]], ["linear", "relu", "sigmoid"])
+    ax = axes_of(mv.Scene(run, panels="activations").figure())["activations"]
+    below, above = halves(ax)
+    assert (len(below), len(above)) == (1, 2)  # A ReLU has no values below zero.
+    assert above[0][above[0][:, 0].argmax(), 1] == pytest.approx(1, abs=0.2)
+    orange, blue = (half.get_facecolor()[0] for half in ax.collections)
+    assert orange[0] > orange[2] and blue[0] < blue[2]
+
+
+@pytest.mark.parametrize("gain", [0.5, 2])
+def test_every_layer_of_a_deep_network_has_a_shape_and_its_true_size(gain):
+    weights = [gain * np.eye(2)] * 30 + [np.ones((2, 1))]
+    run = still(MOONS, weights, [[0, 0]] * 30 + [[0]], ["linear"] * 30 + ["sigmoid"])
+    figure = mv.Scene(run, panels="activations", size=(640, 400)).figure()
+    axes = axes_of(figure)
+    assert [round(shape[:, 1].max()) for shape in halves(axes["activations"])[1]] == [1] * 30
+    expected = np.abs(MOONS.X).max() * gain ** np.arange(1, 31)
+    np.testing.assert_allclose(10 ** line_of(axes["largest-values"], "largest")[:, 1], expected)
+    assert_text_is_legible(figure)
+
+
+def test_a_vanishing_gradient_is_measured_in_ordinary_words():
+    weights = [0.1 * np.eye(2)] * 8 + [np.ones((2, 1))]
+    run = still(MOONS, weights, [[1, 1]] * 8 + [[0]], ["linear"] * 8 + ["sigmoid"])
+    words = words_of(mv.Scene(run, panels="gradients").figure())
+    assert re.search(r"vanishing: layer 1 gets [\d.]+ million times less than layer 8", words)
+
+
+def test_paths_are_named_near_their_ends():
+    varied = {"optimizer": ["sgd", "adam"]}
+    scene = mv.compare(MOONS, vary=varied, hidden=[4], epochs=20, frames=6, panels="landscape")
+    (ax,) = surfaces_of(scene.figure())
+    texts = {text.get_text(): text.get_window_extent() for text in ax.texts}
+    paths = [line.get_xydata() for line in ax.lines if line.get_label() == "path"]
+    for name, place in (("sgd", paths[0][-1]), ("adam", paths[1][-1]), ("start", paths[0][0])):
+        assert texts[name].padded(60).contains(*ax.transData.transform(place))
+
+
+def test_hidden_axes_leave_no_ticks():
+    scene = mv.Scene(six_layers("tanh"), panels=f"{INSIDE},loss,confusion", hide="axes")
+    assert not any(ax.xaxis.get_visible() or ax.yaxis.get_visible() for ax in scene.figure().axes)
 
 
 @pytest.mark.parametrize("size", [(375, 800), (1280, 720)])

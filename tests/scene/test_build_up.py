@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import mlpviz as mv
-from tests.drawing import awkward, axes_of, line_of, points_of, still, words_of
+from tests.drawing import awkward, axes_of, line_of, still, words_of
 
 X = np.linspace(-1, 1, 41)
 FIRST, BIASES, ONWARD = [[2, 3, 1]], [1, -1, 0], np.array([[0.1], [2], [-0.6]])
@@ -53,14 +53,6 @@ def test_a_deep_network_builds_its_last_layer_under_a_surface():
 def test_refusals(name, settings, message):
     with pytest.raises(mv.MlpvizError, match=message):
         mv.Scene(awkward(name), build_up=True, **settings)
-
-
-def test_a_morph_keeps_the_points_across_its_panel():
-    run = mv.train(mv.datasets.load("moons"), hidden=[8, 6], activation="relu", frames=1)
-    scene = mv.Scene(run, morph=True)
-    for at in (0, 0.5, 1, 1.5, 2):
-        points = points_of(axes_of(scene.figure(at_epoch=at))["morph"])
-        assert np.ptp(points, axis=0).min() > 0.6
 
 
 def test_a_caption_counts_the_neurons_that_have_joined():

@@ -11,7 +11,7 @@ from mlpviz.style import color
 from mlpviz.style.color import Color
 
 TEST_DASHES = (2.6, 1.8)
-_PRINT_DASHES = ((), (3, 1.5), (1, 1.2))
+_PRINT_DASHES: tuple[tuple[float, ...], ...] = ((), (3, 1.5), (1, 1.2))
 _MOST_TESTED_RUNS = 4  # With more, test curves would crowd the chart.
 _PALEST_GREY = 0.66  # As a share of the way from the ink to the background.
 

@@ -18,6 +18,7 @@ _PITCH = 1.05  # The least distance between two names, in small text sizes, as a
 _GAP = 1.0  # Between the chart and the names.
 _LEAST_GAP = 0.2  # Between a name and the line that leads to it.
 _NEAR = 0.6  # A name that is further than this from its curve's end is joined to it by a line.
+_DOTS = (1, 2)  # In pixels. A solid line could be taken for more of the curve.
 _LARGEST_SHARE = 0.3  # Of a chart's width.
 
 
@@ -55,7 +56,7 @@ def write_end_labels(
             corners = (x, y), (ax.bbox.x1, y), (left - _LEAST_GAP * look.small, height)
             leaders.append(np.array(corners) / slot.figure.bbox.size)
     line = empty_line(ax, theme.quiet, max(look.unit, 0.8), UNDERLINE, clip_on=False)
-    line.set(data=joined(leaders).T, transform=slot.figure.transFigure)
+    line.set(data=joined(leaders).T, transform=slot.figure.transFigure, dashes=_DOTS)
 
 
 def _spread_out(heights: Array, pitch: float, low: float, high: float) -> Array:

@@ -137,7 +137,7 @@ def _mount_shapes(
         outlines = violins(layers, ends, half_width)
         below, above = np.minimum(outlines, (np.inf, 0)), np.maximum(outlines, (-np.inf, 0))
         for half, own in zip(halves, (below, above), strict=True):
-            half.set_verts(own[own[..., 1].any(axis=1)])
+            half.set_verts(list(own[own[..., 1].any(axis=1)]))
 
     return ax, update
 

@@ -38,7 +38,7 @@ from mlpviz.panels.parts.axes import (
     limited_axes,
     margins,
 )
-from mlpviz.panels.parts.dots import Dots, Mistakes
+from mlpviz.panels.parts.dots import Dots, Mistakes, spot_count
 from mlpviz.panels.parts.inner_axes import InnerAxes
 from mlpviz.panels.parts.plane_labels import FIELD_SHAPE, PlaneLabels, Space
 from mlpviz.panels.parts.shading import OutputShading
@@ -157,6 +157,9 @@ def _inner_axes(slot: Slot, view: View, layer: int) -> InnerAxes | None:
     """Ticks go inside where two neurons are the axes, and pale washes are behind them."""
     space = layer_space(view, layer)
     if slot.bare or space.units != 2 or not view.targets.has_boundary:
+        return None
+    # Piles form along the edges, where they would cover the ticks. Steps have a wider margin.
+    if not view.final.has_steps and spot_count(space.places(view.frame(-1))) < len(view.points):
         return None
     names = [_unit_name(view, layer, unit) for unit in range(2)]
     return InnerAxes(slot.look, space.limits, names, view.final.has_steps)

@@ -173,13 +173,6 @@ def held_columns(data: Dataset, choice: tuple[str, ...]) -> list[int]:
     return list(_shown_and_held(data, choice)[1]) if len(choice) > 2 else []
 
 
-def named_categories(data: Dataset, plane: Plane, held: list[int]) -> list[int]:
-    """The columns that a slice holds at their commonest category, if they are few enough to name."""
-    is_off = ~plane.reader.any(axis=1)
-    found = [c for c, own in enumerate(data.categories) if own and is_off[c] and c not in held]
-    return found if len(found) <= _MOST_NAMED else []
-
-
 def with_whole_bands(plane: Plane, data: Dataset) -> Plane:
     """The slice with a band for each value, on any axis that is a column of a few whole numbers."""
     categories, firsts, limits = (

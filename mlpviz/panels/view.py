@@ -23,7 +23,7 @@ from mlpviz.data.dataset import Dataset
 from mlpviz.data.points import Points
 from mlpviz.geometry.camera import Camera
 from mlpviz.geometry.fields import Field
-from mlpviz.geometry.planes import Plane, data_plane, held_columns, named_categories, plane_named
+from mlpviz.geometry.planes import Plane, data_plane, held_columns, plane_named
 from mlpviz.network.backprop import Pass
 from mlpviz.network.network import Network, check_names, decide
 from mlpviz.panels.names import Names
@@ -32,11 +32,12 @@ from mlpviz.run.diagnosis import NeuronIndex, NeuronStatus, training_rows
 from mlpviz.run.layers import faulty_neurons
 from mlpviz.run.run import Run
 from mlpviz.run.sequence import SnapshotSequence
-from mlpviz.run.slicing import FAITHFUL, Slice, agreement, choose_slice, is_plain
+from mlpviz.run.slicing import FAITHFUL, Slice, agreement, choose_slice, is_plain, matched_columns
 from mlpviz.run.snapshot import Snapshot
 from mlpviz.style.text import one_line
 from mlpviz.style.theme import THEMES, Theme
 
+_LONGEST_CLASS_WORD = 12
 Value = TypeVar("Value")
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -342,7 +343,11 @@ class View:
         return sorted(range(len(names)), key=padded.__getitem__)
 
     def class_phrase(self, index: int) -> str:
-        return ("class " if self.has_numbered_classes else "") + self.class_names[index]
+        """A class's name. A bare number follows a word, as in "class 3" or "quality 3"."""
+        if not self.has_numbered_classes:
+            return self.class_names[index]
+        is_word = self.names.has_named_label and len(self.names.label) <= _LONGEST_CLASS_WORD
+        return f"{one_line(self.names.label) if is_word else 'class'} {self.class_names[index]}"
 
     @property
     def has_grid(self) -> bool:
@@ -373,31 +378,19 @@ class View:
 
     @property
     def held_categories(self) -> list[int]:
-        """The columns at whose held category a row must be, to be drawn on the slice.
-
-        Where the slice is true to nearly every row, only a category that the user held counts.
-        """
+        """The columns in which a row must have the slice's category, to be drawn on it."""
         if not self.has_network or self.data.X.shape[1] <= 2:
             return []
         asked = held_columns(self.data, self.picture.plane or ())
-        named = (
-            []
-            if is_plain(self.slice, self.points)
-            else named_categories(self.data, self.slice.plane, asked)
+        return self.cached(
+            "held", lambda: matched_columns(self.sequence, self.slice, self.points, asked)
         )
-        return [column for column in (*asked, *named) if self.data.categories[column]]
 
     @property
     def is_on_slice(self) -> Array:
         """Which points have the categories that the slice holds."""
-
-        def find() -> Array:
-            columns = self.held_categories
-            return np.asarray(
-                (self.points.X[:, columns] == self.slice.plane.origin[columns]).all(axis=1)
-            )
-
-        return self.cached("on slice", find)
+        held = self.held_categories
+        return np.asarray((self.points.X[:, held] == self.slice.plane.origin[held]).all(axis=1))
 
     @property
     def axis_formats(self) -> tuple[NumberFormat, NumberFormat]:

@@ -20,6 +20,7 @@ _FEWEST_VALUES = 10  # An axis with fewer puts the rows on a few stripes.
 _TRIED_COLUMNS = 5
 _SPREAD_WEIGHT = 0.1  # The agreement that is worth giving up to part piled points.
 _AMPLE_VALUES = 20
+_LEAST_MATCHING = 0.15  # The share of the rows that a slice should still show.
 _ALL = slice(None)
 
 
@@ -79,6 +80,31 @@ def is_plain(chosen: Slice, points: Points) -> bool:
     is_spread = all(len(np.unique(axis)) >= _FEWEST_VALUES for axis in plane.project(points.X).T)
     is_placed = 1 - points.filled_in(plane.reader).mean()
     return is_spread and chosen.agreement * is_placed >= _NEARLY_EVERY_ROW
+
+
+def matched_columns(
+    sequence: SnapshotSequence, chosen: Slice, points: Points, asked: list[int]
+) -> list[int]:
+    """The columns of categories in which a row must match a slice, to be drawn on it.
+
+    Those that the user held always count. Unless the slice is true to nearly every row anyway, so do
+    the others, from the most important down, for as long as enough rows are left.
+    """
+    plane, categories = chosen.plane, sequence.data.categories
+    matched = [column for column in asked if categories[column]]
+    is_held = [
+        bool(own) and not plane.reader[column].any() for column, own in enumerate(categories)
+    ]
+    others = np.setdiff1d(np.flatnonzero(is_held), matched).tolist()
+    if not others or is_plain(chosen, points):
+        return matched
+    changes = sequence.snapshots[-1].importance(points, others)
+    for index in range(len(others)) if changes is None else np.argsort(-changes, kind="stable"):
+        trial = [*matched, others[index]]
+        if (points.X[:, trial] == plane.origin[trial]).all(axis=1).mean() < _LEAST_MATCHING:
+            break
+        matched = trial
+    return matched
 
 
 def agreement(model: Snapshot, plane: Plane, points: Points, rows: Array | slice = _ALL) -> float:

@@ -88,9 +88,8 @@ class Verdict(NamedTuple):
             cause += "; its loss is still falling"
         if self.kind == NEVER_PREDICTED:
             missing = classes_phrase(self.never_predicted, class_names)
-            return (
-                f"never predicts {missing}, {'though' if beats else 'and'} is {comparison}{cause}"
-            )
+            link = "though it" if beats else "and"
+            return f"never predicts {missing}, {link} is {comparison}{cause}"
         return (
             f"{self.word}: {'undecided on every row' if self.is_undecided else comparison}{cause}"
         )

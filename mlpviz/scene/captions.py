@@ -87,7 +87,10 @@ def verdict_sentence(view: View) -> str:
     if verdict is None:
         return ""
     opening = {NEVER_PREDICTED: "In the end it", LEARNED: "It has"}.get(verdict.kind, "It ends")
-    opening = "It is" if verdict.kind == STUCK and verdict.is_improving else opening
+    if (verdict.kind == STUCK and verdict.is_improving) or (
+        verdict.kind == OVERFITTED and verdict.is_dated
+    ):
+        opening = "It is"
     return f"{opening} {verdict.text(view.class_names)}."
 
 

@@ -69,7 +69,9 @@ def mount_header(slot: Slot, header: Header) -> tuple[float, Callable[[int], Non
     start = baselines[-1] + drop if lines else box.top + look.text
     room = box.width if len(lines) > 1 else beside_score
     lowest = max(first + drop if scores else 0, box.top + _HINT_SHARE * box.height)
-    baselines += _write_sentences(slot.at(box._replace(width=room)), header, start, lowest)
+    baselines += _write_sentences(
+        slot.at(box._replace(width=room)), header, start, lowest, 0.72 * size
+    )
     if not scores:
         height = baselines[-1] + _BELOW * look.text - box.top if baselines else 0
         return height, lambda position: None
@@ -84,7 +86,9 @@ def mount_header(slot: Slot, header: Header) -> tuple[float, Callable[[int], Non
     return max([*baselines, first + drop]) + _BELOW * look.text - box.top, show
 
 
-def _write_sentences(slot: Slot, header: Header, start: float, lowest: float) -> list[float]:
+def _write_sentences(
+    slot: Slot, header: Header, start: float, lowest: float, largest: float
+) -> list[float]:
     """Write from the baseline `start` down, and give the baselines. No hint goes below `lowest`."""
     look, theme = slot.look, slot.look.theme
 
@@ -100,7 +104,9 @@ def _write_sentences(slot: Slot, header: Header, start: float, lowest: float) ->
         lines = lines_at(size)
         return any(shade == theme.muted for _, shade in lines), -len(lines)
 
-    size = max((max(round(look.text * s), look.smallest) for s in _SENTENCE_SIZES), key=merit)
+    size = max(
+        (max(round(min(look.text * s, largest)), look.smallest) for s in _SENTENCE_SIZES), key=merit
+    )
     baselines = []
     for index, (line, shade) in enumerate(lines_at(size)):
         baselines.append(start + LINE_HEIGHT * size * index)

@@ -20,6 +20,7 @@ CLASSES += ["Gentoo penguin (Pygoscelis papua)"]
 LABEL = "Species of the bird, as the expedition wrote it down"
 TITLE = "How a small network learns to tell the penguins of three islands apart"
 PANELS = ["decision", "neurons", "neuron-1-2", "hidden-space", "diagram", "loss", "data", "sum"]
+PANELS += ["predictions", "weights", "importance"]
 PANELS += ["partition", "surface", "activations", "gradients", "landscape", "metric-loss"]
 
 

@@ -97,7 +97,9 @@ def _has_inner_ticks(view: View) -> bool:
 
 
 def _inner_axes(slot: Slot, view: View) -> InnerAxes:
-    return InnerAxes(slot.look, view.plane.limits, _names(view), _is_lattice(view))
+    return InnerAxes(
+        slot.look, view.plane.limits, _names(view), _is_lattice(view), view.axis_formats
+    )
 
 
 def _across_ticks(look: Look, view: View, width: float) -> Ticks:

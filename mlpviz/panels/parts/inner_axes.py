@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
+from mlpviz.base.number_format import PLAIN, NumberFormat
 from mlpviz.geometry.planes import Limits
 from mlpviz.style.look import Look
 from mlpviz.style.slot import Box, Slot
-from mlpviz.style.ticks import Ticks, round_ticks, spaced_ticks
+from mlpviz.style.ticks import Ticks, format_ticks, spaced_ticks
 
 _TICKS_FROM = (10, 7)  # The least width and height of a plane, in text sizes.
 _LONGEST_INNER_NAME = 2.2  # In text sizes, as are the next three.
@@ -25,6 +26,7 @@ class InnerAxes(NamedTuple):
     limits: Limits
     names: Sequence[str]
     whole: bool = False
+    formats: tuple[NumberFormat, NumberFormat] = (PLAIN, PLAIN)
 
     def plane_in(self, box: Box) -> Box:
         """Long names go outside the plane, in a row above it and a row below."""
@@ -76,10 +78,11 @@ class InnerAxes(NamedTuple):
         if (np.array(box[2:]) < np.multiply(_TICKS_FROM, look.text)).any():
             return Ticks([], []), Ticks([], [])
         is_named, row = self._has_short_names, _TICK_ROW * look.text
-        up = round_ticks(*limits[2:], min(int(box.height / look.text / 2.5), 6), self.whole)
+        most = min(int(box.height / look.text / 2.5), 6)
+        up = format_ticks(*limits[2:], most, self.formats[1], self.whole)
         top = box.height - (row if is_named else 0) - 0.6 * look.small
         up = up.between(*np.interp((row + 0.4 * look.small, top), (0, box.height), limits[2:]))
-        across = spaced_ticks(*limits[:2], box.width, look, self.whole)
+        across = spaced_ticks(*limits[:2], box.width, look, self.whole, self.formats[0])
         name = look.width(self.names[0], look.small) + look.text if is_named else 0
         half = across.widest(look) / 2 + 0.3 * look.text
         ends = np.interp((half, box.width - name - half), (0, box.width), limits[:2])

@@ -1,12 +1,13 @@
 """A table's columns as the figure speaks of them: which matter most, and what they are called."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from mlpviz.base import words
 from mlpviz.base.arrays import Array
-from mlpviz.panels.names import are_bare
 from mlpviz.panels.view import View, display_name
 from mlpviz.style.look import Look
 from mlpviz.style.slot import Box, Slot
@@ -47,16 +48,29 @@ def column_name(view: View, column: int) -> str:
     return display_name(view.data.feature_names[column])
 
 
-def named_value(name: str, value: str) -> str:
-    """A word such as "female" stands alone. A number, "yes" or a short code needs its column."""
-    is_word = len(value) > 3 and value[0].isalpha() and not re.search(r"\d", value)
-    return value if is_word and not are_bare([value]) else f"{name}: {value}"
+def short_names(view: View, column: int) -> list[str]:
+    """A column's name, and then shorter forms of it that no other column shares."""
+
+    def words_of(name: str) -> list[str]:
+        return re.sub(r"\s+\(.*?\)", "", name).replace("_", " ").split()
+
+    own = words_of(name := column_name(view, column))
+    others = [words_of(other) for n, other in enumerate(view.data.feature_names) if n != column]
+    lengths = [n for n in range(len(own), 0, -1) if all(other[:n] != own[:n] for other in others)]
+    # A first word alone can mislead, as "volatile" does for "volatile acidity".
+    return [name, *(" ".join(own[:n]) for n in lengths if n >= min(len(own), 2))]
+
+
+def first_fitting(
+    look: Look, wordings: Sequence[str], room: float, size: float, bold: bool = False
+) -> str:
+    """The first wording that fits, or else the last one cut short."""
+    return look.fitting(wordings, room, size, bold) or look.elided(wordings[-1], room, size, bold)
 
 
 def fitted_name(look: Look, name: str, room: float, size: float, bold: bool = False) -> str:
     """A name that is too long first loses any part in brackets, such as its unit."""
-    plain = re.sub(r"\s+\(.*?\)", "", name)
-    return look.fitting([name, plain], room, size, bold) or look.elided(plain, room, size, bold)
+    return first_fitting(look, [name, re.sub(r"\s+\(.*?\)", "", name)], room, size, bold)
 
 
 def beside_labels(slot: Slot, wanted: float) -> tuple[Box, float]:
@@ -72,4 +86,4 @@ def beside_labels(slot: Slot, wanted: float) -> tuple[Box, float]:
 
 def gap_notes(view: View) -> list[str]:
     count = view.data.filled_rows()
-    return [f"Gaps filled in {count:,} row{'s' if count > 1 else ''}"] if count else []
+    return [f"Gaps filled in {words.count(count, 'row')}"] if count else []

@@ -20,16 +20,17 @@ from mlpviz.style.slot import LINES, POINTS, UNDERLINE, Box, Slot
 from mlpviz.style.washes import wash_colors
 
 BINS = 10
-_LARGEST_PITCH = 0.85  # From one dot to the next, in text sizes, as are the next four.
-_HEADING = 1.4
-_LEAST_LANE = 1.25
-_LANE_PADDING = 0.45
+_LARGEST_PITCH = 0.85  # From one dot to the next, in text sizes, as are the next five.
+_HEADING = 1.3
+_LEAST_LANE = 1.1
+_LANE_PADDING = 0.4
 _AXIS = 2.35
+_WIDEST_LABEL = 8
 _DOT = 0.84  # Its diameter, as a share of the pitch.
 _BIN_FILL = 0.9  # The share of a bin's width that its dots take.
 # A lane has room for its tallest stack of the last frame. Earlier stacks can be taller, and past
 # this many times that height their dots overlap.
-_EXTRA_ROOM = 1.3
+_EXTRA_ROOM = 1.15
 
 
 def rows_per_dot(view: View) -> int:
@@ -42,9 +43,9 @@ def most_lanes(slot: Slot) -> float:
 
 
 def label_width(view: View, look: Look, lanes: Lanes) -> float:
-    labels = _lane_labels(view, lanes, with_name=len(lanes.splits) > 1)
-    is_bold = _are_classes(lanes)
-    return max(look.width(label, look.small, is_bold) for label in labels) + LABEL_GAP * look.text
+    labels = _lane_labels(view, look, lanes, _WIDEST_LABEL * look.text)
+    widest = max(look.width(label, look.small, _are_classes(lanes)) for label in labels)
+    return widest + LABEL_GAP * look.text
 
 
 class DotCounts:
@@ -102,8 +103,8 @@ def mount_dot_stacks(slot: Slot, view: View, lanes: Lanes, label: str) -> Update
     box, margin = beside_labels(slot, label_width(view, look, lanes))
     box = box.inset(bottom=below).snapped()
     ax, counts = pixel_axes(slot, label, box), DotCounts(view, lanes)
-    has_names = label_width(view, look, lanes) <= margin + 1
-    headings = _headings(lanes, has_names)
+    labels = _lane_labels(view, look, lanes, margin - LABEL_GAP * look.text + 1)
+    headings = _headings(lanes, has_names=labels[0] == lanes.wordings(view, 0)[0])
     tallest = np.max([DotCounts(peer, lanes).tallest() for peer in same_rows(view)], axis=0)
     # The sides' names share the first heading's row, if that heading ends before them.
     first = look.width(" ".join(headings.get(0, ())), bold=True)
@@ -112,7 +113,7 @@ def mount_dot_stacks(slot: Slot, view: View, lanes: Lanes, label: str) -> Update
     plan = _plan(look, box, tallest, top, headings)
 
     _draw_ground(ax, slot, view, lanes, plan)
-    _write_lanes(slot.at(box), view, lanes, plan, margin, has_names, headings)
+    _write_lanes(slot.at(box), view, lanes, plan, margin, labels, headings)
     if is_binary:
         _write_sides(slot.at(box), view, max(first - margin, 0) if is_shared else 0)
     if not slot.bare:
@@ -158,6 +159,7 @@ def _mount_dots(ax: Axes, view: View, counts: DotCounts, plan: _Plan) -> Update:
             edge = max(0.17 * size, 0.7)
             style |= {
                 "markeredgecolor": theme.ink,
+                "markerfacecolor": swatch.tint,
                 "markeredgewidth": edge,
                 "markersize": size - edge / 2,
             }
@@ -212,14 +214,19 @@ def _are_classes(lanes: Lanes) -> bool:
     return bool(lanes.splits) and not lanes.splits[0].name
 
 
-def _lane_labels(view: View, lanes: Lanes, with_name: bool) -> list[str]:
-    if not lanes.splits:
-        return [""]
-    labels = [lanes.label(lane, -1) for lane in range(len(lanes.groups))]
-    if _are_classes(lanes):
-        brief = dict(zip(view.class_names, view.brief_class_names(18), strict=True))
-        return [("class " if view.has_numbered_classes else "") + brief[name] for name in labels]
-    return [f"{lanes.splits[-1].name} {label}" for label in labels] if with_name else labels
+def _lane_labels(view: View, look: Look, lanes: Lanes, room: float) -> list[str]:
+    """The fullest wording that fits for all the lanes. A lone column is named in the heading."""
+    is_bold = _are_classes(lanes)
+    forms = list(
+        zip(*(lanes.wordings(view, lane) for lane in range(len(lanes.groups))), strict=True)
+    )
+    forms = forms[-1:] if len(lanes.splits) == 1 and not is_bold else forms
+    fitting = [
+        form
+        for form in forms
+        if max(look.width(text, look.small, is_bold) for text in form) <= room
+    ]
+    return [look.elided(text, room, look.small, is_bold) for text in (fitting or forms[-1:])[0]]
 
 
 def _headings(lanes: Lanes, has_names: bool) -> dict[int, tuple[str, str]]:
@@ -241,17 +248,16 @@ def _write_lanes(
     lanes: Lanes,
     plan: _Plan,
     margin: float,
-    has_names: bool,
+    labels: list[str],
     headings: dict[int, tuple[str, str]],
 ) -> None:
     look, box, muted = slot.look, slot.box, view.theme.muted
     gap, left, is_class = LABEL_GAP * look.text, box.left - margin, _are_classes(lanes)
-    for lane, label in enumerate(_lane_labels(view, lanes, has_names and len(lanes.splits) > 1)):
+    for lane, label in enumerate(labels):
         floor = box.top + plan.floors[lane]
         shade = view.swatches[view.class_order[lanes.groups[lane][0]]].text if is_class else muted
-        label = fitted_name(look, label, margin - gap + 1, look.small, is_class)
         slot.write(
-            box.left - gap, floor - 0.36 * look.text, label, look.small, shade, is_class, "right"
+            box.left - gap, floor - 0.28 * look.text, label, look.small, shade, is_class, "right"
         )
         if lane in headings:
             # A heading stays on the left of the boundary.

@@ -22,7 +22,7 @@ from mlpviz.style.look import Look
 from mlpviz.style.measures import HALF_DIGIT
 from mlpviz.style.slot import LINES, POINTS, Slot, reword
 
-_HEADING, _ROW, _TALLEST_ROW = 1.6, 1.15, 1.8  # In text sizes.
+_HEADING, _ROW, _TALLEST_ROW = 1.6, 1.15, 2.1  # In text sizes.
 _USUAL_ROWS, _MOST_ROWS = 7, 12
 
 
@@ -60,7 +60,7 @@ class Importance(BasePanel):
         return [f"A bar is the average change in the {what} when its column is shuffled"]
 
     def label_width(self, view: View, look: Look) -> float:
-        names = (column_name(view, column) for column in ranked_columns(view).columns[:_USUAL_ROWS])
+        names = (column_name(view, column) for column in ranked_columns(view).columns[:_MOST_ROWS])
         return max(look.width(name, look.small) for name in names) + LABEL_GAP * look.text
 
     def height(self, view: View, look: Look) -> float:
@@ -100,7 +100,7 @@ class Importance(BasePanel):
 
         def text(amount: float) -> str:
             if view.class_names:
-                return f"{100 * amount:.0f} points"
+                return words.count(round(100 * amount), "point")
             return view.data.target_format.with_unit(words.rounded(amount, 2))
 
         largest = max(amounts(view.frame(at)).max() for at in view.sample_positions(5))

@@ -6,50 +6,77 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.network.network import Network
-from mlpviz.panels.table.columns import column_name, named_value
+from mlpviz.panels.names import are_bare
+from mlpviz.panels.table.columns import column_name, short_names
 from mlpviz.panels.view import View
 from mlpviz.style.look import Look
 from mlpviz.style.slot import Box
 from mlpviz.style.text import one_line
 
-_NARROWEST, _GAP = 5.4, 1.25  # Of the neurons' columns, in text sizes.
+# In text sizes: a neuron's column may be narrow if that lets all of them be shown.
+_WIDTHS, _GAP = (5.0, 6.9), 1.25
+_ALIKE = 0.85  # Two inputs with a higher correlation say nearly the same.
+_MOST_COMPARED_NAMES = 200
 _SECOND_SHARE = 0.5  # A second input is named if it counts at least this much beside the first.
 
 
 class Input(NamedTuple):
-    """An input of the first layer: its name, the words for its high and low values, its column."""
+    """An input of the first layer, and its column.
 
-    name: str
-    high: str
-    low: str
+    Its name, and the words for its high and its low values, go from the fullest to the shortest.
+    """
+
+    names: list[str]
+    high: list[str]
+    low: list[str]
     column: int
 
 
 def inputs_of(view: View) -> list[Input]:
-    return view.cached("named inputs", lambda: _inputs(view))
+    def find() -> list[Input]:
+        if terms := view.frame(-1).network.input_map.terms:
+            return [_number([term], int("x1" not in term)) for term in terms]
+        return [own for pair in enumerate(_categories(view)) for own in _inputs(view, *pair)]
+
+    return view.cached("named inputs", find)
 
 
-def _inputs(view: View) -> list[Input]:
-    terms = view.frame(-1).network.input_map.terms
-    if terms:
-        return [Input(term, f"high {term}", f"low {term}", int("x1" not in term)) for term in terms]
-    found = []
-    for column, categories in enumerate(_categories(view)):
-        name = column_name(view, column)
-        values = [named_value(name, one_line(category)) for category in categories]
-        if len(values) > 2:
-            found += [Input(value, value, f"not {value}", column) for value in values]
-        elif values:
-            found.append(Input(values[-1], values[-1], values[0], column))
-        elif len(two := np.unique(view.points.X[:, column])) == 2:
-            low, high = (f"{name}: {view.data.formats[column].text(value)}" for value in two)
-            found.append(Input(name, high, low, column))
-        else:
-            high, low = (
-                ("later", "earlier") if view.data.formats[column].is_date else ("high", "low")
+def _inputs(view: View, column: int, categories: tuple[str, ...]) -> list[Input]:
+    """The inputs that one column makes. Three or more categories make one each."""
+    is_wide = view.data.X.shape[1] > _MOST_COMPARED_NAMES
+    names = [column_name(view, column)] if is_wide else short_names(view, column)
+    form = view.data.formats[column]
+
+    def wordings(value: str, negation: str = "") -> list[str]:
+        """A word such as "female" can stand alone. A number or "yes" needs its column."""
+        value = one_line(value)
+        is_word = len(value) > 2 and value.replace(" ", "").isalpha() and not are_bare([value])
+        named = [f"{name}: {negation}{value}" for name in names]
+        return [*named, negation + value] if is_word else named
+
+    if len(categories) > 2:
+        return [
+            Input(wordings(own), wordings(own), wordings(own, "not "), column) for own in categories
+        ]
+    if categories:
+        return [
+            Input(
+                wordings(categories[-1]), wordings(categories[-1]), wordings(categories[0]), column
             )
-            found.append(Input(name, f"{high} {name}", f"{low} {name}", column))
-    return found
+        ]
+    if len(values := np.unique(view.points.X[:, column])) == 2:
+        return [
+            Input(names, wordings(form.text(values[1])), wordings(form.text(values[0])), column)
+        ]
+    return [_number(names, column, ("later", "earlier") if form.is_date else ("high", "low"))]
+
+
+def _number(names: list[str], column: int, ends: tuple[str, str] = ("high", "low")) -> Input:
+    high, low = (
+        [f"{word} {name}" for word in (end, arrow) for name in names]
+        for end, arrow in zip(ends, "↑↓", strict=True)
+    )
+    return Input(names, high, low, column)
 
 
 def _categories(view: View) -> list[tuple[str, ...]]:
@@ -75,16 +102,30 @@ def effects(view: View, network: Network) -> Array:
 
 
 def leading_inputs(view: View, unit: int) -> list[int]:
-    """The one or two inputs that a trained neuron responds to most, from different columns."""
-    sizes, inputs = np.abs(effects(view, view.frame(-1).network)[:, unit]), inputs_of(view)
-    first, *others = np.argsort(-sizes, kind="stable").tolist()
-    others = [n for n in others if inputs[n].column != inputs[first].column]
-    return [first, *(n for n in others[:1] if sizes[n] >= _SECOND_SHARE * sizes[first])]
+    """The one or two inputs that a trained neuron responds to most. The second adds something."""
+
+    def find() -> list[int]:
+        network, inputs = view.frame(-1).network, inputs_of(view)
+        sizes, values = (
+            np.abs(effects(view, network)[:, unit]),
+            network.input_map.derive(view.points.X),
+        )
+        first, *others = np.argsort(-sizes, kind="stable").tolist()
+        for other in others:
+            if sizes[other] <= _SECOND_SHARE * sizes[first]:
+                break
+            likeness = abs(np.corrcoef(values[:, first], values[:, other])[0, 1])
+            if inputs[other].column != inputs[first].column and likeness < _ALIKE:
+                return [first, other]
+        return [first]
+
+    return view.cached(("leading inputs", unit), find)
 
 
 def neuron_columns(view: View, box: Box, look: Look, most: int) -> dict[int, Box]:
     """A column of the box for each of the most influential first-layer neurons that fit."""
     gap = _GAP * look.text
-    fitting = max(int((box.width + gap) / (_NARROWEST * look.text + gap)), 1)
+    tight, roomy = (max(int((box.width + gap) / (own * look.text + gap)), 1) for own in _WIDTHS)
+    fitting = tight if tight >= view.hidden[0] else roomy
     units = view.most_influential(0, min(fitting, most))
     return dict(zip(units, box.columns([1] * len(units), gap), strict=True))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from mlpviz.style.text import one_line
 
 FEW_VALUES = 6  # A column with at most this many values gets a lane for each.
 _MOST_LANES = 10
-_SECOND_SHARE = 0.25  # A second column must matter at least this much, compared with the first.
+_SECOND_SHARE = 0.15  # A second column must matter at least this much, compared with the first.
 _UNKNOWN = "unknown"
 
 
@@ -25,6 +25,7 @@ class Split(NamedTuple):
     name: str
     labels: list[str]
     of_points: Array
+    is_second: bool = False  # Of two columns, it is the one to leave out for lack of room.
 
 
 class Lanes(NamedTuple):
@@ -48,6 +49,15 @@ class Lanes(NamedTuple):
     def label(self, lane: int, level: int) -> str:
         return self.splits[level].labels[self.groups[lane][level]]
 
+    def wordings(self, view: View, lane: int) -> list[str]:
+        """Labels for a lane, by its last column, from the fullest to the shortest."""
+        if not self.splits:
+            return [""]
+        if name := self.splits[-1].name:
+            return [f"{name}: {self.label(lane, -1)}", self.label(lane, -1)]
+        index = view.class_order[self.groups[lane][0]]
+        return [view.class_phrase(index), *(view.brief_class_names(n)[index] for n in (18, 1))]
+
     def starts_group(self, lane: int) -> bool:
         """Whether it is the first lane with its value of the first of two columns."""
         return not lane or (
@@ -58,7 +68,8 @@ class Lanes(NamedTuple):
         """These lanes, or else those of the first column alone, or else a single lane."""
         if len(self.groups) <= count or not self.splits:
             return self
-        return Lanes.of(self.splits[:-1], len(self.of_points)).at_most(count)
+        kept = [split for split in self.splits if not split.is_second] if self.splits[1:] else []
+        return Lanes.of(kept, len(self.of_points)).at_most(count)
 
 
 def lanes_of(view: View, group_by: Sequence[str] | None) -> Lanes:
@@ -71,16 +82,23 @@ def lanes_of(view: View, group_by: Sequence[str] | None) -> Lanes:
         count = len(view.points)
         if group_by:
             columns = list(map(view.data.feature_index, group_by))
-            return Lanes.of([split_of(view, column, 5 - len(columns)) for column in columns], count)
+            return Lanes.of(_splits(view, columns, 5 - len(columns)), count)
         if len(view.class_names) > 2:
             order = view.class_order
             names = [view.class_names[index] for index in order]
             return Lanes.of([Split("", names, np.argsort(order)[view.points.y])], count)
         columns, amounts, _ = ranked_columns(view)
-        if len(columns) > 1 and amounts[1] > _SECOND_SHARE * amounts[0]:
-            splits = [split_of(view, column, 3) for column in columns[:2]]
-            lanes = Lanes.of(sorted(splits, key=lambda split: len(split.labels)), count)
-            if len(lanes.groups) <= _MOST_LANES and all(len(s.labels) > 1 for s in splits):
+        seconds = [
+            c
+            for c, own in zip(columns[1:5], amounts[1:5], strict=True)
+            if own > _SECOND_SHARE * amounts[0]
+        ]
+        for second, ranges in product(seconds, (3, 2)):
+            splits = _splits(view, [columns[0], second], ranges)
+            splits.sort(key=lambda split: len(split.labels))
+            lanes, (few, many) = Lanes.of(splits, count), (len(own.labels) for own in splits)
+            # If most pairs of values never occur, the two columns say nearly the same.
+            if few > 1 and 0.75 * few * many < len(lanes.groups) <= _MOST_LANES:
                 return lanes
         return Lanes.of([split_of(view, columns[0], 4)], count)
 
@@ -90,6 +108,10 @@ def lanes_of(view: View, group_by: Sequence[str] | None) -> Lanes:
         if first.sequence is view.sequence
         else lanes_of(first, group_by)
     )
+
+
+def _splits(view: View, columns: Sequence[int], ranges: int) -> list[Split]:
+    return [split_of(view, c, ranges)._replace(is_second=n > 0) for n, c in enumerate(columns)]
 
 
 def same_rows(view: View) -> list[View]:

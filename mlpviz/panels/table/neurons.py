@@ -14,11 +14,18 @@ from mlpviz.network.contributions import score_weights
 from mlpviz.panels.base import BasePanel, Update, combined
 from mlpviz.panels.parts.axes import empty_line, limited_axes
 from mlpviz.panels.parts.dots import interleaved
-from mlpviz.panels.parts.firing import is_linear, tints, vote
+from mlpviz.panels.parts.firing import is_linear, tints
 from mlpviz.panels.parts.neuron_tile import tile_label
 from mlpviz.panels.parts.wash_map import SideBySide
-from mlpviz.panels.table.columns import LABEL_GAP, beside_labels, column_name, fitted_name
-from mlpviz.panels.table.inputs import effects, inputs_of, leading_inputs, neuron_columns
+from mlpviz.panels.table.columns import (
+    LABEL_GAP,
+    beside_labels,
+    column_name,
+    first_fitting,
+    fitted_name,
+)
+from mlpviz.panels.table.headings import HEADING_HEIGHT, mount_heading, response
+from mlpviz.panels.table.inputs import inputs_of, leading_inputs, neuron_columns
 from mlpviz.panels.table.lanes import Lanes, lanes_of
 from mlpviz.panels.table.target_scatter import ColumnAxis
 from mlpviz.panels.view import Frame, View
@@ -26,10 +33,10 @@ from mlpviz.style import color
 from mlpviz.style.color import Color
 from mlpviz.style.look import Look
 from mlpviz.style.measures import HALF_DIGIT
-from mlpviz.style.slot import LINES, POINTS, UNDERLINE, Box, Slot, circle_diameter, reword
+from mlpviz.style.slot import LINES, POINTS, UNDERLINE, Box, Slot
 from mlpviz.style.ticks import Ticks, round_ticks
 
-_HEADING, _TILE, _AXIS, _TALLEST = 2.2, 5.6, 1.15, 12  # In text sizes.
+_TILE, _AXIS, _TALLEST = 5.8, 1.15, 12  # In text sizes.
 _MOST_ROWS = 600  # More would only hide each other in a small tile.
 
 
@@ -54,28 +61,25 @@ class RowNeurons(BasePanel):
     def caption(self, view: View) -> str:
         return f"Each dot is a row, placed by the neuron's {_quantity(view)} for it."
 
-    def notes(self, views: Sequence[View]) -> list[str]:
-        shown, total = len(_rows(views[0])), views[0].points.total
-        return [f"Each tile has {shown:,} of the rows"] if shown < total else []
-
     def details(self, views: Sequence[View]) -> list[str]:
         view = views[0]
         units = view.most_influential(0, 8) if view.final.network else []
-        return [f"Neuron {n + 1} responds to {' and '.join(_response(view, n))}." for n in units]
+        fullest = {unit: (wordings[0] for wordings in response(view, unit)) for unit in units}
+        return [f"Neuron {n + 1} responds to {' and '.join(own)}." for n, own in fullest.items()]
 
     def needs_legend(self, slot: Slot, view: View) -> set[str]:
         return {"classes"} if view.class_names else set()
 
     def label_width(self, view: View, look: Look) -> float:
-        return look.width("subtracts", look.text) + LABEL_GAP * look.text
+        return look.width("4 of 16, 600 rows", look.small) + LABEL_GAP * look.text
 
     def height(self, view: View, look: Look) -> float:
-        return (_HEADING + _TILE + _AXIS) * look.text
+        return (HEADING_HEIGHT + _TILE + _AXIS) * look.text
 
     def mount(self, slot: Slot, view: View) -> Update:
         look = slot.look
         box, margin = beside_labels(slot, self.label_width(view, look))
-        box = box.inset(top=_HEADING * look.text, bottom=_AXIS * look.text)
+        box = box.inset(top=HEADING_HEIGHT * look.text, bottom=_AXIS * look.text)
         box = box._replace(height=min(box.height, _TALLEST * look.text))
         columns = neuron_columns(view, box, look, self.option("neurons", view))
         labels = slot.at(
@@ -87,7 +91,7 @@ class RowNeurons(BasePanel):
         updates = []
         for index, (unit, cell) in enumerate(columns.items()):
             ax, show = mount_tile(slot.at(cell), view, unit, ends, None if index else labels)
-            updates += [show, _mount_heading(ax, slot.at(cell), view, unit)]
+            updates += [show, mount_heading(ax, slot.at(cell), view, unit)]
             if index and _has_votes(view) and len(columns) == view.hidden[0]:
                 middle = (
                     (columns[list(columns)[index - 1]].right + cell.left) / 2,
@@ -299,22 +303,19 @@ def _mount_column_tile(
 
 
 def _write_title(labels: Slot, view: View, shown: int) -> None:
+    """Say which neurons have tiles, and how many rows, where those are not all."""
     look, box, width = labels.look, labels.box, view.hidden[0]
     title = "layer 1" if len(view.hidden) > 1 else "neurons" if width > 1 else "neuron"
-    labels.write(
-        box.left,
-        box.top - 1.35 * look.text,
-        look.fitting([title], box.width + look.text / 2, bold=True),
-        bold=True,
+    parts = [f"{shown} of {width:,}"] if shown < width else []
+    parts += [f"{len(_rows(view)):,} rows"] if len(_rows(view)) < view.points.total else []
+    room = box.width + 0.4 * look.text
+    baseline = (
+        box.top - HEADING_HEIGHT * look.text / 2 + (-0.2 if parts else HALF_DIGIT) * look.text
     )
-    if shown < width:
-        labels.write(
-            box.left,
-            box.top - 0.4 * look.text,
-            f"{shown} of {width:,}",
-            look.small,
-            look.theme.muted,
-        )
+    labels.write(box.left, baseline, look.fitting([title], room, bold=True), bold=True)
+    size = look.small if look.width(", ".join(parts), look.small) <= room else look.smallest
+    note = look.fitting([", ".join(parts), *parts], room, size)
+    labels.write(box.left, baseline + 0.9 * look.text, note, size, look.theme.muted)
 
 
 def _write_lanes(labels: Slot, view: View, lanes: Lanes) -> None:
@@ -323,14 +324,17 @@ def _write_lanes(labels: Slot, view: View, lanes: Lanes) -> None:
     labels.write(
         box.right, box.bottom + 1.1 * look.small, _quantity(view), look.small, muted, align="right"
     )
-    brief = dict(zip(view.class_names, view.brief_class_names(18), strict=True))
     pitch = box.height / len(lanes.groups)
     size = max(min(look.small, int(pitch / 1.15)), look.smallest)
     for lane in range(len(lanes.groups)) if lanes.splits else ():
         baseline = box.top + pitch * (lane + 0.5) + HALF_DIGIT * size
-        inner, is_nested = lanes.label(lane, -1), len(lanes.splits) > 1
-        inner = inner if lanes.splits[-1].name else brief[inner]
-        inner = fitted_name(look, inner, box.width * (0.62 if is_nested else 1), size)
+        wordings, is_nested = lanes.wordings(view, lane), len(lanes.splits) > 1
+        is_named = not is_nested and all(
+            look.width(lanes.wordings(view, own)[0], size) <= box.width
+            for own in range(len(lanes.groups))
+        )
+        room = box.width * (0.62 if is_nested else 1)
+        inner = first_fitting(look, wordings if is_named else wordings[-1:], room, size)
         labels.write(box.right, baseline, inner, size, muted, align="right")
         if is_nested and lanes.starts_group(lane):
             room = box.width - look.width(inner, size) - 0.4 * size
@@ -341,60 +345,3 @@ def _write_lanes(labels: Slot, view: View, lanes: Lanes) -> None:
                 look.fitting([named], room, size) or look.elided(lanes.label(lane, 0), room, size),
                 size,
             )
-
-
-def _response(view: View, unit: int) -> list[str]:
-    """What makes a trained neuron fire, as in "high age" and "female"."""
-    inputs, weights = inputs_of(view), view.frame(-1).network.weights[0][:, unit]
-    signs = weights * np.sign(view.frame(-1).network.input_map.scale)
-    return [inputs[n].high if signs[n] > 0 else inputs[n].low for n in leading_inputs(view, unit)]
-
-
-def _true_from(view: View, unit: int) -> int:
-    """The first frame from which the neuron always responds as it does in the end."""
-    leading = leading_inputs(view, unit)
-    last = effects(view, view.frame(-1).network)[leading, unit]
-    for position in reversed(range(len(view.sequence))):
-        own = effects(view, view.frame(position).network)[:, unit]
-        if (own[leading] * last < 0).any() or np.abs(own[leading]).max() < 0.7 * np.abs(own).max():
-            return position + 1
-    return 0
-
-
-def _mount_heading(ax: Axes, slot: Slot, view: View, unit: int) -> Update:
-    """The neuron's number, and what it responds to, in the colour of the class that it favours."""
-    look, box, theme = slot.look, slot.box, view.theme
-    circle, middle = circle_diameter(look, view.hidden[0], look.small), box.top - 1.1 * look.text
-    slot.circle_number(box.left + circle / 2, middle, unit + 1, look.small, ax)
-    left = box.left + circle + 0.3 * look.text
-    room = box.right - left + 0.6 * look.text * (box.right < slot.figure.bbox.width * 0.9)
-    lines, start = [view.given_name((0, unit))], 0
-    if not lines[0] and view.final.network:
-        lines, start = _response(view, unit), _true_from(view, unit)
-    if look.width(", ".join(lines), look.small, True) <= room:
-        lines = [", ".join(lines)]
-    lines = [fitted_name(look, line, room, look.small, bold=True) for line in lines]
-    texts = [
-        slot.write(
-            left,
-            middle + (HALF_DIGIT + 1.05 * (row - (len(lines) - 1) / 2)) * look.small,
-            "",
-            look.small,
-            bold=True,
-            ax=ax,
-        )
-        for row in range(len(lines))
-    ]
-
-    def update(frame: Frame) -> None:
-        shown, cast, shade = lines, vote(frame, (0, unit)), theme.ink
-        if view.is_removed((0, unit)) or frame.is_dead((0, unit)):
-            shown = ["removed" if view.is_removed((0, unit)) else "dead", ""]
-        elif frame.position % len(view.sequence) < start:
-            shown = ["", ""]
-        elif cast and cast.choice >= 0:
-            shade = view.swatches[cast.choice].text
-        for text, line in zip(texts, shown, strict=False):
-            reword(text, line, shade)
-
-    return update

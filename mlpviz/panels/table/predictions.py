@@ -49,14 +49,7 @@ class Predictions(BasePanel):
 
     def caption(self, view: View) -> str:
         if not view.class_names:
-            miss, form = target_scatter.large_miss(view), view.data.target_format
-            by = (
-                f"over {words.rounded(miss)} times" if form.is_log else f"by over {form.text(miss)}"
-            )
-            up, down = ("black", "grey") if view.theme.name == "print" else ("blue", "orange")
-            if not view.shows("mistakes") or view.picture.colors:
-                return "Each dot is a row, at the height of its true value."
-            return f"Each dot is a row. It is {up} if above its prediction {by}, {down} if below."
+            return "Each dot is a row, at the height of its true value."
         each, total = dot_stacks.rows_per_dot(view), view.points.total
         subject = f"one of {total:,} rows" if each == 1 else f"about {each:,} of {total:,} rows"
         if len(view.class_names) > 2:
@@ -74,7 +67,7 @@ class Predictions(BasePanel):
         if not view.points.is_complete:
             notes.append(f"{len(view.points):,} of {view.points.total:,} rows drawn")
         if view.shows("mistakes"):
-            notes.append("Stems join the largest misses to their predictions")
+            notes += _miss_notes(view)
         if far := int(view.is_far.sum()):
             notes.append(f"{words.count(far, 'far row')} left out")
         if view.points.filled[:, [facet.column for facet in self._facets(view)]].any():
@@ -111,3 +104,12 @@ class Predictions(BasePanel):
     def _facets(self, view: View) -> list[target_scatter.Facet]:
         group_by = self.option("group_by", view)
         return view.cached(("facets", group_by), lambda: target_scatter.facets_of(view, group_by))
+
+
+def _miss_notes(view: View) -> list[str]:
+    miss, form = words.rounded(target_scatter.large_miss(view)), view.data.target_format
+    above = f"over {miss} times" if form.is_log else f"over {form.with_unit(miss)} above"
+    colors = [f"Blue: {above} its prediction", "Orange: as far below"]
+    if view.picture.colors or view.theme.name == "print":
+        colors = [f"Marked: {above} its prediction, or as far below"]
+    return [*colors, "Stems: the largest misses"]

@@ -87,7 +87,8 @@ def large_miss(view: View) -> float:
 
 
 def label_width(view: View, look: Look) -> float:
-    return _target_ticks(view, 5).widest(look) + LABEL_GAP * look.text
+    name = min(look.width(view.names.label, look.small), _NARROWEST * look.text)
+    return max(_target_ticks(view, 5).widest(look), name) + LABEL_GAP * look.text
 
 
 def facets_of(view: View, group_by: tuple[str, ...] | None) -> list[Facet]:
@@ -229,7 +230,7 @@ def _mount_marks(ax: Axes, look: Look, view: View, facet: Facet, stems: int) -> 
     theme, axis = view.theme, ColumnAxis.of(view, facet.column)
     points = facet.points[~np.isnan(axis.places[facet.points])]
     x, y = axis.places[points], _scaled(view, view.points.y[points])
-    size = min(dot_size(look, np.prod(ax.bbox.size), len(view.points)) * 1.3, 11 * look.unit)
+    size = min(dot_size(look, np.prod(ax.bbox.size), len(view.points)) * 1.6, 11 * look.unit)
     least = math.log(large_miss(view)) if view.data.target_format.is_log else large_miss(view)
     dots = {"linestyle": "none", "marker": "o", "markersize": size, "visible": view.shows("points")}
     ax.plot(
@@ -294,6 +295,6 @@ class _Average:
         means = np.bincount(self._groups, predictions) / self._counts
         if not self._has_no_order:
             return self._places, means
-        # A line from one category to the next would suggest a trend, so each has a level of its own.
+        # A line from one category to the next would suggest a trend, so each has its own level.
         ends = self._places[:, None] + (-1.2 * _SPREAD, 1.2 * _SPREAD, np.nan)
         return ends.ravel(), np.repeat(means, 3)

@@ -9,7 +9,8 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.panels.base import BasePanel, Update
 from mlpviz.panels.parts.axes import empty_line, pixel_axes
-from mlpviz.panels.table.columns import LABEL_GAP, beside_labels, fitted_name
+from mlpviz.panels.parts.neuron_tile import tile_label
+from mlpviz.panels.table.columns import LABEL_GAP, beside_labels, first_fitting
 from mlpviz.panels.table.inputs import (
     effects,
     inputs_of,
@@ -64,14 +65,14 @@ class Weights(BasePanel):
     def caption(self, view: View) -> str:
         return "A bar to the right raises its neuron's sum, and a bar to the left lowers it."
 
-    def notes(self, views: Sequence[View]) -> list[str]:
-        return ["Weights are for standardised inputs"]
+    def details(self, views: Sequence[View]) -> list[str]:
+        return ["The weights are given for standardised inputs."]
 
     def label_width(self, view: View, look: Look) -> float:
         inputs = inputs_of(view)
         rows = _heaviest(view, view.most_influential(0, _USUAL_ROWS), _USUAL_ROWS)
-        widest = max(look.width(inputs[row].name, look.small) for row in rows)
-        return max(widest, look.width("weights 00 of 00", look.small)) + LABEL_GAP * look.text
+        widest = max(look.width(inputs[row].names[0], look.small) for row in rows)
+        return widest + LABEL_GAP * look.text
 
     def height(self, view: View, look: Look) -> float:
         return (_HEADING + _ROW * min(len(inputs_of(view)), _USUAL_ROWS)) * look.text
@@ -80,29 +81,36 @@ class Weights(BasePanel):
         look, theme, inputs = slot.look, view.theme, inputs_of(view)
         box, margin = beside_labels(slot, self.label_width(view, look))
         columns = neuron_columns(view, box, look, self.option("neurons", view))
-        box = box.inset(top=_HEADING * look.text)
+        # Right under the neurons' own tiles, the columns need no numbers.
+        tiles = {(own.get_label(), round(own.bbox.x0)) for own in slot.figure.axes}
+        is_numbered = any(
+            (tile_label((0, n)), round(own.left)) not in tiles for n, own in columns.items()
+        )
+        heading = box._replace(left=box.left - margin, width=box.width + margin).inset(
+            top=_HEADING * look.text
+        )
+        box = box.inset(top=_HEADING * look.text * (2 if is_numbered else 1))
         rows = _heaviest(view, list(columns), max(int(box.height / look.text / _ROW + 0.01), 1))
         pitch = min(box.height / len(rows), _TALLEST_ROW * look.text)
         box = box._replace(height=pitch * len(rows)).snapped()
         ax, left = pixel_axes(slot, self.name, box), box.left - margin
-        share = [f"{len(rows)} of {len(inputs):,}"] if len(rows) < len(inputs) else []
+        share = f"{len(rows)} of {len(inputs):,}, " if len(rows) < len(inputs) else ""
+        notes = [f"{share}for standardised inputs", f"{share}standardised", "standardised"]
+        slot.at(heading).write_heading("heaviest weights" if share else "weights", notes)
         first = next(iter(columns.values()))
-        slot.at(box._replace(left=left, width=margin + first.width / 2 - look.text)).write_heading(
-            "weights", share
-        )
 
         middles = box.top + pitch * (np.arange(len(rows)) + 0.5)
         baselines = middles + HALF_DIGIT * look.small
         for row, baseline in zip(rows, baselines.tolist(), strict=True):
             room = margin - LABEL_GAP * look.text + 1
             slot.write(
-                left, baseline, fitted_name(look, inputs[row].name, room, look.small), look.small
+                left, baseline, first_fitting(look, inputs[row].names, room, look.small), look.small
             )
         edges = pitch * np.arange(len(rows))
         ax.hlines(edges, -margin, box.width, color=theme.faint, lw=1, zorder=FIELD, clip_on=False)
         zeros = np.array([round(own.left + own.width / 2) for own in columns.values()])
         ax.vlines(zeros - box.left, 0, box.height, color=theme.muted, lw=1, zorder=LINES)
-        for unit, zero in zip(columns, zeros.tolist(), strict=True):
+        for unit, zero in zip(columns, zeros.tolist(), strict=True) if is_numbered else ():
             slot.circle_number(zero, box.top - 0.75 * look.text, unit + 1, look.small, ax)
 
         def weights(frame: Frame) -> Array:
@@ -110,6 +118,7 @@ class Weights(BasePanel):
 
         largest = max(np.abs(weights(view.frame(at))).max() for at in view.sample_positions())
         scale = first.width / 2 / (largest or 1)
+        decimals = 2 if largest < 1 else 1 if largest < 10 else 0
         is_leading = np.array([np.isin(rows, leading_inputs(view, unit)) for unit in columns]).T
         bars = {
             (is_up, is_strong): empty_line(
@@ -121,7 +130,7 @@ class Weights(BasePanel):
         }  # fmt: skip
         numbers = {
             (row, column): slot.write(0, 0, size=look.small, align="center", ax=ax)
-            for row, column in np.argwhere(is_leading).tolist()
+            for row, column in np.argwhere(is_leading | (len(columns) <= 2)).tolist()
         }
         starts, heights = np.meshgrid(zeros - box.left, box.bottom - middles)
 
@@ -135,7 +144,7 @@ class Weights(BasePanel):
             for (row, column), number in numbers.items():
                 # A number stands across the zero line from its bar, so it does not move with it.
                 weight = found[row, column]
-                text = f"{weight:+z.{int(abs(weight) < 10)}f}".replace("-", "−")
+                text = f"{weight:+z.{decimals}f}".replace("-", "−")
                 shift = look.width(text, look.small) / 2 + 0.3 * look.text
                 reword(number, text if 2 * shift < first.width / 2 + look.text else "")
                 slot.centre(number, zeros[column] - np.copysign(shift, weight), middles[row])

@@ -195,8 +195,7 @@ def _pack_sampled(snapshots: list[SampledSnapshot]) -> tuple[Header, dict[str, A
         "plane_limits": np.array(plane.limits),
     }
     about = {"hidden": snapshots[0].hidden, "labels": plane.labels, "plane": plane.description}
-    about["shuffled_rows"] = snapshots[0].sites.shuffled_rows
-    return {"sampled": about}, arrays
+    return {"sampled": about | {"shuffled_rows": snapshots[0].sites.shuffled_rows}}, arrays
 
 
 def _unpack(read: Reader) -> RunParts:

@@ -87,8 +87,8 @@ def matched_columns(
 ) -> list[int]:
     """The columns of categories in which a row must match a slice, to be drawn on it.
 
-    Those that the user held always count. Unless the slice is true to nearly every row anyway, so do
-    the others, from the most important down, for as long as enough rows are left.
+    Those that the user held always count. Unless the slice is true to nearly every row anyway, so
+    do the others, from the most important down, for as long as enough rows are left.
     """
     plane, categories = chosen.plane, sequence.data.categories
     matched = [column for column in asked if categories[column]]
@@ -101,9 +101,12 @@ def matched_columns(
     changes = sequence.snapshots[-1].importance(points, others)
     for index in range(len(others)) if changes is None else np.argsort(-changes, kind="stable"):
         trial = [*matched, others[index]]
-        if (points.X[:, trial] == plane.origin[trial]).all(axis=1).mean() < _LEAST_MATCHING:
+        matches = (points.X[:, trial] == plane.origin[trial]).all(axis=1)
+        if matches.mean() < _LEAST_MATCHING:
             break
-        matched = trial
+        # A column that only repeats an axis would leave a single band of it.
+        if all(np.ptp(axis) for axis in plane.project(points.X[matches]).T):
+            matched = trial
     return matched
 
 

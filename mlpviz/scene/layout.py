@@ -230,7 +230,9 @@ def _with_bands(slot: Slot, view: View, panels: list[BasePanel], room_for: RoomF
     """
     box, look, (lead, *bands) = slot.box, slot.look, panels
     gap, is_beside = _BAND_GAP * look.text, box.aspect > _BANDS_BESIDE_FROM
-    main, side = box.columns([1, 1.2], 1.5 * look.text) if is_beside else (box, box)
+    main, side = (
+        box.columns([1, 0.45 + 0.375 * len(bands)], 1.5 * look.text) if is_beside else (box, box)
+    )
 
     def height(band: BasePanel) -> float:
         return band.height(view, look) + side.height - room_for(band, side).height + gap

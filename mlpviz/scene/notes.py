@@ -90,11 +90,13 @@ def _table_notes(view: View, on_plane: bool) -> list[str]:
     if not on_plane:
         return notes
     if not view.is_on_slice.all():
-        origin, rows = view.plane.origin, round(points.weights @ view.is_on_slice)
+        origin, rows = view.plane.origin, round(points.weights[view.is_on_slice].sum())
         names, categories = view.data.feature_names, view.data.categories
         held = (f"{names[n]}: {categories[n][int(origin[n])]}" for n in view.held_categories)
         notes.append(f"Drawn: only the {words.count(rows, 'row')} with {listing(held, 4)}")
-    if unplaced := round(points.weights @ (points.filled_in(view.plane.reader) & view.is_on_slice)):
+    if unplaced := round(
+        points.weights[points.filled_in(view.plane.reader) & view.is_on_slice].sum()
+    ):
         notes.append(f"{words.count(unplaced, 'row')} with a gap on these axes not drawn")
     if view.has_network and (untrained := _untrained_categories(view)):
         notes.append(f"No training row has {listing(untrained, 3)}, so that band is a guess")

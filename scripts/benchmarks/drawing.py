@@ -40,6 +40,15 @@ def redraw(run: mv.Run, path: Path, **picture: Any) -> None:
             writer.append_data(np.array(canvas.buffer_rgba())[..., :3])
 
 
+def table_run(rows: int, is_regression: bool) -> mv.Run:
+    """Four neurons on a table in which every column matters, so that no plane is true to it."""
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(rows, 10))
+    y = X @ np.linspace(2, 0.3, 10) + 2 * np.abs(X[:, 0]) + rng.normal(0, 1.5, rows)
+    data = mv.Dataset(X, y, task="regression") if is_regression else mv.Dataset(X, y > 1.5)
+    return mv.train(data, hidden=[4], epochs=max(100_000 // rows, 4), frames=120)
+
+
 def measure(folder: Path) -> Iterator[Row]:
     pets, video = mv.datasets.load("pets"), folder / "film.mp4"
     three = mv.datasets.load("blobs", samples=1200, noise=1.6, classes=[0, 1, 2])
@@ -73,6 +82,13 @@ def measure(folder: Path) -> Iterator[Row]:
         [partial(ours, deep, video, panels=panels, size="slide") for panels in (INSIDE, FIVE)]
     )
     yield within("The same run: activations, gradients, landscape", inside, five, "five panels", 2)
+
+    for rows, is_regression in ((1_000, False), (100_000, False), (1_000, True), (100_000, True)):
+        table = table_run(rows, is_regression)
+        own, usual = medians([partial(ours, run, video) for run in (table, short)])
+        kind = "a numeric target" if is_regression else "2 classes"
+        work = f"A table of {rows:,} rows, 10 columns and {kind}, 120 frames"
+        yield within(work, own, usual, "the default film", 1.5)
 
     small, large = folder / "ours.gif", folder / "plain.gif"
     fast, slow = medians([partial(ours, short, small), partial(redraw, short, large)])

@@ -37,7 +37,7 @@ def trained(features, classes, hidden):
 
 
 def random_scene(rng):
-    shape = rng.choice([1, 2, 2, 4]), rng.choice([0, 2, 3])
+    shape = rng.choice([1, 2, 2, 4, 4]), rng.choice([0, 2, 3])
     run = trained(*shape, rng.choice([(3,), (9,), (4, 3)]))
     size = rng.choice([*SIZES, (rng.randrange(400, 1500), rng.randrange(300, 1100))])
     settings = {"size": size, "title": rng.choice([None, None, TITLE, ""])}

@@ -96,7 +96,7 @@ class Importance(BasePanel):
         bars = empty_line(ax, theme.plain, thickness, POINTS, solid_capstyle="butt", label="bars")
 
         def amounts(frame: Frame) -> Array:
-            return np.nan_to_num(np.asarray(frame.snapshot.importance(view.points, columns)))
+            return np.asarray(frame.snapshot.importance(view.points, columns))
 
         def text(amount: float) -> str:
             if view.class_names:

@@ -36,7 +36,7 @@ from mlpviz.style.measures import HALF_DIGIT
 from mlpviz.style.slot import LINES, POINTS, UNDERLINE, Box, Slot
 from mlpviz.style.ticks import Ticks, round_ticks
 
-_TILE, _AXIS, _TALLEST = 5.8, 1.15, 12  # In text sizes.
+_TILE, _AXIS, _TALLEST = 5.4, 1.15, 12  # In text sizes.
 _MOST_ROWS = 600  # More would only hide each other in a small tile.
 
 

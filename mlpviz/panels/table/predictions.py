@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.panels.base import BasePanel, Update
-from mlpviz.panels.table import dot_stacks, target_scatter
+from mlpviz.panels.table import dot_stacks, lane_chart, target_scatter
 from mlpviz.panels.table.columns import gap_notes
 from mlpviz.panels.table.lanes import lanes_of
 from mlpviz.panels.view import View
@@ -85,21 +85,23 @@ class Predictions(BasePanel):
     def needs_legend(self, slot: Slot, view: View) -> set[str]:
         """The classes are named in their colours, on their sides or on their lanes."""
         count, is_grouped = len(view.class_names), bool(self.option("group_by", view))
-        has_lanes = not is_grouped and count <= dot_stacks.most_lanes(slot)
+        has_lanes = not is_grouped and count <= lane_chart.most_lanes(slot)
         is_named = (count == 2 or has_lanes) and view.theme.name != "print"
         return set() if is_named or not count else {"classes"}
 
     def label_width(self, view: View, look: Look) -> float:
         if not view.class_names:
             return target_scatter.label_width(view, look)
-        return dot_stacks.label_width(view, look, lanes_of(view, self.option("group_by", view)))
+        return lane_chart.label_width(view, look, lanes_of(view, self.option("group_by", view)))
 
     def mount(self, slot: Slot, view: View) -> Update:
         slot = slot.under_title("Predictions", -slot.margin)
         if not view.class_names:
             return target_scatter.mount_target_scatter(slot, view, self._facets(view), self.name)
-        lanes = lanes_of(view, self.option("group_by", view))
-        return dot_stacks.mount_dot_stacks(slot, view, lanes, self.name)
+        asked = self.option("group_by", view)
+        return dot_stacks.mount_dot_stacks(
+            slot, view, lanes_of(view, asked), bool(asked), self.name
+        )
 
     def _facets(self, view: View) -> list[target_scatter.Facet]:
         group_by = self.option("group_by", view)

@@ -1,7 +1,7 @@
 """For numbers: each row's target, and its prediction, against the columns that matter most."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -169,7 +169,8 @@ def _target_ends(view: View) -> tuple[float, float]:
 
 def _target_ticks(view: View, most: int) -> Ticks:
     form, ends = view.data.target_format, _target_ends(view)
-    ticks = format_ticks(*(map(math.exp, ends) if form.is_log else ends), most, form)
+    low, high = map(math.exp, ends) if form.is_log else ends
+    ticks = format_ticks(low, high, most, form)
     return ticks._replace(places=_scaled(view, np.array(ticks.places)).tolist())
 
 
@@ -230,9 +231,16 @@ def _mount_marks(ax: Axes, look: Look, view: View, facet: Facet, stems: int) -> 
     theme, axis = view.theme, ColumnAxis.of(view, facet.column)
     points = facet.points[~np.isnan(axis.places[facet.points])]
     x, y = axis.places[points], _scaled(view, view.points.y[points])
-    size = min(dot_size(look, np.prod(ax.bbox.size), len(view.points)) * 1.6, 11 * look.unit)
+    size = min(
+        dot_size(look, ax.bbox.width * ax.bbox.height, len(view.points)) * 1.6, 11 * look.unit
+    )
     least = math.log(large_miss(view)) if view.data.target_format.is_log else large_miss(view)
-    dots = {"linestyle": "none", "marker": "o", "markersize": size, "visible": view.shows("points")}
+    dots: dict[str, Any] = {
+        "linestyle": "none",
+        "marker": "o",
+        "markersize": size,
+        "visible": view.shows("points"),
+    }
     ax.plot(
         x,
         y,
@@ -247,8 +255,8 @@ def _mount_marks(ax: Axes, look: Look, view: View, facet: Facet, stems: int) -> 
     for sign, shade in (
         zip((-1, 1), view.targets.sign_colors, strict=True) if view.shows("mistakes") else ()
     ):
-        marker = {"marker": "^" if sign > 0 else "v"} if theme.name == "print" else {}
-        edge = {"markeredgecolor": theme.background, "markeredgewidth": 0.07 * size}
+        marker: dict[str, Any] = {"marker": "^" if sign > 0 else "v"} if theme.name == "print" else {}
+        edge: dict[str, Any] = {"markeredgecolor": theme.background, "markeredgewidth": 0.07 * size}
         (missed,) = ax.plot(
             [], [], color=shade, zorder=POINTS + 0.1, label="missed", **edge | dots | marker
         )

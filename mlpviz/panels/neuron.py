@@ -7,7 +7,7 @@ from typing import Literal, Self
 from mlpviz.base.errors import MlpvizError
 from mlpviz.panels.base import BasePanel, Update, combined
 from mlpviz.panels.parts.axes import fitted_plane, plane_axes
-from mlpviz.panels.parts.neuron_curves import beside_ticks
+from mlpviz.panels.parts.neuron_curves import beside_neuron_ticks
 from mlpviz.panels.parts.neuron_tile import (
     CAPTION_HEIGHT,
     cell_aspect,
@@ -67,7 +67,7 @@ class Neuron(BasePanel):
         shading = self.option("shading", view)
         below = Slot(slot.figure, slot.box.inset(top=headroom), slot.look, bare=slot.bare)
         if view.is_curve or shows_weights(view, neuron[0]):
-            box = (beside_ticks(below) if view.is_curve else below.box).fitted(cell_aspect(view))
+            box = (beside_neuron_ticks(below, view) if view.is_curve else below.box).fitted(cell_aspect(view))
             return mount_neuron(slot, view, neuron, box, slot.look.text, shading, with_layer=True)
         ax = plane_axes(below, view, tile_label(neuron), "")
         above = fitted_plane(below, view).top - below.box.top

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.panels.base import BasePanel, Tiles, Update, combined
-from mlpviz.panels.parts.neuron_curves import beside_ticks
+from mlpviz.panels.parts.neuron_curves import beside_neuron_ticks
 from mlpviz.panels.parts.neuron_tile import (
     CAPTION_HEIGHT,
     cell_aspect,
@@ -85,7 +85,7 @@ class Neurons(BasePanel):
 
     def mount(self, slot: Slot, view: View) -> Update:
         look, shading = slot.look, self.option("shading", view)
-        box = beside_ticks(slot) if view.is_curve else slot.box
+        box = beside_neuron_ticks(slot, view) if view.is_curve else slot.box
         plan = _legible_arrangement(view, self.option("neurons", view), box, look)
         width, gap = plan.size[0], plan.gap
         # Gaps take up a little slack, so that the edges line up with the panel above.

@@ -29,15 +29,22 @@ from mlpviz.panels.base import BasePanel, Update, combined
 from mlpviz.panels.parts.axes import empty_line, plane_axes
 from mlpviz.panels.parts.dots import Dots
 from mlpviz.panels.parts.piece_counts import check_has_pieces
+from mlpviz.panels.parts.plane_labels import PlaneLabels
 from mlpviz.panels.parts.shading import Heatmap, mount_boundary
 from mlpviz.panels.view import Frame, View
 from mlpviz.style import color
 from mlpviz.style.color import Color
+from mlpviz.style.measures import HALF_DIGIT
 from mlpviz.style.slot import FIELD, UNDERLINE, Slot, reword
 from mlpviz.style.theme import Theme
 
 _FEW_PIECES = 60  # With more, the lines grow thinner.
-_LAYER_COLORS = (3, 2, 7, 4, 6)  # Places in the palette, for the layers after the first.
+_HINGE_WIDTH, _THINNEST = 2.1, 0.45  # In `Look.unit`, and in pixels.
+_THINNER, _PALER = 0.6, 0.17  # From one layer's hinges to the next layer's.
+_MOST_STEPS = 3  # Later layers than this look alike.
+_SHADE_SHARE = 0.3  # Of the range of greys, for the later layers. The rest is for the first.
+_GREYS = (0.035, 0.23)  # The range of the pieces' greys, from the background to `Theme.muted`.
+_KEY_LINE, _KEY_STEP = 1.1, 2.1  # In small text sizes.
 
 
 @dataclass(frozen=True)
@@ -75,39 +82,40 @@ class Partition(BasePanel):
 
     def caption(self, view: View) -> str:
         if not self._is_exact(view):
-            return "The same neurons fire all over each patch of one colour."
+            return "The same neurons fire all over each patch of one grey."
         kind = "constant" if view.final.has_steps else "linear"
-        who = f"layer {self.layer} is" if self.layer else "the network's sums are"
-        return f"Thin lines are the neurons' hinges. Between them, {who} {kind}."
+        who = f"layer {self.layer}" if self.layer else "the score"
+        who = "the output" if view.targets.has_heights and not self.layer else who
+        return f"Each thin line is a neuron's hinge. Between them, {who} is {kind}."
 
-    def notes(self, views: Sequence[View]) -> list[str]:
-        notes = [
-            "The pieces' colours only tell them apart, and do not stand for classes or values."
-        ]
+    def details(self, views: Sequence[View]) -> list[str]:
+        details = ["The greys only tell the pieces apart, and do not stand for classes or values."]
         for view in views:
-            network, plane = view.frame(-1).network, view.slice.plane
-            if not is_flat(network, plane):
-                notes.append(
-                    "With categories or derived inputs, pieces are sampled and not counted."
-                )
+            if not is_flat(view.frame(-1).network, view.slice.plane):
+                details.append("With categories or derived inputs, pieces are sampled, not counted.")
             elif not self._is_exact(view):
-                notes.append(f"Past {MOST_DRAWN_PIECES:,} pieces, the picture is sampled.")
-        return notes
+                details.append(f"Past {MOST_DRAWN_PIECES:,} pieces, the picture is sampled.")
+        return details
+
+    def needs_legend(self, slot: Slot, view: View) -> set[str]:
+        return PlaneLabels(replace(slot, titled=True), view.unwidened(), with_model=True).missing
 
     def mount(self, slot: Slot, view: View) -> Update:
         view, network = view.unwidened(), view.frame(-1).network
-        ax = plane_axes(replace(slot, titled=True), view, self.name, "")
+        slot = replace(slot, titled=True)  # The count of pieces is its title.
+        ax = plane_axes(slot, view, self.name, "")
         layers = cutting_layers(network, self.layer)
         crowding = (self._final_count(view) or MOST_DRAWN_PIECES) / _FEW_PIECES
-        width = 1.9 * slot.look.unit * min(crowding**-0.2, 1)
+        width = _HINGE_WIDTH * slot.look.unit * min(crowding**-0.2, 1)
         hinges = [
             empty_line(
                 ax,
                 _layer_color(view.theme, rank),
-                max(width * 0.72 ** min(rank, 3), 0.45),
+                max(width * _THINNER ** min(rank, _MOST_STEPS), _THINNEST),
                 UNDERLINE - rank / 100,
                 label=f"layer {layer + 1}",
                 solid_capstyle="butt",
+                visible=view.shows("lines"),
             )
             for rank, layer in enumerate(layers)
         ]
@@ -126,7 +134,8 @@ class Partition(BasePanel):
                 sampled.show(field, color.opaque(_colors(view.theme)[_color_indices(keys)]))
 
         dots = Dots(ax, slot.look, view, view.places)
-        show = combined([mount_boundary(ax, slot, view, dots), update])
+        show_labels, _ = PlaneLabels(slot, view, with_model=True).mount(ax, slot)
+        show = combined([mount_boundary(ax, slot, view, dots), update, show_labels])
         return lambda frame: show(view.frame(frame.position))
 
     def _is_exact(self, view: View) -> bool:
@@ -146,28 +155,29 @@ class Partition(BasePanel):
     ) -> Callable[[int | None], None]:
         """The count of pieces and, where there is room, a key to the layers' lines."""
         look, room = slot.look, ax.bbox.width
-        baseline = slot.figure.bbox.height - ax.bbox.y1 - 0.5 * look.text
+        baseline = slot.box.top + look.text
         label = slot.write(ax.bbox.x0, baseline, bold=True, ax=ax)
         after = f" after layer {self.layer}" if self.layer else ""
         is_straight = is_flat(view.frame(-1).network, view.plane)
         why = f"Over {MOST_DRAWN_PIECES:,} pieces" if is_straight else "Pieces"
         size, muted = look.small, look.theme.muted
-        step = look.width("0", size) + 1.8 * size
+        step = look.width("0", size) + _KEY_STEP * size
         key_width = look.width("layer", size) + step * len(hinges)
         if (
             len(hinges) > 1
             and self._is_exact(view)
+            and view.shows("lines")
             and look.width("0,000 pieces", bold=True) + size < room - key_width
         ):
             slot.write(ax.bbox.x1 - key_width, baseline, "layer", size, muted)
             for rank, hinge in enumerate(reversed(hinges), 1):
-                left = ax.bbox.x1 - rank * step + 0.5 * size
-                ends = [slot.fraction(left + x * size, baseline - 0.35 * size) for x in (0, 0.9)]
+                left = ax.bbox.x1 - rank * step + 0.6 * size
+                ends = [slot.fraction(left + x * size, baseline - HALF_DIGIT * size) for x in (0, _KEY_LINE)]
                 sample = Line2D(*zip(*ends, strict=True), color=hinge.get_color())
-                sample.set_linewidth(2.2 * hinge.get_linewidth())
+                sample.set_linewidth(1.5 * hinge.get_linewidth())
                 slot.figure.add_artist(sample)
                 slot.write(
-                    left + 1.2 * size, baseline, str(hinge.get_label()).split()[-1], size, muted
+                    left + (_KEY_LINE + 0.35) * size, baseline, str(hinge.get_label()).split()[-1], size, muted
                 )
             room -= key_width + size
 
@@ -209,28 +219,18 @@ class _ExactPieces:
 
 
 def _color_indices(keys: Array) -> Array:
-    """The first layer sets the hue and the later ones the shade, so a piece keeps its colour."""
+    """A piece's grey depends only on which neurons fire there, so it stays through a film."""
     later = (keys[-1] - keys[0]) % SHADES if len(keys) > 1 else SHADES // 2
     return np.asarray(keys[0] % HUES * SHADES + later)
 
 
 @cache
 def _colors(theme: Theme) -> Array:
-    shades = []
-    for hue, shade in np.ndindex(HUES, SHADES):
-        apart = shade / (SHADES - 1) - 0.5
-        if theme.name == "print":
-            shades.append((0.98 - 0.013 * hue + 0.08 * (apart - 0.5),) * 3)
-            continue
-        lightness, chroma = (0.35, 0.06) if theme.is_dark else (0.925, 0.042)
-        turn = hue / HUES + 0.13 * (shade * 3 % SHADES / (SHADES - 1) - 0.5)
-        turn = 0.45 + 0.55 * turn if theme.is_dark else turn  # Dark yellows would be muddy.
-        shades.append(color.from_hue(turn, lightness + 0.085 * apart, chroma * (1 - 0.6 * apart)))
-    return np.array(shades)
+    """Greys, which no class has. The first layer makes large steps, and later layers small ones."""
+    first, later = np.meshgrid(np.linspace(0, 1, HUES), np.linspace(0, 1, SHADES), indexing="ij")
+    shares = np.interp((1 - _SHADE_SHARE) * first + _SHADE_SHARE * later, (0, 1), _GREYS).ravel()
+    return np.array([color.mix(theme.background, theme.muted, share) for share in shares])
 
 
 def _layer_color(theme: Theme, rank: int) -> Color:
-    if not rank or not theme.palette:
-        return color.mix(theme.muted, theme.background, 0.12 * min(rank, 4))
-    shade = theme.palette[_LAYER_COLORS[(rank - 1) % len(_LAYER_COLORS)]]
-    return color.relit(shade, 0.72 if theme.is_dark else 0.58, 0.13)
+    return color.mix(theme.muted, theme.background, _PALER * (1 + min(rank, _MOST_STEPS)) ** 0.8)

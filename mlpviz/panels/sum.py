@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
@@ -18,15 +19,23 @@ from mlpviz.panels.base import BasePanel, Tiles, Update, combined, typed_name
 from mlpviz.panels.parts.axes import cover_between_bands, limited_axes, pixel_axes
 from mlpviz.panels.parts.framing import Framing, best_camera, height_samples
 from mlpviz.panels.parts.lit_surface import LitSurface, SurfaceColors
-from mlpviz.panels.parts.neuron_curves import beside_ticks, mount_signed_curve, shared_ends
+from mlpviz.panels.parts.neuron_curves import MEASURED_FRAMES, CurveTile, Scale, beside_ticks
+from mlpviz.panels.parts.neuron_name import name_width, write_neuron_name
 from mlpviz.panels.parts.tile_grid import TileGrid
 from mlpviz.panels.view import Frame, View
-from mlpviz.style.color import Color
 from mlpviz.style.look import Look
-from mlpviz.style.slot import Box, Slot, reword
+from mlpviz.style.slot import FIELD, Box, Slot, reword
 
 _SMALLEST_TILE = 44.0  # The square root of its area, in pixels.
 _RISE = 0.52  # The range of heights, in sides of a tile's square.
+_LEAST_CURVE, _LEAST_SURFACE = 2.6, 4.6  # The square root of a tile's area, in text sizes.
+_CURVE_ASPECT, _SURFACE_ASPECT = 1.5, 1.25
+_SURFACE_WORTH = 0.6  # A surface fills less of its tile than a curve, so it needs a larger one.
+_SURFACE_PADDING = 0.04  # As a share of its tile.
+_PIXELS_PER_SQUARE, _MOST_SQUARES = 6, 48  # Of a surface's mesh.
+_CAPTION_RAISED = 0.73  # From a tile up to the baseline of its caption, in that text's size.
+_SIGN_SIZE = 1.3  # In text sizes.
+_FEWEST_TILES = 3
 
 
 class _Term(NamedTuple):
@@ -36,7 +45,7 @@ class _Term(NamedTuple):
     is_total: bool = False
 
 
-_MountTile = Callable[[_Term, Box, bool], Update]  # The flag marks the first of a row.
+_MountTile = Callable[[_Term, Box, bool], tuple[Axes, Update]]  # The flag marks a row's first.
 
 
 @dataclass(frozen=True)
@@ -91,21 +100,23 @@ class Sum(BasePanel):
     def caption(self, view: View) -> str:
         network = view.frame(-1).network
         folds = "relu" in network.activations[0] and is_flat(network, view.slice.plane)
-        if folds and len(view.final.hidden) == 1 and view.data.X.shape[1] > 1:
-            has_one_score = len(view.class_names) == 2
-            ending = " The boundary is where their sum crosses zero." if has_one_score else ""
-            return f"Each neuron folds the plane once.{ending}"
-        which = "Each neuron" if len(view.final.hidden) == 1 else "Each neuron of the last layer"
-        return f"{which} is multiplied by its weight, and the network adds them up."
+        if folds and len(view.final.hidden) == 1 and not _has_curves(view):
+            if len(view.class_names) == 2:
+                return "Each neuron folds the plane once. Their total is zero at the boundary."
+            return "Each neuron folds the plane once, and the network adds them up."
+        which = "Each neuron" if len(view.final.hidden) == 1 else "Each last-layer neuron"
+        return f"{which} is multiplied by its weight, and all are added up."
 
     def notes(self, views: Sequence[View]) -> list[str]:
-        view, whose = views[0], "The" if len(views) == 1 else "Each picture's"
-        scale = f"{whose} tiles share one scale"
-        if meaning := view.targets.words.term_colors:
-            return [f"{scale}. {meaning}"]
-        if len(view.class_names) <= 2:
-            return [f"{scale}."]
-        return [f"{scale}, and add up to the score for {view.class_phrase(self._class(view))}."]
+        view = views[0]
+        if len(view.class_names) > 2:
+            return [f"The total is the score for {view.class_phrase(self._class(view))}"]
+        return ["A neuron's colour shows only its sign"] if view.targets.words.term_colors else []
+
+    def details(self, views: Sequence[View]) -> list[str]:
+        whose = "The" if len(views) == 1 else "Each picture's"
+        scale = f"{whose} tiles share one scale, and the total includes the output's bias."
+        return list(filter(None, [scale, views[0].targets.words.term_colors]))
 
     def tiles(self, view: View, box: Box, look: Look, aspect: float) -> Tiles:
         count = len(self._terms(view, self.option("neurons", view)))
@@ -113,26 +124,28 @@ class Sum(BasePanel):
         is_complete = count > view.final.hidden[-1] and grid.side >= _least_side(view, look)
         side = max(grid.side, 0.8 * _least_side(view, look))
         spare = grid.columns * grid.rows - count
-        if view.data.X.shape[1] == 1:
-            return Tiles(grid.size, side, spare, is_complete)
-        # Surfaces have no frames, so room around them is not waste; and they fill less of a tile.
-        return Tiles((box.width, box.height), 0.55 * side, spare, is_complete)
+        worth = 1 if _has_curves(view) else _SURFACE_WORTH
+        return Tiles(grid.size, worth * side, spare, is_complete)
 
     def mount(self, slot: Slot, view: View) -> Update:
         view, most = view.unwidened(), self.option("neurons", view)
-        box = beside_ticks(slot) if view.data.X.shape[1] == 1 else slot.box
         while True:
             terms = self._terms(view, most)
+            box = beside_ticks(slot, [self._scale(view, terms)]) if _has_curves(view) else slot.box
             grid = TileGrid.best(len(terms), box, slot.look, _tile_aspect(view))
-            if grid.side >= _least_side(view, slot.look) or len(terms) <= 3:
+            if grid.side >= _least_side(view, slot.look) or len(terms) <= _FEWEST_TILES:
                 break
-            most = len(terms) - 3
-        mount_tile = self._curve_tiles if view.data.X.shape[1] == 1 else self._surface_tiles
+            most = len(terms) - _FEWEST_TILES  # That makes one tile fewer.
+        mount_tile = self._curve_tiles if _has_curves(view) else self._surface_tiles
         mount, updates = mount_tile(slot, view, terms), []
         for index, term in enumerate(terms):
-            tile = grid.place(index, box)
-            updates.append(mount(term, tile, not index % grid.columns))
-            updates.append(self._mount_caption(slot, view, term, index, tile, grid.text))
+            tile, is_first = grid.place(index, box), index % grid.columns == 0
+            ax, show = mount(term, tile, is_first)
+            updates += [show, self._mount_caption(ax, slot, view, term, tile, grid.text)]
+            if grid.has_signs and not is_first:
+                between = tile.left - grid.gap / 2, tile.top + tile.height / 2
+                sign, size = "=" if term.is_total else "+", _SIGN_SIZE * slot.look.text
+                slot.write_centred(*between, sign, size=size, color=view.theme.muted)
         return combined(updates)
 
     def _class(self, view: View) -> int:
@@ -156,28 +169,30 @@ class Sum(BasePanel):
         network = view.frame(position).network
         weights, bias = score_weights(network, self._class(view))
         last = len(network.hidden) - 1
-        return weighted_sum(network, last, term.units, weights[term.units], bias * term.is_total)
+        added = bias if term.is_total else 0.0
+        return weighted_sum(network, last, term.units, weights[term.units], added)
 
-    def _colors(self, view: View) -> Sequence[Color]:
-        if len(view.swatches) > 2:
-            return view.theme.muted, view.swatches[self._class(view)].color
-        return view.targets.sign_colors
+    def _curve(self, term: _Term, frame: Frame) -> tuple[Array, Array]:
+        x, values = frame.curves(len(frame.view.final.hidden) - 1)
+        weights, bias = score_weights(frame.network, self._class(frame.view))
+        return x, values[:, term.units] @ weights[term.units] + (bias if term.is_total else 0.0)
+
+    def _scale(self, view: View, terms: list[_Term]) -> Scale:
+        def measure() -> Scale:
+            frames = map(view.frame, view.sample_positions(MEASURED_FRAMES))
+            return Scale.holding(self._curve(term, frame)[1] for frame in frames for term in terms)
+
+        return view.cached((self, "scale", len(terms)), measure)
 
     def _curve_tiles(self, slot: Slot, view: View, terms: list[_Term]) -> _MountTile:
-        def curve(term: _Term, frame: Frame) -> tuple[Array, Array]:
-            x, values = frame.curves(len(view.final.hidden) - 1)
-            weights, bias = score_weights(frame.network, self._class(view))
-            return x, values[:, term.units] @ weights[term.units] + bias * term.is_total
+        scale = self._scale(view, terms)
 
-        frames = list(map(view.frame, view.sample_positions(40)))
-        ends = shared_ends(curve(term, frame)[1] for frame in frames for term in terms)
-        tints = list(map(view.theme.tint, self._colors(view)))
-
-        def mount(term: _Term, box: Box, is_first: bool) -> Update:
+        def mount(term: _Term, box: Box, is_first: bool) -> tuple[Axes, Update]:
             ax = limited_axes(slot, _label(term), box, view.plane.limits)
-            cover_between_bands(ax, view, (*view.plane.limits[:2], *ends))
-            show = mount_signed_curve(ax, slot, view, ends, tints, is_first)
-            return lambda frame: show(*curve(term, frame))
+            ax.spines[:].set_visible(False)
+            cover_between_bands(ax, view, (*view.plane.limits[:2], *scale))
+            tile = CurveTile(ax, slot, view, scale, view.targets.sign_colors, is_first)
+            return ax, lambda frame: tile.show(*self._curve(term, frame))
 
         return mount
 
@@ -193,61 +208,60 @@ class Sum(BasePanel):
 
         samples = view.cached((self, len(terms)), sampled)
         framing = Framing(view, samples, _RISE, best_camera(view))
-        parts = SurfaceColors(view.theme, self._colors(view))
+        parts = SurfaceColors(view.theme, view.targets.sign_colors)
         # The total is the model's answer, so it has the colours that the figure's key explains.
-        total = SurfaceColors(view.theme, *view.targets.height_colors(self._colors(view)))
+        total = SurfaceColors(view.theme, *view.targets.height_colors(view.targets.sign_colors))
 
-        def mount(term: _Term, box: Box, is_first: bool) -> Update:
+        def mount(term: _Term, box: Box, is_first: bool) -> tuple[Axes, Update]:
             ax = pixel_axes(slot, _label(term), box)
-            framing.fit(2, 2, np.maximum(np.subtract(ax.bbox.size, 4), 1), [0])
+            ax.axhspan(0, ax.bbox.height, color=view.theme.faint, linewidth=0, zorder=FIELD)
+            left, bottom = padding = _SURFACE_PADDING * ax.bbox.size
+            framing.fit(left, bottom, ax.bbox.size - 2 * padding, [0])
             is_cut = term.is_total and len(view.class_names) == 2
             surface = LitSurface(ax, slot, view, total if term.is_total else parts, is_cut)
 
             def update(frame: Frame) -> None:
                 screen = framing.at(frame.position)
-                shown = relief(term, frame.position, min(box.width / 6, 48))
+                shown = relief(term, frame.position, min(box.width / _PIXELS_PER_SQUARE, _MOST_SQUARES))
                 surface.show(shown, screen, screen.level(UNIT_SQUARE[[0, 1, 2, 3, 0]], 0))
 
-            return update
+            return ax, update
 
         return mount
 
-    def _total_name(self, view: View) -> str:
-        if len(view.swatches) <= 2:
-            return "total"
-        if view.has_numbered_classes:  # A bare number after "=" would read as the sum's value.
-            return view.class_phrase(self._class(view))
-        return view.brief_class_names()[self._class(view)]
-
     def _mount_caption(
-        self, slot: Slot, view: View, term: _Term, index: int, tile: Box, size: float
+        self, ax: Axes, slot: Slot, view: View, term: _Term, tile: Box, size: float
     ) -> Update:
-        look, unit, plus = slot.look, term.units[0], "+ " if index else ""
-        middle, baseline = tile.left + tile.width / 2, tile.top - 0.45 * size
-        label = slot.write(middle, baseline, "", size, bold=term.is_total, align="center")
-        total, room = self._total_name(view), tile.width + size / 2
-        # Neighbours are worded alike, and stay so through the film.
-        last, count = len(view.final.hidden) - 1, view.final.hidden[-1]
-        is_roomy = look.width(f"+ neuron {count} × −00.0", size) <= tile.width + size
-        gap = " " * (look.width(f"#{count} × −0.0", size) <= room)
-        has_weight = look.width(f"#{count}{gap}×{gap}−0.0", size) <= room
+        """What the tile shows, and then its weight or the bias where there is room."""
+        look, baseline = slot.look, tile.top - _CAPTION_RAISED * size
+        small, unit = max(round(0.9 * size), look.smallest), term.units[0]
+        if term.is_total or len(term.units) > 1:
+            count = f"{len(term.units):,}"
+            others = [f"{count} other neurons", f"{count} others", "rest"]
+            name = look.fitting(["total"] if term.is_total else others, tile.width, size, True)
+            slot.write(tile.left, baseline, name, size, bold=True, ax=ax)
+            if not term.is_total:
+                return lambda frame: None
+            taken, forms = look.width(name, size, bold=True) + 0.4 * size, ("with bias {}", "bias {}")
+        else:
+            # Wordings are judged by the widest numbers, so that neighbours are worded alike and
+            # stay so through the film.
+            most, forms = view.final.hidden[-1], ("× {}", "×{}")
+            spare = tile.width - name_width(look, "", most, size) - look.width("× −0.0", small)
+            given = view.given_name((len(view.final.hidden) - 1, unit))
+            word = look.fitting([given or "neuron"], spare - 0.3 * size, size, bold=True)
+            write_neuron_name(ax, slot, tile.left, baseline, word, unit + 1, size)
+            taken = name_width(look, word, most, size)
+        room = tile.width - taken
+        form = next((own for own in forms if look.width(own.format("−0.0"), small) <= room), "")
+        note = slot.write(tile.left + taken, baseline, "", small, view.theme.muted, ax=ax)
 
-        def wordings(frame: Frame) -> list[str]:
+        def update(frame: Frame) -> None:
             weights, bias = score_weights(frame.network, self._class(view))
-            if term.is_total:
-                number = words.signed(bias)
-                added = f"{'−' if bias < 0 else '+'} {words.signed(abs(bias))}"
-                full = [f"+ bias {number} = {total}", f"{added} = {total}"]
-                return [*full, f"sum {added}", "total"]
-            if len(term.units) > 1:
-                others = f"{len(term.units):,}"
-                return [f"+ {others} other neurons", f"+ {others} others", f"{others} more", "rest"]
-            name = view.given_name((last, unit))
-            names = [f"{plus}{name}"] * bool(name) + [f"{plus}neuron {unit + 1}"] * is_roomy
-            times = f"{gap}×{gap}{words.signed(weights[unit])}" * has_weight
-            return [*(who + times for who in (*names, f"#{unit + 1}")), f"#{unit + 1}"]
+            number = words.signed(bias if term.is_total else weights[unit])
+            reword(note, look.fitting([form.format(number)], room + 0.4 * size, small))
 
-        return lambda frame: reword(label, look.fitting(wordings(frame), room, size, term.is_total))
+        return update
 
 
 def _label(term: _Term) -> str:
@@ -256,9 +270,13 @@ def _label(term: _Term) -> str:
     return f"sum-{term.units[0] + 1}" if len(term.units) == 1 else "sum-others"
 
 
+def _has_curves(view: View) -> bool:
+    return bool(view.data.X.shape[1] == 1)
+
+
 def _least_side(view: View, look: Look) -> float:
-    return max(_SMALLEST_TILE, (2.6 if view.data.X.shape[1] == 1 else 4.6) * look.text)
+    return max(_SMALLEST_TILE, (_LEAST_CURVE if _has_curves(view) else _LEAST_SURFACE) * look.text)
 
 
 def _tile_aspect(view: View) -> float:
-    return 1.5 if view.data.X.shape[1] == 1 else 1.15
+    return _CURVE_ASPECT if _has_curves(view) else _SURFACE_ASPECT

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -20,6 +20,7 @@ from mlpviz.panels.parts.dots import Dots, Mistakes
 from mlpviz.panels.parts.floor import Floor
 from mlpviz.panels.parts.framing import Framing, best_camera, height_samples
 from mlpviz.panels.parts.lit_surface import OVER_ALL, LitSurface, SurfaceColors
+from mlpviz.panels.parts.neuron_name import write_neuron_name
 from mlpviz.panels.parts.space_axes import SpaceAxes, upward_ticks
 from mlpviz.panels.view import Frame, View
 from mlpviz.style.color import Color
@@ -29,6 +30,12 @@ _PIXELS_PER_SQUARE = 10
 _MOST_SQUARES = 84
 _MOST_UNLIKE = 4  # The ratio of ranges of height past which two surfaces share no scale.
 _RISES = (0.42, 0.66)  # The range of heights takes this many sides of the floor, as there is room.
+_TICKS_FROM = 15  # The least width and height of a panel with ticks, in text sizes, as is the next.
+_TICK_MARGINS = (1.9, 1.5, 1.6, 0.8)  # On the left, the right, the bottom and the top.
+_BARE_MARGIN = 3  # In pixels.
+_MEASURED_SNAPSHOTS, _MEASURED_SQUARES = 16, 24  # For fixing the scale of heights.
+_LEAST_FILL = 0.85  # The share of the panel's width that a surface should take.
+_SWARM = 2.8  # Points on the floor are as close as on a plane this many times smaller.
 
 
 @dataclass(frozen=True)
@@ -79,21 +86,21 @@ class Surface(BasePanel):
 
     def caption(self, view: View) -> str:
         if self.layer:
-            return f"The height is the value of neuron {self.layer}.{self.unit}."
+            return "The height is the neuron's value."
         if self._has_targets(view):
             return "The surface is the prediction, and the points are the targets."
         if len(view.class_names) > 2:
-            return "The height is the winning class's score. Boundaries are where two scores tie."
+            return "The height is the winning score. Two scores tie at a boundary."
         return "The boundary is where the surface crosses zero."
 
     def notes(self, views: Sequence[View]) -> list[str]:
-        return ["The surface hides the points under it."] if self._has_targets(views[0]) else []
+        hides = self._has_targets(views[0]) and views[0].shows("points")
+        return ["The surface hides the points under it"] if hides else []
 
     def mount(self, slot: Slot, view: View) -> Update:
         view, look = view.unwidened(), slot.look
-        title = f"Neuron {self.layer}.{self.unit}" if self.layer else "Output surface"
-        ax = pixel_axes(slot, self._label, slot.under_title(title).box)
-        is_ticked = min(ax.bbox.size) >= 15 * look.text
+        ax = self._titled_axes(slot, view)
+        is_ticked = min(ax.bbox.size) >= _TICKS_FROM * look.text and view.shows("axes")
         framing, floor = self._framed(ax, slot, view, is_ticked)
         ends = framing.low, framing.high
         names = self._height_names(view)
@@ -103,12 +110,13 @@ class Surface(BasePanel):
         ground = Floor(ax, slot, view, floor, is_filled=not self._has_targets(view))
         points = _points(view, view.points.y if self._has_targets(view) else floor)
         screen = framing.at(-1)
-        dots = Dots(ax, slot.look, view, screen(points)[:, :2], rounds=5, crowding=2.8)
+        dots = Dots(ax, slot.look, view, screen(points)[:, :2], rounds=5, crowding=_SWARM)
         mistakes = Mistakes(ax, look, dots)
         if axes:
             axes.place(screen)
         baseline = slot.figure.bbox.height - ax.bbox.y1 + look.text
-        count = slot.write(ax.bbox.x1, baseline, color=view.theme.muted, align="right", ax=ax)
+        count = slot.write(ax.bbox.x1, baseline, "", look.small, view.theme.muted, align="right", ax=ax)
+        is_counted = is_ticked and view.shows("lines")
         side = min(round(min(ax.bbox.size) / _PIXELS_PER_SQUARE), _MOST_SQUARES)
 
         def update(frame: Frame) -> None:
@@ -124,10 +132,22 @@ class Surface(BasePanel):
             elif view.picture.orbit:
                 dots.move(screen(points)[:, :2])
             mistakes.show(frame.wrong)
-            pieces = len(np.unique(relief.keys)) if relief.is_exact and is_ticked else 0
+            pieces = len(np.unique(relief.keys)) if relief.is_exact and is_counted else 0
             reword(count, words.count(pieces, "linear piece") if pieces else "")
 
         return update
+
+    def _titled_axes(self, slot: Slot, view: View) -> Axes:
+        """A neuron is named even where it is the only panel."""
+        if not (self.layer and self.unit):
+            return pixel_axes(slot, self._label, slot.under_title("Output surface").box)
+        look, box = slot.look, slot.box
+        ax = pixel_axes(slot, self._label, box.inset(top=replace(slot, titled=True).title_height))
+        word = f"layer {self.layer}, neuron" if len(view.final.hidden) > 1 else "neuron"
+        word = view.given_name((self.layer - 1, self.unit - 1)) or word
+        word = look.elided(word, box.width - 2 * look.text, bold=True)
+        write_neuron_name(ax, slot, box.left, box.top + look.text, word, self.unit, look.text)
+        return ax
 
     @property
     def _label(self) -> str:
@@ -149,7 +169,7 @@ class Surface(BasePanel):
 
     def _colors(self, view: View) -> SurfaceColors:
         if self.layer:
-            return SurfaceColors(view.theme, [view.theme.negative, view.theme.positive])
+            return SurfaceColors(view.theme, (view.theme.negative, view.theme.positive))
         by_class = [swatch.color for swatch in view.swatches]
         return SurfaceColors(view.theme, *view.targets.height_colors(by_class))
 
@@ -172,7 +192,7 @@ class Surface(BasePanel):
 
         def find() -> Array:
             plain, positions = view.unwidened(), view.sample_positions(snapshots)[-snapshots:]
-            found = [height_samples(self._relief(plain, position, 24)) for position in positions]
+            found = [height_samples(self._relief(plain, position, _MEASURED_SQUARES)) for position in positions]
             # A passing spike may leave the picture, or it would flatten every other frame.
             usual = max(_span(found[0]), _span(found[-1]))
             found = [own for own in found if _span(own) <= _MOST_UNLIKE * usual]
@@ -188,23 +208,22 @@ class Surface(BasePanel):
         sound = [
             peer for peer in view.peers if not (peer.shows_training and peer.run.is_stuck)
         ] or view.peers
-        most = _MOST_UNLIKE * max(_span(self._samples(peer, 16)) for peer in sound)
-        peers = [peer for peer in view.peers if _span(self._samples(peer, 16)) <= most]
-        peers = peers if _span(self._samples(view, 16)) <= most else [view]
-        samples = np.concatenate([self._samples(peer, 16) for peer in peers])
+        most = _MOST_UNLIKE * max(_span(self._samples(peer, _MEASURED_SNAPSHOTS)) for peer in sound)
+        peers = [peer for peer in view.peers if _span(self._samples(peer, _MEASURED_SNAPSHOTS)) <= most]
+        peers = peers if _span(self._samples(view, _MEASURED_SNAPSHOTS)) <= most else [view]
+        samples = np.concatenate([self._samples(peer, _MEASURED_SNAPSHOTS) for peer in peers])
         finals = np.concatenate([self._samples(peer, 1) for peer in peers])
         look = slot.look
         numbers = upward_ticks(samples[:, 2].min(), samples[:, 2].max()).widest(look)
-        left, right, below, above = (
-            (numbers + 1.9 * look.text, 1.5 * look.text, 1.6 * look.text, 0.8 * look.text)
-            if is_ticked
-            else (3, 3, 3, 3)
-        )
+        left = right = below = above = float(_BARE_MARGIN)
+        if is_ticked:
+            left, right, below, above = (margin * look.text for margin in _TICK_MARGINS)
+            left += numbers
         size = np.maximum(np.array(ax.bbox.size) - (left + right, below + above), 1)
         for rise in np.linspace(_RISES[1], _RISES[0], 7):
             framing = Framing(view, samples, rise, best_camera(view))
             floor = framing.low if self._has_targets(view) else framing.floor_below(finals)
-            if framing.aspect([floor]) >= 0.85 * size[0] / size[1]:
+            if framing.aspect([floor]) >= _LEAST_FILL * size[0] / size[1]:
                 break
         framing.fit(left, below, size, [floor])
         return framing, floor

@@ -19,13 +19,14 @@ from mlpviz.scene.captions import default_title, verdict_sentence
 from mlpviz.scene.morph import eased
 from mlpviz.scene.notes import removal_notes
 from mlpviz.scene.progress import Progress
-from mlpviz.scene.scores import score_fields
+from mlpviz.scene.scores import loss_progress, score_fields
 from mlpviz.scene.single import Single
 
 _FRAMES_EACH = 20
 _FEWEST_FRAMES, _MOST_FRAMES = 120, 320
 _LEAST_SHARE = 0.04  # With less, a neuron would be counted before it shows.
 _RANKED_ROWS = 1_000
+_MEASURED_ROWS, _MEASURED_EVERY = 200, 4  # The rows and frames from which limits are chosen.
 
 
 class _Demonstration(Single):
@@ -86,7 +87,7 @@ class BuildUp(_Demonstration):
         ]
 
     def _progress(self) -> Progress:
-        return Progress(range(len(self.clock)), self._counts())
+        return loss_progress(self._view.sequence)._replace(clocks=self._counts())
 
     def _counts(self) -> list[str]:
         everyone = words.count(self._trained.final.hidden[-1], "neuron")
@@ -122,8 +123,8 @@ class Turntable(_Demonstration):
 def _around_curves(trained: View, networks: Sequence[Network]) -> Limits:
     """The plane's limits, with up to half as much again above and below for the partial sums."""
     left, right, bottom, top = trained.slice.plane.limits
-    rows, spare = trained.points.X[~trained.is_far][:200], (top - bottom) / 2
-    heights = np.array([network.predict(rows) for network in networks[::4]])
+    rows, spare = trained.points.X[~trained.is_far][:_MEASURED_ROWS], (top - bottom) / 2
+    heights = np.array([network.predict(rows) for network in networks[::_MEASURED_EVERY]])
     low, high = heights.min() - spare / 10, heights.max() + spare / 10
     return left, right, np.clip(low, bottom - spare, bottom), np.clip(high, top, top + spare)
 

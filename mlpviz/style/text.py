@@ -24,7 +24,7 @@ _FALLBACK = "DejaVu Sans"  # It comes with matplotlib, and has many symbols.
 
 # The semibold is listed as the bold, so that one weight suits every fallback font too.
 font_manager.fontManager.ttflist[:0] = [
-    font_manager.FontEntry(path, TYPEFACE, weight=weight, size="scalable")
+    font_manager.FontEntry(fname=path, name=TYPEFACE, weight=weight, size="scalable")
     for weight, path in TYPEFACE_FILES.items()
 ]
 

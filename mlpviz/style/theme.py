@@ -147,10 +147,6 @@ class Theme:
         """The colour of marks that should not draw the eye."""
         return mix(self.muted, self.rule, 0.55)
 
-    @property
-    def negative_name(self) -> str:
-        return "grey" if self.name == "print" else "orange"
-
     def against(self, color: Color) -> Color:
         """The ink or the background, whichever stands out more on this colour."""
         return max(self.ink, self.background, key=lambda own: contrast(own, color))

@@ -16,6 +16,8 @@ from mlpviz.style.color import Color
 from mlpviz.style.slot import UNDERLINE, Slot
 
 _MOST_FLOOR_PIECES = 1_000  # More creases would wash out the floor's colours.
+_CREASE_WIDTH = 1.4  # In `Look.unit`.
+_BOUNDARY = 0.7  # The boundary's width here, as a share of its usual one.
 
 
 class Floor:
@@ -25,11 +27,13 @@ class Floor:
         theme, unit = view.theme, slot.look.unit
         self._height = height
         self._fills = [Fill(ax) for _ in range(max(len(view.swatches), 2))] if is_filled else []
-        self._creases = empty_line(ax, theme.background, max(1.4 * unit, 0.6), UNDERLINE)
+        self._creases = empty_line(ax, theme.background, max(_CREASE_WIDTH * unit, 0.6), UNDERLINE)
         self._creases.set_solid_capstyle("butt")
         self._border = empty_line(ax, theme.rule, max(unit, 0.8), UNDERLINE, label="floor")
         self._boundary = boundary_line(ax, slot)
-        self._boundary.set(label="floor boundary", linewidth=0.7 * self._boundary.get_linewidth())
+        self._boundary.set(label="floor boundary", linewidth=_BOUNDARY * self._boundary.get_linewidth())
+        self._boundary.set_visible(view.shows("boundary"))
+        self._creases.set_visible(view.shows("lines"))
 
     def show(
         self, relief: Relief, screen: ScreenMap, colors: Sequence[Color], with_boundary: bool

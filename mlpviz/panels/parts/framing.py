@@ -13,6 +13,12 @@ from mlpviz.panels.view import View
 
 _SAMPLED_SQUARES = 8
 _OVERLAP = 0.07  # How far the surface may reach over the floor's far edges, in the floor's sides.
+_DEEPEST_FLOOR = 1.5  # Under the lowest point, in the floor's sides.
+_LONGEST_FLOOR = 3  # The greatest ratio of its two sides.
+_TURNS = (30, -30, 60, -60, 120, -120, 150, -150)  # The cameras to choose from, in degrees.
+_TRIAL_SQUARES, _TRIAL_RISE = 24, 0.6  # The surface on which they are tried.
+_GLANCING = 0.3  # A face that is turned less than this towards the viewer is hard to see.
+_TURN_COST = 1 / 3000  # For each degree away from the front.
 
 
 class ScreenMap(NamedTuple):
@@ -46,7 +52,8 @@ class Framing:
         self.low, self.high = float(samples[:, 2].min()), float(samples[:, 2].max())
         span = self.high - self.low or 1.0
         left, right, bottom, top = view.plane.limits
-        aspect = np.clip((right - left) / (top - bottom), 1 / 3, 3) if view.is_equal else 1
+        aspect = (right - left) / (top - bottom) if view.is_equal else 1
+        aspect = np.clip(aspect, 1 / _LONGEST_FLOOR, _LONGEST_FLOOR)
         self._scales = np.array([aspect**0.5, aspect**-0.5, rise / span])
         self._samples, self._zoom, self._shift = samples, 1.0, np.zeros(3)
         self._turns = [ScreenMap(self._scales, c, 1, np.zeros(3)) for c in view.cameras(start)]
@@ -60,7 +67,7 @@ class Framing:
             far = far[np.argsort(far[:, 0])]
             across, up, _ = screen(samples).T
             covered = (np.interp(across, far[:, 0], far[:, 1]) - up).max() - _OVERLAP
-            drops.append(min(covered / max(screen.camera.matrix[2, 1], 1e-9), 1.5))
+            drops.append(min(covered / max(screen.camera.matrix[2, 1], 1e-9), _DEEPEST_FLOOR))
         return float(self.low - max(drops) / self._scales[2])
 
     def aspect(self, levels: Sequence[float]) -> float:
@@ -107,15 +114,15 @@ def best_camera(view: View) -> Camera:
         networks = [network for network in networks if network.features == view.final.features]
         if not networks or view.picture.camera:
             return Camera()
-        reliefs = [relief_of(network, view.slice.plane, 24, exact=False) for network in networks]
+        reliefs = [relief_of(network, view.slice.plane, _TRIAL_SQUARES, exact=False) for network in networks]
         span = np.ptp(np.concatenate([relief.heights for relief in reliefs])) or 1
-        slopes = np.nan_to_num(np.concatenate([relief.slopes for relief in reliefs]) * 0.6 / span)
+        slopes = np.nan_to_num(np.concatenate([relief.slopes for relief in reliefs]) * _TRIAL_RISE / span)
 
         def awkwardness(camera: Camera) -> float:
             sight = camera.matrix[:, 2]
             facing = sight[2] - slopes @ sight[:2]
-            return float(np.clip(1 - facing / 0.3, 0, 1).mean()) + abs(camera.turn) / 3000
+            return float(np.clip(1 - facing / _GLANCING, 0, 1).mean()) + abs(camera.turn) * _TURN_COST
 
-        return min(map(Camera, (30, -30, 60, -60, 120, -120, 150, -150)), key=awkwardness)
+        return min(map(Camera, _TURNS), key=awkwardness)
 
     return view.peers[0].cached("camera", choose)

@@ -13,6 +13,7 @@ from mlpviz.panels.parts.framing import ScreenMap
 from mlpviz.panels.view import View
 from mlpviz.style import color
 from mlpviz.style.color import Color
+from mlpviz.style.measures import BOUNDARY_WIDTH
 from mlpviz.style.slot import BADGES, Slot
 from mlpviz.style.theme import Theme
 
@@ -21,6 +22,14 @@ _TONES = 128
 _LIGHT = np.array([-0.62, 0.66, 0.42])  # Across, up and towards the viewer.
 _USUAL_TONE, _SCALE_LIGHT = 0.35, 0.14
 _FEW_CREASES = 60  # With more, they grow fainter.
+_CREASE_OPACITY, _MESH_OPACITY = 0.5, 0.16
+_FULL_LINES_FROM = 300  # In a panel of fewer pixels, lines grow thinner.
+_CREASE_WIDTH, _BORDER_WIDTH = 1.1, 1.3  # In `Look.unit`.
+# A class's colour on a surface has this lightness and at most this chroma. Its shadows are darker.
+_LIGHTNESS, _DARK_LIGHTNESS, _CHROMA = 0.8, 0.76, 0.125
+_FLAT_LIGHTNESS, _DARK_FLAT_LIGHTNESS = 0.9, 0.5  # Of the grey where a surface is zero.
+_PRINT_GREYS = (0.9, 0.62)
+_DARKEST_LIT, _UNDERSIDE = 0.74, 0.95  # Tones, from 0 in full light to 1.
 
 
 class SurfaceColors:
@@ -48,10 +57,12 @@ def _table(theme: Theme, colors: tuple[Color, ...], is_scale: bool) -> Array:
         shades = color.unpacked(color.ramp(*colors))[:, None, :3] / 255
         return color.opaque(shades + _SCALE_LIGHT * (_USUAL_TONE - tones))
     if theme.name == "print":
-        bases = np.linspace(0.9, 0.62, len(colors))[[*range(len(colors)), 0], None] * np.ones(3)
+        greys = np.linspace(*_PRINT_GREYS, len(colors))
+        bases = np.outer([*greys, greys[0]], np.ones(3))
     else:
-        own = [color.relit(shade, 0.76 if theme.is_dark else 0.8, 0.135) for shade in colors]
-        bases = np.array([*own, color.relit(theme.neutral, 0.5 if theme.is_dark else 0.9, 0.01)])
+        lightness = _DARK_LIGHTNESS if theme.is_dark else _LIGHTNESS
+        flat = color.relit(theme.neutral, _DARK_FLAT_LIGHTNESS if theme.is_dark else _FLAT_LIGHTNESS, 0.01)
+        bases = np.array([*(color.relit(shade, lightness, _CHROMA) for shade in colors), flat])
     powers = (0.62 if theme.is_dark else 0.42) + 1.5 * tones**1.2
     return color.opaque(np.maximum(bases[:, None], 0.05) ** powers * (1 - 0.16 * tones**2))
 
@@ -70,19 +81,20 @@ class LitSurface:
     ) -> None:
         from mlpviz.panels.parts.depth_image import DepthImage
 
-        theme, unit = view.theme, min(slot.look.unit, min(ax.bbox.size) / 300)
+        theme, unit = view.theme, min(slot.look.unit, min(ax.bbox.size) / _FULL_LINES_FROM)
         self._colors, self._ink = colors, theme.background if theme.is_dark else theme.ink
         self._painting = DepthImage(ax, colors.table, view.picture.pixel_ratio, zorder)
         self._creases = empty_line(
-            ax, self._ink, max(1.1 * unit, 0.5), zorder + 0.1, label="creases"
+            ax, self._ink, max(_CREASE_WIDTH * unit, 0.5), zorder + 0.1, label="creases"
         )
         self._creases.set_solid_capstyle("butt")
-        self._border = empty_line(ax, theme.muted, max(1.3 * unit, 0.7), zorder + 0.1)
+        self._border = empty_line(ax, theme.muted, max(_BORDER_WIDTH * unit, 0.7), zorder + 0.1)
         self._zero = empty_line(ax, theme.muted, max(unit, 0.6), zorder + 0.1, alpha=0.55)
         self._boundary = empty_line(
-            ax, theme.ink, max(3.8 * unit, 1), zorder + 0.2, label="boundary"
+            ax, theme.ink, max(BOUNDARY_WIDTH * unit, 1), zorder + 0.2, label="boundary"
         )
-        self._with_boundary = with_boundary
+        self._creases.set_visible(view.shows("lines"))
+        self._with_boundary = with_boundary and view.shows("boundary")
 
     def show(self, relief: Relief, screen: ScreenMap, guide: Array | None = None) -> None:
         """`guide` is a further thin line, in pixels and depth."""
@@ -95,7 +107,8 @@ class LitSurface:
         if guide is not None:
             lines[self._zero] = guide
         crowding = len(lines[self._creases]) / 3 / _FEW_CREASES
-        self._creases.set_alpha(0.5 / max(crowding, 1) ** 0.15 if relief.is_exact else 0.16)
+        opacity = _CREASE_OPACITY / max(crowding, 1) ** 0.15 if relief.is_exact else _MESH_OPACITY
+        self._creases.set_alpha(opacity)
         self._painting.show(painted, starts)
         for line, points in lines.items():
             line.set_data(self._painting.seen_parts(points).T)
@@ -110,6 +123,6 @@ def _tones(slopes: Array, screen: ScreenMap) -> Array:
     length = np.sqrt(1 + across * across + up * up)
     light, sight = screen.camera.matrix @ _LIGHT, screen.camera.matrix[:, 2]
     lit, facing = ((z - x * across - y * up) / length for x, y, z in (light, sight))
-    tones = 0.74 * np.sqrt(np.maximum(1 - lit, 0))
-    tones += np.clip(-6 * facing, 0, 1) * (0.95 - tones)
+    tones = _DARKEST_LIT * np.sqrt(np.maximum(1 - lit, 0))
+    tones += np.clip(-6 * facing, 0, 1) * (_UNDERSIDE - tones)
     return np.asarray(np.clip(np.nan_to_num(tones), 0, 0.99) * _TONES + 0.5)

@@ -1,6 +1,11 @@
-"""For one feature: curves in small tiles that share a scale."""
+"""Small tiles that each show one curve, for a network with a single feature.
 
-from collections.abc import Callable, Iterable
+A curve is blue where it is above zero, and orange where it is below. Tiles that belong together
+have the same `Scale`, so that a reader can compare the heights of their curves.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,78 +19,164 @@ from mlpviz.panels.parts.shading import Fill
 from mlpviz.panels.view import Frame, View
 from mlpviz.run.diagnosis import NeuronIndex
 from mlpviz.style.color import Color
-from mlpviz.style.look import SMALLEST_TEXT
+from mlpviz.style.look import Look
+from mlpviz.style.measures import CURVE_WIDTH, HALF_DIGIT, TICK_GAP
 from mlpviz.style.slot import FIELD, LINES, UNDERLINE, Box, Slot
 from mlpviz.style.ticks import round_ticks
+from mlpviz.style.washes import wash_colors
+
+MEASURED_FRAMES = 40  # A scale is made to hold the curves of this many frames of a film.
+_HEADROOM = 0.08  # The space above and below the curves, as a share of their range.
+_ROUND_NUMBERS = 5  # The ticks are chosen from about this many round numbers.
+_TICK_SPACING = 1.1  # The least distance between two ticks, in sizes of their text.
+_LINES_IN_A_TILE = 30  # A tile is at least this many times as high as its curve is wide.
+_THINNEST_CURVE = 1.3  # In pixels.
+_ZERO_WIDTH, _ZERO_DASHES = 0.45, (2.2, 1.7)  # In widths of the curve.
+
+
+class Scale(NamedTuple):
+    """The values at the bottom and at the top of a tile. Zero is always between them."""
+
+    low: float
+    high: float
+
+    @classmethod
+    def holding(cls, curves: Iterable[Array]) -> "Scale":
+        """The scale on which all of these curves fit."""
+        low = high = 0.0
+        for curve in curves:
+            known = curve[np.isfinite(curve)]
+            low, high = float(known.min(initial=low)), float(known.max(initial=high))
+        headroom = _HEADROOM * (high - low) if high > low else 1.0
+        return cls(low - headroom, high + headroom)
+
+    def ticks(self) -> dict[float, str]:
+        """The labels of zero, of the highest round number and of the lowest, by their values."""
+        values, labels, _ = round_ticks(self.low, self.high, _ROUND_NUMBERS)
+        ticks = {0.0: "0"}
+        if values[-1] > 0:
+            ticks[values[-1]] = f"+{labels[-1]}"
+        if values[0] < 0:
+            ticks[values[0]] = labels[0]
+        return ticks
+
+
+def beside_ticks(slot: Slot, scales: Iterable[Scale]) -> Box:
+    """The part of a slot that is left for tiles, when their ticks stand on the left of them."""
+    if slot.bare:
+        return slot.box
+    size = slot.look.small
+    labels = [label for scale in scales for label in scale.ticks().values()]
+    needed = max(slot.look.width(label, size) for label in labels) + TICK_GAP * size
+    return slot.box.inset(left=max(needed - slot.margin, 0))
+
+
+class CurveTile:
+    """A tile with one curve. Ticks are written only if it `is_first` in its row.
+
+    `colors` has the colour for below zero, and then the colour for above zero.
+    """
+
+    def __init__(
+        self,
+        ax: Axes,
+        slot: Slot,
+        view: View,
+        scale: Scale,
+        colors: tuple[Color, Color],
+        is_first: bool,
+    ) -> None:
+        ax.set_ylim(scale)
+        width = min(CURVE_WIDTH * slot.look.unit, ax.bbox.height / _LINES_IN_A_TILE)
+        width = max(width, _THINNEST_CURVE)
+        self._below = _Side(ax, slot.look, scale.low, colors[0], width)
+        self._above = _Side(ax, slot.look, scale.high, colors[1], width)
+        if view.shows("lines"):
+            zero = ax.axhline(0, color=view.theme.ink, zorder=UNDERLINE, label="zero")
+            zero.set(linewidth=_ZERO_WIDTH * width, dashes=[dash * width for dash in _ZERO_DASHES])
+        if is_first and not slot.bare:
+            _write_ticks(ax, slot, scale)
+
+    def show(self, x: Array, y: Array) -> None:
+        self._below.show(x, np.minimum(y, 0))
+        self._above.show(x, np.maximum(y, 0))
+
+
+class _Side:
+    """The part of a tile from zero to `end`: a pale backing, and the curve where it is in there."""
+
+    def __init__(self, ax: Axes, look: Look, end: float, color: Color, width: float) -> None:
+        self._tint = look.theme.tint(color)
+        backing = wash_colors(self._tint, look.theme.background)[1]
+        ax.axhspan(0, end, color=backing, linewidth=0, zorder=FIELD - 1)
+        self._fill = Fill(ax)
+        self._line = empty_line(ax, color, width, LINES, label="above" if end > 0 else "below")
+
+    def show(self, x: Array, y: Array) -> None:
+        """`y` is zero wherever the curve is not on this side."""
+        # The filled area follows the curve, and is closed along zero.
+        outline = np.column_stack([np.r_[x[0], x, x[-1]], np.r_[0, y, 0]])
+        self._fill.show(inside_of(outline), self._tint)
+
+        # The line is drawn where it is not zero, and one place further so that it reaches zero.
+        # Matplotlib leaves a gap at NaN.
+        is_here = y != 0
+        is_drawn = is_here.copy()
+        is_drawn[:-1] |= is_here[1:]
+        is_drawn[1:] |= is_here[:-1]
+        self._line.set_data(x, np.where(is_drawn, y, np.nan))
+
+
+def _write_ticks(ax: Axes, slot: Slot, scale: Scale) -> None:
+    """Write the ticks on the left of a tile, except any that would touch the one at zero."""
+    size, muted = slot.look.small, slot.look.theme.muted
+    pixels_per_unit = ax.bbox.height / (scale.high - scale.low)
+    top = slot.figure.bbox.height - ax.bbox.y1  # A slot measures down from the figure's top.
+    right = ax.bbox.x0 - TICK_GAP * size
+    for value, label in scale.ticks().items():
+        if value == 0 or abs(value) * pixels_per_unit >= _TICK_SPACING * size:
+            baseline = top + (scale.high - value) * pixels_per_unit + HALF_DIGIT * size
+            slot.write(right, baseline, label, size, muted, align="right", ax=ax)
+
+
+def layer_curves(frame: Frame, layer: int) -> tuple[Array, Array]:
+    """The places x, and a column of values at those places for each neuron of a hidden layer.
+
+    In the last hidden layer, each value is multiplied by its neuron's output weight. So these
+    curves and the output's bias add up to the network's answer.
+    """
+    x, values = frame.curves(layer)
+    is_last = layer == len(frame.view.final.hidden) - 1
+    if is_last and frame.snapshot.network is not None:
+        weights, _ = score_weights(frame.network)
+        return x, values * weights
+    return x, values
+
+
+def layer_scale(view: View, layer: int) -> Scale:
+    """The scale that a layer's neurons share, through the whole film."""
+
+    def measure() -> Scale:
+        frames = map(view.frame, view.sample_positions(MEASURED_FRAMES))
+        return Scale.holding(layer_curves(frame, layer)[1] for frame in frames)
+
+    return view.cached(("curves", layer), measure)
+
+
+def beside_neuron_ticks(slot: Slot, view: View) -> Box:
+    """The part of a slot that is left for the tiles of hidden neurons."""
+    return beside_ticks(slot, (layer_scale(view, n) for n in range(len(view.final.hidden))))
 
 
 def mount_neuron_curve(
     ax: Axes, slot: Slot, view: View, neuron: NeuronIndex, is_first: bool
 ) -> Update:
-    """A neuron of the last layer is drawn times its weight, as the network adds it."""
+    """Draw one hidden neuron's curve on the axes of its tile."""
     layer, unit = neuron
-
-    def curves(frame: Frame) -> tuple[Array, Array]:
-        x, values = frame.curves(layer)
-        is_weighted = frame.snapshot.network and layer == len(view.final.hidden) - 1
-        return x, values * score_weights(frame.network)[0] if is_weighted else values
-
-    frames = map(view.frame, view.sample_positions(40))
-    ends = view.cached(("curves", layer), lambda: shared_ends(curves(f)[1] for f in frames))
-    show = mount_signed_curve(
-        ax, slot, view, ends, list(map(view.theme.tint, view.targets.sign_colors)), is_first
-    )
+    tile = CurveTile(ax, slot, view, layer_scale(view, layer), view.targets.sign_colors, is_first)
 
     def update(frame: Frame) -> None:
-        x, values = curves(frame)
-        show(x, values[:, unit])
+        x, values = layer_curves(frame, layer)
+        tile.show(x, values[:, unit])
 
     return update
-
-
-def shared_ends(curves: Iterable[Array]) -> tuple[float, float]:
-    """Limits that hold all of these values, and zero."""
-    extremes = np.nan_to_num([0, *(end for y in curves for end in (y.min(), y.max()))])
-    margin = 0.07 * np.ptp(extremes) or 1
-    return float(extremes.min() - margin), float(extremes.max() + margin)
-
-
-def beside_ticks(slot: Slot) -> Box:
-    """The slot's box, less any room that the ticks of its first tiles need."""
-    return slot.box.inset(
-        max(slot.look.width("−0.0", slot.look.small) + 0.4 * slot.look.small - slot.margin, 0)
-    )
-
-
-def mount_signed_curve(
-    ax: Axes, slot: Slot, view: View, ends: tuple[float, float], tints: list[Color], is_first: bool
-) -> Callable[[Array, Array], None]:
-    """A curve that is filled down or up to zero. The first of a row has the ticks' labels."""
-    look, theme, box = slot.look, view.theme, ax.bbox
-    size = min(look.small, max(box.height / 6, SMALLEST_TEXT))
-    ticks = round_ticks(*ends, min(int(box.height / size / 1.5), 5))
-    if len(ticks.places) < 2:
-        ticks = round_ticks(*ends, 5)
-    ax.set_ylim(ends)
-    ax.hlines(
-        ticks.places, *ax.get_xlim(), color=(*theme.rule, 0.6), linewidth=0.8, zorder=FIELD - 1
-    )
-    ax.axhline(0, color=theme.muted, linewidth=max(0.8 * look.unit, 0.7), zorder=UNDERLINE)
-    last = -np.inf
-    for place, label in zip(ticks.places, ticks.labels, strict=True) if is_first else ():
-        middle = float(np.interp(place, ends, (box.y0, box.y1)))
-        if middle - last > size and look.width(label, size) < box.x0 - 0.3 * size:
-            baseline, last = slot.figure.bbox.height - middle + 0.36 * size, middle
-            slot.write(
-                box.x0 - 0.3 * size, baseline, label, size, theme.muted, align="right", ax=ax
-            )
-    fills = [Fill(ax), Fill(ax)]
-    line = empty_line(ax, theme.ink, min(2.6 * look.unit, max(box.height / 45, 1)), LINES)
-
-    def show(x: Array, y: Array) -> None:
-        line.set_data(x, y)
-        for fill, side, tint in zip(fills, (np.minimum, np.maximum), tints, strict=True):
-            outline = np.column_stack([np.r_[x[0], x, x[-1]], np.r_[0, side(y, 0), 0]])
-            fill.show(inside_of(outline), tint)
-
-    return show

@@ -101,7 +101,7 @@ def mount_neuron(
         picture = _mount_weights(ax, view, neuron[1])
     else:
         ax = limited_axes(slot, tile_label(neuron), box, view.plane.limits)
-        ax.spines[:].set_visible(view.is_curve)
+        ax.spines[:].set_visible(False)
         cover_between_bands(
             ax, view, (*view.plane.limits[:2], *_TALL) if view.is_curve else view.plane.limits
         )

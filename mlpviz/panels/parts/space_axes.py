@@ -10,8 +10,15 @@ from mlpviz.geometry.planes import UNIT_SQUARE
 from mlpviz.panels.parts.axes import empty_line
 from mlpviz.panels.parts.framing import ScreenMap
 from mlpviz.panels.view import View, display_name
+from mlpviz.style.measures import HALF_DIGIT
 from mlpviz.style.slot import UNDERLINE, Slot, reword
 from mlpviz.style.ticks import Ticks, named_ticks, round_ticks, spaced_ticks
+
+_EDGE_SHARE = 0.36  # A near edge of the floor takes about this share of the panel's shorter side.
+_TICK_LENGTH = 0.25  # In small text sizes, as are the next four.
+_LABEL_GAP = 0.5
+_NAME_GAP = 0.7
+_EDGE_PITCH, _UPRIGHT_PITCH = 1.5, 1.1  # The least distances between two ticks.
 
 
 def upward_ticks(low: float, high: float) -> Ticks:
@@ -32,7 +39,7 @@ class SpaceAxes:
     ) -> None:
         look, plane, muted = slot.look, view.plane, view.theme.muted
         self._ax, self._slot, self._floor, self._ends = ax, slot, floor, ends
-        self._limits, length = np.reshape(plane.limits, (2, 2)), 0.36 * min(ax.bbox.size)
+        self._limits, length = np.reshape(plane.limits, (2, 2)), _EDGE_SHARE * min(ax.bbox.size)
         self._ticks = [
             named_ticks(names, (low, high), length, look)
             if names
@@ -46,25 +53,16 @@ class SpaceAxes:
             or look.elided(name.split(":")[0], length, look.small)
             for name in names
         ]
-        self._names = [
-            slot.write(
-                0,
-                0,
-                label,
-                look.small if look.width(label) > length / 2 else look.text,
-                muted,
-                ax=ax,
-            )
-            for label in names
-        ]
-        name = look.fitting(wordings, 2 * length) or look.elided(wordings[-1], 2 * length)
+        self._names = [slot.write(0, 0, label, look.small, muted, ax=ax) for label in names]
+        name = look.fitting(wordings, 2 * length, look.small)
+        name = name or look.elided(wordings[-1], 2 * length, look.small)
         upright = {"rotation": 90, "rotation_mode": "anchor"}
-        self._title = slot.write(0, 0, name, None, muted, False, "center", ax, **upright)
+        self._title = slot.write(0, 0, name, look.small, muted, False, "center", ax, **upright)
         self._labels = [
             [slot.write(0, 0, label, look.small, muted, ax=ax) for label in ticks.labels]
             for ticks in self._ticks
         ]
-        self._lines = empty_line(ax, muted, max(look.unit, 0.8), UNDERLINE, label="axes")
+        self._lines = empty_line(ax, view.theme.quiet, max(look.unit, 0.8), UNDERLINE, label="axes")
 
     def place(self, screen: ScreenMap) -> None:
         corners = screen.level(UNIT_SQUARE, self._floor)[:, :2]
@@ -83,14 +81,14 @@ class SpaceAxes:
         outward = np.array([end[1] - start[1], start[0] - end[0]]) / length
         outward *= np.sign(outward @ (middle - corners.mean(axis=0)))
         # An edge that points at the viewer has no room for its numbers.
-        has_room, line = length > 1.5 * look.small * (len(marks) + 1), []
+        has_room, line = length > _EDGE_PITCH * look.small * (len(marks) + 1), []
         for label, text, mark in zip(self._labels[axis], ticks.labels, marks, strict=True):
             is_clear = np.hypot(*(mark - corners[nearest])) > look.small
             reword(label, text if has_room and is_clear else "")
-            self._put(label, mark + 0.45 * look.small * outward, outward)
-            line += [mark, mark + 0.25 * look.small * outward, BREAK[0]]
+            self._put(label, mark + _LABEL_GAP * look.small * outward, outward)
+            line += [mark, mark + _TICK_LENGTH * look.small * outward, BREAK[0]]
         taken = np.abs(outward) @ (ticks.widest(look), look.small)
-        self._put(self._names[axis], middle + (taken + 0.7 * look.small) * outward, outward)
+        self._put(self._names[axis], middle + (taken + _NAME_GAP * look.small) * outward, outward)
         return line
 
     def _place_upright(self, screen: ScreenMap, corners: Array) -> list[Array]:
@@ -101,13 +99,13 @@ class SpaceAxes:
         self._title.set_visible(is_upright)
         last, line = -np.inf if is_upright else np.inf, []
         for label, text, mark in zip(self._labels[2], ticks.labels, marks, strict=True):
-            has_room = mark[1] - last > 1.1 * look.small
+            has_room = mark[1] - last > _UPRIGHT_PITCH * look.small
             reword(label, text if has_room else "")
             last = mark[1] if has_room else last
-            self._put(label, mark - (0.5 * look.small, 0), np.array([-1, 0]))
-            line += [mark, mark - (0.25 * look.small, 0), BREAK[0]]
-        left = top[0] - ticks.widest(look) - 0.95 * look.text
-        highest = self._ax.bbox.height - look.width(self._title.get_text()) / 2
+            self._put(label, mark - (_LABEL_GAP * look.small, 0), np.array([-1, 0]))
+            line += [mark, mark - (_TICK_LENGTH * look.small, 0), BREAK[0]]
+        left = top[0] - ticks.widest(look) - (_LABEL_GAP + _NAME_GAP) * look.small
+        highest = self._ax.bbox.height - look.width(self._title.get_text(), look.small) / 2
         self._move(self._title, left, min((top[1] + lowest[1]) / 2, highest))
         return [*line, foot, top]
 
@@ -120,7 +118,7 @@ class SpaceAxes:
         left = np.clip(wanted, 0, max(box.width - width, 0))
         # Words that are pushed inward slide down along their edge, and not across it.
         drop = abs((wanted - left) * outward[0] / outward[1]) if outward[1] < -0.3 else 0
-        baseline = place[1] - drop + (up - 1) * 0.37 * size
+        baseline = place[1] - drop + (up - 1) * HALF_DIGIT * size
         baseline = np.clip(baseline, 0.25 * size, box.height - 0.8 * size)
         self._move(label, left, baseline)
 

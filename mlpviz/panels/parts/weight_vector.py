@@ -10,10 +10,12 @@ from mlpviz.network.network import Network
 from mlpviz.panels.base import Update
 from mlpviz.panels.parts.axes import empty_line
 from mlpviz.panels.view import Frame, View
-from mlpviz.style import color
 from mlpviz.style.slot import BADGES, LINES, Slot
 
 _REACH = 0.45  # Of the panel, for the longest vector of the run.
+_ARROW_WIDTH, _BARB, _RING_WIDTH, _RING_GAP = 3.2, 16, 3.4, 10  # In `Look.unit`.
+_BARB_TURN = 2.65  # From the arrow's direction, in radians.
+_RING = 2.2  # In diameters of a point.
 
 
 def mount_weight_vector(ax: Axes, slot: Slot, view: View, dot_size: float) -> Update:
@@ -33,25 +35,24 @@ def mount_weight_vector(ax: Axes, slot: Slot, view: View, dot_size: float) -> Up
 
     def arrow(vector: Array) -> Array:
         tip = complex(*vector)
-        barbs = tip + max(14 * look.unit, 10) * np.exp(
-            1j * (np.angle(tip) + np.array([2.65, -2.65]))
-        )
+        turns = np.angle(tip) + np.array([_BARB_TURN, -_BARB_TURN])
+        barbs = tip + _BARB * look.unit * np.exp(1j * turns)
         corners = [np.array([0, tip]), np.array([barbs[0], tip, barbs[1]])]
         line = (
             joined([part.view(float).reshape(-1, 2) + foot for part in corners]) if tip else NO_LINE
         )
         return np.asarray(to_pixels.inverted().transform(line))
 
-    faint = color.mix(theme.gradient, theme.background, 0.6)
     before, now = (
-        empty_line(ax, shade, max(3.6 * look.unit, 2.4), LINES + 0.4, label=label)
-        for shade, label in ((faint, "earlier weights"), (theme.gradient, "weights"))
+        empty_line(ax, shade, max(_ARROW_WIDTH * look.unit, 2), LINES + 0.4, label=label)
+        for shade, label in ((theme.quiet, "earlier weights"), (theme.ink, "weights"))
     )
+    # That point is the gradient of its update, so its ring has the colour of gradients.
     (ring,) = ax.plot([], [], "o", markerfacecolor="none", zorder=BADGES, label="current point")
     ring.set(
         markeredgecolor=theme.gradient,
-        markersize=2.2 * dot_size + 10 * look.unit,
-        markeredgewidth=max(3.4 * look.unit, 2.4),
+        markersize=_RING * dot_size + _RING_GAP * look.unit,
+        markeredgewidth=max(_RING_WIDTH * look.unit, 2.4),
     )
 
     def update(frame: Frame) -> None:
@@ -65,7 +66,10 @@ def mount_weight_vector(ax: Axes, slot: Slot, view: View, dot_size: float) -> Up
 
 
 def _mover(before: Network, after: Network, view: View) -> Array:
-    """The row that explains the change, if it is one update: that adds the row itself, and 1."""
+    """The row that caused the change between two networks, if that was a single update.
+
+    An update adds a multiple of the row to the weights, and the same multiple of 1 to the bias.
+    """
     change = after.biases[0][0] - before.biases[0][0]
     if not change:
         return NO_LINE

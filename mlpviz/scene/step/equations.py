@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlpviz.base import words
 from mlpviz.network.losses import SquaredError
 from mlpviz.run.worked_step import WorkedStep
 
@@ -37,12 +38,7 @@ Equation = list[Term]
 
 def figure(value: float, digits: int = _DIGITS) -> str:
     """To so many significant digits."""
-    rounded = _rounded(value, digits)
-    if rounded and not 1e-4 <= abs(rounded) < 1e6:
-        text = np.format_float_scientific(rounded, trim="-", exp_digits=1).replace("+", "")
-    else:
-        text = np.format_float_positional(rounded, trim="-")
-    return text.replace("-", "−")
+    return words.rounded(value, digits)
 
 
 def equations(step: WorkedStep, name: Namer) -> dict[str, list[Equation]]:
@@ -70,13 +66,15 @@ def _forward(step: WorkedStep, name: Namer) -> list[Equation]:
 def _loss(step: WorkedStep) -> list[Equation]:
     loss = step.objective.loss
     if not isinstance(loss, SquaredError):
-        label = "chance given to the truth" + ", over all outputs" * (len(step.chances) > 1)
+        label = "chance given to the truth"
+        if len(step.chances) > 1:
+            label += ", over all outputs"
         chance = Term("−ln({})", step.chances.prod(), label)
         result = Term("= {}", step.loss, "cross-entropy loss")
         if not chance.value:  # It is too small for a float.
             return [[chance._replace(form="−ln(nearly 0)"), result]]
         return [_exact([chance], result, lambda p: -math.log(p[0]))]
-    result, half = Term("= {}", step.loss, "squared loss"), "½ " * (loss.factor != 1)
+    result, half = Term("= {}", step.loss, "squared loss"), "" if loss.factor == 1 else "½ "
     if len(step.targets) > 1:
         label = "(output − target)², summed"
         return [[Term(half + "× {}" if half else "{}", step.loss / loss.factor, label), result]]

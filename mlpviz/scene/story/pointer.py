@@ -1,7 +1,6 @@
 """Mark what a caption points at. It is found on the built figure, by the labels of the axes."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,12 +13,19 @@ from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.geometry.contours import joined
 from mlpviz.panels import View
 from mlpviz.panels.parts.neuron_tile import tile_label
+from mlpviz.panels.parts.nodes import node_label
+from mlpviz.style.measures import HALF_DIGIT
 from mlpviz.style.slot import Slot
 from mlpviz.style.text import BOLD
 
 _PLANES, _DIAGRAMS = ("decision", "data", "partition"), ("diagram", "flow")
 _CIRCLE = np.exp(np.linspace(0, 2j * np.pi, 49))
-_HIGHLIGHT, _DARK_HIGHLIGHT = "#ffd83d", "#8f7400"
+_LINE_WIDTH, _HALO_WIDTH = 3.6, 8.5  # In `Look.unit`.
+_POINT_RING = 0.7  # The radius around a point, in text sizes, as are the next four.
+_NODE_GAP = 0.2
+_ARROW_GAP, _ARROW, _BARB = 0.4, 2.2, 0.7
+_NODE_ARROW = np.exp(2.75j)  # From the upper left, since a node has words above and below it.
+_BARB_TURN = 0.5  # In radians.
 
 
 def check_target(caption: Caption, views: Sequence[View]) -> None:
@@ -50,8 +56,8 @@ class Pointer:
     def __init__(self, slot: Slot, views: Sequence[View]) -> None:
         self._figure, self._views, self._text = slot.figure, views, slot.look.text
         theme, unit = slot.look.theme, slot.look.unit
-        glow = _DARK_HIGHLIGHT if theme.is_dark else _HIGHLIGHT
-        strokes = ((theme.background if theme.name == "print" else glow, 10), (theme.ink, 3))
+        # Every colour has a meaning already, so the pointer is ink, on a halo that sets it apart.
+        strokes = ((theme.background, _HALO_WIDTH), (theme.ink, _LINE_WIDTH))
         self._lines = [
             Line2D([], [], color=shade, linewidth=max(width * unit, 1), zorder=10, label="pointer")
             for shade, width in strokes
@@ -109,26 +115,15 @@ class Pointer:
                 places = view.places[(view.points.rows == target.row) & ~view.points.is_test]
             for centre in ax.transData.transform(places):
                 if ax.bbox.contains(*centre):
-                    yield from self._ring_and_arrow(ax, centre, 0.65 * self._text)
+                    yield from self._ring_and_arrow(ax, centre, _POINT_RING * self._text)
 
     def _nodes(self, layer: int, unit: int) -> Iterator[Array]:
-        """A diagram's nodes are its largest discs. A column counts only if all of it is drawn."""
-        for ax, view in self._with_views(_DIAGRAMS):
-            discs = [line for line in ax.lines if line.get_marker() == "o"]
-            size = max((line.get_markersize() for line in discs), default=0)
-            centres = {
-                tuple(centre)
-                for line in discs
-                if line.get_markersize() == size
-                for centre in np.reshape(line.get_xydata(), (-1, 2))
-            }
-            columns = [list(own) for _, own in groupby(sorted(centres), lambda centre: centre[0])]
-            widths = view.final.hidden
-            is_drawn = len(columns) == len(widths) + 2 and layer < len(widths)
-            if is_drawn and unit < len(columns[layer + 1]) == widths[layer]:
-                yield _ring(
-                    ax.transData.transform(columns[layer + 1][unit]), size / 2 + 0.2 * self._text
-                )
+        for ax in (ax for label in _DIAGRAMS for ax in self._axes(label)):
+            for disc in ax.lines:
+                if disc.get_label() == node_label(layer, unit):
+                    (centre,) = ax.transData.transform(disc.get_xydata())
+                    radius = disc.get_markersize() / 2 + _NODE_GAP * self._text
+                    yield from self._ring_and_arrow(ax, centre, radius, _NODE_ARROW)
 
     def _line_numbers(self, layer: int, unit: int) -> Iterator[Array]:
         """The region numbers the dashed lines of the first layer."""
@@ -138,16 +133,16 @@ class Pointer:
                     size = float(text.get_fontsize())
                     x, baseline = text.get_transform().transform(text.get_position())
                     yield from self._ring_and_arrow(
-                        ax, np.array([x, baseline + 0.365 * size]), size
+                        ax, np.array([x, baseline + HALF_DIGIT * size]), size
                     )
 
-    def _ring_and_arrow(self, ax: Axes, centre: Array, radius: float) -> list[Array]:
-        """The arrow tells it from the rings on wrong points. It comes from the roomier side."""
+    def _ring_and_arrow(self, ax: Axes, centre: Array, radius: float, away: complex | None = None) -> list[Array]:
+        """The arrow tells it from an outlined mistake. By default it is on the roomier side."""
         across, up = np.where(centre > ax.bbox.get_points().mean(axis=0), -1, 1)
-        away = complex(across, up) / 2**0.5
-        tip = complex(*centre) + (radius + 0.45 * self._text) * away
-        barbs = [tip + 0.7 * self._text * away * np.exp(turn) for turn in (0.5j, -0.5j)]
-        strokes = ([tip + 2 * self._text * away, tip], [barbs[0], tip, barbs[1]])
+        away = away or complex(across, up) / 2**0.5
+        tip = complex(*centre) + (radius + _ARROW_GAP * self._text) * away
+        barbs = [tip + _BARB * self._text * away * np.exp(side * _BARB_TURN) for side in (1j, -1j)]
+        strokes = ([tip + _ARROW * self._text * away, tip], [barbs[0], tip, barbs[1]])
         return [_ring(centre, radius), *map(_places, strokes)]
 
 

@@ -262,7 +262,7 @@ def _common_size(scenes: Sequence[SceneLayout]) -> tuple[int, int]:
 
 
 def _rest(composition: Narrated) -> float:
-    """A still chapter stays until its heading and its line at the foot can have been read."""
+    """A still chapter stays until its title and its sentence can have been read."""
     if len(set(composition.clock.values)) > 1 or composition.cues:
         return _REST
     text = f"{composition.title} {composition.picture.caption or ''}"

@@ -15,6 +15,7 @@ from mlpviz.style.wrapping import wrap
 # Maths hugs its dollar signs, which stand apart from words and numbers. So "$5-$10", "$$" and
 # "cost ($) and price ($)" are text.
 _MATHS = re.compile(r"((?<![\\$A-Za-z0-9])\$[^\s$)\],.;:/](?:[^$]*[^\s$\\])?\$(?![$A-Za-z0-9]))")
+MATHS_FONT = "stixsans"  # Of those that come with matplotlib, it is the most like our typeface.
 _MEASURED_SIZE = 100
 _FORMULA_GAP = 0.1
 
@@ -92,7 +93,7 @@ def _span(text: str, look: Look) -> Span:
 
 @lru_cache(maxsize=256)
 def _formula(formula: str) -> Span:
-    font = FontProperties(size=_MEASURED_SIZE, math_fontfamily="dejavusans")
+    font = FontProperties(size=_MEASURED_SIZE, math_fontfamily=MATHS_FONT)
     try:
         parsed = _parser().parse(formula, DPI, font)
     except (ValueError, RecursionError) as error:

@@ -52,7 +52,8 @@ def _output(formats: str) -> Flag:
 
 
 _STEP_PICTURE = (
-    "size pixel_ratio theme title caption say colors class_names neuron_names font plane limits"
+    "size pixel_ratio theme title caption say colors class_names neuron_names font plane limits "
+    "hide"
 )
 _PLAYGROUND_PICTURE = "title theme plane limits class_names neuron_names colors fragment quiet"
 _DRAWING = [

@@ -67,7 +67,9 @@ class Neuron(BasePanel):
         shading = self.option("shading", view)
         below = Slot(slot.figure, slot.box.inset(top=headroom), slot.look, bare=slot.bare)
         if view.is_curve or shows_weights(view, neuron[0]):
-            box = (beside_neuron_ticks(below, view) if view.is_curve else below.box).fitted(cell_aspect(view))
+            box = (beside_neuron_ticks(below, view) if view.is_curve else below.box).fitted(
+                cell_aspect(view)
+            )
             return mount_neuron(slot, view, neuron, box, slot.look.text, shading, with_layer=True)
         ax = plane_axes(below, view, tile_label(neuron), "")
         above = fitted_plane(below, view).top - below.box.top

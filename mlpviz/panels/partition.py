@@ -92,7 +92,9 @@ class Partition(BasePanel):
         details = ["The greys only tell the pieces apart, and do not stand for classes or values."]
         for view in views:
             if not is_flat(view.frame(-1).network, view.slice.plane):
-                details.append("With categories or derived inputs, pieces are sampled, not counted.")
+                details.append(
+                    "With categories or derived inputs, pieces are sampled, not counted."
+                )
             elif not self._is_exact(view):
                 details.append(f"Past {MOST_DRAWN_PIECES:,} pieces, the picture is sampled.")
         return details
@@ -172,12 +174,19 @@ class Partition(BasePanel):
             slot.write(ax.bbox.x1 - key_width, baseline, "layer", size, muted)
             for rank, hinge in enumerate(reversed(hinges), 1):
                 left = ax.bbox.x1 - rank * step + 0.6 * size
-                ends = [slot.fraction(left + x * size, baseline - HALF_DIGIT * size) for x in (0, _KEY_LINE)]
+                ends = [
+                    slot.fraction(left + x * size, baseline - HALF_DIGIT * size)
+                    for x in (0, _KEY_LINE)
+                ]
                 sample = Line2D(*zip(*ends, strict=True), color=hinge.get_color())
                 sample.set_linewidth(1.5 * hinge.get_linewidth())
                 slot.figure.add_artist(sample)
                 slot.write(
-                    left + (_KEY_LINE + 0.35) * size, baseline, str(hinge.get_label()).split()[-1], size, muted
+                    left + (_KEY_LINE + 0.35) * size,
+                    baseline,
+                    str(hinge.get_label()).split()[-1],
+                    size,
+                    muted,
                 )
             room -= key_width + size
 

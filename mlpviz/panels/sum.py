@@ -36,6 +36,7 @@ _PIXELS_PER_SQUARE, _MOST_SQUARES = 6, 48  # Of a surface's mesh.
 _CAPTION_RAISED = 0.73  # From a tile up to the baseline of its caption, in that text's size.
 _SIGN_SIZE = 1.3  # In text sizes.
 _FEWEST_TILES = 3
+_LONGEST_CLASS = 15  # In letters.
 
 
 class _Term(NamedTuple):
@@ -110,7 +111,11 @@ class Sum(BasePanel):
     def notes(self, views: Sequence[View]) -> list[str]:
         view = views[0]
         if len(view.class_names) > 2:
-            return [f"The total is the score for {view.class_phrase(self._class(view))}"]
+            name = view.brief_class_names(_LONGEST_CLASS)[self._class(view)]
+            name = f"class {name}" if view.has_numbered_classes else name
+            if view.theme.name == "print":
+                return [f"The total is the score for {name}"]
+            return [f"Here blue raises the score for {name}, and orange lowers it"]
         return ["A neuron's colour shows only its sign"] if view.targets.words.term_colors else []
 
     def details(self, views: Sequence[View]) -> list[str]:
@@ -215,14 +220,17 @@ class Sum(BasePanel):
         def mount(term: _Term, box: Box, is_first: bool) -> tuple[Axes, Update]:
             ax = pixel_axes(slot, _label(term), box)
             ax.axhspan(0, ax.bbox.height, color=view.theme.faint, linewidth=0, zorder=FIELD)
-            left, bottom = padding = _SURFACE_PADDING * ax.bbox.size
-            framing.fit(left, bottom, ax.bbox.size - 2 * padding, [0])
+            size = np.array(ax.bbox.size)
+            left, bottom = _SURFACE_PADDING * size
+            framing.fit(left, bottom, (1 - 2 * _SURFACE_PADDING) * size, [0])
             is_cut = term.is_total and len(view.class_names) == 2
             surface = LitSurface(ax, slot, view, total if term.is_total else parts, is_cut)
 
             def update(frame: Frame) -> None:
                 screen = framing.at(frame.position)
-                shown = relief(term, frame.position, min(box.width / _PIXELS_PER_SQUARE, _MOST_SQUARES))
+                shown = relief(
+                    term, frame.position, min(box.width / _PIXELS_PER_SQUARE, _MOST_SQUARES)
+                )
                 surface.show(shown, screen, screen.level(UNIT_SQUARE[[0, 1, 2, 3, 0]], 0))
 
             return ax, update
@@ -242,7 +250,10 @@ class Sum(BasePanel):
             slot.write(tile.left, baseline, name, size, bold=True, ax=ax)
             if not term.is_total:
                 return lambda frame: None
-            taken, forms = look.width(name, size, bold=True) + 0.4 * size, ("with bias {}", "bias {}")
+            taken, forms = (
+                look.width(name, size, bold=True) + 0.4 * size,
+                ("with bias {}", "bias {}"),
+            )
         else:
             # Wordings are judged by the widest numbers, so that neighbours are worded alike and
             # stay so through the film.

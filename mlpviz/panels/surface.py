@@ -115,7 +115,9 @@ class Surface(BasePanel):
         if axes:
             axes.place(screen)
         baseline = slot.figure.bbox.height - ax.bbox.y1 + look.text
-        count = slot.write(ax.bbox.x1, baseline, "", look.small, view.theme.muted, align="right", ax=ax)
+        count = slot.write(
+            ax.bbox.x1, baseline, "", look.small, view.theme.muted, align="right", ax=ax
+        )
         is_counted = is_ticked and view.shows("lines")
         side = min(round(min(ax.bbox.size) / _PIXELS_PER_SQUARE), _MOST_SQUARES)
 
@@ -192,7 +194,10 @@ class Surface(BasePanel):
 
         def find() -> Array:
             plain, positions = view.unwidened(), view.sample_positions(snapshots)[-snapshots:]
-            found = [height_samples(self._relief(plain, position, _MEASURED_SQUARES)) for position in positions]
+            found = [
+                height_samples(self._relief(plain, position, _MEASURED_SQUARES))
+                for position in positions
+            ]
             # A passing spike may leave the picture, or it would flatten every other frame.
             usual = max(_span(found[0]), _span(found[-1]))
             found = [own for own in found if _span(own) <= _MOST_UNLIKE * usual]
@@ -209,7 +214,9 @@ class Surface(BasePanel):
             peer for peer in view.peers if not (peer.shows_training and peer.run.is_stuck)
         ] or view.peers
         most = _MOST_UNLIKE * max(_span(self._samples(peer, _MEASURED_SNAPSHOTS)) for peer in sound)
-        peers = [peer for peer in view.peers if _span(self._samples(peer, _MEASURED_SNAPSHOTS)) <= most]
+        peers = [
+            peer for peer in view.peers if _span(self._samples(peer, _MEASURED_SNAPSHOTS)) <= most
+        ]
         peers = peers if _span(self._samples(view, _MEASURED_SNAPSHOTS)) <= most else [view]
         samples = np.concatenate([self._samples(peer, _MEASURED_SNAPSHOTS) for peer in peers])
         finals = np.concatenate([self._samples(peer, 1) for peer in peers])

@@ -45,6 +45,10 @@ class _Demonstration(Single):
         first, *others = super()._notes()
         return [first + removal_notes(self._trained), *others]
 
+    def _hint(self) -> str:
+        """The header's one sentence is the remark that this is not training."""
+        return ""
+
     def _remarks(self) -> list[str]:
         if self._trained.shows_training and self._trained.run.has_failed:
             return [self._outcome(), verdict_sentence(self._trained)]

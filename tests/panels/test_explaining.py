@@ -1,5 +1,7 @@
 """Hidden space, the diagram, the charts, and the panels for images."""
 
+from unicodedata import normalize
+
 import numpy as np
 import pytest
 from sklearn.metrics import confusion_matrix
@@ -112,7 +114,7 @@ def test_a_diagram_needs_no_data_and_shows_every_weight_bias_and_name():
     figure = mv.Scene(net, neuron_names=["OR", "NAND", "AND"]).figure()
     texts = [text.get_text() for text in axes_of(figure)["diagram"].texts]
     assert (texts.count("1"), texts.count("−1")) == (4, 2)
-    assert {"OR", "NAND", "AND", "b −0.5", "b 1.5", "b −1.5"} <= set(texts)
+    assert {"OR", "NAND", "AND", "bias −0.5", "bias 1.5", "bias −1.5"} <= set(texts)
     assert "accuracy" not in words_of(figure)
 
 
@@ -174,8 +176,9 @@ def test_a_neuron_worked_by_hand_from_the_diagram_agrees_with_the_network(center
     X, y = blobs(2)
     run = mv.train(mv.Dataset(center + spread * X, y), hidden=[1], frames=2)
     ax = panel(run, "diagram")
-    numbers = [text.get_text().replace("−", "-") for text in ax.texts]
-    first, second, _, bias, _ = (float(text.removeprefix("b ")) for text in numbers[-5:])
+    texts = [normalize("NFKC", text.get_text().replace("×10⁻", "e-")) for text in ax.texts]
+    numbers = [text.replace("−", "-").replace(",", "") for text in texts]
+    first, second, _, bias, _ = (float(text.removeprefix("bias ")) for text in numbers[-5:])
     by_hand = run.data.X @ (first, second) + bias
     np.testing.assert_allclose(
         by_hand, run.networks[-1].forward(run.data.X).sums[0][:, 0], atol=0.06

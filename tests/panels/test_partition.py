@@ -78,8 +78,10 @@ def test_a_piece_keeps_its_colour_while_others_come_and_go():
 def test_too_many_pieces_are_sampled_and_the_figure_says_so():
     wide = random_network([400], bias=0.1)
     run = still(DATA, wide.weights, wide.biases, ["relu", "sigmoid"])
-    figure = mv.Scene(run, panels="partition").figure()
-    assert "Past 20,000 pieces, the picture is sampled" in words_of(figure)
+    scene = mv.Scene(run, panels="partition")
+    figure = scene.figure()
+    assert "Over 20,000 pieces, sampled" in words_of(figure)
+    assert "Past 20,000 pieces, the picture is sampled" in scene.alt
     assert len(np.unique(pixels_of(figure)[300:700, 300:700].reshape(-1, 3), axis=0)) > 100
     with pytest.raises(mv.MlpvizError, match="counted up to 20,000"):
         mv.Scene(run, panels="metric-pieces")
@@ -96,3 +98,18 @@ def test_a_comparison_of_shapes_states_the_parameters():
     assert "33 parameters" in text
     assert "25 parameters" in text
     assert "parameters" not in words_of(mv.compare({"a": runs["8"], "b": runs["8"]}).figure())
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_pieces_and_hinges_are_grey_so_that_they_look_like_no_class(theme):
+    ax = partition(awkward("deep relu"), theme=theme)
+    (pieces,) = (found for found in ax.collections if found.get_label() == "pieces")
+    hinges = [line.get_color() for line in ax.lines if line.get_label().startswith("layer")]
+    assert len(hinges) == 3
+    assert np.ptp([*pieces.get_facecolor()[:, :3], *hinges], axis=1).max() < 0.1
+
+
+def test_hidden_lines_take_the_hinges_and_their_key_away():
+    ax = partition(awkward("deep relu"), hide="lines")
+    assert not any(line.get_visible() for line in ax.lines if line.get_label().startswith("layer"))
+    assert "layer" not in words_of(ax.figure).split()

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from matplotlib.colors import to_hex
 
 import mlpviz as mv
 from mlpviz.base.settings import PictureSettings
@@ -11,7 +12,17 @@ from mlpviz.geometry.camera import Camera
 from mlpviz.geometry.planes import stretched
 from mlpviz.geometry.relief import relief_of
 from mlpviz.panels import View
-from tests.drawing import awkward, axes_of, blobs, color_at, line_of, pixels_of, still, words_of
+from tests.drawing import (
+    assert_text_is_legible,
+    awkward,
+    axes_of,
+    blobs,
+    color_at,
+    line_of,
+    pixels_of,
+    still,
+    words_of,
+)
 
 DATA = mv.Dataset(*blobs(2))
 LIMITS = (-2, 2, -2, 2)
@@ -114,7 +125,15 @@ def test_dense_pixels_show_the_same_surface():
 def curves_in(figure, prefix):
     tiles = {name: ax for name, ax in axes_of(figure).items() if name.startswith(prefix)}
     assert len({ax.get_ylim() for ax in tiles.values()}) == 1
-    return {name: ax.lines[-1].get_xydata().T for name, ax in tiles.items()}
+    return {name: whole_curve(ax) for name, ax in tiles.items()}
+
+
+def whole_curve(ax):
+    """From its part above zero and its part below."""
+    lines = {line.get_label(): line for line in ax.lines}
+    above, below = (np.nan_to_num(lines[side].get_ydata()) for side in ("above", "below"))
+    assert above.min() >= 0 >= below.max()
+    return lines["above"].get_xdata(), above + below
 
 
 @pytest.mark.parametrize("most", [32, 2])
@@ -142,7 +161,6 @@ def test_a_sum_of_many_classes_names_its_class():
     run = awkward("deep relu")
     text = words_of(mv.Scene(run, panels="sum-2").figure())
     assert "score for class 2" in text
-    assert "= class 2" in text
     with pytest.raises(mv.MlpvizError, match="class"):
         mv.Scene(run, panels="sum-7")
 
@@ -152,9 +170,9 @@ def test_the_tiles_of_a_sum_are_worded_alike(width):
     weights = [np.ones((2, 4)), [[0.1], [-2.5], [3], [-0.4]]]
     run = still(DATA, weights, [[0, 1, 2, 3], [0.5]], ["relu", "sigmoid"])
     figure = mv.Scene(run, panels="decision,sum", size=(width, 300)).figure()
-    labels = [text.get_text() for text in figure.texts if "#" in text.get_text()]
+    tiles = [ax for name, ax in axes_of(figure).items() if re.fullmatch(r"sum-\d", name)]
+    labels = [" ".join(text.get_text() for text in ax.texts) for ax in tiles]
     assert len({re.sub(r"[−\d.]", "", label) for label in labels}) == 1
-    assert not any(text.get_text().endswith("=") for text in figure.texts)
 
 
 def test_a_surfaces_axis_names_a_long_class():
@@ -172,6 +190,45 @@ def test_a_tile_of_a_sum_has_the_colour_of_its_sign():
     ]
     assert is_blue(np.array(right)).tolist() == [True, False]
     assert "neuron 2 × −3.0" in words_of(figure)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_curve_is_blue_above_zero_and_orange_below(classes):
+    X, y = blobs(classes)
+    run = mv.train(mv.Dataset(X[:, 0], y), hidden=[2], epochs=2)
+    ax = axes_of(mv.Scene(run, panels="sum").figure())["sum"]
+    colors = {line.get_label(): to_hex(line.get_color()) for line in ax.lines}
+    assert (colors["above"], colors["below"]) == ("#1a5fb4", "#d16a08")
+    assert not any(spine.get_visible() for spine in ax.spines.values())
+
+
+def test_wide_ticks_of_curves_stay_in_their_panel():
+    X = np.linspace(0, 1, 30)
+    run = mv.train(mv.Dataset(X, 900_000 * np.sin(6 * X), task="regression"), hidden=[2], epochs=5)
+    for panel in ("neurons", "sum"):
+        figure = mv.Scene(run, panels=panel, size="400x300").figure()
+        assert ",000" in words_of(figure)
+        assert_text_is_legible(figure)
+
+
+@pytest.mark.parametrize(
+    ("part", "label"),
+    [
+        ("points", "points"),
+        ("boundary", "boundary"),
+        ("boundary", "floor boundary"),
+        ("lines", "creases"),
+        ("axes", "axes"),
+    ],
+)
+def test_a_surface_leaves_out_what_is_hidden(part, label):
+    def drawn(**settings):
+        ax = axes_of(mv.Scene(RIDGE, panels="surface", size="600x600", **settings).figure())
+        return {
+            n.get_label() for n in ax["surface"].lines if n.get_visible() and len(n.get_xdata())
+        }
+
+    assert label in drawn() - drawn(hide=part)
 
 
 def test_a_run_that_blew_up_does_not_flatten_its_neighbour():

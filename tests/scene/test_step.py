@@ -2,6 +2,7 @@
 
 import math
 import re
+from unicodedata import normalize
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ import mlpviz as mv
 from mlpviz.base.settings import StepSettings
 from mlpviz.run.worked_step import WorkedStep
 from mlpviz.scene.step.equations import equations
+from tests.drawing import assert_text_is_legible, axes_of, blobs, words_of
 
 FUNCTIONS = {
     "sigmoid": torch.sigmoid,
@@ -106,7 +108,8 @@ def test_the_printed_numbers_multiply_out(run):
         for line in lines:
             text = " ".join(term.text for term in line).replace("½ ×", "½")
             plain = str.maketrans({"−": "-", "×": "*", "²": "**2", "½": "0.5*"})
-            left, right = text.translate(plain).split("=")
+            text = re.sub("10⁻([⁰¹²³⁴-⁹]+)", lambda m: f"1e-{normalize('NFKC', m[1])}", text)
+            left, right = text.replace("×1e", "e").translate(plain).split("=")
             assert float(f"{eval(left, names):.{line[-1].digits}g}") == float(right), text
 
 
@@ -124,8 +127,8 @@ def test_by_default_a_wrong_row_improves_and_every_act_is_drawn(run):
 def test_the_boundary_moves_to_that_of_the_new_weights(moons):
     ax = next(a for a in mv.step(moons, act="update").figure().axes if a.get_label() == "decision")
     step, lines = worked(moons), {line.get_label(): line for line in ax.lines}
-    dashed = next(line for line in ax.lines if line.get_linestyle() == "--")
-    for line, network in ((dashed, step.network), (lines["boundary"], step.moved())):
+    for name, network in (("boundary before", step.network), ("boundary", step.moved())):
+        line = lines[name]
         places = line.get_xydata()[~np.isnan(line.get_xdata())]
         np.testing.assert_allclose(network.predict_proba(places), 0.5, atol=0.01)
     np.testing.assert_allclose(lines["row"].get_xydata()[0], moons.data.X[step.row])
@@ -134,8 +137,8 @@ def test_the_boundary_moves_to_that_of_the_new_weights(moons):
 def test_the_notes_promise_no_marks_on_wrong_rows():
     data = mv.Dataset([[0, 0], [0, 0], [1, 1], [1, 0]], [0, 1, 1, 0])
     notes = " ".join(texts(mv.step(mv.train(data, hidden=[2], epochs=2), act="loss").figure()))
-    assert "Discs" in notes
-    assert "rims" not in notes
+    assert "several rows on one spot" in notes
+    assert "outline" not in notes
 
 
 def test_a_frame_is_the_same_in_any_order(moons):
@@ -191,3 +194,46 @@ def test_a_narrow_deep_network_keeps_its_errors():
     figure = mv.step(run, act="backward", size="400x800").figure()
     flow = next(ax for ax in figure.axes if ax.get_label() == "flow")
     assert all(text.get_text() for text in flow.texts)
+
+
+@pytest.mark.parametrize("size", ["400x300", "1200x400", "phone"])
+@pytest.mark.parametrize("act", ["forward", "backward"])
+def test_a_step_with_long_names_is_legible_and_keeps_its_equation(size, act):
+    X, y = blobs(3)
+    classes = np.array([f"{kind} penguin (Pygoscelis of the far south)" for kind in "ABC"])
+    names = ["Length of the upper ridge of the bill (mm)", "Body mass when it was caught (g)"]
+    run = mv.train(mv.Dataset(X, classes[y], feature_names=names), hidden=[5], epochs=2)
+    figure = mv.step(run, size=size, act=act).figure()
+    assert_text_is_legible(figure)
+    assert any(text.startswith("= ") for text in texts(figure))
+    assert "flow" in axes_of(figure)
+
+
+def test_the_large_score_is_the_rows_loss_as_it_falls(moons):
+    step = worked(moons)
+    losses = {"loss": step.loss, "update": step.loss_of(step.moved())}
+    for act, loss in losses.items():
+        shown = mv.step(moons, act=act).figure().texts
+        (score,) = (
+            t for t in shown if t.get_horizontalalignment() == "right" and t.get_text()[0].isdigit()
+        )
+        assert float(score.get_text()) == pytest.approx(loss, rel=0.01)
+
+
+def test_the_alt_text_has_the_notes_that_the_picture_leaves_out(moons):
+    scene = mv.step(moons, size="400x300")
+    for fact in ("not the run's own next update", "rate is chosen", "inputs are scaled", "Orange"):
+        assert fact in scene.alt
+        assert fact not in words_of(scene.figure())
+
+
+def test_a_step_leaves_out_what_is_hidden(moons):
+    whole = mv.step(moons, act="update").figure()
+    bare = mv.step(moons, act="update", hide="points,boundary,score,clock,axes").figure()
+    for figure, is_shown in ((whole, True), (bare, False)):
+        ax = axes_of(figure)["decision"]
+        drawn = {
+            line.get_label() for line in ax.lines if line.get_visible() and len(line.get_xdata())
+        }
+        assert ("points" in drawn, "boundary" in drawn, ax.xaxis.get_visible()) == (is_shown,) * 3
+        assert ("loss on this row" in texts(figure), "backward" in texts(figure)) == (is_shown,) * 2

@@ -179,7 +179,7 @@ def test_chapters_take_one_size_and_their_own_titles_and_moments(run, tmp_path):
 
 def test_a_story_plays_in_a_notebook_and_fits_a_limit(run, tmp_path):
     story = mv.Story([run.data, mv.Scene(run, say="10:One")], size=SIZE)
-    assert '"chapters":[{"title":"moons: 300 points","first":0}' in story._repr_html_()
+    assert '"chapters":[{"title":"300 points of the moons data","first":0}' in story._repr_html_()
     whole = story.save(tmp_path / "whole.gif")
     small = story.save(tmp_path / "small.gif", max_bytes=whole.byte_count // 2)
     assert small.size[0] < whole.size[0] and small.seconds == whole.seconds

@@ -80,7 +80,9 @@ def label_places(
         is_free = (np.abs(options[:, None] - centres) >= reaches).any(axis=2).all(axis=1)
         if is_free.any():
             gaps = _distances(options, np.delete(edges, index, axis=0))
-            merits = np.minimum(gaps / (_CLEAR * look.small), 1) - _CENTRE_PULL * np.abs(along - 0.5)
+            merits = np.minimum(gaps / (_CLEAR * look.small), 1) - _CENTRE_PULL * np.abs(
+                along - 0.5
+            )
             x, y = places[index] = options[np.where(is_free, merits, -np.inf).argmax()]
             taken.append(centred_box(x, y, size[0], size[1]))
     return places

@@ -31,7 +31,9 @@ class Floor:
         self._creases.set_solid_capstyle("butt")
         self._border = empty_line(ax, theme.rule, max(unit, 0.8), UNDERLINE, label="floor")
         self._boundary = boundary_line(ax, slot)
-        self._boundary.set(label="floor boundary", linewidth=_BOUNDARY * self._boundary.get_linewidth())
+        self._boundary.set(
+            label="floor boundary", linewidth=_BOUNDARY * self._boundary.get_linewidth()
+        )
         self._boundary.set_visible(view.shows("boundary"))
         self._creases.set_visible(view.shows("lines"))
 

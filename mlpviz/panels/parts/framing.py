@@ -114,14 +114,21 @@ def best_camera(view: View) -> Camera:
         networks = [network for network in networks if network.features == view.final.features]
         if not networks or view.picture.camera:
             return Camera()
-        reliefs = [relief_of(network, view.slice.plane, _TRIAL_SQUARES, exact=False) for network in networks]
+        reliefs = [
+            relief_of(network, view.slice.plane, _TRIAL_SQUARES, exact=False)
+            for network in networks
+        ]
         span = np.ptp(np.concatenate([relief.heights for relief in reliefs])) or 1
-        slopes = np.nan_to_num(np.concatenate([relief.slopes for relief in reliefs]) * _TRIAL_RISE / span)
+        slopes = np.nan_to_num(
+            np.concatenate([relief.slopes for relief in reliefs]) * _TRIAL_RISE / span
+        )
 
         def awkwardness(camera: Camera) -> float:
             sight = camera.matrix[:, 2]
             facing = sight[2] - slopes @ sight[:2]
-            return float(np.clip(1 - facing / _GLANCING, 0, 1).mean()) + abs(camera.turn) * _TURN_COST
+            return (
+                float(np.clip(1 - facing / _GLANCING, 0, 1).mean()) + abs(camera.turn) * _TURN_COST
+            )
 
         return min(map(Camera, _TURNS), key=awkwardness)
 

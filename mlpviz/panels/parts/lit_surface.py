@@ -61,7 +61,9 @@ def _table(theme: Theme, colors: tuple[Color, ...], is_scale: bool) -> Array:
         bases = np.outer([*greys, greys[0]], np.ones(3))
     else:
         lightness = _DARK_LIGHTNESS if theme.is_dark else _LIGHTNESS
-        flat = color.relit(theme.neutral, _DARK_FLAT_LIGHTNESS if theme.is_dark else _FLAT_LIGHTNESS, 0.01)
+        flat = color.relit(
+            theme.neutral, _DARK_FLAT_LIGHTNESS if theme.is_dark else _FLAT_LIGHTNESS, 0.01
+        )
         bases = np.array([*(color.relit(shade, lightness, _CHROMA) for shade in colors), flat])
     powers = (0.62 if theme.is_dark else 0.42) + 1.5 * tones**1.2
     return color.opaque(np.maximum(bases[:, None], 0.05) ** powers * (1 - 0.16 * tones**2))

@@ -236,8 +236,9 @@ def write_headings(
 def draw_discs(ax: Axes, look: Look, layout: NodeLayout, with_neurons: bool = True) -> None:
     """A neuron is a ring. An input is not a neuron, so it is a plain grey disc."""
     theme, style = look.theme, disc_style(look, layout.radius)
-    grey = {"markerfacecolor": mix(theme.background, theme.neutral, _INPUT_SHADE), "markeredgewidth": 0, "label": "inputs"}
-    ax.plot(*layout.columns[0].centres.T, **style | grey)
+    (inputs,) = ax.plot(*layout.columns[0].centres.T, label="inputs", **style)
+    grey = mix(theme.background, theme.neutral, _INPUT_SHADE)
+    inputs.set(markerfacecolor=grey, markeredgewidth=0)
     if with_neurons:
         for neuron, centre in zip(layout.neurons, layout.neuron_centres, strict=True):
             ax.plot(*centre, label=node_label(*neuron), **style)

@@ -15,6 +15,7 @@ from mlpviz.style.slot import UNDERLINE, Slot, reword
 from mlpviz.style.ticks import Ticks, named_ticks, round_ticks, spaced_ticks
 
 _EDGE_SHARE = 0.36  # A near edge of the floor takes about this share of the panel's shorter side.
+_NAME_SHARE = 0.34  # The most of the panel's width that the name of such an edge may take.
 _TICK_LENGTH = 0.25  # In small text sizes, as are the next four.
 _LABEL_GAP = 0.5
 _NAME_GAP = 0.7
@@ -49,8 +50,8 @@ class SpaceAxes:
         self._ticks.append(upward_ticks(*ends))
         names = [display_name(label) for label in plane.labels]
         names = [
-            look.fitting([name], length, look.small)
-            or look.elided(name.split(":")[0], length, look.small)
+            look.fitting([name], _NAME_SHARE * ax.bbox.width, look.small)
+            or look.elided(name.split(":")[0], _NAME_SHARE * ax.bbox.width, look.small)
             for name in names
         ]
         self._names = [slot.write(0, 0, label, look.small, muted, ax=ax) for label in names]

@@ -9,7 +9,7 @@ from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.settings import PictureSettings
 from mlpviz.panels import View
 from mlpviz.panels.parts.edges import sign_words
-from mlpviz.panels.parts.nodes import input_names
+from mlpviz.panels.parts.nodes import input_names, output_names
 from mlpviz.run.clock import NO_TIME, Clock
 from mlpviz.run.sequence import SnapshotSequence
 from mlpviz.run.worked_step import WorkedStep
@@ -19,15 +19,16 @@ from mlpviz.scene.header import LargeScore
 from mlpviz.scene.notes import NO_REGION, alt_notes
 from mlpviz.scene.step.equations import ACTS, equations, figure
 from mlpviz.scene.step.flow import Flow, flow_height, scales_inputs
-from mlpviz.scene.step.region import UnmarkedRegion, answer_line, mount_region
+from mlpviz.scene.step.region import UnmarkedRegion, answer_line, fits_region, mount_region
 from mlpviz.scene.step.working import Working, mount_act_bar
 from mlpviz.style.look import is_upright
-from mlpviz.style.slot import Slot
+from mlpviz.style.slot import Box, Slot
 
 _SIZE, _SHEET_SIZE = (1280, 800), (2200, 1400)
 _LEAST_ACT = (540, 380)  # The pixels that one act needs on a sheet.
 _ACT_FRAMES, _MOVING_FRAMES, _ACT_SECONDS = 75, 30, 5  # After the motion, there is time to read.
-_SIDE_BY_SIDE_FROM, _STACKED_FROM = 44, 40  # The width or height for a plane, in text sizes.
+_SIDE_BY_SIDE_FROM = 44  # The least width for a plane beside the diagram, in text sizes.
+_BESIDE_GAP, _STACKED_GAP = 1.5, 0.8  # In text sizes.
 _BESIDE, _STACKED = [5.0, 3.0], [1.15, 1.0]  # The shares of the diagram and the plane.
 _UPRIGHT_TEXT, _NARRATED_TEXT = 0.8, 0.9  # Its many words would leave the pictures little room.
 _SHEET_HEADER_TEXT, _SHEET_ACT_TEXT = 0.75, 0.5
@@ -64,7 +65,9 @@ class StepFilm(Composition):
         ends = zip(self.acts, self.stops, strict=True)
         self.spans = {act: range(stop + 1 - _ACT_FRAMES, stop + 1) for act, stop in ends}
         self.seconds = _ACT_SECONDS * len(self.acts)
-        self._equations = {a: own for a, own in equations(step, self._name).items() if a in self.acts}
+        self._equations = {
+            a: own for a, own in equations(step, self._name).items() if a in self.acts
+        }
         sentences = {act: self._in_words(act) for act in self.acts}
         self.captions = [sentences[act] for act in self.acts for _ in range(_ACT_FRAMES)]
         opening = f"{self.title}, on {self._about()}."
@@ -104,14 +107,19 @@ class StepFilm(Composition):
     def mount_acts(self, slot: Slot) -> Show:
         """The diagram and the plane, over the working."""
         look, box, view = slot.look, slot.box, self._view
+        working = self._working(slot, view.plane_is_faithful)
         is_wide = box.width >= _SIDE_BY_SIDE_FROM * look.text and box.aspect > 1
-        has_plane = view.plane_is_faithful and (is_wide or box.height > _STACKED_FROM * look.text)
-        working = self._working(slot, has_plane)
+        split, shares = (Box.columns, _BESIDE) if is_wide else (Box.rows, _STACKED)
+        gap = (_BESIDE_GAP if is_wide else _STACKED_GAP) * look.text
+        has_plane = view.plane_is_faithful and fits_region(
+            slot.at(split(box.inset(bottom=working.height), shares, gap)[1]), view
+        )
+        if not has_plane:
+            working = self._working(slot, has_plane=False)
         show_working, box = working.mount(slot), box.inset(bottom=working.height)
         show_plane = None
-        if has_plane and box.height >= flow_height(look, 2):
-            gap = 1.5 * look.text
-            box, beside = box.columns(_BESIDE, gap) if is_wide else box.rows(_STACKED, gap / 2)
+        if has_plane:
+            box, beside = split(box, shares, gap)
             show_plane = mount_region(slot.at(beside), view, self._step)
         notes = self._notes()
         if box.height - notes_height(notes, look, box.width) >= flow_height(look, 3):
@@ -168,7 +176,7 @@ class StepFilm(Composition):
         if column == len(sizes) - 1 and sizes[-1] == 1:
             return "the output"
         if column == len(sizes) - 1:
-            return f"output {self._view.class_names[unit]}"
+            return f"output {output_names(self._view, self._step.network)[unit]}"
         if column:
             number = f"{column}.{unit + 1}" if len(sizes) > 3 else unit + 1
             return self._view.given_name((column - 1, unit)) or f"neuron {number}"
@@ -239,6 +247,8 @@ class _StepSheet(Composition):
         bands = slot.box.rows([1] * (len(ACTS) // columns), gap)
         boxes = [box for band in bands for box in band.columns([1] * columns, 1.5 * gap)]
         for index, (box, stop) in enumerate(zip(boxes, self._film.stops, strict=True)):
-            slot.write(box.left, box.top + size, f"{index + 1}. {ACTS[index].title()}", size, bold=True)
+            slot.write(
+                box.left, box.top + size, f"{index + 1}. {ACTS[index].title()}", size, bold=True
+            )
             self._film.mount_acts(slot.at(box.inset(top=1.6 * size)))(stop)
         return lambda position: None

@@ -57,8 +57,8 @@ class Flow:
 
         nodes.draw_discs(ax, look, layout)
         own = columns[layer + 1].centres[columns[layer + 1].units.index(unit)]
-        ring = {"markeredgewidth": max(_CHOSEN_RING * look.unit, 2)}
-        ax.plot(*own, **nodes.disc_style(look, radius) | ring)
+        (ring,) = ax.plot(*own, **nodes.disc_style(look, radius))
+        ring.set_markeredgewidth(max(_CHOSEN_RING * look.unit, 2))
         size = min(look.text, _TEXT_SPAN * radius / look.width(_WIDEST_VALUE, 1, bold=True)) // 1
         self._values = [
             [slot.write_centred(x, y, size=size, ax=ax) for x, y in column.centres]
@@ -122,7 +122,9 @@ def _lay_out(
     outputs = [nodes.output_names(view, network)[unit] for unit in units[-1]]
     right = [
         [*lines, f"target {figure(step.targets[unit])}"]
-        for lines, unit in zip(nodes.name_lines(outputs, look, box, row / 2), units[-1], strict=True)
+        for lines, unit in zip(
+            nodes.name_lines(outputs, look, box, row / 2), units[-1], strict=True
+        )
     ]
     hidden = [(layer, unit) for layer, shown in enumerate(units[1:-1]) for unit in shown]
     given = {neuron: name for neuron in hidden if (name := view.given_name(neuron))}
@@ -155,6 +157,9 @@ def _weight_places(
 
 
 def _node_text(value: float) -> str:
-    """A value that is too large for its node is only said to be large."""
-    forms = (f"{value:z.{decimals}f}".replace("-", "−") for decimals in (2, 1, 0))
-    return next((text for text in forms if len(text) <= len(_WIDEST_VALUE)), "huge")
+    """With fewer decimals, or in thousands or millions, until it fits."""
+    forms = [f"{value:z.{decimals}f}" for decimals in (2, 1, 0)]
+    forms += [f"{value / 1e3:.0f}k", f"{value / 1e6:.0f}M"]
+    return next((text for text in forms if len(text) <= len(_WIDEST_VALUE)), "huge").replace(
+        "-", "−"
+    )

@@ -13,12 +13,13 @@ from mlpviz.panels.parts.dots import Dots, dot_style
 from mlpviz.panels.parts.plane_labels import PlaneLabels
 from mlpviz.panels.parts.shading import OutputShading
 from mlpviz.run.worked_step import WorkedStep
-from mlpviz.scene.decorations import above_notes
+from mlpviz.scene.decorations import above_notes, notes_height
 from mlpviz.scene.legend import Legend
 from mlpviz.scene.notes import figure_notes
 from mlpviz.style.slot import BADGES, LINES, Slot
 
 _ASPECTS = (0.6, 2.2)  # The plane is never stretched further than this.
+_LEAST_HEIGHT = 13  # With its title, its ticks and any legend, in text sizes.
 _ROW_DOT, _RING_WIDTH = 12, 2.4  # In `Look.unit`.
 _RING = 2.2  # In diameters of the row's dot.
 
@@ -30,6 +31,12 @@ class UnmarkedRegion(Decision):
 
     def notes(self, views: Sequence[View]) -> list[str]:
         return []
+
+
+def fits_region(slot: Slot, view: View) -> bool:
+    """Whether the plane would be large enough to read, above its notes."""
+    notes = notes_height(figure_notes([view], [UnmarkedRegion()]), slot.look, slot.box.width)
+    return slot.box.height - notes >= _LEAST_HEIGHT * slot.look.text
 
 
 def mount_region(slot: Slot, view: View, step: WorkedStep) -> Callable[[int], None]:

@@ -136,7 +136,9 @@ class Pointer:
                         ax, np.array([x, baseline + HALF_DIGIT * size]), size
                     )
 
-    def _ring_and_arrow(self, ax: Axes, centre: Array, radius: float, away: complex | None = None) -> list[Array]:
+    def _ring_and_arrow(
+        self, ax: Axes, centre: Array, radius: float, away: complex | None = None
+    ) -> list[Array]:
         """The arrow tells it from an outlined mistake. By default it is on the roomier side."""
         across, up = np.where(centre > ax.bbox.get_points().mean(axis=0), -1, 1)
         away = away or complex(across, up) / 2**0.5

@@ -24,7 +24,7 @@ from mlpviz.geometry.patterns import (
     pattern_keys,
     piece_count,
 )
-from mlpviz.geometry.planes import stretched
+from mlpviz.geometry.planes import Limits, stretched
 from mlpviz.panels.base import BasePanel, Update, combined
 from mlpviz.panels.parts.axes import empty_line, plane_axes
 from mlpviz.panels.parts.dots import Dots
@@ -100,7 +100,7 @@ class Partition(BasePanel):
         return details
 
     def needs_legend(self, slot: Slot, view: View) -> set[str]:
-        return PlaneLabels(replace(slot, titled=True), view.unwidened(), with_model=True).missing
+        return self._labels(replace(slot, titled=True), view.unwidened()).missing
 
     def mount(self, slot: Slot, view: View) -> Update:
         view, network = view.unwidened(), view.frame(-1).network
@@ -136,9 +136,19 @@ class Partition(BasePanel):
                 sampled.show(field, color.opaque(_colors(view.theme)[_color_indices(keys)]))
 
         dots = Dots(ax, slot.look, view, view.places)
-        show_labels, _ = PlaneLabels(slot, view, with_model=True).mount(ax, slot)
+        show_labels, _ = self._labels(slot, view).mount(ax, slot)
         show = combined([mount_boundary(ax, slot, view, dots), update, show_labels])
         return lambda frame: show(view.frame(frame.position))
+
+    def _labels(self, slot: Slot, view: View) -> PlaneLabels:
+        """They keep off the hinges, where those are few enough to leave room."""
+
+        def hinges(last: Frame) -> list[Array]:
+            found = keyed_pieces(last.network, view.plane, self.layer)
+            is_few = found and piece_count(found[1]) <= _FEW_PIECES
+            return _hinge_lines(*found, view.plane.limits) if found and is_few else []
+
+        return PlaneLabels(slot, view, True, hinges if view.shows("lines") else None)
 
     def _is_exact(self, view: View) -> bool:
         return self._final_count(view) is not None
@@ -220,11 +230,19 @@ class _ExactPieces:
         areas = cells.areas(_color_indices(keys))
         self._fills.set_paths([Path(stretched(v, limits), codes) for v, codes in areas.values()])
         self._fills.set_facecolor(_colors(self._view.theme)[list(areas)].tolist())
-        places, earlier = stretched(cells.regions.corners[:, :2], limits), np.empty(0, int)
-        for hinge, own in zip(self._hinges, keys, strict=True):
-            edges = cells.edges_between(own)
-            hinge.set_data(cells.segments(np.setdiff1d(edges, earlier, True), places).T)
-            earlier = edges
+        for hinge, line in zip(self._hinges, _hinge_lines(cells, keys, limits), strict=True):
+            hinge.set_data(line.T)
+
+
+def _hinge_lines(cells: Cells, keys: Array, limits: Limits) -> list[Array]:
+    """For each layer, the edges between pieces that the layers before it did not make."""
+    places, earlier = stretched(cells.regions.corners[:, :2], limits), np.empty(0, int)
+    lines = []
+    for own in keys:
+        edges = cells.edges_between(own)
+        lines.append(cells.segments(np.setdiff1d(edges, earlier, True), places))
+        earlier = edges
+    return lines
 
 
 def _color_indices(keys: Array) -> Array:

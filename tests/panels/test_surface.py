@@ -55,7 +55,9 @@ def test_a_ridge_hides_the_boundary_behind_it():
         return line_of(axes_of(figure)["surface"], "boundary")
 
     assert len(np.unique(boundary("0,40")[:, 0].round())) == 2  # Along the ridge, both show.
-    assert len(np.unique(boundary("90,10")[:, 1].round())) == 1
+    # Seen from the side, only the end of the far line shows, where it meets the surface's edge.
+    starts, ends = boundary("90,10").reshape(-1, 2, 2).transpose(1, 0, 2)
+    assert len(np.unique(starts[np.abs(ends - starts)[:, 0] > 1.5, 1].round())) == 1
 
 
 def test_each_pixel_shows_the_nearest_place_on_its_line_of_sight():

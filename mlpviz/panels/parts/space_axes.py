@@ -15,8 +15,9 @@ from mlpviz.style.slot import UNDERLINE, Slot, reword
 from mlpviz.style.ticks import Ticks, named_ticks, round_ticks, spaced_ticks
 
 _EDGE_SHARE = 0.36  # A near edge of the floor takes about this share of the panel's shorter side.
-_NAME_SHARE = 0.34  # The most of the panel's width that the name of such an edge may take.
-_TICK_LENGTH = 0.25  # In small text sizes, as are the next four.
+_NAME_SHARES = (0.34, 0.42)  # Its name is no longer than these shares of the width and the height.
+_TICK_LENGTH = 0.25  # In small text sizes, as are the next six.
+_ASCENT, _DESCENT = 0.8, 0.25
 _LABEL_GAP = 0.5
 _NAME_GAP = 0.7
 _EDGE_PITCH, _UPRIGHT_PITCH = 1.5, 1.1  # The least distances between two ticks.
@@ -40,6 +41,7 @@ class SpaceAxes:
     ) -> None:
         look, plane, muted = slot.look, view.plane, view.theme.muted
         self._ax, self._slot, self._floor, self._ends = ax, slot, floor, ends
+        self._figure_size = slot.figure.bbox.size
         self._limits, length = np.reshape(plane.limits, (2, 2)), _EDGE_SHARE * min(ax.bbox.size)
         self._ticks = [
             named_ticks(names, (low, high), length, look)
@@ -48,10 +50,11 @@ class SpaceAxes:
             for (low, high), names in zip(self._limits.tolist(), plane.categories, strict=True)
         ]
         self._ticks.append(upward_ticks(*ends))
+        room = min(np.multiply(_NAME_SHARES, ax.bbox.size))
         names = [display_name(label) for label in plane.labels]
         names = [
-            look.fitting([name], _NAME_SHARE * ax.bbox.width, look.small)
-            or look.elided(name.split(":")[0], _NAME_SHARE * ax.bbox.width, look.small)
+            look.fitting([name], room, look.small)
+            or look.elided(name.split(":")[0], room, look.small)
             for name in names
         ]
         self._names = [slot.write(0, 0, label, look.small, muted, ax=ax) for label in names]
@@ -69,6 +72,24 @@ class SpaceAxes:
         corners = screen.level(UNIT_SQUARE, self._floor)[:, :2]
         marks = [*self._place_edge(screen, corners, 0), *self._place_edge(screen, corners, 1)]
         self._lines.set_data(np.array([*marks, *self._place_upright(screen, corners)]).T)
+        self._clear_crowded_ticks()
+
+    def _clear_crowded_ticks(self) -> None:
+        """Remove each tick's label that touches a name or an earlier label."""
+        taken = list(map(self._extent, self._names))
+        for label in (label for labels in self._labels for label in labels if label.get_text()):
+            left, bottom, right, top = own = self._extent(label)
+            if any(left < x1 and x0 < right and bottom < y1 and y0 < top for x0, y0, x1, y1 in taken):
+                reword(label, "")
+            else:
+                taken.append(own)
+
+    def _extent(self, label: Text) -> tuple[float, float, float, float]:
+        """The left, bottom, right and top of level words, in pixels."""
+        look, (across, up) = self._slot.look, label.get_position()
+        left, baseline = across * self._figure_size[0], up * self._figure_size[1]
+        width = look.width(label.get_text(), look.small)
+        return left, baseline - _DESCENT * look.small, left + width, baseline + _ASCENT * look.small
 
     def _place_edge(self, screen: ScreenMap, corners: Array, axis: int) -> list[Array]:
         """Set the words along one of the floor's near edges, and give the line of its ticks."""
@@ -120,7 +141,7 @@ class SpaceAxes:
         # Words that are pushed inward slide down along their edge, and not across it.
         drop = abs((wanted - left) * outward[0] / outward[1]) if outward[1] < -0.3 else 0
         baseline = place[1] - drop + (up - 1) * HALF_DIGIT * size
-        baseline = np.clip(baseline, 0.25 * size, box.height - 0.8 * size)
+        baseline = np.clip(baseline, _DESCENT * size, box.height - _ASCENT * size)
         self._move(label, left, baseline)
 
     def _move(self, label: Text, left: float, baseline: float) -> None:

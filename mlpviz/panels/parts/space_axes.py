@@ -79,7 +79,9 @@ class SpaceAxes:
         taken = list(map(self._extent, self._names))
         for label in (label for labels in self._labels for label in labels if label.get_text()):
             left, bottom, right, top = own = self._extent(label)
-            if any(left < x1 and x0 < right and bottom < y1 and y0 < top for x0, y0, x1, y1 in taken):
+            if any(
+                left < x1 and x0 < right and bottom < y1 and y0 < top for x0, y0, x1, y1 in taken
+            ):
                 reword(label, "")
             else:
                 taken.append(own)

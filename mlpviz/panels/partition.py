@@ -84,9 +84,8 @@ class Partition(BasePanel):
         if not self._is_exact(view):
             return "The same neurons fire all over each patch of one grey."
         kind = "constant" if view.final.has_steps else "linear"
-        who = f"layer {self.layer}" if self.layer else "the score"
-        who = "the output" if view.targets.has_heights and not self.layer else who
-        return f"Each thin line is a neuron's hinge. Between them, {who} is {kind}."
+        who = f"layer {self.layer} is" if self.layer else "all sums are"
+        return f"Each thin line is a neuron's hinge. Between them, {who} {kind}."
 
     def details(self, views: Sequence[View]) -> list[str]:
         details = ["The greys only tell the pieces apart, and do not stand for classes or values."]

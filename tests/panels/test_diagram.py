@@ -47,7 +47,6 @@ def test_with_one_input_every_hidden_neuron_has_a_circle():
 def test_bars_and_missing_labels_are_explained():
     crowded = mv.Scene(long_named((9,)), panels="diagram", edge_labels="numbers", size="400x300")
     figure = crowded.figure()
-    boxes = axes_of(figure)["diagram"].collections[-1]  # One under each label.
-    count = len(boxes.get_paths())
+    edges, boxes = axes_of(figure)["diagram"].collections  # There is a box under each label.
     assert "Bars show the biases" in words_of(figure)
-    assert f"{count} of 45 labels fit" in words_of(figure)
+    assert f"{len(boxes.get_paths())} of {len(edges.get_paths())} labels fit" in words_of(figure)

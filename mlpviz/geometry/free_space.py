@@ -63,6 +63,8 @@ class FreeSpace:
 def evenly_along(line: Array, gap: float) -> Array:
     """Places along a line with breaks, as x + iy, at most `gap` apart."""
     points = line @ (1, 1j)
+    if len(points) == 2 and not np.isnan(move := complex(points[1] - points[0])):
+        return np.asarray(points[0] + move * np.arange(0, 1, 1 / (abs(move) // gap + 1)))
     starts, moves = points[:-1], np.diff(points)
     starts, moves = starts[~np.isnan(moves)], moves[~np.isnan(moves)]
     counts = (np.abs(moves) / gap).astype(int) + 1

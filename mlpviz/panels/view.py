@@ -32,7 +32,15 @@ from mlpviz.run.diagnosis import NeuronIndex, NeuronStatus, training_rows
 from mlpviz.run.layers import faulty_neurons
 from mlpviz.run.run import Run
 from mlpviz.run.sequence import SnapshotSequence
-from mlpviz.run.slicing import FAITHFUL, Slice, agreement, choose_slice, is_plain, matched_columns
+from mlpviz.run.slicing import (
+    FAITHFUL,
+    Slice,
+    agreement,
+    choose_slice,
+    is_plain,
+    matched_columns,
+    may_be_plain,
+)
 from mlpviz.run.snapshot import Snapshot
 from mlpviz.style.text import one_line
 from mlpviz.style.theme import THEMES, Theme
@@ -322,7 +330,12 @@ class View:
         )
         if picture.plane or picture.limits or points_at_plane or "plane" in self.sequence.settings:
             return False
-        return not all(is_plain(peer.slice, peer.points) for peer in self.peers)
+        return not all(peer._has_plain_slice for peer in self.peers)
+
+    @property
+    def _has_plain_slice(self) -> bool:
+        may_be = self.cached("may be plain", lambda: may_be_plain(self.sequence, self.points))
+        return may_be and is_plain(self.slice, self.points)
 
     @cached_property
     def has_numbered_classes(self) -> bool:

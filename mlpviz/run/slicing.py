@@ -7,6 +7,7 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
+from mlpviz.data.coding import typical
 from mlpviz.data.points import Points
 from mlpviz.geometry import planes
 from mlpviz.geometry.planes import Plane
@@ -70,6 +71,22 @@ def choose_slice(
         )
 
     return max(slices, key=merit)
+
+
+def may_be_plain(sequence: SnapshotSequence, points: Points) -> bool:
+    """A quick test on the drawn points alone, which spares most tables the search for a plane."""
+    final, data = sequence.snapshots[-1], sequence.data
+    if final.fixed_plane:
+        return True
+    pairs = zip(points.X.T, data.categories, strict=True)
+    usual = np.tile([typical(values, categories) for values, categories in pairs], (len(points), 1))
+    answers = final.predict(points.X)
+    for pair in map(list, combinations(_influential_columns(sequence, points), 2)):
+        shown = usual.copy()
+        shown[:, pair] = points.X[:, pair]
+        if final.task.agreement(answers, final.predict(shown), points.y) >= FAITHFUL:
+            return True
+    return False
 
 
 def is_plain(chosen: Slice, points: Points) -> bool:

@@ -14,6 +14,7 @@ from mlpviz.style.color import Color
 # The shade gets stronger at each of these chances.
 CHANCES = (0.5, 0.7, 0.9, 0.99)
 LOG_ODDS = tuple(math.log(chance / (1 - chance)) for chance in CHANCES)
+_BOTH_SIDES = (-math.inf, *(-step for step in LOG_ODDS[:0:-1]), *LOG_ODDS)
 _STRENGTHS = (0.2, 0.45, 0.73, 1.0)  # Of the four washes, as shares of the full tint.
 
 
@@ -31,6 +32,11 @@ class Washes(NamedTuple):
 def by_odds(log_odds: Array, tint: Color, under: Color) -> Washes:
     """Four washes where the log odds are positive, from nearly `under` to the full tint."""
     return Washes(log_odds, LOG_ODDS, wash_colors(tint, under))
+
+
+def on_both_sides(log_odds: Array, below: Sequence[Color], above: Sequence[Color]) -> Washes:
+    """Four washes on each side of zero. Each side's colours go from zero outwards."""
+    return Washes(log_odds, _BOTH_SIDES, (*below[::-1], *above))
 
 
 def everywhere(places: Array, shade: Color) -> Washes:

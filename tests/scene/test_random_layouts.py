@@ -31,7 +31,13 @@ def trained(features, classes, hidden):
     X = np.column_stack([X, X[:, ::-1] + np.random.default_rng(1).normal(0, 1, X.shape)])
     targets = np.array(CLASSES)[y] if classes else 40_000 * np.sin(2 * X[:, 0])
     X = (X * (5, 900, 12, 0.001) + (44, 4200, 200, 0))[:, :features]
-    data = mv.Dataset(X, targets, feature_names=FEATURES[:features], label_name=LABEL)
+    data = mv.Dataset(
+        X,
+        targets,
+        feature_names=FEATURES[:features],
+        label_name=LABEL,
+        task=None if classes else "regression",
+    )
     settings = {"hidden": hidden, "activation": "relu", "epochs": 12, "frames": 3}
     return mv.train(data.with_holdout(0.2) if features % 2 else data, **settings)
 
@@ -66,10 +72,10 @@ def test_no_text_overlaps_or_leaves_the_figure(seed):
     for _ in range(20):
         try:
             scene = random_scene(rng)
-        except mv.MlpvizError:  # Some panels do not suit some runs.
+        except mv.MlpvizError as error:
+            assert "label" not in str(error)  # Only a panel or a film may be refused.
             continue
-        assert_text_is_legible(
-            scene.figure(at_epoch=rng.choice([None, scene.epochs[len(scene) // 2]]))
-        )
+        has_epochs = scene._composition.clock.name == "epoch"
+        assert_text_is_legible(scene.figure(rng.choice(scene.epochs) if has_epochs else None))
         return
     pytest.fail("Every scene was refused.")

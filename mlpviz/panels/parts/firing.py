@@ -15,7 +15,7 @@ from mlpviz.panels.view import Frame, View
 from mlpviz.run.diagnosis import NeuronIndex
 from mlpviz.style import color
 from mlpviz.style.color import Color
-from mlpviz.style.washes import Washes, by_odds, everywhere
+from mlpviz.style.washes import Washes, everywhere, on_both_sides, wash_colors
 
 _LINEAR_STEPS = np.linspace(-1, 1, 25)[1:-1].tolist()  # So many that none looks like an edge.
 _STEEP = 40  # In log odds, for a neuron that jumps.
@@ -91,7 +91,7 @@ def firing_washes(frame: Frame, field: Field, neuron: NeuronIndex) -> list[Washe
     view, (layer, unit), (far, near) = frame.view, neuron, tints(frame, neuron)
     theme = view.theme
     if frame.is_dead(neuron):
-        return [everywhere(field.outputs, theme.faint)]
+        return [everywhere(field.sums[layer], theme.faint)]
     if is_linear(view, layer):  # One even slope, on which zero is no special place.
         shares = np.linspace(0, 1, len(_LINEAR_STEPS) + 1).tolist()
         values = field.sums[layer][:, unit] / _usual_peaks(view)[layer][unit]
@@ -100,8 +100,8 @@ def firing_washes(frame: Frame, field: Field, neuron: NeuronIndex) -> list[Washe
         ]
     odds = log_odds(frame, field, neuron)
     if far == theme.faint:  # The firing side starts darker than the other, so that it stands out.
-        return [everywhere(odds, far), by_odds(odds, near, color.mix(far, near, 0.25))]
-    return [by_odds(-odds, far, theme.background), by_odds(odds, near, theme.background)]
+        return [on_both_sides(odds, [far] * 4, wash_colors(near, color.mix(far, near, 0.25)))]
+    return [on_both_sides(odds, *(wash_colors(side, theme.background) for side in (far, near)))]
 
 
 class FiringShading:

@@ -44,10 +44,16 @@ class SpaceAxes:
         self._figure_size = slot.figure.bbox.size
         self._limits, length = np.reshape(plane.limits, (2, 2)), _EDGE_SHARE * min(ax.bbox.size)
         self._ticks = [
-            named_ticks(names, (low, high), length, look)
+            named_ticks(names, (low, high), length, look, first)
             if names
-            else spaced_ticks(low, high, 1.5 * length, look)
-            for (low, high), names in zip(self._limits.tolist(), plane.categories, strict=True)
+            else spaced_ticks(low, high, 1.5 * length, look, form=form)
+            for (low, high), names, first, form in zip(
+                self._limits.tolist(),
+                plane.categories,
+                plane.first_bands,
+                view.axis_formats,
+                strict=True,
+            )
         ]
         self._ticks.append(upward_ticks(*ends))
         room = min(np.multiply(_NAME_SHARES, ax.bbox.size))

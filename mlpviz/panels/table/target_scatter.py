@@ -255,7 +255,9 @@ def _mount_marks(ax: Axes, look: Look, view: View, facet: Facet, stems: int) -> 
     for sign, shade in (
         zip((-1, 1), view.targets.sign_colors, strict=True) if view.shows("mistakes") else ()
     ):
-        marker: dict[str, Any] = {"marker": "^" if sign > 0 else "v"} if theme.name == "print" else {}
+        marker: dict[str, Any] = (
+            {"marker": "^" if sign > 0 else "v"} if theme.name == "print" else {}
+        )
         edge: dict[str, Any] = {"markeredgecolor": theme.background, "markeredgewidth": 0.07 * size}
         (missed,) = ax.plot(
             [], [], color=shade, zorder=POINTS + 0.1, label="missed", **edge | dots | marker

@@ -22,7 +22,7 @@ from mlpviz.scene.renderer.sprite import Canvas
 
 # Before 3.11, each piece would be moved to a whole pixel, and digits would hop.
 PLACES_TEXT_EXACTLY = matplotlib.__version_info__ >= (3, 11)
-_PHASES = 8
+_PHASES = 4
 _SIMPLE_SCRIPT = re.compile("[ -~×−²±]*")  # Other scripts may join, or run right to left.
 _ALIGNMENTS = {"left": 0.0, "center": 0.5, "right": 1.0}
 
@@ -42,6 +42,7 @@ class TextCache:
         self._ruler = RendererAgg(1, 1, dpi)
         self._fonts: dict[int, FontProperties] = {}
         self._piece = lru_cache(maxsize=4096)(self._rasterise)
+        self._advance = lru_cache(maxsize=4096)(self._measure_advance)
         self._width = lru_cache(maxsize=4096)(self._measure)
 
     def line(
@@ -65,7 +66,7 @@ class TextCache:
             x += advance
         return masks
 
-    def _advance(self, piece: str, font: int) -> float:
+    def _measure_advance(self, piece: str, font: int) -> float:
         return self._width(f"|{piece}|", font) - self._width("||", font)
 
     def _measure(self, text: str, font: int) -> float:

@@ -66,6 +66,7 @@ READ_THE_TASK = {"data.dataset", "run.file", "cli.link", "cli.resolving"} | {
 }
 # Each of these picks its layer's object for a task.
 PICK_BY_TASK = {"run.guessing", "recording.conventions", "panels.targets"}
+PICK_BY_TASK |= {"panels.table.predictions", "panels.table.neurons"}
 BRANCH_ON_THE_TASK = {
     *("network.network", "geometry.fields", "run.verdict", "recording.mismatch"),
     *("panels.hidden_space", "panels.surface", "panels.parts.shading", "scene.plot"),

@@ -176,6 +176,12 @@ class Cells:
         return np.asarray(np.vstack([self.regions.corners[:, :2], BREAK])[rows[wanted][:-1]])
 
 
+def segments(x0: Array, y0: Array, x1: Array, y1: Array) -> Array:
+    """Straight pieces from each start to its end, as one line with breaks."""
+    breaks = np.full(len(x0), np.nan)
+    return np.column_stack([x0, y0, x1, y1, breaks, breaks]).reshape(-1, 2)
+
+
 def inside_of(corners: Array) -> Area:
     codes = np.full(len(corners) + 1, _LINE, np.uint8)
     codes[[0, -1]] = _MOVE, _CLOSE

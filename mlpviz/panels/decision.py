@@ -82,7 +82,7 @@ class Decision(BasePanel):
 
     def details(self, views: Sequence[View]) -> list[str]:
         view = views[0]
-        if not view.targets.has_boundary or is_hard(view, self.option("shading", view)):
+        if not view.targets.is_pale or is_hard(view, self.option("shading", view)):
             return []
         return ["A class's colour gets stronger where the model is 70%, 90% and 99% sure of it."]
 

@@ -38,7 +38,7 @@ from mlpviz.panels.parts.axes import (
     limited_axes,
     margins,
 )
-from mlpviz.panels.parts.dots import Dots, Mistakes, spot_count
+from mlpviz.panels.parts.dots import Dots, WrongDots, spot_count
 from mlpviz.panels.parts.inner_axes import InnerAxes
 from mlpviz.panels.parts.plane_labels import FIELD_SHAPE, PlaneLabels, Space
 from mlpviz.panels.parts.shading import OutputShading
@@ -226,7 +226,7 @@ def _unit_name(view: View, layer: int, unit: int) -> str:
 
 def _mount_points(ax: Axes, slot: Slot, view: View, space: LayerSpace) -> Update:
     dots = Dots(ax, slot.look, view, space.places(view.frame(-1)), rounds=5)
-    mistakes = Mistakes(ax, slot.look, dots)
+    mistakes = WrongDots(ax, slot.look, dots)
 
     def update(frame: Frame) -> None:
         dots.move(space.places(frame))

@@ -16,7 +16,7 @@ from mlpviz.network.contributions import weighted_sum
 from mlpviz.panels.base import BasePanel, Update
 from mlpviz.panels.neuron import check_neuron
 from mlpviz.panels.parts.axes import pixel_axes
-from mlpviz.panels.parts.dots import Dots, Mistakes
+from mlpviz.panels.parts.dots import Dots, WrongDots
 from mlpviz.panels.parts.floor import Floor
 from mlpviz.panels.parts.framing import Framing, best_camera, height_samples
 from mlpviz.panels.parts.lit_surface import OVER_ALL, LitSurface, SurfaceColors
@@ -111,7 +111,7 @@ class Surface(BasePanel):
         points = _points(view, view.points.y if self._has_targets(view) else floor)
         screen = framing.at(-1)
         dots = Dots(ax, slot.look, view, screen(points)[:, :2], rounds=5, crowding=_SWARM)
-        mistakes = Mistakes(ax, look, dots)
+        mistakes = WrongDots(ax, look, dots)
         if axes:
             axes.place(screen)
         baseline = slot.figure.bbox.height - ax.bbox.y1 + look.text

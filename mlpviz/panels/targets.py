@@ -45,6 +45,7 @@ class TargetWords(NamedTuple):
     goal: str  # It follows "learns".
     verb: str  # What a network does to data, as in "learns to fit the wave data".
     two_sided: str  # How to read the tiles of neurons that are as strong below zero as above.
+    answer: str  # What the model gives for a row.
     wrong: str = ""  # The legend's name for the outlined points.
     votes: str = ""  # It ends the hint on how to read the neurons.
     shading: str = ""  # The decision panel's caption, where that is always the same.
@@ -82,6 +83,8 @@ class TargetStyle(ABC):
 
     words: ClassVar[TargetWords]
     has_boundary: ClassVar[bool] = False  # Whether lines part one answer from another.
+    has_mistakes: ClassVar[bool] = False  # Whether a point is either right or wrong.
+    is_pale: ClassVar[bool] = False  # Whether words can be read on its shading.
     has_heights: ClassVar[bool] = False  # Whether a point can stand at the height of its target.
     is_curve: ClassVar[bool] = False  # Whether the answer is a curve over a single feature.
     has_faint_points: ClassVar[bool] = False  # Whether points can be read on a neuron's tile.
@@ -125,6 +128,14 @@ class TargetStyle(ABC):
         if self.chosen_scale:
             return self.chosen_scale[0], self.chosen_scale[-1]
         return self._theme.negative, self._theme.positive
+
+    @property
+    def sign_tints(self) -> tuple[Color, Color]:
+        """The pale forms of `sign_colors`."""
+        if len(self.swatches) == 2:
+            return self.swatches[0].tint, self.swatches[1].tint
+        lowers, raises = (_tint(self._theme, end) for end in self.sign_colors)
+        return lowers, raises
 
     # Points and their legend
 
@@ -204,6 +215,10 @@ class TargetStyle(ABC):
         """It follows a number of points, as in "100 points in 2 classes (cat, dog)"."""
 
     @abstractmethod
+    def change_text(self, change: float) -> str:
+        """A change in the model's answer."""
+
+    @abstractmethod
     def target_text(self, target: float, number: str) -> str:
         """One row's target. `number` is the same target, written as a number."""
 
@@ -214,12 +229,13 @@ class ClassStyle(TargetStyle):
     words = TargetWords(
         goal="to separate the classes",
         verb="classify",
+        answer="predicted chance",
         two_sided="Each neuron draws a dashed line. Their votes add up to the solid one.",
         wrong="wrong",
         votes=". Their votes add up",
         shortfall=" in its worst class",
     )
-    has_boundary = has_faint_points = True
+    has_boundary = has_mistakes = is_pale = has_faint_points = True
     minor_faults = ("saturated",)
 
     def point_groups(self) -> tuple[Array, list[Swatch]]:
@@ -266,6 +282,9 @@ class ClassStyle(TargetStyle):
     def phrase(self) -> str:
         return f"in {len(self._names)} classes ({listing(self._names, 10)})"
 
+    def change_text(self, change: float) -> str:
+        return words.count(round(100 * change), "point")
+
     def target_text(self, target: float, number: str) -> str:
         name = self._names[int(target)]
         return f"class {name}" if name.isdigit() else name
@@ -277,6 +296,7 @@ class ScaleStyle(TargetStyle):
     words = TargetWords(
         goal="to fit the data",
         verb="fit",
+        answer="prediction",
         two_sided="Each neuron adds on one side of its dashed line, and subtracts on the other.",
         shading="The shading is the prediction, and the points are the targets.",
         term_colors="A neuron's colour says only whether it adds or subtracts.",
@@ -364,7 +384,7 @@ class ScaleStyle(TargetStyle):
         return Vote(float(onward[0]))
 
     def vote_tints(self, vote: Vote) -> tuple[Color, Color]:
-        lowers, raises = (_tint(self._theme, end) for end in self.sign_colors)
+        lowers, raises = self.sign_tints
         return (lowers, raises) if vote.weight >= 0 else (raises, lowers)
 
     def vote_notes(self, vote: Vote, is_numbered: bool) -> tuple[list[str], Color]:
@@ -374,6 +394,9 @@ class ScaleStyle(TargetStyle):
     @property
     def phrase(self) -> str:
         return f"with values of {self._label}"
+
+    def change_text(self, change: float) -> str:
+        return self._form.with_unit(words.rounded(change, 2))
 
     def target_text(self, target: float, number: str) -> str:
         return number

@@ -12,7 +12,7 @@ from mlpviz.panels import BasePanel, View
 from mlpviz.panels.base import Update, checked_update, combined
 from mlpviz.panels.parts.axes import fitted_plane, plane_box
 from mlpviz.panels.registry import PanelRows, is_built_in
-from mlpviz.panels.table.columns import WIDEST_LABELS
+from mlpviz.panels.table.margins import WIDEST_LABELS
 from mlpviz.scene.composition import Show, StyledFigure
 from mlpviz.scene.decorations import notes_height, write_notes
 from mlpviz.style.slot import Box, Slot

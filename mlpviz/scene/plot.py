@@ -22,7 +22,7 @@ from mlpviz.geometry.contours import inner_edges, joined
 from mlpviz.keywords import PlotKeywords, TaskName
 from mlpviz.panels import Decision, Frame, View
 from mlpviz.panels.parts.axes import cover_between_bands
-from mlpviz.panels.parts.dots import Dots, Mistakes, dot_style, mistake_styles
+from mlpviz.panels.parts.dots import Dots, WrongDots, dot_style, mistake_styles
 from mlpviz.panels.parts.neuron_lines import neuron_lines
 from mlpviz.panels.parts.shading import draw_flat_region
 from mlpviz.recording.datasets import dataset_for
@@ -190,7 +190,7 @@ def _draw_points(ax: Axes, look: Look, frame: Frame) -> list[Line2D]:
     """Draw the points as the panels do, and give the legend's entries for them."""
     view, theme, before = frame.view, look.theme, set(ax.get_children())
     dots = Dots(ax, look, view, view.places, rounds=3, size=_dot_size(ax, len(view.points)))
-    Mistakes(ax, look, dots).show(frame.wrong)
+    WrongDots(ax, look, dots).show(frame.wrong)
     for artist in set(ax.get_children()) - before:
         artist.set_clip_on(True)  # A pile may be outside the limits after a zoom.
         if (label := str(artist.get_label())) and not label.startswith("_"):

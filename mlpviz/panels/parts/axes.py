@@ -93,7 +93,7 @@ def _names(view: View) -> list[str]:
 def _has_inner_ticks(view: View) -> bool:
     """Numbers can be read on pale washes. Categories and strong colours need them outside."""
     has_numbers = view.data.X.shape[1] > 1 and not view.slice.plane.has_bands
-    return has_numbers and view.targets.has_boundary
+    return has_numbers and view.targets.is_pale
 
 
 def _inner_axes(slot: Slot, view: View) -> InnerAxes:

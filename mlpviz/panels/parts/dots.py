@@ -14,6 +14,7 @@ from mlpviz.geometry.piles import find_piles
 from mlpviz.panels.parts.pile_discs import FAINT_OPACITY, PileDiscs, data_to_points
 from mlpviz.panels.view import View
 from mlpviz.style import color
+from mlpviz.style.color import Color
 from mlpviz.style.look import Look
 from mlpviz.style.slot import LINES, POINTS
 from mlpviz.style.text import DPI
@@ -96,7 +97,7 @@ class Dots:
             self._discs.mark_wrong(wrong)
 
 
-class Mistakes:
+class WrongDots:
     """The wrong points, drawn again with an outline, on top of all the others."""
 
     def __init__(self, ax: Axes, look: Look, dots: Dots) -> None:
@@ -104,7 +105,7 @@ class Mistakes:
         self._lines: list[tuple[int, Line2D]] = []
         self._outlines: list[Line2D] = []
         view = dots.view
-        self._is_shown = view.shows("mistakes") and view.targets.has_boundary
+        self._is_shown = view.shows("mistakes") and view.targets.has_mistakes
         for group in np.unique(dots.groups).tolist() if self._is_shown else ():
             outline, dot = mistake_styles(dots.swatches[group // 2], look, dots.size, group % 2)
             self._outlines += ax.plot([], [], zorder=LINES + 0.1, label="wrong", **outline)
@@ -126,6 +127,17 @@ class Mistakes:
         groups, places = dots.groups[rows], dots.places[rows]
         for group, line in self._lines:
             line.set_data(places[groups == group].T)
+
+
+def empty_dots(
+    ax: Axes, view: View, shade: Color, size: float, shape: str = "o", **style: Any
+) -> Line2D:
+    """Plain round dots. Only print uses their `shape`, since it has no colours."""
+    marker = shape if view.theme.name == "print" else "o"
+    (dots,) = ax.plot([], [], linestyle="none", marker=marker, markersize=size, color=shade)
+    dots.set(zorder=POINTS, label="points", markeredgewidth=0, snap=False)
+    dots.set(visible=view.shows("points"), **style)
+    return dots
 
 
 def spot_count(places: Array) -> int:

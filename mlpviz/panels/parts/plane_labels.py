@@ -129,7 +129,7 @@ class PlaneLabels:
     @property
     def _counts_mistakes(self) -> bool:
         view = self._view
-        return self._with_model and view.shows("mistakes") and view.targets.has_boundary
+        return self._with_model and view.shows("mistakes") and view.targets.has_mistakes
 
     def _key_lines(self, wrong: int, total: int) -> list[str]:
         view, lines = self._view, []

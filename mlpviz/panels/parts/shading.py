@@ -11,7 +11,7 @@ from mlpviz.geometry.contours import NO_LINE, Area, Grid
 from mlpviz.geometry.fields import Field, grid_shape
 from mlpviz.panels.base import Update, combined
 from mlpviz.panels.parts.axes import boundary_line, empty_line
-from mlpviz.panels.parts.dots import Dots, Mistakes
+from mlpviz.panels.parts.dots import Dots, WrongDots
 from mlpviz.panels.parts.wash_map import WashMap, wash_areas
 from mlpviz.panels.view import Frame, View
 from mlpviz.run.snapshot import CURVE_PLACES
@@ -122,7 +122,7 @@ def mount_boundary(ax: Axes, slot: Slot, view: View, dots: Dots) -> Update:
             is_jump = np.abs(np.diff(y, prepend=y[0])) > 0.15 * np.ptp(view.targets.range)
             target.set_data(x, np.where(is_jump | ~np.isfinite(y), np.nan, y))
         return lambda frame: line.set_data(*frame.curves())
-    mistakes = Mistakes(ax, slot.look, dots)
+    mistakes = WrongDots(ax, slot.look, dots)
 
     def update(frame: Frame) -> None:
         if view.targets.has_boundary:

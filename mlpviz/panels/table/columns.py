@@ -1,20 +1,15 @@
 """A table's columns as the figure speaks of them: which matter most, and what they are called."""
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.panels.view import View, display_name
-from mlpviz.style.look import Look
-from mlpviz.style.slot import Box, Slot
 
-WIDEST_LABELS = 0.26  # As a share of the width, for the labels on the left of a panel.
-LABEL_GAP = 0.55  # Between those labels and the panel, in text sizes.
 _MOST_TRIED = 100
+_MOST_COMPARED_NAMES = 200
 
 
 class RankedColumns(NamedTuple):
@@ -51,6 +46,9 @@ def column_name(view: View, column: int) -> str:
 def short_names(view: View, column: int) -> list[str]:
     """A column's name, and then shorter forms of it that no other column shares."""
 
+    if view.data.X.shape[1] > _MOST_COMPARED_NAMES:
+        return [column_name(view, column)]
+
     def words_of(name: str) -> list[str]:
         return re.sub(r"\s+\(.*?\)", "", name).replace("_", " ").split()
 
@@ -59,31 +57,3 @@ def short_names(view: View, column: int) -> list[str]:
     lengths = [n for n in range(len(own), 0, -1) if all(other[:n] != own[:n] for other in others)]
     # A first word alone can mislead, as "volatile" does for "volatile acidity".
     return [name, *(" ".join(own[:n]) for n in lengths if n >= min(len(own), 2))]
-
-
-def first_fitting(
-    look: Look, wordings: Sequence[str], room: float, size: float, bold: bool = False
-) -> str:
-    """The first wording that fits, or else the last one cut short."""
-    return look.fitting(wordings, room, size, bold) or look.elided(wordings[-1], room, size, bold)
-
-
-def fitted_name(look: Look, name: str, room: float, size: float, bold: bool = False) -> str:
-    """A name that is too long first loses any part in brackets, such as its unit."""
-    return first_fitting(look, [name, re.sub(r"\s+\(.*?\)", "", name)], room, size, bold)
-
-
-def beside_labels(slot: Slot, wanted: float) -> tuple[Box, float]:
-    """The box for a panel's marks, and the width on its left for labels.
-
-    Panels that are stacked have been given one margin, so that their marks line up.
-    """
-    if slot.margin:
-        return slot.box, slot.margin
-    margin = min(wanted, WIDEST_LABELS * slot.box.width)
-    return slot.box.inset(margin), margin
-
-
-def gap_notes(view: View) -> list[str]:
-    count = view.data.filled_rows()
-    return [f"Gaps filled in {words.count(count, 'row')}"] if count else []

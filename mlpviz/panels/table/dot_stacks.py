@@ -1,18 +1,20 @@
 """For classes: each row is a dot, stacked in its lane by the chance that the model gives it."""
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.panels.base import Update
+from mlpviz.panels.parts.dots import empty_dots
 from mlpviz.panels.parts.wash_map import SideBySide
-from mlpviz.panels.table.lane_chart import BINS, LaneChart, most_lanes
-from mlpviz.panels.table.lanes import Lanes, same_rows
+from mlpviz.panels.table.lane_chart import BINS, LaneChart, label_width, most_lanes
+from mlpviz.panels.table.lanes import Lanes, lanes_of, same_rows
 from mlpviz.panels.view import Frame, View
-from mlpviz.style.slot import POINTS, Slot
-from mlpviz.style.theme import Swatch
+from mlpviz.style.look import Look
+from mlpviz.style.slot import Slot
 from mlpviz.style.washes import wash_colors
 
 _DOT = 0.86  # Its diameter, as a share of the pitch.
@@ -64,37 +66,85 @@ class DotCounts:
         return np.asarray(np.minimum(np.max([*earlier, last], axis=0), _EXTRA_ROOM * last))
 
 
-def mount_dot_stacks(slot: Slot, view: View, lanes: Lanes, are_chosen: bool, label: str) -> Update:
-    """Lanes that `are_chosen` by the user are kept, even where that makes the dots small."""
+class DotStacks:
+    """The rows as dots, in ten bins of chance along each lane."""
 
-    def chart_for(own: Lanes) -> LaneChart:
-        tallest = np.max([DotCounts(peer, own).tallest() for peer in same_rows(view)], axis=0)
-        return LaneChart(slot, view, own, tallest)
+    def __init__(self, view: View, group_by: Sequence[str] | None) -> None:
+        self._view, self._lanes, self._is_chosen = view, lanes_of(view, group_by), bool(group_by)
+        self._is_binary = len(view.class_names) == 2
 
-    lanes = lanes.at_most(most_lanes(slot) / (1.5 if lanes.splits[1:] else 1))
-    chart = chart_for(lanes)
-    if lanes.splits[1:] and not are_chosen and chart.pitch < _LEAST_PITCH * slot.look.text:
-        chart = chart_for(lanes := lanes.at_most(len(lanes.groups) - 1))
-    ax, counts, theme = chart.draw(label), DotCounts(view, lanes), view.theme
-    ground, sides = SideBySide(ax), [theme.faint, theme.faint]
-    if len(view.class_names) == 2:
-        sides = [wash_colors(swatch.tint, theme.background)[1] for swatch in view.swatches]
-    lines = [
-        ax.plot([], [], **_dot_style(view, swatch, _DOT * chart.pitch, is_wrong))[0]
-        for is_wrong in (False, True)
-        for swatch in view.swatches
-    ]
-    width, height = ax.bbox.size
+    def caption(self) -> str:
+        each, total = rows_per_dot(self._view), self._view.points.total
+        subject = f"one of {total:,} rows" if each == 1 else f"about {each:,} of {total:,} rows"
+        if self._is_binary:
+            return f"Each dot is {subject}, in the colour of its true class."
+        return f"Each dot is {subject}. The further right, the better the answer."
 
-    def update(frame: Frame) -> None:
-        ground.show(width / 2, *sides)
-        found = counts.at(frame)
-        across, down = _dot_places(found.sum(axis=2), chart, width)
-        kinds = np.repeat(np.arange(found.size) % len(lines), found.ravel())
-        for kind, line in enumerate(lines):
-            line.set_data(across[kinds == kind], height - down[kinds == kind])
+    def notes(self) -> list[str]:
+        each, notes = rows_per_dot(self._view), []
+        if each > 1:
+            notes.append(f"1 dot is about {each:,} rows")
+        if self._outlines_mistakes:
+            notes.append("Outlined dots are wrong")
+        return notes
 
-    return update
+    def detail(self) -> str:
+        names = " and ".join(split.name for split in self._lanes.splits)
+        return f"The rows are grouped by {names or 'their true class'}."
+
+    def needs_legend(self, slot: Slot) -> bool:
+        """Without one, the classes are named in their colours, on their sides or on their lanes."""
+        has_own_lanes = self._lanes.at_most(most_lanes(slot)).are_classes
+        return self._view.theme.name == "print" or not (self._is_binary or has_own_lanes)
+
+    def label_width(self, look: Look) -> float:
+        return label_width(self._view, look, self._lanes)
+
+    def mount(self, slot: Slot, label: str) -> Update:
+        view, theme = self._view, self._view.theme
+        lanes, chart = self._fitting(slot)
+        ax, counts = chart.draw(label), DotCounts(view, lanes)
+        ground, sides = SideBySide(ax), [theme.faint, theme.faint]
+        if self._is_binary:
+            sides = [wash_colors(swatch.tint, theme.background)[1] for swatch in view.swatches]
+        size, lines = _DOT * chart.pitch, []
+        for kind, swatch in product(("points", "wrong"), view.swatches):
+            lines.append(empty_dots(ax, view, swatch.color, size, swatch.marker, label=kind))
+            if kind == "wrong" and self._outlines_mistakes:
+                edge = max(0.17 * size, 0.7)
+                lines[-1].set(markersize=size - edge / 2, markerfacecolor=swatch.tint)
+                lines[-1].set(markeredgecolor=theme.ink, markeredgewidth=edge)
+        width, height = ax.bbox.size
+
+        def update(frame: Frame) -> None:
+            ground.show(width / 2, *sides)
+            found = counts.at(frame)
+            across, down = _dot_places(found.sum(axis=2), chart, width)
+            kinds = np.repeat(np.arange(found.size) % len(lines), found.ravel())
+            for kind, line in enumerate(lines):
+                line.set_data(across[kinds == kind], height - down[kinds == kind])
+
+        return update
+
+    @property
+    def _outlines_mistakes(self) -> bool:
+        """With two classes, a dot's side already says whether it is wrong."""
+        return not self._is_binary and self._view.shows("mistakes")
+
+    def _fitting(self, slot: Slot) -> tuple[Lanes, LaneChart]:
+        """Lanes that the user chose are kept, even where that makes the dots small."""
+
+        def chart_for(lanes: Lanes) -> LaneChart:
+            tallest = [DotCounts(peer, lanes).tallest() for peer in same_rows(self._view)]
+            return LaneChart(slot, self._view, lanes, np.max(tallest, axis=0))
+
+        # Two columns need headings too, which take about half as much room again.
+        lanes = self._lanes.at_most(most_lanes(slot) / (1.5 if self._lanes.splits[1:] else 1))
+        chart = chart_for(lanes)
+        if lanes.splits[1:] and not self._is_chosen and chart.pitch < _LEAST_PITCH * slot.look.text:
+            lanes = lanes.at_most(len(lanes.groups) - 1)
+            chart = chart_for(lanes)
+        return lanes, chart
 
 
 def _dot_places(counts: Array, chart: LaneChart, width: float) -> tuple[Array, Array]:
@@ -108,16 +158,3 @@ def _dot_places(counts: Array, chart: LaneChart, width: float) -> tuple[Array, A
     rise = np.clip((chart.heights[lane] - chart.pitch) / gaps, 0, chart.pitch)
     across = (place + 0.5) * width / BINS + (seat - middle) * chart.pitch
     return across, chart.floors[lane] - chart.pitch / 2 - row * rise
-
-
-def _dot_style(view: View, swatch: Swatch, size: float, is_wrong: bool) -> dict[str, Any]:
-    style = {"linestyle": "none", "marker": "o", "markersize": size, "markeredgewidth": 0}
-    if view.theme.name == "print":  # It has no colours to tell the classes apart.
-        style |= {"marker": swatch.marker, "markersize": size * swatch.marker_scale}
-    # With two classes, a dot's side already says whether it is wrong.
-    if is_wrong and len(view.class_names) > 2 and view.shows("mistakes"):
-        edge = max(0.17 * size, 0.7)
-        style |= {"markersize": size - edge / 2, "markerfacecolor": swatch.tint}
-        style |= {"markeredgecolor": view.theme.ink, "markeredgewidth": edge}
-    style |= {"color": swatch.color, "zorder": POINTS, "visible": view.shows("points")}
-    return style | {"label": "wrong" if is_wrong else "points", "snap": False}

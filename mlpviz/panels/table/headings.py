@@ -5,8 +5,8 @@ from matplotlib.axes import Axes
 
 from mlpviz.panels.base import Update
 from mlpviz.panels.parts.firing import vote
-from mlpviz.panels.table.columns import first_fitting
 from mlpviz.panels.table.inputs import effects, inputs_of, leading_inputs
+from mlpviz.panels.table.margins import first_fitting
 from mlpviz.panels.view import Frame, View
 from mlpviz.style import color
 from mlpviz.style.color import Color

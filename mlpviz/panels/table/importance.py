@@ -5,24 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
+from mlpviz.geometry.contours import segments
 from mlpviz.panels.base import BasePanel, Update
 from mlpviz.panels.parts.axes import empty_line, pixel_axes
-from mlpviz.panels.table.columns import (
-    LABEL_GAP,
-    beside_labels,
-    column_name,
-    fitted_name,
-    ranked_columns,
-)
+from mlpviz.panels.table.columns import column_name, ranked_columns, short_names
+from mlpviz.panels.table.margins import LABEL_GAP, BarRows, beside_labels
 from mlpviz.panels.view import Frame, View
 from mlpviz.style.look import Look
 from mlpviz.style.measures import HALF_DIGIT
 from mlpviz.style.slot import LINES, POINTS, Slot, reword
 
-_HEADING, _ROW, _TALLEST_ROW = 1.6, 1.15, 2.1  # In text sizes.
+_HEADING, _ROW = 1.6, 1.15  # In text sizes.
 _USUAL_ROWS, _MOST_ROWS = 7, 12
 
 
@@ -56,7 +51,7 @@ class Importance(BasePanel):
         return "The longer its bar, the more the model relies on a column."
 
     def notes(self, views: Sequence[View]) -> list[str]:
-        what = "predicted chance" if views[0].class_names else "prediction"
+        what = views[0].targets.words.answer
         return [f"A bar is the average change in the {what} when its column is shuffled"]
 
     def label_width(self, view: View, look: Look) -> float:
@@ -70,53 +65,34 @@ class Importance(BasePanel):
         look, theme, count = slot.look, view.theme, view.data.X.shape[1]
         box, margin = beside_labels(slot, self.label_width(view, look))
         box = box.inset(top=_HEADING * look.text)
-        fitting = int(np.clip(box.height / look.text / _ROW + 0.01, 1, _MOST_ROWS))
+        fitting = min(BarRows.count_in(box._replace(height=box.height / _ROW), look), _MOST_ROWS)
         columns = ranked_columns(view).columns[:fitting]
-        pitch = min(box.height / len(columns), _TALLEST_ROW * look.text)
-        box = box._replace(height=pitch * len(columns)).snapped()
-        ax, left = pixel_axes(slot, self.name, box), box.left - margin
         share = [f"{len(columns)} of {count:,}"] if len(columns) < count else []
-        slot.at(box._replace(left=left, width=margin + box.width)).write_heading(
-            "columns that matter", share
-        )
+        slot.at(box.inset(-margin)).write_heading("columns that matter", share)
+        rows = BarRows(slot.at(box), margin, [short_names(view, column) for column in columns])
+        ax, heights = pixel_axes(slot, self.name, rows.box), rows.box.bottom - rows.middles
         ax.axvline(0, color=theme.muted, linewidth=1, zorder=LINES, clip_on=False)
+        bars = empty_line(
+            ax, theme.plain, rows.thickness, POINTS, solid_capstyle="butt", label="bars"
+        )
+        numbers = [slot.write(0, 0, "", look.small, theme.muted, ax=ax) for _ in columns]
+        baselines = (rows.middles + HALF_DIGIT * look.small).round()
 
-        middles = box.top + pitch * (np.arange(len(columns)) + 0.5)
-        baselines, numbers = (middles + HALF_DIGIT * look.small).tolist(), []
-        for column, baseline in zip(columns, baselines, strict=True):
-            room = margin - LABEL_GAP * look.text + 1
-            slot.write(
-                left,
-                baseline,
-                fitted_name(look, column_name(view, column), room, look.small),
-                look.small,
-            )
-            numbers.append(slot.write(0, 0, "", look.small, theme.muted, ax=ax))
-        thickness = 0.62 * min(pitch, 1.4 * look.text)
-        bars = empty_line(ax, theme.plain, thickness, POINTS, solid_capstyle="butt", label="bars")
-
-        def amounts(frame: Frame) -> Array:
+        def changes(frame: Frame) -> Array:
             return np.asarray(frame.snapshot.importance(view.points, columns))
 
-        def text(amount: float) -> str:
-            if view.class_names:
-                return words.count(round(100 * amount), "point")
-            return view.data.target_format.with_unit(words.rounded(amount, 2))
-
-        largest = max(amounts(view.frame(at)).max() for at in view.sample_positions(5))
+        largest = max(np.nanmax(changes(view.frame(at))) for at in view.sample_positions(5)) or 1
         longest = max(box.width - look.width("0.00000 million", look.small), 1)
 
         def update(frame: Frame) -> None:
-            found = amounts(frame)
-            lengths = np.minimum(found / (largest or 1), 1) * longest
-            x = np.column_stack([np.zeros(len(found)), lengths, np.full(len(found), np.nan)])
-            bars.set_data(x.ravel(), np.repeat(box.bottom - middles, 3))
-            for number, amount, length, baseline in zip(
-                numbers, found, lengths, baselines, strict=True
+            found = np.nan_to_num(changes(frame))
+            lengths = np.minimum(found / largest, 1) * longest
+            bars.set_data(segments(0 * lengths, heights, lengths, heights).T)
+            lefts = (box.left + lengths + 0.35 * look.text).round()
+            for number, change, left, baseline in zip(
+                numbers, found, lefts, baselines, strict=True
             ):
-                reword(number, text(amount))
-                number.set_position(
-                    slot.fraction(round(box.left + length + 0.35 * look.text), round(baseline))
-                )
+                reword(number, view.targets.change_text(change))
+                number.set_position(slot.fraction(left, baseline))
 
         return update

@@ -7,7 +7,7 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.network.network import Network
 from mlpviz.panels.names import are_bare
-from mlpviz.panels.table.columns import column_name, short_names
+from mlpviz.panels.table.columns import short_names
 from mlpviz.panels.view import View
 from mlpviz.style.look import Look
 from mlpviz.style.slot import Box
@@ -16,7 +16,6 @@ from mlpviz.style.text import one_line
 # In text sizes: a neuron's column may be narrow if that lets all of them be shown.
 _WIDTHS, _GAP = (5.0, 6.9), 1.25
 _ALIKE = 0.85  # Two inputs with a higher correlation say nearly the same.
-_MOST_COMPARED_NAMES = 200
 _SECOND_SHARE = 0.5  # A second input is named if it counts at least this much beside the first.
 
 
@@ -43,9 +42,7 @@ def inputs_of(view: View) -> list[Input]:
 
 def _inputs(view: View, column: int, categories: tuple[str, ...]) -> list[Input]:
     """The inputs that one column makes. Three or more categories make one each."""
-    is_wide = view.data.X.shape[1] > _MOST_COMPARED_NAMES
-    names = [column_name(view, column)] if is_wide else short_names(view, column)
-    form = view.data.formats[column]
+    names, form = short_names(view, column), view.data.formats[column]
 
     def wordings(value: str, negation: str = "") -> list[str]:
         """A word such as "female" can stand alone. A number or "yes" needs its column."""

@@ -7,8 +7,16 @@ from matplotlib.axes import Axes
 
 from mlpviz.base.arrays import Array
 from mlpviz.panels.parts.axes import empty_line, pixel_axes
-from mlpviz.panels.table.columns import LABEL_GAP, beside_labels, fitted_name
 from mlpviz.panels.table.lanes import Lanes
+from mlpviz.panels.table.margins import (
+    AXIS_HEIGHT,
+    LABEL_GAP,
+    beside_labels,
+    fitted_name,
+    label_room,
+    ticks_baseline,
+    write_axis_name,
+)
 from mlpviz.panels.view import View
 from mlpviz.style.look import Look
 from mlpviz.style.measures import BOUNDARY_WIDTH
@@ -16,22 +24,21 @@ from mlpviz.style.slot import LINES, UNDERLINE, Slot
 
 BINS = 10
 _BIN_FILL = 0.9  # The share of a bin's width that its dots take.
-_LARGEST_PITCH = 0.85  # From one dot to the next, in text sizes, as are the next five.
+_LARGEST_PITCH = 0.85  # From one dot to the next, in text sizes, as are the next four.
 _HEADING = 1.25
 _LEAST_LANE = 1.05
 _LANE_PADDING = 0.36
-_AXIS = 2.3
 _WIDEST_LABEL = 8
 
 
 def most_lanes(slot: Slot) -> float:
     """How many lanes of one column have room for their labels."""
-    return (slot.box.height / slot.look.text - _AXIS - 2 * _HEADING) / _LEAST_LANE
+    return (slot.box.height / slot.look.text - AXIS_HEIGHT - 2 * _HEADING) / _LEAST_LANE
 
 
 def label_width(view: View, look: Look, lanes: Lanes) -> float:
-    labels = _lane_labels(view, look, lanes, _WIDEST_LABEL * look.text)
-    widest = max(look.width(label, look.small, _are_classes(lanes)) for label in labels)
+    labels = lanes.labels(view, look, _WIDEST_LABEL * look.text, look.small, len(lanes.splits) > 1)
+    widest = max(look.width(label, look.small, lanes.are_classes) for label in labels)
     return widest + LABEL_GAP * look.text
 
 
@@ -49,10 +56,10 @@ class LaneChart:
     def __init__(self, slot: Slot, view: View, lanes: Lanes, tallest: Array) -> None:
         look, self._view, self._lanes = slot.look, view, lanes
         box, self._margin = beside_labels(slot, label_width(view, look, lanes))
-        box = box.inset(bottom=0 if slot.bare else _AXIS * look.text).snapped()
-        self._slot, room = slot.at(box), self._margin - LABEL_GAP * look.text + 1
-        self._labels = _lane_labels(view, look, lanes, room)
-        self._headings = _headings(lanes, has_names=self._labels[0] == lanes.wordings(view, 0)[0])
+        box = box.inset(bottom=0 if slot.bare else AXIS_HEIGHT * look.text).snapped()
+        self._slot, room = slot.at(box), label_room(look, self._margin)
+        self._labels = lanes.labels(view, look, room, look.small, may_name=len(lanes.splits) > 1)
+        self._headings = _headings(lanes, self._labels)
 
         # A heading that fits in the margin stands beside its lane. A longer one needs a row.
         widths = np.zeros(len(tallest))
@@ -103,7 +110,7 @@ class LaneChart:
 
     def _write_lanes(self) -> None:
         slot, view, lanes = self._slot, self._view, self._lanes
-        look, box, muted, is_class = slot.look, slot.box, view.theme.muted, _are_classes(lanes)
+        look, box, muted, is_class = slot.look, slot.box, view.theme.muted, lanes.are_classes
         gap, left = LABEL_GAP * look.text, box.left - self._margin
         for lane, label in enumerate(self._labels):
             shade = (
@@ -126,32 +133,14 @@ class LaneChart:
             )
 
 
-def _are_classes(lanes: Lanes) -> bool:
-    return bool(lanes.splits) and not lanes.splits[0].name
-
-
-def _lane_labels(view: View, look: Look, lanes: Lanes, room: float) -> list[str]:
-    """The fullest wording that fits for all the lanes. A lone column is named in the heading."""
-    is_bold = _are_classes(lanes)
-    forms = list(
-        zip(*(lanes.wordings(view, lane) for lane in range(len(lanes.groups))), strict=True)
-    )
-    forms = forms[-1:] if len(lanes.splits) == 1 and not is_bold else forms
-    fitting = [
-        form
-        for form in forms
-        if max(look.width(text, look.small, is_bold) for text in form) <= room
-    ]
-    return [look.elided(text, room, look.small, is_bold) for text in (fitting or forms[-1:])[0]]
-
-
-def _headings(lanes: Lanes, has_names: bool) -> dict[int, tuple[str, str]]:
+def _headings(lanes: Lanes, labels: list[str]) -> dict[int, tuple[str, str]]:
     """The bold and the plain words above each lane that starts a group."""
-    if not lanes.splits or _are_classes(lanes):
+    if not lanes.splits or lanes.are_classes:
         return {}
     if len(lanes.splits) == 1:
         return {0: (lanes.splits[0].name, "")}
     outer, inner = lanes.splits
+    has_names = labels[0].startswith(f"{inner.name}: ")
     return {
         lane: (f"{outer.name}: {lanes.label(lane, 0)}", "" if has_names else f"by {inner.name}")
         for lane in filter(lanes.starts_group, range(len(lanes.groups)))
@@ -183,21 +172,10 @@ def _write_axis(slot: Slot, view: View) -> None:
         text = f"{100 * tick // BINS}" + ("" if tick % 5 else "%")
         is_boundary = is_binary and tick == BINS // 2
         align = {0: "left", BINS: "right"}.get(tick, "center")
-        place = box.left + box.width * tick / BINS, box.bottom + 1.15 * look.small
+        place = box.left + box.width * tick / BINS, ticks_baseline(slot)
         slot.write(
             *place, text, look.small, theme.ink if is_boundary else theme.muted, is_boundary, align
         )
     subject = view.class_phrase(1) if is_binary else "the row's true class"
     subject = f'"{subject}"' if ":" in subject else subject
-    wordings = [f"chance of {subject}, according to the model", f"chance of {subject}"]
-    name = look.fitting(wordings, box.width, look.small) or look.elided(
-        wordings[-1], box.width, look.small
-    )
-    slot.write(
-        box.left + box.width / 2,
-        box.bottom + 2.45 * look.small,
-        name,
-        look.small,
-        theme.muted,
-        align="center",
-    )
+    write_axis_name(slot, [f"chance of {subject}, according to the model", f"chance of {subject}"])

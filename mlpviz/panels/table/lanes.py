@@ -8,15 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from mlpviz.base.arrays import Array
-from mlpviz.base.number_format import NumberFormat
+from mlpviz.base.number_format import NumberFormat, date_of, year_of
 from mlpviz.panels.table.columns import column_name, ranked_columns
 from mlpviz.panels.view import View
+from mlpviz.style.look import Look
 from mlpviz.style.text import one_line
 
-FEW_VALUES = 6  # A column with at most this many values gets a lane for each.
-_MOST_LANES = 10
+_FEW_VALUES = 6  # A column with at most this many values gets a lane for each.
+_MOST_LANES, _MOST_CATEGORIES, _TRIED_COLUMNS = 10, 8, 5
 _SECOND_SHARE = 0.15  # A second column must matter at least this much, compared with the first.
-_UNKNOWN = "unknown"
+_UNKNOWN = "(not given)"
 
 
 class Split(NamedTuple):
@@ -25,6 +26,7 @@ class Split(NamedTuple):
     name: str
     labels: list[str]
     of_points: Array
+    has_ranges: bool = False
     is_second: bool = False  # Of two columns, it is the one to leave out for lack of room.
 
 
@@ -49,14 +51,28 @@ class Lanes(NamedTuple):
     def label(self, lane: int, level: int) -> str:
         return self.splits[level].labels[self.groups[lane][level]]
 
-    def wordings(self, view: View, lane: int) -> list[str]:
-        """Labels for a lane, by its last column, from the fullest to the shortest."""
+    @property
+    def are_classes(self) -> bool:
+        return bool(self.splits) and not self.splits[0].name
+
+    def labels(self, view: View, look: Look, room: float, size: float, may_name: bool) -> list[str]:
+        """Each lane's label by its last column, in the fullest wording that fits for all.
+
+        With `may_name`, that wording has the column's name before the value.
+        """
         if not self.splits:
             return [""]
-        if name := self.splits[-1].name:
-            return [f"{name}: {self.label(lane, -1)}", self.label(lane, -1)]
-        index = view.class_order[self.groups[lane][0]]
-        return [view.class_phrase(index), *(view.brief_class_names(n)[index] for n in (18, 1))]
+        values = [self.label(lane, -1) for lane in range(len(self.groups))]
+        forms = [[f"{self.splits[-1].name}: {own}" for own in values]] if may_name else []
+        forms.append(values)
+        if self.are_classes:
+            classes = [view.class_order[index] for (index,) in self.groups]
+            forms = [list(map(view.class_phrase, classes))]
+            forms += [[view.brief_class_names(most)[k] for k in classes] for most in (18, 1)]
+        for form in forms:
+            if all(look.width(text, size, self.are_classes) <= room for text in form):
+                return form
+        return [look.elided(text, room, size, self.are_classes) for text in forms[-1]]
 
     def starts_group(self, lane: int) -> bool:
         """Whether it is the first lane with its value of the first of two columns."""
@@ -77,37 +93,27 @@ def lanes_of(view: View, group_by: Sequence[str] | None) -> Lanes:
 
     With more than two classes, each true class is a lane. Runs on the same rows share their lanes.
     """
-
-    def choose() -> Lanes:
-        count = len(view.points)
-        if group_by:
-            columns = list(map(view.data.feature_index, group_by))
-            return Lanes.of(_splits(view, columns, 5 - len(columns)), count)
-        if len(view.class_names) > 2:
-            order = view.class_order
-            names = [view.class_names[index] for index in order]
-            return Lanes.of([Split("", names, np.argsort(order)[view.points.y])], count)
-        columns, amounts, _ = ranked_columns(view)
-        seconds = [
-            c
-            for c, own in zip(columns[1:5], amounts[1:5], strict=True)
-            if own > _SECOND_SHARE * amounts[0]
-        ]
-        for second, ranges in product(seconds, (3, 2)):
-            splits = _splits(view, [columns[0], second], ranges)
-            splits.sort(key=lambda split: len(split.labels))
-            lanes, (few, many) = Lanes.of(splits, count), (len(own.labels) for own in splits)
-            # If most pairs of values never occur, the two columns say nearly the same.
-            if few > 1 and 0.75 * few * many < len(lanes.groups) <= _MOST_LANES:
-                return lanes
-        return Lanes.of([split_of(view, columns[0], 4)], count)
-
     first = same_rows(view)[0]
-    return (
-        view.cached(("lanes", group_by), choose)
-        if first.sequence is view.sequence
-        else lanes_of(first, group_by)
-    )
+    return first.cached(("lanes", group_by), lambda: _choose(first, group_by))
+
+
+def _choose(view: View, group_by: Sequence[str] | None) -> Lanes:
+    count = len(view.points)
+    if group_by:
+        columns = list(map(view.data.feature_index, group_by))
+        return Lanes.of(_splits(view, columns, ranges=4 if len(columns) == 1 else 3), count)
+    if len(view.class_names) > 2:
+        names = [view.class_names[index] for index in view.class_order]
+        return Lanes.of([Split("", names, np.argsort(view.class_order)[view.points.y])], count)
+    columns, amounts, _ = ranked_columns(view)
+    mattering = np.count_nonzero(amounts[:_TRIED_COLUMNS] > _SECOND_SHARE * amounts[0])
+    for second, ranges in product(columns[1:mattering], (3, 2)):
+        splits = sorted(_splits(view, [columns[0], second], ranges), key=lambda s: len(s.labels))
+        lanes, (few, many) = Lanes.of(splits, count), (len(split.labels) for split in splits)
+        # If many pairs of values never occur, the two columns say nearly the same.
+        if few > 1 and 0.75 * few * many < len(lanes.groups) <= _MOST_LANES:
+            return lanes
+    return Lanes.of([split_of(view, columns[0], 4)], count)
 
 
 def _splits(view: View, columns: Sequence[int], ranges: int) -> list[Split]:
@@ -128,29 +134,27 @@ def split_of(view: View, column: int, ranges: int) -> Split:
     """A group for each of a column's few values, or for each of about that many ranges."""
     values, is_gap = view.points.X[:, column], view.points.filled[:, column]
     categories, form = view.data.categories[column], view.data.formats[column]
+    is_gap = is_gap & ~is_gap.all()
     found, counts = np.unique(values[~is_gap], return_counts=True)
-    if categories or len(found) <= FEW_VALUES:
-        most = _MOST_LANES - 2  # The rarer categories share a group.
-        kept = (
-            found
-            if len(found) <= most
-            else np.sort(found[np.argsort(-counts, kind="stable")[: most - 1]])
-        )
-        labels = [one_line(categories[int(v)]) if categories else form.text(v) for v in kept]
-        of_points = np.where(np.isin(values, kept), np.searchsorted(kept, values), len(kept))
-        labels += ["the others"] if len(kept) < len(found) else []
-    else:
-        cuts = _round_cuts(values[~is_gap], ranges)
+    if has_ranges := len(found) > _FEW_VALUES and not categories:
+        cuts = _round_cuts(values[~is_gap], ranges, form)
         is_whole = bool((found.round() == found).all()) and not form.is_date
         labels = _range_labels(cuts, found[0], is_whole, form)
         of_points = np.searchsorted(cuts, values, side="right")
+    else:
+        kept = found
+        if len(found) > _MOST_CATEGORIES:  # The rarer ones share a group.
+            kept = np.sort(found[np.argsort(-counts, kind="stable")[: _MOST_CATEGORIES - 1]])
+        labels = [one_line(categories[int(v)]) if categories else form.text(v) for v in kept]
+        labels += ["the others"] if len(kept) < len(found) else []
+        of_points = np.where(np.isin(values, kept), np.searchsorted(kept, values), len(kept))
     if is_gap.any():
         of_points = np.where(is_gap, len(labels), of_points)
         labels.append(_UNKNOWN)
-    return Split(column_name(view, column), labels, of_points)
+    return Split(column_name(view, column), labels, of_points, has_ranges)
 
 
-def _round_cuts(values: Array, ranges: int) -> list[float]:
+def _round_cuts(values: Array, ranges: int, form: NumberFormat) -> list[float]:
     """Round numbers that cut the values into ranges of about equally many rows."""
     lowest = values.min()
     cuts = np.quantile(values, np.arange(1, ranges) / ranges)
@@ -161,6 +165,10 @@ def _round_cuts(values: Array, ranges: int) -> list[float]:
     if (values.round() == values).all():
         digits = min(digits, 0)
     rounded = np.round(cuts, digits)
+    if form.is_date and digits > 0:  # A tenth of a year is not round, but midnight is.
+        rounded = np.array(
+            [year_of(date_of(cut).replace(hour=0, minute=0, second=0)) for cut in cuts]
+        )
     rounded = np.where((rounded > lowest) & (len(cuts) > 1), rounded, cuts)
     return [cut for cut in np.unique(rounded).tolist() if cut > lowest]
 

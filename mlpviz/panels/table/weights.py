@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
+from mlpviz.geometry.contours import segments
 from mlpviz.panels.base import BasePanel, Update
 from mlpviz.panels.parts.axes import empty_line, pixel_axes
 from mlpviz.panels.parts.neuron_tile import tile_label
-from mlpviz.panels.table.columns import LABEL_GAP, beside_labels, first_fitting
 from mlpviz.panels.table.inputs import (
     effects,
     inputs_of,
@@ -18,15 +20,15 @@ from mlpviz.panels.table.inputs import (
     neuron_columns,
     standard_weights,
 )
+from mlpviz.panels.table.margins import LABEL_GAP, BarRows, beside_labels
 from mlpviz.panels.view import Frame, View
 from mlpviz.style import color
 from mlpviz.style.look import Look
-from mlpviz.style.measures import HALF_DIGIT
-from mlpviz.style.slot import FIELD, LINES, POINTS, Slot, reword
+from mlpviz.style.slot import FIELD, LINES, POINTS, Box, Slot, reword
 
-_HEADING, _ROW, _TALLEST_ROW = 1.5, 1.0, 1.7  # In text sizes.
+_HEADING = 1.5  # In text sizes.
 _USUAL_ROWS = 6
-_BAR = 0.62  # Its thickness, as a share of a row.
+_ALL_NUMBERED = 2  # With at most this many neurons, there is room for every weight as a number.
 _PALENESS = 0.55  # Of a bar that is not among its neuron's leading inputs.
 
 
@@ -75,86 +77,84 @@ class Weights(BasePanel):
         return widest + LABEL_GAP * look.text
 
     def height(self, view: View, look: Look) -> float:
-        return (_HEADING + _ROW * min(len(inputs_of(view)), _USUAL_ROWS)) * look.text
+        return (_HEADING + BarRows.HEIGHT * min(len(inputs_of(view)), _USUAL_ROWS)) * look.text
 
     def mount(self, slot: Slot, view: View) -> Update:
-        look, theme, inputs = slot.look, view.theme, inputs_of(view)
+        look, inputs = slot.look, inputs_of(view)
         box, margin = beside_labels(slot, self.label_width(view, look))
         columns = neuron_columns(view, box, look, self.option("neurons", view))
         # Right under the neurons' own tiles, the columns need no numbers.
-        tiles = {(own.get_label(), round(own.bbox.x0)) for own in slot.figure.axes}
-        is_numbered = any(
-            (tile_label((0, n)), round(own.left)) not in tiles for n, own in columns.items()
-        )
-        heading = box._replace(left=box.left - margin, width=box.width + margin).inset(
-            top=_HEADING * look.text
-        )
-        box = box.inset(top=_HEADING * look.text * (2 if is_numbered else 1))
-        rows = _heaviest(view, list(columns), max(int(box.height / look.text / _ROW + 0.01), 1))
-        pitch = min(box.height / len(rows), _TALLEST_ROW * look.text)
-        box = box._replace(height=pitch * len(rows)).snapped()
-        ax, left = pixel_axes(slot, self.name, box), box.left - margin
-        share = f"{len(rows)} of {len(inputs):,}, " if len(rows) < len(inputs) else ""
+        above = {(ax.get_label(), round(ax.bbox.x0)) for ax in slot.figure.axes}
+        tiles = {(tile_label((0, unit)), round(own.left)) for unit, own in columns.items()}
+        is_numbered = not tiles <= above
+        headed = box.inset(top=_HEADING * look.text)
+        box = headed.inset(top=_HEADING * look.text if is_numbered else 0)
+
+        shown = _heaviest(view, list(columns), BarRows.count_in(box, look))
+        share = f"{len(shown)} of {len(inputs):,}, " if len(shown) < len(inputs) else ""
         notes = [f"{share}for standardised inputs", f"{share}standardised", "standardised"]
-        slot.at(heading).write_heading("heaviest weights" if share else "weights", notes)
-        first = next(iter(columns.values()))
-
-        middles = box.top + pitch * (np.arange(len(rows)) + 0.5)
-        baselines = middles + HALF_DIGIT * look.small
-        for row, baseline in zip(rows, baselines.tolist(), strict=True):
-            room = margin - LABEL_GAP * look.text + 1
-            slot.write(
-                left, baseline, first_fitting(look, inputs[row].names, room, look.small), look.small
-            )
-        edges = pitch * np.arange(len(rows))
-        ax.hlines(edges, -margin, box.width, color=theme.faint, lw=1, zorder=FIELD, clip_on=False)
+        slot.at(headed.inset(-margin)).write_heading(
+            "heaviest weights" if share else "weights", notes
+        )
+        rows = BarRows(slot.at(box), margin, [inputs[index].names for index in shown])
+        ax, (left, top, width, height) = pixel_axes(slot, self.name, rows.box), rows.box
+        edges = np.linspace(0, height, len(shown), endpoint=False)
+        ax.hlines(edges, -margin, width, color=look.theme.faint, lw=1, zorder=FIELD, clip_on=False)
         zeros = np.array([round(own.left + own.width / 2) for own in columns.values()])
-        ax.vlines(zeros - box.left, 0, box.height, color=theme.muted, lw=1, zorder=LINES)
-        for unit, zero in zip(columns, zeros.tolist(), strict=True) if is_numbered else ():
-            slot.circle_number(zero, box.top - 0.75 * look.text, unit + 1, look.small, ax)
+        ax.vlines(zeros - left, 0, height, color=look.theme.muted, lw=1, zorder=LINES)
+        if is_numbered:
+            for unit, zero in zip(columns, zeros.tolist(), strict=True):
+                slot.circle_number(zero, top - _HEADING * look.text / 2, unit + 1, look.small, ax)
+        return _mount_bars(ax, slot, view, rows, shown, columns)
 
-        def weights(frame: Frame) -> Array:
-            return standard_weights(view, frame.network)[np.ix_(rows, list(columns))]
 
-        largest = max(np.abs(weights(view.frame(at))).max() for at in view.sample_positions())
-        scale = first.width / 2 / (largest or 1)
-        decimals = 2 if largest < 1 else 1 if largest < 10 else 0
-        is_leading = np.array([np.isin(rows, leading_inputs(view, unit)) for unit in columns]).T
-        bars = {
-            (is_up, is_strong): empty_line(
-                ax, color.mix(shade, theme.background, 0 if is_strong else _PALENESS),
-                _BAR * min(pitch, 1.3 * look.text), POINTS, solid_capstyle="butt", label="bars",
+def _mount_bars(
+    ax: Axes, slot: Slot, view: View, rows: BarRows, shown: list[int], columns: dict[int, Box]
+) -> Update:
+    """A neuron's leading inputs get strong bars, and their weights as numbers."""
+    look, theme, reach = slot.look, view.theme, next(iter(columns.values())).width / 2
+
+    def weights(frame: Frame) -> Array:
+        return standard_weights(view, frame.network)[np.ix_(shown, list(columns))]
+
+    largest = max(np.abs(weights(view.frame(at))).max() for at in view.sample_positions()) or 1
+    decimals = 2 if largest < 1 else 1 if largest < 10 else 0
+    is_leading = np.array([np.isin(shown, leading_inputs(view, unit)) for unit in columns]).T
+    bars = {}
+    for is_up, is_strong in product((False, True), repeat=2):
+        shade = theme.positive if is_up else theme.negative
+        shade = shade if is_strong else color.mix(shade, theme.background, _PALENESS)
+        bars[is_up, is_strong] = empty_line(ax, shade, rows.thickness, POINTS, label="bars")
+        bars[is_up, is_strong].set_solid_capstyle("butt")
+    numbered = np.argwhere(is_leading | (len(columns) <= _ALL_NUMBERED)).tolist()
+    numbers = {
+        (row, n): slot.write(0, 0, size=look.small, align="center", ax=ax) for row, n in numbered
+    }
+    zeros = np.array([round(own.left + own.width / 2) for own in columns.values()])
+    x, y = np.meshgrid(zeros - rows.box.left, rows.box.bottom - rows.middles)
+
+    def update(frame: Frame) -> None:
+        found = weights(frame)
+        ends = x + reach * np.clip(found / largest, -1, 1)
+        for (is_up, is_strong), bar in bars.items():
+            own = ((found > 0) == is_up) & (is_leading == is_strong)
+            bar.set_data(segments(x[own], y[own], ends[own], y[own]).T)
+        for (row, column), number in numbers.items():
+            # A number stands across the zero line from its bar, so it does not move with it.
+            text = f"{found[row, column]:+z.{decimals}f}".replace("-", "−")
+            shift = look.width(text, look.small) / 2 + 0.3 * look.text
+            reword(number, text if 2 * shift < reach + 0.6 * look.text else "")
+            slot.centre(
+                number, zeros[column] - np.copysign(shift, found[row, column]), rows.middles[row]
             )
-            for is_up, shade in ((False, theme.negative), (True, theme.positive))
-            for is_strong in (False, True)
-        }  # fmt: skip
-        numbers = {
-            (row, column): slot.write(0, 0, size=look.small, align="center", ax=ax)
-            for row, column in np.argwhere(is_leading | (len(columns) <= 2)).tolist()
-        }
-        starts, heights = np.meshgrid(zeros - box.left, box.bottom - middles)
 
-        def update(frame: Frame) -> None:
-            found = weights(frame)
-            ends = starts + np.clip(found * scale, -first.width / 2, first.width / 2)
-            for (is_up, is_strong), bar in bars.items():
-                own = ((found > 0) == is_up) & (is_leading == is_strong)
-                x = np.column_stack([starts[own], ends[own], np.full(own.sum(), np.nan)])
-                bar.set_data(x.ravel(), np.repeat(heights[own], 3))
-            for (row, column), number in numbers.items():
-                # A number stands across the zero line from its bar, so it does not move with it.
-                weight = found[row, column]
-                text = f"{weight:+z.{decimals}f}".replace("-", "−")
-                shift = look.width(text, look.small) / 2 + 0.3 * look.text
-                reword(number, text if 2 * shift < first.width / 2 + look.text else "")
-                slot.centre(number, zeros[column] - np.copysign(shift, weight), middles[row])
-
-        return update
+    return update
 
 
 def _heaviest(view: View, units: list[int], count: int) -> list[int]:
     """The inputs to show: every neuron's first, then every neuron's second, then the others."""
-    ranks = np.full(len(sizes := np.abs(effects(view, view.frame(-1).network)[:, units])), 2)
+    sizes = np.abs(effects(view, view.frame(-1).network)[:, units])
+    ranks = np.full(len(sizes), 2)
     for unit in units:
         for rank, index in enumerate(leading_inputs(view, unit)):
             ranks[index] = min(ranks[index], rank)

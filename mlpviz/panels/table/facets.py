@@ -1,0 +1,65 @@
+"""For a numeric target: which charts to draw, of which rows, against which column."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mlpviz.base.arrays import Array
+from mlpviz.panels.table.columns import ranked_columns
+from mlpviz.panels.table.lanes import Lanes, lanes_of, same_rows, split_of
+from mlpviz.panels.view import View
+from mlpviz.run.importance import importance
+
+_MOST_FACETS = 3  # Unless the user chose the columns.
+_SECOND_SHARE = 0.1  # A second column must matter at least this much, compared with the first.
+_TRIED_COLUMNS = 4
+
+
+class Facet(NamedTuple):
+    """One chart: these points against this column."""
+
+    title: str
+    points: Array
+    column: int
+
+
+def facets_of(view: View, group_by: Sequence[str] | None) -> list[Facet]:
+    """A chart for each value of a leading column with few values, or else one for each of two.
+
+    Runs on the same rows share their charts.
+    """
+    first = same_rows(view)[0]
+    return first.cached(("facets", group_by), lambda: _choose(first, group_by))
+
+
+def of_all_rows(view: View, columns: Sequence[int]) -> list[Facet]:
+    return [Facet("", np.arange(len(view.points)), column) for column in columns]
+
+
+def _choose(view: View, group_by: Sequence[str] | None) -> list[Facet]:
+    columns, amounts, _ = ranked_columns(view)
+    if group_by:
+        grouped = list(map(view.data.feature_index, group_by))
+        others = [column for column in columns if column not in grouped] or columns
+        return _of_lanes(view, lanes_of(view, group_by), others[:1])
+    leading = columns[: np.count_nonzero(amounts[:2] >= _SECOND_SHARE * amounts[0])]
+    for column in leading if len(columns) > 1 else ():
+        split = split_of(view, column, _MOST_FACETS)
+        if not split.has_ranges:
+            lanes = Lanes.of([split], len(view.points))
+            if 1 < len(lanes.groups) <= _MOST_FACETS:
+                return _of_lanes(view, lanes, [c for c in columns if c != column][:_TRIED_COLUMNS])
+    return of_all_rows(view, leading)
+
+
+def _of_lanes(view: View, lanes: Lanes, columns: list[int]) -> list[Facet]:
+    """Each lane against whichever of these columns matters most within it."""
+    facets = []
+    for lane in range(len(lanes.groups)):
+        points, best = np.flatnonzero(lanes.of_points == lane), 0
+        if view.final.network:
+            best = int(importance(view.final.outputs, view.points.X[points], columns).argmax())
+        parts = (f"{split.name}: {lanes.label(lane, n)}" for n, split in enumerate(lanes.splits))
+        facets.append(Facet(", ".join(parts), points, columns[best]))
+    return facets

@@ -189,4 +189,5 @@ def _trial(variant: int, trainer: Trainer, schedule: Schedule, target: float, ke
         raise KeyboardInterrupt
     score, solved_at = final_score(run, target)
     diverged = run.stopped == "diverged"
+    run.settings["target"] = target  # The sheet marks the seeds that fall short of it.
     return Trial(variant, trainer.plan.seed, score, solved_at, diverged, run if keep else None)

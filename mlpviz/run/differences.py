@@ -38,7 +38,7 @@ def spoken(name: str, value: Any) -> str:
     elif isinstance(value, bool):
         said = "on" if value else "off"
     else:
-        said = f"{value:g}" if isinstance(value, float) else str(value)
+        said = words.rounded(value, 6) if isinstance(value, float) else str(value)
     return f"{name.replace('_', ' ')} {said}"
 
 

@@ -1,6 +1,6 @@
 """Put several runs on one clock."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +8,8 @@ import numpy as np
 from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, listing, on_command_line, option
 from mlpviz.base.settings import PictureSettings
+from mlpviz.data.dataset import Dataset
+from mlpviz.geometry.planes import input_plane
 from mlpviz.panels import Loss, View
 from mlpviz.panels.parts.curves import run_curves
 from mlpviz.run.differences import unstated
@@ -15,36 +17,17 @@ from mlpviz.run.metrics import latest
 from mlpviz.run.run import Run
 from mlpviz.run.verdict import NEVER_PREDICTED, classes_phrase
 from mlpviz.scene.captions import ending_phrase, group_title
-from mlpviz.scene.cell_grid import Cell, CellGrid, Filmstrip
+from mlpviz.scene.cell import Cell, State
+from mlpviz.scene.cell_grid import CellGrid, Filmstrip
 from mlpviz.scene.composition import Composition
-from mlpviz.style.color import Color
 
 MOST_RUNS = 9
 MOST_SHEET_CELLS = 120
+_LONGEST_CURVE_NAME = 18  # In letters. With longer names, colour alone ties a curve to its cell.
 
 
 class _Runs(CellGrid):
     """A grid with a cell for each run, all on one clock."""
-
-    def status(self, cell: Cell, frame: int) -> list[str]:
-        """Its score, with its own epoch where that is not the frame's."""
-        run, position = cell.view.run, cell.positions[frame]
-        (full, brief), epoch = cell.scores(frame), run.epochs[position]
-        if position == len(run) - 1 and (run.stopped or epoch < self.clock.values[frame]):
-            held, why = ending_phrase(run), run.stopped or "ended"
-            wordings = [f"{how}, {score}" for score in (full, brief) for how in (held, why)]
-            return [*wordings, why if why == "diverged" else brief]
-        if position == len(run) - 1 and run.verdict and run.is_stuck and not cell.group:
-            verdict = run.verdict.word
-            if verdict == NEVER_PREDICTED:
-                missing = classes_phrase(run.verdict.never_predicted, cell.view.class_names)
-                verdict = f"never predicts {missing}"
-            return [f"{verdict}, {full}", f"{verdict}, {brief}", brief]
-        if position == len(run) - 1 and run.estimate and not run.data.test:
-            held = f"held-out {run.data.task.score.rough_text(run.estimate.score)}"
-            return [f"{full}, {held}", f"{brief}, {held}", held]
-        own = f"{run.clock.text(epoch)}, " if epoch != self.clock.values[frame] else ""
-        return [own + (brief if cell.group else full), own + brief, brief]
 
     def strip(self, epochs: Sequence[float]) -> Composition:
         frames = dict.fromkeys(map(self.position_at, epochs))
@@ -60,7 +43,7 @@ class Comparison(_Runs):
 
     def __init__(self, runs: Mapping[str, Run], picture: PictureSettings) -> None:
         check_run_count(len(runs))
-        cells, epochs = _aligned({"": runs}, picture)
+        cells, epochs = _aligned({"": runs}, picture, _verdict_word)
         facts = [run.settings | _data_facts(run) for run in runs.values()]
         if picture.align == "steps":  # The clock says how long each ran.
             facts = [{name: own[name] for name in own if name != "epochs"} for own in facts]
@@ -71,11 +54,17 @@ class Comparison(_Runs):
         ]
         title = group_title(f"{len(runs)} networks", [cell.view for cell in cells])
         super().__init__(cells, epochs, title, _size(len(runs)))
-        self.joined = (
+        self.charts = (
             [panel for panel in self.panels if panel.joins_runs] if picture.panels else [Loss()]
         )
-        if self.joined:
-            self.curves = run_curves([cell.view for cell in cells])
+        if self.charts:
+            self.curves = run_curves(self.views)
+        if all(len(cell.name) <= _LONGEST_CURVE_NAME for cell in cells):
+            names = {cell.view: cell.name for cell in cells}
+            self.curves = [
+                curve if curve.is_held_out else curve._replace(name=names[curve.view])
+                for curve in self.curves
+            ]
 
 
 class Sheet(_Runs):
@@ -85,20 +74,59 @@ class Sheet(_Runs):
         count = sum(map(len, groups.values()))
         if not 0 < count <= MOST_SHEET_CELLS:
             raise MlpvizError(f"A sheet takes 1 to {MOST_SHEET_CELLS} runs; got {count}.")
-        cells, epochs = _aligned(groups, picture)
+        cells, epochs = _aligned(groups, picture, _shortfall_word)
         cells = [
             replace(cell, group=" · ".join(filter(None, (cell.group, own))))
             for cell, own in zip(cells, _parameters(cells), strict=True)
         ]
-        title = group_title("Networks from many seeds", [cell.view for cell in cells])
+        title = group_title(
+            f"{count} networks" if count > 1 else "Networks", [cell.view for cell in cells]
+        )
         super().__init__(cells, epochs, title, _size(count))
 
-    def status_color(self, cell: Cell, frame: int) -> Color:
-        run, theme = cell.view.run, self.look.theme
-        score, is_last = run.data.task.score, frame == len(self.clock) - 1
-        if is_last and score.can_be_perfect and run.metrics.at(run.epochs[-1])[score.key] < 1:
-            return theme.warning
-        return theme.muted
+    def hint(self, is_roomy: bool) -> str:
+        run = self.views[0].run
+        if "target" not in run.settings:
+            return super().hint(is_roomy)
+        score = run.data.task.score
+        goal = score.made_clear(score.rough_text(run.settings["target"]).replace(".0%", "%"))
+        return f"Each picture is one seed. To solve it, a seed must reach {goal} in training."
+
+
+def _state(view: View, position: int, time: float, fault: str) -> State:
+    """A run's `fault` shows with its last snapshot. Its epoch is given if it is not the frame's."""
+    run, is_last = view.run, position == len(view.run) - 1
+    if is_last and run.stopped == "diverged":
+        return State((ending_phrase(run), "diverged"), is_fault=True)
+    when: tuple[str, ...] = ()
+    if view.shows("clock") and is_last and (run.stopped or run.epochs[-1] < time):
+        when = ending_phrase(run), run.stopped or "ended"
+    elif view.shows("clock") and run.epochs[position] != time:
+        when = (run.clock.text(run.epochs[position]),)
+    if not (is_last and fault):
+        return State(when)
+    return State((*(f"{own}, {fault}" for own in when[:1]), fault), is_fault=True)
+
+
+def _verdict_word(view: View) -> str:
+    """How a run failed, if it did."""
+    verdict = view.run.verdict
+    if verdict is None or not view.run.has_failed:
+        return ""
+    if verdict.kind == NEVER_PREDICTED:
+        return (
+            f"never predicts {classes_phrase(verdict.never_predicted, view.brief_class_names(12))}"
+        )
+    return verdict.word
+
+
+def _shortfall_word(view: View) -> str:
+    """Whether a seed missed its sweep's target. Without a sweep, the verdict counts."""
+    run = view.run
+    if "target" not in run.settings:
+        return _verdict_word(view)
+    final = run.metrics[run.data.task.score.key][-1]
+    return "unsolved" if final < run.settings["target"] - 1e-12 else ""
 
 
 def _parameters(cells: Sequence[Cell]) -> list[str]:
@@ -129,7 +157,9 @@ def _two_widths() -> str:
 
 
 def _aligned(
-    groups: Mapping[str, Mapping[str, Run]], picture: PictureSettings
+    groups: Mapping[str, Mapping[str, Run]],
+    picture: PictureSettings,
+    fault_of: Callable[[View], str],
 ) -> tuple[list[Cell], list[float]]:
     """In each frame a run shows its latest snapshot, so one that has ended is held."""
     listed = [(str(g), str(name), run) for g, runs in groups.items() for name, run in runs.items()]
@@ -144,14 +174,39 @@ def _aligned(
             "Record them with one unit."
         )
     epochs = _timeline([run for _, _, run in listed])
-    cells: list[Cell] = []
-    for group, name, run in listed:
-        like = next((c.view for c in cells if _has_same_points(c.view.run, run)), None)
-        positions = latest(run.epochs, epochs)
-        cells.append(Cell(name, View(run, picture, like), positions.tolist(), group))
-    for cell in cells:
-        cell.view.peers = [other.view for other in cells]
+    views, cells = _views([run for _, _, run in listed], picture, is_sheet=any(groups)), []
+    for (group, name, run), view in zip(listed, views, strict=True):
+        positions, fault = latest(run.epochs, epochs).tolist(), fault_of(view)
+        states = [_state(view, *moment, fault) for moment in zip(positions, epochs, strict=True)]
+        cells.append(Cell(name, view, positions, group, states=states))
     return cells, epochs
+
+
+def _views(runs: Sequence[Run], picture: PictureSettings, is_sheet: bool) -> list[View]:
+    """Runs on data from one source share a plane, which has room for the points of all."""
+    planes: dict[int, View] = {}
+    views = []
+    for run in runs:
+        kin = [
+            index for index, other in enumerate(runs) if _is_akin(run.data, other.data, is_sheet)
+        ]
+        if kin[0] not in planes:
+            planes[kin[0]] = _covering([runs[index] for index in kin], picture)
+        views.append(View(run, picture, planes[kin[0]]))
+    for view in views:
+        view.peers = views
+    return views
+
+
+def _covering(runs: Sequence[Run], picture: PictureSettings) -> View:
+    """The first run's view. Points of one or two features may be drawn anew for each seed."""
+    first = View(runs[0], picture)
+    is_fixed = picture.limits or any(run.snapshots[-1].fixed_plane for run in runs)
+    if is_fixed or picture.plane or first.data.X.shape[1] > 2:
+        return first
+    limits = np.array([input_plane(run.data).limits for run in runs])
+    widest = np.where([True, False, True, False], limits.min(axis=0), limits.max(axis=0))
+    return View(runs[0], replace(picture, limits=tuple(widest.tolist())))
 
 
 def _timeline(runs: list[Run]) -> list[float]:
@@ -164,9 +219,11 @@ def _timeline(runs: list[Run]) -> list[float]:
     return sorted(spread | {run.epochs[-1] for run in runs[:MOST_RUNS]})
 
 
-def _has_same_points(first: Run, second: Run) -> bool:
-    return first.data is second.data or (
-        np.array_equal(first.data.X, second.data.X)
-        and first.data.feature_names == second.data.feature_names
-        and np.array_equal(first.data.y, second.data.y)
-    )
+def _is_akin(first: Dataset, second: Dataset, is_sheet: bool) -> bool:
+    """Whether two sets are from one source. Without a name, only a sheet's are taken to be."""
+    kinds = [(d.feature_names, d.categories, d.class_names) for d in (first, second)]
+    if kinds[0] != kinds[1]:
+        return False
+    if first.name == second.name and (first.name or is_sheet):
+        return True
+    return np.array_equal(first.X, second.X) and np.array_equal(first.y, second.y)

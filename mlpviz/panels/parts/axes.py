@@ -69,7 +69,7 @@ def inner_margins(slot: Slot, view: View) -> tuple[float, float]:
     if slot.bare or not _has_inner_ticks(view):
         return 0, 0
     look, (_, up) = slot.look, _inner_ticks(slot, view)
-    name = look.width(_names(view)[1], look.small) if _has_short_names(look, view) else 0
+    name = look.width(axis_names(view)[1], look.small) if _has_short_names(look, view) else 0
     return max(up.widest(look), name) + 2 * _TICK_LENGTH * look.text, _TICK_ROW * look.text
 
 
@@ -87,15 +87,29 @@ def plane_axes(slot: Slot, view: View, label: str, title: str, is_filled: bool =
         _annotate_inside(ax, slot, view)
         return ax
     ticks = _across_ticks(slot.look, view, box.width), _upward_ticks(slot.look, view, limits)
-    annotate(ax, slot, ticks, _names(view))
+    annotate(ax, slot, ticks, axis_names(view))
     if view.is_curve:
         ax.grid(axis="y", linewidth=max(round(slot.look.unit), 1))
         ax.set_axisbelow(True)
     return ax
 
 
-def _names(view: View) -> list[str]:
+def axis_names(view: View) -> list[str]:
     return [display_name(name) for name in view.slice.plane.labels]
+
+
+def outer_ticks(look: Look, view: View, box: Box) -> tuple[Ticks, Ticks]:
+    """Ticks for outside a plane in this box, whose labels do not reach past its edges."""
+    limits, up = view.plane.limits, _upward_ticks(look, view, view.plane.limits)
+    most = max(int(box.height / (1.5 * look.small)), 1)
+    if view.plane.categories[1] or (view.data.X.shape[1] == 1 and not view.is_curve):
+        step = max(-(-len(up.places) // most), 1)
+        up = Ticks(up.places[::step], up.labels[::step])
+    else:
+        up = round_ticks(*limits[2:], min(most, 4), _is_lattice(view))
+    across = _across_ticks(look, view, box.width)
+    half = 0 if across.are_names else across.widest(look) / 2 - 0.1 * look.small
+    return across.between(*np.interp((half, box.width - half), (0, box.width), limits[:2])), up
 
 
 def _has_inner_ticks(view: View) -> bool:
@@ -105,7 +119,7 @@ def _has_inner_ticks(view: View) -> bool:
 
 
 def _has_short_names(look: Look, view: View) -> bool:
-    return all(look.width(name, 1) <= _LONGEST_INNER_NAME for name in _names(view))
+    return all(look.width(name, 1) <= _LONGEST_INNER_NAME for name in axis_names(view))
 
 
 def _inner_ticks(slot: Slot, view: View) -> tuple[Ticks, Ticks]:
@@ -119,7 +133,7 @@ def _inner_ticks(slot: Slot, view: View) -> tuple[Ticks, Ticks]:
     top = box.height - (row if is_named else 0) - 0.6 * look.small
     up = up.between(*np.interp((row + 0.4 * look.small, top), (0, box.height), limits[2:]))
     across = _across_ticks(look, view, box.width)
-    name = look.width(_names(view)[0], look.small) + look.text if is_named else 0
+    name = look.width(axis_names(view)[0], look.small) + look.text if is_named else 0
     half = across.widest(look) / 2 + 0.3 * look.text
     ends = np.interp((half, box.width - name - half), (0, box.width), limits[:2])
     return across.between(*ends), up
@@ -137,7 +151,7 @@ def _annotate_inside(ax: Axes, slot: Slot, view: View) -> None:
     for label in ax.get_yticklabels():
         label.set_horizontalalignment("left")
 
-    across, up = _names(view)
+    across, up = axis_names(view)
     inset = length + gap
     places = (width - inset, inset), (inset, height - inset - 0.65 * look.small)
     if not _has_short_names(look, view):

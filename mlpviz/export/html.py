@@ -125,7 +125,7 @@ class Player:
             f'srcset="{poster}">'
             for wider, layout, poster in zip(layouts, layouts[1:], posters[1:], strict=False)
         ]
-        background, ink = ("#{:02x}{:02x}{:02x}".format(*color) for color in film.colors[:2])
+        background, ink, *others = ("#{:02x}{:02x}{:02x}".format(*c) for c in film.colors[:3])
         fields = {
             "style": _asset("player.css", "built").strip(),
             "script": _asset("player.js", "built").strip(),
@@ -136,6 +136,7 @@ class Player:
             "unseen": " mlpviz-unseen" if film.cues else "",
             "background": background,
             "ink": ink,
+            "muted": others[0] if others else ink,
             "scheme": "dark" if sum(film.colors[0]) < 384 else "light",
             "widest": max(layouts[0]["most"], _CONTROLS_WIDTH),
             "most": max(layout["most"] for layout in layouts),

@@ -95,7 +95,7 @@ class CellHeadings:
             for labels in {tuple(score.labels) for score in scores if is_labelled}
         }
         value = self._widest({score.value for score in scores}, self._score_size, bold=True)
-        self._has_scores = bool(scores) and most_rows > 0 and value <= width + self._gap
+        self._has_scores = bool(scores) and most_rows > 0 and value <= width
         label = self._widest(set(self._labels.values()), look.small)
         least_rows = 1 + bool(self._labels) if self._has_scores else 0
         # Where the text on the left must end, in each row.
@@ -180,8 +180,9 @@ class CellHeadings:
             is_last = row == usable[-1]
             line = look.wrapped(rest, rooms[row], size, is_name, most=int(is_last))[0]
             if not is_last and line != rest:
-                if row < 2 and len(line) < len(rest.split()[0]):  # A later row has more room.
-                    continue
+                fits_next = look.width(rest, size, is_name) <= rooms.get(row + 1, 0)
+                if row == 0 and (fits_next or len(line) < len(rest.split()[0])):
+                    continue  # Under the score, it need not be broken.
                 line = line[: line.rfind(",") + 1] or line  # A setting stays with its value.
             lines.append(_Text(row, self._indent, line, is_name))
             rest = rest.removeprefix(line).lstrip()

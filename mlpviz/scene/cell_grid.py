@@ -131,9 +131,6 @@ class CellGrid(Composition):
     def _explained(self, slot: Slot, contents: Contents, is_labelled: bool) -> CellLayout:
         """Write the notes, and a legend if no cell names its classes. Lay out the rest."""
         notes = figure_notes(self.views, [*contents.panels, *contents.charts])
-        has_strip = any(panel.shape == "strip" for panel in contents.charts)
-        if has_strip and any(curve.is_held_out for curve in self.curves):
-            notes.append("Dashed curves are test rows")
         mistakes = any(panel.marks_mistakes for panel in contents.panels)
         has_points = any(panel.shows_points for panel in contents.panels)
         with_marks = [*(_mark_notes(self.views, mistakes) if has_points else ()), *notes]

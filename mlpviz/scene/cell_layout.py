@@ -17,14 +17,15 @@ from mlpviz.scene.layout import Layout, arrange, spare_height
 from mlpviz.scene.legend import Legend
 from mlpviz.style.slot import Box, Slot
 
-_FULL_TEXT_FROM = 20  # A narrower cell has smaller text. In text sizes, as are the next five.
-_LEAST_TILE = 5.5  # The square root of the area of a tile that can be read.
+_LEAST_HEADED = 3  # A smaller cell of a crowd has no heading. In text sizes, as are the next five.
+_LEAST_TILE = 5  # The square root of the area of a tile that can be read.
 _LEAST_BESIDE_TILES = 10  # The least side of the main picture.
 _LEAST_TICKED = 4.5  # A smaller cell has no ticks at all.
 _HEIGHT_PER_ROW = 4  # A cell has a row of heading for each time that it is this high.
 _KEY_HEIGHT_PER_ROW = 6
 _MOST_HEADING_ROWS = 4
-_LEAST_TEXT, _LEAST_CROWDED_TEXT = 0.85, 0.7  # As shares of the grid's text size.
+# A cell under this many text sizes wide has smaller text, down to this share of the usual size.
+_TEXT_SHRINKS, _CROWDED_TEXT_SHRINKS = (20, 0.85), (11, 0.7)
 _GROUP_SIZES = (1.15, 1.0, 0.86)  # In text sizes.
 
 
@@ -74,7 +75,7 @@ class CellLayout:
         self._view, text = fullest(contents.views), slot.look.text
         self._places = contents.places(slot.box, text)
         self._look, self._has_edge_axes = slot.look, False
-        self._layout = Layout([], 1)
+        self._layout, self._first = Layout([], 1), slot.box  # The panels of a cell, and its box.
         self._keys: dict[View, Legend] = {}  # For cells that each have classes of their own.
         if contents.panels:
             self._plan_cells()
@@ -94,8 +95,9 @@ class CellLayout:
 
     def mount(self, curves: Sequence[Curve], times: Sequence[float]) -> Show:
         slot, places, cells = self._slot, self._places, self._contents.cells
+        indent = self._heading_box(self._layout, self._first).left - self._first.left
         for (group, _), box in zip(self._contents.groups, places.headings, strict=False):
-            _write_group(slot.at(box), group)
+            _write_group(slot.at(box.inset(indent)), group)
         charts = combined([panel.mount_runs(slot.at(box), curves) for panel, box in places.charts])
         shows: list[Show] = [lambda frame: charts(times[frame])]
         headings, planes = self._headings, []
@@ -114,8 +116,8 @@ class CellLayout:
 
     def _plan_cells(self) -> None:
         slot, contents, text = self._slot, self._contents, self._slot.look.text
-        least = _LEAST_CROWDED_TEXT if len(contents.cells) >= CROWD else _LEAST_TEXT
-        share = self._places.cells[0].width / text / _FULL_TEXT_FROM
+        full_from, least = _CROWDED_TEXT_SHRINKS if len(contents.cells) >= CROWD else _TEXT_SHRINKS
+        share = self._places.cells[0].width / text / full_from
         self._look = slot.look.scaled(min(max(share, least), 1))
         # Small cells with one plane share their ticks, which then lie along the edges of the grid.
         is_bare = self._share_one_plane() and not self._places.are_roomy(self._look.text)
@@ -133,8 +135,9 @@ class CellLayout:
     def _plan_cell(self, slot: Slot) -> float:
         """Lay out the first cell, and give the height that it leaves empty."""
         box, width = slot.box, slot.box.width
-        rows = min(round(box.height / slot.look.text / _HEIGHT_PER_ROW), _MOST_HEADING_ROWS)
-        rows = min(rows, 1) if len(self._contents.cells) >= CROWD else max(rows, 1)
+        rows = min(max(round(box.height / slot.look.text / _HEIGHT_PER_ROW), 1), _MOST_HEADING_ROWS)
+        if len(self._contents.cells) >= CROWD:
+            rows = int(self._places.side >= _LEAST_HEADED * slot.look.text)
         key_height = max((key.height for key in self._keys.values()), default=0)
         for _ in range(3):  # A heading is as wide as the picture, which gets the room that is left.
             self._headings = self._measured_headings(width, rows)

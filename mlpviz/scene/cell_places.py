@@ -8,12 +8,14 @@ from mlpviz.panels import BasePanel
 from mlpviz.style.slot import Box
 
 CROWD = 10  # From this many cells on, they are small tiles that lie close together.
-_GAP, _CROWDED_GAP, _GROUP_GAP = 1.7, 0.55, 1.2  # In text sizes, as are the next five.
+_GAP, _CROWDED_GAP, _GROUP_GAP = 1.7, 0.55, 1.2  # In text sizes, as are the next six.
 GROUP_HEADING = 1.9
 _CELL_HEADING, _CROWDED_HEADING = 2.6, 1.3  # Roughly, for choosing the number of columns.
 _LOWEST_STRIP = 6.5
+_UNDER_CHARTS = 0.3
 _ROOMY_SIDE = 13
 _GAP_SHARE = 0.09  # Of the side of a cell, at most.
+_KEY_GAP_SHARE = 0.07  # Of the width.
 _STRIP_SHARE = 0.3  # Of the height.
 _MOST_HEADING_SHARE = 0.6  # Group headings that would take more of the height are left out.
 _PLEASING_ASPECT = 1.25
@@ -43,7 +45,7 @@ class Places(NamedTuple):
         return len(self.cells) < CROWD and self.side >= _ROOMY_SIDE * text
 
     def closed_up(self, spare: float) -> "Places":
-        """For cells that leave this much height empty. Charts under them get it, or else margins."""
+        """For cells that leave this much height empty. It goes to a chart, or to the margins."""
         if self.headings or len(self.charts) > 1:
             return self
         tops, bottom = sorted({box.top for box in self.cells}), self.cells[-1].bottom
@@ -86,7 +88,7 @@ def place_cells(
         return Places(cells, headings, [])
 
     # A block must be wide enough for its heading.
-    most_across = 1 if columns else min(len(counts), max(int(box.width / text / 22), 1))
+    most_across = min(len(counts), max(int(box.width / text / 22), 1))
     needed = math.ceil(len(counts) / most_across) * (GROUP_HEADING + _GROUP_GAP) * text
     has_room = is_headed and needed - between <= _MOST_HEADING_SHARE * box.height
     options = (
@@ -108,6 +110,7 @@ def place_with_charts(
     others = [panel for panel in charts if panel.shape != "strip"]
     share = _STRIP_SHARE / (1 + _STRIP_SHARE * (len(strips) - 1))
     height = min(max(share * box.height, _LOWEST_STRIP * text), 1.5 * share * box.height)
+    box = box.inset(bottom=_UNDER_CHARTS * text)
     top = box.inset(bottom=len(strips) * (height + text))
     below = box.inset(top=top.height + text).rows([1] * len(strips), text) if strips else []
     divide = top.columns if _is_wide(box) else top.rows
@@ -129,9 +132,10 @@ def place_key(
     most = min(count, max(int(box.width / text / 11), 1))
     rows = math.ceil(count / most)
     gap, columns = 0.5 * text, math.ceil(count / rows)
+    across = max(2 * text, _KEY_GAP_SHARE * box.width)  # Or a score would seem the next name's.
     key = box._replace(height=rows * (height + gap) - gap)
     cells = [
-        cell for row in key.rows([1] * rows, gap) for cell in row.columns([1] * columns, 2 * text)
+        cell for row in key.rows([1] * rows, gap) for cell in row.columns([1] * columns, across)
     ]
     rest = box.inset(top=key.height + gap)
     boxes = (rest.columns if _is_wide(box) else rest.rows)([1] * len(charts), 1.5 * text)

@@ -11,7 +11,7 @@ from mlpviz.base.settings import PictureSettings
 from mlpviz.data.dataset import Dataset
 from mlpviz.geometry.planes import input_plane
 from mlpviz.panels import Loss, View
-from mlpviz.panels.parts.curves import run_curves
+from mlpviz.panels.parts.curves import run_curves, with_run_names
 from mlpviz.run.differences import unstated
 from mlpviz.run.metrics import latest
 from mlpviz.run.run import Run
@@ -23,7 +23,6 @@ from mlpviz.scene.composition import Composition
 
 MOST_RUNS = 9
 MOST_SHEET_CELLS = 120
-_LONGEST_CURVE_NAME = 18  # In letters. With longer names, colour alone ties a curve to its cell.
 
 
 class _Runs(CellGrid):
@@ -58,13 +57,7 @@ class Comparison(_Runs):
             [panel for panel in self.panels if panel.joins_runs] if picture.panels else [Loss()]
         )
         if self.charts:
-            self.curves = run_curves(self.views)
-        if all(len(cell.name) <= _LONGEST_CURVE_NAME for cell in cells):
-            names = {cell.view: cell.name for cell in cells}
-            self.curves = [
-                curve if curve.is_held_out else curve._replace(name=names[curve.view])
-                for curve in self.curves
-            ]
+            self.curves = with_run_names(run_curves(self.views), [cell.name for cell in cells])
 
 
 class Sheet(_Runs):

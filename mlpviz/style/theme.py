@@ -230,7 +230,7 @@ _LIGHT = Theme(
         "#d16a08 #1a5fb4 #1d956d #5f0055 #d770a7 #472d0e #96994b #362080 #2a9fd6 #60666e"
     ),
     scale=_colors("#b85500 #f0a862 #f4f2ee #7fb0e6 #17539e"),
-    runs=_colors("#009b77 #d6569f #3b2a8c #8f8a00 #00a9c7 #6b4226 #0b5345 #9a86e0 #707a87"),
+    runs=_colors("#00525c #af5198 #c8a400 #00b3db #2f0086 #716500 #7075f7 #580e00 #ff7198"),
 )
 _DARK = Theme(
     "dark",
@@ -248,7 +248,7 @@ _DARK = Theme(
         "#ff9d3c #5aaaff #43dab5 #de4c8c #ebbbff #f7f16e #a0803a #8a60f0 #b5ecf5 #8694a3"
     ),
     scale=_colors("#ffc078 #c27425 #343941 #3b7cc0 #8cc6ff"),
-    runs=_colors("#3ddc97 #ff8fd0 #f2e85c #9a7bff #7ff0f0 #c9a27e #2e9e6b #d9d2ff #8f9aa8"),
+    runs=_colors("#c3fd65 #ffb3ff #00a0af #9572f7 #a98e00 #b7b7a8 #9b37a9 #277800 #7a6d76"),
 )
 _PRINT = Theme(
     "print",

@@ -14,7 +14,7 @@ from mlpviz.style.color import Color
 # The shade gets stronger at each of these chances.
 CHANCES = (0.5, 0.7, 0.9, 0.99)
 LOG_ODDS = tuple(math.log(chance / (1 - chance)) for chance in CHANCES)
-_STRENGTHS = (0.2, 0.45, 0.73, 1.0)  # Of the four washes, as shares of the full tint.
+STRENGTHS = (0.2, 0.45, 0.73, 1.0)  # Of the four washes, as shares of the full tint.
 
 
 class Washes(NamedTuple):
@@ -50,4 +50,4 @@ def wash_pixels(layers: Sequence[Washes], background: Color) -> Array:
 @lru_cache(maxsize=256)
 def wash_colors(tint: Color, under: Color) -> tuple[Color, ...]:
     """The four washes of a tint, from the palest to the strongest."""
-    return tuple(color.mix(under, tint, strength) for strength in _STRENGTHS)
+    return tuple(color.mix(under, tint, strength) for strength in STRENGTHS)

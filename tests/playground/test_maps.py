@@ -10,6 +10,8 @@ from PIL import Image
 
 import mlpviz as mv
 from mlpviz.style.color import contrast
+from mlpviz.style.theme import THEMES
+from mlpviz.style.washes import wash_colors
 from tests.export.browsers import pixels
 from tests.playground.lab import in_chromium
 
@@ -68,3 +70,37 @@ def test_a_linear_neuron_has_no_threshold_in_its_map_or_in_the_words(lab):
     page.part("activation").select_option("relu")
     assert unevenness() > 50 and shown() == [True, True, False]
     assert "no threshold" not in page.text("about") and "dashed" in page.text("about")
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_the_washes_are_the_figures_and_step_at_70_90_and_99_percent(lab, theme):
+    network = mv.Network([[[6.0], [0.0]]], [[0.0]], ["sigmoid"])
+    page = lab(network, mv.Dataset(GRID, GRID[:, 0] > 0), theme=theme)
+    shading, own = large_map(page), THEMES[theme]
+    for side, swatch in zip((-1, 1), own.swatches(2), strict=True):
+        chances = [(0.6, 0.66), (0.74, 0.88), (0.92, 0.987), (0.993, 0.997)]
+        for wash, within in zip(wash_colors(swatch.tint, own.background), chances, strict=True):
+            for chance in within:
+                u = side * np.log(chance / (1 - chance)) / 6
+                seen = shading[at_place(page, shading, u, 0.25)]
+                assert np.abs(seen - 255 * np.array(wash)).max() <= 1.5
+
+
+def test_a_mistake_is_outlined_on_top_of_a_later_point(lab):
+    X = np.vstack([[0.75, 0.25], GRID, [0.75, 0.25]])
+    y = np.r_[False, X[1:, 0] > 0.2]
+    page = lab(mv.Network([[[6.0], [0.0]]], [[-1.0]], ["sigmoid"]), mv.Dataset(X, y), theme="light")
+    seen, theme = pixels(page.part("plot")).astype(int), THEMES["light"]
+    row, column = at_place(page, seen, 0.75, 0.25)
+    assert np.abs(seen[row, column] - 255 * np.array(theme.negative)).max() <= 2
+    around = seen[row - 9 : row + 10, column - 9 : column + 10].reshape(-1, 3)
+    assert np.abs(around - 255 * np.array(theme.ink)).max(axis=1).min() < 30
+
+
+def test_a_neuron_gives_its_vote_in_the_figures_words(lab):
+    network = mv.Network([[[1.0], [0.0]], [[-4.2]]], [[0.5], [0.0]], ["tanh", "sigmoid"])
+    page = lab(network, mv.Dataset(GRID, np.where(GRID[:, 0] > 0, "cat", "dog")))
+    page.click("Neuron 1.1")
+    assert "votes up to ±4.2" in page.text("about")
+    page.part("activation").select_option("relu")
+    assert "votes up to 6.3 for cat" in page.text("about")

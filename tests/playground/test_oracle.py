@@ -129,9 +129,16 @@ def test_dropout_halves_a_neurons_rows_and_keeps_the_mean_gradient(lab):
 
 def test_numbers_are_written_as_on_figures(visit):
     values = [0, 0.0004, 0.0123, 0.5, 3.14159, 12.34, 123.4, 12345.6, 2.5e7, 0.9999, 1]
-    module = (WEB / "words.js").read_text("utf-8") + "window.own = { short, percent, timeText };"
+    values += [2.1e-9, 1e-7, 0.00002, 9.99e8, 3e12, 4.2e20]
+    module = (WEB / "words.js").read_text(
+        "utf-8"
+    ) + "window.own = { short, percent, signed, timeText };"
     page = visit(f'<meta charset="utf-8"><script type="module">{module}</script>')
-    for name, python in [("short", words.short), ("percent", words.percent)]:
+    for name, python in [
+        ("short", words.short),
+        ("percent", words.percent),
+        ("signed", words.signed),
+    ]:
         assert page.evaluate(f"(all) => all.map(own.{name})", values) == list(map(python, values))
     times = [0, 0.031, 0.25, 2.5, 1200]
     assert page.evaluate("(all) => all.map(own.timeText)", times) == [*map(words.epoch_text, times)]

@@ -6,9 +6,13 @@
  * @import {Settings} from "./model/trainer.js"
  * @typedef {{color: string, tint: string}} Swatch
  * @typedef {object} Theme
- * @property {Record<string, string>} colors By their names in Python's Theme.
+ * @property {Record<string, string>} colors By their names in Python's Theme. `run` is for the
+ *   curves of other runs.
  * @property {Swatch[]} swatches For each class.
  * @property {string[]} scale Low to high, for a regression's map, points and colour bar.
+ * @property {string[]} signTints Where a neuron lowers a regression's answer, and where it raises it.
+ * @property {{steps: number[], strengths: number[]}} washes The log odds at which shading steps up,
+ *   and each wash's share of the full tint.
  * @typedef {object} Config
  * @property {string | null} title
  * @property {string} unit

@@ -1,7 +1,9 @@
 // What the inputs, neurons and answers of a session are called.
 
+import { BOUNDS } from "./model/activations.js";
 import { total } from "./model/numbers.js";
-import { percent, say, short } from "./words.js";
+import { voteOf } from "./model/votes.js";
+import { percent, say, short, signed } from "./words.js";
 
 /**
  * @import {Pass} from "./model/backprop.js"
@@ -56,6 +58,25 @@ export function neuronName(session, [layer, unit]) {
 }
 
 /**
+ * What a neuron of the last hidden layer does to the choice of a class, in the figures' words.
+ * @param {Session} session
+ * @param {Neuron} neuron
+ */
+export function voteText({ network, data, measured }, [layer, unit]) {
+  const vote = network.classes ? voteOf(network, [layer, unit]) : null;
+  if (!vote || network.isOff([layer, unit])) return "";
+  const bounds = BOUNDS[network.activations[layer]];
+  const count = data.points.length;
+  const values = measured.pass.values[layer].subarray(unit * count, (unit + 1) * count);
+  const largest = bounds ? 1 : values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+  if (!largest) return "";
+  const size = signed(vote.weight * largest);
+  return bounds?.[0] === -1 || network.isLinear(layer)
+    ? say("votes_both_ways", { size })
+    : say("votes_for", { size, name: data.classes[vote.choice].label });
+}
+
+/**
  * The answer for a single row.
  * @param {Dataset} data
  * @param {Pass} pass
@@ -70,9 +91,10 @@ export function answerText({ classes, fields }, { outputs, winners: [winner] }) 
 export function titleOf({ network: { hidden, isPerceptron }, data }) {
   const n = total(hidden);
   const layered =
-    hidden.length > 3
+    hidden.length > 1
       ? say("deep", { n, layers: hidden.length })
-      : say("neurons", { n, widths: hidden.join(" + ") });
+      : say("neurons", { n });
   const who = n ? layered : say(isPerceptron ? "perceptron" : "no_layers");
-  return data.fields.name ? say("title", { who, name: data.fields.name }) : who;
+  const name = data.fields.phrase ?? data.fields.name;
+  return name ? say("title", { who, name }) : who;
 }

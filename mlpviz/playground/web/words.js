@@ -37,6 +37,36 @@ export const percent = (share) =>
 /** @param {string} text */
 const withMinus = (text) => text.replace(/^-(?=[0.]*$)/, "").replace(/^-/, "−");
 
+const PLAIN = new Intl.NumberFormat("en", { maximumFractionDigits: 20 });
+const LARGE_NUMBERS = ["", "", "million", "billion", "trillion"]; // By their power of 1,000.
+const LEAST_PLAIN_POWER = -5; // With more zeros than this, a reader would have to count them.
+
+/**
+ * To that many digits, as a person writes it: 0.00021, 1,500, 21 million or 2.1×10⁻⁹.
+ * @param {number} value
+ * @param {number} digits
+ */
+export function rounded(value, digits) {
+  const [leading, exponent] = Math.abs(value).toExponential(digits - 1).split("e");
+  const [power, sign] = [Number(exponent), value < 0 ? "−" : ""];
+  const shifted = (/** @type {number} */ by) => sign + PLAIN.format(Number(`${leading}e${by}`));
+  if (power >= LEAST_PLAIN_POWER && power < 6) return shifted(power);
+  const word = LARGE_NUMBERS[Math.floor(power / 3)];
+  if (word) return `${shifted(power % 3)} ${word}`;
+  const raised = String(power).replace(/./g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(digit)] ?? "⁻");
+  return `${Number(leading) === 1 ? sign : `${shifted(0)}×`}10${raised}`;
+}
+
+/**
+ * A weight in about two digits.
+ * @param {number} value
+ */
+export function signed(value) {
+  const size = Math.abs(value);
+  if (size >= 0.05 && size < 100) return withMinus(value.toFixed(size < 10 ? 1 : 0));
+  return size ? short(value) : "0";
+}
+
 /**
  * About three digits, whatever the magnitude.
  * @param {number} value
@@ -44,8 +74,7 @@ const withMinus = (text) => text.replace(/^-(?=[0.]*$)/, "").replace(/^-/, "−"
 export function short(value) {
   const size = Math.abs(value);
   if (!Number.isFinite(size)) return "–";
-  if (size >= 1e6 || (size > 0 && size < 1e-3))
-    return withMinus(value.toExponential(1).replace("e+", "e"));
+  if (size >= 1e6 || (size > 0 && size < 1e-3)) return rounded(value, 2);
   return withMinus(
     size >= 100 ? GROUPED.format(Math.round(value)) : value.toFixed(size < 10 ? 3 : 1),
   );
@@ -65,11 +94,6 @@ export const fixed = (value, digits) =>
  */
 export function exact(value) {
   const size = Math.abs(value);
-  return withMinus(
-    size >= 1e7 || (size && size < 1e-4)
-      ? value.toExponential().replace("e+", "e")
-      : size >= 1e4
-        ? GROUPED.format(value)
-        : String(value),
-  );
+  if (size >= 1e7 || (size && size < 1e-4)) return rounded(value, 14);
+  return withMinus(size >= 1e4 ? GROUPED.format(value) : String(value));
 }

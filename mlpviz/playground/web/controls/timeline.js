@@ -101,7 +101,7 @@ export function mountTimeline(root, session) {
     const context = cleared(key, 24, 4);
     made.append(key, element("span"));
     made.title = say("branch_hint");
-    context.strokeStyle = getComputedStyle(root).getPropertyValue("--gradient");
+    context.strokeStyle = getComputedStyle(root).getPropertyValue("--run");
     context.lineWidth = 2;
     context.setLineDash(dashesOf(history, branch));
     context.strokeRect(0, 2, 24, 0);

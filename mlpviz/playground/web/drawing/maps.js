@@ -1,7 +1,7 @@
 // The map of one neuron, or of the answer: shading and lines, or for one feature a curve.
 
 import { BOUNDS } from "../model/activations.js";
-import { range } from "../model/numbers.js";
+import { clamp, range } from "../model/numbers.js";
 import { contextOf, stroke } from "./canvas.js";
 import { boundary } from "./contours.js";
 import { pictureOf } from "./pictures.js";
@@ -12,6 +12,7 @@ import { pictureOf } from "./pictures.js";
  * @import {Neuron} from "../model/network.js"
  * @import {Box} from "./canvas.js"
  * @import {Field} from "./field.js"
+ * @import {Picture} from "./pictures.js"
  */
 
 /**
@@ -21,6 +22,30 @@ import { pictureOf } from "./pictures.js";
  */
 const strideFor = (places, wanted) =>
   [12, 6, 4, 3, 2].find((step) => (places - 1) % step === 0 && places / step >= wanted) ?? 1;
+
+/**
+ * The wash of each place in rows of this width, from 0 for the palest to 1 for the strongest.
+ * A place that a step passes through gets a share of both, so that the step's edge is smooth.
+ * @param {Picture} picture
+ * @param {Uint32Array} places
+ * @param {number} width
+ * @param {number[]} steps
+ */
+function washesAt({ odds: oddsAt }, places, width, steps) {
+  const washes = new Float32Array(places.length);
+  if (!oddsAt) return washes;
+  const odds = new Float32Array(places.length);
+  for (let i = 0; i < odds.length; i++) odds[i] = oddsAt(places[i]);
+  for (let i = 0; i < odds.length; i++) {
+    const beside = odds[i % width ? i - 1 : i + 1];
+    const above = odds[i < width ? i + width : i - width];
+    const change = Math.abs(beside - odds[i]) + Math.abs(above - odds[i]) + 1e-6;
+    let passed = 0;
+    for (let k = 0; k < steps.length; k++) passed += clamp((odds[i] - steps[k]) / change + 0.5, 0, 1);
+    washes[i] = passed / steps.length;
+  }
+  return washes;
+}
 
 export class MapPainter {
   /**
@@ -47,15 +72,14 @@ export class MapPainter {
     const { context: source, image } = this.#image(`${neuron}`, width, height);
     const pixels = new Uint32Array(image.data.buffer);
     const sides = new Uint8Array(width * height);
-    for (let row = 0, i = 0; row < height; row++) {
-      for (
-        let column = 0, place = row * down * field.columns;
-        column < width;
-        column++, i++, place += across
-      ) {
-        pixels[i] = picture.pixel(place);
-        sides[i] = picture.side(place);
-      }
+    const places = new Uint32Array(width * height);
+    for (let row = 0, i = 0; row < height; row++)
+      for (let column = 0; column < width; column++, i++)
+        places[i] = row * down * field.columns + column * across;
+    const washes = washesAt(picture, places, width, theme.washes.steps);
+    for (let i = 0; i < places.length; i++) {
+      pixels[i] = picture.pixel(places[i], washes[i]);
+      sides[i] = picture.side(places[i]);
     }
     source.putImageData(image, 0, 0);
     // The middles of the outer pixels lie on the edges of the box.

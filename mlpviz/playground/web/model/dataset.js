@@ -17,6 +17,7 @@ import { lift, placeAt, project, spotAt } from "./plane.js";
  * @typedef {object} DataFields
  * @property {string} name
  * @property {Feature[]} features
+ * @property {string} [phrase] Its name in a title, as in "the moons data".
  * @property {string} label
  * @property {{value: string | number | boolean, name: string, label: string}[]} classes
  *   Empty for a regression.

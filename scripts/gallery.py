@@ -33,6 +33,7 @@ _SECTIONS = {
     ),
     "c": ("Lessons", "What goes wrong, and what the other panels show."),
     "d": ("What it builds", "Neurons adding up, exact linear pieces, and the folded surface."),
+    "e": ("Tables", "Many columns, with every mark a real row."),
 }
 _INTRODUCTION = """\
 # Gallery

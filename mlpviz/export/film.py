@@ -29,7 +29,8 @@ class Film:
 
     `draw(positions)` yields those frames, in any order and as often as asked. A frame is a new,
     opaque, C-ordered (height, width, 4) uint8 array that the caller may keep. `colors` are the
-    theme's flat colours, which a limited palette must keep exact: first the background and the ink.
+    theme's flat colours, which a limited palette must keep exact. They start with the background,
+    the ink and the muted ink.
     """
 
     size: Size

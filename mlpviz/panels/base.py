@@ -108,7 +108,7 @@ class BasePanel:
     joins_runs: ClassVar[bool] = False  # In a comparison, `mount_runs` draws all runs in one panel.
     has_camera: ClassVar[bool] = False  # It follows `camera` and `orbit`.
     widens_plane: ClassVar[bool] = True  # To fill its box, it may show more of the plane.
-    widest: ClassVar[float] = 2.1  # The greatest ratio of width to height that it can fill.
+    widest: ClassVar[float] = 2.3  # The greatest ratio of width to height that it can fill.
     needs_data: ClassVar[bool] = True
     needs_network: ClassVar[bool] = True
     needs_training: ClassVar[bool] = False  # It follows a run over its epochs.

@@ -6,6 +6,7 @@ from typing import Any
 from mlpviz.base.errors import unknown
 from mlpviz.base.limits import Limit
 from mlpviz.base.settings import DECLARED, TrainingSettings
+from mlpviz.base.words import rounded
 from mlpviz.network.inputs import TERMS
 from mlpviz.network.network import Network
 from mlpviz.run.sequence import SnapshotSequence
@@ -107,5 +108,5 @@ def choices(settings: dict[str, Any]) -> dict[str, list[tuple[Any, str]]]:
 
 def _label(value: object) -> str:
     if isinstance(value, float):
-        return f"{value:.10f}".rstrip("0").rstrip(".") if value > 1e-7 else f"{value:g}"
+        return rounded(value, 6)
     return _LABELS.get(str(value), str(value))

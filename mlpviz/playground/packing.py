@@ -1,7 +1,7 @@
 """A run as the plain values that the page reads. web/config.js describes their form."""
 
 import shlex
-from dataclasses import asdict, fields, replace
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -15,6 +15,7 @@ from mlpviz.data.coding import Coding
 from mlpviz.data.table.cells import LABEL_GAPS
 from mlpviz.geometry.planes import Plane, axis_categories
 from mlpviz.network.network import Network
+from mlpviz.panels.targets import ScaleStyle, Vote
 from mlpviz.panels.view import View, display_name
 from mlpviz.playground import offer
 from mlpviz.playground.weights_alone import expected_answers, expected_plane
@@ -22,13 +23,19 @@ from mlpviz.playground.wording import WORDS
 from mlpviz.run.metrics import measure
 from mlpviz.run.run import Run
 from mlpviz.run.sequence import SnapshotSequence
+from mlpviz.scene.captions import data_name
 from mlpviz.scene.subjects import view_of
 from mlpviz.style.color import Color
 from mlpviz.style.theme import MARKERS, THEMES, Theme
+from mlpviz.style.washes import LOG_ODDS, STRENGTHS
 
 Fields = dict[str, Any]
 ASPECT = 1.25  # The large map's width over its height.
 BUILT_IN = ("moons", "circles", "spirals", "xor", "checkerboard", "blobs", "iris", "wave")
+_THEME_COLORS = (
+    "background", "ink", "muted", "rule", "neutral", "faint", "plain", "positive", "negative",
+    "warning",
+)  # fmt: skip
 _MOST_SNAPSHOTS = 1_000
 _MOST_STORED = 200_000  # Snapshots × parameters.
 # Digits are most of a page. The run's own rows, and its first and last weights, keep them all.
@@ -175,6 +182,7 @@ def _dataset(view: View, decimals: int | None = None) -> Fields:
     plane = replace(plane, categories=axis_categories(data, plane.basis), first_bands=(0, 0))
     return _axes(view, coding, plane, view.plane_is_faithful) | {
         "name": data.name,
+        "phrase": data.name and data_name(view),
         "targetRange": view.targets.range,
         "columns": [[_cell(value, decimals) for value in column.tolist()] for column in columns],
         "testRows": list(range(len(data), len(X))),
@@ -241,13 +249,17 @@ def _theme(theme: Theme, view: View) -> Fields:
     """With colours for as many classes as a reader's table may have. The user's own come first."""
     own, count = view.picture, len(view.class_names)
     swatches = theme.swatches(count, own.colors) + theme.swatches(limits.CLASSES.most)[count:]
-    scale = view.targets.chosen_scale or theme.scale
-    named = {f.name: getattr(theme, f.name) for f in fields(theme)} | {"faint": theme.faint}
-    colors = {n: _hex(c) for n, c in named.items() if n not in ("name", "palette", "scale")}
+    colors = {name: _hex(getattr(theme, name)) for name in _THEME_COLORS}
+    (colors["run"],) = map(_hex, theme.run_colors(1, swatches[: max(count, 2)]))
+    scale_style = ScaleStyle(
+        "", np.empty(0), [], theme, own.colors if view.targets.chosen_scale else None
+    )
     return {
         "colors": colors | {"scheme": "dark" if theme.is_dark else "light"},
         "swatches": [{"color": _hex(s.color), "tint": _hex(s.tint)} for s in swatches],
-        "scale": list(map(_hex, scale)),
+        "scale": list(map(_hex, scale_style.scale_colors)),
+        "signTints": list(map(_hex, scale_style.vote_tints(Vote(1.0)))),
+        "washes": {"steps": LOG_ODDS[1:], "strengths": STRENGTHS},
     }
 
 

@@ -8,7 +8,7 @@ _REMEDY = "The steps were too large. Go back, and lower the learning rate."
 WORDS: dict[str, str | tuple[str, str]] = {
     # Names
     "title": "{who} on {name}",
-    "neurons": ("{widths} neuron", "{widths} neurons"),
+    "neurons": ("{n} neuron", "{n} neurons"),
     "deep": "{n} neurons in {layers} layers",
     "perceptron": "A perceptron",
     "no_layers": "A network with no hidden layer",
@@ -58,6 +58,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "is_off": "{text}, but it is off and passes on 0",
     "weight": "Weight from {source}",
     "bias": "bias",
+    "votes_both_ways": "It votes up to ±{size}.",
+    "votes_for": "It votes up to {size} for {name}.",
     "softmax": "softmax turns {sum} and the other outputs' sums into {value}",
     "standardised": "Inputs are standardised. {sums}.",
     "linear_neuron": "This neuron is linear: it has no activation, so it has no threshold and "

@@ -65,7 +65,8 @@ class Estimate(NamedTuple):
         """Wordings to follow the score in a figure's header, from the fullest to the shortest."""
         score = data.task.score
         if self.date_name:
-            return score.labels(f"the latest {self.rows:,} rows, held out", "held out")
+            fullest, *others = score.labels(f"the latest {self.rows:,} rows", "held out")
+            return [f"{fullest} (held out)", others[-1]]
         fullest, *others = score.labels("unseen rows", "cross-validated")
         return [f"{fullest} (cross-validated)", others[-1]]
 

@@ -16,7 +16,7 @@ from mlpviz.run.sequence import SnapshotSequence
 from mlpviz.run.snapshot import Snapshot
 
 FAITHFUL = 0.85
-_NEARLY_EVERY_ROW = 0.97
+_NEARLY_EVERY_ROW = 0.95
 _FEWEST_VALUES = 10  # An axis with fewer puts the rows on a few stripes.
 _TRIED_COLUMNS = 5
 _SPREAD_WEIGHT = 0.1  # The agreement that is worth giving up to part piled points.

@@ -18,7 +18,7 @@ from mlpviz.scene.decorations import notes_height, write_notes
 from mlpviz.style.slot import Box, Slot
 
 _WIDE = 1.35
-_ASPECTS = (0.8, 2.1)  # The plane is never stretched further than this.
+_ASPECTS = (0.8, 2.3)  # The plane is never stretched further than this.
 _PLEASING_ASPECT = 1.5
 _COMPLETE = 1.5  # The merit of having room for every tile.
 _TALLEST_CELL = 0.85

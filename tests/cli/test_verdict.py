@@ -96,4 +96,4 @@ def test_an_undecided_network_has_no_boundary(shading):
 def test_a_comparison_says_which_run_is_stuck():
     line = run("compare xor --vary hidden=none --vary hidden=6 --frames 2 -o a.svg").stdout
     assert "no hidden layer: stuck" in line
-    assert "2 networks train on xor" in Path("a.svg").read_text()
+    assert "2 networks train to classify the xor data" in Path("a.svg").read_text()

@@ -59,7 +59,7 @@ def test_a_run_that_diverged_is_a_result():
         f"compare moons --vary lr=0.1 --vary lr=1e6 --activation relu --optimizer sgd {SMALL} "
         "-o a.gif"
     )
-    assert re.search(r"lr 0.1: accuracy [\d.]+%; lr 1e\+06: diverged at epoch", result.stdout)
+    assert re.search(r"lr 0.1: accuracy [\d.]+%; lr 1 million: diverged at epoch", result.stdout)
 
 
 def test_the_first_tutorials_faster_rate_pulls_ahead():
@@ -128,8 +128,8 @@ def test_every_setting_that_differs_is_named_defaults_too():
     data = mv.datasets.load("pets")
     vary = {"optimizer": ["sgd", "adam"]}
     shown = words_of(mv.compare(data, vary, epochs=2).figure())
-    assert "optimizer sgd, lr 0.2" in shown
-    assert "optimizer adam, lr 0.01" in shown
+    assert "optimizer sgd lr 0.2" in shown
+    assert "optimizer adam lr 0.01" in shown
     assert "optimizer sgd, lr 0.2" in repr(mv.sweep(data, vary, epochs=2, seeds=1, workers=1))
     runs = {"a": mv.train(data, epochs=2), "b": mv.train(data, epochs=2, activation="relu")}
     assert "(activation tanh); b: " in mv.compare(runs).alt
@@ -141,5 +141,6 @@ def test_a_long_name_never_pushes_out_the_test_score(count, size):
     run = mv.train(mv.datasets.load("pets"), frames=2)
     runs = {f"a very long name for run {n}, which goes on " * 3: run for n in range(count)}
     figure = mv.compare(runs, size=size).figure()
-    assert words_of(figure).count("test 97.0%") == count
+    assert words_of(figure).count("97%") == count
+    assert "of test points right" in words_of(figure)
     assert_text_is_legible(figure)

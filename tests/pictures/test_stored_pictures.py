@@ -54,6 +54,11 @@ def table():
     return mv.train(data, hidden=3, epochs=30, every=10)
 
 
+def ages():
+    data = mv.read_table(passengers().dropna(), label="age", task="regression")
+    return mv.train(data, hidden=3, epochs=60, every=30)
+
+
 def neighbours():
     data = mv.datasets.load("moons", samples=120)
     return KNeighborsClassifier().fit(data.X, data.y), data
@@ -95,7 +100,9 @@ def deep():
 PICTURES = {
     "default": lambda: frame(mv.Scene(trained("pets"), size=SQUARE)),
     "dark-early": lambda: frame(mv.Scene(deep(), size=SQUARE, theme="dark"), 0.2),
-    "table-print": lambda: frame(mv.Scene(table(), size=SQUARE, theme="print")),
+    "table-print": lambda: panels(table(), "decision,neurons", size=SQUARE, theme="print"),
+    "rows": lambda: panels(table(), "predictions,neurons,weights", size=(720, 720)),
+    "rows-regression": lambda: panels(ages(), "predictions,neurons,importance", size=(720, 720)),
     "curve": lambda: frame(mv.Scene(trained("wave", hidden=4, epochs=300, every=100), size=SQUARE)),
     "regression": lambda: frame(mv.Scene(trained("z = x*y", hidden=4), size=SQUARE)),
     "inside": lambda: panels(deep(), "activations,gradients/landscape,loss", size=(800, 640)),

@@ -34,8 +34,8 @@ def test_scrub_train_pause_step_restart_and_branch(lab, moons):
     assert page.ask("s.time") == paused + 1
     assert page.ask("s.history.moments.filter((m) => m.isRecorded).at(-1).time") == rewound
     assert page.text("branches") == f"Run 1: {words.short(final['loss'])} at epoch 60"
-    gradient = np.round(np.array(THEMES["light"].gradient) * 255)
-    assert (np.abs(pixels(page.part("chart")) - gradient).sum(axis=2) < 90).sum() > 20
+    other_run = np.round(np.array(THEMES["light"].runs[0]) * 255)
+    assert (np.abs(pixels(page.part("chart")) - other_run).sum(axis=2) < 70).sum() > 20
 
     page.click("Restart")
     assert np.allclose(flat(page.network()), flat(moons.networks[0].unscaled()))
@@ -75,7 +75,10 @@ def test_changes_keep_the_clock_and_what_was_learned(lab, moons):
     assert (network.sizes, network.activations) == ([3, 5, 3, 1], ("relu", "relu", "sigmoid"))
     assert network.input_map.terms == ("x1", "x2", "x1*x2")
     assert np.allclose(network.outputs(X), page.outputs(X))
-    assert (page.text("title"), page.ask("s.time")) == ("5 + 3 neurons on moons", 60)
+    assert (page.text("title"), page.ask("s.time")) == (
+        "8 neurons in 2 layers on the moons data",
+        60,
+    )
     page.click("Restart")
     assert page.ask("[s.time, s.network.sizes]") == [0, [3, 5, 3, 1]]
 
@@ -196,7 +199,8 @@ def test_each_built_in_set_is_pythons_and_trains(lab, moons):
         data = mv.datasets.load(name)
         assert np.allclose(page.ask("s.data.points.map(({x}) => x)"), data.X, 0, 5e-4)
         losses = page.ask("(s.step(20), s.history.moments.map((m) => m.scores.train.squared))")
-        assert losses[-1] < losses[0] and page.text("title") == f"4 + 3 neurons on {name}"
+        assert losses[-1] < losses[0]
+        assert page.text("title") == f"7 neurons in 2 layers on the {name} data"
     page.choose(data="moons")
     assert page.ask("s.settings.loss") == "cross-entropy"
     page.part("branches").get_by_role("button", name="Run 1").click()

@@ -68,3 +68,13 @@ def test_print_is_grey_and_tells_classes_apart_by_lightness():
     swatches = THEMES["print"].swatches(4)
     assert all(len(set(shade)) == 1 for s in swatches for shade in (s.color, s.tint))
     assert closest([swatch.tint for swatch in swatches]) > 5
+
+
+@pytest.mark.parametrize("vision", VISION)
+@pytest.mark.parametrize("name", ["light", "dark"])
+def test_nine_runs_stay_apart_from_each_other_and_from_four_classes(name, vision):
+    theme = THEMES[name]
+    swatches = theme.swatches(4)
+    runs = theme.run_colors(9, swatches)
+    assert closest(runs, vision) > 12
+    assert closest([*runs, *(swatch.color for swatch in swatches), theme.warning]) > 15

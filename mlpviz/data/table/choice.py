@@ -109,7 +109,7 @@ def _namesake(column: Column, test: Table) -> Column:
 def _form(column: Column, may_be_dates: bool) -> NumberFormat | None:
     """Other text that the user names is taken for categories, however varied."""
     kind = kind_of_column(column)
-    if may_be_dates and holds_dates(column):
+    if (may_be_dates or kind == CATEGORIES) and holds_dates(column):
         is_series = kind != CATEGORIES or len(column.distinct) >= FEWEST_DATES
         return DATE if is_series else None
     is_numbers = kind != CATEGORIES and column.is_numeric

@@ -79,15 +79,28 @@ def plane_axes(slot: Slot, view: View, label: str, title: str, is_filled: bool =
         _inner_axes(slot, view).draw(ax, slot, box)
         return ax
     ticks = _across_ticks(slot.look, view, box.width), _upward_ticks(slot.look, view, limits)
-    annotate(ax, slot, ticks, _names(view))
+    annotate(ax, slot, ticks, axis_names(view))
     if view.is_curve:
         ax.grid(axis="y", linewidth=max(round(slot.look.unit), 1))
         ax.set_axisbelow(True)
     return ax
 
 
-def _names(view: View) -> list[str]:
+def axis_names(view: View) -> list[str]:
     return [display_name(name) for name in view.slice.plane.labels]
+
+
+def outer_ticks(look: Look, view: View, box: Box) -> tuple[Ticks, Ticks]:
+    """Ticks for outside a plane in this box, whose labels do not reach past its edges."""
+    limits, up = view.plane.limits, _upward_ticks(look, view, view.plane.limits)
+    most = max(int(box.height / (1.5 * look.small)), 1)
+    if not view.plane.categories[1] and (view.data.X.shape[1] > 1 or view.is_curve):
+        up = round_ticks(*limits[2:], min(most, 4), _is_lattice(view))
+    step = max(-(-len(up.places) // most), 1)
+    up = Ticks(up.places[::step], up.labels[::step])
+    across = _across_ticks(look, view, box.width)
+    half = 0 if across.are_names else across.widest(look) / 2 - 0.1 * look.small
+    return across.between(*np.interp((half, box.width - half), (0, box.width), limits[:2])), up
 
 
 def _has_inner_ticks(view: View) -> bool:
@@ -98,7 +111,7 @@ def _has_inner_ticks(view: View) -> bool:
 
 def _inner_axes(slot: Slot, view: View) -> InnerAxes:
     return InnerAxes(
-        slot.look, view.plane.limits, _names(view), _is_lattice(view), view.axis_formats
+        slot.look, view.plane.limits, axis_names(view), _is_lattice(view), view.axis_formats
     )
 
 

@@ -78,7 +78,7 @@ class InnerAxes(NamedTuple):
         if (np.array(box[2:]) < np.multiply(_TICKS_FROM, look.text)).any():
             return Ticks([], []), Ticks([], [])
         is_named, row = self._has_short_names, _TICK_ROW * look.text
-        most = min(int(box.height / look.text / 2.5), 6)
+        most = min(int(box.height / look.text / 1.8), 6)
         up = format_ticks(*limits[2:], most, self.formats[1], self.whole)
         top = box.height - (row if is_named else 0) - 0.6 * look.small
         up = up.between(*np.interp((row + 0.4 * look.small, top), (0, box.height), limits[2:]))

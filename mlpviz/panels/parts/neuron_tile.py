@@ -24,9 +24,10 @@ from mlpviz.style.measures import HALF_DIGIT
 from mlpviz.style.slot import LINES, Box, Slot, circle_diameter, reword
 from mlpviz.style.text import shortened
 
-CAPTION_HEIGHT = 1.85  # In text sizes, as is the next.
-_CAPTION_MIDDLE = 1.05  # Its height above the tile.
+CAPTION_HEIGHT = 1.72  # In text sizes, as is the next.
+_CAPTION_MIDDLE = 0.95  # Its height above the tile.
 _LONGEST_NAME = 15
+_MOST_WORDED = 12  # With more neurons, the word "neuron" on each would only be clutter.
 _TALL = (-1e4, 1e4)  # A curve's tile has its own height.
 
 
@@ -190,7 +191,10 @@ def mount_caption(
         else f"up to 0.0 for class {longest}"
     )
     needed = look.width(usual, small) if layer == len(view.final.hidden) - 1 else 0
-    if with_layer or (not given and taken + circle + needed + 0.6 * size <= ax.bbox.width):
+    is_one_of_few = sum(view.final.hidden) <= _MOST_WORDED
+    if with_layer or (
+        is_one_of_few and not given and taken + circle + needed + 0.6 * size <= ax.bbox.width
+    ):
         slot.write(left, baseline, word, size, bold=True, ax=ax)
         left += taken
     slot.circle_number(left + circle / 2, middle, unit + 1, small, ax)
@@ -223,7 +227,7 @@ def _notes(frame: Frame, neuron: NeuronIndex, cast: Vote | None) -> tuple[list[s
     if view.is_removed(neuron):
         return ["removed", "off"], view.theme.ink
     if status and (cast is None or status.kind not in view.targets.minor_faults):
-        return status.phrases(), view.theme.ink
+        return status.phrases(), view.theme.warning if status.kind == "dead" else view.theme.ink
     has_threshold = not view.is_curve and view.final.activations[neuron[0]] != "linear"
     if has_threshold and frame.peak_sums(neuron[0])[neuron[1]] < 0:
         # It still matters, but with nothing shaded a vote would mislead.

@@ -52,7 +52,7 @@ def mount_heading(ax: Axes, slot: Slot, view: View, unit: int) -> Update:
         if view.is_removed((0, unit)):
             shown, shade = ["removed", ""], view.theme.ink
         elif frame.is_dead((0, unit)):
-            shown, shade = ["dead", ""], view.theme.ink
+            shown, shade = ["dead", ""], view.theme.warning
         elif frame.position % len(view.sequence) < start:
             shown = ["", ""]
         for text, line in zip(texts, shown, strict=False):

@@ -14,7 +14,7 @@ from mlpviz.panels.view import View
 from mlpviz.style.look import Look
 from mlpviz.style.text import one_line
 
-_FEW_VALUES = 6  # A column with at most this many values gets a lane for each.
+_FEW_VALUES = 7  # A column with at most this many values gets a lane for each.
 _MOST_LANES, _MOST_CATEGORIES, _TRIED_COLUMNS = 10, 8, 5
 _SECOND_SHARE = 0.15  # A second column must matter at least this much, compared with the first.
 _UNKNOWN = "(not given)"

@@ -2,7 +2,7 @@
 
 import { cleared } from "../drawing/canvas.js";
 import { MapPainter, curveLimits } from "../drawing/maps.js";
-import { Rings, drawPoints } from "../drawing/points.js";
+import { Mistakes, drawPoints } from "../drawing/points.js";
 import { predict } from "../model/backprop.js";
 import { range, ticks } from "../model/numbers.js";
 import { isInside, project } from "../model/plane.js";
@@ -122,10 +122,11 @@ export function mountAnswer(root, session) {
   ].map((name) => part(root, name));
   const map = partOf(root, "canvas", "map");
   const dots = partOf(root, "canvas", "points");
+  const outlines = partOf(root, "canvas", "mistakes");
   const anyway = partOf(root, "input", "anyway");
   const size = watchSize(plot, () => session.onChange());
   const painter = new MapPainter();
-  const rings = new Rings();
+  const mistakes = new Mistakes();
   const [hasNewMap, hasNewPoints, hasNewAxes, hasNewAnswers] = range(4).map(changeDetector);
   anyway.onchange = () => session.show({ showsAnySlice: anyway.checked });
 
@@ -153,7 +154,9 @@ export function mountAnswer(root, session) {
           network.classes > 12 ? 1.2 : 2.2,
           1,
         );
-      if (network.classes) rings.draw(context, width, height, data, measured.pass.winners, theme);
+      const above = cleared(outlines, width, height);
+      if (network.classes)
+        mistakes.draw(above, width, height, data, measured.pass.winners, theme, config.markers);
     }
     if (hasNewPoints(data.points, Boolean(ownLimits), theme, width, height)) {
       const context = cleared(dots, width, height);

@@ -5,7 +5,7 @@ import { switched, withWeights } from "../model/edits.js";
 import { derive } from "../model/inputs.js";
 import { hasLine } from "../model/line.js";
 import { range } from "../model/numbers.js";
-import { inputNames, neuronName } from "../names.js";
+import { inputNames, neuronName, voteText } from "../names.js";
 import { fixed, say, short } from "../words.js";
 import { changeDetector, element, part, setAttribute, setShown, setText } from "./dom.js";
 
@@ -158,6 +158,7 @@ export function mountInspector(root, session) {
     setText(
       about,
       [
+        voteText(session, selected),
         layer ? "" : scalingText(session, frame),
         network.isLinear(layer) ? say("linear_neuron") : "",
         canDrag ? say("drag_line") : "",

@@ -2,6 +2,8 @@
 
 import { clamp } from "../model/numbers.js";
 
+/** @import {Theme} from "../config.js" */
+
 const LEVELS = 256;
 
 /** @type {Map<string, Uint32Array>} */
@@ -47,23 +49,27 @@ export function contrast(first, second) {
   return Math.max(one / other, other / one);
 }
 
-/**
- * If it `saturates`, the ramp follows tanh from 0 to 3.
- * @param {string[]} stops
- */
-export function ramp(stops, saturates = false) {
-  const key = `${stops} ${saturates}`;
+/** @param {string[]} stops */
+export function ramp(stops) {
+  const key = `${stops}`;
   let found = ramps.get(key);
   if (!found) {
     const bytes = new Uint8Array(4 * LEVELS);
-    for (let level = 0; level < LEVELS; level++) {
-      const share = level / (LEVELS - 1);
-      bytes.set([...colorAt(stops, saturates ? Math.tanh(3 * share) : share), 255], 4 * level);
-    }
+    for (let level = 0; level < LEVELS; level++)
+      bytes.set([...colorAt(stops, level / (LEVELS - 1)), 255], 4 * level);
     ramps.set(key, (found = new Uint32Array(bytes.buffer)));
   }
   return found;
 }
+
+/**
+ * A ramp through the washes of a tint. They lie at even steps, from the palest to the strongest.
+ * @param {string} tint
+ * @param {Theme} theme
+ * @param {string} under The colour that the washes start from.
+ */
+export const washRamp = (tint, { washes, colors }, under = colors.background) =>
+  ramp(washes.strengths.map((strength) => hexAt([under, tint], strength)));
 
 /**
  * The position in a ramp of a share from 0 to 1.

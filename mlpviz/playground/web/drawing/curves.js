@@ -120,7 +120,7 @@ export function drawCurves(context, width, height, history, loss, { colors }) {
       stroke(
         context,
         curve(branch.moments, "train"),
-        colors.gradient,
+        colors.run,
         1.3,
         dashesOf(history, branch),
       );

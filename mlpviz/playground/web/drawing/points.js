@@ -1,6 +1,6 @@
-// The data's points, and a ring round each that the network gets wrong.
+// The data's points, and the outlines of those that the network gets wrong.
 
-import { clamp } from "../model/numbers.js";
+import { clamp, range } from "../model/numbers.js";
 import { contrast, hexAt } from "./colors.js";
 import { contextOf, stroke } from "./canvas.js";
 
@@ -32,6 +32,10 @@ const POLYGONS = {
  */
 const SQUARE = [["s", 0.8]];
 const TEST_EDGE = 1.3;
+const OUTLINE = 1.3;
+const LEAST_OUTLINE_CONTRAST = 2.4; // With less, a gap must part a point from its outline.
+const MANY_MISTAKES = 60;
+const FADE_STEPS = 8;
 
 /**
  * More points are drawn smaller.
@@ -80,7 +84,7 @@ export function drawPoints(context, width, height, data, theme, markers) {
     const k = data.classes.length ? y : 0;
     const { fill, edge, edgeWidth } = isOnScale
       ? scaleStyle(hexAt(theme.scale, (y - low) / (high - low)), isTest, theme)
-      : plainStyle(theme.swatches[data.isCurve ? 1 : y].color, isTest, theme);
+      : plainStyle(data.isCurve ? theme.colors.plain : theme.swatches[y].color, isTest, theme);
     const shapes = isOnScale && isTest ? SQUARE : markers;
     const path = markerPath(shapes, k, s * width, t * height, radius);
     context.fillStyle = fill;
@@ -111,9 +115,13 @@ function scaleStyle(color, isTest, { colors: { background, ink } }) {
   return { fill: color, edge: hexAt([color, opposite], 0.8), edgeWidth: 0.9 };
 }
 
-export class Rings {
-  /** Stamping a picture of a ring is several times faster than stroking each. */
-  #stamp = document.createElement("canvas");
+/** The wrong points, drawn again with an outline, on top of all the others. */
+export class Mistakes {
+  /**
+   * Stamping a picture of a point is several times faster than drawing each.
+   * @type {Map<string, HTMLCanvasElement>}
+   */
+  #stamps = new Map();
   #key = "";
 
   /**
@@ -123,23 +131,51 @@ export class Rings {
    * @param {Dataset} data
    * @param {Uint8Array} winners
    * @param {Theme} theme
+   * @param {Config["markers"]} markers
    */
-  draw(context, width, height, data, winners, theme) {
+  draw(context, width, height, data, winners, theme, markers) {
     const ratio = context.getTransform().a;
-    const radius = (1.3 * radiusFor(data, width) + 2.2) * ratio;
-    const half = Math.ceil(radius + ratio);
-    const key = `${radius} ${theme.colors.ink}`;
-    const ring = new Path2D();
-    if (key !== this.#key) {
-      this.#key = key;
-      this.#stamp.width = this.#stamp.height = 2 * half;
-      ring.arc(half, half, radius, 0, 2 * Math.PI);
-      stroke(contextOf(this.#stamp), ring, theme.colors.ink, 0.9 * ratio);
+    const radius = radiusFor(data, width);
+    const key = `${radius} ${ratio} ${theme.colors.ink}`;
+    if (key !== this.#key) this.#stamps.clear();
+    this.#key = key;
+    const rows = range(data.spots.length).filter((row) => winners[row] !== data.y[row]);
+    // Early on, half of the points are wrong. Their outlines fade, so as not to hide the rest.
+    const opacity = Math.ceil(FADE_STEPS * Math.min(MANY_MISTAKES / rows.length, 1) ** 0.3);
+    for (const row of rows) {
+      const { y, isTest } = data.points[row];
+      const name = `${y} ${isTest} ${opacity}`;
+      const stamp =
+        this.#stamps.get(name) ??
+        outlinedPoint(data.points[row], radius, ratio, opacity / FADE_STEPS, theme, markers);
+      const [[s, t], side] = [data.spots[row], stamp.width / ratio];
+      this.#stamps.set(name, stamp);
+      context.drawImage(stamp, s * width - side / 2, t * height - side / 2, side, side);
     }
-    const side = (2 * half) / ratio;
-    data.spots.forEach(([s, t], row) => {
-      if (winners[row] !== data.y[row])
-        context.drawImage(this.#stamp, s * width - side / 2, t * height - side / 2, side, side);
-    });
   }
+}
+
+/**
+ * @param {{y: number, isTest: boolean}} point
+ * @param {number} radius @param {number} ratio @param {number} opacity Of the outline.
+ * @param {Theme} theme @param {Config["markers"]} markers
+ */
+function outlinedPoint({ y, isTest }, radius, ratio, opacity, theme, markers) {
+  const { color } = theme.swatches[y];
+  const { fill, edge } = plainStyle(color, isTest, theme);
+  const needsGap = contrast(color, theme.colors.ink) < LEAST_OUTLINE_CONTRAST;
+  const edgeWidth = isTest || needsGap ? TEST_EDGE : 0;
+  const half = Math.ceil((1.6 * radius + TEST_EDGE + 2 * OUTLINE) * ratio);
+  const stamp = Object.assign(document.createElement("canvas"), { width: 2 * half, height: 2 * half });
+  const context = contextOf(stamp);
+  const path = markerPath(markers, y, 0, 0, radius + (isTest ? 0 : edgeWidth / 2));
+  context.setTransform(ratio, 0, 0, ratio, half, half);
+  context.lineJoin = "round";
+  context.globalAlpha = opacity;
+  stroke(context, path, theme.colors.ink, edgeWidth + 2 * OUTLINE);
+  context.globalAlpha = 1;
+  context.fillStyle = fill;
+  context.fill(path);
+  if (edgeWidth) stroke(context, path, edge, edgeWidth);
+  return stamp;
 }

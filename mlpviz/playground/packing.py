@@ -1,7 +1,7 @@
 """A run as the plain values that the page reads. web/config.js describes their form."""
 
 import shlex
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cache
 from typing import Any
 

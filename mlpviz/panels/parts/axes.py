@@ -95,7 +95,7 @@ def outer_ticks(look: Look, view: View, box: Box) -> tuple[Ticks, Ticks]:
     limits, up = view.plane.limits, _upward_ticks(look, view, view.plane.limits)
     most = max(int(box.height / (1.5 * look.small)), 1)
     if not view.plane.categories[1] and (view.data.X.shape[1] > 1 or view.is_curve):
-        up = round_ticks(*limits[2:], min(most, 4), _is_lattice(view))
+        up = format_ticks(*limits[2:], min(most, 4), view.axis_formats[1], _is_lattice(view))
     step = max(-(-len(up.places) // most), 1)
     up = Ticks(up.places[::step], up.labels[::step])
     across = _across_ticks(look, view, box.width)

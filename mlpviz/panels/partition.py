@@ -30,7 +30,7 @@ from mlpviz.panels.parts.axes import empty_line, plane_axes
 from mlpviz.panels.parts.dots import Dots
 from mlpviz.panels.parts.piece_counts import check_has_pieces
 from mlpviz.panels.parts.plane_labels import PlaneLabels
-from mlpviz.panels.parts.shading import Heatmap, mount_boundary
+from mlpviz.panels.parts.shading import Heatmap, OutputShading, mount_boundary
 from mlpviz.panels.view import Frame, View
 from mlpviz.style import color
 from mlpviz.style.color import Color
@@ -42,8 +42,9 @@ _FEW_PIECES = 60  # With more, the lines grow thinner.
 _HINGE_WIDTH, _THINNEST = 2.1, 0.45  # In `Look.unit`, and in pixels.
 _THINNER, _PALER = 0.6, 0.17  # From one layer's hinges to the next layer's.
 _MOST_STEPS = 3  # Later layers than this look alike.
-_SHADE_SHARE = 0.3  # Of the range of greys, for the later layers. The rest is for the first.
+_SHADE_SHARE = 0.3  # Of the range of shades, for the later layers. The rest is for the first.
 _GREYS = (0.035, 0.23)  # The range of the pieces' greys, from the background to `Theme.muted`.
+_COVERS = (0.7, 0.0)  # The range of how much of its class's tint a piece hides.
 _KEY_LINE, _KEY_STEP = 1.1, 2.1  # In small text sizes.
 
 
@@ -87,8 +88,11 @@ class Partition(BasePanel):
         who = f"layer {self.layer} is" if self.layer else "all sums are"
         return f"Each thin line is a neuron's hinge. Between them, {who} {kind}."
 
+    def notes(self, views: Sequence[View]) -> list[str]:
+        return ["Paler and darker only tell the pieces apart"]
+
     def details(self, views: Sequence[View]) -> list[str]:
-        details = ["The greys only tell the pieces apart, and do not stand for classes or values."]
+        details = []
         for view in views:
             if not is_flat(view.frame(-1).network, view.slice.plane):
                 details.append(
@@ -121,12 +125,16 @@ class Partition(BasePanel):
             for rank, layer in enumerate(layers)
         ]
         show_count = self._mount_heading(ax, slot, view, hinges)
+        regions = OutputShading(ax, view, "hard") if view.targets.is_pale else None
+        region_shape = grid_shape(network, *ax.bbox.size)  # The boundary's own.
         exact, sampled = _ExactPieces(ax, view, hinges), Heatmap(ax)
         shape = grid_shape(network, 2 * ax.bbox.width, 2 * ax.bbox.height)
 
         def update(frame: Frame) -> None:
             found = keyed_pieces(frame.network, view.plane, self.layer)
             exact.show(found)
+            if regions:
+                regions.show(frame.field(region_shape))
             sampled.image.set_visible(not found)
             show_count(piece_count(found[1]) if found else None)
             if not found:
@@ -210,10 +218,16 @@ class Partition(BasePanel):
 
 
 class _ExactPieces:
-    """The pieces as polygons, with a line of hinges for each layer."""
+    """The pieces as polygons, with a line of hinges for each layer.
+
+    Over the regions of classes, a piece hides some of the tint. Otherwise it is grey.
+    """
 
     def __init__(self, ax: Axes, view: View, hinges: list[Line2D]) -> None:
-        self._view, self._hinges = view, hinges
+        self._view, self._hinges, self._colors = view, hinges, _colors(view.theme)
+        if view.targets.is_pale:
+            opacities = np.interp(_shares(), (0, 1), _COVERS)
+            self._colors = np.array([(*view.theme.background, own) for own in opacities])
         # Without smoothing, no background shows between two pieces.
         self._fills = PathCollection([], linewidths=0, antialiaseds=False, zorder=FIELD)
         self._fills.set(transform=ax.transData, snap=False, label="pieces")
@@ -228,7 +242,7 @@ class _ExactPieces:
         (cells, keys), limits = found, self._view.plane.limits
         areas = cells.areas(_color_indices(keys))
         self._fills.set_paths([Path(stretched(v, limits), codes) for v, codes in areas.values()])
-        self._fills.set_facecolor(_colors(self._view.theme)[list(areas)].tolist())
+        self._fills.set_facecolor(self._colors[list(areas)].tolist())
         for hinge, line in zip(self._hinges, _hinge_lines(cells, keys, limits), strict=True):
             hinge.set_data(line.T)
 
@@ -245,17 +259,21 @@ def _hinge_lines(cells: Cells, keys: Array, limits: Limits) -> list[Array]:
 
 
 def _color_indices(keys: Array) -> Array:
-    """A piece's grey depends only on which neurons fire there, so it stays through a film."""
+    """A piece's shade depends only on which neurons fire there, so it stays through a film."""
     later = (keys[-1] - keys[0]) % SHADES if len(keys) > 1 else SHADES // 2
     return np.asarray(keys[0] % HUES * SHADES + later)
 
 
+def _shares() -> Array:
+    """How dark each piece is. The first layer makes large steps, and later layers small ones."""
+    first, later = np.meshgrid(np.linspace(0, 1, HUES), np.linspace(0, 1, SHADES), indexing="ij")
+    return np.asarray((1 - _SHADE_SHARE) * first + _SHADE_SHARE * later).ravel()
+
+
 @cache
 def _colors(theme: Theme) -> Array:
-    """Greys, which no class has. The first layer makes large steps, and later layers small ones."""
-    first, later = np.meshgrid(np.linspace(0, 1, HUES), np.linspace(0, 1, SHADES), indexing="ij")
-    shares = np.interp((1 - _SHADE_SHARE) * first + _SHADE_SHARE * later, (0, 1), _GREYS).ravel()
-    return np.array([color.mix(theme.background, theme.muted, share) for share in shares])
+    greys = np.interp(_shares(), (0, 1), _GREYS)
+    return np.array([color.mix(theme.background, theme.muted, grey) for grey in greys])
 
 
 def _layer_color(theme: Theme, rank: int) -> Color:

@@ -10,12 +10,13 @@ import numpy as np
 from mlpviz import datasets
 from mlpviz.base import limits
 from mlpviz.base.arrays import Array
+from mlpviz.base.number_format import PLAIN
 from mlpviz.base.settings import PictureSettings, parsed
 from mlpviz.data.coding import Coding
 from mlpviz.data.table.cells import LABEL_GAPS
 from mlpviz.geometry.planes import Plane, axis_categories
 from mlpviz.network.network import Network
-from mlpviz.panels.targets import ScaleStyle, Vote
+from mlpviz.panels.targets import ScaleStyle
 from mlpviz.panels.view import View, display_name
 from mlpviz.playground import offer
 from mlpviz.playground.weights_alone import expected_answers, expected_plane
@@ -252,13 +253,13 @@ def _theme(theme: Theme, view: View) -> Fields:
     colors = {name: _hex(getattr(theme, name)) for name in _THEME_COLORS}
     (colors["run"],) = map(_hex, theme.run_colors(1, swatches[: max(count, 2)]))
     scale_style = ScaleStyle(
-        "", np.empty(0), [], theme, own.colors if view.targets.chosen_scale else None
+        "", np.empty(0), PLAIN, [], theme, own.colors if view.targets.chosen_scale else None
     )
     return {
         "colors": colors | {"scheme": "dark" if theme.is_dark else "light"},
         "swatches": [{"color": _hex(s.color), "tint": _hex(s.tint)} for s in swatches],
         "scale": list(map(_hex, scale_style.scale_colors)),
-        "signTints": list(map(_hex, scale_style.vote_tints(Vote(1.0)))),
+        "signTints": list(map(_hex, scale_style.sign_tints)),
         "washes": {"steps": LOG_ODDS[1:], "strengths": STRENGTHS},
     }
 

@@ -24,8 +24,6 @@ def panel_notes(views: Sequence[View], panels: Sequence[BasePanel]) -> list[list
         notes[with_points[0]][:0] = point_notes(views, bool(on_plane), in_layers)
     if on_plane:
         notes[on_plane[0]][:0] = _plane_notes(views, any(panels[i].needs_network for i in on_plane))
-    elif not view.picture.panels and view.has_data and not panels[0].shows_rows:
-        notes[0].insert(0, NO_REGION)
     for panel, own in zip(panels, notes, strict=True):
         if panel.shape == "tiles" and not view.final.network:
             own.append("Only dense layers are shown")
@@ -49,6 +47,8 @@ def alt_notes(views: Sequence[View], panels: Sequence[BasePanel]) -> list[str]:
             sentences.append("Each axis is a weighted sum of standardised features.")
         if sum(map(bool, plane.categories)) == 1:
             sentences.append("Points are spread out across their category.")
+    elif not view.picture.panels and view.has_data and not panels[0].shows_rows:
+        sentences.append(f"{NO_REGION}.")
     for sequence in (own.sequence for own in views if own.sequence.has_metrics):
         if (rows := sequence.metrics.sample_rows) and len(sequence) > 1:
             last = f"the last {sequence.clock.name}"

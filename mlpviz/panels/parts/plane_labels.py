@@ -32,7 +32,6 @@ _MOST_NAMED = 12
 _SAMPLED_POINTS = 60  # Of each class, for measuring distances.
 _NEIGHBOURS = 3  # A name goes by its class's third nearest point, so that strays do not count.
 FIELD_SHAPE = (40, 60)
-_HOLLOW = "Test points are hollow"
 
 Lines = Callable[[Frame], Iterable[Array]]  # Any further lines that labels should keep off.
 
@@ -65,6 +64,7 @@ class _Label(NamedTuple):
     centre: complex
     width: float
     height: float
+    is_narrow: bool = False  # For the key: whether it has its narrow wording.
 
     @property
     def rectangle(self) -> Rectangle:
@@ -114,15 +114,16 @@ class PlaneLabels:
         start, _, _, top = self._key.rectangle
         is_drawn = ((self._pixels >= 0) & (self._pixels <= self._size)).all(axis=1)
         weights = view.points.weights * is_drawn
-        total, texts = round(weights.sum()), []
-        for row, line in enumerate(self._key_lines(0, total)):
+        total, is_narrow, texts = round(weights.sum()), self._key.is_narrow, []
+        for row in range(len(self._key_lines(total, total, is_narrow))):
             baseline = bottom - top + (1 + LINE_HEIGHT * row) * look.small
-            shade = look.theme.muted if line == _HOLLOW else look.theme.ink
-            texts.append(slot.write(left + start, baseline, line, look.small, shade, ax=ax))
+            shade = look.theme.ink if self._counts_mistakes and not row else look.theme.muted
+            texts.append(slot.write(left + start, baseline, "", look.small, shade, ax=ax))
 
         def update(frame: Frame) -> None:
-            if self._counts_mistakes:
-                reword(texts[0], self._key_lines(round(weights @ frame.wrong), total)[0])
+            wrong = round(weights @ frame.wrong) if self._counts_mistakes else 0
+            for text, line in zip(texts, self._key_lines(wrong, total, is_narrow), strict=True):
+                reword(text, line)
 
         return update, [*taken, self._key.rectangle]
 
@@ -131,12 +132,13 @@ class PlaneLabels:
         view = self._view
         return self._with_model and view.shows("mistakes") and view.targets.has_mistakes
 
-    def _key_lines(self, wrong: int, total: int) -> list[str]:
+    def _key_lines(self, wrong: int, total: int, is_narrow: bool = False) -> list[str]:
         view, lines = self._view, []
         if self._counts_mistakes:
-            lines.append(f"{wrong:,} of {total:,} wrong{' (outlined)' if wrong else ''}")
+            parts = [f"{wrong:,} of {total:,} wrong", "(outlined)" if wrong else ""]
+            lines += parts if is_narrow else [" ".join(parts).strip()]
         if view.data.test and view.picture.hollow and view.shows("points"):
-            lines.append(_HOLLOW)
+            lines.append("Hollow: test points" if is_narrow else "Test points are hollow")
         return lines
 
     @property
@@ -238,19 +240,22 @@ class PlaneLabels:
     def _place_key(self, space: FreeSpace, crossed: Array) -> _Label | None:
         """In the free place that is nearest to a corner, by preference the bottom right one."""
         look, total = self._look, round(self._view.points.weights.sum())
-        if not (lines := self._key_lines(total, total)):
-            return None
-        width, height = _widest(look, lines), LINE_HEIGHT * look.small * len(lines)
         x, y = space.centres.real, space.centres.imag
-        costs = np.minimum(x + look.text, self._size[0] - x) + np.minimum(y, self._size[1] - y + 9)
-        # The numbers of the neurons' lines need room too, so a line is kept at a distance.
-        around = width + 2 * look.text, height + 2 * look.text
-        costs += 80 * look.text * space.share_under(crossed, *around, beyond=0)
-        costs += 10 * look.text * space.share_under(space.taken, *around, beyond=0)
-        costs[space.share_under(space.taken, width, height) > 1e-9] = np.inf
-        if np.isinf(costs.min()):
-            return None
-        return _Label("", look.small, space.centres.flat[costs.argmin()], width, height)
+        to_corner = np.minimum(x + look.text, self._size[0] - x) + np.minimum(
+            y, self._size[1] - y + 9
+        )
+        for is_narrow in (False, True) if self._key_lines(total, total) else ():
+            lines = self._key_lines(total, total, is_narrow)
+            width, height = _widest(look, lines), LINE_HEIGHT * look.small * len(lines)
+            # The numbers of the neurons' lines need room too, so a line is kept at a distance.
+            around = width + 2 * look.text, height + 2 * look.text
+            costs = to_corner + 80 * look.text * space.share_under(crossed, *around, beyond=0)
+            costs += 10 * look.text * space.share_under(space.taken, *around, beyond=0)
+            costs[space.share_under(space.taken | crossed, width, height) > 1e-9] = np.inf
+            if np.isfinite(costs.min()):
+                centre = space.centres.flat[costs.argmin()]
+                return _Label("", look.small, centre, width, height, is_narrow)
+        return None
 
 
 def _widest(look: Look, lines: Sequence[str]) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.panels.view import View, display_name
 
+_LINKS = ("of", "in", "the", "per", "at", "to", "and", "for", "on")  # No name ends with one.
 _MOST_TRIED = 100
 _MOST_COMPARED_NAMES = 200
 
@@ -56,4 +57,5 @@ def short_names(view: View, column: int) -> list[str]:
     others = [words_of(other) for n, other in enumerate(view.data.feature_names) if n != column]
     lengths = [n for n in range(len(own), 0, -1) if all(other[:n] != own[:n] for other in others)]
     # A first word alone can mislead, as "volatile" does for "volatile acidity".
-    return [name, *(" ".join(own[:n]) for n in lengths if n >= min(len(own), 2))]
+    lengths = [n for n in lengths if n == len(own) or (n > 1 and own[n - 1] not in _LINKS)]
+    return [name, *(" ".join(own[:n]) for n in lengths)]

@@ -123,7 +123,7 @@ class Task(ABC):
         """For each class that has rows, the share of them that are predicted right."""
 
     @abstractmethod
-    def agreement(self, predictions: Array, others: Array, y: Array) -> float:
+    def agreement(self, predictions: Array, others: Array, y: Array, tolerance: float) -> float:
         """The share of the rows on which `others` say the same as `predictions`."""
 
     @abstractmethod
@@ -197,7 +197,7 @@ class Classification(Task):
     def recalls(self, predictions: Array, y: Array) -> dict[int, float]:
         return {k: float(np.mean(predictions[y == k] == k)) for k in np.unique(y).tolist()}
 
-    def agreement(self, predictions: Array, others: Array, y: Array) -> float:
+    def agreement(self, predictions: Array, others: Array, y: Array, tolerance: float) -> float:
         """In the predicted class where that share is lowest."""
         return min(self.recalls(others, predictions).values())
 
@@ -267,9 +267,9 @@ class Regression(Task):
     def recalls(self, predictions: Array, y: Array) -> dict[int, float]:
         return {}
 
-    def agreement(self, predictions: Array, others: Array, y: Array) -> float:
-        """Two numbers agree when they differ by at most a tenth of the targets' range."""
-        return float(np.mean(np.abs(others - predictions) <= 0.1 * np.ptp(bulk(y))))
+    def agreement(self, predictions: Array, others: Array, y: Array, tolerance: float) -> float:
+        """Two numbers agree when they differ by at most that share of the targets' range."""
+        return float(np.mean(np.abs(others - predictions) <= tolerance * np.ptp(bulk(y))))
 
     def distance_from_example(self, outputs: Array, y: Array) -> Array:
         errors = np.abs(outputs[:, 0] - y)

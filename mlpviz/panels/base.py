@@ -195,8 +195,8 @@ class BasePanel:
         return 0
 
     def height(self, view: View, look: Look) -> float:
-        """For the shape "band": the height that it wants."""
-        return 8 * look.text
+        """For the shape "band": the height that it wants. For the panel above, the least."""
+        return 8 * look.text if self.shape == "band" else 0
 
     def tiles(self, view: View, box: Box, look: Look, aspect: float) -> Tiles:
         """For the shape "tiles": how it would fill a box, beside a plane of this aspect."""

@@ -72,6 +72,8 @@ class Decision(BasePanel):
         notes = []
         if views[0].is_curve and views[0].data.formula is not None:
             notes.append("The broad pale curve is the target")
+        if len(set(map(self.has_lines, views))) > 1:
+            notes.append(f"Dashed lines only where a layer has at most {_MOST_LINES} neurons")
         for view in views:
             if view.sequence.settings.get("matched_clusters"):
                 notes.append("Each cluster is drawn as the class that it matches best")

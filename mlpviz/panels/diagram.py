@@ -100,8 +100,8 @@ class Diagram(BasePanel):
         details = ["Each neuron's bias is under its node."]
         if any((view.frame(-1).network.input_map.scale != 1).any() for view in views):
             details.append(
-                "The numbers are in the data's units. An edge's width allows for the spread of "
-                "its input."
+                "Any numbers are in the data's units. Without them, an edge's width allows for the "
+                "spread of its input."
             )
         return details
 
@@ -292,9 +292,13 @@ def _mount_edges(ax: Axes, plan: _Plan) -> Update:
     edges = Edges(ax, plan.look, layout)
     if plan.edge_labels == "symbols":
         return lambda frame: None
-    networks = [view.frame(position).network for position in view.sample_positions()]
-    largest = max(np.abs(layout.weights(network)).max() for network in networks)
-    return lambda frame: edges.show(layout.weights(frame.network), largest)
+
+    def weights(frame: Frame) -> Array:
+        """Widths follow the printed numbers. Without those, they allow for each input's spread."""
+        return layout.weights(frame.network.unscaled() if plan.is_labelled.any() else frame.network)
+
+    largest = max(np.abs(weights(view.frame(at))).max() for at in view.sample_positions())
+    return lambda frame: edges.show(weights(frame), largest)
 
 
 def _mount_numbers(ax: Axes, slot: Slot, plan: _Plan) -> Update:

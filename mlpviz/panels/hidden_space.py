@@ -225,7 +225,7 @@ def _unit_name(view: View, layer: int, unit: int) -> str:
 
 
 def _mount_points(ax: Axes, slot: Slot, view: View, space: LayerSpace) -> Update:
-    dots = Dots(ax, slot.look, view, space.places(view.frame(-1)), rounds=5)
+    dots = Dots(ax, slot.look, view, space.places(view.frame(-1)), rounds=7)
     mistakes = WrongDots(ax, slot.look, dots)
 
     def update(frame: Frame) -> None:

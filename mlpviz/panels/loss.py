@@ -44,10 +44,15 @@ class Loss(BasePanel):
             boxes = box.rows([1, 1], _GAP * text / 2)
         losses = series_of(curves, "loss")
         names = " or ".join(dict.fromkeys(curve.run.loss_name for curve in curves))
-        shows = [
-            mount_chart(slot.at(boxes[0]), losses, "loss", names[0].upper() + names[1:], "loss")
-        ]
+        # Beside scores on other rows, a reader would take unnamed curves for those rows'.
+        has_other_rows = any(curve.run.data.test or curve.run.estimate for curve in curves)
+        is_unnamed = has_other_rows and not any(own.curve.is_held_out for own in losses)
+
+        def titled(name: str) -> str:
+            return f"Training {name}" if is_unnamed else name[0].upper() + name[1:]
+
+        shows = [mount_chart(slot.at(boxes[0]), losses, "loss", titled(names), "loss")]
         for part, score in zip(boxes[1:], scores, strict=False):
-            series, title = series_of(curves, score), scores[score].capitalize()
+            series, title = series_of(curves, score), titled(scores[score])
             shows.append(mount_chart(slot.at(part), series, score, title, "accuracy"))
         return combined(shows)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -63,6 +64,9 @@ class Neurons(BasePanel):
 
     def caption(self, view: View) -> str:
         return reading_hint(view)
+
+    def notes(self, views: Sequence[View]) -> list[str]:
+        return ["A tile shows a neuron's weights as an image"] if shows_weights(views[0]) else []
 
     def needs_legend(self, slot: Slot, view: View) -> set[str]:
         return {"classes"}

@@ -283,7 +283,7 @@ class ClassStyle(TargetStyle):
         return f"in {len(self._names)} classes ({listing(self._names, 10)})"
 
     def change_text(self, change: float) -> str:
-        return words.count(round(100 * change), "point")
+        return f"{100 * change:.{1 if change >= 0.001 else 2}f} points"
 
     def target_text(self, target: float, number: str) -> str:
         name = self._names[int(target)]

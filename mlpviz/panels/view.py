@@ -237,7 +237,7 @@ class View:
             if self._like is None:
                 return choose_slice(self.sequence, self.points, self.picture.plane)
             plane = self._like.slice.plane
-            return Slice(plane, agreement(self.final, plane, self.points))
+            return Slice(plane, agreement(self.sequence, plane, self.points))
 
         return self.cached("slice", lambda: self._within_limits(choose()))
 
@@ -274,6 +274,20 @@ class View:
             return int(is_outside.sum())
 
         return self.cached("outside", count)
+
+    @property
+    def row_counts(self) -> Array:
+        """How many of all the rows each point stands for. A sample has more of a rare class."""
+
+        def count() -> Array:
+            points = self.points
+            if len(self.class_names) < 2:
+                return np.asarray(points.weights * points.total / points.weights.sum())
+            rows = np.bincount(np.concatenate([part.y for part in self.data.parts]))
+            drawn = np.bincount(points.y, points.weights, len(rows))
+            return np.asarray(points.weights * (rows / np.maximum(drawn, 1))[points.y])
+
+        return self.cached("row counts", count)
 
     @property
     def is_far(self) -> Array:
@@ -334,8 +348,11 @@ class View:
 
     @property
     def _has_plain_slice(self) -> bool:
-        may_be = self.cached("may be plain", lambda: may_be_plain(self.sequence, self.points))
-        return may_be and is_plain(self.slice, self.points)
+        def judge() -> bool:
+            sequence, points = self.sequence, self.points
+            return may_be_plain(sequence, points) and is_plain(sequence, self.slice.plane, points)
+
+        return self.cached("plain", judge)
 
     @cached_property
     def has_numbered_classes(self) -> bool:

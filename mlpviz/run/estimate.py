@@ -68,7 +68,8 @@ class Estimate(NamedTuple):
             fullest, *others = score.labels(f"the latest {self.rows:,} rows", "held out")
             return [f"{fullest} (held out)", others[-1]]
         fullest, *others = score.labels("unseen rows", "cross-validated")
-        return [f"{fullest} (cross-validated)", others[-1]]
+        brief = others[-1] if score.needs_name else f"right, {others[-1]}"
+        return [f"{fullest} (cross-validated)", brief]
 
     def column_text(self, data: Dataset) -> str:
         """The remark that one column scores as well as the network, or nothing."""

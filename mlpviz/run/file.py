@@ -46,7 +46,13 @@ from mlpviz.run.snapshot import (
 
 _HEADER_BYTES = range(1, 20_000_000)
 _READINGS = range(1, 1_000_000)
-_SAMPLED_ARRAYS = ("grid_outputs", "point_outputs", "grid_sums", "point_sums", "shuffled_outputs")
+_SAMPLED_ARRAYS = {
+    "grid_outputs": "f4",
+    "point_outputs": "f4",
+    "grid_sums": "f2",
+    "point_sums": "f2",
+    "shuffled_outputs": "f4",
+}
 # What zipfile, NumPy and json raise on damage. A wrong offset makes a seek fail.
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -316,8 +322,8 @@ def _unpack_sampled(header: Header, read: Reader, data: Dataset) -> list[Sampled
     if any(len(names) != len(hidden) for names in header["activations"]):
         raise MlpvizError("its activations do not match its layers")
     stacks = [
-        read(name, (count, *shape)) if math.prod(shape) else np.empty((count, *shape), np.float16)
-        for name, shape in zip(_SAMPLED_ARRAYS, shapes, strict=True)
+        read(name, (count, *shape)) if math.prod(shape) else np.empty((count, *shape), kind)
+        for (name, kind), shape in zip(_SAMPLED_ARRAYS.items(), shapes, strict=True)
     ]
     return [
         SampledSnapshot(

@@ -33,16 +33,28 @@ def shuffled_outputs(outputs: Outputs, X: Array, columns: Sequence[int], rows: i
     return np.concatenate(found)
 
 
-def mean_changes(usual: Array, shuffled: Array) -> Array:
+def mean_changes(usual: Array, shuffled: Array, weights: Array | None = None) -> Array:
     """For each column, the mean change of the prediction, or of the chance that changes class.
 
-    `usual` has the outputs of all the rows, as they are.
+    `usual` has the outputs of all the rows as they are, and `weights` says how much each counts.
     """
-    changes = np.abs(shuffled - usual[spread_rows(len(usual), shuffled.shape[1])]).sum(axis=2)
+    rows = spread_rows(len(usual), shuffled.shape[1])
     # What one class loses, the others gain, so the sum counts each change twice.
-    return np.asarray(changes.mean(axis=1) / min(usual.shape[1], 2))
+    changes = np.abs(shuffled - usual[rows]).sum(axis=2) / min(usual.shape[1], 2)
+    return np.asarray(
+        np.average(changes, axis=1, weights=None if weights is None else weights[rows])
+    )
 
 
-def importance(outputs: Outputs, X: Array, columns: Sequence[int]) -> Array:
+def importance(
+    outputs: Outputs, X: Array, columns: Sequence[int], weights: Array | None = None
+) -> Array:
     """How much each of these columns matters, among the rows X."""
-    return mean_changes(outputs(X), shuffled_outputs(outputs, X, columns, COMPARED_ROWS))
+    return mean_changes(outputs(X), shuffled_outputs(outputs, X, columns, COMPARED_ROWS), weights)
+
+
+def correlations(X: Array, outputs: Array) -> Array:
+    """A rough stand-in for importance: each column's strongest correlation with an output."""
+    centred = (part - part.mean(axis=0) for part in (X, np.nan_to_num(outputs)))
+    columns, answers = (own / np.maximum(np.linalg.norm(own, axis=0), 1e-300) for own in centred)
+    return np.asarray(np.abs(columns.T @ answers).max(axis=1))

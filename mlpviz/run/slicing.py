@@ -13,7 +13,6 @@ from mlpviz.geometry import planes
 from mlpviz.geometry.planes import Plane
 from mlpviz.network.network import decide
 from mlpviz.run.sequence import SnapshotSequence
-from mlpviz.run.snapshot import Snapshot
 
 FAITHFUL = 0.85
 _NEARLY_EVERY_ROW = 0.95
@@ -22,6 +21,8 @@ _TRIED_COLUMNS = 5
 _SPREAD_WEIGHT = 0.1  # The agreement that is worth giving up to part piled points.
 _AMPLE_VALUES = 20
 _LEAST_MATCHING = 0.15  # The share of the rows that a slice should still show.
+# For numbers, as shares of their range: the same answer, and one that looks the same.
+_NEAR, _CLOSE = 0.1, 0.03
 _ALL = slice(None)
 
 
@@ -58,14 +59,14 @@ def choose_slice(
             candidates += [planes.lda_plane(data), planes.pca_plane(data)]
     if data.X.shape[1] > 2 and not (final.fixed_plane or data.image_shape):
         candidates = [planes.with_whole_bands(plane, data) for plane in candidates]
-    slices = [Slice(plane, agreement(final, plane, points)) for plane in candidates]
+    slices = [Slice(plane, agreement(sequence, plane, points)) for plane in candidates]
 
     def merit(candidate: Slice) -> tuple[bool, bool, float]:
         spread = _spread(candidate.plane.project(points.X))
         spread -= points.filled_in(candidate.plane.reader).mean()
         is_faithful = candidate.agreement >= FAITHFUL
         return (
-            is_plain(candidate, points),
+            is_faithful and is_plain(sequence, candidate.plane, points),
             is_faithful,
             candidate.agreement + _SPREAD_WEIGHT * spread,
         )
@@ -84,19 +85,19 @@ def may_be_plain(sequence: SnapshotSequence, points: Points) -> bool:
     for pair in map(list, combinations(_influential_columns(sequence, points), 2)):
         shown = usual.copy()
         shown[:, pair] = points.X[:, pair]
-        if final.task.agreement(answers, final.predict(shown), points.y) >= FAITHFUL:
+        if final.task.agreement(answers, final.predict(shown), points.y, _NEAR) >= FAITHFUL:
             return True
     return False
 
 
-def is_plain(chosen: Slice, points: Points) -> bool:
+def is_plain(sequence: SnapshotSequence, plane: Plane, points: Points) -> bool:
     """Whether two named columns of numbers show what the model does to nearly every row."""
-    plane = chosen.plane
     if plane.has_bands or (np.count_nonzero(plane.reader, axis=0) > 1).any():
         return False
-    is_spread = all(len(np.unique(axis)) >= _FEWEST_VALUES for axis in plane.project(points.X).T)
-    is_placed = 1 - points.filled_in(plane.reader).mean()
-    return is_spread and chosen.agreement * is_placed >= _NEARLY_EVERY_ROW
+    if any(len(np.unique(axis)) < _FEWEST_VALUES for axis in plane.project(points.X).T):
+        return False
+    placed = 1 - points.filled_in(plane.reader).mean()
+    return bool(placed * agreement(sequence, plane, points, tolerance=_CLOSE) >= _NEARLY_EVERY_ROW)
 
 
 def matched_columns(
@@ -113,7 +114,7 @@ def matched_columns(
         bool(own) and not plane.reader[column].any() for column, own in enumerate(categories)
     ]
     others = np.setdiff1d(np.flatnonzero(is_held), matched).tolist()
-    if not others or is_plain(chosen, points):
+    if not others or is_plain(sequence, plane, points):
         return matched
     changes = sequence.snapshots[-1].importance(points, others)
     for index in range(len(others)) if changes is None else np.argsort(-changes, kind="stable"):
@@ -127,13 +128,22 @@ def matched_columns(
     return matched
 
 
-def agreement(model: Snapshot, plane: Plane, points: Points, rows: Array | slice = _ALL) -> float:
-    """The share of these points that get the same answer on the plane as off it."""
+def agreement(
+    sequence: SnapshotSequence,
+    plane: Plane,
+    points: Points,
+    rows: Array | slice = _ALL,
+    tolerance: float = _NEAR,
+) -> float:
+    """The share of these points that get the same answer on the plane as off it, in the end."""
     if not plane.description:
         return 1.0
-    shown = model.outputs_at(plane, plane.project(points.X))
-    answers = decide(model.at_points(points)[1])
-    return model.task.agreement(answers[rows], decide(shown)[rows], points.y[rows])
+    model = sequence.snapshots[-1]
+    shown = decide(model.outputs_at(plane, plane.project(points.X)))
+    values = [decide(model.at_points(points)[1])[rows], shown[rows], points.y[rows]]
+    if sequence.data.target_format.is_log:  # They are compared on the scale that is drawn.
+        values = [np.log(np.maximum(own, points.y.min())) for own in values]
+    return model.task.agreement(values[0], values[1], values[2], tolerance)
 
 
 def _is_same(first: Plane, second: Plane) -> bool:

@@ -109,9 +109,11 @@ class Snapshot(ABC):
     def sampled(self, sites: SampleSites) -> SampledSnapshot:
         """The same model as sampled values."""
 
-    def importance(self, points: Points, columns: Sequence[int]) -> Array | None:
+    def importance(
+        self, points: Points, columns: Sequence[int], weights: Array | None = None
+    ) -> Array | None:
         """How far the outputs move when each of these columns is shuffled, if that is known."""
-        return importance(self.outputs, points.X, columns)
+        return importance(self.outputs, points.X, columns, weights)
 
     def measure(self, data: Dataset, loss: str | None) -> dict[str, float]:
         last = self.network.activations[-1] if self.network else ""
@@ -311,10 +313,12 @@ class SampledSnapshot(Snapshot):
     def influence(self, X: Array) -> list[Array]:
         return [sums.std(axis=0) for sums in self._by_layer(self.point_sums)]
 
-    def importance(self, points: Points, columns: Sequence[int]) -> Array | None:
+    def importance(
+        self, points: Points, columns: Sequence[int], weights: Array | None = None
+    ) -> Array | None:
         if not self.shuffled_outputs.size:
             return None
-        return mean_changes(self.point_outputs, self.shuffled_outputs[list(columns)])
+        return mean_changes(self.point_outputs, self.shuffled_outputs[list(columns)], weights)
 
     def with_outputs(self, change: Callable[[Array], Array]) -> SampledSnapshot:
         """The same samples, with every (rows, outputs) array of outputs changed."""

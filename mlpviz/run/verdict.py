@@ -12,6 +12,7 @@ from mlpviz.run.snapshot import Snapshot
 LEARNED = "learned"
 STUCK, NEVER_PREDICTED = "stuck", "class never predicted"  # These fail on the training rows.
 OVERFITTED, UNPROVEN = "overfitted", "unproven"  # These fit them, and fail on held-out rows.
+_WIDE_LEAD = 0.15
 
 
 class Verdict(NamedTuple):
@@ -82,6 +83,10 @@ class Verdict(NamedTuple):
             guess += f" ({words.percent(self.training.baseline)})"
         beats = self.training.beats_guessing
         degree = "" if beats else "little " if self.score > self.training.baseline else "no "
+        if not beats and self.score > self.training.baseline + _WIDE_LEAD:
+            degree = "not clearly "  # Its rows are too few, or it is undecided on most of them.
+        if self.commonest in self.never_predicted:
+            guess = f"one class ({words.percent(self.training.baseline)})"
         comparison = f"{degree}better than always guessing {guess}"
         cause = f"; {self.cause}" if self.cause else ""
         if self.is_improving:

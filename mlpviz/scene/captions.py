@@ -56,7 +56,7 @@ def default_title(view: View, panels: Sequence[BasePanel]) -> str:
         return f"{who} on {data_name(view)}" if view.data.name else who
     verdict, task, is_plural = view.run.verdict, task_phrase(view), bool(model) and sum(hidden) > 1
     if verdict.kind == NEVER_PREDICTED:
-        missing = classes_phrase(verdict.never_predicted, view.class_names)
+        missing = classes_phrase(verdict.never_predicted, _class_phrases(view))
         return f"{who} never {'predict' if is_plural else 'predicts'} {missing}"
     if verdict.is_improving:
         link = "trying" if task.startswith("to ") else "working on"
@@ -91,7 +91,15 @@ def verdict_sentence(view: View) -> str:
         verdict.kind == OVERFITTED and verdict.is_dated
     ):
         opening = "It is"
-    return f"{opening} {verdict.text(view.class_names)}."
+    if not verdict.fits_training_rows and (view.data.test or view.run.estimate):
+        opening = f"On its training rows {opening.removeprefix('In the end ').lower()}"
+    return f"{opening} {verdict.text(_class_phrases(view))}."
+
+
+def _class_phrases(view: View) -> list[str]:
+    """The classes as the panels name them."""
+    names = list(map(view.class_phrase, range(len(view.class_names))))
+    return view.class_names if names and names[0].startswith("class ") else names
 
 
 def remarks(view: View) -> list[str]:

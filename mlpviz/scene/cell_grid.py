@@ -132,8 +132,8 @@ class CellGrid(Composition):
         """Write the notes, and a legend if no cell names its classes. Lay out the rest."""
         notes = figure_notes(self.views, [*contents.panels, *contents.charts])
         mistakes = any(panel.marks_mistakes for panel in contents.panels)
-        has_points = any(panel.shows_points for panel in contents.panels)
-        with_marks = [*(_mark_notes(self.views, mistakes) if has_points else ()), *notes]
+        has_marks = any(panel.shows_points and not panel.shows_rows for panel in contents.panels)
+        with_marks = [*(_mark_notes(self.views, mistakes) if has_marks else ()), *notes]
         rest = slot.box.inset(bottom=notes_height(with_marks, slot.look, slot.box.width))
         layout = CellLayout(
             replace(slot, box=rest, legend=frozenset({"marks"})), contents, is_labelled

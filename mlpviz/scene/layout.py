@@ -25,6 +25,7 @@ _TALLEST_CELL = 0.85
 _BANDS_BESIDE_FROM = 1.7  # The width of a box over its height.
 _BANDS_SHARE = 0.56  # The most of the height that bands may take from the panel above them.
 _BAND_GAP, _NARROWEST_BAND = 0.5, 18  # In text sizes.
+_SMALLEST_LEAD = 16  # The square root of its area, in text sizes.
 _ROOMY_TILE = 4.6  # In text sizes. Up to here, a tile needs room more than the region.
 
 Placed = list[tuple[BasePanel, Slot]]
@@ -126,7 +127,11 @@ def _flowed(slot: Slot, view: View, panels: list[BasePanel], room_for: RoomFor) 
     if tiled is None or tiled is lead:
         return _in_grid(slot, panels)
     if not rest:
-        return _with_tiles(slot, view, lead, tiled, slot.box.aspect > _WIDE, room_for)
+        placed = _with_tiles(slot, view, lead, tiled, slot.box.aspect > _WIDE, room_for)
+        main = room_for(lead, placed[0][1].box)
+        # Tiles that nobody asked for give way where they would leave the main panel tiny.
+        is_crowded = math.sqrt(main.width * main.height) < _SMALLEST_LEAD * slot.look.text
+        return [(lead, slot)] if is_crowded and not view.picture.panels else placed
     gap = slot.look.text
     if slot.box.aspect > _WIDE:
         share = (0.75, 1.0, 1.3)[min(len(rest), 3) - 1]
@@ -237,7 +242,8 @@ def _with_bands(slot: Slot, view: View, panels: list[BasePanel], room_for: RoomF
     def height(band: BasePanel) -> float:
         return band.height(view, look) + side.height - room_for(band, side).height + gap
 
-    room = side.height + gap if is_beside else _BANDS_SHARE * box.height
+    spare = room_for(lead, box).height - lead.height(view, look)
+    room = side.height + gap if is_beside else min(_BANDS_SHARE * box.height, spare)
     is_narrow = side.width < _NARROWEST_BAND * look.text
     while bands and not view.picture.panels and (is_narrow or sum(map(height, bands)) > room):
         bands.pop()

@@ -15,7 +15,7 @@ from mlpviz.geometry.projections import Projection
 from mlpviz.panels import Frame, View
 from mlpviz.panels.base import combined
 from mlpviz.panels.parts.axes import boundary_line, grid_line, limited_axes
-from mlpviz.panels.parts.dots import Dots
+from mlpviz.panels.parts.dots import Dots, WrongDots
 from mlpviz.panels.parts.plane_labels import PlaneLabels, Space
 from mlpviz.panels.parts.shading import Fill
 from mlpviz.run.clock import Clock
@@ -93,6 +93,7 @@ class Morph(Composition):
         ax = limited_axes(slot, "morph", slot.box, _UNIT_SQUARE)
         ax.set_axis_off()
         dots = Dots(ax, slot.look, view, stages.points[0], rounds=5)
+        mistakes, wrong = WrongDots(ax, slot.look, dots), view.frame(-1).wrong
         sheets = [_mount_sheet(ax, slot, view, sheet) for sheet in stages.sheets]
         show_names = _mount_names(ax, slot, view, names) if names else lambda move: None
 
@@ -100,6 +101,7 @@ class Morph(Composition):
             move = self._moves[position]
             fit = stages.fit_at(move)
             dots.move(fit(move.along(stages.points)))
+            mistakes.show(wrong)
             for show_sheet in sheets:
                 show_sheet(move, fit)
             show_names(move)
@@ -112,6 +114,8 @@ class Morph(Composition):
             notes.append("A flat view of more than two dimensions")
         if view.shows("points"):
             notes += point_notes([view], on_plane=True, in_layers=False)
+            if view.shows("mistakes") and view.frame(-1).wrong.any():
+                notes.append("Mistakes are outlined")
             if view.data.test and view.picture.hollow:
                 notes.append("Test points are hollow")
         return notes

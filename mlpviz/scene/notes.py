@@ -131,7 +131,7 @@ def _agreement(view: View) -> float:
     """The slice's agreement with the model, on the points that are drawn."""
     if view.is_on_slice.all() or not view.is_on_slice.any():
         return view.slice.agreement
-    return agreement(view.final, view.slice.plane, view.points, view.is_on_slice)
+    return agreement(view.sequence, view.slice.plane, view.points, view.is_on_slice)
 
 
 def _plane_notes(views: Sequence[View], with_model: bool) -> list[str]:

@@ -85,10 +85,10 @@ def test_numbers_in_words():
     assert list(map(words.percent, (0.99999, 1, 0.5))) == ["99.9%", "100%", "50.0%"]
     assert list(map(words.epoch_text, (2000.0, 1.5, 0.034))) == ["2,000", "1.5", "0.034"]
     assert list(map(words.short, (1.5e-5, 0.25, 1234.5, 2e7))) == [
-        "1.5e-5",
+        "0.000015",
         "0.250",
         "1,234",
-        "2.0e7",
+        "20 million",
     ]
     assert list(map(words.byte_size, (10, 1_250_001))) == ["1 kB", "1.3 MB"]
     assert words.count(1, "row") + words.count(1000, "row") == "1 row1,000 rows"

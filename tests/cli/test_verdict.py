@@ -21,8 +21,18 @@ def write_rare_class():
 @pytest.mark.parametrize(
     ("source", "kind", "title", "phrase"),
     [
-        ("xor --hidden none", "stuck", "is stuck on xor", "stuck: undecided on every row"),
-        ("xor --hidden 2", "stuck", "are stuck on xor", "no better than always guessing class 0"),
+        (
+            "xor --hidden none",
+            "stuck",
+            "is stuck trying to classify the xor data",
+            "stuck: undecided on every row",
+        ),
+        (
+            "xor --hidden 2",
+            "stuck",
+            "are stuck trying to classify",
+            "no better than always guessing class 0",
+        ),
         ("rare.csv", "class never predicted", "never predict fraud", "never predicts fraud"),
         (
             "wave --epochs 1",
@@ -47,7 +57,7 @@ def test_a_failure_is_called_one_everywhere(source, kind, title, phrase):
 
 def test_success_is_still_called_learning():
     assert run("train xor -o run.npz").stdout.endswith("100% (4 of 4)\n")
-    assert "6 neurons learn xor" in mv.Scene(mv.load("run.npz")).alt
+    assert "6 neurons learn to classify the xor data" in mv.Scene(mv.load("run.npz")).alt
     assert "learned: better than always guessing" in run("info run.npz").stdout
 
 

@@ -118,7 +118,7 @@ def test_places_on_a_scale():
     [
         ((-6, 16), NumberFormat("$"), "−$5|$0|$5|$10|$15"),
         ((1.9, 8.2), NumberFormat(suffix="%"), "2%|4%|6%|8%"),
-        ((650, 2e6), NumberFormat("£", is_log=True), "£1,000|£10,000|£100,000|£1,000,000"),
+        ((650, 2e6), NumberFormat("£", is_log=True), "£1,000|£10,000|£100,000|£1 million"),
         ((0.09, 4), NumberFormat(is_log=True), "0.1|0.2|0.5|1|2"),
         ((1948.5, 1961.5), DATE, "1950|1955|1960"),
         ((2019.7, 2020.6), DATE, "Oct 2019|Jan 2020|Apr|Jul"),

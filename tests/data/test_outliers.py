@@ -69,7 +69,7 @@ def test_a_far_target_leaves_the_colour_scale_to_the_rest():
     data = mv.Dataset(X, np.append(X[1:, 0], 1e6), task="regression")
     shown = words_of(mv.Scene(data).figure())
     assert f"{X[1:, 0].max():.3g}" in shown
-    assert "1 target lies beyond the colour scale" in shown
+    assert "1 target beyond the colour scale" in shown
 
 
 def test_the_read_names_the_cell(tmp_path, caplog):

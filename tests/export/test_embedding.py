@@ -105,14 +105,17 @@ def test_a_comparison_has_each_runs_score_as_text(visit, pages):
         expect(caption).to_contain_text(f"{name}: accuracy {run.metrics['accuracy'][-1]:.1%}")
 
 
-def test_the_bar_in_the_picture_agrees_with_the_scrubber(visit, pages):
-    page, ink = visit(pages["one"][1], 1200, 1200), None
-    for position in (4, 1, 3):
+def test_the_bar_in_the_picture_follows_the_scrubber(visit, pages):
+    scene, html = pages["one"]
+    page, ends = visit(html, 1200, 1200), {}
+    for position in (4, 0, 1, 3):
         page.get_by_role("slider").fill(str(position))
         expect(page.locator(".mlpviz-player")).to_have_attribute("data-frame", str(position))
-        is_dark = pixels(page.locator(".mlpviz-stage"))[:200].max(axis=2) < 140
-        ink = ink or (is_dark.sum(axis=1).argmax() + 1, is_dark.sum(axis=1).max())
-        assert is_dark[ink[0]].sum() / ink[1] == pytest.approx(position / 4, abs=0.01)
+        stage = pixels(page.locator(".mlpviz-stage"))
+        foot = stage[-len(stage) // 16 :].max(axis=2)
+        ends[position] = np.flatnonzero((foot < 60).any(axis=0)).mean()  # Only its dot is so dark.
+    shares = [(ends[position] - ends[0]) / (ends[4] - ends[0]) for position in (1, 3)]
+    assert shares == pytest.approx(np.divide(scene.epochs, scene.epochs[4])[[1, 3]], abs=0.01)
 
 
 def in_post(posts, theme, snippet):
@@ -135,7 +138,7 @@ def test_the_embedded_player_fits_its_page_and_has_visible_controls(visit, posts
     colors = controls.evaluate(
         "c => [getComputedStyle(c).color, getComputedStyle(c).backgroundColor]"
     )
-    assert colors == ["rgb(31, 35, 40)", "rgb(255, 255, 255)"]
+    assert colors == ["rgb(27, 32, 41)", "rgb(255, 255, 255)"]
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,8 @@ REFUSED = {
     "partition": set(AWKWARD) - {"step xor", "deep relu", "dead neuron"},
     "surface": {"curve", "one feature"},
     "sum": WITHOUT_NEURONS,
+    "weights": WITHOUT_NEURONS,
+    "importance": {"sampled"},
     "confusion": {"curve", "surface"},
     "samples": set(AWKWARD) - {"images"},
 }

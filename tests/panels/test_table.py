@@ -1,5 +1,6 @@
 """The pictures of a table, checked against the network's own predictions and weights."""
 
+import re
 from functools import cache
 
 import numpy as np
@@ -265,3 +266,45 @@ def test_a_skewed_targets_points_use_the_whole_colour_scale():
         shade = line.get_markerfacecolor()
         sizes[shade] = sizes.get(shade, 0) + len(line.get_xdata())
     assert "log scale" in words_of(figure) and max(sizes.values()) < 30
+
+
+def test_one_far_value_changes_no_heading_and_no_weight():
+    run = hand_made([[0.3, -1.5], [0.02, -0.01], [0.0, 0.01]])
+    X = run.data.X.copy()
+    X[7, 2] = 99_999
+    far = mv.Run(mv.Dataset(X, run.data.y, feature_names=run.data.feature_names), [0], run.networks)
+    said = words_of(mv.Scene(far, panels="neurons,weights", group_by="age").figure())
+    assert "high fare" in said and "kin," not in said and f"+{0.02 * X[:, 1].std():.1f}" in said
+
+
+def test_a_rare_class_keeps_its_dots_and_the_figure_gives_their_scale():
+    X = np.random.default_rng(0).normal(size=(50_000, 3))
+    y = np.where(X.sum(axis=1) > np.sort(X.sum(axis=1))[-41], "fraud", "fine")
+    run = still(mv.Dataset(X, y), [[[3], [3], [3]]], [[-16]], ["sigmoid"])
+    figure = mv.Scene(run).figure()
+    assert sum(map(len, dots_of(axes_of(figure)["predictions"], "points", "wrong")[1::2])) == 20
+    assert "1 dot is about 25 rows, but 2 for fraud" in words_of(figure)
+
+
+def test_a_slice_is_no_default_for_numbers_that_it_gets_visibly_wrong():
+    X = np.random.default_rng(0).normal(size=(300, 3))
+    weights = np.array([[2.0], [2], [0.6]])
+    run = still(mv.Dataset(X, (X @ weights)[:, 0], task="regression"), [weights], [[0]], ["linear"])
+    assert "predictions" in axes_of(mv.Scene(run).figure())
+
+
+@pytest.mark.parametrize("label", ["saved", "fare"])
+def test_the_users_groups_are_all_drawn_or_the_figure_says_why_not(label):
+    roomy = words_of(mv.Scene(trained(label), group_by="age,deck").figure())
+    assert "deck" in roomy and "age: under" in roomy and "no room" not in roomy
+    assert "no room" in words_of(
+        mv.Scene(trained(label), group_by="age,deck", size=(500, 300)).figure()
+    )
+
+
+def test_narrow_ranges_keep_the_digits_that_tell_them_apart():
+    X = np.random.default_rng(0).uniform(0, 0.08, (200, 3)) - 122.45
+    run = still(mv.Dataset(X, X[:, 0] > -122.41), [[[1], [1], [1]]], [[367.2]], ["sigmoid"])
+    said = words_of(mv.Scene(run, group_by="x1").figure())
+    low, high = re.search(r"−([\d.]+) to −([\d.]+)", said).groups()
+    assert 122.45 > float(low) > float(high) > 122.37

@@ -54,7 +54,7 @@ def test_a_convolutional_net_is_not_titled_by_its_dense_neurons():
     )
     scene = mv.Scene(model, data=mv.Dataset(ROWS), panels=["samples", "neurons"])
     assert scene.alt.startswith("A network.")
-    assert "Only the neurons of dense layers are shown" in words_of(scene.figure())
+    assert "Only dense layers are shown" in words_of(scene.figure())
     assert_allclose(
         scene._composition.views[0].frame(0).outputs, model(IMAGES).softmax(1).detach(), atol=1e-6
     )

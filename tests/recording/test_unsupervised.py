@@ -55,7 +55,7 @@ def assert_drawn_as(model, X, y, wanted, **settings):
 def test_a_detectors_outliers_are_the_rare_class(name):
     model = DETECTORS[name]().fit(X)
     said = assert_drawn_as(model, X, 1 * IS_OUTLIER, 1 * (model.predict(X) == -1))
-    assert said.count("outliers are drawn as class 1.") == 2
+    assert said.count("outliers are drawn as class 1") == 2
 
 
 @pytest.mark.parametrize("labels", [(0, 1), (-1, 1), (1, -1), (True, False), ("odd", "fine")])

@@ -25,9 +25,10 @@ def test_agreement_is_the_models_own_answer_with_the_other_columns_at_their_medi
     assert chosen(iris, ("1", "2")).agreement == by_hand < 0.7
 
 
-def test_the_default_agrees_best(iris):
-    others = [("pca",), ("lda",), ("1", "2"), ("2", "3"), ("3", "4")]
-    assert chosen(iris).agreement >= max(0.97, *(chosen(iris, o).agreement for o in others))
+def test_the_default_is_the_pair_of_columns_that_agrees_best_if_it_is_true_to_the_rows(iris):
+    others = [("1", "2"), ("2", "3"), ("3", "4")]
+    assert set(chosen(iris).plane.labels) <= set(iris.data.feature_names)
+    assert chosen(iris).agreement >= max(0.95, *(chosen(iris, o).agreement for o in others))
 
 
 def test_the_two_columns_that_a_model_reads_are_found_among_many():

@@ -94,7 +94,9 @@ def test_a_still_has_the_size_that_it_reports(scene, tmp_path, ratio, transparen
 
 def test_a_transparent_still_has_a_clear_margin_and_an_opaque_region(scene, tmp_path):
     alpha = imageio.imread(scene.save(tmp_path / "a.png", transparent=True).path)[..., 3]
-    assert (alpha[0, 0], alpha[130, 200]) == (0, 255)
+    box = scene.figure().axes[0].bbox.padded(-2)
+    region = alpha[::-1][int(box.y0) : int(box.y1), int(box.x0) : int(box.x1)]
+    assert (alpha[0, 0], region.min()) == (0, 255)
 
 
 def test_users_rcparams_neither_reach_the_figure_nor_change(scene):

@@ -42,7 +42,7 @@ def test_two_features_that_can_only_be_fitted_are():
     arm = turn[:, None] * np.column_stack([np.cos(turn), np.sin(turn)])
     run = mv.train(mv.Dataset(np.vstack([arm, -arm]), np.arange(120) // 60), frames=1)
     assert run.metrics["accuracy"][-1] >= 0.97
-    assert "on new rows: held-out accuracy" in words_of(mv.Scene(run).figure())
+    assert f"{run.estimate.score:.1%} of unseen rows right" in words_of(mv.Scene(run).figure())
 
 
 def test_random_labels_show_a_score_near_chance():
@@ -50,7 +50,7 @@ def test_random_labels_show_a_score_near_chance():
     for run in (chosen, given):
         words = words_of(mv.Scene(run).figure())
         assert run.estimate.score < 0.6
-        assert f"held-out accuracy {run.estimate.score:.1%}" in words
+        assert f"{run.estimate.score:.1%} of unseen rows right" in words
         assert "learn" not in words
     assert given.metrics["accuracy"][-1] == 1
 
@@ -106,7 +106,9 @@ def test_many_rows_are_followed_on_a_sample_and_scored_whole_at_the_end():
     assert run.metrics.at(2)["accuracy"] == last
     assert run.metrics.at(1)["accuracy"] == pytest.approx(middle, abs=0.01)
     assert "of 60,000" not in run.score_text(1)
-    assert "fixed sample of 20,000 rows" in words_of(mv.Scene(run).figure())
+    scene = mv.Scene(run)
+    assert "fixed sample of 20,000 rows" in scene.alt
+    assert "a sample" in words_of(scene.figure(1)) and "a sample" not in words_of(scene.figure())
 
 
 def test_generated_sets_suggest_fewer_epochs_for_more_rows():
@@ -127,5 +129,7 @@ def test_public_tables(shared, name, label, least):
 
 def test_a_comparison_gives_each_held_out_score():
     scene = mv.compare(NOISE, vary={"features": [[1, 2], [3, 4]]}, frames=2)
-    assert words_of(scene.figure()).count("held-out") == scene.result().count("held-out") == 2
+    assert (
+        words_of(scene.figure()).count("cross-validated") == scene.result().count("held-out") == 2
+    )
     assert "learn" not in scene.alt.split(".")[0]

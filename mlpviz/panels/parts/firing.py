@@ -1,5 +1,7 @@
 """Where a neuron fires, how strongly, and for which class."""
 
+from bisect import bisect
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -15,9 +17,10 @@ from mlpviz.panels.view import Frame, View
 from mlpviz.run.diagnosis import NeuronIndex
 from mlpviz.style import color
 from mlpviz.style.color import Color
-from mlpviz.style.washes import Washes, everywhere, on_both_sides, wash_colors
+from mlpviz.style.washes import LOG_ODDS, Washes, everywhere, on_both_sides, wash_colors
 
 _LINEAR_STEPS = np.linspace(-1, 1, 25)[1:-1].tolist()  # So many that none looks like an edge.
+_PALENESS = (0.5, 0.25, 0.0)  # Of a tile whose vote alone gives under 70%, under 90%, or more.
 _STEEP = 40  # In log odds, for a neuron that jumps.
 
 
@@ -98,7 +101,11 @@ def firing_washes(frame: Frame, field: Field, neuron: NeuronIndex) -> list[Washe
         return [
             Washes(values, [-np.inf, *_LINEAR_STEPS], [color.mix(far, near, s) for s in shares])
         ]
-    odds = log_odds(frame, field, neuron)
+    odds, cast = log_odds(frame, field, neuron), vote(frame, neuron)
+    if cast and cast.choice >= 0 and activation(frame.snapshot.activations[layer]).bounds:
+        paleness = _PALENESS[bisect(LOG_ODDS[1:3], cast.weight)]
+        far = far if far == theme.faint else color.mix(far, theme.background, paleness)
+        near = color.mix(near, theme.background, paleness)
     if far == theme.faint:  # The firing side starts darker than the other, so that it stands out.
         return [on_both_sides(odds, [far] * 4, wash_colors(near, color.mix(far, near, 0.25)))]
     return [on_both_sides(odds, *(wash_colors(side, theme.background) for side in (far, near)))]

@@ -45,6 +45,7 @@ class InnerAxes(NamedTuple):
         ax.tick_params(
             direction="in", length=length, width=max(round(look.unit), 1), pad=-length - gap
         )
+        ax.yaxis.set_tick_params(length=0, pad=-length - gap)  # It would read as a minus sign.
         for axis, ticks in zip((ax.xaxis, ax.yaxis), self._ticks(box), strict=True):
             ticks.put_on(axis, look)
         for label in ax.get_xticklabels():

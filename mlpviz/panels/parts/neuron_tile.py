@@ -46,6 +46,8 @@ def reading_hint(view: View, layer: int | None = None) -> str:
     linear = [own + 1 for own in layers if is_linear(view, own)]
     others = [view.final.activations[own] for own in layers if not is_linear(view, own)]
     which = "Each" if layer is None and sum(view.final.hidden) > 1 else "The"
+    if not linear and view.shows_training and view.run.is_stuck:
+        return ""  # It would speak of lines and of votes that a stuck network may not have.
     if not linear:
         return _usual_hint(view, which, others)
     if others:
@@ -226,6 +228,8 @@ def _notes(frame: Frame, neuron: NeuronIndex, cast: Vote | None) -> tuple[list[s
     view, status = frame.view, frame.statuses.get(neuron)
     if view.is_removed(neuron):
         return ["removed", "off"], view.theme.ink
+    if status and status.kind == "mirror" and cast:  # Its vote may be flipped back.
+        return [f"same line as {status.twin + 1}", f"like {status.twin + 1}"], view.theme.ink
     if status and (cast is None or status.kind not in view.targets.minor_faults):
         return status.phrases(), view.theme.warning if status.kind == "dead" else view.theme.ink
     has_threshold = not view.is_curve and view.final.activations[neuron[0]] != "linear"

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
+from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.network.network import Network
 from mlpviz.panels.parts.axes import limited_axes
@@ -28,6 +29,7 @@ _NAME_GAP = 0.5
 _LONGEST_NAME = 12
 _NUMBERED_FROM = 1.4  # The least radius of a node that has room for a circled number on its rim.
 _NAME_SHARE = 0.22  # The most of the width that the names on one side may take.
+_BRIEF_NAMES = (24, 16, 8)  # In letters.
 _MOST_NAME_LINES = 3
 _LARGEST_RADIUS = 2.3  # In text sizes.
 _SMALLEST_RADIUS = 2
@@ -190,6 +192,11 @@ def name_lines(names: Sequence[str], look: Look, box: Box, height: float) -> Lin
         shortened = " ".join(look.elided(word, room, size) for word in name.split())
         return look.wrapped(shortened, room, size, most=most)
 
+    # Names that would be cut short lose their asides first, and then the words that they share.
+    for letters in (max(map(len, names), default=0), *_BRIEF_NAMES):
+        found = list(map(lines, words.brief_names(names, letters)))
+        if "…" not in "".join(line for own in found for line in own):
+            return found
     return list(map(lines, names))
 
 

@@ -48,7 +48,7 @@ class Space(NamedTuple):
     names_classes: bool = False  # Whether its ticks name the classes already.
 
 
-def _input_space(slot: Slot, view: View, with_model: bool) -> Space:
+def input_space(slot: Slot, view: View, with_model: bool) -> Space:
     def field(position: int) -> Field | None:
         return view.frame(position).field(FIELD_SHAPE) if with_model else None
 
@@ -84,7 +84,7 @@ class PlaneLabels:
         space: Space | None = None,
     ) -> None:
         self._view, self._look, self._with_model = view, slot.look, with_model
-        self._space = space = space or _input_space(slot, view, with_model)
+        self._space = space = space or input_space(slot, view, with_model)
         box = space.box.snapped()
         self._size, self._lines = np.array([box.width, box.height]), lines
         shape = space.name, box.width, box.height, slot.look.text, space.limits, space.margins

@@ -7,6 +7,7 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.panels.view import View, display_name
+from mlpviz.run.importance import correlations
 
 _LINKS = ("of", "in", "the", "per", "at", "to", "and", "for", "on")  # No name ends with one.
 _MOST_TRIED = 100
@@ -18,24 +19,21 @@ class RankedColumns(NamedTuple):
 
     columns: list[int]
     amounts: Array
-    is_measured: bool  # If not, they are ranked by their correlation with the outputs.
 
 
 def ranked_columns(view: View) -> RankedColumns:
-    """For the last snapshot. In a very wide table, only the likeliest columns are tried."""
+    """For the last snapshot. In a very wide table, only the likeliest columns are tried.
+
+    Where importance is not known, the columns are ranked by their correlation with the outputs.
+    """
 
     def rank() -> RankedColumns:
-        X, outputs = view.points.X, view.frame(-1).outputs
-        centred = [part - part.mean(axis=0) for part in (X, np.nan_to_num(outputs))]
-        columns, answers = (
-            part / np.maximum(np.linalg.norm(part, axis=0), 1e-300) for part in centred
-        )
-        correlations = np.abs(columns.T @ answers).max(axis=1)
-        tried = np.sort(np.argsort(-correlations, kind="stable")[:_MOST_TRIED]).tolist()
-        measured = view.final.importance(view.points, tried)
-        amounts = correlations[tried] if measured is None else np.nan_to_num(measured)
+        rough = correlations(view.points.X, view.frame(-1).outputs)
+        tried = np.sort(np.argsort(-rough, kind="stable")[:_MOST_TRIED]).tolist()
+        measured = view.final.importance(view.points, tried, view.row_counts)
+        amounts = rough[tried] if measured is None else np.nan_to_num(measured)
         order = np.argsort(-amounts, kind="stable")
-        return RankedColumns([tried[n] for n in order], amounts[order], measured is not None)
+        return RankedColumns([tried[n] for n in order], amounts[order])
 
     return view.cached("ranked columns", rank)
 

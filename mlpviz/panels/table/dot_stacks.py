@@ -7,10 +7,11 @@ from itertools import product
 import numpy as np
 
 from mlpviz.base.arrays import Array
+from mlpviz.base.errors import listing
 from mlpviz.panels.base import Update
 from mlpviz.panels.parts.dots import empty_dots
 from mlpviz.panels.parts.wash_map import SideBySide
-from mlpviz.panels.table.lane_chart import BINS, LaneChart, label_width, most_lanes
+from mlpviz.panels.table.lane_chart import BINS, LaneChart, height_for, label_width
 from mlpviz.panels.table.lanes import Lanes, lanes_of, same_rows
 from mlpviz.panels.view import Frame, View
 from mlpviz.style.look import Look
@@ -18,30 +19,26 @@ from mlpviz.style.slot import Slot
 from mlpviz.style.washes import wash_colors
 
 _DOT = 0.86  # Its diameter, as a share of the pitch.
+_FEWEST_DOTS = 20  # Of any class that has as many rows.
 _LEAST_PITCH = 0.24  # In text sizes. With smaller dots, a second column costs more than it shows.
 # A lane has room for its tallest stack of the last frame. Earlier stacks can be taller, and past
 # this many times that height their dots overlap.
 _EXTRA_ROOM = 1.15
 
 
-def rows_per_dot(view: View) -> int:
-    return math.ceil(view.points.total / len(view.points))
+def rows_per_dot(view: View) -> Array:
+    """For each class. One that would have next to no dots gets a scale of its own."""
+    usual = math.ceil(view.points.total / len(view.points))
+    rows = np.bincount(view.points.y, view.row_counts, len(view.class_names)).round()
+    return np.asarray(np.minimum(usual, np.maximum(np.ceil(rows / _FEWEST_DOTS), 1)), dtype=int)
 
 
 class DotCounts:
     """How many dots each stack has in a frame."""
 
     def __init__(self, view: View, lanes: Lanes) -> None:
-        self._view, self._lanes, y = view, lanes, view.points.y
-        # A sample draws more of a rare class than its share, so each of those points counts less.
-        every_y = np.concatenate([part.y for part in view.data.parts]).astype(int)
-        classes = len(view.class_names)
-        drawn = np.bincount(y, view.points.weights, classes)
-        rows = (
-            view.points.weights
-            * (np.bincount(every_y, minlength=classes) / np.maximum(drawn, 1))[y]
-        )
-        self._dots = rows / rows_per_dot(view)
+        self._view, self._lanes = view, lanes
+        self._dots = view.row_counts / rows_per_dot(view)[view.points.y]
 
     def at(self, frame: Frame) -> Array:
         """The (lanes, bins, 2 × classes) counts: each class's right rows, then each one's wrong."""
@@ -74,16 +71,21 @@ class DotStacks:
         self._is_binary = len(view.class_names) == 2
 
     def caption(self) -> str:
-        each, total = rows_per_dot(self._view), self._view.points.total
+        each, total = rows_per_dot(self._view).max(), self._view.points.total
         subject = f"one of {total:,} rows" if each == 1 else f"about {each:,} of {total:,} rows"
         if self._is_binary:
             return f"Each dot is {subject}, in the colour of its true class."
         return f"Each dot is {subject}. The further right, the better the answer."
 
     def notes(self) -> list[str]:
-        each, notes = rows_per_dot(self._view), []
-        if each > 1:
-            notes.append(f"1 dot is about {each:,} rows")
+        view, notes = self._view, []
+        each = rows_per_dot(view).tolist()
+        rare = [
+            f"{own} for {view.class_phrase(k)}" for k, own in enumerate(each) if own < max(each)
+        ]
+        if max(each) > 1:
+            but = f", but {listing(rare, 3)}" if rare else ""
+            notes.append(f"1 dot is about {max(each):,} rows{but}")
         if self._outlines_mistakes:
             notes.append("Outlined dots are wrong")
         return notes
@@ -94,16 +96,22 @@ class DotStacks:
 
     def needs_legend(self, slot: Slot) -> bool:
         """Without one, the classes are named in their colours, on their sides or on their lanes."""
-        has_own_lanes = self._lanes.at_most(most_lanes(slot)).are_classes
+        has_own_lanes = self._with_room(slot).are_classes
         return self._view.theme.name == "print" or not (self._is_binary or has_own_lanes)
 
     def label_width(self, look: Look) -> float:
         return label_width(self._view, look, self._lanes)
 
+    def least_height(self, look: Look) -> float:
+        return height_for(self._lanes, look) if self._is_chosen else 0
+
     def mount(self, slot: Slot, label: str) -> Update:
         view, theme = self._view, self._view.theme
         lanes, chart = self._fitting(slot)
-        ax, counts = chart.draw(label), DotCounts(view, lanes)
+        dropped = [
+            own.name for own in self._lanes.splits if own.name not in [s.name for s in lanes.splits]
+        ]
+        ax, counts = chart.draw(label, dropped if self._is_chosen else []), DotCounts(view, lanes)
         ground, sides = SideBySide(ax), [theme.faint, theme.faint]
         if self._is_binary:
             sides = [wash_colors(swatch.tint, theme.background)[1] for swatch in view.swatches]
@@ -131,6 +139,12 @@ class DotStacks:
         """With two classes, a dot's side already says whether it is wrong."""
         return not self._is_binary and self._view.shows("mistakes")
 
+    def _with_room(self, slot: Slot) -> Lanes:
+        lanes = self._lanes
+        while lanes.splits and height_for(lanes, slot.look) > slot.box.height + 1:
+            lanes = lanes.at_most(len(lanes.groups) - 1)
+        return lanes
+
     def _fitting(self, slot: Slot) -> tuple[Lanes, LaneChart]:
         """Lanes that the user chose are kept, even where that makes the dots small."""
 
@@ -138,8 +152,7 @@ class DotStacks:
             tallest = [DotCounts(peer, lanes).tallest() for peer in same_rows(self._view)]
             return LaneChart(slot, self._view, lanes, np.max(tallest, axis=0))
 
-        # Two columns need headings too, which take about half as much room again.
-        lanes = self._lanes.at_most(most_lanes(slot) / (1.5 if self._lanes.splits[1:] else 1))
+        lanes = self._with_room(slot)
         chart = chart_for(lanes)
         if lanes.splits[1:] and not self._is_chosen and chart.pitch < _LEAST_PITCH * slot.look.text:
             lanes = lanes.at_most(len(lanes.groups) - 1)

@@ -9,7 +9,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.panels.table.columns import ranked_columns
 from mlpviz.panels.table.lanes import Lanes, lanes_of, same_rows, split_of
 from mlpviz.panels.view import View
-from mlpviz.run.importance import importance
+from mlpviz.run.importance import correlations, importance
 
 _MOST_FACETS = 3  # Unless the user chose the columns.
 _SECOND_SHARE = 0.1  # A second column must matter at least this much, compared with the first.
@@ -19,7 +19,7 @@ _TRIED_COLUMNS = 4
 class Facet(NamedTuple):
     """One chart: these points against this column."""
 
-    title: str
+    titles: Sequence[str]  # From the fullest wording to the shortest.
     points: Array
     column: int
 
@@ -34,11 +34,11 @@ def facets_of(view: View, group_by: Sequence[str] | None) -> list[Facet]:
 
 
 def of_all_rows(view: View, columns: Sequence[int]) -> list[Facet]:
-    return [Facet("", np.arange(len(view.points)), column) for column in columns]
+    return [Facet([""], np.arange(len(view.points)), column) for column in columns]
 
 
 def _choose(view: View, group_by: Sequence[str] | None) -> list[Facet]:
-    columns, amounts, _ = ranked_columns(view)
+    columns, amounts = ranked_columns(view)
     if group_by:
         grouped = list(map(view.data.feature_index, group_by))
         others = [column for column in columns if column not in grouped] or columns
@@ -57,9 +57,15 @@ def _of_lanes(view: View, lanes: Lanes, columns: list[int]) -> list[Facet]:
     """Each lane against whichever of these columns matters most within it."""
     facets = []
     for lane in range(len(lanes.groups)):
-        points, best = np.flatnonzero(lanes.of_points == lane), 0
+        points = np.flatnonzero(lanes.of_points == lane)
         if view.final.network:
-            best = int(importance(view.final.outputs, view.points.X[points], columns).argmax())
-        parts = (f"{split.name}: {lanes.label(lane, n)}" for n, split in enumerate(lanes.splits))
-        facets.append(Facet(", ".join(parts), points, columns[best]))
+            amounts = importance(view.final.outputs, view.points.X[points], columns)
+        else:  # Sampled values cannot answer for new rows.
+            amounts = correlations(
+                view.points.X[points][:, columns], view.frame(-1).outputs[points]
+            )
+        values = [lanes.label(lane, level) for level in range(len(lanes.splits))]
+        named = [f"{split.name}: {own}" for split, own in zip(lanes.splits, values, strict=True)]
+        titles = [", ".join(parts) for parts in (named, named[:1] + values[1:], values)]
+        facets.append(Facet(titles, points, columns[amounts.argmax()]))
     return facets

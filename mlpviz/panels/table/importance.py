@@ -40,8 +40,8 @@ class Importance(BasePanel):
     def check(self, view: View) -> None:
         if self.is_empty(view):
             raise MlpvizError(
-                "This run holds sampled values, and none with a column shuffled. Record it again, "
-                f"or leave importance out of {option('panels')}."
+                "This run holds sampled values, and none with a column shuffled. Those are "
+                f"recorded for tables of 3 to 166 features. Drop it from {option('panels')}."
             )
 
     def is_empty(self, view: View) -> bool:
@@ -79,7 +79,7 @@ class Importance(BasePanel):
         baselines = (rows.middles + HALF_DIGIT * look.small).round()
 
         def changes(frame: Frame) -> Array:
-            return np.asarray(frame.snapshot.importance(view.points, columns))
+            return np.asarray(frame.snapshot.importance(view.points, columns, view.row_counts))
 
         largest = max(np.nanmax(changes(view.frame(at))) for at in view.sample_positions(5)) or 1
         longest = max(box.width - look.width("0.00000 million", look.small), 1)

@@ -84,18 +84,25 @@ def _categories(view: View) -> list[tuple[str, ...]]:
 
 def standard_weights(view: View, network: Network) -> Array:
     """The first layer's (inputs, neurons) weights, as they would be for standardised inputs."""
-    scales = view.cached(
-        "input scales", lambda: view.frame(-1).network.input_map.standardised(view.data.X).scale
-    )
+
+    def measure() -> Array:
+        data = view.data
+        usual = data.X[~data.far_rows(data.X, data.y)]
+        return view.frame(-1).network.input_map.standardised(usual).scale
+
+    scales = view.cached("input scales", measure)
     return np.asarray(network.weights[0] * (scales / network.input_map.scale)[:, None])
 
 
 def effects(view: View, network: Network) -> Array:
     """Each weight times the spread of its input. A rare category has little effect."""
-    spreads = view.cached(
-        "input spreads", lambda: view.frame(-1).network.input_map.derive(view.points.X).std(axis=0)
-    )
+    spreads = view.cached("input spreads", lambda: _usual_inputs(view).std(axis=0))
     return np.asarray(network.weights[0] * (spreads / network.input_map.scale)[:, None])
+
+
+def _usual_inputs(view: View) -> Array:
+    """The first layer's inputs at the points, before any scaling, and without far rows."""
+    return view.frame(-1).network.input_map.derive(view.points.X[~view.is_far])
 
 
 def leading_inputs(view: View, unit: int) -> list[int]:
@@ -103,10 +110,7 @@ def leading_inputs(view: View, unit: int) -> list[int]:
 
     def find() -> list[int]:
         network, inputs = view.frame(-1).network, inputs_of(view)
-        sizes, values = (
-            np.abs(effects(view, network)[:, unit]),
-            network.input_map.derive(view.points.X),
-        )
+        sizes, values = np.abs(effects(view, network)[:, unit]), _usual_inputs(view)
         first, *others = np.argsort(-sizes, kind="stable").tolist()
         for other in others:
             if sizes[other] <= _SECOND_SHARE * sizes[first]:

@@ -31,9 +31,11 @@ _LANE_PADDING = 0.36
 _WIDEST_LABEL = 8
 
 
-def most_lanes(slot: Slot) -> float:
-    """How many lanes of one column have room for their labels."""
-    return (slot.box.height / slot.look.text - AXIS_HEIGHT - 2 * _HEADING) / _LEAST_LANE
+def height_for(lanes: Lanes, look: Look) -> float:
+    """The least height at which every lane has room for its label."""
+    count = len(lanes.groups)
+    headings = sum(map(lanes.starts_group, range(count)))
+    return (AXIS_HEIGHT + _HEADING * (headings + 1) + _LEAST_LANE * count) * look.text
 
 
 def label_width(view: View, look: Look, lanes: Lanes) -> float:
@@ -88,8 +90,11 @@ class LaneChart:
         self._tops = self._bottoms - above - heights
         self.floors, self.heights = self._bottoms - padding / 2, heights - padding
 
-    def draw(self, label: str) -> Axes:
-        """Draw all but the dots and the shading, and give the axes, which count in pixels."""
+    def draw(self, label: str, dropped: list[str]) -> Axes:
+        """Draw all but the dots and the shading, and give the axes, which count in pixels.
+
+        `dropped` names the columns that the user asked for and that have no room.
+        """
         slot, view, theme = self._slot, self._view, self._view.theme
         ax, unit, (width, height) = pixel_axes(slot, label, slot.box), slot.look.unit, slot.box[2:]
         for lane, bottom in enumerate(self._bottoms[:-1].tolist()):
@@ -105,7 +110,7 @@ class LaneChart:
             line.set(data=([width / 2] * 2, [0, height]), visible=view.shows("boundary"))
             _write_sides(slot, view, self._overhang)
         if not slot.bare:
-            _write_axis(slot, view)
+            _write_axis(slot, view, dropped)
         return ax
 
     def _write_lanes(self) -> None:
@@ -164,7 +169,7 @@ def _write_sides(slot: Slot, view: View, taken: float) -> None:
         slot.write(middle + shift, baseline, text, look.small, swatch.text, True, align)
 
 
-def _write_axis(slot: Slot, view: View) -> None:
+def _write_axis(slot: Slot, view: View, dropped: list[str]) -> None:
     look, box, theme = slot.look, slot.box, view.theme
     is_binary = len(view.class_names) == 2
     step = 1 if box.width / BINS > look.width("100% 90", look.small) else 5
@@ -178,4 +183,6 @@ def _write_axis(slot: Slot, view: View) -> None:
         )
     subject = view.class_phrase(1) if is_binary else "the row's true class"
     subject = f'"{subject}"' if ":" in subject else subject
-    write_axis_name(slot, [f"chance of {subject}, according to the model", f"chance of {subject}"])
+    wordings = [f"chance of {subject}, according to the model", f"chance of {subject}"]
+    lack = f" (no room to group by {' and '.join(dropped)})" if dropped else ""
+    write_axis_name(slot, [wording + lack for wording in wordings])

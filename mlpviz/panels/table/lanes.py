@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.number_format import NumberFormat, date_of, year_of
 from mlpviz.panels.table.columns import column_name, ranked_columns
@@ -105,7 +106,7 @@ def _choose(view: View, group_by: Sequence[str] | None) -> Lanes:
     if len(view.class_names) > 2:
         names = [view.class_names[index] for index in view.class_order]
         return Lanes.of([Split("", names, np.argsort(view.class_order)[view.points.y])], count)
-    columns, amounts, _ = ranked_columns(view)
+    columns, amounts = ranked_columns(view)
     mattering = np.count_nonzero(amounts[:_TRIED_COLUMNS] > _SECOND_SHARE * amounts[0])
     for second, ranges in product(columns[1:mattering], (3, 2)):
         splits = sorted(_splits(view, [columns[0], second], ranges), key=lambda s: len(s.labels))
@@ -145,7 +146,7 @@ def split_of(view: View, column: int, ranges: int) -> Split:
         kept = found
         if len(found) > _MOST_CATEGORIES:  # The rarer ones share a group.
             kept = np.sort(found[np.argsort(-counts, kind="stable")[: _MOST_CATEGORIES - 1]])
-        labels = [one_line(categories[int(v)]) if categories else form.text(v) for v in kept]
+        labels = [one_line(categories[int(v)]) if categories else _text(form, v) for v in kept]
         labels += ["the others"] if len(kept) < len(found) else []
         of_points = np.where(np.isin(values, kept), np.searchsorted(kept, values), len(kept))
     if is_gap.any():
@@ -160,12 +161,12 @@ def _round_cuts(values: Array, ranges: int, form: NumberFormat) -> list[float]:
     cuts = np.quantile(values, np.arange(1, ranges) / ranges)
     if cuts[-1] == lowest:  # Nearly all rows have one value, so the others make one range.
         cuts = values[values > lowest].min(keepdims=True)
-    gaps = np.diff(np.unique([lowest, *cuts]))
-    digits = -math.floor(math.log10(gaps.min()))
-    if (values.round() == values).all():
-        digits = min(digits, 0)
-    rounded = np.round(cuts, digits)
-    if form.is_date and digits > 0:  # A tenth of a year is not round, but midnight is.
+    half_gap = np.diff(np.unique([lowest, *cuts])).min() / 2
+    power = 10.0 ** math.floor(math.log10(half_gap))
+    step = max(power * lead for lead in (1, 2, 5) if power * lead <= half_gap * 1.001)
+    step = max(step, 1) if (values.round() == values).all() else step
+    rounded = np.round(cuts / step) * step
+    if form.is_date and step < 1:  # A tenth of a year is not round, but midnight is.
         rounded = np.array(
             [year_of(date_of(cut).replace(hour=0, minute=0, second=0)) for cut in cuts]
         )
@@ -180,10 +181,17 @@ def _range_labels(
 
     def between(low: float, high: float) -> str:
         last = math.ceil(high) - 1 if is_whole else high
-        return form.text(low) if last == low else f"{form.text(low)} to {form.text(last)}"
+        return _text(form, low) if last == low else f"{_text(form, low)} to {_text(form, last)}"
 
-    first = f"{'before' if form.is_date else 'under'} {form.text(cuts[0])}"
+    first = f"{'before' if form.is_date else 'under'} {_text(form, cuts[0])}"
     if is_whole and cuts[0] == lowest + 1:
-        first = form.text(lowest)
-    last = f"from {form.text(cuts[-1])}" if form.is_date else f"{form.text(cuts[-1])} or more"
+        first = _text(form, lowest)
+    last = f"from {_text(form, cuts[-1])}" if form.is_date else f"{_text(form, cuts[-1])} or more"
     return [first, *(between(*ends) for ends in pairwise(cuts)), last]
+
+
+def _text(form: NumberFormat, value: float) -> str:
+    """A value with all its digits, since the ends of a narrow range differ only in the last."""
+    if form.is_date or value == round(value):
+        return form.text(value)
+    return form.with_unit(words.rounded(value, 9))

@@ -46,6 +46,12 @@ class RowNeurons(BasePanel):
     def caption(self, view: View) -> str:
         return f"Each dot is a row, placed by the neuron's {quantity(view)} for it."
 
+    def notes(self, views: Sequence[View]) -> list[str]:
+        view = views[0]
+        if not has_votes(view) or len(view.swatches) == 2 or view.theme.name == "print":
+            return []
+        return ["A heading says when its neuron fires. Then it adds (blue) or subtracts (orange)"]
+
     def details(self, views: Sequence[View]) -> list[str]:
         view = views[0]
         units = view.most_influential(0, 8) if view.final.network else []

@@ -36,7 +36,7 @@ class Predictions(BasePanel):
     group_by: Sequence[str] | None = None
 
     name, alt = "predictions", "the model's prediction for each row"
-    shows_points = shows_rows = marks_mistakes = True
+    shows_points = shows_rows = True
     needs_one_shape = False
 
     def check(self, view: View) -> None:
@@ -61,6 +61,9 @@ class Predictions(BasePanel):
 
     def label_width(self, view: View, look: Look) -> float:
         return self._chart(view).label_width(look)
+
+    def height(self, view: View, look: Look) -> float:
+        return self._chart(view).least_height(look)
 
     def mount(self, slot: Slot, view: View) -> Update:
         return self._chart(view).mount(slot.under_title("Predictions", -slot.margin), self.name)

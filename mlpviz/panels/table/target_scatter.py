@@ -25,7 +25,8 @@ from mlpviz.style.measures import BOUNDARY_WIDTH
 from mlpviz.style.slot import FIELD, LINES, POINTS, UNDERLINE, Slot
 from mlpviz.style.ticks import Ticks, format_ticks
 
-_HEADING, _GAP, _SMALLEST_CHART, _TICK_PITCH = 1.5, 1.2, 8, 2.5  # In text sizes.
+_HEADING, _GAP, _SMALLEST_CHART, _TICK_PITCH = 1.5, 1.2, 7, 2.5  # In text sizes.
+_USUAL_ACROSS = 4  # The charts that fit side by side in a square figure.
 _MOST_STEMS = 100  # Over all the charts.
 _MOST_COLOURED = 0.2  # The share of the rows that the trained model may miss by much.
 _LEAST_MISS = 0.03  # As a share of the targets' range. A smaller error is never called large.
@@ -41,7 +42,7 @@ class TargetScatter:
 
     def __init__(self, view: View, group_by: Sequence[str] | None) -> None:
         self._view, self._facets = view, facets_of(view, group_by)
-        self._form = view.data.target_format
+        self._form, self._is_chosen = view.data.target_format, bool(group_by)
         self._heights = self._height_of(view.points.y)
         usual = self._heights[~view.is_far]
         spare = 0.04 * (np.ptp(usual) or 1)
@@ -79,6 +80,10 @@ class TargetScatter:
         name = min(look.width(self._view.names.label, look.small), _SMALLEST_CHART * look.text)
         return max(self._ticks(5).widest(look), name) + margins.LABEL_GAP * look.text
 
+    def least_height(self, look: Look) -> float:
+        rows = math.ceil(len(self._facets) / _USUAL_ACROSS)
+        return rows * _SMALLEST_CHART * look.text if self._is_chosen else 0
+
     def mount(self, slot: Slot, label: str) -> Update:
         look, facets, gap = slot.look, self._facets, _GAP * slot.look.text
         box, margin = margins.beside_labels(slot, 0 if slot.bare else self.label_width(look))
@@ -86,6 +91,8 @@ class TargetScatter:
         if len(facets) > fit_across * fit_down:
             columns = list(dict.fromkeys(facet.column for facet in facets))
             facets = of_all_rows(self._view, columns[: fit_across * fit_down])
+            if self._is_chosen:
+                facets[0] = facets[0]._replace(titles=("all rows (no room for groups)", "all rows"))
         down = math.ceil(len(facets) / fit_across)
         across = math.ceil(len(facets) / down)
         cells = [
@@ -100,7 +107,7 @@ class TargetScatter:
             ax.spines[["left", "right", "top"]].set_visible(False)
             ax.spines["bottom"].set_color(look.theme.quiet)
             own_margin = 0 if index % across else margin
-            self._write_heading(chart, facet.title, own_margin, has_key=index + 1 == across)
+            self._write_heading(chart, facet.titles, own_margin, has_key=index + 1 == across)
             if not slot.bare:
                 self._draw_axes(ax, chart, facet, axis, own_margin)
             updates.append(self._mount_marks(ax, look, facet, axis, _MOST_STEMS // len(facets)))
@@ -129,11 +136,13 @@ class TargetScatter:
         ticks = format_ticks(low, high, most, self._form)
         return ticks._replace(places=self._height_of(np.array(ticks.places)).tolist())
 
-    def _write_heading(self, chart: Slot, title: str, margin: float, has_key: bool) -> None:
+    def _write_heading(
+        self, chart: Slot, titles: Sequence[str], margin: float, has_key: bool
+    ) -> None:
         """Above a chart: the target's name if it has a margin, its title, and the line's name."""
         look, box, view = chart.look, chart.box, self._view
         baseline, key = box.top - 0.5 * look.text, f"— {_AVERAGE}"
-        title = margins.fitted_name(look, title, box.width, look.text, bold=True)
+        title = margins.first_fitting(look, titles, box.width, look.text, bold=True)
         chart.write(box.left, baseline, title, bold=True)
         taken = look.width(title, bold=True)
         if margin and not chart.bare:

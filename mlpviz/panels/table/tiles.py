@@ -136,14 +136,15 @@ class LaneTile(Tile):
 
     def _limits(self) -> Limits:
         most = self._slot.box.height / (_LEAST_LANE * self._slot.look.small)
-        self._lanes = lanes_of(self._view, self._view.picture.group_by).at_most(most)
+        lanes = lanes_of(self._view, self._view.picture.group_by)
+        # The first column is the one that the panel above has too, however small that is.
+        self._lanes = lanes.at_most(min(most, len(lanes.groups) - 1) if lanes.splits[1:] else most)
         return (*self._ends, len(self._lanes.groups), 0)
 
     def _mount(self, margin: float, dot: float) -> None:
         slot, view, lanes = self._slot, self._view, self._lanes
         for lane in range(1, len(lanes.groups)):
-            shade = view.theme.quiet if lanes.starts_group(lane) else view.theme.background
-            self.ax.axhline(lane, color=shade, linewidth=1, zorder=UNDERLINE)
+            self.ax.axhline(lane, color=view.theme.background, linewidth=1, zorder=UNDERLINE)
         ticks = self._ticks(slot.box.width / (_TICK_PITCH * slot.look.small))
         margins.write_ticks_below(slot, ticks, self._ends)
         if margin:
@@ -160,26 +161,15 @@ class LaneTile(Tile):
             dots.set_data(places[own], self._heights[own])
 
     def _write_lanes(self, margin: float) -> None:
-        """Of two columns, the first one's values go on the left, and the other's on the right."""
         slot, lanes, look, box = self._slot, self._lanes, self._slot.look, self._slot.box
         right, room = box.left - margins.LABEL_GAP * look.text, margins.label_room(look, margin)
-        muted, is_nested = look.theme.muted, len(lanes.splits) > 1
-        name = look.fitting([quantity(self._view)], room, look.small)
+        name, muted = look.fitting([quantity(self._view)], room, look.small), look.theme.muted
         slot.write(right, margins.ticks_baseline(slot), name, look.small, muted, align="right")
         pitch = box.height / len(lanes.groups)
         size = float(np.clip(int(pitch / 1.15), look.smallest, look.small))
-        labels = lanes.labels(
-            self._view, look, room * (0.6 if is_nested else 1), size, not is_nested
-        )
-        for lane, label in enumerate(labels):
+        for lane, label in enumerate(lanes.labels(self._view, look, room, size, may_name=True)):
             baseline = box.top + pitch * (lane + 0.5) + HALF_DIGIT * size
             slot.write(right, baseline, label, size, muted, align="right")
-            if is_nested and lanes.starts_group(lane):
-                value, rest = lanes.label(lane, 0), room - look.width(label, size) - 0.4 * size
-                outer = margins.first_fitting(
-                    look, [f"{lanes.splits[0].name}: {value}", value], rest, size
-                )
-                slot.write(box.left - margin, baseline, outer, size)
 
 
 class ColumnTile(Tile):

@@ -10,7 +10,7 @@ from mlpviz.geometry.fields import grid_shape
 from mlpviz.panels import Decision, View
 from mlpviz.panels.parts.axes import boundary_line, plane_axes, plane_box
 from mlpviz.panels.parts.dots import Dots, dot_style
-from mlpviz.panels.parts.plane_labels import PlaneLabels
+from mlpviz.panels.parts.plane_labels import PlaneLabels, input_space
 from mlpviz.panels.parts.shading import OutputShading
 from mlpviz.run.worked_step import WorkedStep
 from mlpviz.scene.decorations import above_notes, notes_height
@@ -39,17 +39,22 @@ def fits_region(slot: Slot, view: View) -> bool:
     return slot.box.height - notes >= _LEAST_HEIGHT * slot.look.text
 
 
+def _labels(slot: Slot, view: View) -> PlaneLabels:
+    """Each class is named on its own region, but no mistakes are counted."""
+    return PlaneLabels(slot, view, False, space=input_space(slot, view, with_model=True))
+
+
 def mount_region(slot: Slot, view: View, step: WorkedStep) -> Callable[[int], None]:
     """The function that it gives takes the position of a network along the update."""
     look, theme = slot.look, view.theme
     slot = replace(slot, titled=True, bare=not view.shows("axes"))
     slot = above_notes(slot, figure_notes([view], [UnmarkedRegion()]))
-    if "classes" in PlaneLabels(slot, _shaped(slot, view), with_model=False).missing:
+    if "classes" in _labels(slot, _shaped(slot, view)).missing:
         slot = Legend(view, look, slot.box.width, {"classes"}).draw_above(slot)
     view = _shaped(slot, view)
     ax = plane_axes(slot, view, "decision", f"Row {step.row:,} is ringed")
     dots = Dots(ax, look, view, view.places, faint=True)
-    PlaneLabels(slot, view, with_model=False).mount(ax, slot)
+    _labels(slot, view).mount(ax, slot)
     shading = None if view.is_curve else OutputShading(ax, view, view.picture.shading)
     shape = grid_shape(step.network, *ax.bbox.size)
     before, now = boundary_line(ax, slot), boundary_line(ax, slot)

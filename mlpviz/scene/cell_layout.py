@@ -158,12 +158,13 @@ class CellLayout:
         view, panels, text = self._view, self._contents.panels, slot.look.text
         if self._contents.tiles and not slot.bare:
             layout = arrange(slot, view, panels + self._contents.tiles)
-            (_, main), (tiled, place) = layout.placed
-            tiles = tiled.tiles(view, place.box, slot.look, layout.aspect)
+            (_, main), *placed_tiles = layout.placed
             plane = fitted_plane(main, self._shaped(layout))
-            is_legible = tiles.is_complete and tiles.tile_side >= _LEAST_TILE * text
-            if is_legible and min(plane.width, plane.height) >= _LEAST_BESIDE_TILES * text:
-                return layout, 0
+            for tiled, place in placed_tiles:
+                tiles = tiled.tiles(view, place.box, slot.look, layout.aspect)
+                is_legible = tiles.is_complete and tiles.tile_side >= _LEAST_TILE * text
+                if is_legible and min(plane.width, plane.height) >= _LEAST_BESIDE_TILES * text:
+                    return layout, 0
         spare = spare_height(replace(slot, bare=slot.bare or not view.shows("axes")), view, panels)
         return arrange(slot.at(slot.box.inset(bottom=spare)), view, panels), spare
 

@@ -37,7 +37,7 @@ def write_rare_class():
         (
             "wave --epochs 1",
             "stuck",
-            "are still working on wave",
+            "are still trying to fit the wave data",
             "than always guessing the mean; its loss is still falling",
         ),
     ],

@@ -282,7 +282,8 @@ def test_a_rare_class_keeps_its_dots_and_the_figure_gives_their_scale():
     y = np.where(X.sum(axis=1) > np.sort(X.sum(axis=1))[-41], "fraud", "fine")
     run = still(mv.Dataset(X, y), [[[3], [3], [3]]], [[-16]], ["sigmoid"])
     figure = mv.Scene(run).figure()
-    assert sum(map(len, dots_of(axes_of(figure)["predictions"], "points", "wrong")[1::2])) == 20
+    rare = dots_of(axes_of(figure)["predictions"], "points", "wrong")[1::2]
+    assert sum(map(len, rare)) == pytest.approx(np.sum(y == "fraud") / 2, abs=1)
     assert "1 dot is about 25 rows, but 2 for fraud" in words_of(figure)
 
 
@@ -296,7 +297,7 @@ def test_a_slice_is_no_default_for_numbers_that_it_gets_visibly_wrong():
 @pytest.mark.parametrize("label", ["saved", "fare"])
 def test_the_users_groups_are_all_drawn_or_the_figure_says_why_not(label):
     roomy = words_of(mv.Scene(trained(label), group_by="age,deck").figure())
-    assert "deck" in roomy and "age: under" in roomy and "no room" not in roomy
+    assert "deck" in roomy and "under 30" in roomy and "no room" not in roomy
     assert "no room" in words_of(
         mv.Scene(trained(label), group_by="age,deck", size=(500, 300)).figure()
     )

@@ -52,7 +52,7 @@ def test_50_classes_with_long_names_and_a_long_title():
 
 
 def test_on_a_phone_ticks_and_the_caption_go_before_text_shrinks():
-    figure = mv.Scene(awkward("dead neuron"), size=(240, 320)).figure()
+    figure = mv.Scene(awkward("dead neuron"), size=(240, 320), panels="decision,neurons").figure()
     assert not axes_of(figure)["decision"].get_xticklabels()
     assert "dashed line" not in words_of(figure)
     assert_text_is_legible(figure)

@@ -23,6 +23,7 @@ from mlpviz.style.theme import Swatch, Theme
 _MANY_MISTAKES = 60
 _FADE_STEPS = 25  # Few, since the renderer works out a style anew at each change.
 _MOST_BATCHES = 64
+_TOP_ROUND = 0.01  # The share of the points that are in the last round.
 _LARGEST_DOT = 26  # In `Look.unit`.
 LARGEST_PILE, _LARGEST_FAINT_PILE = 0.18, 0.13  # Diameters, as shares of the axes' shorter side.
 _LEAST_OUTLINE_CONTRAST = 2.4  # With less, a gap must part a point from its outline.
@@ -161,7 +162,7 @@ def interleaved(groups: Array, rounds: int) -> Iterator[tuple[int, Array]]:
     depths = np.random.default_rng(0).random(len(groups))
     turns = [
         (group, np.flatnonzero((groups == group) & (low <= depths) & (depths < high)))
-        for index, (high, low) in enumerate(pairwise([*0.4 ** np.arange(rounds), 0]))
+        for index, (high, low) in enumerate(pairwise([*np.geomspace(1, _TOP_ROUND, rounds), 0]))
         for group in present[:: (-1) ** index]
     ]
     for group, run in groupby((turn for turn in turns if len(turn[1])), lambda turn: turn[0]):

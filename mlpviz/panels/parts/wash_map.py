@@ -7,7 +7,9 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
+from matplotlib.colors import to_rgba
 from matplotlib.path import Path
+from matplotlib.transforms import BboxTransformTo
 
 from mlpviz.geometry.contours import NO_LINE, Area, Grid
 from mlpviz.geometry.fields import Field, FieldValues, grid_of
@@ -29,6 +31,7 @@ class WashMap(Artist):
         super().__init__()
         self.field: Field | None = None
         self.layers: Sequence[Washes] = ()
+        self._ground = to_rgba(ax.figure.get_facecolor())
         self.set(zorder=FIELD, label="washes", in_layout=False)
         ax.add_artist(self)
 
@@ -45,6 +48,9 @@ class WashMap(Artist):
             context.set_linewidth(0)
             context.set_snap(False)
             context.set_clip_rectangle(self.get_clip_box())
+            # A class that is thinner than a cell leaves gaps, which a transparent still would show.
+            box = BboxTransformTo(cast(Axes, self.axes).bbox)
+            renderer.draw_path(context, Path.unit_rectangle(), box, self._ground)
             for area, shade in wash_areas(self.field, self.layers):
                 renderer.draw_path(context, Path(*area), self.get_transform(), shade)
             context.restore()

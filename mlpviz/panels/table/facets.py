@@ -19,7 +19,7 @@ _TRIED_COLUMNS = 4
 class Facet(NamedTuple):
     """One chart: these points against this column."""
 
-    titles: Sequence[str]  # From the fullest wording to the shortest.
+    titles: Sequence[str]  # Three wordings, from the fullest to the shortest.
     points: Array
     column: int
 
@@ -34,7 +34,7 @@ def facets_of(view: View, group_by: Sequence[str] | None) -> list[Facet]:
 
 
 def of_all_rows(view: View, columns: Sequence[int]) -> list[Facet]:
-    return [Facet([""], np.arange(len(view.points)), column) for column in columns]
+    return [Facet(["", "", ""], np.arange(len(view.points)), column) for column in columns]
 
 
 def _choose(view: View, group_by: Sequence[str] | None) -> list[Facet]:
@@ -66,6 +66,11 @@ def _of_lanes(view: View, lanes: Lanes, columns: list[int]) -> list[Facet]:
             )
         values = [lanes.label(lane, level) for level in range(len(lanes.splits))]
         named = [f"{split.name}: {own}" for split, own in zip(lanes.splits, values, strict=True)]
-        titles = [", ".join(parts) for parts in (named, named[:1] + values[1:], values)]
+        # A bare number says nothing without its column's name.
+        clear = [
+            own if any(map(str.isalpha, own)) else full
+            for own, full in zip(values, named, strict=True)
+        ]
+        titles = [", ".join(parts) for parts in (named, clear, values)]
         facets.append(Facet(titles, points, columns[amounts.argmax()]))
     return facets

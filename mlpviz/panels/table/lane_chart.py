@@ -185,4 +185,5 @@ def _write_axis(slot: Slot, view: View, dropped: list[str]) -> None:
     subject = f'"{subject}"' if ":" in subject else subject
     wordings = [f"chance of {subject}, according to the model", f"chance of {subject}"]
     lack = f" (no room to group by {' and '.join(dropped)})" if dropped else ""
-    write_axis_name(slot, [wording + lack for wording in wordings])
+    shortest = ["no room for groups"] if dropped else []
+    write_axis_name(slot, [*(wording + lack for wording in wordings), *shortest])

@@ -92,12 +92,21 @@ class TargetScatter:
             columns = list(dict.fromkeys(facet.column for facet in facets))
             facets = of_all_rows(self._view, columns[: fit_across * fit_down])
             if self._is_chosen:
-                facets[0] = facets[0]._replace(titles=("all rows (no room for groups)", "all rows"))
+                facets[0] = facets[0]._replace(
+                    titles=("all rows (no room for groups)", "all rows", "all")
+                )
         down = math.ceil(len(facets) / fit_across)
         across = math.ceil(len(facets) / down)
         cells = [
             own for row in box.rows([1] * down, gap / 2) for own in row.columns([1] * across, gap)
         ]
+        # All the charts take the same wording: the fullest that fits above each of them.
+        level = 0
+        while any(
+            look.width(f.titles[level], bold=True) > cells[0].width and f.titles[level + 1 :]
+            for f in facets
+        ):
+            level += 1
         updates = []
         for index, (facet, cell) in enumerate(zip(facets, cells, strict=False)):
             below = 0 if slot.bare else margins.AXIS_HEIGHT * look.text
@@ -107,7 +116,9 @@ class TargetScatter:
             ax.spines[["left", "right", "top"]].set_visible(False)
             ax.spines["bottom"].set_color(look.theme.quiet)
             own_margin = 0 if index % across else margin
-            self._write_heading(chart, facet.titles, own_margin, has_key=index + 1 == across)
+            self._write_heading(
+                chart, facet.titles[level:], own_margin, has_key=index + 1 == across
+            )
             if not slot.bare:
                 self._draw_axes(ax, chart, facet, axis, own_margin)
             updates.append(self._mount_marks(ax, look, facet, axis, _MOST_STEMS // len(facets)))

@@ -119,7 +119,7 @@ class Neurons(BasePanel):
                     between = cell.left - gap / 2, top + cell.height / 2
                     slot.write_centred(*between, "+", size=1.3 * look.text, color=look.theme.muted)
                 shown = (layer, unit), cell, plan.text, shading
-                updates.append(mount_neuron(slot, view, *shown, is_first=not column + across))
+                updates.append(mount_neuron(slot, view, *shown, is_first=not across))
         return combined(updates)
 
 
@@ -236,11 +236,12 @@ def _best_arrangement(
 def _starts(counts: list[int], columns: int, are_ticked: bool) -> list[tuple[int, int]]:
     """A layer starts a new row, unless it fits whole beside a layer that began in this one.
 
-    A row's ticks are of one layer's scale, so tiles that `are_ticked` share none.
+    Each layer has its own scale. If tiles `are_ticked`, an empty cell gives its ticks room.
     """
     starts, row, column = [], 0, 0
     for count in counts:
-        if column and (are_ticked or column + count > columns):
+        column += bool(column and are_ticked)
+        if column and column + count > columns:
             row, column = row + 1, 0
         starts.append((row, column))
         if count > columns:

@@ -115,3 +115,11 @@ def test_the_legend_and_the_confusion_matrix_count_as_people_do():
     assert " ".join(expected) in " ".join(text.get_text() for text in figure.texts)
     assert [label.get_text() for label in ax.get_yticklabels()] == expected
     assert sum(int(text.get_text() or 0) for text in ax.texts[:3]) == 39
+
+
+def test_on_a_phone_narrow_layers_of_curves_share_rows_so_that_none_is_left_out():
+    x = np.linspace(-1, 1, 50)
+    run = mv.train(mv.Dataset(x[:, None], x**2, task="regression"), hidden=[2] * 4, epochs=2)
+    scene = mv.Scene(run, size="phone", say="0@neuron 4.1:A long caption takes room, " * 2)
+    assert sum(label.startswith("neuron-") for label in axes_of(scene.figure())) == 8
+    assert_text_is_legible(scene.figure())

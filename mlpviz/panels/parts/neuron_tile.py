@@ -68,7 +68,7 @@ def _usual_hint(view: View, which: str, activations: Sequence[str]) -> str:
         return f"Ink on a neuron's {_signs(view)[0]} pixels excites it; ink elsewhere calms it."
     if view.is_curve:
         if view.final.network is None or len(view.final.hidden) > 1:
-            weighted = " The last layer's are times their weights." if view.final.network else ""
+            weighted = " The last layer's curves are weighted." if view.final.network else ""
             return f"{which} neuron makes one curve.{weighted}"
         adds = ", and the network adds them up" if which == "Each" else ""
         return f"{which} neuron makes one simple curve{adds}."

@@ -1,8 +1,8 @@
-"""Render every recipe in gallery/recipes, and write the page that shows them.
+"""Render the recipes and the scripts of the gallery, and write the page that shows them.
 
     python scripts/gallery.py
 
-A recipe's first two lines are comments: its title, and a sentence on what to notice.
+The first two lines of each are comments: its title, and a sentence on what to notice.
 """
 
 import html
@@ -20,6 +20,7 @@ from mlpviz.base.errors import on_command_line, option
 
 GALLERY = Path(__file__).parents[1] / "gallery"
 TRACE = "mlpviz trace xor --weights weights/xor-gates.json --neuron-names OR,NAND,AND"
+SCRIPTS = sorted(GALLERY.glob("scripts/*.py"))
 _COMMAND_WIDTH = 46
 _SECTIONS = {
     "a": (
@@ -66,17 +67,22 @@ def command_of(recipe: Path) -> list[str]:
 
 
 def entry(recipe: Path) -> str:
-    title, notice = (line[2:] for line in recipe.read_text(encoding="utf-8").splitlines()[:2])
     lines, parts = [""], command_of(recipe)
     for part in parts:
         if lines[-1] and len(lines[-1]) + len(part) > _COMMAND_WIDTH:
             lines.append(" ")
         lines[-1] += f" {part}" if lines[-1] else part
-    command = html.escape(" \\\n".join(lines), quote=False)
-    picture, alt = parts[-1].removeprefix("-o "), html.escape(f"{title}. {notice}")
+    return _row(recipe, parts[-1].removeprefix("-o "), " \\\n".join(lines))
+
+
+def _row(source: Path, picture: str, command: str) -> str:
+    title, notice = (line[2:] for line in source.read_text(encoding="utf-8").splitlines()[:2])
+    alt, command = html.escape(f"{title}. {notice}"), html.escape(command, quote=False)
+    folder = source.parent.name
     return (
         f'<tr><td width="55%"><img src="pictures/{picture}" alt="{alt}"></td>\n'
-        f'<td><b>{title}</b> (<a href="recipes/{recipe.name}">recipe</a>)<p>{notice}</p>\n'
+        f'<td><b>{title}</b> (<a href="{folder}/{source.name}">{folder[:-1]}</a>)'
+        f"<p>{notice}</p>\n"
         f"<pre>{command}</pre></td></tr>"
     )
 
@@ -89,7 +95,9 @@ def page() -> str:
         if letter == "b":
             table = mlpviz(*shlex.split(TRACE)[1:], "--format", "markdown")
             parts.append(f"The XOR network, row by row:\n\n```sh\n{TRACE}\n```\n\n{table}")
-    return "\n".join(parts)
+    about = "Short PyTorch scripts that [log their own arrays](../docs/arrays.md)."
+    rows = [_row(path, f"{path.stem}.gif", f"python scripts/{path.name}") for path in SCRIPTS]
+    return "\n".join([*parts, f"## Logged arrays\n\n{about}\n", "<table>", *rows, "</table>\n"])
 
 
 def mlpviz(*arguments: str | os.PathLike[str]) -> str:
@@ -100,6 +108,8 @@ def mlpviz(*arguments: str | os.PathLike[str]) -> str:
 if __name__ == "__main__":
     for path in sorted(GALLERY.glob("recipes/*.toml")):
         print(mlpviz("render", path.relative_to(GALLERY)), end="", flush=True)
+    for path in SCRIPTS:
+        subprocess.run([sys.executable, path], cwd=GALLERY / "pictures", check=True)
     for picture in GALLERY.glob("pictures/[abc]*.png"):  # Lit surfaces need all their colours.
         save_small(Image.open(picture), picture)
     (GALLERY / "README.md").write_text(page(), encoding="utf-8")

@@ -4,6 +4,7 @@ import tomllib
 from pathlib import Path
 
 import imageio.v3 as imageio
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -43,5 +44,44 @@ def test_a_recipe_renders_and_is_the_command_beside_it(recipe, tmp_path, monkeyp
 def test_the_page_is_current_and_the_pictures_are_small():
     assert (GALLERY / "README.md").read_text(encoding="utf-8") == SCRIPT["page"]()
     pictures = sorted(GALLERY.glob("pictures/*"))
-    assert [picture.stem for picture in pictures] == [recipe.stem for recipe in RECIPES]
+    sources = [*RECIPES, *SCRIPT["SCRIPTS"]]
+    assert [picture.stem for picture in pictures] == sorted(source.stem for source in sources)
     assert sum(picture.stat().st_size for picture in pictures) < 8_000_000
+
+
+@pytest.fixture
+def script(tmp_path, monkeypatch):
+    """Runs one of the gallery's scripts, and gives its run and its variables."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(name):
+        found = runpy.run_path(str(GALLERY / "scripts" / f"{name}.py"))
+        assert len(imageio.imread(f"{name}.gif", index=None)) > 20
+        return found["rec"].run, found
+
+    return run
+
+
+def test_grokking_memorises_long_before_it_generalises(script):
+    metrics = script("grokking")[0].metrics
+    memorised = np.argmax(metrics["accuracy"] == 1)
+    assert metrics["test_accuracy"][memorised] < 0.2 and metrics["test_accuracy"][-1] > 0.9
+
+
+def test_superposition_ends_in_a_pentagon(script):
+    x, y = script("superposition")[0].arrays["W"][-1].T
+    assert np.diff(np.sort(np.degrees(np.arctan2(y, x)))) == pytest.approx(72, abs=2)
+
+
+def test_flow_matching_lands_its_samples_on_the_data(script):
+    run, found = script("flow_matching")
+    gaps = np.linalg.norm(run.arrays["samples"][[0, -1], :, None] - found["X"].numpy(), axis=-1)
+    before, after = (gaps.min(axis=-1) < 0.1).mean(axis=-1)
+    assert before < 0.5 and after > 0.85
+
+
+def test_the_autoencoder_beats_two_principal_components(script):
+    run, found = script("autoencoder")
+    X = found["X"].numpy()
+    left_over = np.square(np.linalg.svd(X - X.mean(axis=0), compute_uv=False)[2:]).sum() / X.size
+    assert run.metrics["loss"][-1] < 0.7 * left_over

@@ -30,9 +30,12 @@ WIDTH = Limit(4_096, "neurons in a layer", "Use narrower layers.")
 PARAMETERS = Limit(5_000_000, "parameters", "Use fewer or narrower layers.")
 FRAMES = Limit(10_000, "frames", "Take snapshots less often.")
 STORED_VALUES = Limit(
-    400_000_000, "stored values (snapshots × parameters)", "Take snapshots less often."
+    400_000_000, "stored values (snapshots × the size of each)", "Take snapshots less often."
 )
 LOGGED = Limit(100, "logged names", "Log fewer, and keep the step out of their names.")
+ARRAY_VALUES = Limit(
+    3_200_000, "values in one snapshot's arrays", "Log a sample of the rows, or smaller images."
+)
 CHAPTERS = Limit(100, "chapters", "Make several stories.")
 CAPTIONS = Limit(200, "captions in one scene", "Say less, or use chapters.")
 TRIALS = Limit(100_000, "trainings in one sweep", "Use fewer seeds or settings.")

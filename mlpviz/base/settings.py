@@ -365,6 +365,12 @@ class PictureSettings(Settings):
         words=" ".join(HIDEABLE),
         typed=f"str | Iterable[Literal{list(HIDEABLE)}]",
     )
+    clock_scale: str | None = one_of(
+        "Picture", "linear|log", "The scale of time in charts. By default it suits the run."
+    )
+    metric_scale: str | None = one_of(
+        "Picture", "linear|log", "The scale of a chart's values. By default it suits them."
+    )
     shading: str = one_of("Picture", "soft|hard", "Shade by confidence, or flat.", "soft")
     lines: bool = switch(
         "Picture", "Leave the neurons' dashed lines out of the decision panel.", True

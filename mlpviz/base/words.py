@@ -29,7 +29,7 @@ def neurons(widths: Sequence[int]) -> str:
 def epoch_text(epoch: float) -> str:
     if epoch == int(epoch):
         return f"{int(epoch):,}"
-    return f"{epoch:.2g}" if epoch < 0.1 else f"{epoch:,.2f}".rstrip("0").rstrip(".")
+    return f"{epoch:.2g}" if abs(epoch) < 0.1 else f"{epoch:,.2f}".rstrip("0").rstrip(".")
 
 
 def percent(share: float) -> str:

@@ -9,6 +9,7 @@ from mlpviz.base.settings import OutputSettings, PictureSettings, SweepSettings,
 from mlpviz.cli.job import Job
 from mlpviz.cli.outputs import draws, film_paths
 from mlpviz.planning.planner import Kind
+from mlpviz.planning.sources import is_run_file
 
 _FOR_PICTURES = [n for n in PictureSettings.names() + OutputSettings.names() if n != "quiet"]
 _FOR_FILMS = ("duration", "fps", "hold", "engine")
@@ -51,6 +52,8 @@ def _warn_about_drawing(job: Job, kind: Kind) -> None:
     usual = ["sum", "surface"] if job.picture.build_up else ["decision", "neurons"]
     usual = ["predictions", "neurons"] if job.picture.group_by else usual
     usual = ["diagram"] if kind is Kind.WEIGHTS else usual
+    if kind is not Kind.RUN or any(map(is_run_file, job.sources)):
+        usual = [*usual, "loss"]  # Comparisons and logged numbers may get charts.
     drawn, _ = panels_from([] if job.picture.morph else job.picture.panels or usual)
     if not any(panel.has_camera for panel in drawn):
         _warn(job, ("camera", "orbit"), f"no panel is 3-D. Add {option('panels', ['surface'])}")

@@ -111,6 +111,7 @@ class BasePanel:
     widest: ClassVar[float] = 2.3  # The greatest ratio of width to height that it can fill.
     needs_data: ClassVar[bool] = True
     needs_network: ClassVar[bool] = True
+    moves: ClassVar[bool] = False  # It changes from frame to frame, even without a network.
     needs_training: ClassVar[bool] = False  # It follows a run over its epochs.
     needs_one_shape: ClassVar[bool] = True  # It follows neurons, so the layers must not change.
     needs_task: ClassVar[type[Task] | None] = None  # If it can show only one kind of task.
@@ -135,6 +136,11 @@ class BasePanel:
         """The panel's own value of a picture setting, or the Scene's value if it has none."""
         own = getattr(self, name, None)
         return getattr(view.picture, name) if own is None else own
+
+    @property
+    def follows_clock(self) -> bool:
+        """Whether it differs from frame to frame."""
+        return self.needs_network or self.moves
 
     def suits(self, task: Task) -> bool:
         """Whether it can show a run with this task."""

@@ -128,7 +128,7 @@ def _mount_history(slot: Slot, view: View, heights: Array, up: Ticks) -> Update:
     ax = chart_axes(
         slot, "gradients-over-time", box, up._replace(labels=[""] * len(up.places)), ends
     )
-    epoch_axis(ax, slot, [peer.run for peer in sharing_scales(view)])
+    epoch_axis(ax, slot, [peer.run for peer in sharing_scales(view)], view.picture.clock_scale)
     shades, epochs = _layer_colors(view.theme, count), view.run.epochs
     for line, shade in zip(heights.T, shades, strict=True):
         ax.plot(epochs, line, color=shade, linewidth=max(_LINE_WIDTH * look.unit, 1), zorder=POINTS)

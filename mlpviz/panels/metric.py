@@ -9,7 +9,7 @@ import numpy as np
 from mlpviz.base.errors import MlpvizError, option, unknown
 from mlpviz.geometry.fields import MOST_DRAWN_PIECES
 from mlpviz.panels.base import BasePanel, Update, typed_name
-from mlpviz.panels.parts.chart import Series, mount_chart, series_of
+from mlpviz.panels.parts.chart import SCALE_OPTIONS, Scale, Scales, Series, mount_chart, series_of
 from mlpviz.panels.parts.curves import Curve, own_curves
 from mlpviz.panels.parts.piece_counts import check_has_pieces, piece_counts
 from mlpviz.panels.view import View
@@ -29,6 +29,10 @@ class Metric(BasePanel):
     metric
         A key of `run.metrics`. It can also be "pieces", which counts the network's linear pieces
         on the plotted plane, unless the run logged a metric of that name.
+    clock_scale
+        "linear" or "log": the scale of time. By default, the Scene's setting is used.
+    metric_scale
+        "linear" or "log": the scale of the values. By default, the Scene's setting is used.
 
     Examples
     --------
@@ -37,9 +41,12 @@ class Metric(BasePanel):
     """
 
     metric: str
+    clock_scale: Scale | None = None
+    metric_scale: Scale | None = None
 
     name, alt, shape = "metric-NAME", "a metric over time", "strip"
-    joins_runs = needs_training = True
+    joins_runs = needs_training = moves = True
+    needs_data = needs_network = False
 
     @classmethod
     def named(cls, name: str) -> Self | None:
@@ -73,16 +80,17 @@ class Metric(BasePanel):
         return lambda frame: show(frame.epoch)
 
     def mount_runs(self, slot: Slot, curves: Sequence[Curve]) -> Callable[[float], None]:
+        scales = Scales(*(self.option(name, curves[0].view) for name in SCALE_OPTIONS))
         if self._counts_pieces(curves[0].run):
             trained = [curve for curve in curves if not curve.is_held_out]
             counts = [Series(c, piece_counts(c.view), np.array(c.run.epochs)) for c in trained]
-            return mount_chart(slot, counts, self.metric, "Linear pieces", "metric-pieces")
+            return mount_chart(slot, counts, self.metric, "Linear pieces", "metric-pieces", scales)
         series = [found for c in curves for found in series_of([c], self._name_in(c.run))]
         name = self._name_in(curves[0].run)
-        return mount_chart(slot, series, name, name, f"metric-{self.metric}")
+        return mount_chart(slot, series, name, name, f"metric-{self.metric}", scales)
 
     def _counts_pieces(self, run: Run) -> bool:
-        return self.metric == "pieces" and self.metric not in run.metrics
+        return self.metric == "pieces" and run.has_task and self.metric not in run.metrics
 
     def _name_in(self, run: Run) -> str:
         typed = {typed_name(name): name for name in run.metrics}

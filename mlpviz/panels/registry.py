@@ -5,6 +5,7 @@ from typing import Any
 
 from mlpviz.base.errors import MlpvizError, option, unknown
 from mlpviz.panels.activations import Activations
+from mlpviz.panels.arrays.choice import panel_for
 from mlpviz.panels.base import BasePanel, Panel, PlainPanel, typed_name
 from mlpviz.panels.confusion import Confusion
 from mlpviz.panels.data import Data
@@ -51,6 +52,7 @@ PANELS: tuple[type[BasePanel], ...] = (
     Metric,
 )
 _MOST_PANELS = 36
+_MOST_ARRAYS, _MOST_CHARTS = 6, 3  # In the default figure.
 
 PanelRows = list[list[BasePanel]]
 
@@ -102,6 +104,15 @@ def _has_row_tiles(view: View, panels: Sequence[BasePanel]) -> bool:
 
 
 def check_panel(panel: BasePanel, view: View) -> None:
+    if not view.sequence.has_task:
+        # A user's panel need not declare that it reads only `frame.arrays`.
+        if is_built_in(panel) and (panel.needs_data or panel.needs_network):
+            raise MlpvizError(
+                f"The {panel.name} panel needs a model with its data, and this run holds only "
+                f"logged values. Leave out {option('panels')} to see them."
+            )
+        panel.check(view)
+        return
     if (panel.needs_data or panel.uses_plane(view)) and not view.has_data:
         raise MlpvizError(NEEDS_DATA)
     if panel.needs_network and not view.has_network:
@@ -122,6 +133,32 @@ def check_panel(panel: BasePanel, view: View) -> None:
 
 
 def default_panels(view: View) -> list[BasePanel]:
+    """The model's panels if there is one, and then a panel for each logged array."""
+    arrays = list(view.sequence.arrays.items())[:_MOST_ARRAYS]
+    logged = [panel_for(name, values) for name, values in arrays]
+    if not view.sequence.has_task:
+        return [*logged, *_charts(view, has_others=bool(logged))]
+    own = _model_panels(view)
+    # The bands of a table need the whole width.
+    return [*(own[:1] if logged and view.is_table else own), *logged]
+
+
+def arrays_left_out(view: View) -> list[str]:
+    """The logged arrays for which the default figure has no room."""
+    return [] if view.picture.panels else list(view.sequence.arrays)[_MOST_ARRAYS:]
+
+
+def _charts(view: View, has_others: bool) -> list[BasePanel]:
+    """One for each number and its twin. Beside arrays, a lone loss is left to the progress bar."""
+    metrics = view.sequence.metrics
+    twins = set(map(metrics.held_out_twin, metrics))
+    names = [name for name in metrics if name not in twins]
+    if has_others and "loss" in names and not metrics.held_out_twin("loss"):
+        names.remove("loss")
+    return [Metric(name) for name in names[:_MOST_CHARTS]]
+
+
+def _model_panels(view: View) -> list[BasePanel]:
     if not view.has_data:
         return [Diagram()]
     if not view.has_network:

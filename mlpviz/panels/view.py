@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import math
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
@@ -31,7 +31,7 @@ from mlpviz.panels.targets import target_style
 from mlpviz.run.diagnosis import NeuronIndex, NeuronStatus, training_rows
 from mlpviz.run.layers import faulty_neurons
 from mlpviz.run.run import Run
-from mlpviz.run.sequence import SnapshotSequence
+from mlpviz.run.sequence import ONLY_LOGGED, SnapshotSequence
 from mlpviz.run.slicing import (
     FAITHFUL,
     Slice,
@@ -43,7 +43,7 @@ from mlpviz.run.slicing import (
 )
 from mlpviz.run.snapshot import Snapshot
 from mlpviz.style.text import one_line
-from mlpviz.style.theme import THEMES, Theme
+from mlpviz.style.theme import THEMES, Swatch, Theme
 
 _LONGEST_CLASS_WORD = 12
 Value = TypeVar("Value")
@@ -117,6 +117,18 @@ class View:
         self.picture, self.theme = picture, theme or THEMES[picture.theme]
         self.has_data, self.has_network = sequence.has_data, bool(sequence.snapshots)
         self.hidden = self.final.hidden if self.has_network else []
+        self.aspect = 1.0
+        self.peers = [self]
+        self.neuron_order: list[int] = []  # In a build-up, that of the last hidden layer.
+        self._like = None if self._fixed_plane else like
+        self._cache: dict[Hashable, Any] = {}
+        if not sequence.has_task:
+            if picture.plane or picture.limits or picture.group_by or picture.neuron_names:
+                raise MlpvizError(ONLY_LOGGED)
+            self.names = Names([], "", [], [])
+            self.class_names: list[str] = []
+            self.swatches: Sequence[Swatch] = []
+            return
         self.task = self.data.task if self.has_data else self.final.task
         self.names = Names.of_data(self.data) if self.has_data else Names.of_network(self._network)
         self.class_names = self.names.shown_classes(picture.class_names)
@@ -127,11 +139,6 @@ class View:
             self.names.label, y, form, self.class_names, self.theme, picture.colors
         )
         self.swatches = self.targets.swatches
-        self.aspect = 1.0
-        self.peers = [self]
-        self.neuron_order: list[int] = []  # In a build-up, that of the last hidden layer.
-        self._like = None if self._fixed_plane else like
-        self._cache: dict[Hashable, Any] = {}
         network = self.final.network if self.has_network else None
         check_names(picture.neuron_names or (), self.hidden, network.sizes[-1] if network else 0)
         if self.has_data and (picture.plane or picture.limits):
@@ -151,7 +158,8 @@ class View:
     def final(self) -> Snapshot:
         """The last snapshot."""
         if not self.has_network:
-            raise MlpvizError("Data alone has no network to show. Train first.")
+            alone = "Data alone has no network to show. Train first."
+            raise MlpvizError(alone if self.has_data else ONLY_LOGGED)
         return self.sequence.snapshots[-1]
 
     @property
@@ -181,7 +189,7 @@ class View:
         """This view for panels of another shape."""
         view = copy.copy(self)
         view.aspect = aspect
-        if self.picture.equal_scale and not self._may_widen:
+        if self.picture.equal_scale and self.sequence.has_task and not self._may_widen:
             left, right, bottom, top = self.slice.plane.limits
             view.aspect = (right - left) / (top - bottom)
         view.__dict__.pop("plane", None)
@@ -465,7 +473,7 @@ def display_name(feature: str) -> str:
 
 
 def _without(sequence: SnapshotSequence, neurons: tuple[str, ...]) -> SnapshotSequence:
-    if not sequence.snapshots:
+    if sequence.has_data and not sequence.snapshots:
         raise MlpvizError(f"Data alone has no neurons. Drop {option('without')}.")
     networks = sequence.require_weights(option("without"))
     for neuron in neurons:
@@ -517,7 +525,11 @@ class Frame:
     @cached_property
     def snapshot(self) -> Snapshot:
         """The model in this frame, with or without weights."""
-        return self.view.sequence.snapshots[self.position]
+        return (
+            self.view.sequence.snapshots[self.position]
+            if self.view.has_network
+            else self.view.final
+        )
 
     @cached_property
     def network(self) -> Network:
@@ -528,6 +540,11 @@ class Frame:
         return (
             self.snapshot.network or self.view.sequence.require_weights("This panel")[self.position]
         )
+
+    @cached_property
+    def arrays(self) -> dict[str, Array]:
+        """Each logged array as it was in this frame, by name."""
+        return {name: values[self.position] for name, values in self.view.sequence.arrays.items()}
 
     @cached_property
     def metrics(self) -> dict[str, float]:

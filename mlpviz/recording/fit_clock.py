@@ -15,15 +15,19 @@ from mlpviz.run.schedule import Schedule
 class RecorderLike(Protocol):
     """The part of a Recorder that a framework's callback uses."""
 
-    data: Dataset
     epoch: float | None
     schedule: Schedule
     unit: str
 
     @property
+    def data(self) -> Dataset: ...
+
+    @property
     def run(self) -> Run: ...
 
-    def __call__(self, epoch: float, model: Any, /, params: Any = None, **logged: Any) -> None: ...
+    def __call__(
+        self, epoch: float, model: Any = None, /, params: Any = None, **logged: Any
+    ) -> None: ...
 
     def _restart(self, data: Dataset) -> None: ...
 

@@ -35,7 +35,7 @@ def matched(buffer: SnapshotBuffer, new: TimedSnapshot, sites: SampleSites) -> T
                 snapshot, hidden=[], activations=(), grid_sums=grid, point_sums=points
             )
         reading = timed.reading or timed.snapshot.measure(buffer.data, None)
-        return timed._replace(snapshot=snapshot, reading=reading)
+        return timed._replace(model=snapshot, reading=reading)
 
     if earlier.network:
         buffer.drop_spares()  # Sampled values are far larger than small networks.
@@ -49,4 +49,4 @@ def as_logits(timed: TimedSnapshot, sites: SampleSites) -> TimedSnapshot:
         return timed
 
     revised = timed.snapshot.sampled(sites).with_outputs(lambda own: read_as("logits", own[:, 1:]))
-    return timed._replace(snapshot=revised, reading=timed.reading.as_logits)
+    return timed._replace(model=revised, reading=timed.reading.as_logits)

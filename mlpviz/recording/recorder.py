@@ -19,10 +19,12 @@ from mlpviz.recording.fit_clock import FitClock
 from mlpviz.recording.frameworks import adapt
 from mlpviz.recording.handover import Handover
 from mlpviz.recording.judging import judged
+from mlpviz.recording.logged import evaluated, held, logged_snapshot
 from mlpviz.recording.params.wiring import WiringSearch
 from mlpviz.recording.reconcile import as_logits, matched
 from mlpviz.recording.rows import as_number
-from mlpviz.run.buffer import SnapshotBuffer
+from mlpviz.run.arrays import BadValue
+from mlpviz.run.buffer import Buffer, SnapshotBuffer
 from mlpviz.run.live import LiveView
 from mlpviz.run.run import Diverged, Run
 from mlpviz.run.schedule import SLACK, Schedule
@@ -30,6 +32,7 @@ from mlpviz.run.schedule import SLACK, Schedule
 # Each candidate for `frames` costs a forward pass, so once there are enough they come more seldom.
 _SPACING = 5
 _UNITS = ("epoch", "step", "iteration")
+_GIVE_DATA = "To record a model, make it with Recorder(Dataset(X, y))."
 _NO_CHAIN = (
     "No chain of dense layers in params gives this function's outputs, so it is recorded without "
     "neurons. Usual causes: it returns labels, scales its rows, or has other kinds of layer."
@@ -37,15 +40,17 @@ _NO_CHAIN = (
 
 
 class Recorder:
-    """Takes snapshots of a model that you train yourself.
+    """Takes snapshots of a model that you train yourself, and of any arrays that you log.
 
     Call it as `recorder(epoch, model)` on every epoch or step, and read `recorder.run` at any time.
+    Without `data`, call it as `recorder(epoch, name=array)`.
     The first and the last call are always kept.
 
     Parameters
     ----------
-    data : Dataset
-        The rows to draw and to measure the model on. A PyTorch DataLoader works too.
+    data : Dataset, optional
+        The rows to draw and to measure the model on. A PyTorch DataLoader works too. Leave it out
+        to record only your own arrays and numbers.
     every : float, optional
         Keep the calls at the multiples of this number.
     frames : int, optional
@@ -72,11 +77,16 @@ class Recorder:
     ...     recorder(epoch, lambda rows: 1 / (1 + np.exp(4 * (rows[:, 1] - height))))
     >>> recorder.run.epochs
     [0, 1, 2]
+    >>> recorder = mv.Recorder(unit="step")
+    >>> for step in range(3):
+    ...     recorder(step, loss=1 / (step + 1), W=step * np.eye(2))
+    >>> recorder.run.arrays["W"].shape
+    (3, 2, 2)
     """
 
     def __init__(
         self,
-        data: Any,
+        data: Any = None,
         every: float | None = None,
         frames: int | None = None,
         *,
@@ -87,10 +97,10 @@ class Recorder:
         plane: Columns | None = None,
         live: bool = False,
     ) -> None:
-        if not isinstance(data, Dataset) and not is_loader(data):
+        if data is not None and not isinstance(data, Dataset) and not is_loader(data):
             raise MlpvizError(
                 f"Recorder takes a Dataset first; got {type(data).__name__}. "
-                "Write Recorder(Dataset(X, y))."
+                "Write Recorder(Dataset(X, y)), or Recorder() to log only your own arrays."
             )
         if unit not in _UNITS:
             raise unknown("unit", unit, _UNITS)
@@ -100,52 +110,73 @@ class Recorder:
         self._reading = parsed("plane", plane), output, scale, target_scale
         self._view = LiveView(lambda: self.run) if live else None
         self._handover: Handover | None = None
-        self._restart(data if isinstance(data, Dataset) else dataset_for(None, data, None))
+        if data is None and any(given is not None for given in self._reading):
+            raise MlpvizError(
+                f"output, scale, target_scale and plane are for a model. {_GIVE_DATA}"
+            )
+        is_ready = data is None or isinstance(data, Dataset)
+        self._restart(data if is_ready else dataset_for(None, data, None))
 
-    def _restart(self, data: Dataset) -> None:
+    @property
+    def data(self) -> Dataset:
+        """The rows on which the model is recorded."""
+        if self._data is None:
+            raise MlpvizError(f"This Recorder has no data. {_GIVE_DATA}")
+        return self._data
+
+    def _restart(self, data: Dataset | None) -> None:
         """Forget all calls, and record on these rows."""
-        self.data = data
+        self._data = data
         self.epoch: float | None = None  # Of the latest call.
-        self._buffer = SnapshotBuffer(data, self.schedule)
-        self._extractor, self._search = SnapshotExtractor(data, *self._reading), WiringSearch()
+        self._buffer = Buffer(self.schedule)
+        if data is not None:
+            self._buffer = SnapshotBuffer(data, self.schedule)
+            self._extractor, self._search = SnapshotExtractor(data, *self._reading), WiringSearch()
         self._source = self._params = None
         self._model: Adapter | None = None
-        self._logged: Mapping[str, float] = {}
+        self._logged: Mapping[str, Any] = {}  # The latest value or function of each name.
         # The latest call, if no snapshot was due: its epoch, its model and that model's state.
-        self._waiting: tuple[float, Adapter, Any] | None = None
+        self._waiting: tuple[float, Adapter | None, Any] | None = None
         self._stopped = ""
         self._run: Run | None = None
 
-    def __call__(self, epoch: float, model: Any, /, params: Any = None, **logged: Any) -> None:
-        """Show the recorder the model as it stands. It takes a snapshot if one is due.
+    def __call__(
+        self, epoch: float, model: Any = None, /, params: Any = None, **logged: Any
+    ) -> None:
+        """Show the recorder how things stand. It takes a snapshot if one is due.
 
         Parameters
         ----------
         epoch : float
             How many epochs (or other units) have passed. It must not go down from call to call.
-        model : object
-            A PyTorch, Keras, scikit-learn or JAX model, or a function from rows to outputs.
+        model : object, optional
+            A PyTorch, Keras, scikit-learn or JAX model, or a function from rows to outputs. Give
+            it if, and only if, the Recorder has data.
         params : dict or list of arrays, optional
             For a model that is a plain function, the arrays that it uses. They let mlpviz draw its
             neurons.
-        **logged : float
-            Your own numbers, such as `loss=0.3`. They become series of `run.metrics`.
+        **logged : number, array or function
+            Your own values. Numbers, such as `loss=0.3`, go to `run.metrics`. Arrays are copied,
+            and go to `run.arrays`. A function without arguments is called only for a snapshot,
+            without gradients, and what it returns is logged.
         """
         if type(epoch) is not int:
             epoch = _as_epoch(epoch)
-        if self._model is None or model is not self._source or params is not self._params:
-            self._model = adapt(model, params, self.data, self._extractor.places, self._search)
+        if model is not self._source or params is not self._params or model is None:
+            self._model = self._adapted(model, params)
             self._source, self._params = model, params
         if self.epoch is not None and epoch <= self.epoch and not self._may_repeat(epoch):
             return
+        values = self._logged
         if logged:
-            self._logged = {**self._logged, **{n: _as_logged(n, v) for n, v in logged.items()}}
-            limits.LOGGED.check(len(self._logged))
+            values = {**values, **{name: held(name, given) for name, given in logged.items()}}
+            limits.LOGGED.check(len(values))
         self._run = None
         if epoch < self._buffer.next_due * (1 - SLACK):
-            self._waiting = epoch, self._model, self._model.copy_state()
+            self._waiting = epoch, self._model, self._model and self._model.copy_state()
+            self._logged = values
         else:
-            self._take(epoch, self._model)
+            self._take(epoch, values)
         self.epoch = epoch
         if self._view is not None:
             self._view.tick()
@@ -158,12 +189,14 @@ class Recorder:
             buffer, stopped = copy.copy(self._buffer), self._stopped
             buffer.taken = list(buffer.taken)
             try:
-                if self._waiting is not None and not self._add(buffer, *self._waiting):
-                    warnings.warn(_lost(self._waiting[0], buffer.taken[-1].epoch), stacklevel=2)
-            except Diverged as error:
+                if self._waiting is not None:
+                    self._logged = evaluated(self._logged)
+                    if not self._add(buffer, *self._waiting, self._logged):
+                        warnings.warn(_lost(self._waiting[0], buffer.taken[-1].epoch), stacklevel=2)
+            except (Diverged, BadValue) as error:
                 if not stopped:
                     warnings.warn(str(error), stacklevel=2)
-                stopped = "diverged"
+                stopped = "diverged" if isinstance(error, Diverged) else stopped
             self._run = run = buffer.to_run(self._settings(buffer), stopped)
             if self._model and not stopped:
                 call = "run = mlpviz.reread(run, {})"
@@ -178,12 +211,14 @@ class Recorder:
         """Return a callback for Keras: `model.fit(X, y, callbacks=[rec.keras_callback()])`."""
         from mlpviz.recording.keras.keras_callback import RecordingCallback
 
+        self.data  # noqa: B018  Without data, it is refused now and not inside the fit.
         return RecordingCallback(FitClock(self))
 
     def lightning_callback(self) -> Any:
         """Return a callback for Lightning: `Trainer(callbacks=[rec.lightning_callback()])`."""
         from mlpviz.recording.torch.lightning_callback import RecordingHooks
 
+        self.data  # noqa: B018  Without data, it is refused now and not inside the fit.
         self._handover = self._handover or Handover()
         return RecordingHooks.callback(FitClock(self), self._handover)
 
@@ -191,16 +226,34 @@ class Recorder:
         """Take over what a copy of this recorder has recorded in another process."""
         if self._handover and (run := self._handover.receive()):
             self._restart(self.data)
+            assert isinstance(self._buffer, SnapshotBuffer)
             self._buffer.resume(run)
             self.epoch, self._run = run.epochs[-1], run
-            self._logged = self._buffer.taken[-1].logged or {}
+            self._logged = {**self._buffer.taken[-1].logged, **self._buffer.taken[-1].arrays}
 
     def __repr__(self) -> str:
         at = "nothing yet" if self.epoch is None else f"{self.unit} {words.epoch_text(self.epoch)}"
         pace = f"every {self.every:g}" if self.every else f"{self.schedule.frames} frames"
         return f"<Recorder: {pace}, {at}>"
 
-    def _settings(self, buffer: SnapshotBuffer) -> dict[str, Any]:
+    def _adapted(self, model: Any, params: Any) -> Adapter | None:
+        if self._data is None and model is None and params is None:
+            return None
+        if self._data is None:
+            raise MlpvizError(
+                f"This Recorder has no data, so it takes no model and no params. {_GIVE_DATA} "
+                "To log an array, give it a name of your own, as in rec(step, W=W)."
+            )
+        if model is None:
+            raise MlpvizError(
+                "This Recorder has data, so it needs the model: rec(epoch, model). To log only "
+                "your own arrays and numbers, make it with Recorder()."
+            )
+        return adapt(model, params, self._data, self._extractor.places, self._search)
+
+    def _settings(self, buffer: Buffer) -> dict[str, Any]:
+        if self._data is None:
+            return {"unit": self.unit}
         settings: dict[str, Any] = {"framework": self._model.framework} if self._model else {}
         settings |= self._extractor.findings
         if plane := self._reading[0]:
@@ -224,28 +277,42 @@ class Recorder:
             )
         return epoch != self._buffer.taken[0].epoch
 
-    def _take(self, epoch: float, model: Adapter) -> None:
+    def _take(self, epoch: float, values: Mapping[str, Any]) -> None:
+        if any(map(callable, self._logged.values())):
+            self._waiting = None  # Its functions would now give the values of this later call.
         try:
-            self._add(self._buffer, epoch, model, None)
+            values = evaluated(values)
+            self._add(self._buffer, epoch, self._model, None, values)
         except Diverged as error:
             self._stopped = "diverged"
             error.run = self.run if self._buffer.taken else None
             raise
-        self._waiting, self._stopped = None, ""
+        self._waiting, self._stopped, self._logged = None, "", values
 
-    def _add(self, buffer: SnapshotBuffer, epoch: float, model: Adapter, state: Any) -> bool:
+    def _add(
+        self,
+        buffer: Buffer,
+        epoch: float,
+        model: Adapter | None,
+        state: Any,
+        values: Mapping[str, Any],
+    ) -> bool:
+        own = logged_snapshot(epoch, values, buffer.taken[0] if buffer.taken else None, self.unit)
+        if not isinstance(buffer, SnapshotBuffer) or model is None:
+            buffer.discard(epoch)
+            buffer.add(own)
+            return True
         weights = not buffer.taken or buffer.taken[0].snapshot.network is not None
         new, sites = self._extractor.extract(epoch, model, state, weights), self._extractor.sites
         if new is None:
             return False
-        if buffer.taken and buffer.taken[-1].epoch == epoch:
-            buffer.taken.pop()
+        buffer.discard(epoch)
         if self._extractor.found_logits:
             buffer.taken = [as_logits(earlier, sites) for earlier in buffer.taken]
         if weights and self._params is not None and not new.snapshot.network:
             warnings.warn(_NO_CHAIN, stacklevel=4)
             self._search.found = None
-        buffer.add(matched(buffer, new._replace(logged=self._logged), sites))
+        buffer.add(matched(buffer, new._replace(logged=own.logged, arrays=own.arrays), sites))
         return True
 
 
@@ -255,12 +322,6 @@ def _as_epoch(given: Any) -> float:
             f"Call rec(epoch, model) with a finite number as the epoch; got {given!r}."
         )
     return epoch
-
-
-def _as_logged(name: str, given: Any) -> float:
-    if (value := math.nan if given is None else as_number(given)) is None:
-        raise MlpvizError(f"{name}= must be one number to log; got {type(given).__name__}.")
-    return value if math.isfinite(value) else math.nan
 
 
 def _lost(epoch: float, kept: float) -> str:

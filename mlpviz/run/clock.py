@@ -23,6 +23,11 @@ class Clock:
     def __len__(self) -> int:
         return len(self.values)
 
+    @property
+    def direction(self) -> int:
+        """1 if the values rise, and -1 if they fall, as the time of some samplers does."""
+        return -1 if self.values[-1] < self.values[0] else 1
+
     def text(self, value: float) -> str:
         """As in "epoch 12" or "step 1,200"."""
         return f"{self.name} {words.epoch_text(value)}"

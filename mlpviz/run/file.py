@@ -24,6 +24,7 @@ from mlpviz.geometry.planes import Plane, axis_categories
 from mlpviz.network.activations import activation
 from mlpviz.network.inputs import InputMap
 from mlpviz.network.network import Network, check_size
+from mlpviz.run.arrays import KINDS, check_shapes
 from mlpviz.run.estimate import Estimate
 from mlpviz.run.file_checks import (
     RUN_FILE_VERSION,
@@ -74,7 +75,7 @@ Reader = Callable[..., Array]
 class RunParts(NamedTuple):
     """What a run file holds, in the order in which Run takes it."""
 
-    data: Dataset
+    data: Dataset | None
     epochs: Sequence[float]
     snapshots: Sequence[Snapshot]
     metrics: Metrics
@@ -82,6 +83,7 @@ class RunParts(NamedTuple):
     stopped: str
     estimate: Estimate | None
     mismatch: str
+    arrays: Mapping[str, Array]
 
 
 def check_run_path(path: PathLike) -> None:
@@ -91,23 +93,9 @@ def check_run_path(path: PathLike) -> None:
 
 def write_run_file(path: PathLike, run: RunParts) -> None:
     check_run_path(path)
-    data = run.data
+    about_data, arrays = (None, {}) if run.data is None else _pack_data(run.data)
     header: Header = {
-        "data": {
-            "name": data.name,
-            "rows": len(data),
-            "test_rows": len(data.test or ()),
-            "feature_names": data.feature_names,
-            "label_name": data.label_name,
-            "classes": data.classes,
-            "class_names": data.class_names,
-            "categories": data.categories,
-            "formats": [asdict(form) for form in (*data.formats, data.target_format)],
-            "date_name": data.date_name,
-            "has_gaps": bool(data.filled_rows()),
-            "image_shape": data.image_shape,
-            "equal_scale": data.equal_scale,
-        },
+        "data": about_data,
         "activations": [snapshot.activations for snapshot in run.snapshots],
         "settings": run.settings,
         "stopped": run.stopped,
@@ -115,24 +103,20 @@ def write_run_file(path: PathLike, run: RunParts) -> None:
         "sample_rows": run.metrics.sample_rows,
         "logged": list(run.metrics.logged),
         "mismatch": run.mismatch,
+        "arrays": [{"name": name, "shape": own.shape[1:]} for name, own in run.arrays.items()],
     }
-    arrays: dict[str, Any] = {"X": data.X, "y": data.y, "epochs": np.array(run.epochs, dtype=float)}
-    if data.test:
-        arrays |= {"test_X": data.test.X, "test_y": data.test.y}
-    if data.dates is not None:
-        arrays["dates"] = data.dates
-    if header["data"]["has_gaps"]:
-        for prefix, part in zip(("", "test_"), data.parts, strict=False):
-            arrays[f"{prefix}filled"] = part.filled_mask()
+    arrays["epochs"] = np.array(run.epochs, dtype=float)
+    arrays |= {f"array_{number}": own for number, own in enumerate(run.arrays.values(), 1)}
     series = {"epochs": run.metrics.epochs, **run.metrics.measured}
     arrays |= {f"metric_{name}": values for name, values in series.items()}
     if run.metrics.logged:
         arrays["logged"] = np.array(list(run.metrics.logged.values()))
     networks = [snapshot.network for snapshot in run.snapshots if snapshot.network]
     sampled = [snapshot for snapshot in run.snapshots if isinstance(snapshot, SampledSnapshot)]
-    about, stacks = _pack_networks(networks) if networks else _pack_sampled(sampled)
-    arrays |= stacks
-    arrays["header"] = np.frombuffer(encode_header(header | about), dtype=np.uint8)
+    if run.snapshots:
+        about, stacks = _pack_networks(networks) if networks else _pack_sampled(sampled)
+        header, arrays = header | about, arrays | stacks
+    arrays["header"] = np.frombuffer(encode_header(header), dtype=np.uint8)
     with replacing(path) as draft, draft.open("wb") as stream:
         np.savez(stream, **arrays)
 
@@ -177,6 +161,33 @@ def reading_run_file(path: PathLike) -> Iterator[RunParts]:
             ) from None
 
 
+def _pack_data(data: Dataset) -> tuple[Header, dict[str, Any]]:
+    about = {
+        "name": data.name,
+        "rows": len(data),
+        "test_rows": len(data.test or ()),
+        "feature_names": data.feature_names,
+        "label_name": data.label_name,
+        "classes": data.classes,
+        "class_names": data.class_names,
+        "categories": data.categories,
+        "formats": [asdict(form) for form in (*data.formats, data.target_format)],
+        "date_name": data.date_name,
+        "has_gaps": bool(data.filled_rows()),
+        "image_shape": data.image_shape,
+        "equal_scale": data.equal_scale,
+    }
+    arrays = {"X": data.X, "y": data.y}
+    if data.test:
+        arrays |= {"test_X": data.test.X, "test_y": data.test.y}
+    if data.dates is not None:
+        arrays["dates"] = data.dates
+    if about["has_gaps"]:
+        for prefix, part in zip(("", "test_"), data.parts, strict=False):
+            arrays[f"{prefix}filled"] = part.filled_mask()
+    return about, arrays
+
+
 def _pack_networks(networks: list[Network]) -> tuple[Header, dict[str, Array]]:
     arrays = {
         "input_center": np.array([network.input_map.center for network in networks]),
@@ -207,27 +218,45 @@ def _pack_sampled(snapshots: list[SampledSnapshot]) -> tuple[Header, dict[str, A
 def _unpack(read: Reader) -> RunParts:
     header = decode_header(read("header", (_HEADER_BYTES,), "u").tobytes())
     limits.FRAMES.check(len(header["activations"]))
-    epochs = read("epochs", (len(header["activations"]),))
-    data = _unpack_data(header["data"], read)
-    snapshots: Sequence[Snapshot] = (
-        _unpack_sampled(header, read, data)
-        if "sampled" in header
-        else list(map(WeightSnapshot, _unpack_networks(header, read, data)))
-    )
+    data, snapshots = None, list[Snapshot]()
+    if header["data"] is not None:
+        data = _unpack_data(header["data"], read)
+        snapshots += (
+            _unpack_sampled(header, read, data)
+            if "sampled" in header
+            else map(WeightSnapshot, _unpack_networks(header, read, data))
+        )
+    epochs = read("epochs", (len(snapshots) or range(1, limits.FRAMES.most + 1),))
     times = read("metric_epochs", (_READINGS,))
-    if (np.diff(times) <= 0).any() or not np.isin(epochs, times).all():
+    steps = np.diff(times) * (-1 if times[-1] < times[0] and not snapshots else 1)
+    if (steps <= 0).any() or not np.isin(epochs, times).all():
         raise MlpvizError("its metrics do not cover its snapshots")
-    series = {name: read(f"metric_{name}", times.shape) for name in metric_names(data)}
+    measured = [] if data is None else metric_names(data)
+    series = {name: read(f"metric_{name}", times.shape) for name in measured}
     names = header["logged"]
     logged = read("logged", (len(names), len(times)), with_gaps=True) if names else np.empty((0, 1))
     if np.isnan(logged).all(axis=1).any():
         raise MlpvizError("one of its logged series is empty")
     metrics = Metrics(times, series, header["sample_rows"], dict(zip(names, logged, strict=True)))
-    if network := snapshots[-1].network:
+    if data is not None and (network := snapshots[-1].network):
         data = data.as_read_by(network.input_map.coding)
+    arrays = _unpack_arrays(header["arrays"], read, len(epochs))
     estimate = header["estimate"] and Estimate(**header["estimate"])
     about = header["settings"], header["stopped"], estimate, header["mismatch"]
-    return RunParts(data, epochs.tolist(), snapshots, metrics, *about)
+    return RunParts(data, epochs.tolist(), snapshots, metrics, *about, arrays)
+
+
+def _unpack_arrays(listed: list[Header], read: Reader, count: int) -> dict[str, Array]:
+    shapes = {own["name"]: tuple(own["shape"]) for own in listed}
+    if len(shapes) < len(listed):
+        raise MlpvizError("two of its arrays have one name")
+    check_shapes(shapes)
+    # The limit counts values of 8 bytes, and these take as few as 1.
+    limits.STORED_VALUES.check(count * sum(map(math.prod, shapes.values())) // 8)
+    return {
+        name: read(f"array_{number}", (count, *shape), KINDS)
+        for number, (name, shape) in enumerate(shapes.items(), 1)
+    }
 
 
 def _unpack_data(about: Header, read: Reader) -> Dataset:

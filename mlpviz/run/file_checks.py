@@ -53,7 +53,7 @@ def _has_fields_of(kind: type) -> Test:
 
 
 _TEXT = _is(str)
-_COMMON: Header = {
+_MODEL: Header = {
     "data": {
         "name": _TEXT,
         "rows": _whole(1),
@@ -70,6 +70,10 @@ _COMMON: Header = {
         "equal_scale": _is(bool),
     },
     "activations": _list_of(_list_of(_TEXT), 1),
+}
+_NO_MODEL: Header = {"activations": _list_of(_TEXT, 0, 0), "estimate": _is(type(None))}
+_COMMON: Header = {
+    "arrays": _list_of(_is(dict), 0, limits.LOGGED.most),
     "settings": _is(dict),
     "stopped": lambda value: value in STOPS,
     "estimate": lambda value: value is None or _has_fields_of(Estimate)(value),
@@ -107,6 +111,13 @@ def decode_header(content: bytes) -> Header:
         header |= {"logged": [], "mismatch": ""}
     if header["version"] <= 3 and isinstance(header.get("estimate"), dict):
         header["estimate"] = _estimate_from_version_3(header["estimate"])
+    header.setdefault("arrays", [])
+    _check(header, _COMMON)
+    for listed in header["arrays"]:
+        _check(listed, {"name": _TEXT, "shape": _list_of(_whole(1), 1)}, "arrays.")
+    if header.get("data", {}) is None:
+        _check(header, _NO_MODEL)
+        return header
     # A file without formats has plain numbers in every feature and in the targets.
     _check(header, {"data": {"feature_names": _list_of(_TEXT, 1)}})
     plain = [asdict(PLAIN)] * (len(header["data"]["feature_names"]) + 1)
@@ -114,7 +125,7 @@ def decode_header(content: bytes) -> Header:
     if header["version"] <= 3 and isinstance(header.get("sampled"), dict):
         header["sampled"]["shuffled_rows"] = 0
     kind = "sampled" if "sampled" in header else "networks"
-    _check(header, _COMMON | {kind: _KINDS[kind]})
+    _check(header, _MODEL | {kind: _KINDS[kind]})
     return header
 
 
@@ -152,7 +163,7 @@ def _plain(value: object) -> object:
 def read_array(
     archive: zipfile.ZipFile, name: str, shape: Shape, kind: str = "f", with_gaps: bool = False
 ) -> Array:
-    """The array `name`, if it has this shape and dtype kind. A range allows several lengths."""
+    """The array `name`, if it has this shape and kind of dtype. A range is several lengths."""
     if f"{name}.npy" not in archive.namelist():
         raise MlpvizError(f"the array {name!r} is missing")
     member = archive.getinfo(f"{name}.npy")
@@ -162,7 +173,7 @@ def read_array(
         first = npy.read_magic(stream) == (1, 0)
         read_header = npy.read_array_header_1_0 if first else npy.read_array_header_2_0
         found, _, dtype = read_header(stream)
-        if dtype.kind != kind or dtype.itemsize > 8:
+        if dtype.kind not in kind or dtype.itemsize > 8:
             raise MlpvizError(f"the array {name!r} holds {dtype}, not plain numbers of its kind")
         fits = len(found) == len(shape) and all(
             side in wanted if isinstance(wanted, range) else side == wanted
@@ -175,6 +186,6 @@ def read_array(
             raise MlpvizError(f"the array {name!r} does not hold the values that it claims")
         stream.seek(0)
         array: Array = npy.read_array(stream, allow_pickle=False)
-    if kind == "f" and (np.isinf(array) if with_gaps else ~np.isfinite(array)).any():
+    if array.dtype.kind == "f" and (np.isinf(array) if with_gaps else ~np.isfinite(array)).any():
         raise MlpvizError(f"the array {name!r} holds NaN or infinity")
     return array

@@ -22,7 +22,8 @@ class Metrics(Mapping[str, Array]):
     there are also series such as "test_loss". The loss leaves out any penalty on the weights.
 
     If you log a "loss" of your own, the measured one becomes "measured_loss". If you log an
-    "accuracy", yours becomes "logged_accuracy".
+    "accuracy", yours becomes "logged_accuracy". A run without a model has only your own series,
+    under your own names.
 
     Attributes
     ----------
@@ -56,7 +57,7 @@ class Metrics(Mapping[str, Array]):
         for name, values in self.logged.items():
             if name in measured and name.endswith("loss"):
                 self._series[f"measured_{name}"] = measured[name]
-            self._series[f"logged_{name}" if name in _SCORES else name] = values
+            self._series[f"logged_{name}" if measured and name in _SCORES else name] = values
 
     @classmethod
     def from_readings(
@@ -75,13 +76,13 @@ class Metrics(Mapping[str, Array]):
 
         The twin of a logged series is the logged one, or else the one that mlpviz measured.
         """
-        kinds = [self.measured]
-        if name in self.logged and name not in _SCORES:
-            kinds.insert(0, self.logged)
-        for kind in kinds:
-            for twin in (f"test_{name}", f"val_{name}"):
-                if twin in kind and self[twin] is kind[twin]:
-                    return twin
+        own = name.removeprefix("logged_")
+        is_logged = own in self.logged and self[name] is self.logged[own]
+        for kind, stem in [(self.logged, own)] * is_logged + [(self.measured, name)]:
+            for twin in (f"test_{stem}", f"val_{stem}"):
+                for key in (twin, f"logged_{twin}"):
+                    if twin in kind and self._series.get(key) is kind[twin]:
+                        return key
         return None
 
     def at(self, epoch: float) -> dict[str, float]:
@@ -139,4 +140,6 @@ def measure(
 
 def latest(epochs: Sequence[float] | Array, moments: float | Sequence[float] | Array) -> Array:
     """For each moment, the position of the last epoch up to it, or else of the first."""
+    if epochs[-1] < epochs[0]:  # The clock counts down.
+        epochs, moments = np.negative(epochs), np.negative(moments)
     return np.asarray(np.maximum(np.searchsorted(epochs, moments, side="right") - 1, 0))

@@ -11,19 +11,21 @@ from typing import Any, cast
 import numpy as np
 
 import mlpviz
-from mlpviz.base import words
+from mlpviz.base import limits, words
+from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
 from mlpviz.base.files import PathLike
 from mlpviz.base.settings import parsed
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network
+from mlpviz.run.arrays import as_array, wrong_length
 from mlpviz.run.clock import Clock
 from mlpviz.run.diagnosis import is_improving
 from mlpviz.run.estimate import Estimate
 from mlpviz.run.file import RunParts, reading_run_file, write_run_file
 from mlpviz.run.layers import faults
 from mlpviz.run.metrics import Metrics
-from mlpviz.run.schedule import SLACK, Schedule, cumulative_change, evenly
+from mlpviz.run.schedule import SLACK, Schedule, cumulative_change, evenly, logged_change
 from mlpviz.run.sequence import SnapshotSequence
 from mlpviz.run.snapshot import Snapshot
 from mlpviz.run.verdict import LEARNED, Verdict, judge
@@ -39,8 +41,9 @@ class Run(SnapshotSequence):
 
     Parameters
     ----------
-    data : Dataset
-        The rows that the model was trained on, and any test rows.
+    data : Dataset or None
+        The rows that the model was trained on, and any test rows. A run that holds only logged
+        arrays and numbers has no data and no networks.
     epochs : list of float
         The epoch of each snapshot, in rising order.
     networks : list of Network
@@ -57,6 +60,8 @@ class Run(SnapshotSequence):
     mismatch : str, optional
         Why a recorded model seems to have been misread. A run with a mismatch is not drawn until
         `reread` mends or accepts it.
+    arrays : dict of arrays, optional
+        The arrays that were logged, by name. The first axis of each counts the snapshots.
 
     Examples
     --------
@@ -69,7 +74,7 @@ class Run(SnapshotSequence):
 
     def __init__(
         self,
-        data: Dataset,
+        data: Dataset | None,
         epochs: Sequence[float],
         networks: Sequence[Network | Snapshot],
         metrics: Metrics | None = None,
@@ -77,19 +82,71 @@ class Run(SnapshotSequence):
         stopped: str = "",
         estimate: Estimate | None = None,
         mismatch: str = "",
+        arrays: Mapping[str, Array] | None = None,
     ) -> None:
-        if not 0 < len(epochs) == len(networks):
+        if data is None and len(networks):
+            raise MlpvizError("A run with networks needs their data. Give a Dataset first.")
+        if not len(epochs) or (data is not None and len(epochs) != len(networks)):
             raise MlpvizError("A run needs at least one snapshot, and one epoch for each.")
         unit = str((settings or {}).get("unit", "epoch"))
         self.epochs: list[float] = [int(e) if float(e).is_integer() else float(e) for e in epochs]
-        super().__init__(Clock(unit, self.epochs), networks, data, metrics, settings)
+        super().__init__(Clock(unit, self.epochs), networks, data, metrics, settings, arrays)
         if not self.has_one_shape:
             raise MlpvizError("The snapshots of a run must all have the same layers.")
         # Without weights, a snapshot stands in for its network. It can only predict.
         self.networks = cast(list[Network], [own.network or own for own in self.snapshots])
         self.stopped, self.estimate, self.mismatch = stopped, estimate, mismatch
         if metrics is None:
-            self.metrics = self.measured()
+            self.metrics = self.measured() if self.has_task else Metrics(self.epochs, {})
+        if not (self.has_task or self.arrays or self.metrics):
+            raise MlpvizError(
+                "This run has nothing to show. Log an array or a number by name, as in "
+                "rec(step, loss=loss) or Run.from_arrays(times, x=paths)."
+            )
+
+    @classmethod
+    def from_arrays(cls, values: Any, unit: str = "step", **arrays: Any) -> Run:
+        """Make a run of arrays that you have already, on any clock.
+
+        Parameters
+        ----------
+        values : array
+            The clock's value for each snapshot. The values must only rise or only fall.
+        unit : str, default "step"
+            The clock's name, such as "t" or "layer".
+        **arrays : array
+            Arrays of any framework, or lists of them, whose first axis counts the snapshots. One
+            with a single number for each snapshot becomes a series of `run.metrics`.
+
+        Returns
+        -------
+        Run
+            A run without data or a model.
+
+        Examples
+        --------
+        >>> times, start = np.linspace(0, 1, 5), np.random.default_rng(0).normal(size=(100, 2))
+        >>> run = mv.Run.from_arrays(times, unit="t", x=[start * (1 + t) for t in times])
+        >>> run.arrays["x"].shape
+        (5, 100, 2)
+        """
+        times = as_array("values", values)
+        if times.ndim != 1 or not isinstance(unit, str) or not unit.strip():
+            raise MlpvizError(
+                "Run.from_arrays takes a list of the clock's values first, and a word as the unit, "
+                'as in Run.from_arrays(times, unit="t", x=paths).'
+            )
+        stacks, numbers = {name: as_array(name, given) for name, given in arrays.items()}, {}
+        for name in [name for name, stack in stacks.items() if stack.ndim < 2]:
+            if (series := stacks.pop(name)).shape != times.shape:
+                raise wrong_length(name, series, len(times))
+            if np.isfinite(series).any():
+                numbers[name] = np.where(np.isfinite(series), series.astype(float), np.nan)
+        limits.LOGGED.check(len(arrays))
+        # Through text, the single-precision 0.1 stays 0.1.
+        epochs = [float(str(time)) for time in times + 0]
+        metrics = Metrics(epochs, {}, logged=numbers)
+        return cls(None, epochs, [], metrics, {"unit": words.escaped(unit)}, arrays=stacks)
 
     @property
     def unit(self) -> str:
@@ -98,8 +155,8 @@ class Run(SnapshotSequence):
 
     @cached_property
     def verdict(self) -> Verdict | None:
-        """Whether the run learned, as a Verdict. It is None for weights that were never trained."""
-        if len(self) == 1 and not self.epochs[0]:
+        """Whether the run learned, as a Verdict. It is None without a task, or without training."""
+        if not self.has_task or (len(self) == 1 and not self.epochs[0]):
             return None
         reading = self.metrics.at(self.epochs[-1])
         verdict = judge(self.snapshots[-1], self.data, reading, self.estimate)
@@ -162,10 +219,11 @@ class Run(SnapshotSequence):
     def keeping(self, positions: Sequence[int]) -> Run:
         """The same run with only these snapshots."""
         epochs = [self.epochs[i] for i in positions]
-        snapshots = [self.snapshots[i] for i in positions]
+        snapshots = [self.snapshots[i] for i in positions if self.has_task]
+        arrays = {name: values[list(positions)] for name, values in self.arrays.items()}
         estimate = self.estimate if epochs[-1:] == self.epochs[-1:] else None
         about = self.settings, self.stopped, estimate, self.mismatch
-        return Run(self.data, epochs, snapshots, self.metrics, *about)
+        return Run(self._data, epochs, snapshots, self.metrics, *about, arrays)
 
     def with_class_names(self, names: Sequence[str] | Mapping[str, str] | None) -> Run:
         """The same run, with other names for its classes."""
@@ -190,9 +248,8 @@ class Run(SnapshotSequence):
             settings["diverged_at"] *= steps
         metrics = Metrics((own.epochs * steps).round(), own.measured, own.sample_rows, own.logged)
         moments = [round(epoch * steps) for epoch in self.epochs]
-        return Run(
-            self.data, moments, self.snapshots, metrics, settings, self.stopped, self.estimate
-        )
+        about = settings, self.stopped, self.estimate
+        return Run(self._data, moments, self.snapshots, metrics, *about, arrays=self.arrays)
 
     def thinned(self, every: float | None = None, frames: int | None = None) -> Run:
         """Return the same run with fewer snapshots.
@@ -206,7 +263,10 @@ class Run(SnapshotSequence):
         """
         every, frames = parsed("every", every), parsed("frames", frames)
         if frames is not None and Schedule.of(every, frames).frames < len(self):
-            change = cumulative_change(self.epochs, self.snapshots, self.data)
+            changes = [logged_change(self.epochs, values) for values in self.arrays.values()]
+            if self.has_task:
+                changes.append(cumulative_change(self.epochs, self.snapshots, self.data))
+            change = np.mean(changes or [np.linspace(0, 1, len(self))], axis=0)
             return self.keeping(evenly(change, frames))
         if every is None:
             return self
@@ -226,8 +286,8 @@ class Run(SnapshotSequence):
         path : str or Path
             The file to write. Its name ends in .npz.
         """
-        parts = (self.data, self.epochs, self.snapshots, self.metrics, self.settings, self.stopped)
-        write_run_file(path, RunParts(*parts, self.estimate, self.mismatch))
+        parts = (self._data, self.epochs, self.snapshots, self.metrics, self.settings, self.stopped)
+        write_run_file(path, RunParts(*parts, self.estimate, self.mismatch, self.arrays))
 
     def __repr__(self) -> str:
         span = f"{words.count(len(self), 'snapshot')} to {self.clock.text(self.epochs[-1])}"

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -21,7 +23,7 @@ from mlpviz.run.snapshot import Snapshot
 DEFAULT_FRAMES = 120
 _WHOLE_EPOCHS_FROM = 20
 SLACK = 1e-9  # 0.1 + 0.2 is the epoch 0.3.
-_PROBE_ROWS = 400
+_PROBE_ROWS, _PROBE_VALUES = 400, 4_096
 # The share of the frames that follow the clock, so that a plateau is seen to last.
 _CLOCK_SHARE = 0.2
 
@@ -103,7 +105,29 @@ def cumulative_change(
     """How much of the picture's change has happened by each snapshot, from 0 to 1."""
     probes = _probes(data)
     outputs = [snapshot.probe_outputs(probes) for snapshot in snapshots]
-    motion = np.array([_distance(outputs[i], outputs[i + 1]) for i in range(len(outputs) - 1)])
+    return _paced(epochs, np.array([_distance(*pair) for pair in pairwise(outputs)]))
+
+
+def logged_change(epochs: Sequence[float], values: Iterable[Any]) -> Array:
+    """The same for one logged array or number, which has a value at each epoch."""
+    samples = [_sample_of(np.ravel(own)) for own in values]
+    motion = np.array([np.abs(after - before).mean() for before, after in pairwise(samples)])
+    return _paced(epochs, np.nan_to_num(motion, posinf=0))
+
+
+def _sample_of(values: Array) -> Array:
+    """The places are random, since every n-th value could miss a whole column."""
+    if len(values) > _PROBE_VALUES:
+        values = values[_probe_places(len(values))]
+    return values.astype(np.float64)
+
+
+@lru_cache(16)
+def _probe_places(count: int) -> Array:
+    return np.sort(np.random.default_rng(0).integers(count, size=_PROBE_VALUES))
+
+
+def _paced(epochs: Sequence[float], motion: Array) -> Array:
     # Small steps count for a little more, so that jitter does not outweigh steady progress.
     motion = motion**0.8
     clock = np.diff(epochs)

@@ -4,23 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from mlpviz.base import limits, words
+from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network, task_mismatch
+from mlpviz.run.arrays import checked_arrays
 from mlpviz.run.clock import Clock
 from mlpviz.run.metrics import Metrics
 from mlpviz.run.objective import Objective
 from mlpviz.run.snapshot import Snapshot, WeightSnapshot, snapshot_for
 
+_MOST_NUMBERS = 4
 NEEDS_DATA = (
     "Weights alone make only a plain diagram. Give data too: Scene(net, data=data), "
     "or mlpviz render DATA --weights FILE.json."
+)
+ONLY_LOGGED = (
+    "This run holds only logged arrays and numbers, and this needs a model with its data. Draw the "
+    "run by itself, or record it with Recorder(Dataset(X, y)) and rec(epoch, model)."
 )
 
 
@@ -28,9 +34,11 @@ class SnapshotSequence:
     """A snapshot for each value of a clock. Their layers may differ in size.
 
     A training run is one kind of sequence. Others are the frames of a build-up or of a worked step,
-    weights without data, and data without any snapshots.
+    weights without data, and data without any snapshots. With neither data nor snapshots, it has
+    no task, and holds only what the user logged.
 
     `metrics` are read at the clock's values. `settings` says how the networks were made.
+    Each of `arrays` has an entry for each value of the clock.
     """
 
     def __init__(
@@ -40,18 +48,27 @@ class SnapshotSequence:
         data: Dataset | None = None,
         metrics: Metrics | None = None,
         settings: Mapping[str, Any] | None = None,
+        arrays: Mapping[str, Array] | None = None,
     ) -> None:
         limits.FRAMES.check(len(clock))
         if networks and len(networks) != len(clock):
             raise MlpvizError(f"Give one {clock.name} for each snapshot.")
-        if not np.isfinite(clock.values).all() or any(a >= b for a, b in pairwise(clock.values)):
-            raise MlpvizError(f"The {clock.name}s must be finite numbers that rise.")
+        steps = np.diff(clock.values) * (1 if networks else clock.direction)
+        if not np.isfinite(clock.values).all() or (steps <= 0).any():
+            wanted = "rise" if networks else "only rise or only fall"
+            raise MlpvizError(f"The values of {clock.name} must be finite numbers that {wanted}.")
+        self.arrays = checked_arrays(arrays or {}, len(clock))
         self.clock, self.settings = clock, dict(settings or {})
         self._data, self._metrics = data, metrics
         self.snapshots = [_checked(model, data) for model in networks]
 
     def __len__(self) -> int:
         return len(self.clock)
+
+    @property
+    def has_task(self) -> bool:
+        """Whether it has data or a model. Without both, it holds only logged values."""
+        return self.has_data or bool(self.snapshots)
 
     @property
     def has_data(self) -> bool:
@@ -61,7 +78,7 @@ class SnapshotSequence:
     def data(self) -> Dataset:
         """The rows, with their targets."""
         if self._data is None:
-            raise MlpvizError(NEEDS_DATA)
+            raise MlpvizError(NEEDS_DATA if self.has_task else ONLY_LOGGED)
         return self._data
 
     @data.setter
@@ -111,6 +128,8 @@ class SnapshotSequence:
     def require_weights(self, purpose: str) -> list[Network]:
         """The snapshots as networks, for a purpose that sampled values cannot serve."""
         networks = [snapshot.network for snapshot in self.snapshots if snapshot.network]
+        if not self.has_task:
+            raise MlpvizError(ONLY_LOGGED)
         if not networks:
             raise MlpvizError(
                 f"{purpose} needs weights, and this run holds sampled values: its model is not a "
@@ -130,8 +149,18 @@ class SnapshotSequence:
         loss, timed = self.settings.get("loss"), zip(self.clock.values, self.snapshots, strict=True)
         return Metrics.from_readings({time: own.measure(self.data, loss) for time, own in timed})
 
+    def numbers_text(self, time: float) -> str:
+        """The first few logged numbers at one moment, in words."""
+        reading = self.metrics.at(time)
+        texts = (
+            f"{name} {words.short(value)}" for name, value in reading.items() if not np.isnan(value)
+        )
+        return listing(texts, _MOST_NUMBERS)
+
     def score_text(self, position: int = -1) -> str:
-        """A snapshot's score in words."""
+        """A snapshot's score in words. Without a task, it is what was logged."""
+        if not self.has_task:
+            return self.numbers_text(self.clock.values[position]) or listing(self.arrays)
         time, score = self.clock.values[position], self.data.task.score
         is_sample = self.metrics.sample_rows and time < self.metrics.epochs[-1]
         keys = {"train": score.key, "test": score.test_key}

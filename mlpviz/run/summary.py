@@ -3,11 +3,12 @@
 import math
 from typing import Any
 
-from mlpviz.base import words
+from mlpviz.base import limits, words
 from mlpviz.base.errors import listing
 from mlpviz.data.score import Score
 from mlpviz.network.network import Network
 from mlpviz.run import diagnosis
+from mlpviz.run.arrays import shape_text
 from mlpviz.run.layers import faulty_neurons
 from mlpviz.run.run import Run
 from mlpviz.run.verdict import classes_phrase
@@ -18,7 +19,18 @@ _LISTED_NEURONS = 32
 
 def summary(run: Run) -> dict[str, Any]:
     """Plain values, ready for JSON."""
-    data, final, reading = run.data, run.snapshots[-1], run.metrics.at(run.epochs[-1])
+    reading = run.metrics.at(run.epochs[-1])
+    common = {
+        "snapshots": len(run),
+        "epochs": run.epochs,
+        "stopped": run.stopped,
+        "settings": run.settings,
+        "metrics": {name: None if math.isnan(value) else value for name, value in reading.items()},
+        "arrays": {name: list(values.shape[1:]) for name, values in run.arrays.items()},
+    }
+    if not run.has_task:
+        return common
+    data, final = run.data, run.snapshots[-1]
     return {
         "data": {
             "name": data.name,
@@ -38,11 +50,7 @@ def summary(run: Run) -> dict[str, Any]:
             "hidden": final.hidden,
             "activations": list(final.activations),
         },
-        "snapshots": len(run),
-        "epochs": run.epochs,
-        "stopped": run.stopped,
-        "settings": run.settings,
-        "metrics": {name: None if math.isnan(value) else value for name, value in reading.items()},
+        **common,
         "mismatch": run.mismatch,
         "estimate": run.estimate and run.estimate._asdict(),
         "verdict": run.verdict and run.verdict.kind,
@@ -60,13 +68,20 @@ def summary_text(run: Run) -> str:
     facts, first, last = summary(run), run.epochs[0], run.epochs[-1]
     settings = (f"{name} {_plain(value)}" for name, value in run.settings.items())
     snapshots = f"{len(run):,}, from {run.clock.text(first)} to {words.epoch_text(last)}"
+    snapshots += f" ({run.stopped})" if run.stopped else ""
+    shapes = (f"{name} ({shape_text(shape)})" for name, shape in facts["arrays"].items())
+    arrays = listing(shapes, limits.LOGGED.most)
+    if not run.has_task:
+        logged = {"Arrays": arrays, "Logged": listing(run.metrics), "Last": run.numbers_text(last)}
+        return "\n".join(_lines({"Snapshots": snapshots} | logged))
     loss = words.short(run.metrics.at(last)["loss"])
     rows = {
         "Data": repr(run.data)[1:-1].removeprefix("Dataset").lstrip(": "),
         "Network": repr(run.networks[-1])[1:-1].removeprefix("Network "),
         "Settings": ", ".join(settings) or "none recorded",
-        "Snapshots": snapshots + (f" ({run.stopped})" if run.stopped else ""),
+        "Snapshots": snapshots,
         "Result": f"{run.loss_name} {loss}, {run.score_and_estimate_text()}",
+        "Arrays": arrays,
     }
     if run.metrics.logged and "framework" in run.settings:
         rows["Logged"] = listing(run.metrics.logged)
@@ -91,8 +106,11 @@ def summary_text(run: Run) -> str:
         if neuron["ailment"]:
             faulty.setdefault(neuron["ailment"].capitalize(), []).append(neuron["neuron"])
     rows |= {kind: listing(neurons, _LISTED_NEURONS) for kind, neurons in faulty.items()}
-    lines = [f"{name:<12} {value}" for name, value in rows.items()]
-    return "\n".join([*lines, *_neuron_table(facts["neurons"], run.data.task.score)])
+    return "\n".join([*_lines(rows), *_neuron_table(facts["neurons"], run.data.task.score)])
+
+
+def _lines(rows: dict[str, str]) -> list[str]:
+    return [f"{name:<12} {value}" for name, value in rows.items() if value]
 
 
 def _test_loss_text(run: Run) -> str:

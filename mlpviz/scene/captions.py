@@ -36,7 +36,7 @@ def data_name(view: View) -> str:
 
 
 def default_title(view: View, panels: Sequence[BasePanel]) -> str:
-    if not any(panel.needs_network for panel in panels):
+    if not any(panel.follows_clock for panel in panels):
         name = data_name(view) if view.data.name else "the data"
         return f"{words.count(view.points.total, 'point')} of {name}"
     hidden, model, settings = view.hidden, view.final.network, view.sequence.settings

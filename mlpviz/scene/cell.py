@@ -51,7 +51,7 @@ class Cell:
     @property
     def scores(self) -> list[LargeScore]:
         """Its score in each frame, unless scores are hidden."""
-        if not self.view.shows("score"):
+        if not (self.view.shows("score") and self.view.has_data):
             return []
         scores = self.view.cached("large scores", lambda: large_scores(self.view.sequence))
         return [scores[position] for position in self.positions]

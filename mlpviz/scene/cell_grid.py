@@ -154,7 +154,9 @@ def _result_text(cell: Cell, frame: int) -> str:
     parts += score_fields(run, run.epochs[position], 2)
     if position == len(run) - 1 and run.estimate and not run.data.test:
         parts.append(f"held-out {run.data.task.score.rough_text(run.estimate.score)}")
-    return f"{cell.name}: {', '.join(parts)}" + (f" ({cell.details})" if cell.details else "")
+    return ": ".join(filter(None, [cell.name, ", ".join(parts)])) + (
+        f" ({cell.details})" if cell.details else ""
+    )
 
 
 def _without_lines(view: View) -> View:
@@ -173,6 +175,11 @@ def _mark_notes(views: Sequence[View], marks_mistakes: bool) -> list[str]:
     return notes
 
 
+def _capitalised(text: str) -> str:
+    """A symbol such as "t" keeps its case."""
+    return text[0].upper() + text[1:] if text[:3].isalpha() else text
+
+
 class Filmstrip(CellGrid):
     """One picture of several moments. Each of `rows` has a heading, a view and its snapshots."""
 
@@ -181,7 +188,7 @@ class Filmstrip(CellGrid):
     def __init__(self, rows: Sequence[tuple[str, View, Sequence[int]]], title: str) -> None:
         cells = [
             Cell(
-                view.run.clock.text(view.run.epochs[position]).capitalize(),
+                _capitalised(view.run.clock.text(view.run.epochs[position])),
                 view,
                 [position],
                 heading,

@@ -50,7 +50,8 @@ class Contents(NamedTuple):
     @property
     def has_one_key(self) -> bool:
         """Whether the colours of the points mean the same in every cell."""
-        return len({(*view.class_names, *view.targets.range) for view in self.views}) == 1
+        scales = {(*v.class_names, *v.targets.range) for v in self.views if v.sequence.has_task}
+        return len(scales) <= 1
 
     def places(self, box: Box, text: float, margins: tuple[float, float] = (0, 0)) -> Places:
         """`margins` are kept free on the left of the cells and below them."""
@@ -64,7 +65,7 @@ class Contents(NamedTuple):
 
 def fullest(views: Sequence[View]) -> View:
     """The run with the most neurons. It sets the layout for all, so that their panels match."""
-    return max(views, key=lambda view: sum(view.final.hidden))
+    return max(views, key=lambda view: sum(view.hidden))
 
 
 class CellLayout:

@@ -220,6 +220,7 @@ def _users_text(picture: PictureSettings, views: Sequence[View]) -> list[str]:
     texts += [caption.text for caption in picture.say or ()]
     for view in views:
         texts += [*view.class_names, *view.names.features, view.names.label]
+        texts += [view.sequence.clock.name, *view.sequence.arrays]
         if view.sequence.has_metrics:
             texts += view.sequence.metrics.logged
         if view.has_data:

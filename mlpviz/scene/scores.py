@@ -38,6 +38,8 @@ def loss_progress(sequence: SnapshotSequence) -> Progress:
 
 def score_fields(sequence: SnapshotSequence, time: float, brevity: int = 0) -> list[str]:
     """Loss and accuracy as fields, shorter as `brevity` goes from 0 to 3. A test score stays."""
+    if not sequence.has_task:
+        return [sequence.numbers_text(time)]
     metrics, score = sequence.metrics.at(time), sequence.data.task.score
     train, *test = (
         score.figure_text(metrics[k]) for k in (score.key, score.test_key) if k in metrics

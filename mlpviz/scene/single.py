@@ -16,6 +16,7 @@ from mlpviz.scene.captions import (
 )
 from mlpviz.scene.cell_grid import Filmstrip
 from mlpviz.scene.composition import Composition, Show
+from mlpviz.scene.header import LargeScore
 from mlpviz.scene.layout import Layout, arrange
 from mlpviz.scene.legend import EVERYTHING, Legend
 from mlpviz.scene.notes import alt_notes, panel_notes
@@ -23,7 +24,7 @@ from mlpviz.scene.progress import Progress
 from mlpviz.scene.scores import frame_captions, large_scores, loss_progress
 from mlpviz.style.slot import Slot
 
-SQUARE = (1080, 1080)
+SQUARE, WIDE = (1080, 1080), (1600, 900)
 
 
 class Single(Composition):
@@ -32,12 +33,11 @@ class Single(Composition):
     def __init__(self, view: View) -> None:
         self._view = view
         self._panels, self._rows = panels_for(view)
-        super().__init__([view], SQUARE, self._usual_title())
+        super().__init__([view], self._usual_size(), self._usual_title())
         self.part_count = sum(panel.shape != "tiles" for panel in self._panels) ** 1.3
-        sequence, shows_network = view.sequence, any(p.needs_network for p in self._panels)
-        self._is_scored = sequence.has_metrics and shows_network
-        # Without a network, every frame would be the same.
-        times = sequence.clock.values if shows_network else sequence.clock.values[-1:]
+        sequence, moves = view.sequence, any(panel.follows_clock for panel in self._panels)
+        self._is_scored = sequence.has_metrics and moves
+        times = sequence.clock.values if moves else sequence.clock.values[-1:]
         self.clock = replace(sequence.clock, values=times)
         self.captions = self._frame_captions() if self._is_scored else [""] * len(times)
 
@@ -54,7 +54,7 @@ class Single(Composition):
         return " ".join([*self._facts, *alt_notes([self._view], self._panels)])
 
     def mount(self, slot: Slot) -> Show:
-        scores = large_scores(self._view.sequence) if self._is_scored else ()
+        scores = self._scores() if self._is_scored else ()
         progress = self._progress() if self._is_scored else None
         body, show_words = self.decorated(slot, self._hint(), self._remarks(), scores, progress)
         return combined([show_words, self._layout(body).mount(self._view)])
@@ -87,6 +87,13 @@ class Single(Composition):
             return super().strip(epochs)
         positions = list(dict.fromkeys(map(self._view.sequence.clock.nearest, epochs)))
         return Filmstrip([("", self._view, positions)], self.title)
+
+    def _usual_size(self) -> tuple[int, int]:
+        is_crowded = self._view.sequence.arrays and not self._view.picture.panels
+        return WIDE if is_crowded else SQUARE
+
+    def _scores(self) -> list[LargeScore]:
+        return large_scores(self._view.sequence)
 
     def _usual_title(self) -> str:
         return default_title(self._view, self._panels)

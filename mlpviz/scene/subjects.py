@@ -11,12 +11,13 @@ from mlpviz.panels import View
 from mlpviz.panels.registry import check_panel, panels_for, panels_from
 from mlpviz.run.clock import NO_TIME
 from mlpviz.run.run import Run
-from mlpviz.run.sequence import SnapshotSequence
+from mlpviz.run.sequence import ONLY_LOGGED, SnapshotSequence
 from mlpviz.run.worked_step import WorkedStep
 from mlpviz.scene.build_up import BuildUp, Turntable
 from mlpviz.scene.captions import task_phrase
 from mlpviz.scene.comparison import Comparison, Sheet
 from mlpviz.scene.composition import Composition, checked_look
+from mlpviz.scene.logged import Logged
 from mlpviz.scene.morph import Morph
 from mlpviz.scene.single import SQUARE, Single
 from mlpviz.scene.step.acts import StepFilm
@@ -44,6 +45,10 @@ def composition_of(
         if picture.morph and picture.build_up:
             both = f"{option('morph', True)} or {option('build_up', True)}"
             raise MlpvizError(f"Give {both}, not both.")
+        if not view.sequence.has_task:
+            if picture.demonstration:
+                raise MlpvizError(ONLY_LOGGED)
+            return Logged(view)
         if picture.demonstration:
             return Morph(view, morphed_epoch) if picture.morph else BuildUp(view)
         is_still = len(view.sequence) == 1 and view.has_data and picture.panels

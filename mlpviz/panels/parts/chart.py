@@ -1,7 +1,7 @@
 """One series of each run over time, with a cursor on the current epoch."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,6 +9,7 @@ from matplotlib.lines import Line2D
 
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
+from mlpviz.base.errors import MlpvizError, option
 from mlpviz.panels.parts.axes import empty_line
 from mlpviz.panels.parts.chart_axes import chart_axes, chart_box, chart_slot, epoch_axis, most_ticks
 from mlpviz.panels.parts.curves import Curve, curve_names
@@ -25,6 +26,16 @@ _LOG_MARGIN, _MARGIN = 1.3, 0.03  # Around the curves: a factor, and a share of 
 _MOST_TICKS = 6
 _DOT = 4.2  # In line widths.
 _SAMPLE, _SAMPLE_GAP = 1.4, 0.35  # A legend's line and the gap after it, in small text sizes.
+SCALE_OPTIONS = ("clock_scale", "metric_scale")
+
+Scale = Literal["linear", "log"]
+
+
+class Scales(NamedTuple):
+    """The scales that the user chose for a chart's two axes."""
+
+    clock: Scale | None = None
+    values: Scale | None = None
 
 
 class Series(NamedTuple):
@@ -58,14 +69,14 @@ def series_of(curves: Sequence[Curve], metric: str) -> list[Series]:
 
 
 def mount_chart(
-    slot: Slot, series: Sequence[Series], metric: str, title: str, label: str
+    slot: Slot, series: Sequence[Series], metric: str, title: str, label: str, scales: Scales
 ) -> Callable[[float], None]:
     """Curves are named at their ends. Without room for that, a legend follows the title."""
     look, curves = slot.look, [own.curve for own in series]
     slot, width = chart_slot(slot, curves[0].view), max(CURVE_WIDTH * look.unit, 1.4)
     inner = slot.at(slot.box.inset(top=slot.title_height))
     most = min(most_ticks(look, inner.box.height - 2 * look.small), _MOST_TICKS)
-    low, high, up, is_log = _upward_axis(metric, series, most)
+    low, high, up, is_log = _upward_axis(metric, series, most, scales.values)
     box = chart_box(inner, [*up.labels, ""])
     names = fitting_names(look, box, curve_names(curves)) if len(curves) > 1 else ()
     legend_width = 0 if names else _draw_legend(slot, curves, title, width)
@@ -75,7 +86,7 @@ def mount_chart(
 
     box = box.inset(right=max(names_width(look, names), _DOT * width / 2))
     ax = chart_axes(slot, label, box, up, (low, high), is_log)
-    epoch_axis(ax, slot, [curve.run for curve in curves])
+    epoch_axis(ax, slot, [curve.run for curve in curves], scales.clock)
     for curve, values, epochs in series:
         heights = np.maximum(values, low) if is_log else values
         ax.plot(epochs, heights, zorder=POINTS, **curve.style(width))
@@ -143,17 +154,24 @@ def _draw_legend(slot: Slot, curves: Sequence[Curve], title: str, width: float) 
 
 
 def _upward_axis(
-    metric: str, series: Sequence[Series], most: int
+    metric: str, series: Sequence[Series], most: int, scale: Scale | None
 ) -> tuple[float, float, Ticks, bool]:
     """The lowest and highest value shown, the ticks, and whether the scale is logarithmic."""
     known = [own.values[~np.isnan(own.values)] for own in series]
     low, high = min(float(v.min()) for v in known), max(float(v.max()) for v in known)
-    if metric == "accuracy":
+    if scale == "log":
+        if low < 0 or not high:
+            raise MlpvizError(
+                f"A logarithmic scale needs values above 0, and {metric} goes down to "
+                f"{words.short(low)}. Drop {option('metric_scale')}."
+            )
+        return _log_axis(min(float(v[v > 0].min(initial=high)) for v in known), high, most)
+    if metric.endswith("accuracy") and 0 <= low <= high <= 1:
         low = min(np.floor(low * 10) / 10, 0.9)
         places = round_ticks(low, 1, most).places
         ticks = Ticks(places, [f"{place:.0%}" for place in places])
         return *_with_margin(low, 1), ticks, False
-    if metric == "r2":
+    if metric == "r2" and high <= 1:
         low = float(np.clip(low, -1, 0))
         return *_with_margin(low, 1), round_ticks(low, 1, most), False
     if low < 0:
@@ -164,9 +182,14 @@ def _upward_axis(
     high = high or 1.0
     # A training loss that sinks for ever would flatten the turn of a test loss beside it.
     tested = [v.min() for own, v in zip(series, known, strict=True) if own.curve.is_held_out]
-    if high < _LOG_FROM * min(tested, default=low) or not low:
+    is_rising_share = metric != "loss" and high <= 1 and known[0][-1] > known[0][0]
+    if scale or is_rising_share or high < _LOG_FROM * min(tested, default=low) or not low:
         low, high = _with_margin(0, high)
         return low, high, round_ticks(0, high, most), False
+    return _log_axis(low, high, most)
+
+
+def _log_axis(low: float, high: float, most: int) -> tuple[float, float, Ticks, bool]:
     low, high = max(low, high / _WIDEST_LOG_RANGE) / _LOG_MARGIN, high * _LOG_MARGIN
     return low, high, _log_ticks(low, high, most), True
 
@@ -178,6 +201,8 @@ def _with_margin(low: float, high: float) -> tuple[float, float]:
 def _log_ticks(low: float, high: float, most: int) -> Ticks:
     """Powers of ten. Where those are few, three times each is marked too."""
     powers = np.arange(np.ceil(np.log10(low)), np.log10(high))
+    if not len(powers):
+        return round_ticks(low, high, most)
     places = (10 ** powers[:: -(-len(powers) // (most + 1))]).tolist()
     if len(powers) < 3 and 2 * np.log10(high / low) <= most + 1:
         candidates = (factor * places[0] * 10.0**n for n in range(-1, 3) for factor in (1, 3))

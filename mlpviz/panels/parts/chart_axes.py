@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
 from mlpviz.base import words
+from mlpviz.base.errors import MlpvizError, option
 from mlpviz.panels.view import View
 from mlpviz.run.run import Run
 from mlpviz.style.look import Look
@@ -86,27 +87,35 @@ def power_ticks(low: int, high: int, most: int) -> Ticks:
     return Ticks([*powers], [words.rounded(10.0**power) for power in powers])
 
 
-def epoch_axis(ax: Axes, slot: Slot, runs: Sequence[Run]) -> None:
-    """The scale is logarithmic where most of the fall in loss comes early in a run."""
+def epoch_axis(ax: Axes, slot: Slot, runs: Sequence[Run], scale: str | None) -> None:
+    """By default, the scale is logarithmic where most of the fall in loss comes early in a run."""
     look, unit = slot.look, runs[0].unit
-    first = min(run.metrics.epochs[0] for run in runs)
-    last = max(max(run.metrics.epochs[-1] for run in runs), first + 1e-9)
+    times = np.concatenate([run.metrics.epochs for run in runs])
+    first, last = times.min(), max(times.max(), times.min() + 1e-9)
 
     def falls_early(run: Run) -> bool:
-        loss = run.metrics.measured["loss"]
+        loss = run.metrics.measured.get("loss", np.zeros(1))
         mostly_done = np.argmax(loss <= loss[0] + _EARLY_FALL * (loss.min() - loss[0]))
         return bool(mostly_done > 0 and run.metrics.epochs[mostly_done] < _EARLY_TIME * last)
 
-    if last >= _SHORTEST_LOG_TIME and first >= 0 and any(map(falls_early, runs)):
-        ax.set_xscale("symlog", linthresh=1, linscale=0.5)
+    if scale == "log" and (first < 0 or not times.any()):
+        raise MlpvizError(
+            f"A logarithmic clock needs values above 0. Drop {option('clock_scale')}."
+        )
+    is_long = last >= _SHORTEST_LOG_TIME and first >= 0
+    if scale == "log" or (not scale and is_long and any(map(falls_early, runs))):
+        # Up to the lowest power the scale is linear, so that 0 has a place.
+        lowest = math.floor(math.log10(times[times > 0].min())) if scale else 0
+        ax.set_xscale("symlog", linthresh=10.0**lowest, linscale=0.5)
         ax.xaxis.set_minor_locator(NullLocator())
-        powers = [10.0**n for n in range(int(np.log10(last)) + 1)]
+        powers = [10.0**n for n in range(lowest, math.floor(math.log10(last)) + 1)]
         pitch = look.width(words.epoch_text(powers[-1]), look.small) + look.text
+        powers = [power for power in powers if power >= first] or [first]
         places = powers[:: len(powers) // -max(int(ax.bbox.width / pitch), 1)][::-1]
         across, unit = Ticks(places, [*map(words.epoch_text, places)]), f"{unit} (log)"
     elif len(runs[0].metrics.epochs) == 1 == len({run.epochs[0] for run in runs}):
         first, last, across = first - 1, first + 1, Ticks([first], [words.epoch_text(first)])
     else:
         across = spaced_ticks(first, last, ax.bbox.width, look, whole=last - first >= 2)
-    ax.set_xlim(first, last)
+    ax.set_xlim((first, last)[:: runs[0].clock.direction])
     put_ticks_below(ax, slot, across, unit)

@@ -64,8 +64,10 @@ class Narrated(Composition):
             check_target(caption, self.views)
 
         times = figure.clock.values
-        self._times = [times[position] for position in self._shown]
-        found = [self._placed(caption) for caption in sorted(self._typed, key=_time_of)]
+        # On a clock that counts down, times and moments are negated, so that they rise.
+        self._direction = figure.clock.direction
+        self._times = [self._direction * times[position] for position in self._shown]
+        found = [self._placed(caption) for caption in sorted(self._typed, key=self._time_of)]
         placed = sorted(filter(None, found), key=lambda each: each.first)
         self._said = [each.caption for each in placed]
         indices, self.cues = _sequence(placed, len(self._shown))
@@ -154,6 +156,12 @@ class Narrated(Composition):
         families = families_for(self._texts, self.picture.font)
         return CaptionBand(self._texts, size, Look.for_size(size, self.look.theme, families))
 
+    def _time_of(self, caption: Caption) -> float:
+        """Captions on one frame go by this, and then by the order in which they were given."""
+        if isinstance(caption.moment, str):
+            return math.inf if caption.moment == "end" else min(self._times[0], 0)
+        return self._direction * caption.moment
+
     def _placed(self, caption: Caption) -> _Placed | None:
         """None if no frame shows its moment."""
         first, held = self._extent(caption.moment, caption)
@@ -170,7 +178,7 @@ class Narrated(Composition):
     def _extent(self, moment: Moment, caption: Caption) -> tuple[int, int]:
         """The first frame that is not before a moment, and the last that is not after it."""
         if not isinstance(moment, str):
-            times = self._times
+            times, moment = self._times, self._direction * moment
             return bisect_left(times, moment - SLACK), bisect_right(times, moment + SLACK) - 1
         end = len(self._shown) - 1
         named = {"start": (0, 0), "end": (end, end)}
@@ -183,13 +191,13 @@ class Narrated(Composition):
 
     def _report_left_out(self, caption: Caption) -> None:
         """A caption for a moment that training never came to would be untrue at any other."""
-        is_late = _time_of(caption) > self._times[-1]
+        is_late = self._time_of(caption) > self._times[-1]
         stopped = [run for run in self._runs if run.stopped]
         if is_late and stopped:
             ending = ending_phrase(max(stopped, key=lambda run: run.epochs[-1]))
             log.warning(f"{caption.name} is left out: training came to an end first ({ending}).")
         elif is_late:
-            raise past_the_end(caption, self._times[-1])
+            raise past_the_end(caption, self._direction * self._times[-1])
         else:
             raise MlpvizError(f"{caption.name} covers no snapshot. Give it a longer stretch.")
 
@@ -217,13 +225,6 @@ def past_the_end(caption: Caption, end: float) -> MlpvizError:
         f"{caption.name} comes after the last frame, which is at {words.epoch_text(end)}. "
         "Move it earlier, or begin it with end:."
     )
-
-
-def _time_of(caption: Caption) -> float:
-    """Captions on one frame go by this, and then by the order in which they were given."""
-    if isinstance(caption.moment, str):
-        return math.inf if caption.moment == "end" else 0
-    return caption.moment
 
 
 def _sequence(placed: Sequence[_Placed], count: int) -> tuple[list[int], list[Cue]]:

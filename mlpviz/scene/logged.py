@@ -1,0 +1,67 @@
+"""The figure of a run that holds only logged arrays and numbers. It has no score and no verdict."""
+
+import numpy as np
+
+from mlpviz.base import words
+from mlpviz.base.errors import listing
+from mlpviz.panels.registry import arrays_left_out
+from mlpviz.scene.captions import panel_phrase
+from mlpviz.scene.header import LargeScore
+from mlpviz.scene.progress import Progress
+from mlpviz.scene.single import SQUARE, WIDE, Single
+
+_SIZES = {1: SQUARE, 2: WIDE, 3: (1920, 860), 4: (1200, 1200)}  # By the number of large panels.
+_LARGEST = (1920, 1280)
+
+
+class Logged(Single):
+    """Panels of logged values, under a title that says only what they are."""
+
+    def _usual_size(self) -> tuple[int, int]:
+        if self._rows:
+            return WIDE if len(self._rows) == 1 < len(self._panels) else SQUARE
+        large = sum(panel.shape != "strip" for panel in self._panels)
+        if large == 0:
+            return WIDE
+        count = len(self._panels) if large == 1 and len(self._panels) == 2 else large
+        return _SIZES.get(count, _LARGEST)
+
+    def _usual_title(self) -> str:
+        shown = panel_phrase([p for p in self._panels if p.shape != "strip"] or self._panels)
+        return shown[0].upper() + shown[1:]
+
+    def _scores(self) -> list[LargeScore]:
+        return []
+
+    def _frame_captions(self) -> list[str]:
+        run = self._view.run
+        return [
+            ", ".join(filter(None, [run.clock.text(time), run.numbers_text(time)]))
+            for time in run.epochs
+        ]
+
+    def _progress(self) -> Progress | None:
+        clock, metrics = self._view.run.clock, self._view.run.metrics
+        times, texts = np.multiply(clock.values, clock.direction), [*map(clock.text, clock.values)]
+        if "loss" not in metrics:
+            return Progress(times.tolist(), texts)
+        losses = [f"loss {words.short(metrics.at(time)['loss'])}" for time in clock.values]
+        curve = (metrics.epochs * clock.direction, metrics["loss"]) if len(clock) > 1 else None
+        return Progress(times.tolist(), texts, losses, curve)
+
+    def _outcome(self) -> str:
+        run = self._view.run
+        span = f"It goes from {run.clock.text(run.epochs[0])} to {words.epoch_text(run.epochs[-1])}"
+        numbers = run.numbers_text(run.epochs[-1])
+        return f"{span}, and ends with {numbers}." if numbers else f"{span}."
+
+    def _remarks(self) -> list[str]:
+        run, found = self._view.run, []
+        if run.stopped == "diverged":
+            found.append(f"After {run.clock.text(run.epochs[-1])}, an array held NaN or infinity.")
+        if left_out := arrays_left_out(self._view):
+            found.append(f"Not shown: {listing(left_out, 4)}.")
+        return found
+
+    def result(self, position: int) -> str:
+        return self._view.run.numbers_text(self.clock.values[position])

@@ -1,7 +1,7 @@
 """Measure mlpviz against baselines in the same run, and print a Markdown table.
 
-    python scripts/benchmark.py [drawing] [embedding] [pieces] [playground] [plotting]
-                                [training] [processes] [scale]
+    python scripts/benchmark.py [drawing] [arrays] [embedding] [pieces] [playground]
+                                [plotting] [training] [processes] [scale]
 
 It needs the test extras, a quiet machine, and about twenty minutes for everything.
 """
@@ -12,10 +12,21 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import drawing, embedding, pieces, playground, plotting, processes, scale, training
+from benchmarks import (
+    arrays,
+    drawing,
+    embedding,
+    pieces,
+    playground,
+    plotting,
+    processes,
+    scale,
+    training,
+)
 
 GROUPS = {
     "drawing": drawing.measure,
+    "arrays": arrays.measure,
     "embedding": embedding.measure,
     "pieces": pieces.measure,
     "playground": playground.measure,

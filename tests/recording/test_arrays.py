@@ -43,9 +43,9 @@ def test_arrays_of_every_framework_and_lists_of_them_are_taken():
     }
     rec = mv.Recorder()
     rec(0, **given)
-    assert {name: own.tolist() for name, own in rec.run.arrays.items()} == dict.fromkeys(
-        given, [values]
-    )
+    assert {name: own.tolist() for name, own in rec.run.arrays.items()} == {
+        name: [values] for name in given
+    }
 
 
 def test_a_function_runs_only_for_a_snapshot_and_without_gradients():

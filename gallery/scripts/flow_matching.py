@@ -31,5 +31,5 @@ for step in range(3001):
     optimizer.step()
     schedule.step()
 
-panels = [mv.panels.Points("samples", behind=X)]
+panels = [mv.panels.Points("samples", behind={"data": X})]
 mv.Scene(rec.run, panels=panels, title="Flow matching", size="560x560").save("flow_matching.gif")

@@ -20,5 +20,5 @@ for step in range(1001):
     optimizer.step()
     schedule.step()
 
-panels = [mv.panels.Arrows("W", title="Each feature's direction"), mv.panels.Image("overlap")]
+panels = [mv.panels.Arrows("W", trail=True, title="Directions"), mv.panels.Image("overlap")]
 mv.Scene(rec.run, panels=panels, title="Superposition", size="960x540").save("superposition.gif")

@@ -5,7 +5,6 @@ import numpy as np
 from mlpviz.base import words
 from mlpviz.base.errors import listing
 from mlpviz.panels.registry import arrays_left_out
-from mlpviz.scene.captions import panel_phrase
 from mlpviz.scene.header import LargeScore
 from mlpviz.scene.progress import Progress
 from mlpviz.scene.single import SQUARE, WIDE, Single
@@ -15,7 +14,7 @@ _LARGEST = (1920, 1280)
 
 
 class Logged(Single):
-    """Panels of logged values, under a title that says only what they are."""
+    """Panels of logged values, under a title that claims nothing about them."""
 
     def _usual_size(self) -> tuple[int, int]:
         if self._rows:
@@ -27,8 +26,9 @@ class Logged(Single):
         return _SIZES.get(count, _LARGEST)
 
     def _usual_title(self) -> str:
-        shown = panel_phrase([p for p in self._panels if p.shape != "strip"] or self._panels)
-        return shown[0].upper() + shown[1:]
+        run = self._view.run
+        first, last = run.clock.text(run.epochs[0]), words.epoch_text(run.epochs[-1])
+        return f"From {first} to {last}" if len(run) > 1 else f"At {first}"
 
     def _scores(self) -> list[LargeScore]:
         return []
@@ -51,9 +51,8 @@ class Logged(Single):
 
     def _outcome(self) -> str:
         run = self._view.run
-        span = f"It goes from {run.clock.text(run.epochs[0])} to {words.epoch_text(run.epochs[-1])}"
-        numbers = run.numbers_text(run.epochs[-1])
-        return f"{span}, and ends with {numbers}." if numbers else f"{span}."
+        numbers, end = run.numbers_text(run.epochs[-1]), run.clock.text(run.epochs[-1])
+        return f"It ends at {end}, with {numbers}." if numbers else f"It ends at {end}."
 
     def _remarks(self) -> list[str]:
         run, found = self._view.run, []

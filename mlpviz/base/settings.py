@@ -314,7 +314,8 @@ class PictureSettings(Settings):
         "A,B/C",
         "The panels to draw: decision, neurons, neuron-1-3, hidden-space, diagram, loss, data, "
         "partition, surface, sum, confusion, samples, activations, gradients, landscape, "
-        "predictions, weights, importance or metric-NAME. A slash starts a new row.",
+        "predictions, weights, importance, metric-NAME, or for a logged array points-NAME, "
+        "arrows-NAME, image-NAME or curves-NAME. A slash starts a new row.",
         words="decision neurons hidden-space diagram loss data partition confusion samples "
         "surface sum activations gradients landscape predictions weights importance",
         typed="str | Panel | Iterable[str | Panel | Iterable[str | Panel]]",

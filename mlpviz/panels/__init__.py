@@ -1,9 +1,12 @@
 """The panels of a figure. Each mounts once on its slot, then updates its artists for each frame."""
 
-from mlpviz.data.points import Points
 from mlpviz.geometry.fields import Field
 from mlpviz.geometry.planes import Plane
 from mlpviz.panels.activations import Activations
+from mlpviz.panels.arrays.arrows import Arrows
+from mlpviz.panels.arrays.curves import Curves
+from mlpviz.panels.arrays.image import Image
+from mlpviz.panels.arrays.points import Points
 from mlpviz.panels.base import BasePanel, Panel
 from mlpviz.panels.confusion import Confusion
 from mlpviz.panels.data import Data
@@ -30,9 +33,11 @@ from mlpviz.style.theme import Swatch, Theme
 
 __all__ = [
     "Activations",
+    "Arrows",
     "BasePanel",
     "Box",
     "Confusion",
+    "Curves",
     "Data",
     "Decision",
     "Diagram",
@@ -40,6 +45,7 @@ __all__ = [
     "Frame",
     "GradientSizes",
     "HiddenSpace",
+    "Image",
     "Importance",
     "Landscape",
     "Look",

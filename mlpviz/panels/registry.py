@@ -5,6 +5,10 @@ from typing import Any
 
 from mlpviz.base.errors import MlpvizError, option, unknown
 from mlpviz.panels.activations import Activations
+from mlpviz.panels.arrays.arrows import Arrows
+from mlpviz.panels.arrays.curves import Curves
+from mlpviz.panels.arrays.image import Image
+from mlpviz.panels.arrays.points import Points
 from mlpviz.panels.base import BasePanel, Panel, PlainPanel, typed_name
 from mlpviz.panels.confusion import Confusion
 from mlpviz.panels.data import Data
@@ -29,6 +33,7 @@ from mlpviz.panels.table.weights import Weights
 from mlpviz.panels.view import View
 from mlpviz.run.sequence import NEEDS_DATA
 
+ARRAY_PANELS: tuple[type[BasePanel], ...] = (Points, Arrows, Image, Curves)
 PANELS: tuple[type[BasePanel], ...] = (
     Decision,
     Neurons,
@@ -49,6 +54,7 @@ PANELS: tuple[type[BasePanel], ...] = (
     Weights,
     Importance,
     Metric,
+    *ARRAY_PANELS,
 )
 _MOST_PANELS = 36
 
@@ -57,9 +63,10 @@ PanelRows = list[list[BasePanel]]
 
 def panel_from(given: Any) -> BasePanel:
     if isinstance(given, str):
-        name = typed_name(given)
-        for panel in filter(None, (kind.named(name) for kind in PANELS)):
-            return panel
+        for kind in PANELS:
+            # An array's name keeps its case and its underscores: W and w may both be logged.
+            if panel := kind.named(given if kind in ARRAY_PANELS else typed_name(given)):
+                return panel
         raise unknown("panel", given, [kind.name for kind in PANELS])
     if isinstance(given, type):
         raise MlpvizError(f"{given.__name__} is a class, not a panel. Write {given.__name__}().")

@@ -156,7 +156,8 @@ class StoryKeywords(LookKeywords, total=False):
     panels: str | Panel | Iterable[str | Panel | Iterable[str | Panel]] | None
     """The panels to draw: decision, neurons, neuron-1-3, hidden-space, diagram, loss, data,
     partition, surface, sum, confusion, samples, activations, gradients, landscape, predictions,
-    weights, importance or metric-NAME. A slash starts a new row."""
+    weights, importance, metric-NAME, or for a logged array points-NAME, arrows-NAME, image-NAME
+    or curves-NAME. A slash starts a new row."""
     size: str | Sequence[int] | None
     """The width and height in pixels (1080x1080 for one run), or one of the names square, blog,
     slide and phone."""
@@ -170,6 +171,10 @@ class StoryKeywords(LookKeywords, total=False):
         | None
     )
     """The parts to leave out: points, mistakes, boundary, lines, score, clock or axes."""
+    clock_scale: Literal["linear", "log"] | None
+    """The scale of time in charts. By default it suits the run."""
+    metric_scale: Literal["linear", "log"] | None
+    """The scale of a chart's values. By default it suits them."""
     shading: Literal["soft", "hard"]
     """Shade by confidence, or flat."""
     lines: bool

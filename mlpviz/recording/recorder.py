@@ -31,6 +31,7 @@ from mlpviz.run.schedule import SLACK, Schedule
 
 # Each candidate for `frames` costs a forward pass, so once there are enough they come more seldom.
 _SPACING = 5
+_LOG_SPACING = 2  # Without a model, a candidate usually costs less.
 _UNITS = ("epoch", "step", "iteration")
 _GIVE_DATA = "To record a model, make it with Recorder(Dataset(X, y))."
 _NO_CHAIN = (
@@ -106,7 +107,8 @@ class Recorder:
             raise unknown("unit", unit, _UNITS)
         self.every, self.frames = parsed("every", every), parsed("frames", frames)
         self.unit: str = unit
-        self.schedule = Schedule.of(self.every, self.frames, spacing=_SPACING)
+        spacing = _LOG_SPACING if data is None else _SPACING
+        self.schedule = Schedule.of(self.every, self.frames, spacing=spacing)
         self._reading = parsed("plane", plane), output, scale, target_scale
         self._view = LiveView(lambda: self.run) if live else None
         self._handover: Handover | None = None

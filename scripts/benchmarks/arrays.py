@@ -43,7 +43,9 @@ def _run(frames: int) -> mv.Run:
     """Noise that moves onto a ring."""
     noise, times = np.random.default_rng(0).normal(size=(_POINTS, 2)), np.linspace(0, 1, frames)
     ring = 2 * noise / np.linalg.norm(noise, axis=1, keepdims=True)
-    return mv.Run.from_arrays(times, "t", x=np.float32([noise + t * (ring - noise) for t in times]))
+    return mv.Run.from_arrays(
+        times, "t", x=[(noise + t * (ring - noise)).astype("f4") for t in times]
+    )
 
 
 def _with_celluloid(stack: Array, path: Path) -> None:
@@ -51,7 +53,7 @@ def _with_celluloid(stack: Array, path: Path) -> None:
     figure = Figure((10.8, 10.8), dpi=100)
     ax, camera = figure.add_subplot(title="x", aspect="equal"), Camera(figure)
     for step, points in enumerate(stack):
-        ax.scatter(*points.T, s=20, color="C0")
+        ax.scatter(points[:, 0], points[:, 1], s=20, color="C0")
         ax.text(0.02, 0.02, f"step {step}", transform=ax.transAxes)
         camera.snap()
     with matplotlib.rc_context({"animation.ffmpeg_path": imageio_ffmpeg.get_ffmpeg_exe()}):

@@ -73,12 +73,13 @@ def test_a_function_leaves_the_random_states_as_they_were():
 
 
 def test_frames_go_where_an_array_changes():
-    rec = mv.Recorder(unit="step", frames=20)
-    for step in range(2000):
-        rec(step, x=np.full((5000, 2), np.clip(step, 1000, 1500)) * (0, 1))
-    assert sum(1000 <= step <= 1600 for step in rec.run.epochs) >= 0.7 * sum(
-        step >= 200 for step in rec.run.epochs
-    )
+    def frames_inside(start):
+        rec = mv.Recorder(unit="step", frames=40)
+        for step in range(2000):
+            rec(step, x=np.full((3000, 2), np.clip(step, start, 1000)) * (0, 1))
+        return sum(300 <= step <= 1000 for step in rec.run.epochs)
+
+    assert frames_inside(300) >= 20 and frames_inside(300) > 1.4 * frames_inside(1000)
 
 
 def test_memory_does_not_grow_with_the_calls():

@@ -86,7 +86,7 @@ def test_captions_follow_a_clock_that_counts_down():
 
 def test_it_plays_in_a_notebook_and_in_a_story(tmp_path):
     run = logged()
-    assert "<video" in run._repr_html_() and "to step 1,000" in repr(run)
+    assert "video/mp4" in run._repr_html_() and "to step 1,000" in repr(run)
     story = mv.Story({"Arrays": run, "Data": mv.datasets.load("xor")}, size=(480, 400))
     assert story.save(tmp_path / "story.mp4").frames == 6
 

@@ -9,7 +9,8 @@ from mlpviz.scene.drawing import figure_at
 from mlpviz.scene.shown import layout_of
 from tests.drawing import AWKWARD, assert_same_picture, awkward, axes_of, pixels_of
 
-PANELS = [kind.name.replace("-1-3", "-1-1").replace("NAME", "loss") for kind in registry.PANELS]
+OF_NETWORKS = [kind for kind in registry.PANELS if kind not in registry.ARRAY_PANELS]
+PANELS = [kind.name.replace("-1-3", "-1-1").replace("NAME", "loss") for kind in OF_NETWORKS]
 WITHOUT_NEURONS = {"no hidden layer", "sampled"}
 REFUSED = {
     "neurons": WITHOUT_NEURONS,
@@ -44,6 +45,16 @@ def test_fast_frames_match_a_full_redraw_in_any_order(panel, name):
     assert ("neuron-1-1" if panel == "neurons" else panel) in axes_of(figure)
     assert_same_picture(frames[-1], pixels_of(figure))
     assert (frames[0] != frames[1]).any() == (len(scene) > 1)
+
+
+@pytest.mark.parametrize("kind", registry.ARRAY_PANELS)
+def test_a_panel_of_an_array_goes_beside_the_panels_of_a_network(kind):
+    run = awkward("dead neuron")
+    weights = [network.weights[0].T for network in run.networks]
+    scene = mv.Scene(run, panels=["decision", kind(weights)], size=(640, 400))
+    frames = list(scene.film.draw([0, len(scene) - 1]))
+    assert kind.name.removesuffix("-NAME") in axes_of(scene.figure())
+    assert_same_picture(frames[-1], pixels_of(scene.figure()))
 
 
 @pytest.mark.parametrize("panel", [p for p in PANELS if p != "samples"])

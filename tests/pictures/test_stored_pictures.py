@@ -89,6 +89,31 @@ def story():
     return mv.Story({"The points": run.data, "Training": told}, size=SQUARE)
 
 
+def logged():
+    """Arrays of each shape, which settle as the clock runs."""
+    rng, share = np.random.default_rng(0), np.linspace(0.1, 1, 10)[:, None, None]
+    angles = 2 * np.pi * np.arange(5) / 5
+    ring = np.column_stack([np.cos(angles), np.sin(angles)])
+    W = share * ring + np.sin(np.pi * share) * rng.normal(0, 0.3, (5, 2))
+    digits = mv.datasets.load("digits").X[:10].reshape(10, 8, 8)
+    return mv.Run.from_arrays(
+        np.arange(10),
+        unit="step",
+        W=W,
+        overlap=W @ W.transpose(0, 2, 1),
+        z=share * ring[np.arange(300) % 5] + rng.normal(0, 0.15, (300, 2)),
+        f=share * np.sin(np.arange(1, 3)[:, None] * np.linspace(0, 6, 60)),
+        out=share[..., None] * digits,
+    )
+
+
+def array_options():
+    run, own = logged(), mv.panels
+    points = own.Points("z", color=np.arange(300) % 5, limits="follow")
+    tiles = own.Image("out", reference={"in": run.arrays["out"][-1]})
+    return panels(run, [points, tiles], 0.7, theme="dark")
+
+
 def relu():
     return trained("circles", hidden=5, activation="relu")
 
@@ -115,6 +140,8 @@ PICTURES = {
     "weights-scaled": lambda: frame(mv.Scene(table().networks[-1], size=WIDE)),
     "gates": lambda: frame(mv.Scene(published("xor-gates"), mv.datasets.load("xor"), size=SQUARE)),
     "sampled": lambda: frame(mv.Scene(*neighbours(), size=SQUARE)),
+    "arrays": lambda: panels(logged(), "points-z,arrows-W/image-overlap,curves-f", size=(720, 720)),
+    "arrays-dark": array_options,
     "comparison": lambda: frame(comparison(), 0.5),
     "sweep": lambda: frame(sweep()),
     "filmstrip": lambda: still(mv.Scene(relu(), size=WIDE).figure(at_epoch=[0, 10, 30])),

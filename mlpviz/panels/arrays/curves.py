@@ -131,6 +131,12 @@ class Curves(ArrayPanel[CurveSet]):
             values = reading.logged(self.values, view)
         else:
             values = reading.numbers(self.values, what)
+            if values.shape == (len(view.sequence),) != (1,) and self.x is None:
+                raise MlpvizError(
+                    f"{what} has {len(values):,} values, and the run has as many snapshots. Is it "
+                    "one number for each snapshot? Then give array[:, None]. Is it a curve that "
+                    "stands still? Then give array[None]."
+                )
             is_one_curve = values.shape[1:] in ((), (1,)) and self.x is not None
             if values.ndim < 3 and (is_one_curve or len(values) != len(view.sequence)):
                 values = values[None]

@@ -50,7 +50,8 @@ class Image(ArrayPanel[Stack]):
     fixed
         True if your own array is the same in every frame, and False if its first axis has an
         entry for each snapshot. By default it changes if it has three or more axes, and the first
-        is as long as the run. If it could also be one colour image, you are asked.
+        is as long as the run. You are asked if it also has the shape of one colour image, or
+        of one snapshot of a logged array.
     title
         The words above the panel. By default they are the name of the array.
 
@@ -129,14 +130,20 @@ class Image(ArrayPanel[Stack]):
         moves = values.ndim > 2 and len(values) == len(view.sequence)
         if self.fixed is not None:
             moves = not self.fixed
-        elif moves and len(values) > 1 and values.ndim == 3 and not self.tile:
-            if self.rgb or (self.rgb is None and looks_colored(values.shape)):
-                raise MlpvizError(
-                    f"{what} has the shape {values.shape}, and the run has {len(values):,} "
-                    "snapshots. Is it one colour image? Then give fixed=True. Is it a matrix for "
-                    "each snapshot? Then give fixed=False."
-                )
+        elif moves and len(values) > 1 and self._could_be_fixed(values.shape, view):
+            raise MlpvizError(
+                f"{what} has the shape {values.shape}, and the run has {len(values):,} snapshots. "
+                "Is it the same in every frame? Then give fixed=True. Does it have a picture for "
+                "each snapshot? Then give fixed=False."
+            )
         return reading.for_each_snapshot(values, view, what) if moves else values[np.newaxis]
+
+    def _could_be_fixed(self, shape: tuple[int, ...], view: View) -> bool:
+        """Whether it is shaped like one image with channels, or like a logged array's snapshot."""
+        if any(shape == own.shape[1:] for own in view.sequence.arrays.values()):
+            return True
+        has_channels = looks_colored(shape) if self.rgb is None else self.rgb
+        return len(shape) == 3 and (has_channels or shape[-1] == 1)
 
     def texts(self, content: Stack) -> Sequence[str]:
         return [*content.labels, *content.references]

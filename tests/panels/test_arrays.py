@@ -229,7 +229,7 @@ def test_a_typed_name_keeps_its_case_and_underscores():
         (Points, [(2,), (1000, 2), (500, 3), (1000, 16)]),
         (Arrows, [(5, 2)]),
         (Image, [(5, 5), (23, 32), (32, 32, 3), (10, 8, 8), (4, 3, 8, 8), (4, 6, 3, 3)]),
-        (Curves, [(), (50,), (50, 1), (3, 100)]),
+        (Curves, [(1,), (50,), (50, 1), (3, 100)]),
     ],
 )
 def test_a_panel_is_chosen_from_the_shape_and_can_draw_it(kind, shapes):

@@ -46,7 +46,7 @@ def test_the_page_is_current_and_the_pictures_are_small():
     pictures = sorted(GALLERY.glob("pictures/*"))
     sources = [*RECIPES, *SCRIPT["SCRIPTS"]]
     assert [picture.stem for picture in pictures] == sorted(source.stem for source in sources)
-    assert sum(picture.stat().st_size for picture in pictures) < 8_000_000
+    assert sum(picture.stat().st_size for picture in pictures) < 10_000_000
 
 
 @pytest.fixture

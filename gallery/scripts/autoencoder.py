@@ -16,13 +16,13 @@ rec = mv.Recorder(unit="step", frames=30)
 for step in range(2001):
     batch = X[torch.randint(len(X), (128,))]
     loss = (model(batch) - batch).square().mean()
-    rec(
-        step, loss=loss, code=lambda: encode(X), out=lambda: model(X[:12]).clip(0, 1).view(-1, 8, 8)
-    )
+    rec(step, loss=loss, code=lambda: encode(X), out=lambda: model(X[:10]))
     optimizer.zero_grad()
     loss.backward()
     optimizer.step()
 
 code = mv.panels.Points("code", color=digits.y, limits="follow", title="Two numbers for each digit")
-panels = [code, mv.panels.Image("out", title="Twelve digits, rebuilt")]
-mv.Scene(rec.run, panels=panels, title="An autoencoder", size="960x540").save("autoencoder.gif")
+rebuilt = mv.panels.Image("out", tile=(8, 8), reference={"in": X[:10]}, title="Ten digits, rebuilt")
+caption = "Each digit is squeezed into two numbers. The labels only colour the points."
+scene = mv.Scene(rec.run, panels=[code, rebuilt], title="An autoencoder", caption=caption)
+scene.restyled(size="960x540").save("autoencoder.gif")

@@ -31,5 +31,7 @@ for step in range(3001):
     optimizer.step()
     schedule.step()
 
-panels = [mv.panels.Points("samples", behind={"data": X})]
-mv.Scene(rec.run, panels=panels, title="Flow matching", size="560x560").save("flow_matching.gif")
+panels = [mv.panels.Points("samples", behind={"data": X}, limits=(-2.3, 2.3, -2.1, 2.1))]
+caption = "The network learns to carry noise onto two moons."
+scene = mv.Scene(rec.run, panels=panels, title="Flow matching", caption=caption, size="560x600")
+scene.save("flow_matching.gif")

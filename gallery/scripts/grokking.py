@@ -32,6 +32,8 @@ for step in range(2001):
 E = rec.run.arrays["E"]
 wave = max(np.fft.rfft(E[-1], axis=0)[1:], key=np.linalg.norm)
 plane = np.linalg.qr(np.column_stack([wave.real, wave.imag])).Q
-circle = mv.panels.Points(E @ plane, labels=True, join=True, title="The embeddings, on one plane")
+circle = mv.panels.Points(E @ plane, labels=True, limits="follow", title="The 23 embeddings")
 panels = [[circle, mv.panels.Metric("accuracy", clock_scale="log")]]
-mv.Scene(rec.run, panels=panels, title="Grokking", size="960x540").save("grokking.gif")
+caption = "Adding modulo 23: it memorises first, and finds the rule much later."
+scene = mv.Scene(rec.run, panels=panels, title="Grokking", caption=caption, size="960x540")
+scene.save("grokking.gif")

@@ -21,4 +21,6 @@ for step in range(1001):
     schedule.step()
 
 panels = [mv.panels.Arrows("W", trail=True, title="Directions"), mv.panels.Image("overlap")]
-mv.Scene(rec.run, panels=panels, title="Superposition", size="960x540").save("superposition.gif")
+caption = "Five rare features share two dimensions, and settle 72° apart."
+scene = mv.Scene(rec.run, panels=panels, title="Superposition", caption=caption, size="960x540")
+scene.save("superposition.gif")

@@ -28,6 +28,7 @@ STILL_SUFFIXES = (".png", ".svg", ".pdf")
 MOST_MOMENTS = 20
 
 Pages = Sequence[tuple[Composition, Sequence[int]]]
+_SMALLEST_SHOWN = 11  # In CSS pixels. A page may shrink a figure until its text has this size.
 
 
 class FrameDrawer:
@@ -63,7 +64,7 @@ class FrameDrawer:
         texts = [*self._figure.texts, *(text for ax in self._figure.axes for text in ax.texts)]
         sizes = [float(text.get_fontsize()) for text in texts if text.get_text()]
         smallest = max(min([self._composition.look.small, *sizes]), SMALLEST_TEXT)
-        return math.ceil(self._composition.size[0] * SMALLEST_TEXT / smallest)
+        return math.ceil(self._composition.size[0] * _SMALLEST_SHOWN / smallest)
 
 
 def figure_at(composition: Composition, position: int) -> Figure:

@@ -15,6 +15,8 @@ from mlpviz.style.slot import FIELD, Box, Slot
 
 NO_CELL = -1
 _BAR_STEPS = 31
+_KEY_WIDTH = 10  # In text sizes.
+HEADING = 3  # The height of a heading of two lines, in text sizes.
 
 
 def cell_numbers(shape: tuple[int, int], height: int, width: int, gap: int = 0) -> Array:
@@ -40,6 +42,14 @@ def mount_cells(
     blank = np.zeros((1, 1, 4), np.uint8)
     image = ax.imshow(blank, extent=extent, aspect="auto", interpolation="nearest", zorder=FIELD)
     return ax, lambda cells: image.set_data(unpacked(np.append(cells, page).take(numbers)))
+
+
+def centred(slot: Slot, title: str, width: float) -> Slot:
+    """The middle of a slot, for a picture of this width, so that its heading stays above it."""
+    look = slot.look
+    needed = max(width, look.width(title, bold=True) + _KEY_WIDTH * look.text)
+    spare = max(slot.box.width - needed, 0) // 2
+    return slot.at(slot.box.inset(left=spare, right=spare))
 
 
 def scale_key(stack: Stack, shades: Array, width: float, height: float) -> list[KeyEntry]:

@@ -16,7 +16,7 @@ from mlpviz.panels.view import View
 _MOST_TRAILS, _MOST_LABELS = 60, 100
 _TRIMMED_FROM = 100  # With this many rows, a few far ones do not set the limits.
 _FAR_SHARE, _REACH = 0.01, 0.3  # Limits reach this share of their span past all but the far rows.
-_NEIGHBOURS = 2  # Limits that follow are smoothed over this many frames on each side.
+_MEMORY = 6  # Limits that follow grow at once, and shrink over about this many frames.
 
 
 class CloudOptions(Protocol):
@@ -172,8 +172,7 @@ def _limits(panel: CloudOptions, places: Array, behind: list[Array], from_zero: 
 
 
 def _smooth_above(values: Array) -> Array:
-    """Values that change more slowly from frame to frame, and are never below the given ones."""
-    for combine in (np.max, np.mean):
-        padded = np.pad(values, ((_NEIGHBOURS, _NEIGHBOURS), (0, 0)), mode="edge")
-        values = combine(sliding_window_view(padded, 2 * _NEIGHBOURS + 1, axis=0), axis=-1)
-    return values
+    """Values that fall slowly from frame to frame, and are never below the given ones."""
+    padded = np.pad(values, ((_MEMORY - 1, 0), (0, 0)), mode="edge")
+    latest_first = sliding_window_view(padded, _MEMORY, axis=0)[..., ::-1]
+    return np.asarray(np.maximum.accumulate(latest_first, axis=-1).mean(axis=-1))

@@ -20,7 +20,7 @@ from mlpviz.style.theme import Theme
 from mlpviz.style.ticks import round_ticks
 
 _TICKS_FROM = 11  # The least width and height of a plot, in text sizes.
-_MOST_TICKS = 5
+_MOST_TICKS = 6
 _EDGE = 0.35  # Between words and the edge of the plot, in small text sizes.
 _MOST_UNEQUAL = 8  # Axes whose spans differ by more than this factor get scales of their own.
 _FAR = 1e6  # In pixels. Places further away are drawn as if they were here.
@@ -66,9 +66,9 @@ class CloudAxes:
         ]
         self._grid = empty_line(ax, mix(theme.faint, theme.rule, 0.6), max(look.unit, 1), FIELD)
         crowd = sum(map(len, cloud.behind.values()))
-        self._behind = self.dots(grey_of(theme), 1.7 * dot_size(slot, crowd), FIELD + 0.5)
+        self._behind = self.dots(grey_of(theme), 1.7 * dot_size(slot, max(crowd, 400)), FIELD + 0.5)
         self._trails = [
-            empty_line(ax, mix(theme.faint, color, 0.45), max(1.4 * look.unit, 0.9), UNDERLINE)
+            empty_line(ax, mix(theme.faint, color, 0.5), max(1.5 * look.unit, 1), UNDERLINE)
             for color in (cloud.coloring.colors if cloud.trail else ())
         ]
         corner = box.right - _EDGE * look.small, box.top + 1.1 * look.small
@@ -93,7 +93,7 @@ class CloudAxes:
         if len(cloud.limits) > 1:
             self._show_limits(position)
         pixels = self.pixels(at(cloud.places, position), position)
-        inside = ((pixels >= 0) & (pixels <= self._size)).all(axis=1)
+        inside = np.asarray(((pixels >= 0) & (pixels <= self._size)).all(axis=1))
         self._show_trails(position)
         hidden = 0
         if self._labels:
@@ -131,9 +131,10 @@ class CloudAxes:
         """The pixel and the text of each tick. Both axes get about the same distance apart."""
         look, (low, high) = self._slot.look, self.room[:, axis]
         centre, scale = at(self._centres, position)[axis], at(self._scales, position)[axis]
-        half = (high - low) / 2 / scale
-        most = round(_MOST_TICKS * (high - low) / max(self.room[1] - self.room[0]))
-        ticks = round_ticks(centre - half, centre + half, most)
+        half, longest = (high - low) / 2 / scale, max(self.room[1] - self.room[0]) / 2 / scale
+        reach = min(longest, 1.5 * half)
+        ticks = round_ticks(centre - reach, centre + reach, _MOST_TICKS)
+        ticks = ticks.between(centre - half, centre + half)
         pixels = (np.array(ticks.places) - centre) * scale + (low + high) / 2
         needed = (look.small if axis else ticks.widest(look)) + 0.3 * look.small
         stride = int(needed / np.diff(pixels).min(initial=np.inf)) + 1

@@ -42,16 +42,14 @@ class Coloring(NamedTuple):
     @classmethod
     def of_values(cls, values: Array, theme: Theme) -> "Coloring":
         low, high = float(values.min()), float(values.max())
-        stops = mix(theme.background, theme.positive, 0.3), theme.positive
-        stops_used = [*stops, mix(theme.positive, theme.ink, 0.75)]
-        if theme.name == "print":
-            stops_used = list(stops)
-        if low < 0 < high:
+        stops = [mix(theme.background, theme.positive, 0.3), theme.positive]
+        if is_signed := low < 0 < high:
             low, high = -max(-low, high), max(-low, high)
-            if theme.name != "print":
-                stops_used = [theme.negative, mix(theme.quiet, theme.rule, 0.5), theme.positive]
+        if theme.name != "print":
+            rising = [*stops, mix(theme.positive, theme.ink, 0.75)]
+            stops = [theme.negative, theme.quiet, theme.positive] if is_signed else rising
         steps = ((values.astype(float) - low) / (high - low or 1) * _STEPS).clip(0, _STEPS - 1)
-        colors = evenly(ramp(*stops_used), _STEPS)
+        colors = evenly(ramp(*stops), _STEPS)
         return cls(steps.astype(np.uint8), colors, [("o", 1)] * _STEPS, ends=(low, high))
 
     def key(self) -> list[KeyEntry]:

@@ -191,7 +191,7 @@ class Curves(ArrayPanel[CurveSet]):
         if not key and (content.references or content.behind):
             key = [KeyEntry(self.array_name or "now", coloring.colors)]
         fixed = [
-            KeyEntry(name, [theme.muted], dashes=_DASHES[index % len(_DASHES)])
+            KeyEntry(name, [theme.ink], dashes=_DASHES[index % len(_DASHES)])
             for index, name in enumerate(content.references)
         ]
         slot = under_heading(slot, self.heading, key + fixed + behind_key(content.behind, theme))
@@ -208,9 +208,10 @@ class Curves(ArrayPanel[CurveSet]):
             return np.tile(np.append(content.x[kept], np.nan), len(heights)), broken.ravel()
 
         for entry, own in zip(fixed, content.references.values(), strict=True):
-            style = line_style(look, entry.dashes)
-            ax.plot(*path(own), color=theme.muted, zorder=POINTS, label="reference", **style)
-        width = max(look.unit * float(np.interp(content.heights.shape[1], (3, 30), (3.4, 1.3))), 1)
+            # It lies on top, and is thinner, so that both show where a curve has reached it.
+            style = line_style(look, entry.dashes) | {"linewidth": max(1.7 * look.unit, 1)}
+            ax.plot(*path(own), color=theme.ink, zorder=LINES + 0.5, label="reference", **style)
+        width = max(look.unit * float(np.interp(content.heights.shape[1], (3, 30), (4, 1.3))), 1)
         lines = [empty_line(ax, color, width, LINES, label="curves") for color in coloring.colors]
         for line, pattern in zip(lines, dashes, strict=True):
             line.set_linestyle(line_style(look, pattern)["linestyle"])

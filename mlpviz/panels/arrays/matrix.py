@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from mlpviz.base.arrays import Array
-from mlpviz.panels.arrays.cells import cell_numbers, mount_cells, scale_key
+from mlpviz.panels.arrays.cells import HEADING, cell_numbers, centred, mount_cells, scale_key
 from mlpviz.panels.arrays.key import under_heading
 from mlpviz.panels.arrays.reading import at
 from mlpviz.panels.arrays.stack import Stack
@@ -16,7 +16,6 @@ from mlpviz.style.slot import Box, Slot, reword
 
 _MOST_PRINTED, _MOST_NUMBERED = 150, 16  # Cells, and rows or columns.
 _MOST_OBLONG = 3  # A matrix that is more oblong than this has cells that are not square.
-_HEADING = 3  # The height of a heading of two lines, in text sizes.
 _GAP = 0.5  # Between names and cells, in small text sizes.
 
 
@@ -33,9 +32,10 @@ def mount_matrix(slot: Slot, label: str, title: str, stack: Stack) -> Update:
         aspect = float(np.clip(columns / rows, 1 / _MOST_OBLONG, _MOST_OBLONG))
         return box.fitted(aspect)._replace(left=box.left).snapped()
 
+    slot = centred(slot, title, left + cells_in(slot.box.inset(top=look.text)).width)
     # The colours depend on whether numbers are printed, and the heading on the colours.
     decimals = _decimals(stack)
-    tightest = cells_in(slot.box.inset(top=_HEADING * look.text))
+    tightest = cells_in(slot.box.inset(top=HEADING * look.text))
     widest = max(
         look.width(_printed(sign * _largest(stack), decimals), 1) for sign in _signs(stack)
     )

@@ -16,7 +16,7 @@ _TURNS = np.exp(1j * np.radians([0, 40, -40, 80, -80, 130, -130, 180]))
 
 
 class MovingLabels:
-    """Bold names on axes that count in pixels. With `plates`, each has a box of that colour."""
+    """Bold names on axes that count in pixels. With `plates`, each is framed in its colour."""
 
     def __init__(
         self, ax: Axes, slot: Slot, names: Sequence[str], size: float, plates: Sequence[Color] = ()
@@ -25,16 +25,22 @@ class MovingLabels:
         self._slot, self._corner = slot, (ax.bbox.x0, slot.figure.bbox.height - ax.bbox.y0)
         self._names = [look.elided(name, _LONGEST * ax.bbox.width, size, True) for name in names]
         widths = [look.width(name, size, bold=True) + _PADDING * size for name in self._names]
-        self.halves = np.column_stack([widths, [_HEIGHT * size] * len(names)]) / 2
-        inks = [theme.against(color) for color in plates] or [theme.ink] * len(names)
-        self._texts = [
-            slot.write_centred(0, 0, size=size, color=ink, bold=True, ax=ax) for ink in inks
-        ]
-        # A pale rim parts a box from the points of its own colour.
+        self._rim = rim_width = max(round(2.6 * look.unit), 2) if plates else 0
+        self.halves = np.column_stack([widths, [_HEIGHT * size] * len(names)]) / 2 + rim_width
+        self._texts = [slot.write_centred(0, 0, size=size, bold=True, ax=ax) for _ in names]
         self._plates = [
             [
-                (empty_line(ax, own, _HEIGHT * size + 2 * rim, BADGES, solid_capstyle="butt"), rim)
-                for own, rim in ((theme.background, max(2 * look.unit, 1)), (color, 0))
+                (
+                    empty_line(
+                        ax,
+                        own,
+                        2 * (round(_HEIGHT * size / 2) + rim),
+                        BADGES,
+                        solid_capstyle="butt",
+                    ),
+                    rim,
+                )
+                for own, rim in ((color, rim_width), (theme.background, 0))
             ]
             for color in plates
         ]
@@ -64,7 +70,8 @@ class MovingLabels:
             is_shown, (x, y) = allowed[index, best], choices[index, best]
             reword(text, self._names[index] if is_shown else "")
             for line, rim in self._plates[index] if self._plates else ():
-                ends = [x - half[0] - rim, x + half[0] + rim], [y, y]
+                reach = round(half[0]) - self._rim + rim
+                ends = [x - reach, x + reach], [y, y]
                 line.set_data(*(ends if is_shown else ([], [])))
             if is_shown:
                 self._slot.centre(text, self._corner[0] + x, self._corner[1] - y)

@@ -97,7 +97,9 @@ class Points(ArrayPanel[Cloud]):
         key += [KeyEntry("start", [theme.negative], "o")] if has_starts else []
         slot = under_heading(slot, self.heading, key + behind_key(content.behind, theme))
 
-        size = dot_size(slot, rows)
+        # Smaller dots leave the trails in view, and markers with a shape need more pixels.
+        size = dot_size(slot, rows if content.labels else max(rows, 5 * len(content.trailed)))
+        size = max(size, 4.5) if len(set(coloring.markers)) > 1 else size
         plot = CloudAxes(slot, self.label, content, size / 2)
         ring = empty_line(plot.ax, theme.muted, max(1.2 * look.unit, 0.8), UNDERLINE)
         starts = plot.dots(theme.negative, 0.8 * size, UNDERLINE + 0.5)

@@ -5,7 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlpviz.panels.arrays.cells import NO_CELL, cell_numbers, mount_cells, scale_key
+from mlpviz.panels.arrays.cells import (
+    HEADING,
+    NO_CELL,
+    cell_numbers,
+    centred,
+    mount_cells,
+    scale_key,
+)
 from mlpviz.panels.arrays.key import KeyEntry, under_heading
 from mlpviz.panels.arrays.reading import at
 from mlpviz.panels.arrays.stack import Stack
@@ -14,7 +21,6 @@ from mlpviz.style.measures import HALF_DIGIT, LINE_HEIGHT
 from mlpviz.style.slot import Box, Slot
 
 _SMALLEST_TILE = 14  # In pixels.
-_HEADING = 3  # The height of a heading of two lines, in text sizes.
 
 
 class SheetPlan(NamedTuple):
@@ -43,7 +49,7 @@ def mount_sheet(slot: Slot, label: str, title: str, stack: Stack, name: str) -> 
 
     def planned(box: Box, shown: int) -> SheetPlan:
         gap = max(round(look.unit * (6 if shown <= 30 else 3)), 1)
-        between = gap * (2 if names else 0) + caption
+        between = gap * (3 if names else 0) + caption
 
         def plan(across: int) -> SheetPlan:
             down = math.ceil(shown / across)
@@ -53,7 +59,7 @@ def mount_sheet(slot: Slot, label: str, title: str, stack: Stack, name: str) -> 
             return SheetPlan(shown, across, width, height, gap, layers * (height + gap) + between)
 
         def merit(own: SheetPlan) -> float:
-            return own.width * (shown / (own.columns * math.ceil(shown / own.columns))) ** 1.5
+            return own.width * math.pow(shown / (own.columns * math.ceil(shown / own.columns)), 1.5)
 
         best = max(map(plan, range(1, shown + 1)), key=merit)
         is_legible = max(best.width, best.height) >= smallest and (
@@ -61,8 +67,10 @@ def mount_sheet(slot: Slot, label: str, title: str, stack: Stack, name: str) -> 
         )
         return best if is_legible or shown == 1 else planned(box, shown * 3 // 4)
 
+    widest = planned(slot.box.inset(top=look.text), count)
+    slot = centred(slot, title, left + widest.columns * (widest.width + widest.gap))
     shades = stack.shades(theme, is_pale=False)
-    trial = planned(slot.box.inset(top=_HEADING * look.text), count)
+    trial = planned(slot.box.inset(top=HEADING * look.text), count)
     key = scale_key(stack, shades, trial.width, trial.height)
     key[:0] = [KeyEntry(f"first {trial.shown} of {count}")] if trial.shown < count else []
     room = under_heading(slot, title, key).box

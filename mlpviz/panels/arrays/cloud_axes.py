@@ -41,8 +41,8 @@ class CloudAxes:
         look, theme, box = slot.look, slot.look.theme, slot.box.snapped()
         self._slot, self._cloud, self._mark = slot.at(box), cloud, mark
         self.ax = ax = limited_axes(slot, label, box, (0, box.width, 0, box.height))
-        ax.set_facecolor(theme.faint)
-        ax.spines[:].set_visible(False)
+        # It has a frame and no shade. A shade would double the time that a frame takes to draw.
+        ax.spines[:].set_zorder(FIELD)
         self._size = np.array([box.width, box.height])
         self._has_ticks = not slot.bare and min(self._size) >= _TICKS_FROM * look.text
         size = look.text if len(cloud.labels) <= 12 and self._has_ticks else look.small
@@ -64,11 +64,13 @@ class CloudAxes:
             [slot.write(0, 0, "", look.small, theme.muted, False, side, ax) for _ in range(count)]
             for side in ("center", "left")
         ]
-        self._grid = empty_line(ax, mix(theme.faint, theme.rule, 0.6), max(look.unit, 1), FIELD)
+        self._grid = empty_line(
+            ax, mix(theme.background, theme.rule, 0.5), max(look.unit, 1), FIELD
+        )
         crowd = sum(map(len, cloud.behind.values()))
         self._behind = self.dots(grey_of(theme), 1.7 * dot_size(slot, max(crowd, 400)), FIELD + 0.5)
         self._trails = [
-            empty_line(ax, mix(theme.faint, color, 0.5), max(1.5 * look.unit, 1), UNDERLINE)
+            empty_line(ax, mix(theme.background, color, 0.5), max(1.5 * look.unit, 1), UNDERLINE)
             for color in (cloud.coloring.colors if cloud.trail else ())
         ]
         corner = box.right - _EDGE * look.small, box.top + 1.1 * look.small

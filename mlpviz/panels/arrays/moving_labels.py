@@ -25,25 +25,15 @@ class MovingLabels:
         self._slot, self._corner = slot, (ax.bbox.x0, slot.figure.bbox.height - ax.bbox.y0)
         self._names = [look.elided(name, _LONGEST * ax.bbox.width, size, True) for name in names]
         widths = [look.width(name, size, bold=True) + _PADDING * size for name in self._names]
-        self._rim = rim_width = max(round(2.6 * look.unit), 2) if plates else 0
-        self.halves = np.column_stack([widths, [_HEIGHT * size] * len(names)]) / 2 + rim_width
+        self._rim = max(round(2.6 * look.unit), 2) if plates else 0
+        self.halves = np.column_stack([widths, [_HEIGHT * size] * len(names)]) / 2 + self._rim
         self._texts = [slot.write_centred(0, 0, size=size, bold=True, ax=ax) for _ in names]
+        # A box is a short, thick line, which the renderer draws quickly.
+        inner, style = 2 * round(_HEIGHT * size / 2), {"solid_capstyle": "butt"}
         self._plates = [
-            [
-                (
-                    empty_line(
-                        ax,
-                        own,
-                        2 * (round(_HEIGHT * size / 2) + rim),
-                        BADGES,
-                        solid_capstyle="butt",
-                    ),
-                    rim,
-                )
-                for own, rim in ((color, rim_width), (theme.background, 0))
-            ]
-            for color in plates
+            empty_line(ax, color, inner + 2 * self._rim, BADGES, **style) for color in plates
         ]
+        self._insides = empty_line(ax, theme.background, inner, BADGES, **style)
 
     def show(self, places: Array, outward: Array, gap: float, room: Array) -> int:
         """Put each name `gap` from its place, if possible in the direction `outward`.
@@ -64,18 +54,22 @@ class MovingLabels:
         covers = np.zeros_like(allowed)
         if not self._plates:
             covers = (np.abs(choices[:, :, None] - places) < halves[:, None]).all(3).any(2)
-        hidden = 0
+        chosen, merits = np.full((len(places), 2), np.nan), allowed * (2 - covers)
         for index, (text, half) in enumerate(zip(self._texts, self.halves, strict=True)):
-            best = int(np.argmax(allowed[index] * (2 - covers[index])))
-            is_shown, (x, y) = allowed[index, best], choices[index, best]
-            reword(text, self._names[index] if is_shown else "")
-            for line, rim in self._plates[index] if self._plates else ():
-                reach = round(half[0]) - self._rim + rim
-                ends = [x - reach, x + reach], [y, y]
-                line.set_data(*(ends if is_shown else ([], [])))
-            if is_shown:
+            best = merits[index].argmax()
+            reword(text, self._names[index] if merits[index, best] else "")
+            if merits[index, best]:
+                x, y = chosen[index] = choices[index, best].tolist()
                 self._slot.centre(text, self._corner[0] + x, self._corner[1] - y)
-                allowed &= (np.abs(choices - (x, y)) >= halves + half).any(axis=2)
-            else:
-                hidden += bool(self._names[index] and np.isfinite(places[index, 0]))
-        return hidden
+                is_apart = np.abs(choices - chosen[index]) >= halves + half
+                merits *= is_apart[..., 0] | is_apart[..., 1]
+        if self._plates:
+            self._show_plates(chosen)
+        return int((np.isnan(chosen[:, 0]) & np.isfinite(places[:, 0])).sum())
+
+    def _show_plates(self, middles: Array) -> None:
+        x, y = middles.T[..., None]
+        reach, sides = self.halves[:, :1].round(), np.array([-1, 1, np.nan])
+        for line, across, up in zip(self._plates, x + reach * sides, y + 0 * sides, strict=True):
+            line.set_data(across, up)
+        self._insides.set_data((x + (reach - self._rim) * sides).ravel(), (y + 0 * sides).ravel())

@@ -1,6 +1,7 @@
 """The built-in panels, by name, and the ones that suit a run when none are named."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from mlpviz.base.errors import MlpvizError, option, unknown
@@ -143,6 +144,12 @@ def default_panels(view: View) -> list[BasePanel]:
     """The model's panels if there is one, and then a panel for each logged array."""
     arrays = list(view.sequence.arrays.items())[:_MOST_ARRAYS]
     logged = [panel_for(name, values) for name, values in arrays]
+    if view.shows_training and view.run.stopped == "diverged":
+        # On the scale of the last frames, all the earlier ones would be a single dot.
+        logged = [
+            replace(own, limits="follow") if isinstance(own, Points | Arrows) else own
+            for own in logged
+        ]
     if not view.sequence.has_task:
         return [*logged, *_charts(view, has_others=bool(logged))]
     own = _model_panels(view)

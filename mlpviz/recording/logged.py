@@ -15,6 +15,8 @@ from mlpviz.run.arrays import BadValue, as_array, check_shapes, shape_text
 from mlpviz.run.buffer import TimedSnapshot
 from mlpviz.run.run import Diverged
 
+_LARGEST = 1e100  # Only an array that has diverged passes it, and it could not be drawn.
+
 
 def held(name: str, given: Any) -> Any:
     """A value that later training cannot change. This runs at every step, so it only copies."""
@@ -60,9 +62,9 @@ def logged_snapshot(
                 f"{now}. Log the same rows in every call, and not the current batch.{kept}"
             )
     for name, own in arrays.items():
-        if not np.isfinite(own).all():
+        if not float(np.abs(own).max()) <= _LARGEST:  # A comparison with NaN is false too.
             raise (Diverged if earlier else BadValue)(
-                f"{words.escaped(name)}= holds NaN or infinity at {now}. If training diverged, "
+                f"{words.escaped(name)}= holds NaN or huge values at {now}. If training diverged, "
                 f"lower the learning rate. If those values are meant, use np.nan_to_num.{kept}"
             )
     return TimedSnapshot(epoch, None, None, numbers, arrays)

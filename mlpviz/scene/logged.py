@@ -57,7 +57,9 @@ class Logged(Single):
     def _remarks(self) -> list[str]:
         run, found = self._view.run, []
         if run.stopped == "diverged":
-            found.append(f"After {run.clock.text(run.epochs[-1])}, an array held NaN or infinity.")
+            found.append(
+                f"After {run.clock.text(run.epochs[-1])}, an array held NaN or huge values."
+            )
         if left_out := arrays_left_out(self._view):
             found.append(f"Not shown: {listing(left_out, 4)}.")
         return found

@@ -100,7 +100,8 @@ def test_memory_does_not_grow_with_the_calls():
     [
         (np.zeros((2, 2)), "shape of x= changed from 3 × 2 to 2 × 2 at step 10"),
         (1.0, "changed from 3 × 2 to one number"),
-        (np.full((3, 2), np.nan), "x= holds NaN or infinity at step 10"),
+        (np.full((3, 2), np.nan), "x= holds NaN or huge values at step 10"),
+        (np.full((3, 2), 1e200), "x= holds NaN or huge values at step 10"),
         (lambda: None, "it returned nothing"),
         ("text", "must be a number, an array of real numbers"),
     ],

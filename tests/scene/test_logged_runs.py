@@ -136,3 +136,14 @@ def test_arrays_beside_a_model_join_its_default_figure():
     figure = mv.Scene(run).figure()
     assert "decision" in axes_of(figure) and any("points" in name for name in axes_of(figure))
     assert_text_is_legible(figure)
+
+
+def test_a_run_that_diverged_says_so_and_its_early_frames_stay_readable():
+    rec = mv.Recorder(every=1, unit="step")
+    with pytest.raises(mv.Diverged):
+        for step in range(9):
+            rec(step, x=CLOUD * 1e20**step)
+    figure = mv.Scene(rec.run).figure(at_epoch=0)
+    assert "After step 4, an array held NaN or huge values" in words_of(figure)
+    (dots,) = (line for line in axes_of(figure)["points-x"].lines if line.get_label() == "points")
+    assert np.ptp(dots.get_transform().transform(dots.get_xydata()), axis=0).min() > 200

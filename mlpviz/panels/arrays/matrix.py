@@ -40,7 +40,8 @@ def mount_matrix(slot: Slot, label: str, title: str, stack: Stack) -> Update:
         look.width(_printed(sign * _largest(stack), decimals), 1) for sign in _signs(stack)
     )
     size = min(0.86 * tightest.width / columns / widest, tightest.height / rows / 1.3)
-    size = math.floor(min(size, 1.15 * look.text))
+    # Numbers fill their cells only if they would otherwise be too small to read.
+    size = math.floor(min(size, max(0.8 * size, look.smallest), 1.15 * look.text))
     is_printed = rows * columns <= _MOST_PRINTED and size >= look.smallest and decimals <= 6
     shades = stack.shades(theme, is_pale=is_printed)
     key = [] if is_printed else scale_key(stack, shades, tightest.width, tightest.height)

@@ -209,7 +209,8 @@ class Curves(ArrayPanel[CurveSet]):
 
         for entry, own in zip(fixed, content.references.values(), strict=True):
             # It lies on top, and is thinner, so that both show where a curve has reached it.
-            style = line_style(look, entry.dashes) | {"linewidth": max(1.7 * look.unit, 1)}
+            style = line_style(look, entry.dashes)
+            style["linewidth"] = max(1.7 * look.unit, 1)
             ax.plot(*path(own), color=theme.ink, zorder=LINES + 0.5, label="reference", **style)
         width = max(look.unit * float(np.interp(content.heights.shape[1], (3, 30), (4, 1.3))), 1)
         lines = [empty_line(ax, color, width, LINES, label="curves") for color in coloring.colors]

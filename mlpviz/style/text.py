@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
+from typing import Final
 
 import font_source_sans_pro
 from matplotlib import font_manager
@@ -15,8 +16,10 @@ from mlpviz.base.errors import MlpvizError, listing, option, unknown
 
 DPI = 72  # One point is one pixel.
 TYPEFACE = "Source Sans Pro"  # Its digits are equally wide, so changing numbers do not jitter.
-REGULAR, BOLD = 400, 700  # The two weights in use.
-TYPEFACE_FILES: dict[int, str] = {
+# The two weights in use. They are words, since matplotlib 3.10 writes no others to an SVG.
+REGULAR: Final = "normal"
+BOLD: Final = "bold"
+TYPEFACE_FILES: dict[str, str] = {
     REGULAR: font_source_sans_pro.font_files_ttf["SourceSansPro"],
     BOLD: font_source_sans_pro.font_files_ttf["SourceSansProSemibold"],
 }

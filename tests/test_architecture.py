@@ -61,7 +61,7 @@ KIND_TEST = re.compile(
     re.VERBOSE,
 )
 # These work out the task from a user's table, file, link or weights.
-READ_THE_TASK = {"data.dataset", "run.file", "cli.link", "cli.resolving"} | {
+READ_THE_TASK = {"data.dataset", "data.labels", "run.file", "cli.link", "cli.resolving"} | {
     f"data.table.{name}" for name in ("choice", "label", "read", "values")
 }
 # Each of these picks its layer's object for a task.

@@ -69,6 +69,13 @@ def text(value: Any) -> str:
     return str(value)
 
 
+def texts(value: Any) -> str | tuple[str, ...]:
+    """One text, or a list. A text is not split here, since a name may hold a comma."""
+    if isinstance(value, list | tuple) and value:
+        return tuple(map(text, value)) if len(value) > 1 else text(value[0])
+    return text(value)
+
+
 def cell(value: Any) -> str:
     """What a cell of a table says: text, or a number of any type."""
     if isinstance(value, bool) or not isinstance(value, str | Real):

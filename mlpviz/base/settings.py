@@ -106,8 +106,12 @@ class DataSettings(Settings):
         "The input columns, each by its name or by its number, counted from 1.",
         typed="str | int | Iterable[str | int]",
     )
-    label: str | None = setting(
-        p.text, "Data", "COLUMN", "The column to predict.", typed="str | int"
+    label: str | tuple[str, ...] | None = setting(
+        p.texts,
+        "Data",
+        "COLUMN",
+        "The column to predict, or several columns of numbers, as in a,b.",
+        typed="str | int | Sequence[str | int]",
     )
     task: str | None = one_of(
         "Data", "classification|regression", "Whether to predict a class or a number."

@@ -17,6 +17,13 @@ def escaped(text: str, keep: str = "") -> str:
     return _UNSAFE.sub(lambda found: found[0] if found[0] in keep else ascii(found[0])[1:-1], text)
 
 
+def joined(names: Sequence[str], most: int = 3) -> str:
+    """As in "a, b and c", or "a, b and 4 more"."""
+    *earlier, last = names if len(names) <= most else [*names[: most - 1], ""]
+    last = last or f"{len(names) - len(earlier):,} more"
+    return f"{', '.join(earlier)} and {last}" if earlier else names[0]
+
+
 def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 

@@ -92,7 +92,9 @@ def advice(run: Run, make_data: DataMaker, job: Job) -> str:
 def _last_resort(run: Run) -> str:
     if run.data.formula:
         return f"The function may jump or wind too much over this {option('range')}."
-    if run.data.task.allows("keep_outliers") and outlying_targets(run.data.y, len(run.data)).any():
+    if run.data.task.allows("keep_outliers") and any(
+        outlying_targets(y, len(y)).any() for y in run.data.task.columns(run.data.y)
+    ):
         return "The outliers in the target decide the score. Try it without their rows."
     if run.estimate and run.estimate.date_name:
         return "What holds for the earlier rows may not hold for the later ones."

@@ -48,7 +48,8 @@ class Dataset:
         The features, with one row for each example. A PyTorch DataLoader or dataset stands for both
         `X` and `y`.
     y : array, list, tensor or series, optional
-        The label of each row, or its value in a regression.
+        The label of each row, or its value in a regression. For several outputs, give a
+        (rows, outputs) array or a data frame, with a column of numbers for each target.
     test : (X, y) or Dataset, optional
         Rows that are measured and drawn, but never trained on. A DataLoader works here too.
     task : {"classification", "regression"}, optional
@@ -57,8 +58,8 @@ class Dataset:
         All the labels, in the order that you want.
     feature_names : list of str, optional
         A name for each column. The default is a data frame's own names, or x1, x2 and so on.
-    label_name : str, optional
-        The name of what is predicted.
+    label_name : str or list of str, optional
+        The name of what is predicted, or a name for each of several targets.
     name : str, optional
         The name of the data, which titles use.
     image_shape : tuple of int, optional
@@ -76,7 +77,7 @@ class Dataset:
     ----------
     X : array of shape (rows, features)
         The training rows, as numbers. A category is stored as its position in `categories`.
-    y : array of shape (rows,)
+    y : array of shape (rows,), or (rows, outputs) with several targets
         For each training row, the position of its label in `classes`, or its value in a regression.
     classes : list
         The labels. The list is empty for a regression.
@@ -89,6 +90,10 @@ class Dataset:
         stored as a year with a fraction. `text(value)` writes a value as the table did.
     target_format : NumberFormat
         The same for a regression's targets, and whether their scale in a picture `is_log`.
+    target_names : list of str
+        The name of each target. There is only one, unless `y` has several columns.
+    target_formats : list of NumberFormat
+        The `target_format` of each target.
     filled : array of bool, or None
         Which values of `X` were missing and have been filled in.
 
@@ -118,7 +123,7 @@ class Dataset:
         task: TaskName | None = None,
         classes: Sequence[Label] | Array | None = None,
         feature_names: Iterable[str] | None = None,
-        label_name: str | None = None,
+        label_name: str | Sequence[str] | None = None,
         name: str = "",
         image_shape: Sequence[int] | None = None,
         equal_scale: bool = False,
@@ -139,8 +144,10 @@ class Dataset:
         self.filled = _gaps_in(self.X)
         self.coding: Coding | None = None  # Only data with categories, dates or gaps has one.
         self.feature_names = names or [f"x{i + 1}" for i in range(self.X.shape[1])]
-        self.formats, self.target_format = [PLAIN] * self.X.shape[1], PLAIN
-        self.label_name = str(label_name or (column_names(y) or ["y"])[0])
+        outputs = 1 if classes is not None else labelling.target_count(y, len(self.X), task)
+        self.formats, self.target_formats = [PLAIN] * self.X.shape[1], [PLAIN] * outputs
+        self.target_names = labelling.target_names(label_name, y, outputs)
+        self.label_name = words.joined(self.target_names)
         self.name = str(name)
         self.date_name, self.dates = "", None
         self.image_shape = _sides(image_shape) if image_shape else found_shape
@@ -155,8 +162,8 @@ class Dataset:
                 f"Images of shape {self.image_shape} do not fit rows of {self.X.shape[1]} values."
             )
 
-        labels = labelling.label_vector(y, len(self.X))
-        if task == "regression":
+        labels = self._labels_in(y, len(self.X))
+        if task == "regression" or outputs > 1:
             self.classes = []
         elif classes is None:
             self.classes = labelling.find_classes(labels, self.label_name, task is not None)
@@ -167,7 +174,7 @@ class Dataset:
                 f"Every row has the same label, {self.classes[0]!r}, so there is nothing to "
                 "separate. Give rows of at least two classes, or choose another label."
             )
-        self.task = Classification(len(self.classes)) if self.classes else Regression()
+        self.task = Classification(len(self.classes)) if self.classes else Regression(outputs)
         self.class_names = [str(label) for label in self.classes]
         self.y = self._targets(labels)
         self.test = None
@@ -176,9 +183,10 @@ class Dataset:
         self.test = None if test is None else self._test_part(test)
         # A formula, or a curve of one nameless input, is made up to be seen in its own shape.
         if self.is_regression and not self.formula and (names or self.X.shape[1] > 1):
-            is_log = needs_log_scale(np.concatenate([part.y for part in self.parts]))
+            columns = self.task.columns(np.concatenate([part.y for part in self.parts]))
+            forms = [NumberFormat(is_log=needs_log_scale(column)) for column in columns]
             for part in self.parts:
-                part.target_format = NumberFormat(is_log=is_log)
+                part.target_formats = forms
         self._fill_gaps()
         if hasattr(X, "columns") and (count := self.filled_rows()):
             log.warning(f"Filled the gaps in {words.count(count, 'row')} from the training rows.")
@@ -186,6 +194,11 @@ class Dataset:
     @property
     def is_regression(self) -> bool:
         return isinstance(self.task, Regression)
+
+    @property
+    def target_format(self) -> NumberFormat:
+        """Several targets have no unit in common."""
+        return self.target_formats[0] if len(self.target_formats) == 1 else PLAIN
 
     @property
     def has_named_label(self) -> bool:
@@ -196,7 +209,8 @@ class Dataset:
     @property
     def formula(self) -> Formula | None:
         """The typed function that the targets come from. It is kept as the name."""
-        return Formula.named(self.name, self.feature_names) if self.is_regression else None
+        is_one_number = self.is_regression and self.task.target_count == 1
+        return Formula.named(self.name, self.feature_names) if is_one_number else None
 
     @property
     def labels(self) -> Array:
@@ -259,14 +273,26 @@ class Dataset:
         undated.date_name, undated.dates = "", None
         return undated
 
-    def with_formats(self, formats: Sequence[NumberFormat], target: NumberFormat) -> Dataset:
-        """The same rows, with the way to write and to scale each feature and the targets."""
+    def with_formats(self, formats: Sequence[NumberFormat], *targets: NumberFormat) -> Dataset:
+        """The same rows, with the way to write and to scale each feature and each target."""
         data = self._copy()
-        if target.is_log and min(part.y.min() for part in self.parts) <= 0:
-            target = replace(target, is_log=False)
+        columns = self.task.columns(np.concatenate([part.y for part in self.parts]))
+        forms = [
+            replace(form, is_log=False) if column.min() <= 0 else form
+            for form, column in zip(targets, columns, strict=True)
+        ]
         for part in data.parts:
-            part.formats, part.target_format = list(formats), target
+            part.formats, part.target_formats = list(formats), forms
         return data._fill_gaps(self.coding.fills if self.coding else ())
+
+    def with_target(self, index: int) -> Dataset:
+        """The same rows, with only one of their several targets."""
+        data = self._copy()
+        for part in data.parts:
+            part.y, part.task = part.y[:, index], Regression()
+            part.label_name = self.target_names[index]
+            part.target_names, part.target_formats = [part.label_name], [self.target_formats[index]]
+        return data
 
     def with_ordered_categories(self, declared: Sequence[Sequence[str]]) -> Dataset:
         """The same rows, with each feature's categories in the order in which to draw them."""
@@ -428,6 +454,11 @@ class Dataset:
         name = f" {self.name}" if self.name else ""
         return words.escaped(f"<Dataset{name}: {rows}, {features}, {target}>")
 
+    def _labels_in(self, y: Any, rows: int) -> Array:
+        if len(self.target_names) > 1:
+            return labelling.target_matrix(y, rows, self.target_names)
+        return labelling.label_vector(y, rows)
+
     def _targets(self, labels: Array) -> Array:
         if self.is_regression:
             return labelling.regression_targets(labels)
@@ -453,7 +484,7 @@ class Dataset:
         if any(categories) or any(self.categories):
             rows = CodedRows(X, categories)
             X, self.categories = rows.in_terms_of(self.categories, self.feature_names)
-        return self._holding(X, self._targets(labelling.label_vector(y, len(X))), _gaps_in(X))
+        return self._holding(X, self._targets(self._labels_in(y, len(X))), _gaps_in(X))
 
     def _copy(self) -> Dataset:
         data = copy.copy(self)
@@ -462,8 +493,9 @@ class Dataset:
 
     def _order_categories(self, declared: Sequence[Sequence[str]]) -> None:
         columns = zip(self.categories, declared, self.coded_rows().X.T, strict=True)
+        y = self.task.columns(self.y)[0]
         ordered = [
-            names and category_order(names, own, codes, self.y, not self.is_regression)
+            names and category_order(names, own, codes, y, not self.is_regression)
             for names, own, codes in columns
         ]
         if ordered != self.categories:

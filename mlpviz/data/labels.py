@@ -8,7 +8,7 @@ import numpy as np
 from mlpviz.base import limits
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, option, unknown
-from mlpviz.data.columns import is_missing, to_numpy
+from mlpviz.data.columns import column_names, is_missing, to_numpy
 
 Label = str | int | float | bool
 
@@ -23,8 +23,10 @@ def label_vector(values: Any, rows: int) -> Array:
     elif labels.ndim == 2 and np.isin(labels, (0, 1)).all() and (labels.sum(axis=1) == 1).all():
         labels = labels.argmax(axis=1)
     if labels.shape != (rows,):
+        hint = f" To predict a number for each column, add {option('task', 'regression')}."
         raise MlpvizError(
             f"Expected one label for each of the {rows:,} rows, but y has shape {labels.shape}."
+            + (hint if labels.ndim == 2 and len(labels) == rows else "")
         )
     if labels.dtype.kind in "biuU":
         return labels
@@ -46,6 +48,56 @@ def regression_targets(labels: Array) -> Array:
             f"Choose another label or drop {option('task', 'regression')}."
         )
     return labels.astype(np.float64)
+
+
+def target_count(values: Any, rows: int, task: str | None) -> int:
+    """How many targets y holds. Without a task, its columns may be the chances of classes."""
+    y = to_numpy(values)
+    if y.ndim != 2 or len(y) != rows or y.shape[1] < 2 or task == "classification":
+        return 1
+    if task is None:
+        is_measured = y.dtype.kind in "iuf" and all(
+            looks_continuous(np.unique(column), rows) for column in y.T
+        )
+        if not is_measured or np.allclose(y.sum(axis=1), 1, atol=1e-3):
+            return 1
+    limits.WIDTH.check(y.shape[1])
+    return int(y.shape[1])
+
+
+def target_names(given: str | Sequence[str] | None, y: Any, count: int) -> list[str]:
+    """A name for each target: the user's, those of a data frame, or y1, y2 and so on."""
+    if given is None or not np.ndim(given):
+        if count == 1:
+            return [str(given or (column_names(y) or ["y"])[0])]
+        numbered = [f"{given or 'y'}{number}" for number in range(1, count + 1)]
+        return numbered if given else column_names(y) or numbered
+    names = [str(name) for name in given]
+    if len(names) != count:
+        raise MlpvizError(
+            f"label_name gives {len(names)} names for {count} targets. Give one for each."
+        )
+    return names
+
+
+def target_matrix(values: Any, rows: int, names: Sequence[str]) -> Array:
+    """The checked (rows, targets) numbers of a regression with several targets."""
+    y, own = to_numpy(values), column_names(values)
+    if y.shape != (rows, len(names)):
+        raise MlpvizError(
+            f"Expected {len(names)} targets for each of the {rows:,} rows, but y has shape "
+            f"{y.shape}. Give the training rows and the test rows the same targets."
+        )
+    if own and own != list(names) and sorted(own) == sorted(names):
+        y = y[:, [own.index(name) for name in names]]
+    columns = [label_vector(column, rows) for column in y.T]
+    for name, column in zip(names, columns, strict=True):
+        if column.dtype.kind not in "biuf" or not np.isfinite(column).all():
+            raise MlpvizError(
+                f"Several targets must all be finite numbers, but {name!r} starts "
+                f"{listing(column[:3])}. Leave it out of y, or predict it alone."
+            )
+    return np.column_stack(columns).astype(np.float64)
 
 
 def given_classes(classes: Any) -> list[Label]:

@@ -128,10 +128,22 @@ class RSquared(Score):
         return [text.replace("-", "−") for text in texts]
 
     def labels(self, rows: str, brief: str) -> list[str]:
-        return [f"R² on {rows}", f"R², {brief}"]
+        return [f"{self.name} on {rows}", f"{self.name}, {brief}"]
 
     def figure_text(self, value: float) -> str:
         return (self.text(value) if value > -10 else "< -10").replace("-", "−")
 
 
-ACCURACY, R_SQUARED = Accuracy(), RSquared()
+class MeanRSquared(RSquared):
+    """The mean of the R² of several outputs, so that each counts equally, whatever its unit."""
+
+    name = "mean R²"
+
+    def of(self, predictions: Array, y: Array) -> float:
+        return float(np.mean(list(map(R_SQUARED.of, predictions.T, y.T))))
+
+    def of_each_row(self, predictions: Array, y: Array) -> Array:
+        return np.asarray(np.mean(list(map(R_SQUARED.of_each_row, predictions.T, y.T)), axis=0))
+
+
+ACCURACY, R_SQUARED, MEAN_R_SQUARED = Accuracy(), RSquared(), MeanRSquared()

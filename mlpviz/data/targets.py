@@ -37,12 +37,13 @@ def check_targets(
     quote: Callable[[int], str] | None = None,
     remedy: Callable[[str], str] | None = None,
     are_real: bool = False,
+    column: int | None = None,
 ) -> None:
     """Stop and ask about an outlier, or only say what it does if the values `are_real`.
 
     `targets` holds the training rows, followed by any test rows. `quote` says where a row's target
     is and what it says. `remedy` says how to declare a given code to be a gap. Without these two,
-    the message is worded for arrays.
+    the message is worded for arrays. `column` is the target's place among several.
     """
     far = outlying_targets(targets, training_rows)
     if not far.any():
@@ -50,7 +51,10 @@ def check_targets(
     row, usual, others = int(far.argmax()), targets[~far], int(far.sum()) - 1
     also = f", like {words.count(others, 'more value')}" if others else ""
     code = f"{targets[row]:.15g}"
-    place = f"y[{row}]" if row < training_rows else f"The test rows' y[{row - training_rows}]"
+    within = "" if column is None else f", {column}"
+    place = f"y[{row}{within}]"
+    if row >= training_rows:
+        place = f"The test rows' y[{row - training_rows}{within}]"
     cell = quote(row) if quote else f"{place} = {code}"
     fact = f"{cell} is far from the other targets ({usual.min():g} to {usual.max():g}){also}"
     if are_real:

@@ -12,26 +12,27 @@ from typing import ClassVar
 import numpy as np
 
 from mlpviz.base.arrays import Array
-from mlpviz.base.errors import listing
+from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.data.columns import deviations
 from mlpviz.data.labels import Label
 from mlpviz.data.outliers import bulk
-from mlpviz.data.score import ACCURACY, R_SQUARED, Score
+from mlpviz.data.score import ACCURACY, MEAN_R_SQUARED, R_SQUARED, Score
 
 _LEVELS = 6  # How many groups a regression's rows are sorted into, where groups are needed.
 _TEACHING_CHANCE = 0.3  # Of the true class: plainly wrong, and within a step's reach.
 _TEACHING_QUANTILE = 0.95  # Of the errors: large, but not an outlier's.
+
+PerTarget = float | Array  # One number, or one for each of several targets.
 
 
 class Task(ABC):
     """What a model predicts, and all that follows from that.
 
     `y` always holds targets as `Dataset.y` does: class numbers, or a regression's values.
-    `predictions` have the same form.
+    With several targets, it has a column for each. `predictions` have the same form.
     """
 
     name: ClassVar[str]  # As typed in the setting `task`.
-    score: ClassVar[Score]
     losses: ClassVar[tuple[str, ...]]  # Those that a user may choose, with the usual one first.
     bounded_losses: ClassVar[tuple[str, ...]]  # Those that cannot grow without limit.
     usual_loss_name: ClassVar[str]  # As a figure writes it.
@@ -39,10 +40,25 @@ class Task(ABC):
 
     outputs: int  # How many values a model gives for a row: probabilities, or numbers.
     class_count: int  # 0 if there are no classes.
+    target_count: int = 1  # How many things are predicted for a row. A class is one thing.
+    score: Score
 
     def allows(self, setting: str) -> bool:
         """Whether a setting means anything for this task."""
         return setting not in self.unsuited_settings
+
+    def columns(self, y: Array) -> list[Array]:
+        """The values of each target."""
+        return list(y.T) if self.target_count > 1 else [y]
+
+    def require_one_target(self, who: str, instead: str = "") -> None:
+        """Refuse several outputs. `instead` is a remedy that keeps them all, if there is one."""
+        if self.target_count > 1:
+            train = f"with one column of y, or one name in {option('label')}"
+            remedy = f"{instead}, or train {train}" if instead else f"Train {train}"
+            raise MlpvizError(
+                f"{who} shows one output, and this model has {self.target_count}. {remedy}."
+            )
 
     @property
     @abstractmethod
@@ -88,8 +104,8 @@ class Task(ABC):
         """The targets as a user writes them, with these labels for the classes."""
 
     @abstractmethod
-    def scaling(self, y: Array) -> tuple[float, float]:
-        """The centre and the scale that standardise the targets. Classes stay as they are."""
+    def scaling(self, y: Array) -> tuple[PerTarget, PerTarget]:
+        """The centre and the scale that standardise each target. Classes stay as they are."""
 
     @abstractmethod
     def strata(self, y: Array) -> Array:
@@ -101,7 +117,7 @@ class Task(ABC):
 
     @abstractmethod
     def slope(self, values: Array, y: Array) -> float:
-        """The slope of the targets' straight trend along a feature. Classes have no trend."""
+        """The slope of one target's straight trend along a feature. Classes have no trend."""
 
     @property
     @abstractmethod
@@ -111,8 +127,8 @@ class Task(ABC):
     # The predictions
 
     @abstractmethod
-    def guess(self, y: Array) -> float:
-        """The value of every output of a model that favours no answer."""
+    def guess(self, y: Array) -> PerTarget:
+        """The value of each output of a model that favours no answer."""
 
     @abstractmethod
     def is_wrong(self, predictions: Array, y: Array) -> Array:
@@ -211,14 +227,18 @@ class Regression(Task):
 
     outputs: int = 1
 
-    name, score, usual_loss_name, class_count = "regression", R_SQUARED, "MSE", 0
+    name, usual_loss_name, class_count = "regression", "MSE", 0
     losses = ("squared", "half-squared")
     bounded_losses = ()
     unsuited_settings = ("classes", "class_weight", "until_solved", "output")
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "target_count", self.outputs)
+        object.__setattr__(self, "score", MEAN_R_SQUARED if self.outputs > 1 else R_SQUARED)
+
     @property
     def description(self) -> str:
-        return "one number (regression)"
+        return f"{f'{self.outputs} numbers' if self.outputs > 1 else 'one number'} (regression)"
 
     def summary(self, class_names: Sequence[str] = (), label: str = "") -> str:
         return f"{self.name} on {label}" if label else self.name
@@ -237,19 +257,22 @@ class Regression(Task):
         return target_size
 
     def encoded(self, y: Array) -> Array:
-        return y[:, None]
+        return y.reshape(len(y), self.outputs)
 
     def decoded(self, y: Array, labels: Sequence[Label]) -> Array:
         return y
 
-    def scaling(self, y: Array) -> tuple[float, float]:
+    def scaling(self, y: Array) -> tuple[PerTarget, PerTarget]:
+        if self.outputs > 1:
+            return y.mean(axis=0), deviations(y)
         return float(y.mean()), float(deviations(y[:, None])[0])
 
     def strata(self, y: Array) -> Array:
         return np.zeros(len(y), dtype=int)
 
     def levels(self, y: Array) -> Array:
-        return np.digitize(y, np.quantile(y, np.linspace(0, 1, _LEVELS + 1)[1:-1]))
+        first = self.columns(y)[0]
+        return np.digitize(first, np.quantile(first, np.linspace(0, 1, _LEVELS + 1)[1:-1]))
 
     def slope(self, values: Array, y: Array) -> float:
         return float(np.cov(values, y, bias=True)[0, 1] / (values.var() or 1))
@@ -258,8 +281,8 @@ class Regression(Task):
     def target_limits(self) -> None:
         return None
 
-    def guess(self, y: Array) -> float:
-        return float(y.mean())
+    def guess(self, y: Array) -> PerTarget:
+        return y.mean(axis=0) if self.outputs > 1 else float(y.mean())
 
     def is_wrong(self, predictions: Array, y: Array) -> Array:
         return np.zeros(len(y), dtype=bool)
@@ -269,7 +292,8 @@ class Regression(Task):
 
     def agreement(self, predictions: Array, others: Array, y: Array, tolerance: float) -> float:
         """Two numbers agree when they differ by at most that share of the targets' range."""
-        return float(np.mean(np.abs(others - predictions) <= tolerance * np.ptp(bulk(y))))
+        ranges = np.array([np.ptp(bulk(column)) for column in self.columns(y)])
+        return float(np.mean(np.abs(others - predictions) <= tolerance * ranges))
 
     def distance_from_example(self, outputs: Array, y: Array) -> Array:
         errors = np.abs(outputs[:, 0] - y)

@@ -73,7 +73,16 @@ def wilson(successes: int, tries: int) -> list[float]:
 
 
 def tally_table(names: Sequence[str], tallies: Sequence[Tally], score: Score) -> str:
-    rows = [("Setting", "Solved", "95% interval", "Median epochs", f"Mean {score.name}", "")]
+    rows = [
+        (
+            "Setting",
+            "Solved",
+            "95% interval",
+            "Median epochs",
+            f"Mean {score.name.removeprefix('mean ')}",
+            "",
+        )
+    ]
     for name, found in zip(names, tallies, strict=True):
         (low, high), epochs, mean = found["interval"], found["median_epochs"], found["accuracy"]
         rows.append(

@@ -1,8 +1,8 @@
 """The losses, each beside its gradient.
 
 `value` is the mean over the rows. It takes the model's outputs: (rows, classes) probabilities, or
-(rows, 1) values for a regression. `delta` is each row's dLoss/dz, for the output layer's sums z
-and values a.
+(rows, targets) values for a regression. `delta` is each row's dLoss/dz, for the output layer's sums
+z and values a.
 """
 
 from dataclasses import dataclass
@@ -38,8 +38,8 @@ class SquaredError:
     factor: float = 1.0
 
     def value(self, outputs: Array, y: Array, output_activation: str = "") -> float:
-        if outputs.shape[1] == 1:
-            errors = np.clip(outputs - y[:, None], -LARGEST_ERROR, LARGEST_ERROR)
+        if outputs.shape[1] == 1 or y.ndim == 2:
+            errors = np.clip(outputs - y.reshape(outputs.shape), -LARGEST_ERROR, LARGEST_ERROR)
         elif outputs.shape[1] == 2:  # One neuron gives both probabilities.
             errors = outputs[:, 1:] - y[:, None]
         else:
@@ -83,7 +83,10 @@ def loss_named(name: str | None, task: Task) -> LossFunction:
         raise MlpvizError(
             f"{option('loss', name)} is for classes, and this is a {task.name}. Drop it."
         )
-    return _LOSSES.get(str(name), _LOSSES[task.losses[0]])
+    loss = _LOSSES.get(str(name), _LOSSES[task.losses[0]])
+    if isinstance(loss, SquaredError):  # Several targets share it, as in PyTorch's MSELoss.
+        return SquaredError(loss.factor / task.target_count)
+    return loss
 
 
 def balanced_weights(y: Array) -> Array:
@@ -94,7 +97,8 @@ def balanced_weights(y: Array) -> Array:
 
 def _errors(f: Activation, a: Array, y: Array) -> Array:
     """a - target. Each class's neuron aims at 1 for its rows, else at 0 (tanh: -1)."""
-    target = y[:, None] if a.shape[1] == 1 else y[:, None] == np.arange(a.shape[1])
+    is_one_each = a.shape[1] == 1 or y.ndim == 2  # Whether y has a value for each neuron.
+    target = y.reshape(a.shape) if is_one_each else y[:, None] == np.arange(a.shape[1])
     return np.asarray(
         np.subtract(a, 2.0 * target - 1 if f.name == "tanh" else target, dtype=a.dtype)
     )

@@ -21,8 +21,8 @@ from mlpviz.base.files import PathLike, read_bytes, refuse_other_kind, require_s
 from mlpviz.base.settings import parsed
 from mlpviz.data.coding import Coding
 from mlpviz.data.columns import to_numpy
-from mlpviz.data.labels import Label, given_classes
-from mlpviz.data.task import Task, task_of_layer
+from mlpviz.data.labels import Label, given_classes, target_matrix
+from mlpviz.data.task import PerTarget, Regression, Task, task_of_layer
 from mlpviz.keywords import LossName
 from mlpviz.network import backprop
 from mlpviz.network.activations import Activation, activation, sigmoid, softmax
@@ -45,7 +45,7 @@ class Network:
     """A multilayer perceptron, as weights that never change.
 
     One linear output makes a regression. Any other single output scores the second of two classes.
-    Several outputs score one class each.
+    Several outputs score one class each, unless `task` is that of data with several targets.
 
     Parameters
     ----------
@@ -163,7 +163,7 @@ class Network:
         return Pass(sums, values)
 
     def read_out(self, result: Pass) -> Array:
-        """(rows, classes) probabilities, or (rows, 1) values for a regression."""
+        """(rows, classes) probabilities, or (rows, targets) values for a regression."""
         z, a = result.sums[-1], result.values[-1]
         last = activation(self.activations[-1])
         if self.class_count == 0:
@@ -217,9 +217,10 @@ class Network:
         Returns
         -------
         array of shape (rows,)
-            The position of each predicted class in `classes`, or the predicted values.
+            The position of each predicted class in `classes`, or the predicted values. With several
+            targets, the shape is (rows, targets).
         """
-        return decide(self.outputs(X))
+        return decide(self.outputs(X), self.task)
 
     def gradients(self, X: Any, y: Any, loss: LossName | None = None) -> Gradients:
         """Compute the gradient of the mean loss over some rows.
@@ -360,13 +361,21 @@ class Network:
         weights[layer][unit - 1] = 0
         return self.with_layers(weights, self.biases)
 
-    def with_outputs_scaled(self, gain: float, shift: float) -> Network:
+    def with_outputs_scaled(self, gain: PerTarget, shift: PerTarget) -> Network:
         """The regression that answers gain × this one's answer + shift."""
-        if (gain, shift) == (1, 0):
+        if np.all(gain == 1) and np.all(shift == 0):
             return self
         weights = [*self.weights[:-1], self.weights[-1] * gain]
         biases = [*self.biases[:-1], self.biases[-1] * gain + shift]
         return self.with_layers(weights, biases)
+
+    def with_output(self, index: int) -> Network:
+        """The regression that gives only one of this one's outputs. It shares the other layers."""
+        narrowed, kept = copy.copy(self), slice(index, index + 1)
+        narrowed.weights = (*self.weights[:-1], _frozen(self.weights[-1][:, kept], "weights", 0, 2))
+        narrowed.biases = (*self.biases[:-1], self.biases[-1][kept])
+        narrowed.task = Regression()
+        return narrowed
 
     def unscaled(self) -> Network:
         """Return a network that gives the same answers, with the scaling in its first layer."""
@@ -400,6 +409,7 @@ class Network:
             "inputs": list(plain.input_map.terms),
             "features": plain.input_map.coding and plain.input_map.coding.to_fields(),
             "classes": plain.classes,
+            "task": self.task.target_count > 1 and self.task.name,
         }
         lines = [f'  "{key}": {json.dumps(value)}' for key, value in fields.items() if value]
         return "{\n" + ",\n".join(lines) + "\n}\n"
@@ -437,6 +447,8 @@ class Network:
         return as_rows(coding.numbers(X) if coding else X, self.features)
 
     def _targets(self, y: Any, rows: int) -> Array:
+        if (count := self.task.target_count) > 1:
+            return target_matrix(y, rows, [f"y{number}" for number in range(1, count + 1)])
         targets = to_numpy(y).reshape(-1)
         if len(targets) != rows or not rows:
             raise MlpvizError(f"Give one target for each of the {rows:,} rows; got {len(targets)}.")
@@ -482,10 +494,14 @@ def dense(a: Array, weights: Array, biases: Array) -> Array:
 
 
 def task_mismatch(predicted: Task, wanted: Task) -> MlpvizError:
+    several = (
+        ' for each target. Say so with Network(..., task=data.task), or with "task": "regression" '
+        "in a weights file"
+    )
     return MlpvizError(
         f"The network predicts {predicted.description}, but the data has {wanted.description}. "
         "Two classes take one sigmoid or step output, more take one output each, and regression "
-        "one linear output."
+        f"one linear output{several if wanted.target_count > 1 else ''}."
     )
 
 
@@ -521,8 +537,13 @@ def _first_on_tie(shares: Array) -> Array:
     return shares
 
 
-def decide(outputs: Array) -> Array:
-    """Predictions from outputs. A lone neuron gives a tie to the second class, as a step does."""
+def decide(outputs: Array, task: Task | None = None) -> Array:
+    """Predictions from outputs. A lone neuron gives a tie to the second class, as a step does.
+
+    Without the `task`, several columns are taken for the chances of classes.
+    """
+    if task and task.target_count > 1:
+        return outputs
     if outputs.shape[1] == 1:
         return outputs[:, 0]
     if outputs.shape[1] == 2:
@@ -585,8 +606,11 @@ def check_weights_path(path: PathLike) -> None:
 
 
 def _from_fields(fields: object) -> Network:
+    task = None
     if isinstance(fields, dict):
         fields.pop("comment", None)
+        if (task := fields.pop("task", None)) not in (None, Regression.name):
+            raise MlpvizError('"task" can only be "regression". For classes, leave it out.')
         if strange := [key for key in fields if key not in (*_REQUIRED, *_OPTIONAL)]:
             raise unknown("key", strange[0], [*_REQUIRED, *_OPTIONAL])
     if not (
@@ -599,6 +623,9 @@ def _from_fields(fields: object) -> Network:
     coding = Coding.from_fields(fields["features"]) if "features" in fields else None
     input_map = InputMap.identity(2, terms, coding) if terms or coding else None
     network = Network(fields["weights"], fields["biases"], fields["activations"], input_map)
+    if task:
+        layers = network.weights, network.biases, network.activations
+        network = Network(*layers, input_map, task=Regression(network.sizes[-1]))
     classes = fields.get("classes", [])
     if not all(isinstance(label, Label) for label in classes):
         raise MlpvizError('"classes" must be a list of labels, as in ["no", "yes"].')

@@ -106,9 +106,11 @@ class BasePanel:
     marks_mistakes: ClassVar[bool] = False  # So the outlines must be explained.
     yields_caption: ClassVar[bool] = False  # If a panel of tiles has a caption, that one is used.
     joins_runs: ClassVar[bool] = False  # In a comparison, `mount_runs` draws all runs in one panel.
+    holds_panels: ClassVar[bool] = False  # All that it draws is mlpviz's own panels and words.
     has_camera: ClassVar[bool] = False  # It follows `camera` and `orbit`.
     widens_plane: ClassVar[bool] = True  # To fill its box, it may show more of the plane.
     widest: ClassVar[float] = 2.3  # The greatest ratio of width to height that it can fill.
+    least_share: ClassVar[float] = 0.44  # Of a box that it shares with tiles.
     needs_data: ClassVar[bool] = True
     needs_network: ClassVar[bool] = True
     needs_training: ClassVar[bool] = False  # It follows a run over its epochs.

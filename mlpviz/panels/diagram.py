@@ -94,7 +94,10 @@ class Diagram(BasePanel):
 
     def notes(self, views: Sequence[View]) -> list[str]:
         is_folded = any(view.has_data and view.sequence.objective.is_rescaled for view in views)
-        return ["Scalings such as BatchNorm are folded into the weights"] if is_folded else []
+        notes = ["Scalings such as BatchNorm are folded into the weights"] if is_folded else []
+        if views[0].task.target_count > 1:
+            notes.append("The weights into each output are in that output's own unit")
+        return notes
 
     def details(self, views: Sequence[View]) -> list[str]:
         details = ["Each neuron's bias is under its node."]

@@ -128,7 +128,7 @@ def _are_added(view: View, counts: list[int]) -> bool:
     is_whole = (
         view.final.network is not None and counts == view.final.hidden[-1:] == view.final.hidden
     )
-    return is_whole and not shows_weights(view)
+    return is_whole and view.targets.has_votes and not shows_weights(view)
 
 
 def _headings(view: View, counts: list[int], layer: int) -> list[str]:

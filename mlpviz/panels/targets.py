@@ -90,6 +90,7 @@ class TargetStyle(ABC):
     has_faint_points: ClassVar[bool] = False  # Whether points can be read on a neuron's tile.
     # A neuron's caption names any fault in place of its vote, except these, which go beside it.
     minor_faults: ClassVar[tuple[str, ...]] = ()
+    has_votes = True  # Neurons that feed several outputs are shown without their weights.
 
     def __init__(
         self,

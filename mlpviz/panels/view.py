@@ -542,7 +542,7 @@ class Frame:
     @cached_property
     def predictions(self) -> Array:
         """The index of each point's predicted class, or its predicted value in a regression."""
-        return decide(self.outputs)
+        return decide(self.outputs, self.snapshot.task)
 
     @cached_property
     def wrong(self) -> Array:

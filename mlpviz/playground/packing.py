@@ -14,6 +14,7 @@ from mlpviz.base.number_format import PLAIN
 from mlpviz.base.settings import PictureSettings, parsed
 from mlpviz.data.coding import Coding
 from mlpviz.data.table.cells import LABEL_GAPS
+from mlpviz.data.task import PerTarget
 from mlpviz.geometry.planes import Plane, axis_categories
 from mlpviz.network.network import Network
 from mlpviz.panels.targets import ScaleStyle
@@ -79,7 +80,7 @@ def pack(view: View, controls: list[str], theme: str | None) -> Fields:
     }
 
 
-def _target_scaling(sequence: SnapshotSequence) -> tuple[float, float]:
+def _target_scaling(sequence: SnapshotSequence) -> tuple[PerTarget, PerTarget]:
     return (sequence.objective.center, sequence.objective.scale) if sequence.has_data else (0, 1)
 
 

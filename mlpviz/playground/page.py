@@ -25,6 +25,8 @@ from mlpviz.run.run import Run
 from mlpviz.scene.subjects import view_of
 from mlpviz.training.trainer import trainer_of
 
+_MAKE_A_FILM = "Make a film with mlpviz render"
+
 
 @with_settings(PlaygroundKeywords, ModelOptions)
 class Playground:
@@ -58,6 +60,7 @@ class Playground:
             raise unknown("playground setting", strange[0], known)
         picture = PictureSettings.among(settings)
         view = _view(subject, data, picture, options)
+        view.task.require_one_target("A playground", _MAKE_A_FILM)
         self.rows = view.points.total if view.has_data else 0
         name = view.data.name if view.has_data else ""
         self.title = picture.title or f"Playground: {name or 'a neural network'}"
@@ -100,6 +103,7 @@ def check_path(path: PathLike) -> None:
 
 def check_playable(data: Dataset, settings: TrainingSettings, picture: PictureSettings) -> None:
     """Refuse, before any training, what a playground could not show."""
+    data.task.require_one_target("A playground", _MAKE_A_FILM)
     trial = trainer_of(data, settings, False)
     offer.check_size(trial.plan.start, len(data) + len(data.test or ()))
     view_of(trial.plan.start, trial.data, picture)  # This refuses a wrong plane, name or colour.

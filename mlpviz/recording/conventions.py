@@ -18,7 +18,10 @@ class Conventions(NamedTuple):
     task_error: str
 
 
-_REGRESSION_WIDTH = "a regression takes one. Return only that column."
+_REGRESSION_WIDTH = (
+    "the data has {targets}. Return one column for each target, or give Dataset a column of y "
+    "for each output."
+)
 _CONVENTIONS: dict[type[Task], Conventions] = {
     Classification: Conventions(
         methods=("predict_proba", "decision_function", "__call__", "predict", "forward"),

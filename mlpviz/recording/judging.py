@@ -61,7 +61,7 @@ def _own_loss_agrees(run: SnapshotSequence, source: Any) -> bool:
     if not isinstance(own, float):
         return False
     X, y = run.snapshots[-1].known_rows(run.data, test=False, most=len(run.data))
-    error = np.mean((run.snapshots[-1].outputs(X)[:, 0] - y) ** 2)
+    error = np.mean((run.snapshots[-1].outputs(X) - run.data.task.encoded(y)) ** 2)
     # The margin allows for a factor of a half, and for the noise of one batch.
     return bool(error / 4 < own < 2 * error)
 

@@ -156,8 +156,10 @@ def _output_readings(
     yield AS_IT_IS
     if doubts.target_scale and data.task.allows("target_scale"):
         remedy, targets = "target_scale=target_scaler", data.y
-        yield Reading(_line(targets.std(), targets.mean()), "on standardised targets", remedy)
-        yield Reading(_line(np.ptp(targets), targets.min()), "on targets scaled to 0 to 1", remedy)
+        spread, mean = targets.std(axis=0), targets.mean(axis=0)
+        yield Reading(_line(spread, mean), "on standardised targets", remedy)
+        span, low = np.ptp(targets, axis=0), targets.min(axis=0)
+        yield Reading(_line(span, low), "on targets scaled to 0 to 1", remedy)
         for divisor in (np.abs(targets).max(), *10.0 ** np.arange(1, 7)):
             yield Reading(_line(divisor, 0), f"on targets divided by {divisor:,.6g}", remedy)
         if targets.min() >= 0:
@@ -193,12 +195,14 @@ def _may_be_undertrained(run: SnapshotSequence, X: Array, y: Array) -> bool:
     times = run.clock.values
     moments = (0, int(latest(times, times[0] + 0.75 * (times[-1] - times[0]))), -1)
     first, earlier, last = (_skill(run.snapshots[at].outputs(X), y) for at in moments)
-    is_on_the_way = 1 - last <= 1.1 * (1 - _skill(np.zeros((len(y), 1)), y))
+    is_on_the_way = 1 - last <= 1.1 * (1 - _skill(np.zeros((len(y), run.data.task.outputs)), y))
     return is_on_the_way and (len(run) == 1 or last - earlier > 0.1 * abs(last - first))
 
 
 def _misfit(outputs: Array, y: Array) -> float:
     """The skill that the best shift and stretch of these outputs would add."""
+    if y.ndim == 2:
+        return _mean_over_targets(_misfit, outputs, y)
     with np.errstate(all="ignore"):
         return float(np.corrcoef(outputs[:, 0], y)[0, 1] ** 2 - _skill(outputs, y))
 
@@ -206,7 +210,7 @@ def _misfit(outputs: Array, y: Array) -> float:
 def _is_better(late: list[Array], plain: Array, y: Array, bar: Bar) -> bool:
     if not all(_skill(outputs, y) >= max(bar.skill, _skill(plain, y) + 0.05) for outputs in late):
         return False
-    if plain.shape[1] == 1:
+    if _are_numbers(plain, y):
         return 1 - _skill(late[-1], y) <= bar.errors * (1 - _skill(plain, y))
     before, after = (np.mean(decide(outputs) != y) for outputs in (plain, late[-1]))
     return bool(after <= min(bar.errors * before, before - bar.accuracy))
@@ -218,11 +222,21 @@ def _is_calibrated(outputs: Array, y: Array) -> bool:
     return _skill(outputs, y) > -0.02 and bool((offsets <= 0.08 * targets.std(axis=0)).all())
 
 
+def _are_numbers(outputs: Array, y: Array) -> bool:
+    return outputs.shape[1] == 1 or y.ndim == 2
+
+
+def _mean_over_targets(measure: Callable[[Array, Array], float], outputs: Array, y: Array) -> float:
+    return float(np.mean([measure(outputs[:, [n]], own) for n, own in enumerate(y.T)]))
+
+
 def _targets(outputs: Array, y: Array) -> Array:
-    return y[:, None] if outputs.shape[1] == 1 else np.eye(outputs.shape[1])[y]
+    return y.reshape(outputs.shape) if _are_numbers(outputs, y) else np.eye(outputs.shape[1])[y]
 
 
 def _skill(outputs: Array, y: Array) -> float:
+    if y.ndim == 2:
+        return _mean_over_targets(_skill, outputs, y)
     targets = _targets(outputs, y)
     with np.errstate(all="ignore"):
         error = np.nan_to_num(((outputs - targets) ** 2).mean(), nan=np.inf)
@@ -230,6 +244,6 @@ def _skill(outputs: Array, y: Array) -> float:
 
 
 def _score(outputs: Array, y: Array) -> str:
-    if outputs.shape[1] == 1:
-        return f"R² {_skill(outputs, y):.3g}"
+    if _are_numbers(outputs, y):
+        return f"{'mean ' if y.ndim == 2 else ''}R² {_skill(outputs, y):.3g}"
     return f"accuracy {words.percent(float(np.mean(decide(outputs) == y)))}"

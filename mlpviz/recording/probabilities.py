@@ -36,7 +36,8 @@ def as_columns(outputs: Array, data: Dataset) -> Array:
     usual = conventions_for(data.task)
     has_text_labels = any(isinstance(label, str) for label in data.classes)
     error = usual.width_error if columns.shape[1] != 1 or has_text_labels else usual.task_error
-    reason = error.format(count=len(data.classes), classes=listing(data.classes))
+    targets = words.count(data.task.target_count, "target")
+    reason = error.format(count=len(data.classes), classes=listing(data.classes), targets=targets)
     raise MlpvizError(f"{gives}, but {reason}")
 
 

@@ -61,7 +61,8 @@ class TargetScaler:
     def __init__(self, scale: Any, data: Dataset) -> None:
         if not data.task.allows("target_scale"):
             raise MlpvizError("Classes have no scale. Drop target_scale.")
-        self._scale, targets = copied(scale), np.quantile(data.y, np.linspace(0, 1, 9))[:, None]
+        self._scale = copied(scale)
+        targets = np.quantile(data.task.encoded(data.y), np.linspace(0, 1, 9), axis=0)
         forward = _on_a_column(getattr(self._scale, "transform", self._scale))
         try:
             scaled = forward(targets)
@@ -70,8 +71,9 @@ class TargetScaler:
                 f"target_scale failed on a column of targets ({failure}). Fit it first, on y."
             ) from failure
         if hasattr(scale, "inverse_transform"):
-            self.affine = affine_of(_on_a_column(self._scale.inverse_transform), scaled)
-        elif (line := affine_of(forward, targets)) and line.gain.all():
+            line = affine_of(_on_a_column(self._scale.inverse_transform), scaled)
+            self.affine = None if line and line.mixes else line
+        elif (line := affine_of(forward, targets)) and not line.mixes and line.gain.all():
             self.affine = Affine(1 / line.gain, -line.shift / line.gain)
         else:
             raise MlpvizError(
@@ -85,7 +87,10 @@ class TargetScaler:
     def undone(self, seen: Observation) -> Observation:
         """The observation in the targets' own units."""
         line, chain = self.affine, seen.chain
-        chain = chain.scaled(line.gain, line.shift) if chain and line else None
+        if chain and line:  # A gain for each target is no sign of BatchNorm.
+            chain = chain.scaled(line.gain, line.shift)._replace(is_rescaled=chain.is_rescaled)
+        else:
+            chain = None
         return seen._replace(outputs=self(seen.outputs.reshape(len(seen.outputs), -1)), chain=chain)
 
 

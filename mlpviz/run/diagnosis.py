@@ -135,7 +135,7 @@ def score_drops(network: Network, data: Dataset, neurons: list[NeuronIndex]) -> 
     whole = network.forward(X)
 
     def score(outputs: Array) -> float:
-        return data.task.score.of(decide(outputs), y)
+        return data.task.score.of(decide(outputs, data.task), y)
 
     def without(layer: int, unit: int) -> Array:
         share = np.outer(whole.values[layer][:, unit], network.weights[layer + 1][unit])

@@ -99,10 +99,11 @@ def write_run_file(path: PathLike, run: RunParts) -> None:
             "test_rows": len(data.test or ()),
             "feature_names": data.feature_names,
             "label_name": data.label_name,
+            "target_names": data.target_names,
             "classes": data.classes,
             "class_names": data.class_names,
             "categories": data.categories,
-            "formats": [asdict(form) for form in (*data.formats, data.target_format)],
+            "formats": [asdict(form) for form in (*data.formats, *data.target_formats)],
             "date_name": data.date_name,
             "has_gaps": bool(data.filled_rows()),
             "image_shape": data.image_shape,
@@ -234,11 +235,13 @@ def _unpack_data(about: Header, read: Reader) -> Dataset:
     features, classes = len(about["feature_names"]), about["classes"]
     limits.CLASSES.check(len(classes))
     categories = list(map(tuple, about["categories"]))
+    targets = about["target_names"]
+    columns = (len(targets),) if len(targets) > 1 else ()
 
     def part(prefix: str, rows: int) -> tuple[CodedRows, Array]:
         limits.ROWS.check(rows)
         limits.CELLS.check(rows * features)
-        y = read(f"{prefix}y", (rows,), "i" if classes else "f")
+        y = read(f"{prefix}y", (rows, *columns), "i" if classes else "f")
         if classes and not 0 <= y.min() <= y.max() < len(classes):
             raise MlpvizError("a row has a class that the header does not list")
         X = read(f"{prefix}X", (rows, features))
@@ -255,17 +258,17 @@ def _unpack_data(about: Header, read: Reader) -> Dataset:
         task="classification" if classes else "regression",
         classes=classes or None,
         feature_names=about["feature_names"],
-        label_name=about["label_name"],
+        label_name=targets,
         name=about["name"],
         image_shape=about["image_shape"],
         equal_scale=about["equal_scale"],
     ).with_class_names(about["class_names"])
-    *formats, target = [NumberFormat(**form) for form in about["formats"]]
-    if len(formats) != features:
+    formats = [NumberFormat(**form) for form in about["formats"]]
+    if len(formats) != features + len(targets):
         raise MlpvizError("its formats do not fit its columns")
     if about["date_name"]:
         data = data.with_dates(about["date_name"], read("dates", (len(data),), "i"))
-    return data.with_formats(formats, target)
+    return data.with_formats(formats[:features], *formats[features:])
 
 
 def _unpack_networks(header: Header, read: Reader, data: Dataset) -> list[Network]:

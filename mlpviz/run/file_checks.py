@@ -60,6 +60,7 @@ _COMMON: Header = {
         "test_rows": _whole(0),
         "feature_names": _list_of(_TEXT, 1),
         "label_name": _TEXT,
+        "target_names": _list_of(_TEXT, 1, limits.WIDTH.most),
         "classes": _list_of(_is(str, int, float, bool)),
         "class_names": _list_of(_TEXT),
         "categories": _list_of(_list_of(_TEXT), 1),
@@ -111,6 +112,7 @@ def decode_header(content: bytes) -> Header:
     _check(header, {"data": {"feature_names": _list_of(_TEXT, 1)}})
     plain = [asdict(PLAIN)] * (len(header["data"]["feature_names"]) + 1)
     header["data"] = {"formats": plain, "date_name": ""} | header["data"]
+    header["data"].setdefault("target_names", [header["data"].get("label_name")])
     if header["version"] <= 3 and isinstance(header.get("sampled"), dict):
         header["sampled"]["shuffled_rows"] = 0
     kind = "sampled" if "sampled" in header else "networks"

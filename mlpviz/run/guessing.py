@@ -90,7 +90,8 @@ class MeanTarget(Guess):
     """Always answer with the mean of the targets."""
 
     def standing(self, outputs: Array, X: Array, y: Array) -> Standing:
-        return _standing_of_r2(R_SQUARED.of(decide(outputs), y), len(y))
+        task = self.data.task
+        return _standing_of_r2(task.score.of(decide(outputs, task), y), len(y))
 
     def on_training_rows(self, snapshot: Snapshot, reading: Mapping[str, float]) -> TrainingResult:
         return TrainingResult(_standing_of_r2(reading[R_SQUARED.key], len(self.data)))

@@ -132,7 +132,7 @@ def measure(
     function, reading = loss_named(loss, data.task), []
     for part in data.parts:
         found = outputs(part.X)
-        score = data.task.score.of(decide(found), part.y)
+        score = data.task.score.of(decide(found, data.task), part.y)
         reading += [function.value(found, part.y, output_activation), score]
     return dict(zip(metric_names(data), reading, strict=True))
 

@@ -103,6 +103,9 @@ def cumulative_change(
     """How much of the picture's change has happened by each snapshot, from 0 to 1."""
     probes = _probes(data)
     outputs = [snapshot.probe_outputs(probes) for snapshot in snapshots]
+    if data.task.target_count > 1:  # Each target counts equally, whatever its unit.
+        scale = data.task.scaling(data.y)[1]
+        outputs = [(own / scale).reshape(-1, 1) for own in outputs]
     motion = np.array([_distance(outputs[i], outputs[i + 1]) for i in range(len(outputs) - 1)])
     # Small steps count for a little more, so that jitter does not outweigh steady progress.
     motion = motion**0.8

@@ -139,8 +139,8 @@ def agreement(
     if not plane.description:
         return 1.0
     model = sequence.snapshots[-1]
-    shown = decide(model.outputs_at(plane, plane.project(points.X)))
-    values = [decide(model.at_points(points)[1])[rows], shown[rows], points.y[rows]]
+    shown = decide(model.outputs_at(plane, plane.project(points.X)), model.task)
+    values = [decide(model.at_points(points)[1], model.task)[rows], shown[rows], points.y[rows]]
     if sequence.data.target_format.is_log:  # They are compared on the scale that is drawn.
         values = [np.log(np.maximum(own, points.y.min())) for own in values]
     return model.task.agreement(values[0], values[1], values[2], tolerance)

@@ -67,7 +67,7 @@ class Snapshot(ABC):
         """(rows, classes) probabilities, or (rows, 1) values for a regression."""
 
     def predict(self, X: Any) -> Array:
-        return decide(self.outputs(X))
+        return decide(self.outputs(X), self.task)
 
     @abstractmethod
     def points(self, data: Dataset) -> Points:

@@ -144,7 +144,8 @@ def trace(
         for layer, width in enumerate(subject.hidden)
         for unit in range(width)
     ]
-    neurons += ["output"] if subject.sizes[-1] == 1 else [f"output {n}" for n in data.class_names]
+    kinds = data.class_names or data.target_names
+    neurons += ["output"] if subject.sizes[-1] == 1 else [f"output {name}" for name in kinds]
     neurons[: len(given)] = given
     result = subject.forward(X)
     table: list[list[TraceValue]] = np.hstack([X, *result.values]).tolist()
@@ -160,7 +161,8 @@ def trace(
     task, names, verdicts = data.task, data.class_names, {}
     if not task.gives_predictions(subject.activations[-1], names):
         verdicts["prediction"] = task.decoded(decide(subject.read_out(result)), names).tolist()
-    verdicts["target"] = task.decoded(y, names).tolist()
+    for name, targets in zip(data.target_names, task.columns(task.decoded(y, names)), strict=True):
+        verdicts[f"target {name}" if task.target_count > 1 else "target"] = targets.tolist()
     whole = [[*row, *ends] for row, *ends in zip(table, *verdicts.values(), strict=True)]
     return Trace([*data.feature_names, *neurons, *verdicts], whole)
 

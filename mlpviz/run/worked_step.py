@@ -44,6 +44,7 @@ class WorkedStep:
         self, run: Run, settings: StepSettings, lr: float | None, at_epoch: Sequence[float] | None
     ) -> None:
         networks = run.require_weights("A step")
+        run.data.task.require_one_target("A step")
         run.objective.require_real_gradients("A step")
         if len(at_epoch or ()) > 1:
             raise MlpvizError(

@@ -222,7 +222,7 @@ def _with_tiles(
             - 1.2 * math.log(drawn.aspect / min(_PLEASING_ASPECT, lead.widest)) ** 2
         )
 
-    rough = max(np.arange(0.44, 0.85, 0.02).tolist(), key=merit)
+    rough = max(np.arange(lead.least_share, 0.85, 0.02).tolist(), key=merit)
     main, side = divided(max((rough + np.arange(-0.018, 0.019, 0.002)).tolist(), key=merit))
     margin = 0 if beside else side.left - box.left
     return [(lead, slot.at(main)), (tiled, replace(slot, box=side, margin=margin))]
@@ -268,7 +268,8 @@ def _with_bands(slot: Slot, view: View, panels: list[BasePanel], room_for: RoomF
 
 
 def _mounted(panel: BasePanel, slot: Slot, view: View) -> Update:
-    with nullcontext() if is_built_in(panel) else cast(StyledFigure, slot.figure).adding_foreign():
+    is_ours = is_built_in(panel) or panel.holds_panels
+    with nullcontext() if is_ours else cast(StyledFigure, slot.figure).adding_foreign():
         return checked_update(panel, panel.mount(slot, view))
 
 

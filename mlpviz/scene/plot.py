@@ -115,6 +115,7 @@ def plot(
     if ax is not None and not isinstance(ax, Axes):
         raise MlpvizError(f"ax must be one matplotlib Axes; got {type(ax).__name__}.")
     data = X if isinstance(X, Dataset) else dataset_for(model, X, y, **about)
+    data.task.require_one_target("plot", "Use Scene(model, data=data)")
     with TrainedModel(model, data, options).at_hand() as live:
         if ax is None:
             from matplotlib import pyplot

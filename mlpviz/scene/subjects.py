@@ -18,6 +18,7 @@ from mlpviz.scene.captions import task_phrase
 from mlpviz.scene.comparison import Comparison, Sheet
 from mlpviz.scene.composition import Composition, checked_look
 from mlpviz.scene.morph import Morph
+from mlpviz.scene.outputs.figure import SeveralOutputs, has_several_outputs, refuse_several_outputs
 from mlpviz.scene.single import SQUARE, Single
 from mlpviz.scene.step.acts import StepFilm
 
@@ -41,6 +42,8 @@ def composition_of(
             subject.in_steps() if isinstance(subject, Run) and picture.align == "steps" else subject
         )
         view = view_of(subject, data, picture)
+        if has_several_outputs(view):
+            return SeveralOutputs(view)
         if picture.morph and picture.build_up:
             both = f"{option('morph', True)} or {option('build_up', True)}"
             raise MlpvizError(f"Give {both}, not both.")
@@ -52,12 +55,16 @@ def composition_of(
         return Single(view)
     if picture.demonstration:
         raise MlpvizError(f"{option(picture.demonstration, True)} shows one run at a time.")
+    refuse_several_outputs(subject)
     is_nested = bool(subject) and all(isinstance(runs, Mapping) for runs in subject.values())
     return Sheet(subject, picture) if is_nested else Comparison(subject, picture)
 
 
 def check_picture(subject: Subject, picture: PictureSettings) -> None:
     """Refuse the settings that do not suit these runs, without laying out a figure."""
+    if has_several_outputs(subject):
+        composition_of(subject, None, picture)
+        return
     for run in _runs_in(subject):
         view = View(run, picture)
         title = task_phrase(view) if picture.title is None else picture.title

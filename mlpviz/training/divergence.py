@@ -81,7 +81,7 @@ class _Symptoms:
         outputs = network.outputs(self.sample.X)
         unit = network.task.output_unit(self.sample.y.std())
         same = (np.abs(outputs - np.median(outputs, axis=0)) <= 1e-9 * unit).all(axis=1)
-        one_answer = np.ptp(decide(outputs)) == 0
+        one_answer = np.ptp(decide(outputs, network.task), axis=0).max() == 0
         return bool(same.mean() >= 0.9 or (one_answer and same.mean() >= 0.2))
 
     def _dead_share(self, network: Network) -> float:

@@ -61,6 +61,8 @@ def _outputs_from(column: int, fold: Dataset, is_balanced: bool) -> Array:
         )
 
     # The line is flat past the outer bins, so a straight trend is taken out first and put back.
-    slope = fold.task.slope(values, fold.y)
-    targets = fold.task.encoded(fold.y).T
-    return np.column_stack([along_the_bins(y - slope * values) + slope * held_out for y in targets])
+    def predicted(targets: Array) -> Array:
+        slope = fold.task.slope(values, targets)
+        return along_the_bins(targets - slope * values) + slope * held_out
+
+    return np.column_stack(list(map(predicted, fold.task.encoded(fold.y).T)))

@@ -13,6 +13,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.settings import TrainingSettings
 from mlpviz.data.dataset import Dataset
+from mlpviz.data.task import PerTarget
 from mlpviz.network.activations import activation
 from mlpviz.network.inputs import InputMap
 from mlpviz.network.losses import loss_named
@@ -48,8 +49,8 @@ class Plan:
     schedule: str
     dropout: float
     class_weight: str
-    target_center: float = 0.0
-    target_scale: float = 1.0
+    target_center: PerTarget = 0.0
+    target_scale: PerTarget = 1.0
 
     def steps_per_epoch(self, rows: int) -> int:
         return _steps_per_epoch(rows, self.batch_size)
@@ -152,7 +153,8 @@ def usual_settings(network: Network) -> dict[str, Any]:
 
 def _check_magnitudes(data: Dataset) -> None:
     for part in data.parts:
-        for values, names in ((part.X, data.feature_names), (part.y[:, None], [data.label_name])):
+        targets = part.y.reshape(len(part), -1)
+        for values, names in ((part.X, data.feature_names), (targets, data.target_names)):
             if max(values.max(), -values.min()) > _LARGEST:
                 row, column = np.argwhere(np.abs(values) > _LARGEST)[0]
                 raise MlpvizError(

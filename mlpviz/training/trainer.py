@@ -70,7 +70,9 @@ class Trainer:
             data = data.as_read_by(self.asked.weights.input_map.coding)
         is_trusted = data.keep_outliers or data.is_built_in or data.formula
         if data.task.allows("keep_outliers") and not is_trusted:
-            check_targets(data.all_rows()[1], len(data))
+            columns = data.task.columns(data.all_rows()[1])
+            for index, targets in enumerate(columns):
+                check_targets(targets, len(data), column=index if len(columns) > 1 else None)
         self.data = data
         self.plan = make_plan(data, self.asked)  # Bad settings are refused before any trial.
         self.chosen, self.estimate = select(data, self.asked) if validates else Selection({}, None)

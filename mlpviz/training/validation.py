@@ -40,21 +40,22 @@ class Validation:
     @property
     def score(self) -> float:
         """The held-out accuracy, or R²."""
-        return self.task.score.of(decide(self.outputs), self.y)
+        return self.task.score.of(decide(self.outputs, self.task), self.y)
 
     @property
     def merits(self) -> Array:
         """What each held-out row adds to the score by which models are compared."""
-        scores = self.task.score.of_each_row(decide(self.outputs), self.y)
+        scores = self.task.score.of_each_row(decide(self.outputs, self.task), self.y)
         return scores * balanced_weights(self.y) if self.is_balanced else scores
 
     @property
     def squared_error(self) -> float:
-        return float(np.mean((self.outputs - self.task.encoded(self.y)) ** 2))
+        errors = self.outputs - self.task.encoded(self.y)
+        return float(np.mean((errors / self.task.scaling(self.y)[1]) ** 2))
 
     def recalls(self) -> Array:
         """For each class, the share of its held-out rows that are found. NaN if it has none."""
-        found = self.task.recalls(decide(self.outputs), self.y)
+        found = self.task.recalls(decide(self.outputs, self.task), self.y)
         return np.array([found.get(k, np.nan) for k in range(self.task.class_count)])
 
     def standing(self) -> Standing:

@@ -24,7 +24,7 @@ from mlpviz.data.table.kinds import (
     kind_of_column,
     marks_a_split,
 )
-from mlpviz.data.table.label import named_label, plain_label
+from mlpviz.data.table.label import given_labels, named_label, plain_label
 from mlpviz.data.table.table import Column, Table
 
 _FEWEST_TICKS = 3
@@ -36,9 +36,14 @@ class Choice:
 
     features: list[Column]
     forms: list[NumberFormat | None]  # None for a feature of categories.
-    label: Column
+    labels: list[Column]  # Only a regression can have more than one.
     is_regression: bool
     left_out: dict[Column, str] = field(default_factory=dict)
+
+    @property
+    def label(self) -> Column:
+        """The first label."""
+        return self.labels[0]
 
 
 def choose(table: Table, settings: DataSettings) -> Choice:
@@ -46,29 +51,32 @@ def choose(table: Table, settings: DataSettings) -> Choice:
     for index, column in enumerate(features):
         if column in features[:index]:
             raise MlpvizError(f"{option('features')} names {column.name!r} twice. Name it once.")
-    named = named_label(table, features) if settings.label is None else table.find(settings.label)
+    given = given_labels(table, settings)
+    named = given[0] if given else named_label(table, features)
     label = named or plain_label(table, features, settings)
-    if label in features:
+    labels = given or [label]
+    if both := next((column for column in labels if column in features), None):
         raise MlpvizError(
-            f"{label.name!r} is both a feature and the label. Take it out of {option('features')}."
+            f"{both.name!r} is both a feature and the label. Take it out of {option('features')}."
         )
     is_continuous = label.is_numeric and looks_continuous(label.distinct, len(table))
     may_be_curve = is_continuous and not settings.task and not settings.classes
     is_regression = settings.task == "regression" or (may_be_curve and named is not None)
+    is_regression |= len(labels) > 1
     left_out: dict[Column, str] = {}
     if not features:
-        features, left_out = _default_features(table, label, is_regression, settings.classes)
+        features, left_out = _default_features(table, labels, is_regression, settings.classes)
     limits.COLUMNS.check(len(features))
     limits.CELLS.check(len(features) * len(table))
     may_be_dates = bool(settings.features) or len(features) == 1
     forms = [_form(column, may_be_dates) for column in features]
     is_regression |= may_be_curve and forms == [DATE]
-    return Choice(features, forms, label, is_regression, left_out)
+    return Choice(features, forms, labels, is_regression, left_out)
 
 
 def same_columns(choice: Choice, test: Table) -> Choice:
     """By name where both tables have a header, and otherwise by position."""
-    training, chosen = choice.label.table, [*choice.features, choice.label]
+    training, chosen = choice.label.table, [*choice.features, *choice.labels]
     if training.headings and test.headings:
         found = [_namesake(column, test) for column in chosen]
     else:
@@ -84,7 +92,8 @@ def same_columns(choice: Choice, test: Table) -> Choice:
             )
         found = [theirs[own.index(column)] for column in chosen]
     found = [column.read_like(model) for column, model in zip(found, chosen, strict=True)]
-    return Choice(found[:-1], choice.forms, found[-1], choice.is_regression)
+    count = len(choice.features)
+    return Choice(found[:count], choice.forms, found[count:], choice.is_regression)
 
 
 def _namesake(column: Column, test: Table) -> Column:
@@ -117,9 +126,10 @@ def _form(column: Column, may_be_dates: bool) -> NumberFormat | None:
 
 
 def _default_features(
-    table: Table, label: Column, is_regression: bool, classes: Sequence[str] | None
+    table: Table, labels: list[Column], is_regression: bool, classes: Sequence[str] | None
 ) -> tuple[list[Column], dict[Column, str]]:
-    own = {label, *(table.one_hot.get(label, ()) if label not in table.columns else ())}
+    label = labels[0]
+    own = {*labels, *(table.one_hot.get(label, ()) if label not in table.columns else ())}
     others = [c for c in table.columns if c not in own and (c.heading or not c.is_empty)]
     left_out = {column: why for column in others if (why := _unfit(column))}
     features = [column for column in others if column not in left_out]
@@ -128,7 +138,12 @@ def _default_features(
     left_out |= dict.fromkeys(counters, "row numbers")
     if len(table) > TINY_TABLE:
         rows = _rows_of(label, classes) if classes else ~label.gaps
-        leaks = {c: why for c in features if (why := _leak(c, label, is_regression, rows))}
+        leaks = {
+            c: why
+            for c in features
+            for one in labels
+            if (why := _leak(c, one, is_regression, rows))
+        }
         if len(leaks) < len(features):
             features, left_out = [c for c in features if c not in leaks], left_out | leaks
     if not features and (dated := list(filter(holds_dates, [*left_out, *table.index]))):

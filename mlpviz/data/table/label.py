@@ -13,6 +13,44 @@ from mlpviz.data.table.table import Column, Table
 _MOST_OFFERED = 8
 
 
+def given_labels(table: Table, settings: DataSettings) -> list[Column]:
+    """The columns that the user named. A comma parts two names, unless it is part of a heading."""
+    names = settings.label
+    if names is None:
+        return []
+    labels = list(map(table.find, _split(table, names) if isinstance(names, str) else names))
+    if len(labels) == 1:
+        return labels
+    for name in ("classes", "task"):
+        if (value := getattr(settings, name)) and value != "regression":
+            raise MlpvizError(
+                f"Several labels make a regression. Drop {option(name)}, or name one label."
+            )
+    for index, column in enumerate(labels):
+        if column in labels[:index]:
+            raise MlpvizError(f"{option('label')} names {column.name!r} twice. Name it once.")
+        is_two_numbers = column.is_numeric and len(column.distinct) == 2
+        if not column.is_numeric or (is_two_numbers and not settings.task):
+            as_number = f" To fit it as a number, add {option('task', 'regression')}."
+            raise MlpvizError(
+                f"Several labels must all be numbers, but {column.name!r} holds categories "
+                f"({_preview(column)}). Take it out of {option('label')}, or predict it alone "
+                f"with {option('label', column.handle)}.{as_number if is_two_numbers else ''}"
+            )
+    return labels
+
+
+def _split(table: Table, text: str) -> list[str]:
+    """At each step, the longest run of pieces that is a heading makes one name."""
+    pieces, names = text.split(","), []
+    while pieces:
+        runs = (",".join(pieces[:end]) for end in range(len(pieces), 0, -1))
+        name = next((run for run in runs if table.named(run)), pieces[0])
+        names.append(name if table.named(name) else name.strip())
+        pieces = pieces[name.count(",") + 1 :]
+    return names
+
+
 def named_label(table: Table, features: list[Column]) -> Column | None:
     """The one column whose heading says that it is the label."""
     columns = _usable(table, features)

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -37,7 +37,7 @@ def read_table(
     source: Any,
     *,
     features: Columns | None = None,
-    label: str | int | None = None,
+    label: str | int | Sequence[str | int] | None = None,
     task: TaskName | None = None,
     classes: Iterable[Label] | str | None = None,
     test: Any = None,
@@ -61,8 +61,9 @@ def read_table(
     features : list of str or int, optional
         The input columns, each by its name or by its number, counted from 1. The default is all the
         other columns of numbers or categories.
-    label : str or int, optional
-        The column to predict. You can leave it out if one column is clearly the label.
+    label : str, int or list, optional
+        The column to predict. You can leave it out if one column is clearly the label. Several
+        columns of numbers, as a list or as "a,b", make a regression with an output for each.
     task : {"classification", "regression"}, optional
         Whether to predict a class or a number. By default the labels decide.
     classes : list, optional
@@ -114,19 +115,24 @@ def table_data(
     about: dict[str, Any] = {
         "task": "classification" if settings.classes else task,
         "feature_names": _feature_names(choice),
-        "label_name": choice.label.name,
+        "label_name": [label.name for label in choice.labels],
         "name": stem(source),
         "keep_outliers": choice.is_regression,  # They are asked about below, by their cells.
     }
     data = Dataset(training.rows, training.labels, **about)
-    parts = [(choice.label, training)]
+    parts = [(choice.labels, training)]
     if settings.test is not None:
         same = same_columns(choice, _table(settings.test, settings, role="test"))
         test = examples(same, settings, data.classes)
         data = Dataset(training.rows, training.labels, test=(test.rows, test.labels), **about)
-        parts.append((same.label, test))
+        parts.append((same.labels, test))
     if choice.is_regression:
-        _check_targets(parts, settings)
+        for index in range(len(choice.labels)):
+            columns = [
+                (labels[index], part._replace(labels=data.task.columns(part.labels)[index]))
+                for labels, part in parts
+            ]
+            _check_targets(columns, settings)
     data = _described(data, choice)
     if order := _date_order(choice, training):
         data = data.with_dates(order.column.name, order.ranks)
@@ -145,9 +151,12 @@ def _described(data: Dataset, choice: Choice) -> Dataset:
         column.declared or in_date_order(column, found) if found else ()
         for column, found in zip(choice.features, data.categories, strict=True)
     ]
-    unit = choice.label.form if data.is_regression else PLAIN
+    units = [
+        replace(label.form if data.is_regression else PLAIN, is_log=found.is_log)
+        for label, found in zip(choice.labels, data.target_formats, strict=True)
+    ]
     return data.with_ordered_categories(declared).with_formats(
-        [form or PLAIN for form in choice.forms], replace(unit, is_log=data.target_format.is_log)
+        [form or PLAIN for form in choice.forms], *units
     )
 
 
@@ -157,7 +166,7 @@ def _date_order(choice: Choice, training: Examples) -> DateOrder | None:
         if form and form.is_date:
             return order_of(column, values)
     table = choice.label.table
-    others = [column for column in [*table.columns, *table.index] if column is not choice.label]
+    others = [column for column in [*table.columns, *table.index] if column not in choice.labels]
     return date_order(others, training.kept)
 
 
@@ -214,7 +223,7 @@ def _summary(choice: Choice, data: Dataset, order: DateOrder | None) -> str:
     parts = [
         f"{table.name}: {rows}",
         f"features {listing(features, 20)}",
-        f"label {choice.label.name} ({kind})",
+        f"label{'s' if choice.labels[1:] else ''} {listing(data.target_names, 20)} ({kind})",
     ]
     if choice.left_out:
         reasons = (f"{column.name} ({why})" for column, why in choice.left_out.items())

@@ -50,9 +50,11 @@ def examples(
     gaps = {c: np.isnan(v) for c, v in zip(choice.features, values, strict=True)}
     label, measured = choice.label, [column for column, form in pairs if form and not form.is_date]
     if choice.is_regression:
-        targets = measurements(label, f"choose another {option('label')}")
+        columns = [measurements(own, f"choose another {option('label')}") for own in choice.labels]
+        targets = np.column_stack(columns) if len(columns) > 1 else columns[0]
         everything = np.ones(len(targets), dtype=bool)
-        kept = _kept_rows(gaps, label, np.where(np.isnan(targets), -1, 0), everything)
+        unlabelled = dict(zip(choice.labels, map(np.isnan, columns), strict=True))
+        kept = _kept_rows(gaps, unlabelled, np.zeros(len(targets), dtype=int), everything)
         _warn_of_far_values(measured, kept, None)
         return Examples(_stacked(values, categories, kept), targets[kept], kept)
 
@@ -64,7 +66,7 @@ def examples(
         check_wanted(labels, settings.classes)
     if settings.classes:
         wanted = labels.rows_of(settings.classes)
-    kept = _kept_rows(gaps, label, labels.codes, wanted)
+    kept = _kept_rows(gaps, {label: labels.codes < 0}, labels.codes, wanted)
     if trained:
         _refuse_strangers(label, kept & ~labels.rows_of(trained), trained)
     else:
@@ -102,9 +104,12 @@ def _stacked(columns: Sequence[Array], categories: Sequence[Categories], kept: A
     return CodedRows(rows.T, left)
 
 
-def _kept_rows(gaps: dict[Column, Array], label: Column, classes: Array, wanted: Array) -> Array:
-    """A row without a label always goes. `classes` is -1 there."""
-    table, labelled = label.table, wanted & (classes >= 0)
+def _kept_rows(
+    gaps: dict[Column, Array], unlabelled: dict[Column, Array], classes: Array, wanted: Array
+) -> Array:
+    """A row that lacks a label always goes. `unlabelled` has the gaps of each label."""
+    table = next(iter(unlabelled)).table
+    labelled = wanted & ~np.any(list(unlabelled.values()), axis=0)
     if not wanted.any():
         raise MlpvizError(f"{table.name} has no rows of the chosen {option('classes')}. Add some.")
     whole = labelled.copy()
@@ -118,7 +123,7 @@ def _kept_rows(gaps: dict[Column, Array], label: Column, classes: Array, wanted:
             f"rows' median or commonest value, to keep {saved}."
         )
         gaps, whole = {}, labelled
-    kept, where = whole, _gap_counts(gaps | {label: classes < 0}, wanted)
+    kept, where = whole, _gap_counts(gaps | unlabelled, wanted)
     if not kept.any():
         raise MlpvizError(
             f"Every row of {table.name} has a gap in {where}. "
@@ -129,7 +134,7 @@ def _kept_rows(gaps: dict[Column, Array], label: Column, classes: Array, wanted:
             f"{table.name}: dropped {len(dropped):,} of {words.count(int(wanted.sum()), 'row')} "
             f"for gaps in {where}; the first is {table.row_word} {table.lines[dropped[0]]}."
         )
-    return kept
+    return np.asarray(kept)
 
 
 def _gap_counts(gaps: dict[Column, Array], rows: Array) -> str:

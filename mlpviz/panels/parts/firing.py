@@ -27,7 +27,7 @@ _STEEP = 40  # In log odds, for a neuron that jumps.
 def vote(frame: Frame, neuron: NeuronIndex) -> Vote | None:
     """What the neuron does to the answer. Only a neuron of the last hidden layer has a vote."""
     network, (layer, unit) = frame.snapshot.network, neuron
-    if network is None or layer != len(network.weights) - 2:
+    if network is None or layer != len(network.weights) - 2 or not frame.view.targets.has_votes:
         return None
     is_bounded = activation(network.activations[layer]).bounds is not None
     return frame.view.targets.vote(network.weights[-1][unit], is_bounded)

@@ -147,7 +147,7 @@ def layer_curves(frame: Frame, layer: int) -> tuple[Array, Array]:
     """
     x, values = frame.curves(layer)
     is_last = layer == len(frame.view.final.hidden) - 1
-    if is_last and frame.snapshot.network is not None:
+    if is_last and frame.snapshot.network is not None and frame.view.targets.has_votes:
         weights, _ = score_weights(frame.network)
         return x, values * weights
     return x, values

@@ -178,6 +178,9 @@ def input_names(view: View, network: Network) -> list[str]:
 
 def output_names(view: View, network: Network) -> list[str]:
     """A single output stands for the second of two classes, or for the target."""
+    if (count := network.task.target_count) > 1:
+        numbered = [f"y{number}" for number in range(1, count + 1)]
+        return list(map(one_line, view.data.target_names if view.has_data else numbered))
     names = view.brief_class_names(15)
     is_plain = network.sizes[-1] == 1 and (not names or names[1].isdigit())
     return [view.names.label] if is_plain else names[-network.sizes[-1] :]

@@ -32,6 +32,7 @@ class Descent:
         self.plan, self.start = plan, plan.start
         self.X = self.start.input_map(data.X)
         self.y = (data.y - plan.target_center) / plan.target_scale
+        self._first_target = np.ascontiguousarray(data.task.columns(self.y)[0])
         self.batch = (
             len(data) if plan.batch_size == "full" else min(int(plan.batch_size), len(data))
         )
@@ -144,7 +145,8 @@ class Descent:
             self._layout,
             self._leaks,
             self.X,
-            self.y,
+            self._first_target,
+            self.y if self.y.ndim == 2 else None,
             orders,
             self.batch,
             self._rule,

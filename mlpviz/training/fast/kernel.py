@@ -116,6 +116,8 @@ def backward_row(
     layout: Array,
     units: Array,
     y: float,
+    several: Array | None,
+    row: int,
     squared: float,
     weight: float,
     gradient: Array,
@@ -125,6 +127,8 @@ def backward_row(
     first, overlap = units.shape[1] - classes, 0.0
     for k in range(classes):
         target = y if classes == 1 else 1.0 * (y == k)
+        if several is not None:
+            target = several[row, k]
         units[2, first + k] = units[0, first + k] - (2 * target - 1 if code == TANH else target)
         overlap += units[2, first + k] * units[0, first + k]
     if squared == PERCEPTRON:
@@ -172,6 +176,7 @@ def descend(
     leaks: Array,
     X: Array,
     y: Array,
+    several: Array | None,
     orders: Array,
     batch: int,
     rule: Rule,
@@ -188,8 +193,8 @@ def descend(
     """Step on to `until`, and give the step and the streak.
 
     Each epoch takes one of `orders` and one of the rate's `factors`. Each row takes one of the
-    dropout `masks`, in turn, and its own of the `weights`. Where those are None, numba leaves
-    their code out.
+    dropout `masks`, in turn, and its own of the `weights`. With `several` targets for each
+    row, `y` is not used. Where those are None, numba leaves their code out.
 
     It stops early after an epoch that leaves a parameter past `ceiling`, or that is the last of
     `goal` in a row with every row right.
@@ -209,7 +214,7 @@ def descend(
             else:
                 forward_row(parameters, layout, leaks, a, slopes, masks[seen])
             weight = 1.0 if weights is None else weights[row]
-            backward_row(parameters, layout, units, y[row], squared, weight, gradient)
+            backward_row(parameters, layout, units, y[row], several, row, squared, weight, gradient)
             seen += 1
         step += 1
         apply_step(parameters, gradient, moments, now, step, end - start)

@@ -142,6 +142,16 @@ def check_panel(panel: BasePanel, view: View) -> None:
 
 def default_panels(view: View) -> list[BasePanel]:
     """The model's panels if there is one, and then a panel for each logged array."""
+    logged = array_panels(view)
+    if not view.sequence.has_task:
+        return [*logged, *_charts(view, has_others=bool(logged))]
+    own = _model_panels(view)
+    # The bands of a table need the whole width.
+    return [*(own[:1] if logged and view.is_table else own), *logged]
+
+
+def array_panels(view: View) -> list[BasePanel]:
+    """The default panel of each logged array that has room."""
     arrays = list(view.sequence.arrays.items())[:_MOST_ARRAYS]
     logged = [panel_for(name, values) for name, values in arrays]
     if view.shows_training and view.run.stopped == "diverged":
@@ -150,11 +160,7 @@ def default_panels(view: View) -> list[BasePanel]:
             replace(own, limits="follow") if isinstance(own, Points | Arrows) else own
             for own in logged
         ]
-    if not view.sequence.has_task:
-        return [*logged, *_charts(view, has_others=bool(logged))]
-    own = _model_panels(view)
-    # The bands of a table need the whole width.
-    return [*(own[:1] if logged and view.is_table else own), *logged]
+    return logged
 
 
 def arrays_left_out(view: View) -> list[str]:

@@ -105,6 +105,9 @@ def cumulative_change(
     """How much of the picture's change has happened by each snapshot, from 0 to 1."""
     probes = _probes(data)
     outputs = [snapshot.probe_outputs(probes) for snapshot in snapshots]
+    if data.task.target_count > 1:  # Each target counts equally, whatever its unit.
+        scale = data.task.scaling(data.y)[1]
+        outputs = [(own / scale).reshape(-1, 1) for own in outputs]
     return _paced(epochs, np.array([_distance(*pair) for pair in pairwise(outputs)]))
 
 

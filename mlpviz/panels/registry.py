@@ -27,6 +27,7 @@ from mlpviz.panels.table.neurons import RowNeurons
 from mlpviz.panels.table.predictions import Predictions
 from mlpviz.panels.table.weights import Weights
 from mlpviz.panels.view import View
+from mlpviz.run.rows_only import plane_refusal
 from mlpviz.run.sequence import NEEDS_DATA
 
 PANELS: tuple[type[BasePanel], ...] = (
@@ -118,6 +119,8 @@ def check_panel(panel: BasePanel, view: View) -> None:
         )
     if not panel.suits(task := view.task):
         raise MlpvizError(f"A {task.name} has no {panel.name} panel. Change {option('panels')}.")
+    if panel.needs_network and view.final.rows_only and panel.uses_plane(view):
+        raise plane_refusal(f"The {panel.name} panel")
     panel.check(view)
 
 

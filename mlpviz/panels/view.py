@@ -30,6 +30,7 @@ from mlpviz.panels.names import Names
 from mlpviz.panels.targets import target_style
 from mlpviz.run.diagnosis import NeuronIndex, NeuronStatus, training_rows
 from mlpviz.run.layers import faulty_neurons
+from mlpviz.run.rows_only import plane_refusal
 from mlpviz.run.run import Run
 from mlpviz.run.sequence import SnapshotSequence
 from mlpviz.run.slicing import (
@@ -245,6 +246,8 @@ class View:
         asked = self.picture.limits
         if asked is None:
             return chosen
+        if self.has_network and self.final.rows_only:
+            raise plane_refusal("A plane", f"Drop {option('limits')}.")
         if self._fixed_plane:
             known = self._fixed_plane.limits
             if (np.subtract(asked, known) * (-1, 1, -1, 1) > 0).any():
@@ -335,7 +338,9 @@ class View:
     def is_table(self) -> bool:
         """Whether the default picture shows the rows themselves, and not a plane through them."""
         picture = self.picture
-        if picture.group_by:
+        if picture.group_by or any(
+            peer.has_network and peer.final.rows_only for peer in self.peers
+        ):
             return True
         if self.data.X.shape[1] <= 2 or self.data.image_shape:
             return False

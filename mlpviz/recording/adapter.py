@@ -27,6 +27,7 @@ class Observation(NamedTuple):
     rounding: float = 2.0**-52  # The relative precision that the model works in.
     assumed: bool = False  # Whether `ending` and `chain` follow an earlier pass, not this one.
     has_batch_norm: bool = False
+    needs_integers: bool = False  # Whether the model refused the same rows as floats.
 
 
 # Takes rows, and the part that is wanted beside the outputs: "chain", "hidden" or "". Asked for

@@ -96,13 +96,14 @@ def _nudged(network: Network, layer: int, unit: int, by: float) -> Network:
 
 
 def check_fit_to_sample(
-    outputs: Callable[[Array], Array], data: Dataset, rows: Array, earlier: Array
+    outputs: Callable[[Array], Array], data: Dataset, rows: Array, earlier: Array, rows_only: bool
 ) -> None:
     """Refuse a model whose values on a grid would say nothing about its answers at the rows.
 
-    `earlier` are its outputs for these rows as part of another batch.
+    `earlier` are its outputs for these rows as part of another batch. With `rows_only` there is no
+    grid, and the model is not asked about places beside the rows.
     """
-    hair = _HAIR * deviations(rows) * [not found for found in data.categories]
+    hair = _HAIR * deviations(rows) * [not (found or rows_only) for found in data.categories]
     exact, again, above, below = np.split(
         outputs(np.vstack([rows, rows, rows + hair, rows - hair])), 4
     )

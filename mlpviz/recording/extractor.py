@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -36,8 +37,10 @@ from mlpviz.recording.probabilities import (
 from mlpviz.recording.reconcile import ProvisionalReading
 from mlpviz.recording.scalers import Scaler, TargetScaler, check_scaler
 from mlpviz.recording.unsupervised import matching
+from mlpviz.recording.whole_numbers import takes_whole_numbers
 from mlpviz.run.buffer import TimedSnapshot
 from mlpviz.run.metrics import measure
+from mlpviz.run.rows_only import plane_refusal
 from mlpviz.run.run import Diverged
 from mlpviz.run.sequence import check_fit
 from mlpviz.run.snapshot import Probe, SampledSnapshot, SampleSites, WeightSnapshot, in_blocks
@@ -72,6 +75,7 @@ class SnapshotExtractor:
         self.found_logits = False
         self.assumed_one_logit = False  # It could be a score that is trained towards 0 and 1.
         self.takes_gaps: bool | None = None if data.filled_rows() else False
+        self._has_own_plane, self._knows_inputs = bool(plane), False
         self.findings: dict[str, Any] = {}  # About the model, for the run's settings.
 
     def extract(
@@ -139,6 +143,9 @@ class SnapshotExtractor:
             check_fit(model.network, self.data)
             if weights and self.target_scale is None:
                 return model.network, None
+        if not self._knows_inputs:
+            self._try_whole_numbers(model, observe)
+        weights = weights and not self.sites.rows_only
         if self.takes_gaps is None:
             self._try_gaps(observe)
         order = class_order(self.labels_of(model), self.data)
@@ -170,11 +177,32 @@ class SnapshotExtractor:
             )
         known = slice(self._row_count)
         check_fit_to_sample(
-            partial(self._columns, observe), self.data, self.places[known], seen.outputs[known]
+            partial(self._columns, observe),
+            self.data,
+            self.places[known],
+            seen.outputs[known],
+            self.sites.rows_only,
         )
         if kind == "logits" and seen.ending is None:
             self.found_logits = True
         return None, kind
+
+    def _try_whole_numbers(self, model: Adapter, observe: Observer) -> None:
+        """From here on, a model that takes whole numbers is asked only about real rows."""
+        look = partial(self._look, observe, wanted="hidden")
+        if takes_whole_numbers(look, model.framework, self.data, self.sites.points, self.places):
+            if self._has_own_plane:
+                raise plane_refusal("A plane", f"Drop {option('plane')}.")
+            self.sites = replace(self.sites, rows_only=True)
+            # The array is changed in place, because the model's adapter holds it too.
+            self.places[:] = np.resize(self.places[: self._row_count], self.places.shape)
+        self._knows_inputs = True
+
+    def _scaled(self, X: Array) -> Array:
+        if not self._scaler:
+            return X
+        may_be_whole = self.sites.rows_only or not self._knows_inputs
+        return self._scaler(X, exactly=may_be_whole)
 
     def _try_gaps(self, observe: Observer) -> None:
         """A model that answers for rows with gaps is asked, and checked, on those as they are."""
@@ -191,7 +219,7 @@ class SnapshotExtractor:
             self.places = np.vstack([self.places, rows])
 
     def _look(self, observe: Observer, X: Array, wanted: str) -> Observation:
-        seen = observe(self._scaler(X) if self._scaler else X, wanted)
+        seen = observe(self._scaled(X), wanted)
         seen = Observation(as_columns(seen.outputs, self.data), *seen[1:])
         return self._target_scaler.undone(seen) if self._target_scaler else seen
 
@@ -257,8 +285,10 @@ class SnapshotExtractor:
     def _settled_kind(self, observe: Observer, at_rows: list[Array]) -> str | None:
         """For a lone column of unknown meaning: None for as long as it stays within [0, 1]."""
         if not self.found_logits:
-            coarse = self.sites.plane.lift(self.sites.plane.grid((16, 16)))
-            found = [*at_rows, self._columns(observe, coarse), *self._far_outputs(observe)]
+            found = list(at_rows)
+            if not self.sites.rows_only:
+                coarse = self.sites.plane.lift(self.sites.plane.grid((16, 16)))
+                found += [self._columns(observe, coarse), *self._far_outputs(observe)]
             self.found_logits = not all(map(in_unit_range, found))
         self.assumed_one_logit = self.found_logits
         return "logits" if self.found_logits else None

@@ -31,7 +31,7 @@ def judged(
         len(run) == 1 and data.classes == list(range(len(data.classes)))
     )
     doubts = Doubts(
-        extractor.scale is None,
+        extractor.scale is None and not extractor.sites.rows_only,
         extractor.target_scale is None and not _own_loss_agrees(run, source),
         extractor.assumed_one_logit,
         not knows_order,

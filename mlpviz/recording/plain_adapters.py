@@ -24,6 +24,7 @@ from mlpviz.recording.rows import (
     call_in_form,
     copied,
     forms_for,
+    integer_forms_for,
 )
 from mlpviz.recording.side_effects import contents_kept, random_states_kept
 from mlpviz.recording.unsupervised import groups_of
@@ -60,7 +61,9 @@ class FunctionAdapter:
             )
         if type(_owner(model)).__module__.startswith("sklearn."):
             self.framework = "scikit-learn"
-        self._forms = InputFormSearch(forms_for(data), _REMEDY)
+        self._forms = InputFormSearch(
+            forms_for(data), _REMEDY, integer_forms=integer_forms_for(data)
+        )
         self._labels = self.classes() or data.classes
 
     def copy_state(self) -> tuple[Any, Array]:

@@ -23,7 +23,8 @@ class InputForm(NamedTuple):
     """One way to pass rows to a function."""
 
     shape: tuple[int, ...]  # The shape of one row.
-    kind: str  # "float64", "float32", "tensor", "transposed" or "one at a time"
+    # "float64", "float32", "tensor", "int64", "integer tensor", "transposed" or "one at a time"
+    kind: str
 
 
 class InputFormSearch(Generic[AnyForm]):
@@ -31,15 +32,25 @@ class InputFormSearch(Generic[AnyForm]):
 
     It tries the `forms` in order. Once one has worked, it is the only one that is used. If none
     works, the error names the `subject` that failed and ends with the `remedy`.
+
+    The `integer_forms` come last, and only for rows of whole numbers, so no fraction is cut off.
     """
 
-    def __init__(self, forms: Sequence[AnyForm], remedy: str, subject: str = "model") -> None:
+    def __init__(
+        self,
+        forms: Sequence[AnyForm],
+        remedy: str,
+        subject: str = "model",
+        integer_forms: Sequence[AnyForm] = (),
+    ) -> None:
         self._forms, self._remedy, self._subject = forms, remedy, subject
+        self._integer_forms = integer_forms
 
     def feed(self, X: Array, attempt: Callable[[AnyForm], Observation]) -> Observation:
         """Call `attempt` with each form, until it gives one result for each row of X."""
         failures = []
-        for form in self._forms:
+        is_whole = bool(self._integer_forms) and np.array_equal(X, X.round())
+        for form in [*self._forms, *(self._integer_forms if is_whole else ())]:
             try:
                 seen = attempt(form)
                 if seen.outputs.shape[:1] != (len(X),) or seen.outputs.squeeze().ndim > 2:
@@ -49,13 +60,22 @@ class InputFormSearch(Generic[AnyForm]):
             except Exception as failure:  # Each framework raises its own kinds of error.
                 failures.append(failure)
             else:
-                self._forms = [form]
-                return seen
-        reason = f"{type(failures[0]).__name__}: {' '.join(str(failures[0]).split())[:300]}"
+                needs_integers = len(failures) >= len(self._forms)
+                self._forms, self._integer_forms = ([], [form]) if needs_integers else ([form], [])
+                return seen._replace(needs_integers=needs_integers)
+        if not failures:
+            raise MlpvizError(
+                f"The {self._subject} takes whole numbers, but some rows hold fractions or gaps. "
+                "Give the Dataset the rows that you train on."
+            )
+        # A number past the end of an Embedding is the real fault, and shows only with integers.
+        as_integers = failures[len(self._forms) :][:1]
+        cause = next((own for own in as_integers if isinstance(own, IndexError)), failures[0])
+        reason = f"{type(cause).__name__}: {' '.join(str(cause).split())[:300]}"
         raise MlpvizError(
             f"The {self._subject} failed on rows of {words.count(X.shape[1], 'feature')} "
             f"({reason}). {self._remedy}"
-        ) from failures[0]
+        ) from cause
 
 
 def row_shapes(data: Dataset) -> list[tuple[int, ...]]:
@@ -63,6 +83,12 @@ def row_shapes(data: Dataset) -> list[tuple[int, ...]]:
     picture = data.image_shape
     pictures = [picture, (1, *picture), (*picture, 1)] if picture else []
     return [(-1,), *pictures, (1, -1), (-1, 1), ()]
+
+
+def integer_shapes(data: Dataset) -> list[tuple[int, ...]]:
+    """The same for whole numbers. An Embedding adds an axis, so one column goes without its own."""
+    shapes = row_shapes(data)
+    return [(), *shapes[:-1]] if data.X.shape[1] == 1 else shapes
 
 
 def among_results(result: Any, data: Dataset, axis: int = 1) -> list[Any]:
@@ -113,6 +139,12 @@ def forms_for(data: Dataset) -> list[InputForm]:
     return [*flat, transposed, *chain.from_iterable(others), single]
 
 
+def integer_forms_for(data: Dataset) -> list[InputForm]:
+    """The forms to try on a plain function that refuses floats."""
+    kinds = ("int64", "integer tensor") if "torch" in sys.modules else ("int64",)
+    return [InputForm(shape, kind) for shape in integer_shapes(data) for kind in kinds]
+
+
 def call_in_form(
     function: Callable[[Any], Any], form: InputForm, owner: Any, X: Array, data: Dataset
 ) -> Array:
@@ -131,8 +163,10 @@ def call_in_form(
     if form.kind == "tensor":
         torch = sys.modules["torch"]
         rows = torch.tensor(rows, dtype=torch.get_default_dtype())
-    elif form.kind == "float32":
-        rows = rows.astype(np.float32)
+    elif form.kind == "integer tensor":
+        rows = sys.modules["torch"].tensor(rows).long()
+    elif form.kind in ("float32", "int64"):
+        rows = rows.astype(form.kind)
     return _predictions_in(function(rows), data)
 
 

@@ -41,8 +41,9 @@ class Scaler:
         self._transform(data.X[:8])
         self.affine = affine_of(self._transform, places, data.coding)
 
-    def __call__(self, X: Array) -> Array:
-        if self.affine and not self.affine.coding:
+    def __call__(self, X: Array, exactly: bool = False) -> Array:
+        """`affine` is quicker, but it may turn a 3 into 2.9999. With `exactly` it is not used."""
+        if self.affine and not (self.affine.coding or exactly):
             return self.affine(X)
         return where_defined(self._transform, X, self._data.X)
 

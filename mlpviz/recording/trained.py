@@ -79,7 +79,7 @@ class TrainedModel:
 
     @contextmanager
     def at_hand(self) -> Iterator[SnapshotSequence]:
-        """One snapshot, without metrics. Within the block, it can answer anywhere."""
+        """One snapshot, without metrics. Within the block, it asks the model itself."""
         data, extractor = self._data, self._extractor
         with extractor.asking(self._adapter, weights=True) as found:
             if isinstance(found, Network):
@@ -87,6 +87,7 @@ class TrainedModel:
                 snapshot: Snapshot = WeightSnapshot(found)
             else:
                 snapshot = LiveSnapshot(found, data, extractor.sites.points, extractor.rows_of)
+                snapshot.rows_only = extractor.sites.rows_only
             settings = {"framework": self._adapter.framework, **extractor.findings}
             if settings["framework"] == "scikit-learn" and not snapshot.network:
                 owner = getattr(self._source, "__self__", self._source)
@@ -103,7 +104,8 @@ class TrainedModel:
         with self.at_hand() as live:
             if network := live.snapshots[0].network:
                 return Run(live.data, [0], [network], None, live.settings)
-            self._extractor.sites = replace(self._extractor.sites, plane=choose_plane(live))
+            if not live.snapshots[0].rows_only:
+                self._extractor.sites = replace(self._extractor.sites, plane=choose_plane(live))
         timed = self._extractor.extract(0, self._adapter, None, weights=False)
         assert timed is not None and timed.reading is not None
         metrics = Metrics.from_readings({0: timed.reading})

@@ -35,8 +35,6 @@ from mlpviz.run.file_checks import (
 )
 from mlpviz.run.metrics import Metrics, metric_names
 from mlpviz.run.snapshot import (
-    NEURON_GRID,
-    OUTPUT_GRID,
     SampledSnapshot,
     SampleSites,
     Snapshot,
@@ -201,6 +199,7 @@ def _pack_sampled(snapshots: list[SampledSnapshot]) -> tuple[Header, dict[str, A
         "plane_limits": np.array(plane.limits),
     }
     about = {"hidden": snapshots[0].hidden, "labels": plane.labels, "plane": plane.description}
+    about["rows_only"] = snapshots[0].rows_only
     return {"sampled": about | {"shuffled_rows": snapshots[0].sites.shuffled_rows}}, arrays
 
 
@@ -308,12 +307,13 @@ def _unpack_sampled(header: Header, read: Reader, data: Dataset) -> list[Sampled
     if rows[-1] >= len(data) + len(data.test or ()):
         raise MlpvizError("it samples a row that it does not hold")
     sites = SampleSites(plane, Points.drawn(data, rows), data.task, about["shuffled_rows"])
+    sites = replace(sites, rows_only=about["rows_only"])
     hidden = about["hidden"]
     outputs, kept = data.task.outputs, sum(kept_widths(hidden))
     shapes = [
-        (*OUTPUT_GRID, outputs),
+        (*sites.grids[0], outputs),
         (len(rows), outputs),
-        (*NEURON_GRID, kept),
+        (*sites.grids[1], kept),
         (len(rows), kept),
         (features, sites.shuffled_rows, outputs),
     ]

@@ -84,6 +84,7 @@ _KINDS: Header = {
         "labels": _list_of(_TEXT, 2, 2),
         "plane": _TEXT,
         "shuffled_rows": _whole(0),
+        "rows_only": _is(bool),
     },
 }
 
@@ -113,6 +114,7 @@ def decode_header(content: bytes) -> Header:
     header["data"] = {"formats": plain, "date_name": ""} | header["data"]
     if header["version"] <= 3 and isinstance(header.get("sampled"), dict):
         header["sampled"]["shuffled_rows"] = 0
+        header["sampled"]["rows_only"] = False
     kind = "sampled" if "sampled" in header else "networks"
     _check(header, _COMMON | {kind: _KINDS[kind]})
     return header

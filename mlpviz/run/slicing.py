@@ -12,6 +12,7 @@ from mlpviz.data.points import Points
 from mlpviz.geometry import planes
 from mlpviz.geometry.planes import Plane
 from mlpviz.network.network import decide
+from mlpviz.run.rows_only import plane_refusal
 from mlpviz.run.sequence import SnapshotSequence
 
 FAITHFUL = 0.85
@@ -40,6 +41,8 @@ def choose_slice(
     sequence: SnapshotSequence, points: Points, asked: tuple[str, ...] | None
 ) -> Slice:
     data, final = sequence.data, sequence.snapshots[-1]
+    if final.rows_only and asked:
+        raise plane_refusal("A plane", f"Drop {option('plane')}.")
     if final.fixed_plane:
         if asked and not _is_same(planes.plane_named(data, asked), final.fixed_plane):
             raise MlpvizError(
@@ -136,9 +139,11 @@ def agreement(
     tolerance: float = _NEAR,
 ) -> float:
     """The share of these points that get the same answer on the plane as off it, in the end."""
+    model = sequence.snapshots[-1]
+    if model.rows_only:
+        return 0.0
     if not plane.description:
         return 1.0
-    model = sequence.snapshots[-1]
     shown = decide(model.outputs_at(plane, plane.project(points.X)))
     values = [decide(model.at_points(points)[1])[rows], shown[rows], points.y[rows]]
     if sequence.data.target_format.is_log:  # They are compared on the scale that is drawn.

@@ -28,6 +28,7 @@ from mlpviz.network.network import Network, as_rows, decide
 from mlpviz.run.diagnosis import influence
 from mlpviz.run.importance import COMPARED_ROWS, importance, mean_changes, shuffled_outputs
 from mlpviz.run.metrics import measure
+from mlpviz.run.rows_only import plane_refusal
 
 # Takes points in the user's units, and whether the hidden layers are wanted. Gives (rows, classes)
 # probabilities or (rows, 1) values, and each hidden layer's (rows, units) sums.
@@ -47,6 +48,7 @@ class Snapshot(ABC):
 
     network: Network | None = None
     fixed_plane: Plane | None = None  # If it is known on one plane only.
+    rows_only = False  # If the model takes whole numbers, and so has no answers on a plane.
     hidden: list[int]  # The widths of the hidden layers.
     activations: tuple[str, ...]  # At least those of the hidden layers.
     features: int
@@ -179,6 +181,7 @@ class SampleSites:
     points: Points
     task: Task
     shuffled_rows: int = 0  # How many of the points are also sampled with each column shuffled.
+    rows_only: bool = False  # If so, nothing is sampled on the plane.
 
     @classmethod
     def of(cls, data: Dataset, plane: tuple[str, ...] | None = None) -> SampleSites:
@@ -187,6 +190,11 @@ class SampleSites:
         shuffled = min(_SHUFFLED_ROWS // features, COMPARED_ROWS)
         is_table = features > 2 and not data.image_shape and shuffled >= _FEWEST_SHUFFLED
         return cls(chosen, Points.drawn(data), data.task, shuffled if is_table else 0)
+
+    @property
+    def grids(self) -> tuple[tuple[int, int], tuple[int, int]]:
+        """The shapes of the grid of outputs and of the grid of neurons."""
+        return ((0, 0), (0, 0)) if self.rows_only else (OUTPUT_GRID, NEURON_GRID)
 
     @cached_property
     def row_numbers(self) -> dict[bytes, int]:
@@ -213,7 +221,7 @@ class SampledSnapshot(Snapshot):
 
     def __post_init__(self) -> None:
         self.fixed_plane, self.features = self.sites.plane, len(self.sites.plane.origin)
-        self.task = self.sites.task
+        self.task, self.rows_only = self.sites.task, self.sites.rows_only
         arrays = (self.grid_outputs, self.point_outputs, self.grid_sums, self.point_sums)
         self.stored_values = sum(own.nbytes for own in (*arrays, self.shuffled_outputs)) // 8
 
@@ -235,10 +243,12 @@ class SampledSnapshot(Snapshot):
                 lambda X: probe(X, False)[0], rows, columns, sites.shuffled_rows
             )
         hidden = [sums.shape[1] for sums in point_sums]
-        grid_outputs = in_blocks(
-            lambda at: probe(plane.lift(at), False)[0], plane.grid(OUTPUT_GRID)
-        )
-        grid_sums = probe(plane.lift(plane.grid(NEURON_GRID)), True)[1] if hidden else []
+        fine, coarse = sites.grids
+        grid_outputs = point_outputs[:0]
+        grid_sums: Sequence[Array] = [sums[:0] for sums in point_sums]
+        if not sites.rows_only:
+            grid_outputs = in_blocks(lambda at: probe(plane.lift(at), False)[0], plane.grid(fine))
+            grid_sums = probe(plane.lift(plane.grid(coarse)), True)[1] if hidden else []
 
         def packed(layers: Sequence[Array], rows: int) -> Array:
             parts = [sums[:, :n] for sums, n in zip(layers, kept_widths(hidden), strict=True)]
@@ -249,9 +259,9 @@ class SampledSnapshot(Snapshot):
             sites,
             hidden,
             tuple(activations) or ("linear",) * len(hidden),
-            np.array(grid_outputs, dtype=np.float32).reshape(*OUTPUT_GRID, -1),
+            np.array(grid_outputs, dtype=np.float32).reshape(*fine, point_outputs.shape[1]),
             np.array(point_outputs, dtype=np.float32),
-            packed(grid_sums, NEURON_GRID[0] * NEURON_GRID[1]).reshape(*NEURON_GRID, -1),
+            packed(grid_sums, math.prod(coarse)).reshape(*coarse, sum(kept_widths(hidden))),
             packed(point_sums, len(sites.points)),
             np.array(shuffled, dtype=np.float32),
         )
@@ -286,12 +296,14 @@ class SampledSnapshot(Snapshot):
         return Pass(sums, values), self.point_outputs
 
     def outputs_at(self, plane: Plane, places: Array) -> Array:
+        self._require_grids()
         across, up = self.sites.plane.axes(OUTPUT_GRID)
         rows = np.abs(places[:, 1:] - up).argmin(axis=1)
         return np.asarray(self.grid_outputs[rows, np.abs(places[:, :1] - across).argmin(axis=1)])
 
     def field(self, plane: Plane, shape: tuple[int, int], neurons: bool, exact: bool) -> Field:
         """On the recorded grids, of which there is one for outputs and one for neurons."""
+        self._require_grids()
         if neurons:
             sums = self._by_layer(self.grid_sums.reshape(math.prod(NEURON_GRID), -1))
             values = FieldValues(sums, np.empty((0, 0)), np.empty((0, 0)))
@@ -301,6 +313,7 @@ class SampledSnapshot(Snapshot):
         return Field(self.sites.plane, grid_of(NEURON_GRID if neurons else OUTPUT_GRID), values)
 
     def curves(self, plane: Plane, layer: int) -> tuple[Array, Array]:
+        self._require_grids()
         values = self.grid_outputs[0]
         if layer >= 0:
             sums = self._by_layer(self.grid_sums[0])[layer]
@@ -308,6 +321,8 @@ class SampledSnapshot(Snapshot):
         return np.linspace(*self.sites.plane.limits[:2], len(values)), values
 
     def probe_outputs(self, probes: Array) -> Array:
+        if self.rows_only:
+            return self.point_outputs
         return self.grid_outputs[::6, ::6].reshape(-1, self.grid_outputs.shape[-1])
 
     def influence(self, X: Array) -> list[Array]:
@@ -337,12 +352,17 @@ class SampledSnapshot(Snapshot):
     def sampled(self, sites: SampleSites) -> SampledSnapshot:
         return self
 
+    def _require_grids(self) -> None:
+        if self.rows_only:
+            raise plane_refusal("This picture")
+
     def _by_layer(self, sums: Array) -> list[Array]:
         ends = np.cumsum(self.known_widths, dtype=int)
         return np.split(sums.astype(np.float32), ends, axis=-1)[:-1]
 
     def __repr__(self) -> str:
-        return f"<Sampled values at {len(self.sites.points):,} points and on a grid>"
+        grid = "" if self.rows_only else " and on a grid"
+        return f"<Sampled values at {len(self.sites.points):,} points{grid}>"
 
 
 def in_blocks(function: Callable[[Array], Array], rows: Array, size: int = _BLOCK_ROWS) -> Array:

@@ -27,6 +27,7 @@ from mlpviz.panels.parts.neuron_lines import neuron_lines
 from mlpviz.panels.parts.shading import draw_flat_region
 from mlpviz.recording.datasets import dataset_for
 from mlpviz.recording.trained import ModelOptions, TrainedModel
+from mlpviz.run.rows_only import plane_refusal
 from mlpviz.scene.notes import NO_REGION, figure_notes
 from mlpviz.style import color
 from mlpviz.style.look import Look
@@ -116,6 +117,10 @@ def plot(
         raise MlpvizError(f"ax must be one matplotlib Axes; got {type(ax).__name__}.")
     data = X if isinstance(X, Dataset) else dataset_for(model, X, y, **about)
     with TrainedModel(model, data, options).at_hand() as live:
+        if live.snapshots[0].rows_only:
+            raise plane_refusal(
+                "The plot function", "Scene(model, data=Dataset(X, y)) shows the real rows."
+            )
         if ax is None:
             from matplotlib import pyplot
 

@@ -12,10 +12,11 @@ from mlpviz.panels.base import Update
 from mlpviz.panels.parts.dots import empty_dots
 from mlpviz.panels.parts.wash_map import SideBySide
 from mlpviz.panels.table.lane_chart import BINS, LaneChart, height_for, label_width
-from mlpviz.panels.table.lanes import Lanes, lanes_of, same_rows
+from mlpviz.panels.table.lanes import Lanes, has_many_small_classes, lanes_of, same_rows
 from mlpviz.panels.view import Frame, View
 from mlpviz.style.look import Look
 from mlpviz.style.slot import Slot
+from mlpviz.style.theme import Swatch
 from mlpviz.style.washes import wash_colors
 
 _DOT = 0.86  # Its diameter, as a share of the pitch.
@@ -33,6 +34,15 @@ def rows_per_dot(view: View) -> Array:
     return np.asarray(np.minimum(usual, np.maximum(np.ceil(rows / _FEWEST_DOTS), 1)), dtype=int)
 
 
+def dot_colors(view: View) -> tuple[Array, list[Swatch]]:
+    """The number of each point's colour, and the colours: one for each class, or one for all."""
+    if has_many_small_classes(view):
+        theme = view.theme
+        swatch = Swatch(theme.positive, theme.tint(theme.negative), theme.ink, "o", 1)
+        return np.zeros(len(view.points), dtype=int), [swatch]
+    return view.points.y, view.swatches
+
+
 class DotCounts:
     """How many dots each stack has in a frame."""
 
@@ -41,15 +51,16 @@ class DotCounts:
         self._dots = view.row_counts / rows_per_dot(view)[view.points.y]
 
     def at(self, frame: Frame) -> Array:
-        """The (lanes, bins, 2 × classes) counts: each class's right rows, then each one's wrong."""
+        """The (lanes, bins, 2 × colours) counts: the right rows of each colour, then the wrong."""
         y, classes = self._view.points.y, len(self._view.class_names)
         chances = np.nan_to_num(frame.outputs[np.arange(len(y)), 1 if classes == 2 else y])
         bins = (chances * BINS).astype(int).clip(0, BINS - 1)
         if classes == 2:  # A chance of exactly a half goes to the side of the model's answer.
             bins = np.where(frame.predictions, bins.clip(BINS // 2), bins.clip(0, BINS // 2 - 1))
-        shape = len(self._lanes.groups), BINS, 2 * classes
+        colors, swatches = dot_colors(self._view)
+        shape = len(self._lanes.groups), BINS, 2 * len(swatches)
         cells = np.ravel_multi_index(
-            (self._lanes.of_points, bins, y + classes * frame.wrong), shape
+            (self._lanes.of_points, bins, colors + len(swatches) * frame.wrong), shape
         )
         counts = np.bincount(cells, self._dots, math.prod(shape)).reshape(shape)
         return np.asarray(counts + 0.5, dtype=int)
@@ -91,11 +102,15 @@ class DotStacks:
         return notes
 
     def detail(self) -> str:
+        if has_many_small_classes(self._view) and not self._is_chosen:
+            return "The training rows and the test rows each have a lane."
         names = " and ".join(split.name for split in self._lanes.splits)
         return f"The rows are grouped by {names or 'their true class'}."
 
     def needs_legend(self, slot: Slot) -> bool:
         """Without one, the classes are named in their colours, on their sides or on their lanes."""
+        if has_many_small_classes(self._view):
+            return False
         has_own_lanes = self._with_room(slot).are_classes
         return self._view.theme.name == "print" or not (self._is_binary or has_own_lanes)
 
@@ -116,7 +131,7 @@ class DotStacks:
         if self._is_binary:
             sides = [wash_colors(swatch.tint, theme.background)[1] for swatch in view.swatches]
         size, lines = _DOT * chart.pitch, []
-        for kind, swatch in product(("points", "wrong"), view.swatches):
+        for kind, swatch in product(("points", "wrong"), dot_colors(view)[1]):
             lines.append(empty_dots(ax, view, swatch.color, size, swatch.marker, label=kind))
             if kind == "wrong" and self._outlines_mistakes:
                 edge = max(0.17 * size, 0.7)

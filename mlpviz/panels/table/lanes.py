@@ -18,6 +18,7 @@ from mlpviz.style.text import one_line
 _FEW_VALUES = 7  # A column with at most this many values gets a lane for each.
 _MOST_LANES, _MOST_CATEGORIES, _TRIED_COLUMNS = 10, 8, 5
 _SECOND_SHARE = 0.15  # A second column must matter at least this much, compared with the first.
+_SMALL_CLASS = 50  # In rows.
 _UNKNOWN = "(not given)"
 
 
@@ -92,10 +93,18 @@ class Lanes(NamedTuple):
 def lanes_of(view: View, group_by: Sequence[str] | None) -> Lanes:
     """By the columns that were asked for, or else by those that the model relies on most.
 
-    With more than two classes, each true class is a lane. Runs on the same rows share their lanes.
+    With more than two classes, each true class is a lane, unless they are many and small. Runs on
+    the same rows share their lanes.
     """
     first = same_rows(view)[0]
     return first.cached(("lanes", group_by), lambda: _choose(first, group_by))
+
+
+def has_many_small_classes(view: View) -> bool:
+    """Whether a lane and a colour for each class would say less than training against test rows."""
+    classes, points = len(view.class_names), view.points
+    is_many = classes > _MOST_LANES and points.total <= _SMALL_CLASS * classes
+    return is_many and bool(points.is_test.any())
 
 
 def _choose(view: View, group_by: Sequence[str] | None) -> Lanes:
@@ -103,6 +112,8 @@ def _choose(view: View, group_by: Sequence[str] | None) -> Lanes:
     if group_by:
         columns = list(map(view.data.feature_index, group_by))
         return Lanes.of(_splits(view, columns, ranges=4 if len(columns) == 1 else 3), count)
+    if has_many_small_classes(view):
+        return Lanes.of([Split("rows", ["training", "test"], view.points.is_test * 1)], count)
     if len(view.class_names) > 2:
         names = [view.class_names[index] for index in view.class_order]
         return Lanes.of([Split("", names, np.argsort(view.class_order)[view.points.y])], count)

@@ -16,8 +16,8 @@ from mlpviz.data.dataset import Dataset
 from mlpviz.recording.adapter import HiddenLayer, Observation, Observer
 from mlpviz.recording.affine import affine_of
 from mlpviz.recording.chain import RAMP, Chain, identify_activation, identify_on_ramp
-from mlpviz.recording.keras.inputs import REMEDY, InputMaker, input_makers
-from mlpviz.recording.rows import InputFormSearch, among_results, as_floats
+from mlpviz.recording.keras.inputs import InputMaker, input_search
+from mlpviz.recording.rows import among_results, as_floats
 from mlpviz.recording.side_effects import contents_kept, find_containers, random_states_kept
 
 _ROUNDING = {"float16": 2.0**-10, "bfloat16": 2.0**-7, "float64": 2.0**-52}
@@ -33,7 +33,7 @@ class KerasAdapter:
 
     def __init__(self, model: Any, data: Dataset) -> None:
         self._model, self._data = model, data
-        self._forms = InputFormSearch(input_makers(model, data), REMEDY)
+        self._forms = input_search(model, data)
 
     def copy_state(self) -> Any:
         values = [(weight, keras_numbers(weight.value)) for weight in self._model.weights]
@@ -47,7 +47,7 @@ class KerasAdapter:
             if not self._model.built:  # Its first call makes the weights, which must stay.
                 self._forms.feed(self._data.X[:2], partial(self._build, self._data.X[:2]))
                 # Now that it is built, the model can say which type its input has.
-                self._forms = InputFormSearch(input_makers(self._model, self._data), REMEDY)
+                self._forms = input_search(self._model, self._data)
             with (
                 contents_kept(namespaces, contents),
                 contents_kept(_holdings(self._model)),

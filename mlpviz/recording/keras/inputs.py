@@ -10,23 +10,27 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing
 from mlpviz.data.dataset import Dataset
 from mlpviz.recording.data_frames import original_column
-from mlpviz.recording.rows import row_shapes
+from mlpviz.recording.rows import InputFormSearch, integer_shapes, row_shapes
 
 # A function that turns rows into the argument of a model: a tensor, or a list or dict of tensors.
 InputMaker = Callable[[Array], Any]
 
 _WRAP = "record a function that calls the model, as in rec(epoch, lambda X: model(...))."
-REMEDY = (
-    "Give the Dataset one column for each number that the model takes, with the type 'category' "
-    f"for the codes of an Embedding. Or {_WRAP}"
-)
+_REMEDY = f"Give the Dataset one column for each number that the model takes. Or {_WRAP}"
 
 
-def input_makers(model: Any, data: Dataset) -> list[InputMaker]:
+def input_search(model: Any, data: Dataset) -> InputFormSearch[InputMaker]:
+    """The search for the way in which this model takes rows."""
+    integers = [partial(_one_tensor, shape, "int32") for shape in integer_shapes(data)]
+    return InputFormSearch(_input_makers(model, data), _REMEDY, integer_forms=integers)
+
+
+def _one_tensor(shape: tuple[int, ...], dtype: str, X: Array) -> Any:
+    return keras.ops.convert_to_tensor(X.reshape(len(X), *shape), dtype)
+
+
+def _input_makers(model: Any, data: Dataset) -> list[InputMaker]:
     """The ways in which this model may take rows, with the most likely first."""
-
-    def whole(shape: tuple[int, ...], dtype: str, X: Array) -> Any:
-        return keras.ops.convert_to_tensor(X.reshape(len(X), *shape), dtype)
 
     def column(name: str, shape: tuple[int, ...], dtype: str, X: Array) -> Any:
         values = original_column(X, data.feature_names.index(name), data)
@@ -37,7 +41,8 @@ def input_makers(model: Any, data: Dataset) -> list[InputMaker]:
 
     declared = getattr(model, "inputs" if isinstance(model, keras.Sequential) else "input", None)
     if declared is None:  # It is a subclass of Model, or is not built yet.
-        return [*(partial(whole, shape, model.dtype) for shape in row_shapes(data)), every_column]
+        tensors = (partial(_one_tensor, shape, model.dtype) for shape in row_shapes(data))
+        return [*tensors, every_column]
 
     def packed(parts: list[InputMaker], X: Array) -> Any:
         tensors = [make(X) for make in parts]
@@ -49,7 +54,7 @@ def input_makers(model: Any, data: Dataset) -> list[InputMaker]:
     if len(inputs) == 1:
         own = tuple(inputs[0].shape[1:])
         shapes = row_shapes(data) if None in own else [own]
-        return [partial(packed, [partial(whole, shape, inputs[0].dtype)]) for shape in shapes]
+        return [partial(packed, [partial(_one_tensor, shape, inputs[0].dtype)]) for shape in shapes]
 
     # In a dict, the keys name the inputs. In a list, the Input layers do.
     is_flat_dict = isinstance(declared, dict) and len(declared) == len(inputs)

@@ -15,7 +15,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.data.dataset import Dataset
 from mlpviz.recording.adapter import Observation, Observer
 from mlpviz.recording.chain import Chain, DenseLayer
-from mlpviz.recording.rows import InputFormSearch, among_results, row_shapes
+from mlpviz.recording.rows import InputFormSearch, among_results, integer_shapes, row_shapes
 from mlpviz.recording.side_effects import random_states_kept
 from mlpviz.recording.torch.operations import tensor_numbers
 from mlpviz.recording.torch.state import (
@@ -33,6 +33,9 @@ _REMEDY = (
     "rec(epoch, lambda X: ...)."
 )
 
+# The shape of one row, and its type if that is not the type of the weights.
+TensorForm = tuple[tuple[int, ...], torch.dtype | None]
+
 
 class TorchAdapter:
     """The adapter for PyTorch modules."""
@@ -41,7 +44,11 @@ class TorchAdapter:
 
     def __init__(self, module: nn.Module, data: Dataset) -> None:
         self._module, self._data = _unwrapped(module), data
-        self._forms = InputFormSearch(row_shapes(data), _REMEDY)
+        self._forms = InputFormSearch[TensorForm](
+            [(shape, None) for shape in row_shapes(data)],
+            _REMEDY,
+            integer_forms=[(shape, torch.long) for shape in integer_shapes(data)],
+        )
         self._copier: Copier | None = None
         self._parameter_map: ParameterMap | None = None
 
@@ -80,8 +87,9 @@ class TorchAdapter:
     ) -> Observation:
         rounding = torch.finfo(like.dtype).eps
 
-        def attempt(shape: tuple[int, ...]) -> Observation:
-            inputs = torch.from_numpy(X.reshape(len(X), *shape)).to(like, copy=True)
+        def attempt(form: TensorForm) -> Observation:
+            rows = torch.from_numpy(X.reshape(len(X), *form[0]))
+            inputs = rows.to(like.device, form[1] or like.dtype, copy=True)
             if wanted == "likely chain" and (parameter_map := self._parameter_map):
                 if isinstance(result := self._module(inputs), torch.Tensor):
                     outputs = tensor_numbers(result)
@@ -89,7 +97,7 @@ class TorchAdapter:
                         outputs, parameter_map.ending, parameter_map.chain(), (), rounding, True
                     )
                 self._parameter_map = None
-                return attempt(shape)
+                return attempt(form)
             trace = Tracer(inputs, wanted)
             with trace:
                 result = self._module(inputs)

@@ -43,7 +43,7 @@ def takes_whole_numbers(
     rows, with_fractions, with_others = _trial_rows(points, columns)
     usual = look(rows)
     try:
-        ignores_fractions = ~_changed(usual, look(with_fractions)).any(axis=1)
+        ignores_fractions = np.asarray(~_changed(usual, look(with_fractions)).any(axis=1))
     except MlpvizError:
         return True
     if not ignores_fractions.any():

@@ -199,8 +199,8 @@ def _pack_sampled(snapshots: list[SampledSnapshot]) -> tuple[Header, dict[str, A
         "plane_limits": np.array(plane.limits),
     }
     about = {"hidden": snapshots[0].hidden, "labels": plane.labels, "plane": plane.description}
-    about["rows_only"] = snapshots[0].rows_only
-    return {"sampled": about | {"shuffled_rows": snapshots[0].sites.shuffled_rows}}, arrays
+    rows = {"shuffled_rows": snapshots[0].sites.shuffled_rows, "rows_only": snapshots[0].rows_only}
+    return {"sampled": about | rows}, arrays
 
 
 def _unpack(read: Reader) -> RunParts:

@@ -8,6 +8,7 @@ from mlpviz.base.errors import MlpvizError, option
 from mlpviz.panels.base import BasePanel, Update, combined
 from mlpviz.panels.table.headings import HEADING_HEIGHT, mount_heading, response
 from mlpviz.panels.table.inputs import neuron_columns
+from mlpviz.panels.table.lanes import has_many_small_classes
 from mlpviz.panels.table.margins import LABEL_GAP, TICKS_HEIGHT, beside_labels
 from mlpviz.panels.table.tiles import (
     ColumnTile,
@@ -59,7 +60,7 @@ class RowNeurons(BasePanel):
         return [f"Neuron {n + 1} responds to {' and '.join(own)}." for n, own in fullest.items()]
 
     def needs_legend(self, slot: Slot, view: View) -> set[str]:
-        return {"classes"} if view.class_names else set()
+        return {"classes"} if view.class_names and not has_many_small_classes(view) else set()
 
     def label_width(self, view: View, look: Look) -> float:
         return look.width("4 of 16, 600 rows", look.small) + LABEL_GAP * look.text

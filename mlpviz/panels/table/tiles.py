@@ -19,6 +19,7 @@ from mlpviz.panels.parts.wash_map import SideBySide
 from mlpviz.panels.table import margins
 from mlpviz.panels.table.column_axis import ColumnAxis
 from mlpviz.panels.table.columns import ranked_columns, short_names
+from mlpviz.panels.table.dot_stacks import dot_colors
 from mlpviz.panels.table.inputs import inputs_of, leading_inputs
 from mlpviz.panels.table.lanes import lanes_of
 from mlpviz.panels.view import Frame, View
@@ -151,8 +152,9 @@ class LaneTile(Tile):
             self._write_lanes(margin)
         spread = np.random.default_rng(0).uniform(0.17, 0.83, len(self._points))
         self._heights, self._batches = lanes.of_points[self._points] + spread, []
-        for index, own in interleaved(view.points.y[self._points], 2):
-            swatch = view.swatches[index]
+        colors, swatches = dot_colors(view)
+        for index, own in interleaved(colors[self._points], 2):
+            swatch = swatches[index]
             dots = empty_dots(self.ax, view, swatch.color, dot, swatch.marker, alpha=0.7)
             self._batches.append((dots, own))
 

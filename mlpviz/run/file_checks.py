@@ -89,6 +89,7 @@ _KINDS: Header = {
         "labels": _list_of(_TEXT, 2, 2),
         "plane": _TEXT,
         "shuffled_rows": _whole(0),
+        "rows_only": _is(bool),
     },
 }
 
@@ -126,6 +127,7 @@ def decode_header(content: bytes) -> Header:
     header["data"].setdefault("target_names", [header["data"].get("label_name")])
     if header["version"] <= 3 and isinstance(header.get("sampled"), dict):
         header["sampled"]["shuffled_rows"] = 0
+        header["sampled"]["rows_only"] = False
     kind = "sampled" if "sampled" in header else "networks"
     _check(header, _MODEL | {kind: _KINDS[kind]})
     return header

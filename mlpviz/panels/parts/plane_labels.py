@@ -185,8 +185,7 @@ class PlaneLabels:
         if self._with_model and view.is_curve:
             line = np.column_stack(view.frame(-1).curves())
         else:
-            field = self._space.field(-1) if view.class_names else None
-            line = field.boundary() if field else NO_LINE
+            line = field.boundary() if (field := self._space.field(-1)) else NO_LINE
         space.taken |= space.under_line(self._to_pixels(line).clip(-1, self._size + 1))
         return space
 

@@ -12,7 +12,7 @@ _RARE_CLASS_FLOOR = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Points:
+class DrawnPoints:
     """The rows that a figure draws. It is `view.points`.
 
     These are all the rows of a small dataset, or a sample of a large one that keeps every class.
@@ -56,7 +56,7 @@ class Points:
     filled: Array
 
     @classmethod
-    def at(cls, data: Dataset, rows: Array) -> "Points":
+    def at(cls, data: Dataset, rows: Array) -> "DrawnPoints":
         is_test = rows >= len(data)
         picks = zip(data.parts, (rows[~is_test], rows[is_test] - len(data)), strict=False)
         parts = [part.with_rows(own) for part, own in picks]
@@ -66,14 +66,14 @@ class Points:
         return cls(X, y, is_test, rows, total, np.ones(len(rows)), filled)
 
     @classmethod
-    def sample(cls, data: Dataset, most: int = MOST_DRAWN) -> "Points":
+    def sample(cls, data: Dataset, most: int = MOST_DRAWN) -> "DrawnPoints":
         groups = data.groups()
         if data.test:
             groups += [group + len(data) for group in data.test.groups()]
         return cls.at(data, thin(groups, most))
 
     @classmethod
-    def drawn(cls, data: Dataset, rows: Array | None = None) -> "Points":
+    def drawn(cls, data: Dataset, rows: Array | None = None) -> "DrawnPoints":
         """The points of a figure: these rows, or a sample with every distinct row if they fit."""
         points = cls.sample(data) if rows is None else cls.at(data, rows)
         kinds = _distinct_rows(data) if len(points) < points.total else None
@@ -112,7 +112,7 @@ def _distinct_rows(data: Dataset) -> Array | None:
         table = np.ascontiguousarray(np.column_stack([X, y, is_test]))
         return np.unique(table.view(f"V{table.strides[0]}").ravel(), return_inverse=True)[1]
 
-    trial = Points.sample(data, 2 * MOST_DRAWN)  # This spares most data the sorting of every row.
+    trial = DrawnPoints.sample(data, 2 * MOST_DRAWN)  # This spares most data a full sort.
     if numbered(trial.X, trial.y, trial.is_test).max() >= MOST_DRAWN:
         return None
     X = np.concatenate([part.coded_rows().X for part in data.parts])

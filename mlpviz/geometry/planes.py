@@ -14,7 +14,7 @@ from mlpviz.data.coding import Categories, code_of, typical
 from mlpviz.data.columns import deviations, image_sides
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.outliers import bulk, far_rows
-from mlpviz.data.points import Points
+from mlpviz.data.points import DrawnPoints
 
 Limits = tuple[float, float, float, float]  # left, right, bottom, top
 UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], dtype=float)
@@ -364,7 +364,7 @@ def _signed(directions: Array) -> Array:
 
 def _fitted_rows(data: Dataset) -> tuple[Array, Array]:
     """The numbers in a sample of the training rows, without far values, which would steer a fit."""
-    points = Points.sample(data, _FITTED_ROWS)
+    points = DrawnPoints.sample(data, _FITTED_ROWS)
     kept = ~points.is_test & ~data.far_rows(points.X, points.y)
     return points.X[kept].take(numeric_columns(data), axis=1), points.y[kept]
 

@@ -20,7 +20,7 @@ from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.base.number_format import PLAIN, NumberFormat
 from mlpviz.base.settings import PictureSettings
 from mlpviz.data.dataset import Dataset
-from mlpviz.data.points import Points
+from mlpviz.data.points import DrawnPoints
 from mlpviz.geometry.camera import Camera
 from mlpviz.geometry.fields import Field
 from mlpviz.geometry.planes import Plane, data_plane, held_columns, plane_named
@@ -74,7 +74,7 @@ class View:
         The training run.
     data : Dataset
         The training rows, with any test rows.
-    points : Points
+    points : DrawnPoints
         The rows that are drawn. For a large dataset, they are a sample.
     places : ndarray
         The position of each of those points on the plane.
@@ -151,9 +151,9 @@ class View:
         return self.sequence.data
 
     @cached_property
-    def points(self) -> Points:
+    def points(self) -> DrawnPoints:
         """The rows that are drawn: their `X`, `y` and `is_test`."""
-        return self.final.points(self.data) if self.has_network else Points.drawn(self.data)
+        return self.final.points(self.data) if self.has_network else DrawnPoints.drawn(self.data)
 
     @property
     def final(self) -> Snapshot:

@@ -8,7 +8,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
 from mlpviz.data.columns import deviations
 from mlpviz.data.dataset import Dataset
-from mlpviz.data.points import Points
+from mlpviz.data.points import DrawnPoints
 from mlpviz.geometry.planes import Plane, stretched
 from mlpviz.network.activations import activation
 from mlpviz.network.network import Network
@@ -25,7 +25,7 @@ def check_places(data: Dataset, plane: Plane) -> Array:
     corners = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
     shares = np.vstack([np.random.default_rng(0).random((24, 2)), corners, 2 * corners - 0.5])
     places = plane.lift(stretched(shares, plane.limits))
-    return np.vstack([Points.sample(data, CHECKED_ROWS).X, places])
+    return np.vstack([DrawnPoints.sample(data, CHECKED_ROWS).X, places])
 
 
 def confirmed(network: Network, X: Array, wanted: Array, rounding: float) -> Network | None:

@@ -14,7 +14,7 @@ from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.data.dataset import Dataset
-from mlpviz.data.points import Points
+from mlpviz.data.points import DrawnPoints
 from mlpviz.network.network import Network
 from mlpviz.recording.adapter import Adapter, Observation, Observer
 from mlpviz.recording.checking import (
@@ -115,7 +115,7 @@ class SnapshotExtractor:
     def labels_of(self, model: Adapter) -> list[Any] | None:
         return self.data.classes if _groups_of(model) else self._classes or model.classes()
 
-    def rows_of(self, points: Points) -> Array:
+    def rows_of(self, points: DrawnPoints) -> Array:
         """The rows as the model gets them: with their gaps, if it has its own way with those."""
         return points.with_gaps if self.takes_gaps else points.X
 

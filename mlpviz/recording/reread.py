@@ -10,7 +10,7 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing
 from mlpviz.base.progress import log
 from mlpviz.data.dataset import Dataset
-from mlpviz.data.points import Points
+from mlpviz.data.points import DrawnPoints
 from mlpviz.keywords import OutputKind, Scaling
 from mlpviz.network.network import Network
 from mlpviz.recording.affine import Affine, Transform
@@ -164,6 +164,6 @@ def _resampled(
         log.warning(f"This run has outputs for {len(points):,} rows, and keeps only those.")
         whole, data = data, data.with_rows(points.rows[~points.is_test])
         data.test = whole.test and whole.test.with_rows(points.rows[points.is_test] - len(whole))
-        sites = replace(sites, points=Points.drawn(data))
+        sites = replace(sites, points=DrawnPoints.drawn(data))
 
     return data, [replace(own.with_outputs(change), sites=sites) for own in sampled]

@@ -10,7 +10,7 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
 from mlpviz.data.dataset import Dataset
-from mlpviz.data.points import Points
+from mlpviz.data.points import DrawnPoints
 from mlpviz.geometry.fields import Field, evaluate_function
 from mlpviz.geometry.planes import Plane
 from mlpviz.network.backprop import Pass
@@ -116,7 +116,11 @@ class LiveSnapshot(Snapshot):
     """A stand-in for a snapshot, which asks the model itself. It shows no neurons."""
 
     def __init__(
-        self, probe: Probe, data: Dataset, points: Points, rows_of: Callable[[Points], Array]
+        self,
+        probe: Probe,
+        data: Dataset,
+        points: DrawnPoints,
+        rows_of: Callable[[DrawnPoints], Array],
     ) -> None:
         self._probe, self._points, self._rows = probe, points, rows_of(points)
         self.hidden, self.activations, self.stored_values = [], (), 0
@@ -126,7 +130,7 @@ class LiveSnapshot(Snapshot):
     def outputs(self, X: Any) -> Array:
         return self._probe(X, False)[0]
 
-    def points(self, data: Dataset) -> Points:
+    def points(self, data: Dataset) -> DrawnPoints:
         return self._points
 
     def known_rows(self, data: Dataset, test: bool, most: int) -> tuple[Array, Array]:
@@ -134,7 +138,7 @@ class LiveSnapshot(Snapshot):
         rows = rows[:: len(rows) // most + 1]
         return self._rows[rows], self._points.y[rows]
 
-    def at_points(self, points: Points) -> tuple[Pass, Array]:
+    def at_points(self, points: DrawnPoints) -> tuple[Pass, Array]:
         return Pass([], []), self._at_points
 
     def outputs_at(self, plane: Plane, places: Array) -> Array:

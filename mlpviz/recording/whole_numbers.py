@@ -12,7 +12,7 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
 from mlpviz.data.dataset import Dataset
-from mlpviz.data.points import Points
+from mlpviz.data.points import DrawnPoints
 from mlpviz.recording.adapter import Observation
 from mlpviz.run.importance import spread_rows
 
@@ -27,7 +27,7 @@ Look = Callable[[Array], Observation]
 
 
 def takes_whole_numbers(
-    look: Look, framework: str, data: Dataset, points: Points, places: Array
+    look: Look, framework: str, data: Dataset, points: DrawnPoints, places: Array
 ) -> bool:
     """Whether the model can be asked only about real rows. `places` are where it would be asked."""
     is_whole = ((points.X.round() == points.X) | points.filled).all(axis=0)
@@ -62,7 +62,7 @@ def takes_whole_numbers(
     return False
 
 
-def _trial_rows(points: Points, columns: Array) -> tuple[Array, Array, Array]:
+def _trial_rows(points: DrawnPoints, columns: Array) -> tuple[Array, Array, Array]:
     """Real rows, once for each group of columns, and two copies in which that group is changed.
 
     One copy has a fraction added. The other has the next value that occurs in the column.

@@ -19,7 +19,7 @@ from mlpviz.base.files import PathLike, reading, refuse_other_kind, replacing, r
 from mlpviz.base.number_format import NumberFormat
 from mlpviz.data.coding import CodedRows, Coding
 from mlpviz.data.dataset import Dataset
-from mlpviz.data.points import MOST_DRAWN, Points
+from mlpviz.data.points import MOST_DRAWN, DrawnPoints
 from mlpviz.geometry.planes import Plane, axis_categories
 from mlpviz.network.activations import activation
 from mlpviz.network.inputs import InputMap
@@ -338,7 +338,7 @@ def _unpack_sampled(header: Header, read: Reader, data: Dataset) -> list[Sampled
         raise MlpvizError("its sampling sites are out of order")
     if rows[-1] >= len(data) + len(data.test or ()):
         raise MlpvizError("it samples a row that it does not hold")
-    sites = SampleSites(plane, Points.drawn(data, rows), data.task, about["shuffled_rows"])
+    sites = SampleSites(plane, DrawnPoints.drawn(data, rows), data.task, about["shuffled_rows"])
     sites = replace(sites, rows_only=about["rows_only"])
     hidden = about["hidden"]
     outputs, kept = data.task.outputs, sum(kept_widths(hidden))

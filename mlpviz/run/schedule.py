@@ -16,7 +16,7 @@ from mlpviz.base import limits
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.data.dataset import Dataset
-from mlpviz.data.points import Points
+from mlpviz.data.points import DrawnPoints
 from mlpviz.network.network import decide
 from mlpviz.run.snapshot import Snapshot
 
@@ -172,7 +172,7 @@ def including(chosen: list[int], epochs: Sequence[float], required: Sequence[flo
 
 def _probes(data: Dataset) -> Array:
     """Rows, and places between them: the boundary mostly moves where there are no rows."""
-    points = Points.sample(data, _PROBE_ROWS)
+    points = DrawnPoints.sample(data, _PROBE_ROWS)
     rows = points.X[~data.far_rows(points.X, points.y)]
     rng = np.random.default_rng(0)
     if rows.shape[1] <= 2:

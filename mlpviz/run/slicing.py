@@ -8,7 +8,7 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.data.coding import typical
-from mlpviz.data.points import Points
+from mlpviz.data.points import DrawnPoints
 from mlpviz.geometry import planes
 from mlpviz.geometry.planes import Plane
 from mlpviz.network.network import decide
@@ -38,7 +38,7 @@ class Slice(NamedTuple):
 
 
 def choose_slice(
-    sequence: SnapshotSequence, points: Points, asked: tuple[str, ...] | None
+    sequence: SnapshotSequence, points: DrawnPoints, asked: tuple[str, ...] | None
 ) -> Slice:
     data, final = sequence.data, sequence.snapshots[-1]
     if final.rows_only and asked:
@@ -77,7 +77,7 @@ def choose_slice(
     return max(slices, key=merit)
 
 
-def may_be_plain(sequence: SnapshotSequence, points: Points) -> bool:
+def may_be_plain(sequence: SnapshotSequence, points: DrawnPoints) -> bool:
     """A quick test on the drawn points alone, which spares most tables the search for a plane."""
     final, data = sequence.snapshots[-1], sequence.data
     if final.fixed_plane:
@@ -93,7 +93,7 @@ def may_be_plain(sequence: SnapshotSequence, points: Points) -> bool:
     return False
 
 
-def is_plain(sequence: SnapshotSequence, plane: Plane, points: Points) -> bool:
+def is_plain(sequence: SnapshotSequence, plane: Plane, points: DrawnPoints) -> bool:
     """Whether two named columns of numbers show what the model does to nearly every row."""
     if plane.has_bands or (np.count_nonzero(plane.reader, axis=0) > 1).any():
         return False
@@ -104,7 +104,7 @@ def is_plain(sequence: SnapshotSequence, plane: Plane, points: Points) -> bool:
 
 
 def matched_columns(
-    sequence: SnapshotSequence, chosen: Slice, points: Points, asked: list[int]
+    sequence: SnapshotSequence, chosen: Slice, points: DrawnPoints, asked: list[int]
 ) -> list[int]:
     """The columns of categories in which a row must match a slice, to be drawn on it.
 
@@ -134,7 +134,7 @@ def matched_columns(
 def agreement(
     sequence: SnapshotSequence,
     plane: Plane,
-    points: Points,
+    points: DrawnPoints,
     rows: Array | slice = _ALL,
     tolerance: float = _NEAR,
 ) -> float:
@@ -161,7 +161,7 @@ def _spread(places: Array) -> float:
     return float(np.mean(np.log(np.minimum(counts, _AMPLE_VALUES))) / np.log(_AMPLE_VALUES))
 
 
-def _influential_columns(sequence: SnapshotSequence, points: Points) -> list[int]:
+def _influential_columns(sequence: SnapshotSequence, points: DrawnPoints) -> list[int]:
     """The columns whose shuffling changes the model's outputs most."""
     final, X = sequence.snapshots[-1], points.X[:: max(len(points) // 200, 1)].copy()
     usual, order = final.outputs(X), np.random.default_rng(0).permutation(len(X))

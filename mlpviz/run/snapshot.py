@@ -18,7 +18,7 @@ import numpy as np
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
 from mlpviz.data.dataset import Dataset
-from mlpviz.data.points import Points, thin
+from mlpviz.data.points import DrawnPoints, thin
 from mlpviz.data.task import Task
 from mlpviz.geometry.fields import Field, FieldValues, evaluate_on_plane, grid_of, rough_values
 from mlpviz.geometry.planes import Plane, data_plane, plane_named
@@ -72,7 +72,7 @@ class Snapshot(ABC):
         return decide(self.outputs(X), self.task)
 
     @abstractmethod
-    def points(self, data: Dataset) -> Points:
+    def points(self, data: Dataset) -> DrawnPoints:
         """The rows that a figure shows."""
 
     @abstractmethod
@@ -80,10 +80,10 @@ class Snapshot(ABC):
         """X and y of up to `most` training or test rows for which it has outputs."""
 
     @abstractmethod
-    def at_points(self, points: Points) -> tuple[Pass, Array]:
+    def at_points(self, points: DrawnPoints) -> tuple[Pass, Array]:
         """The hidden layers' sums and values at its own points, and the outputs there."""
 
-    def rough_values(self, points: Points, layer: int) -> Array:
+    def rough_values(self, points: DrawnPoints, layer: int) -> Array:
         """A hidden layer's values at its own points, exact enough to place them on a panel."""
         return self.at_points(points)[0].values[layer]
 
@@ -112,7 +112,7 @@ class Snapshot(ABC):
         """The same model as sampled values."""
 
     def importance(
-        self, points: Points, columns: Sequence[int], weights: Array | None = None
+        self, points: DrawnPoints, columns: Sequence[int], weights: Array | None = None
     ) -> Array | None:
         """How far the outputs move when each of these columns is shuffled, if that is known."""
         return importance(self.outputs, points.X, columns, weights)
@@ -135,19 +135,19 @@ class WeightSnapshot(Snapshot):
     def outputs(self, X: Any) -> Array:
         return self.network.outputs(X)
 
-    def points(self, data: Dataset) -> Points:
-        return Points.drawn(data)
+    def points(self, data: Dataset) -> DrawnPoints:
+        return DrawnPoints.drawn(data)
 
     def known_rows(self, data: Dataset, test: bool, most: int) -> tuple[Array, Array]:
         part = data.parts[test]
         rows = thin(part.groups(), most) if len(part) > most else slice(None)
         return part.X[rows], part.y[rows]
 
-    def at_points(self, points: Points) -> tuple[Pass, Array]:
+    def at_points(self, points: DrawnPoints) -> tuple[Pass, Array]:
         result = self.network.forward(points.X)
         return result, self.network.read_out(result)
 
-    def rough_values(self, points: Points, layer: int) -> Array:
+    def rough_values(self, points: DrawnPoints, layer: int) -> Array:
         return rough_values(self.network, points.X, layer)
 
     def outputs_at(self, plane: Plane, places: Array) -> Array:
@@ -178,7 +178,7 @@ class SampleSites:
     """The plane and the points at which every snapshot of a run is sampled, and the run's task."""
 
     plane: Plane
-    points: Points
+    points: DrawnPoints
     task: Task
     shuffled_rows: int = 0  # How many of the points are also sampled with each column shuffled.
     rows_only: bool = False  # If so, nothing is sampled on the plane.
@@ -189,7 +189,7 @@ class SampleSites:
         features = data.X.shape[1]
         shuffled = min(_SHUFFLED_ROWS // features, COMPARED_ROWS)
         is_table = features > 2 and not data.image_shape and shuffled >= _FEWEST_SHUFFLED
-        return cls(chosen, Points.drawn(data), data.task, shuffled if is_table else 0)
+        return cls(chosen, DrawnPoints.drawn(data), data.task, shuffled if is_table else 0)
 
     @property
     def grids(self) -> tuple[tuple[int, int], tuple[int, int]]:
@@ -282,7 +282,7 @@ class SampledSnapshot(Snapshot):
 
     predict_proba = outputs
 
-    def points(self, data: Dataset) -> Points:
+    def points(self, data: Dataset) -> DrawnPoints:
         return self.sites.points
 
     def known_rows(self, data: Dataset, test: bool, most: int) -> tuple[Array, Array]:
@@ -290,7 +290,7 @@ class SampledSnapshot(Snapshot):
         rows = np.flatnonzero(points.is_test == test)[:most]
         return points.with_gaps[rows], points.y[rows]
 
-    def at_points(self, points: Points) -> tuple[Pass, Array]:
+    def at_points(self, points: DrawnPoints) -> tuple[Pass, Array]:
         sums = self._by_layer(self.point_sums)
         values = [activation(f).value(z) for z, f in zip(sums, self.activations, strict=True)]
         return Pass(sums, values), self.point_outputs
@@ -329,7 +329,7 @@ class SampledSnapshot(Snapshot):
         return [sums.std(axis=0) for sums in self._by_layer(self.point_sums)]
 
     def importance(
-        self, points: Points, columns: Sequence[int], weights: Array | None = None
+        self, points: DrawnPoints, columns: Sequence[int], weights: Array | None = None
     ) -> Array | None:
         if not self.shuffled_outputs.size:
             return None

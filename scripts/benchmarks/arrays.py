@@ -1,6 +1,7 @@
 """Logged arrays: a film of points against celluloid, its memory, and the cost of a call."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import imageio_ffmpeg
@@ -17,14 +18,11 @@ _POINTS, _CALLS = 1000, 5_000
 
 
 def measure(folder: Path) -> Iterator[Row]:
-    run = _run(120)
-    ours, theirs = medians(
-        [
-            lambda: mv.Scene(run).save(folder / "points.mp4", fps=30, hold=0, quiet=True),
-            lambda: _with_celluloid(run.arrays["x"], folder / "celluloid.mp4"),
-        ]
-    )
-    yield faster("1,000 points, 1080 × 1080, 120 frames to MP4", ours, theirs, "celluloid", 5)
+    run, classes = _run(120), np.arange(_POINTS) % 10
+    for work, color in (("1,000 points", None), ("The same in ten colours", classes)):
+        films = [partial(_with_mlpviz, run, color), partial(_with_celluloid, run, color)]
+        ours, theirs = medians([partial(film, folder / "points.mp4") for film in films])
+        yield faster(work, ours, theirs, "celluloid", 5)
 
     peaks = []
     for frames in (120, 1200):
@@ -33,7 +31,7 @@ def measure(folder: Path) -> Iterator[Row]:
         peaks.append(process(command, folder).peak_megabytes)
     few, many = peaks
     texts = f"{many:.0f} MB", f"120 frames: {few:.0f} MB", f"{many / few:.2f} × as much"
-    yield Row("1,200 such frames, peak memory", *texts, "at most 1.2 ×", many <= 1.2 * few)
+    yield Row("1,200 frames of points, peak memory", *texts, "at most 1.2 ×", many <= 1.2 * few)
 
     calls, steps = (seconds / _CALLS for seconds in medians([_calls, _steps]))
     yield within("A call that takes no snapshot", calls, steps, "a PyTorch step, 2-16-1", 0.05)
@@ -48,12 +46,17 @@ def _run(frames: int) -> mv.Run:
     )
 
 
-def _with_celluloid(stack: Array, path: Path) -> None:
+def _with_mlpviz(run: mv.Run, color: Array | None, path: Path) -> None:
+    scene = mv.Scene(run, panels=[mv.panels.Points("x", color=color)])
+    scene.save(path, fps=30, hold=0, quiet=True)
+
+
+def _with_celluloid(run: mv.Run, color: Array | None, path: Path) -> None:
     """As celluloid's own examples do it: draw each frame's artists, snap, and save."""
     figure = Figure((10.8, 10.8), dpi=100)
     ax, camera = figure.add_subplot(title="x", aspect="equal"), Camera(figure)
-    for step, points in enumerate(stack):
-        ax.scatter(points[:, 0], points[:, 1], s=20, color="C0")
+    for step, points in enumerate(run.arrays["x"]):
+        ax.scatter(points[:, 0], points[:, 1], s=20, c="C0" if color is None else color)
         ax.text(0.02, 0.02, f"step {step}", transform=ax.transAxes)
         camera.snap()
     with matplotlib.rc_context({"animation.ffmpeg_path": imageio_ffmpeg.get_ffmpeg_exe()}):

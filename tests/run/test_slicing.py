@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 import mlpviz as mv
-from mlpviz.data.points import Points
+from mlpviz.data.points import DrawnPoints
 from mlpviz.run.slicing import FAITHFUL, choose_slice
 from tests.run.runs import sampled
 
 
 def chosen(run, asked=None):
-    return choose_slice(run, Points.sample(run.data), asked)
+    return choose_slice(run, DrawnPoints.sample(run.data), asked)
 
 
 @pytest.fixture(scope="module")

@@ -41,7 +41,9 @@ def fits_region(slot: Slot, view: View) -> bool:
 
 def _labels(slot: Slot, view: View) -> PlaneLabels:
     """Each class is named on its own region, but no mistakes are counted."""
-    return PlaneLabels(slot, view, False, space=input_space(slot, view, with_model=not view.is_curve))
+    return PlaneLabels(
+        slot, view, False, space=input_space(slot, view, with_model=not view.is_curve)
+    )
 
 
 def mount_region(slot: Slot, view: View, step: WorkedStep) -> Callable[[int], None]:

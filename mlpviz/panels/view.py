@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import math
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
@@ -128,7 +128,7 @@ class View:
                 raise MlpvizError(ONLY_LOGGED)
             self.names = Names([], "", [], [])
             self.class_names: list[str] = []
-            self.swatches: Sequence[Swatch] = []
+            self.swatches: list[Swatch] = []
             return
         self.task = self.data.task if self.has_data else self.final.task
         self.names = Names.of_data(self.data) if self.has_data else Names.of_network(self._network)

@@ -93,7 +93,7 @@ def _caption(typed: Any) -> Caption:
     until = _moment(found[2]) if found[2] else None
     caption = Caption(when.strip(), text, _moment(found[1]), until, _target(target) if at else None)
     if isinstance(until, float) and isinstance(caption.moment, float) and until < caption.moment:
-        raise MlpvizError(f"{caption.name} ends before it starts. Put the earlier epoch first.")
+        raise MlpvizError(f"{caption.name} ends before it starts. Put the smaller number first.")
     if len(text) > _LONGEST:
         raise MlpvizError(f"{caption.name} has over {_LONGEST} characters. Make several of it.")
     return caption

@@ -87,7 +87,10 @@ class Metric(BasePanel):
             return mount_chart(slot, counts, self.metric, "Linear pieces", "metric-pieces", scales)
         series = [found for c in curves for found in series_of([c], self._name_in(c.run))]
         name = self._name_in(curves[0].run)
-        return mount_chart(slot, series, name, name, f"metric-{self.metric}", scales)
+        shown = (
+            name.removeprefix("train_") if any(own.curve.is_held_out for own in series) else name
+        )
+        return mount_chart(slot, series, shown, shown, f"metric-{self.metric}", scales)
 
     def _counts_pieces(self, run: Run) -> bool:
         return self.metric == "pieces" and run.has_task and self.metric not in run.metrics

@@ -60,7 +60,7 @@ PANELS: tuple[type[BasePanel], ...] = (
     *ARRAY_PANELS,
 )
 _MOST_PANELS = 36
-_MOST_ARRAYS, _MOST_CHARTS = 6, 3  # In the default figure.
+_MOST_ARRAYS, _MOST_CHARTS = 6, 4  # In the default figure.
 
 PanelRows = list[list[BasePanel]]
 
@@ -147,7 +147,7 @@ def default_panels(view: View) -> list[BasePanel]:
     """The model's panels if there is one, and then a panel for each logged array."""
     logged = array_panels(view)
     if not view.sequence.has_task:
-        return [*logged, *_charts(view, has_others=bool(logged))]
+        return [*logged, *map(Metric, _charted(view)[:_MOST_CHARTS])]
     own = _model_panels(view)
     # The bands of a table need the whole width.
     return [*(own[:1] if logged and view.is_table else own), *logged]
@@ -166,19 +166,21 @@ def array_panels(view: View) -> list[BasePanel]:
     return logged
 
 
-def arrays_left_out(view: View) -> list[str]:
-    """The logged arrays for which the default figure has no room."""
-    return [] if view.picture.panels else list(view.sequence.arrays)[_MOST_ARRAYS:]
+def logged_left_out(view: View) -> list[str]:
+    """The logged arrays and numbers for which the default figure has no room."""
+    if view.picture.panels:
+        return []
+    return [*list(view.sequence.arrays)[_MOST_ARRAYS:], *_charted(view)[_MOST_CHARTS:]]
 
 
-def _charts(view: View, has_others: bool) -> list[BasePanel]:
-    """One for each number and its twin. Beside arrays, a lone loss is left to the progress bar."""
+def _charted(view: View) -> list[str]:
+    """Twins share a chart. Beside arrays, a lone loss is left to the progress bar."""
     metrics = view.sequence.metrics
     twins = set(map(metrics.held_out_twin, metrics))
     names = [name for name in metrics if name not in twins]
-    if has_others and "loss" in names and not metrics.held_out_twin("loss"):
+    if view.sequence.arrays and "loss" in names and not metrics.held_out_twin("loss"):
         names.remove("loss")
-    return [Metric(name) for name in names[:_MOST_CHARTS]]
+    return names
 
 
 def _model_panels(view: View) -> list[BasePanel]:

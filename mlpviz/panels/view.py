@@ -21,6 +21,7 @@ from mlpviz.base.number_format import PLAIN, NumberFormat
 from mlpviz.base.settings import PictureSettings
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.points import DrawnPoints
+from mlpviz.data.task import Task
 from mlpviz.geometry.camera import Camera
 from mlpviz.geometry.fields import Field
 from mlpviz.geometry.planes import Plane, data_plane, held_columns, plane_named
@@ -130,7 +131,6 @@ class View:
             self.class_names: list[str] = []
             self.swatches: list[Swatch] = []
             return
-        self.task = self.data.task if self.has_data else self.final.task
         self.names = Names.of_data(self.data) if self.has_data else Names.of_network(self._network)
         self.class_names = self.names.shown_classes(picture.class_names)
         style = target_style(self.task, len(self.names.features))
@@ -149,6 +149,11 @@ class View:
     def data(self) -> Dataset:
         """The training rows, with any test rows."""
         return self.sequence.data
+
+    @property
+    def task(self) -> Task:
+        """What is predicted."""
+        return self.data.task if self.has_data else self.final.task
 
     @cached_property
     def points(self) -> DrawnPoints:

@@ -33,6 +33,7 @@ from mlpviz.run.schedule import SLACK, Schedule
 _SPACING = 5
 _LOG_SPACING = 2  # Without a model, a candidate usually costs less.
 _UNITS = ("epoch", "step", "iteration")
+_OTHER_CLOCKS = "For another clock, or one that counts down, use Run.from_arrays."
 _GIVE_DATA = "To record a model, make it with Recorder(Dataset(X, y))."
 _NO_CHAIN = (
     "No chain of dense layers in params gives this function's outputs, so it is recorded without "
@@ -103,6 +104,8 @@ class Recorder:
                 f"Recorder takes a Dataset first; got {type(data).__name__}. "
                 "Write Recorder(Dataset(X, y)), or Recorder() to log only your own arrays."
             )
+        if unit not in _UNITS and data is None:
+            raise MlpvizError(f"{unknown('unit', unit, _UNITS)} {_OTHER_CLOCKS}")
         if unit not in _UNITS:
             raise unknown("unit", unit, _UNITS)
         self.every, self.frames = parsed("every", every), parsed("frames", frames)
@@ -200,6 +203,10 @@ class Recorder:
                     warnings.warn(str(error), stacklevel=2)
                 stopped = "diverged" if isinstance(error, Diverged) else stopped
             self._run = run = buffer.to_run(self._settings(buffer), stopped)
+            if not run.has_task and not stopped and run.remarks():
+                warnings.warn(
+                    f"The logged {run.remarks()[0]}. Training may have diverged.", stacklevel=2
+                )
             if self._model and not stopped:
                 call = "run = mlpviz.reread(run, {})"
                 if found := judged(run, self._extractor, self._model, self._source, call):
@@ -276,6 +283,7 @@ class Recorder:
                 f"The {self.unit}s go backwards, from {words.epoch_text(self.epoch)} to "
                 f"{words.epoch_text(epoch)}. If the loop was run again, make a new Recorder for "
                 f"it, or count on from {words.epoch_text(self.epoch)}."
+                + (f" {_OTHER_CLOCKS}" if self._data is None else "")
             )
         return epoch != self._buffer.taken[0].epoch
 

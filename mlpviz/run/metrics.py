@@ -78,12 +78,19 @@ class Metrics(Mapping[str, Array]):
         """
         own = name.removeprefix("logged_")
         is_logged = own in self.logged and self[name] is self.logged[own]
-        for kind, stem in [(self.logged, own)] * is_logged + [(self.measured, name)]:
+        for kind, stem in [(self.logged, own.removeprefix("train_"))] * is_logged + [
+            (self.measured, name)
+        ]:
             for twin in (f"test_{stem}", f"val_{stem}"):
                 for key in (twin, f"logged_{twin}"):
                     if twin in kind and self._series.get(key) is kind[twin]:
                         return key
         return None
+
+    def missing_from(self, name: str) -> float | None:
+        """The first epoch from which a series is NaN to the end, if it ends so."""
+        after = np.flatnonzero(~np.isnan(self[name]))[-1] + 1
+        return float(self.epochs[after]) if after < len(self.epochs) else None
 
     def at(self, epoch: float) -> dict[str, float]:
         """Return the value of every series at one epoch, by name.

@@ -204,6 +204,11 @@ class Run(SnapshotSequence):
     def remarks(self, class_names: Sequence[str] = ()) -> list[str]:
         """What a reader must know before trusting the last score, as clauses."""
         found = []
+        for name in () if self.has_task else self.metrics:
+            if (time := self.metrics.missing_from(name)) is not None:
+                found.append(
+                    f"{words.escaped(name)} is NaN or infinite from {self.clock.text(time)} on"
+                )
         if self.verdict and self.needs_verdict:
             found.append(self.verdict.text(class_names or self.data.class_names))
         if self.estimate and self.estimate.column:

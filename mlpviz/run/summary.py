@@ -73,7 +73,9 @@ def summary_text(run: Run) -> str:
     arrays = listing(shapes, limits.LOGGED.most)
     if not run.has_task:
         logged = {"Arrays": arrays, "Logged": listing(run.metrics), "Last": run.numbers_text(last)}
-        return "\n".join(_lines({"Snapshots": snapshots} | logged))
+        return "\n".join(
+            _lines({"Snapshots": snapshots, **logged, "Warning": "; ".join(run.remarks())})
+        )
     loss = words.short(run.metrics.at(last)["loss"])
     rows = {
         "Data": repr(run.data)[1:-1].removeprefix("Dataset").lstrip(": "),

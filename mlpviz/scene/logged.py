@@ -4,7 +4,7 @@ import numpy as np
 
 from mlpviz.base import words
 from mlpviz.base.errors import listing
-from mlpviz.panels.registry import arrays_left_out
+from mlpviz.panels.registry import logged_left_out
 from mlpviz.scene.header import LargeScore
 from mlpviz.scene.progress import Progress
 from mlpviz.scene.single import SQUARE, WIDE, Single
@@ -43,10 +43,13 @@ class Logged(Single):
     def _progress(self) -> Progress | None:
         clock, metrics = self._view.run.clock, self._view.run.metrics
         times, texts = np.multiply(clock.values, clock.direction), [*map(clock.text, clock.values)]
-        if "loss" not in metrics:
+        name = next((name for name in ("loss", "train_loss") if name in metrics), None)
+        if name is None:
             return Progress(times.tolist(), texts)
-        losses = [f"loss {words.short(metrics.at(time)['loss'])}" for time in clock.values]
-        curve = (metrics.epochs * clock.direction, metrics["loss"]) if len(clock) > 1 else None
+        losses = [f"loss {words.short(metrics.at(time)[name])}" for time in clock.values]
+        # A loss that ends in NaN would be drawn on as a plateau.
+        is_whole = len(clock) > 1 and metrics.missing_from(name) is None
+        curve = (metrics.epochs * clock.direction, metrics[name]) if is_whole else None
         return Progress(times.tolist(), texts, losses, curve)
 
     def _outcome(self) -> str:
@@ -60,7 +63,8 @@ class Logged(Single):
             found.append(
                 f"After {run.clock.text(run.epochs[-1])}, an array held NaN or huge values."
             )
-        if left_out := arrays_left_out(self._view):
+        found += [f"The logged {remark}." for remark in run.remarks()[:2]]
+        if left_out := logged_left_out(self._view):
             found.append(f"Not shown: {listing(left_out, 4)}.")
         return found
 

@@ -147,3 +147,38 @@ def test_a_run_that_diverged_says_so_and_its_early_frames_stay_readable():
     assert "After step 4, an array held NaN or huge values" in words_of(figure)
     (dots,) = (line for line in axes_of(figure)["points-x"].lines if line.get_label() == "points")
     assert np.ptp(dots.get_transform().transform(dots.get_xydata()), axis=0).min() > 200
+
+
+def test_a_stretch_of_a_clock_that_counts_down_begins_at_its_larger_number():
+    scene = mv.Scene(logged([40, 30, 20, 10, 0], "t"), say="10-30:Halfway", size=(500, 600))
+    assert scene.film.cues[0].frames == range(1, 4)
+
+
+def test_a_loss_that_turns_into_nan_is_named_and_not_drawn_as_a_plateau():
+    rec = mv.Recorder(every=1, unit="step")
+    for step in range(6):
+        rec(step, loss=2 - step / 9 if step < 3 else np.nan, x=CLOUD)
+    with pytest.warns(UserWarning, match="loss is NaN or infinite from step 3 on"):
+        figure = mv.Scene(rec.run).figure()
+    assert "loss is NaN or infinite from step 3 on" in words_of(figure)
+    (bar,) = (own for own in figure.artists if own.get_label() == "progress")
+    assert np.ptp(bar.get_ydata()) == 0
+
+
+def test_train_and_test_share_a_chart_and_numbers_without_room_are_named():
+    names = ["train_loss", "val_loss", "a", "b", "c", "lr"]
+    figure = mv.Scene(mv.Run.from_arrays(STEPS, **dict.fromkeys(names, 1 + STEPS))).figure()
+    drawn = {line.get_label() for line in axes_of(figure)["metric-train_loss"].lines}
+    assert {"train", "validation"} <= drawn and "Not shown: lr." in words_of(figure)
+    assert_text_is_legible(figure)
+
+
+def test_an_embedding_with_several_outputs_gets_predictions():
+    import torch
+
+    rows = torch.cartesian_prod(torch.arange(5), torch.arange(5))
+    Y = torch.stack([rows.sum(1), rows.prod(1)], 1).float()
+    layers = torch.nn.Embedding(5, 4), torch.nn.Flatten(), torch.nn.Linear(8, 2)
+    rec = mv.Recorder(mv.Dataset(rows, Y, task="regression"))
+    rec(0, torch.nn.Sequential(*layers))
+    assert "predictions" in axes_of(mv.Scene(rec.run).figure())

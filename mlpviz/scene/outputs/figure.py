@@ -92,7 +92,11 @@ class SeveralOutputs(Single):
             names = ["diagram"]
         elif not view.has_network:
             names = ["data"]
-        elif view.picture.group_by or not (self._has_one_plane or view.picture.limits):
+        elif (
+            view.final.rows_only
+            or view.picture.group_by
+            or not (self._has_one_plane or view.picture.limits)
+        ):
             names = ["predictions"]
         else:
             names = ["decision", "neurons"] if view.hidden and self._has_one_plane else ["decision"]

@@ -57,7 +57,8 @@ class Narrated(Composition):
         self._figure, self._shown = figure, positions or range(len(figure.clock))
         self.look, self.part_count, self.seconds = figure.look, figure.part_count, figure.seconds
         self._runs = [view.run for view in figure.views if view.shows_training]
-        self._typed = self.picture.say or ()
+        self._direction = figure.clock.direction
+        self._typed = list(map(self._in_film_order, self.picture.say or ()))
         self._texts = [*others, *(caption.text for caption in self._typed)] if self._typed else []
         self._band = self._band_for(self.size)
         for caption in self._typed:
@@ -65,7 +66,6 @@ class Narrated(Composition):
 
         times = figure.clock.values
         # On a clock that counts down, times and moments are negated, so that they rise.
-        self._direction = figure.clock.direction
         self._times = [self._direction * times[position] for position in self._shown]
         found = [self._placed(caption) for caption in sorted(self._typed, key=self._time_of)]
         placed = sorted(filter(None, found), key=lambda each: each.first)
@@ -155,6 +155,16 @@ class Narrated(Composition):
             return None
         families = families_for(self._texts, self.picture.font)
         return CaptionBand(self._texts, size, Look.for_size(size, self.look.theme, families))
+
+    def _in_film_order(self, caption: Caption) -> Caption:
+        """A stretch is typed with its smaller number first, also if the clock counts down."""
+        if (
+            self._direction > 0
+            or isinstance(caption.moment, str)
+            or not isinstance(caption.until, int | float)
+        ):
+            return caption
+        return replace(caption, moment=caption.until, until=caption.moment)
 
     def _time_of(self, caption: Caption) -> float:
         """Captions on one frame go by this, and then by the order in which they were given."""

@@ -54,7 +54,7 @@ def logged_snapshot(
         if name not in earlier.arrays:
             raise BadValue(
                 f"{shown}= is an array at {now}, but it was not one in the first call. Give every "
-                f"array from the first call on.{kept}"
+                f"array from the first call on. If you meant one number, give its mean.{kept}"
             )
         if shape != (usual := earlier.arrays[name].shape):
             raise BadValue(

@@ -143,6 +143,16 @@ def test_a_heading_waits_until_it_is_true():
     assert (first.get_text(), last.get_text()) == ("", "high age")
 
 
+@pytest.mark.parametrize("size", [0, 1e-6])
+def test_a_neuron_is_not_named_by_weights_that_are_near_zero(size):
+    before, after = (hand_made([[0, 1], [own, 0], [0, 0]]) for own in (0.02, size))
+    run = mv.Run(after.data, [0, 1], [*before.networks, *after.networks])
+    scene = mv.Scene(run, panels="predictions,neurons")
+    first, last = (axes_of(scene.figure(at_epoch=at))["neuron-1-1"].texts[-1] for at in (0, 1))
+    assert (first.get_text(), last.get_text()) == ("", "weights near 0")
+    assert "The weights of neuron 1 are near 0. Neuron 2 responds to high age." in scene.alt
+
+
 def test_a_regression_draws_each_target_and_the_mean_of_the_real_predictions():
     run, table = trained("fare"), people()
     figure = mv.Scene(run, panels="predictions").figure()

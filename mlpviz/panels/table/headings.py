@@ -15,10 +15,19 @@ from mlpviz.style.slot import Slot, circle_diameter, reword
 
 HEADING_HEIGHT = 2.15  # In text sizes.
 _STILL_LEADING = 0.7  # A named input must count at least this much beside the largest.
+_LEAST_EFFECT = 0.005  # The weights panel writes a smaller weight as 0.00.
+
+
+def ignores_inputs(frame: Frame, unit: int) -> bool:
+    """Whether all its weights are near 0. A step neuron works with weights of any size."""
+    largest = np.abs(effects(frame.view, frame.network)[:, unit]).max()
+    return bool(largest <= (0 if frame.network.activations[0] == "step" else _LEAST_EFFECT))
 
 
 def response(view: View, unit: int) -> list[list[str]]:
     """What makes a trained neuron fire, such as "high age": wordings for one or two inputs."""
+    if ignores_inputs(view.frame(-1), unit):
+        return [["weights near 0", "near 0"]]
     inputs, signs = inputs_of(view), effects(view, view.frame(-1).network)[:, unit]
     return [inputs[n].high if signs[n] > 0 else inputs[n].low for n in leading_inputs(view, unit)]
 
@@ -63,14 +72,18 @@ def mount_heading(ax: Axes, slot: Slot, view: View, unit: int) -> Update:
 
 def _true_from(view: View, unit: int) -> int:
     """The first frame from which the neuron always responds as it does in the end."""
-    leading = leading_inputs(view, unit)
+    leading, ends_near_zero = leading_inputs(view, unit), ignores_inputs(view.frame(-1), unit)
     last = effects(view, view.frame(-1).network)[leading, unit]
-    for position in reversed(range(len(view.sequence))):
-        own = effects(view, view.frame(position).network)[:, unit]
+
+    def is_true(frame: Frame) -> bool:
+        if ends_near_zero:
+            return ignores_inputs(frame, unit)
+        own = effects(view, frame.network)[:, unit]
         is_led = np.abs(own[leading]).max() >= _STILL_LEADING * np.abs(own).max()
-        if not is_led or (own[leading] * last < 0).any():
-            return position + 1
-    return 0
+        return bool(is_led and not (own[leading] * last < 0).any())
+
+    positions = reversed(range(len(view.sequence)))
+    return next((at + 1 for at in positions if not is_true(view.frame(at))), 0)
 
 
 def _vote_color(frame: Frame, unit: int) -> Color:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.panels.base import BasePanel, Update, combined
-from mlpviz.panels.table.headings import HEADING_HEIGHT, mount_heading, response
+from mlpviz.panels.table.headings import HEADING_HEIGHT, ignores_inputs, mount_heading, response
 from mlpviz.panels.table.inputs import neuron_columns
 from mlpviz.panels.table.lanes import has_many_small_classes
 from mlpviz.panels.table.margins import LABEL_GAP, TICKS_HEIGHT, beside_labels
@@ -56,8 +56,7 @@ class RowNeurons(BasePanel):
     def details(self, views: Sequence[View]) -> list[str]:
         view = views[0]
         units = view.most_influential(0, 8) if view.final.network else []
-        fullest = {unit: (wordings[0] for wordings in response(view, unit)) for unit in units}
-        return [f"Neuron {n + 1} responds to {' and '.join(own)}." for n, own in fullest.items()]
+        return [_in_words(view, unit) for unit in units]
 
     def needs_legend(self, slot: Slot, view: View) -> set[str]:
         return {"classes"} if view.class_names and not has_many_small_classes(view) else set()
@@ -86,6 +85,13 @@ class RowNeurons(BasePanel):
                 between = (before.right + after.left) / 2, box.top + box.height / 2
                 slot.write_centred(*between, "+", size=1.2 * look.text, color=look.theme.muted)
         return combined(updates)
+
+
+def _in_words(view: View, unit: int) -> str:
+    if ignores_inputs(view.frame(-1), unit):
+        return f"The weights of neuron {unit + 1} are near 0."
+    inputs = " and ".join(wordings[0] for wordings in response(view, unit))
+    return f"Neuron {unit + 1} responds to {inputs}."
 
 
 def _write_title(slot: Slot, view: View, shown: int, margin: float) -> None:

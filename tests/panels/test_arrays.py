@@ -237,3 +237,10 @@ def test_a_panel_is_chosen_from_the_shape_and_can_draw_it(kind, shapes):
         values = RNG.random((6, *shape))
         assert type(panel := panel_for("a", values)) is kind
         assert plot_of(figure_of(panel, of=run_of(a=values))).get_label().endswith("-a")
+
+
+@pytest.mark.parametrize("kind", [Arrows, Curves, Image, Points])
+def test_labels_from_a_generator_serve_a_second_layout(kind):
+    panel = kind("W", labels=(f"row {letter}" for letter in "abc"))
+    scene = mv.Scene(run(), panels=[panel]).restyled(size=(700, 700))
+    assert "row c" in words_of(scene.figure())

@@ -1,6 +1,6 @@
 """What the panels of arrays share: a name, a title, and fonts for the user's words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Generic, Self, TypeVar
 
@@ -20,6 +20,7 @@ class ArrayPanel(BasePanel, Generic[Content]):
     """A panel of one array. It checks its options once for each run, into its `Content`."""
 
     values: str | ArrayLike
+    labels: bool | Iterable[object] | None
     title: str | None
 
     moves = True
@@ -27,6 +28,10 @@ class ArrayPanel(BasePanel, Generic[Content]):
 
     def __init__(self, values: str | ArrayLike) -> None:
         """Each subclass is a dataclass, whose first field is this one."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.labels, Iterator):  # The labels are read again for each new layout.
+            object.__setattr__(self, "labels", list(self.labels))
 
     @classmethod
     def named(cls, name: str) -> Self | None:

@@ -90,10 +90,10 @@ class HiddenSpace(BasePanel):
 
     def check(self, view: View) -> None:
         depth = len(view.final.hidden)
-        if not 0 < (self.layer or depth) <= depth:
+        if not depth or (self.layer is not None and not 0 < self.layer <= depth):
             raise MlpvizError(
-                f"There is no hidden layer {self.layer or 1} to show: this model has {depth}. "
-                f"Change {option('panels')}."
+                f"There is no hidden layer {1 if self.layer is None else self.layer} to show: this "
+                f"model has {depth}. Layers count from 1. Change {option('panels')}."
             )
 
     def caption(self, view: View) -> str:

@@ -89,6 +89,12 @@ def test_an_earlier_layer_of_a_two_class_network_fills_the_panel():
     assert abs(np.corrcoef(np.vstack(dots(ax, 2)).T)[0, 1]) < 0.01
 
 
+def test_hidden_layer_0_is_refused_and_not_taken_for_the_last():
+    run = mv.train(mv.datasets.load("xor"), hidden=[2, 3], epochs=0)
+    with pytest.raises(mv.MlpvizError, match=r"no hidden layer 0 .* Layers count from 1"):
+        mv.Scene(run, panels=[mv.panels.HiddenSpace(0)])
+
+
 def test_walls_lie_where_the_two_best_scores_tie():
     weights, biases = np.random.default_rng(1).normal(size=(3, 4)), np.zeros(4)
     corners = np.vstack(dividing_walls(weights, biases, -np.ones(3), np.ones(3)))

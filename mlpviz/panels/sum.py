@@ -156,12 +156,12 @@ class Sum(BasePanel):
         return combined(updates + endings)
 
     def _class(self, view: View) -> int:
-        for names in (view.class_names, map(str, view.data.classes)) if self.of else ():
+        if self.of is None:
+            return 0
+        for names in (view.class_names, map(str, view.data.classes)):
             if (wanted := typed_name(str(self.of))) in (typed := list(map(typed_name, names))):
                 return typed.index(wanted)
-        if self.of:
-            raise unknown("class", self.of, view.class_names)
-        return 0
+        raise unknown("class", str(self.of), view.class_names)
 
     def _terms(self, view: View, most: int) -> list[_Term]:
         everyone = view.neuron_order or list(range(view.final.hidden[-1]))

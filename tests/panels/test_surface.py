@@ -159,6 +159,12 @@ def test_neuron_curves_are_weighted_and_have_ticks():
     assert {"0", "0.0"} & {text.get_text() for text in axes_of(figure)["neuron-1-1"].texts}
 
 
+def test_the_sum_of_class_0_is_not_that_of_the_first_class():
+    data = mv.Dataset(np.arange(12.0).reshape(6, 2), [-1, 0, 1] * 2)
+    scene = mv.Scene(mv.train(data, hidden=[2], epochs=0), panels=[mv.panels.Sum(of=0)])
+    assert "the score for class 0" in scene.alt
+
+
 def test_a_sum_of_many_classes_names_its_class():
     run = awkward("deep relu")
     text = words_of(mv.Scene(run, panels="sum-2").figure())

@@ -37,22 +37,18 @@ def loss_progress(sequence: SnapshotSequence) -> Progress:
 
 
 def score_fields(sequence: SnapshotSequence, time: float, brevity: int = 0) -> list[str]:
-    """Loss and accuracy as fields, shorter as `brevity` goes from 0 to 3. A test score stays."""
+    """The loss and the scores as texts. With any `brevity`, only the scores."""
     if not sequence.has_task:
         return [sequence.numbers_text(time)]
     metrics, score = sequence.metrics.at(time), sequence.data.task.score
     train, *test = (
         score.figure_text(metrics[k]) for k in (score.key, score.test_key) if k in metrics
     )
-    if brevity > 2:
-        return [f"test {score.made_clear(test[0])}" if test else score.made_clear(train)]
     name = f"train {score.name}"
     if brevity and not score.needs_name:
         name = "train" if test else score.name
     fields = [f"{name} {train}", *(f"test {text}" for text in test)]
-    if brevity == 2:
-        return fields
-    return [f"{sequence.loss_name} {words.short(metrics['loss'])}", *fields]
+    return fields if brevity else [f"{sequence.loss_name} {words.short(metrics['loss'])}", *fields]
 
 
 def frame_captions(sequence: SnapshotSequence) -> list[str]:

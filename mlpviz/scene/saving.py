@@ -65,7 +65,7 @@ def write_films(outputs: Sequence[FilmOutput], says_changes: bool = True) -> lis
     return results
 
 
-def player_html(layout: FilmLayout, max_bytes: int | None = None) -> str:
+def player_html(layout: FilmLayout, max_bytes: int) -> str:
     """A fragment for a notebook. It holds this one layout, since a cell must be quick."""
     settings = OutputSettings(max_bytes=max_bytes, fragment=True)
     with TemporaryDirectory() as folder:

@@ -13,7 +13,7 @@ from mlpviz.panels.arrays import reading
 from mlpviz.panels.arrays.coloring import Coloring, read_coloring
 from mlpviz.panels.view import View
 
-_MOST_TRAILS, _MOST_LABELS = 60, 100
+_MOST_TRAILS, _MOST_LABELS, _MOST_BEHIND = 60, 100, 5_000
 _TRIMMED_FROM = 100  # With this many rows, a few far ones do not set the limits.
 _FAR_SHARE, _REACH = 0.01, 0.3  # Limits reach this share of their span past all but the far rows.
 _MEMORY = 6  # Limits that follow grow at once, and shrink over about this many frames.
@@ -94,9 +94,7 @@ def read_cloud(panel: CloudOptions, view: View, things: str, most: int, from_zer
     return Cloud(places, limits, coloring, labels, behind, trailed, length, notes)
 
 
-def read_behind(
-    given: Any, columns: int, called: str, notes: list[str], most: int = 5_000
-) -> dict[str, Array]:
+def read_behind(given: Any, columns: int, called: str, notes: list[str]) -> dict[str, Array]:
     """The fixed points by name. A note is added if some are left out."""
     behind = reading.fixed_arrays(given, "fixed points", f"behind of {called}")
     if len(behind) > 1:
@@ -107,7 +105,7 @@ def read_behind(
                 f"behind of {called} has the shape {own.shape}. Give it a row for each point, "
                 f"with {columns} columns."
             )
-        behind[name] = own[reading.sampled(len(own), most)]
+        behind[name] = own[reading.sampled(len(own), _MOST_BEHIND)]
         notes += reading.sample_notes(len(behind[name]), len(own), "grey points")
     return behind
 

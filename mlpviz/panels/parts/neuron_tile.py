@@ -98,7 +98,7 @@ def mount_neuron(
     with_layer: bool = False,
     is_first: bool = True,
 ) -> Update:
-    """A neuron's picture in `box`, with its caption above it in text of `size` (0 for none)."""
+    """A neuron's picture in `box`, with its caption above it in text of `size`."""
     if shows_weights(view, neuron[0]):
         ax = slot.blank_axes(tile_label(neuron), box)
         picture = _mount_weights(ax, view, neuron[1])
@@ -113,8 +113,6 @@ def mount_neuron(
             if view.is_curve
             else mount_map(ax, slot, view, neuron, shading)
         )
-    if not size:
-        return picture
     return combined([picture, mount_caption(ax, slot, view, neuron, size, with_layer)])
 
 

@@ -29,7 +29,6 @@ class Heatmap:
     """An image whose pixels sit on the places of a grid that spans the axes."""
 
     def __init__(self, ax: Axes) -> None:
-        self._ax = ax
         self._shape = (0, 0)
         self.image = ax.imshow(
             np.zeros((2, 2, 4), np.uint8),

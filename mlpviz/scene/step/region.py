@@ -25,9 +25,7 @@ _RING = 2.2  # In diameters of the row's dot.
 
 
 class UnmarkedRegion(Decision):
-    """The region as a step shows it, for its notes: only the one row has a ring."""
-
-    marks_mistakes = False
+    """The decision panel without its own notes, which are about marks that a step leaves out."""
 
     def notes(self, views: Sequence[View]) -> list[str]:
         return []

@@ -1,15 +1,11 @@
 """The rows of an array as arrows from zero."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
-from typing import Literal
+from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.collections import PolyCollection
-from numpy.typing import ArrayLike
 
-from mlpviz.panels.arrays.base import ArrayPanel
-from mlpviz.panels.arrays.cloud import Cloud, read_cloud
+from mlpviz.panels.arrays.cloud import Cloud, CloudPanel, read_cloud
 from mlpviz.panels.arrays.cloud_axes import CloudAxes, behind_key
 from mlpviz.panels.arrays.key import under_heading
 from mlpviz.panels.arrays.reading import at
@@ -23,7 +19,7 @@ _HEAD_LENGTH, _HEAD_WIDTH = 5.5, 4.4  # In widths of the shaft.
 
 
 @dataclass(frozen=True, eq=False)
-class Arrows(ArrayPanel[Cloud]):
+class Arrows(CloudPanel):
     """The rows of an array as arrows from zero, such as the direction of each feature.
 
     With more than two columns, the arrows are seen on one plane for the whole film: the one in
@@ -58,29 +54,13 @@ class Arrows(ArrayPanel[Cloud]):
     >>> scene = mv.Scene(run, panels=[mv.panels.Arrows("W", labels=["cat", "dog"], trail=True)])
     """
 
-    values: str | ArrayLike
-    _: KW_ONLY
-    color: str | ArrayLike | None = None
-    labels: bool | Iterable[object] | None = None
-    trail: bool | int = False
-    behind: ArrayLike | Mapping[str, ArrayLike] | None = None
-    limits: Literal["fixed", "follow"] | Sequence[float] = "fixed"
-    join: bool = False
-    title: str | None = None
-
-    name, alt, widest = "arrows-NAME", "the rows of an array as arrows", 1.6
+    name, alt = "arrows-NAME", "the rows of an array as arrows"
 
     def read(self, view: View) -> Cloud:
         return read_cloud(self, view, "arrows", _MOST_DRAWN, from_zero=True)
 
-    def texts(self, content: Cloud) -> Sequence[str]:
-        return content.texts
-
     def caption(self, view: View) -> str:
         return f"Each arrow is one row of {self.array_name or 'the array'}, drawn from zero."
-
-    def notes(self, views: Sequence[View]) -> list[str]:
-        return [note for view in views for note in self.content(view).notes]
 
     def draw(self, slot: Slot, view: View, content: Cloud) -> Update:
         unit, coloring = slot.look.unit, content.coloring

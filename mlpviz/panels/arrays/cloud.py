@@ -1,15 +1,19 @@
 """Rows as places on a plane, with the limits that hold them in each frame."""
 
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
 from mlpviz.geometry.planes import principal_directions
 from mlpviz.geometry.projections import Projection
 from mlpviz.panels.arrays import reading
+from mlpviz.panels.arrays.base import ArrayPanel
 from mlpviz.panels.arrays.coloring import Coloring, read_coloring
 from mlpviz.panels.view import View
 
@@ -17,25 +21,6 @@ _MOST_TRAILS, _MOST_LABELS, _MOST_BEHIND = 60, 100, 5_000
 _TRIMMED_FROM = 100  # With this many rows, a few far ones do not set the limits.
 _FAR_SHARE, _REACH = 0.01, 0.3  # Limits reach this share of their span past all but the far rows.
 _MEMORY = 6  # Limits that follow grow at once, and shrink over about this many frames.
-
-
-class CloudOptions(Protocol):
-    """The options that Points and Arrows share."""
-
-    @property
-    def values(self) -> Any: ...
-    @property
-    def color(self) -> Any: ...
-    @property
-    def labels(self) -> Any: ...
-    @property
-    def trail(self) -> Any: ...
-    @property
-    def behind(self) -> Any: ...
-    @property
-    def limits(self) -> Any: ...
-    @property
-    def called(self) -> str: ...
 
 
 class Cloud(NamedTuple):
@@ -50,12 +35,31 @@ class Cloud(NamedTuple):
     trail: int  # Its length, in snapshots.
     notes: list[str]
 
-    @property
-    def texts(self) -> list[str]:
-        return [*self.labels, *self.coloring.names, *self.behind]
+
+@dataclass(frozen=True, eq=False)
+class CloudPanel(ArrayPanel[Cloud]):
+    """What Points and Arrows share."""
+
+    values: str | ArrayLike
+    _: KW_ONLY
+    color: str | ArrayLike | None = None
+    labels: bool | Iterable[object] | None = None
+    trail: bool | int = False
+    behind: ArrayLike | Mapping[str, ArrayLike] | None = None
+    limits: Literal["fixed", "follow"] | Sequence[float] = "fixed"
+    join: bool = False
+    title: str | None = None
+
+    widest = 1.6
+
+    def texts(self, content: Cloud) -> Sequence[str]:
+        return [*content.labels, *content.coloring.names, *content.behind]
+
+    def notes(self, views: Sequence[View]) -> list[str]:
+        return [note for view in views for note in self.content(view).notes]
 
 
-def read_cloud(panel: CloudOptions, view: View, things: str, most: int, from_zero: bool) -> Cloud:
+def read_cloud(panel: CloudPanel, view: View, things: str, most: int, from_zero: bool) -> Cloud:
     """At most `most` rows are kept. With `from_zero`, zero stays in the middle of the plane."""
     called, values = panel.called, _rows(panel, view)
     _, total, columns = values.shape
@@ -110,7 +114,7 @@ def read_behind(given: Any, columns: int, called: str, notes: list[str]) -> dict
     return behind
 
 
-def _rows(panel: CloudOptions, view: View) -> Array:
+def _rows(panel: CloudPanel, view: View) -> Array:
     what = f"The array of {panel.called}"
     if isinstance(panel.values, str):
         values = reading.logged(panel.values, view)
@@ -148,7 +152,7 @@ def _projection(values: Array, rows: Array, from_zero: bool) -> tuple[Projection
     return Projection(origin, matrix), f"{columns:,} columns on one fixed plane (PCA), with {kept}"
 
 
-def _limits(panel: CloudOptions, places: Array, behind: list[Array], from_zero: bool) -> Array:
+def _limits(panel: CloudPanel, places: Array, behind: list[Array], from_zero: bool) -> Array:
     if not isinstance(panel.limits, str) or panel.limits not in ("fixed", "follow"):
         remedy = f'limits of {panel.called} must be "fixed", "follow" or (left, right, bottom, top)'
         return reading.checked_ends(panel.limits, 2, remedy)[None]

@@ -1,16 +1,12 @@
 """The rows of an array as points that move."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
-from typing import Literal
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
-from mlpviz.panels.arrays.base import ArrayPanel
-from mlpviz.panels.arrays.cloud import Cloud, read_cloud
+from mlpviz.panels.arrays.cloud import Cloud, CloudPanel, read_cloud
 from mlpviz.panels.arrays.cloud_axes import CloudAxes, behind_key, dot_size
 from mlpviz.panels.arrays.key import KeyEntry, under_heading
 from mlpviz.panels.arrays.moving_labels import MovingLabels
@@ -26,7 +22,7 @@ _NAMES_SHARE = 0.08  # The most of the plot's area that they may cover.
 
 
 @dataclass(frozen=True, eq=False)
-class Points(ArrayPanel[Cloud]):
+class Points(CloudPanel):
     """The rows of an array as points, such as samples, embeddings or a latent space.
 
     With more than two columns, the points are seen on one plane for the whole film: the one in
@@ -62,29 +58,13 @@ class Points(ArrayPanel[Cloud]):
     >>> scene = mv.Scene(run, panels=[mv.panels.Points("x", color=start[:, 0], trail=True)])
     """
 
-    values: str | ArrayLike
-    _: KW_ONLY
-    color: str | ArrayLike | None = None
-    labels: bool | Iterable[object] | None = None
-    trail: bool | int = False
-    behind: ArrayLike | Mapping[str, ArrayLike] | None = None
-    limits: Literal["fixed", "follow"] | Sequence[float] = "fixed"
-    join: bool = False
-    title: str | None = None
-
-    name, alt, widest = "points-NAME", "the rows of an array as points", 1.6
+    name, alt = "points-NAME", "the rows of an array as points"
 
     def read(self, view: View) -> Cloud:
         return read_cloud(self, view, "points", _MOST_DRAWN, from_zero=False)
 
-    def texts(self, content: Cloud) -> Sequence[str]:
-        return content.texts
-
     def caption(self, view: View) -> str:
         return f"Each point is one row of {self.array_name or 'the array'}."
-
-    def notes(self, views: Sequence[View]) -> list[str]:
-        return [note for view in views for note in self.content(view).notes]
 
     def draw(self, slot: Slot, view: View, content: Cloud) -> Update:
         look, theme, coloring = slot.look, view.theme, content.coloring

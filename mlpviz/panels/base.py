@@ -1,7 +1,7 @@
 """What a panel is."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol, Self, TypeVar, runtime_checkable
 
 from mlpviz.base.errors import MlpvizError
@@ -131,7 +131,7 @@ class BasePanel:
     @classmethod
     def option_names(cls) -> list[str]:
         """The panel's dataclass fields that have the name of a picture setting."""
-        own = getattr(cls, "__dataclass_fields__", ())
+        own = {field.name for field in fields(cls)} if is_dataclass(cls) else ()
         return [name for name in PictureSettings.names() if name in own]
 
     def option(self, name: str, view: View) -> Any:

@@ -43,11 +43,9 @@ class StepFilm(Composition):
     part_count = 7
 
     def __init__(self, step: WorkedStep, picture: PictureSettings) -> None:
-        if picture.panels or picture.demonstration or picture.without:
-            raise MlpvizError(
-                f"A step draws its own panels. Drop {option('panels')}, "
-                f"{option(picture.demonstration or 'morph', True)} and {option('without')}."
-            )
+        for name in ("panels", "morph", "build_up", "without"):
+            if getattr(picture, name):
+                raise MlpvizError(f"A step draws its own panels. Drop {option(name)}.")
         self._step, self.acts = step, ACTS if step.act == "all" else (step.act,)
         self._shares = np.linspace(0, 1, _MOVING_FRAMES // 2 + 1).tolist()
         self._moved = list(map(step.moved, self._shares))

@@ -79,7 +79,7 @@ class Diagram(BasePanel):
         view.sequence.require_weights("The diagram panel")
         if self.uses_plane(view) and not view.plane_is_faithful:
             raise MlpvizError(
-                "No flat slice shows this model faithfully, so maps in the nodes would mislead. "
+                "No flat slice agrees well with this model, so maps in the nodes would mislead. "
                 f"Drop {option('node_maps')}, or choose a slice with {option('plane')}."
             )
 

@@ -155,16 +155,19 @@ def check_panel(panel: BasePanel, view: View) -> None:
                 f"{listing(_FOR_PHOTOS)}."
             )
     if panel.needs_network and not view.has_network:
-        raise MlpvizError(f"Data alone makes only {option('panels', ['data'])}. Train first.")
+        raise MlpvizError(
+            f"The {panel.name} panel needs a network, and there is only data. Train first, or "
+            f"use {option('panels', ['data'])}."
+        )
     if panel.needs_training and not view.shows_training:
         raise MlpvizError(
-            f"The {panel.name} panel follows a training, and this film is not one. "
+            f"The {panel.name} panel shows the epochs of a training, and this film has none. "
             f"Leave it out of {option('panels')}."
         )
     if panel.needs_one_shape and panel.needs_training and not view.sequence.has_one_shape:
         raise MlpvizError(
-            f"The {panel.name} panel follows each neuron, and these networks have different "
-            f"layers. Leave it out of {option('panels')}."
+            f"The {panel.name} panel needs the same layers in every frame, and here they "
+            f"change. Leave it out of {option('panels')}."
         )
     if not panel.suits(task := view.task):
         raise MlpvizError(f"A {task.name} has no {panel.name} panel. Change {option('panels')}.")

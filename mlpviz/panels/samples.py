@@ -44,7 +44,7 @@ class Samples(BasePanel):
     def check(self, view: View) -> None:
         if not view.data.image_shape:
             raise MlpvizError(
-                "The samples panel shows images and their classes, and these rows are not that. "
+                "The samples panel needs images, and the rows of this data are not images. "
                 f"Change {option('panels')}, or give Dataset an image_shape."
             )
 

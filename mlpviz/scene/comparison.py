@@ -184,8 +184,8 @@ def on_one_clock(
     runs = [run.in_steps() if picture.align == "steps" else run for _, run in named]
     if len(units := sorted({run.unit for run in runs})) > 1:
         raise MlpvizError(
-            f"These runs count in different units ({listing(units)}), so they share no clock. "
-            "Record them with one unit."
+            f"These runs count time in different units ({listing(units)}), so they cannot be "
+            "shown together. Record them with one unit."
         )
     return runs, _timeline(runs)
 

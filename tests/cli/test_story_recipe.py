@@ -93,7 +93,7 @@ def test_flags_override_every_chapter_and_files_lie_beside_the_recipe(stories):
         ('say = "5:Late"\nat_epoch = 2', "Chapter 2: .*last frame, which is at 2"),
         ('say = "1@neuron 4:Absent"', "Chapter 2: .*3 neurons"),
         ('say = "1@50,50:Far"', "Chapter 2: .*outside"),
-        ("say = '1:$\\oops$'", "Chapter 2: The maths"),
+        ("say = '1:$\\oops$'", "Chapter 2: The formula"),
         ('say = "1:$\\alpha$"', "single quotes"),
         ('say = "1:$\\theta$"', "single quotes"),
         ('source = "absent.csv"', "Chapter 2: There is no file"),

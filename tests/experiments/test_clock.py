@@ -211,7 +211,10 @@ def test_a_story_and_a_bundle_take_both():
         ("sweep moons --clock hidden", "does not vary 'hidden'"),
         ("sweep moons --vary hidden=1..2 --clock lr", "Choose from: hidden"),
         ("sweep moons --vary hidden=1..2 --vary lr=0.1..1:2 --clock lr", "also varies hidden"),
-        ("sweep moons --vary hidden=1..2 --clock hidden --panels gradients", "follows a training"),
+        (
+            "sweep moons --vary hidden=1..2 --clock hidden --panels gradients",
+            "epochs of a training",
+        ),
         ("sweep moons --vary hidden=1..2 --clock hidden --morph", "one run at a time"),
         ("sweep moons --vary hidden=1..2 --clock hidden --say 9:Late", "after the last frame"),
     ],

@@ -160,7 +160,7 @@ def test_the_perceptrons_arrow_is_square_to_its_boundary_and_the_ringed_point_wa
     boundary = np.array([[0, 0], [weights[1], -weights[0]]])
     arrow, along = (np.diff(ax.transData.transform(pair), axis=0)[0] for pair in (ends, boundary))
     assert abs(arrow @ along) < 0.01 * np.linalg.norm(arrow) * np.linalg.norm(along)
-    with pytest.raises(mv.MlpvizError, match="a step output has none"):
+    with pytest.raises(mv.MlpvizError, match="step activation has none"):
         mv.Scene(run, panels="gradients")
 
 

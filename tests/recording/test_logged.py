@@ -88,7 +88,7 @@ def test_steps_reword_every_clock():
         (lambda: mv.Scene(recorded(everything), panels=["metric-lrr"]), "Did you mean 'lr'"),
         (
             lambda: mv.Scene({"a": recorded(everything, unit="step"), "b": recorded(everything)}),
-            "share no clock",
+            "different units",
         ),
     ],
 )

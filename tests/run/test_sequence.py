@@ -36,7 +36,7 @@ def test_networks_of_different_sizes_are_drawn_along_their_own_clock(widths):
 
 
 @pytest.mark.parametrize(
-    ("panel", "reason"), [("neuron-1-4", "no neuron-1-4"), ("loss", "follows a training")]
+    ("panel", "reason"), [("neuron-1-4", "no neuron-1-4"), ("loss", "epochs of a training")]
 )
 def test_a_panel_that_needs_more_says_so(widths, panel, reason):
     with pytest.raises(mv.MlpvizError, match=reason):

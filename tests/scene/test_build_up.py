@@ -47,7 +47,7 @@ def test_a_deep_network_builds_its_last_layer_under_a_surface():
         ("no hidden layer", {}, "hidden layer"),
         ("sampled", {}, "needs weights"),
         ("curve", {"morph": True}, "not both"),
-        ("curve", {"panels": "decision,loss"}, "follows a training"),
+        ("curve", {"panels": "decision,loss"}, "epochs of a training"),
     ],
 )
 def test_refusals(name, settings, message):

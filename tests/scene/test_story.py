@@ -134,7 +134,7 @@ def test_text_on_a_phone_is_legible_at_its_width(run):
         ("0@neuron 4:Absent", "have 3 neurons"),
         ("0@row 300:Absent", "300 training rows"),
         ("0@90,0:Far", "outside the picture"),
-        (r"0:$\frack{1}$", "cannot be set"),
+        (r"0:$\frack{1}$", "cannot be read"),
     ],
 )
 def test_a_mistaken_caption_is_refused_with_its_cause(run, caption, cause):

@@ -133,7 +133,7 @@ def _rows(panel: CloudPanel, view: View) -> Array:
     if len(shape) != 2 or shape[1] < 2:
         other = "Reshape it, or use Image." if len(shape) > 2 else "For one column, use Curves."
         raise MlpvizError(
-            f"{what} has the shape {shape} in each snapshot. It needs a row for each thing, and "
+            f"{what} has the shape {shape} in each snapshot. It needs a row for each point, and "
             f"at least two columns. {other}"
         )
     return values

@@ -122,8 +122,8 @@ class Image(ArrayPanel[Stack]):
         if isinstance(self.values, str):
             if self.fixed:
                 raise MlpvizError(
-                    f"{self.called} is logged, so it cannot be fixed. For its last snapshot, give "
-                    f"run.arrays[{self.values!r}][-1]."
+                    f"{self.called} is logged, so it does not take fixed=True. To show only its "
+                    f"last snapshot, give run.arrays[{self.values!r}][-1]."
                 )
             return reading.logged(self.values, view)
         values = reading.numbers(self.values, what)

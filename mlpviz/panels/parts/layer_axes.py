@@ -20,7 +20,9 @@ def require_slopes(run: Run, who: str) -> None:
     network = run.require_weights(who)[-1]
     run.objective.require_real_gradients(who)
     if network.activations[-1] == "step":
-        raise MlpvizError(f"{who} needs a loss with slopes, and a step output has none.")
+        raise MlpvizError(
+            f"{who} needs gradients, and an output with the step activation has none."
+        )
     network.trained_activations()
 
 

@@ -13,7 +13,7 @@ def check_has_pieces(view: View, who: str, depth: int | None = None) -> None:
     network = view.sequence.require_weights(who)[-1]
     if depth is not None and not 0 < depth <= len(network.hidden):
         raise MlpvizError(
-            f"There is no hidden layer {depth} to stop at: this model has {len(network.hidden)}. "
+            f"There is no hidden layer {depth}: this model has {len(network.hidden)}. "
             f"Change {option('panels')}."
         )
     if not cutting_layers(network, depth) or not is_piecewise(network.activations[:-1][:depth]):

@@ -40,8 +40,8 @@ class Importance(BasePanel):
     def check(self, view: View) -> None:
         if self.is_empty(view):
             raise MlpvizError(
-                "This run holds sampled values, and none with a column shuffled. Those are "
-                f"recorded for tables of 3 to 166 features. Drop it from {option('panels')}."
+                "This run holds sampled values and no weights, so the importance panel needs a "
+                f"table of 3 to 166 features. Leave importance out of {option('panels')}."
             )
 
     def is_empty(self, view: View) -> bool:

@@ -170,7 +170,9 @@ class StepFilm(Composition):
 
     def still(self, epochs: Sequence[float], is_paged: bool) -> tuple[Composition, list[int]]:
         if epochs:
-            raise MlpvizError(f"A step's stills are its acts. Choose one with {option('act')}.")
+            raise MlpvizError(
+                f"A step has no epochs. Choose which part of it to show with {option('act')}."
+            )
         if is_paged or len(self.acts) == 1:
             return self, list(self.stops)
         width, height = self.picture.size or _SHEET_SIZE

@@ -203,7 +203,8 @@ class Narrated(Composition):
         named |= {name: (span[0], span[-1]) for name, span in self._figure.spans.items()}
         if moment not in named:
             raise MlpvizError(
-                f"{caption.name} has no moment here. Begin it with a number, or {listing(named)}."
+                f"{caption.name} names a time that this film does not have. Begin it with a "
+                f"number, or with one of {listing(named)}."
             )
         return named[moment]
 
@@ -219,7 +220,7 @@ class Narrated(Composition):
         elif is_late:
             raise past_the_end(caption, self._direction * self._times[-1])
         else:
-            raise MlpvizError(f"{caption.name} covers no snapshot. Give it a longer stretch.")
+            raise MlpvizError(f"{caption.name} covers no snapshot. Give it a wider range.")
 
     def _check_pointers(self, is_trained: bool) -> None:
         held = {caption: cue.held for caption, cue in zip(self._said, self.cues, strict=True)}

@@ -91,7 +91,10 @@ class StoryLayout(ShownLayout):
 
     def check(self, settings: OutputSettings) -> None:
         if settings.at_epoch:
-            raise MlpvizError(f"A story has no one clock. Give {option('at_epoch')} to a chapter.")
+            raise MlpvizError(
+                f"Each chapter has its own epochs. Give {option('at_epoch')} to a chapter, and not "
+                "to the whole story."
+            )
 
 
 @with_settings(StoryKeywords)
@@ -244,7 +247,7 @@ def _chapters(given: Iterable[Any] | Mapping[str, Any]) -> list[Chapter]:
 def _own_settings(typed: Mapping[str, Any]) -> dict[str, Any]:
     if wrong := [name for name in typed if name not in CHAPTER_SETTINGS]:
         raise MlpvizError(
-            f"Beside its scene, it takes {listing(CHAPTER_SETTINGS)}; got {wrong[0]!r}."
+            f"The settings of one chapter are {listing(CHAPTER_SETTINGS)}; got {wrong[0]!r}."
         )
     own = {name: parsed(name, value) for name, value in typed.items() if value is not None}
     check_pace(OutputSettings().changed(own))

@@ -100,8 +100,8 @@ def _formula(formula: str) -> Span:
     except (ValueError, RecursionError) as error:
         reason = re.search(r"Exception: ([^\n]*?)(?:, found| +\(at char)", str(error))
         raise MlpvizError(
-            f"The maths {formula} cannot be set{f' ({reason[1]})' if reason else ''}. Write it as "
-            r"in $\frac{1}{2} w_1^2$, or type \$ for a dollar sign."
+            f"The formula {formula} cannot be read{f' ({reason[1]})' if reason else ''}. Write it "
+            r"as in $\frac{1}{2} w_1^2$, or type \$ for a dollar sign."
         ) from None
     width, height, depth = (float(length) / _MEASURED_SIZE for length in parsed[:3])
     return Span(formula, True, width, height - depth + _FORMULA_GAP, depth + _FORMULA_GAP)

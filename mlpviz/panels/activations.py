@@ -224,7 +224,7 @@ def _scale(view: View) -> _Scale:
 def _is_flattened(view: View, reach: float) -> bool:
     """Whether a scale that reaches this far from zero would hide the shapes of some layers.
 
-    In a shallow network whose layers are all small together, that they are flat is the lesson.
+    If all the layers of a shallow network are small together, flat shapes show just that.
     A layer whose values are all 0 has no shape to hide.
     """
     largest = _extents(view)[..., -1]

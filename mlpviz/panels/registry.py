@@ -209,7 +209,7 @@ def logged_left_out(view: View) -> list[str]:
 
 
 def _charted(view: View) -> list[str]:
-    """Twins share a chart. Beside arrays, a lone loss is left to the progress bar."""
+    """A metric shares a chart with its test version. With arrays, a lone loss gets no chart."""
     metrics = view.sequence.metrics
     twins = set(map(metrics.held_out_twin, metrics))
     names = [name for name in metrics if name not in twins]
@@ -232,7 +232,7 @@ def _model_panels(view: View) -> list[BasePanel]:
         return [panel for panel in (Predictions(), Importance()) if not panel.is_empty(view)]
     if view.plane_is_faithful:
         return [Decision(), Neurons()] if fullest([view]).hidden else [Decision()]
-    # No flat slice is faithful, so lead with what is true of every point.
+    # No flat slice agrees with the model, so use panels that are true for every point.
     scores: list[BasePanel] = [Confusion(), Loss()]
     scores = [panel for panel in scores if panel.suits(view.data.task)]
     if not view.final.hidden:

@@ -144,7 +144,7 @@ class View:
         network = self.final.network if self.has_network else None
         check_names(picture.neuron_names or (), self.hidden, network.sizes[-1] if network else 0)
         if self.has_data and (picture.plane or picture.limits):
-            self.slice  # noqa: B018  A plane that cannot be had is refused now, not when drawing.
+            self.slice  # noqa: B018  A bad plane is refused now, not when drawing.
 
     @property
     def data(self) -> Dataset:

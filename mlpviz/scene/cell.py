@@ -133,7 +133,7 @@ class CellHeadings:
             wording = look.fitting(state.wordings, state_room, look.small)
             if state_text:
                 reword(state_text, wording, theme.warning if state.is_fault else theme.muted)
-            if value:  # Where there is no room to name a fault, the score's colour tells of it.
+            if value:  # Where there is no room to name a fault, the score's colour shows it.
                 is_warning = state.is_fault and not wording
                 reword(value, scores[frame].value, theme.warning if is_warning else theme.ink)
             if label:
@@ -156,7 +156,7 @@ class CellHeadings:
         name_rows = range(free - 1 if cell.details and free > 2 else free)
         texts = self._wrapped(cell.name, name_rows, is_name=True)
         details = self._wrapped(cell.details, range(texts[-1].row + 1 if texts else 0, free))
-        if not details or "…" not in details[0].text:  # Half a detail would only puzzle.
+        if not details or "…" not in details[0].text:  # Details that are cut short are left out.
             texts += details
         if not stated or not rows:
             return texts

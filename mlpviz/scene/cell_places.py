@@ -132,7 +132,7 @@ def place_key(
     most = min(count, max(int(box.width / text / 11), 1))
     rows = math.ceil(count / most)
     gap, columns = 0.5 * text, math.ceil(count / rows)
-    across = max(2 * text, _KEY_GAP_SHARE * box.width)  # Or a score would seem the next name's.
+    across = max(2 * text, _KEY_GAP_SHARE * box.width)  # It keeps a score from the next name.
     key = box._replace(height=rows * (height + gap) - gap)
     cells = [
         cell for row in key.rows([1] * rows, gap) for cell in row.columns([1] * columns, across)

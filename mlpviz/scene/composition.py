@@ -31,7 +31,7 @@ from mlpviz.style.slot import Box, Slot
 from mlpviz.style.text import DPI, families_for, without_font_warnings
 
 Show = Callable[[int], None]  # Takes a frame's position.
-# Matplotlib's settings are global, so figures take turns with them.
+# Matplotlib's settings are global, so only one figure is drawn at a time.
 drawing_lock = threading.RLock()
 _NOT_STYLE = ("backend", "backend_fallback", "interactive")
 # Settings that an artist copies when it is made, and that drawing it does not read.
@@ -114,7 +114,7 @@ class StyledFigure(Figure):
         return picture.getvalue()
 
     def as_plain(self) -> Figure:
-        """With its methods and the class Figure, since wandb knows a figure by its class's name."""
+        """Change its class to Figure and keep its methods. Wandb checks the name of the class."""
         for name in ("styled", "draw", "savefig", "_repr_png_"):
             vars(self)[name] = partial(getattr(StyledFigure, name), self)
         plain: Figure = self
@@ -159,7 +159,7 @@ class Composition:
         return page_box(self.size)
 
     def check(self, is_trained: bool = True) -> None:
-        """Refuse what can be composed and should not be shown. It is asked before any drawing."""
+        """Raise an error if the figure should not be shown. It is called before any drawing."""
 
     def mount(self, slot: Slot) -> Show:
         raise NotImplementedError

@@ -148,7 +148,7 @@ def _flowed(slot: Slot, view: View, panels: list[BasePanel], room_for: RoomFor) 
     if not rest:
         placed = _with_tiles(slot, view, lead, tiled, slot.box.aspect > _WIDE, room_for)
         main = room_for(lead, placed[0][1].box)
-        # Tiles that nobody asked for give way where they would leave the main panel tiny.
+        # Default tiles are left out where they would make the main panel tiny.
         is_crowded = math.sqrt(main.width * main.height) < _SMALLEST_LEAD * slot.look.text
         return [(lead, slot)] if is_crowded and not view.picture.panels else placed
     gap = slot.look.text

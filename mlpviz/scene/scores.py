@@ -54,6 +54,6 @@ def score_fields(sequence: SnapshotSequence, time: float, brevity: int = 0) -> l
 def frame_captions(sequence: SnapshotSequence) -> list[str]:
     """Each frame's clock and scores in words, for a player."""
     clock = sequence.clock
-    if list(clock.values) == [0]:  # Weights that were never trained have no moment to name.
+    if list(clock.values) == [0]:  # Weights that were never trained have no epoch to show.
         return [sequence.score_text()]
     return [", ".join([clock.text(time), *score_fields(sequence, time)]) for time in clock.values]

@@ -94,7 +94,7 @@ class Single(Composition):
         return frame_captions(self._view.sequence)
 
     def _progress(self) -> Progress | None:
-        """Weights that were never trained have no moment to name."""
+        """Weights that were never trained have no epoch to show."""
         return None if list(self.clock.values) == [0] else loss_progress(self._view.sequence)
 
     def _outcome(self) -> str:

@@ -222,7 +222,7 @@ def _upward_axis(
     if metric == "loss":  # A loss that blows up would flatten all that came before.
         high = min(high, _LARGEST_RISE * max(float(values[0]) for values in known) or high)
     high = high or 1.0
-    # A training loss that sinks for ever would flatten the turn of a test loss beside it.
+    # If the training loss keeps falling, a log scale would hide where the test loss rises.
     tested = [v.min() for own, v in zip(series, known, strict=True) if own.curve.is_held_out]
     is_rising_share = metric != "loss" and high <= 1 and known[0][-1] > known[0][0]
     if scale or is_rising_share or high < _LOG_FROM * min(tested, default=low) or not low:

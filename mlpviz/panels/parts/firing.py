@@ -116,7 +116,7 @@ class FiringShading:
 
     def __init__(self, ax: Axes, view: View, neuron: NeuronIndex, shading: str) -> None:
         self._neuron = neuron
-        # An edge between two flat colours would pass for a threshold.
+        # A linear neuron has no threshold, and an edge between two colours would look like one.
         has_edge = is_hard(view, shading) and not is_linear(view, neuron[0])
         self._washes = None if has_edge else WashMap(ax)
         self._fills = [Fill(ax), Fill(ax)] if has_edge else []

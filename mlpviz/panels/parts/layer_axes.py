@@ -1,4 +1,4 @@
-"""What the panels of layers and slopes share."""
+"""What the activations, gradients and landscape panels share."""
 
 from collections.abc import Sequence
 

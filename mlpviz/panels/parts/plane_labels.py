@@ -30,7 +30,7 @@ _IDEAL_GAP = 1.2  # Between a name and the points of its class.
 _WIDEST_GAP = 9.0
 _MOST_NAMED = 12
 _SAMPLED_POINTS = 60  # Of each class, for measuring distances.
-_NEIGHBOURS = 3  # A name goes by its class's third nearest point, so that strays do not count.
+_NEIGHBOURS = 3  # Distances are to a class's third nearest point, to ignore stray points.
 FIELD_SHAPE = (40, 60)
 
 Lines = Callable[[Frame], Iterable[Array]]  # Any further lines that labels should keep off.

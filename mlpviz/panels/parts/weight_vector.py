@@ -47,7 +47,7 @@ def mount_weight_vector(ax: Axes, slot: Slot, view: View, dot_size: float) -> Up
         empty_line(ax, shade, max(_ARROW_WIDTH * look.unit, 2), LINES + 0.4, label=label)
         for shade, label in ((theme.quiet, "earlier weights"), (theme.ink, "weights"))
     )
-    # That point is the gradient of its update, so its ring has the colour of gradients.
+    # The ringed point gives the direction of the update, so its ring has the gradients' colour.
     (ring,) = ax.plot([], [], "o", markerfacecolor="none", zorder=BADGES, label="current point")
     ring.set(
         markeredgecolor=theme.gradient,

@@ -18,7 +18,7 @@ from mlpviz.run.painting import PaintedPhoto, Units
 from mlpviz.style.slot import FIELD, Slot
 
 _MOST_BLOCKY = 64  # Up to this many pixels on its long side, a picture shows them as squares.
-_HAIR = 1e-9  # Rounding must not make an image seem shrunk, which the renderer is slow at.
+_HAIR = 1e-9  # An image is enlarged by this share, since the renderer is slow for shrunk ones.
 
 
 class PhotoPanel(BasePanel):

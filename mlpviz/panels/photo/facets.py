@@ -21,7 +21,7 @@ from mlpviz.style.slot import LINES, Slot
 
 MOST_FACETS = 300_000
 _COVER, _WIDEST = 0.16, 1.2  # The share of the painting that lines cover, and in `Look.unit`.
-_SLANT = (0.754877666, 0.569840291)  # No edge of a tidy pattern is at a right angle to this.
+_SLANT = (0.754877666, 0.569840291)  # A direction that no edge is exactly at a right angle to.
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""A table's columns as the figure speaks of them: which matter most, and what they are called."""
+"""Which of a table's columns matter most, and what the figure calls them."""
 
 import re
 from typing import NamedTuple

@@ -188,7 +188,7 @@ def _round_cuts(values: Array, ranges: int, form: NumberFormat) -> list[float]:
 def _range_labels(
     cuts: list[float], lowest: float, is_whole: bool, form: NumberFormat
 ) -> list[str]:
-    """A range takes in its lower end. Whole numbers are written with their own last value."""
+    """A range includes its lower end. Whole numbers are written with their own last value."""
 
     def between(low: float, high: float) -> str:
         last = math.ceil(high) - 1 if is_whole else high

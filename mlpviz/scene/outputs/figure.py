@@ -58,7 +58,7 @@ class SeveralOutputs(Single):
         shown = copy.copy(view)
         shown.picture = replace(picture, panels=tuple(laid_out or ready.values()))
         super().__init__(shown)
-        shown.picture = self.picture = picture  # Panels that nobody asked for may give way.
+        shown.picture = self.picture = picture  # So default panels can be left out.
         self.part_count *= min(view.task.target_count, MOST_OUTPUTS) ** 0.8
 
     def strip(self, epochs: Sequence[float]) -> Composition:

@@ -97,7 +97,7 @@ class Narrated(Composition):
 
     @property
     def beats(self) -> list[int]:
-        """The frames that make a deck: one for each caption or act, and the last."""
+        """The frames that become slides: one for each caption or act, and the last."""
         return sorted({*(cue.held for cue in self.cues), *self.stops, len(self.clock) - 1})
 
     def mount(self, slot: Slot) -> Show:
@@ -209,7 +209,7 @@ class Narrated(Composition):
         return named[moment]
 
     def _report_left_out(self, caption: Caption) -> None:
-        """A caption for a moment that training never came to would be untrue at any other."""
+        """Training may end before a caption's time. It is not moved, as it could be false there."""
         is_late = self._time_of(caption) > self._times[-1]
         stopped = [run for run in self._runs if run.stopped]
         if self._figure.is_cut_short:

@@ -13,8 +13,8 @@ from mlpviz.style.look import Look
 from mlpviz.style.text import DPI
 from mlpviz.style.wrapping import wrap
 
-# Maths hugs its dollar signs, which stand apart from words and numbers. So "$5-$10", "$$" and
-# "cost ($) and price ($)" are text.
+# A formula has no space just inside its dollar signs, and no letter or digit just outside them.
+# So "$5-$10", "$$" and "cost ($) and price ($)" are text.
 _MATHS = re.compile(r"((?<![\\$A-Za-z0-9])\$[^\s$)\],.;:/](?:[^$]*[^\s$\\])?\$(?![$A-Za-z0-9]))")
 MATHS_FONT = "stixsans"  # Of those that come with matplotlib, it is the most like our typeface.
 _MEASURED_SIZE = 100
@@ -32,7 +32,7 @@ class Span(NamedTuple):
 
 
 def plain_text(caption: str) -> str:
-    """For screen readers and subtitles, which cannot set maths."""
+    """For screen readers and subtitles, which cannot show formulas."""
     return "".join(spoken(text) if is_maths else text for text, is_maths in _parts(caption))
 
 

@@ -469,8 +469,9 @@ class Network:
     def _check_layers(self) -> None:
         check_size(self.sizes)
         incoming = len(self.input_map.center)
-        if len(self.weights[0]) == len(self.biases[0]):
-            incoming = self.weights[0].shape[1]  # It has a row for each neuron.
+        rows, columns = self.weights[0].shape
+        if rows == len(self.biases[0]) != columns:
+            incoming = columns  # The matrix seems to be transposed.
         for number, (matrix, bias) in enumerate(zip(self.weights, self.biases, strict=True), 1):
             if matrix.shape != (incoming, len(bias)):
                 hint = " Give W.T." if matrix.shape == (len(bias), incoming) else ""

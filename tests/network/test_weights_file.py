@@ -137,3 +137,10 @@ def test_a_weights_file_with_features_opens(version, classes):
     row = pd.DataFrame({"size": [2], "colour": ["red"]})
     assert_allclose(network.predict_proba(row)[:, 1], second)
     assert network.classes == classes
+
+
+def test_a_square_first_layer_must_match_the_inputs(tmp_path):
+    fields = {"weights": [[[1, 1], [1, 1]]], "biases": [[0, 0]], "activations": ["softmax"]}
+    (tmp_path / "w.json").write_text(json.dumps(fields | {"inputs": ["x1", "x2", "x1*x2"]}))
+    with pytest.raises(mv.MlpvizError, match=r"has 3 inputs.*need shape \(3, 2\)"):
+        mv.Network.load(tmp_path / "w.json")

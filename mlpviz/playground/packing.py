@@ -87,7 +87,8 @@ def _target_scaling(sequence: SnapshotSequence) -> tuple[PerTarget, PerTarget]:
 
 
 def _history(whole: Run, final: Network) -> Fields:
-    run = whole.thinned(frames=min(_MOST_STORED // final.parameter_count, _MOST_SNAPSHOTS))
+    run = whole.keeping(whole.stretches[-1])  # The page holds networks of one shape.
+    run = run.thinned(frames=min(_MOST_STORED // final.parameter_count, _MOST_SNAPSHOTS))
     diverged_at = run.settings.get("diverged_at", run.epochs[-1])
     return {
         "unit": run.unit,

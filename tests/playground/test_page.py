@@ -162,3 +162,12 @@ def test_the_wording_controls_and_limits_are_used_and_documented():
     manual = (ROOT / "docs" / "playground.md").read_text("utf-8")
     assert all(f"`{name}`" in manual for name in offer.CONTROLS)
     assert all(f" {limit.most:,} " in manual for limit in offer.LIMITS.values())
+
+
+def test_a_model_that_changed_size_is_held_from_its_last_change():
+    xor = mv.datasets.load("xor")
+    networks = [mv.train(xor, hidden=width, epochs=0).networks[0] for width in (2, 3, 4, 4)]
+    mv.Playground(mv.Run(xor, range(4), networks), controls="lr").save("lab.html")
+    config = config_of("lab.html")
+    assert [snapshot["time"] for snapshot in config["snapshots"]] == [2, 3]
+    assert "2 of the run's 4 snapshots" in config["notes"][0]

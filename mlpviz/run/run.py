@@ -309,8 +309,9 @@ class Run(SnapshotSequence):
             settings["diverged_at"] *= steps
         metrics = Metrics((own.epochs * steps).round(), own.measured, own.sample_rows, own.logged)
         moments = [round(epoch * steps) for epoch in self.epochs]
-        about = settings, self.stopped, self.estimate, "", self.logged_arrays, self.layers
-        return self._passing_on(Run(self._data, moments, self.snapshots, metrics, *about))
+        about = settings, self.stopped, self.estimate, self.mismatch, self.logged_arrays
+        run = Run(self._data, moments, self.snapshots, metrics, *about, self.layers)
+        return self._passing_on(run)
 
     def thinned(self, every: float | None = None, frames: int | None = None) -> Run:
         """Return the same run with fewer snapshots.

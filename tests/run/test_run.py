@@ -89,3 +89,9 @@ def test_sampled_values_answer_for_the_recorded_rows_and_never_guess():
     assert_allclose(final.predict_proba(XOR.X), run.networks[-1].predict_proba(XOR.X), atol=1e-7)
     with pytest.raises(mv.MlpvizError, match="knows only the 4 rows"):
         final.predict([[0.5, 0.5]])
+
+
+def test_a_run_in_steps_keeps_its_mismatch():
+    xor, networks = mv.datasets.load("xor"), [single_neuron(0)] * 2
+    run = mv.Run(xor, [0, 1], networks, settings={"batch_size": 2}, mismatch="Misread.")
+    assert run.in_steps().mismatch == "Misread."

@@ -120,10 +120,11 @@ def trace(
     """
     if not isinstance(subject, Run | Network):
         raise MlpvizError(f"A trace follows a Run or a Network; got {type(subject).__name__}.")
-    if rows is not None and not (isinstance(rows, int | np.integer) and rows > 0):
-        raise MlpvizError(f"{option('rows')} must be a whole number of at least 1; got {rows!r}.")
+    rows, moments = parsed("rows", rows), parsed("at_epoch", at_epoch) or ()
+    if len(moments) > 1:
+        raise MlpvizError(f"A trace shows one snapshot. Give {option('at_epoch')} one epoch.")
     if isinstance(subject, Run):
-        position = -1 if at_epoch is None else subject.clock.nearest(at_epoch)
+        position = subject.clock.nearest(moments[0]) if moments else -1
         data, subject = data or subject.data, subject.require_weights("A trace")[position]
     if not isinstance(data, Dataset):
         raise MlpvizError("A trace needs rows to follow. Call trace(network, data).")

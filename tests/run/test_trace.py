@@ -79,6 +79,8 @@ def test_what_cannot_be_traced():
         ((GATES,), {}, "needs rows to follow"),
         ((XOR, GATES), {}, "follows a Run or a Network"),
         ((GATES, XOR), {"rows": -1}, "at least 1"),
+        ((GATES, XOR), {"at_epoch": [1, 2]}, "one epoch"),
+        ((GATES, XOR), {"at_epoch": "end"}, "must be a number"),
         ((GATES, mv.datasets.load("iris")), {}, "takes 2 features"),
         ((sampled(mv.Run(XOR, [0], [GATES])),), {}, "needs weights"),
         ((wide, mv.datasets.load("checkerboard", board=60)), {}, "Add rows=100"),

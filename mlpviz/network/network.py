@@ -128,6 +128,11 @@ class Network:
     def parameter_count(self) -> int:
         return sum(array.size for array in (*self.weights, *self.biases))
 
+    def flat(self) -> Array:
+        """All the parameters in one new vector: each layer's weights, and then its biases."""
+        pairs = zip(self.weights, self.biases, strict=True)
+        return np.concatenate([part.ravel() for pair in pairs for part in pair])
+
     def with_layers(self, weights: Sequence[Any], biases: Sequence[Any]) -> Network:
         """The same kind of network for the same task, with other weights and biases."""
         changed = Network(weights, biases, self.activations, self.input_map, task=self.task)
@@ -492,6 +497,15 @@ def dense(a: Array, weights: Array, biases: Array) -> Array:
     z: Array = weights.T.astype(a.dtype, copy=False) @ a.T
     z += biases[:, None].astype(a.dtype, copy=False)
     return z.T
+
+
+def layers_in(flat: Array, sizes: Sequence[int]) -> tuple[tuple[Array, ...], tuple[Array, ...]]:
+    """The weights and the biases, as views into a vector in the order of `Network.flat`."""
+    blocks, start = [], 0
+    for inputs, outputs in pairwise(sizes):
+        blocks.append(flat[start : start + (inputs + 1) * outputs].reshape(inputs + 1, outputs))
+        start += blocks[-1].size
+    return tuple(block[:-1] for block in blocks), tuple(block[-1] for block in blocks)
 
 
 def task_mismatch(predicted: Task, wanted: Task) -> MlpvizError:

@@ -15,7 +15,7 @@ from mlpviz.data.coding import Coding
 from mlpviz.data.table.cells import LABEL_GAPS, NUMBER_GAPS
 from mlpviz.data.task import PerTarget
 from mlpviz.geometry.planes import Plane, axis_categories, column_plane, pca_plane
-from mlpviz.network.network import Network
+from mlpviz.network.network import Network, layers_in
 from mlpviz.panels.table.columns import column_name, ranked_columns
 from mlpviz.panels.table.lanes import lanes_of
 from mlpviz.panels.targets import ScaleStyle
@@ -101,7 +101,7 @@ def _history(whole: Run, final: Network) -> Fields:
 
 def _only_weights(network: Network) -> Fields:
     start = {"time": 0, "scores": {"train": {}, "test": {}}, **_layers_of(network)}
-    start["parameters"] = _parameters_of(network).tolist()
+    start["parameters"] = network.flat().tolist()
     unknown: Fields = {"divergedAt": None, "estimate": None, "notes": []}
     return {"unit": "epoch", "snapshots": [start]} | unknown
 
@@ -113,11 +113,6 @@ def _layers_of(network: Network) -> Fields:
     return {"activations": network.activations, "inputs": {"terms": inputs.terms} | scaling}
 
 
-def _parameters_of(network: Network) -> Array:
-    layers = zip(network.weights, network.biases, strict=True)
-    return np.concatenate([np.vstack(layer) for layer in layers], None)
-
-
 @np.errstate(all="ignore")  # The sums of a run that diverged may overflow.
 def _snapshots(run: Run) -> list[Fields]:
     """Each leaves out what is the same as in the one before, and may give its weights as moves."""
@@ -126,7 +121,7 @@ def _snapshots(run: Run) -> list[Fields]:
     latest = np.empty(0)
     for time, snapshot in zip(run.epochs, run.require_weights("A playground"), strict=True):
         network = run.objective.as_trained(snapshot)
-        own, exact = _layers_of(network), _parameters_of(network)
+        own, exact = _layers_of(network), network.flat()
         changed: Fields = {name: value for name, value in own.items() if value != before.get(name)}
         moves = (
             np.round((exact - latest) / _MOVE) if run.epochs[0] < time < run.epochs[-1] else None
@@ -142,11 +137,7 @@ def _snapshots(run: Run) -> list[Fields]:
 
 def _answers_alike(network: Network, rounded: Array, run: Run) -> bool:
     """Whether the rounding is lost in its answers. At a step neuron's edge, any rounding shows."""
-    ends = np.cumsum([(len(matrix) + 1) * matrix.shape[1] for matrix in network.weights])
-    parts = zip(np.split(rounded, ends[:-1]), network.sizes[1:], strict=True)
-    layers = [part.reshape(-1, units) for part, units in parts]
-    weights, biases = [layer[:-1] for layer in layers], [layer[-1] for layer in layers]
-    other, X = network.with_layers(weights, biases), run.objective.X
+    other, X = network.with_layers(*layers_in(rounded, network.sizes)), run.objective.X
     error = np.abs(other.outputs(X) - network.outputs(X)).max() * run.objective.scale
     return bool(error < _MOST_ROUNDING_ERROR) and "step" not in network.activations
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlpviz.base.arrays import HUGE, Array
 from mlpviz.network import backprop
-from mlpviz.network.network import Network
+from mlpviz.network.network import Network, layers_in
 from mlpviz.run.objective import Objective
 from mlpviz.run.run import Run
 
@@ -51,7 +51,7 @@ def share_surface(first: Run, second: Run) -> bool:
         and np.array_equal(first.data.X, second.data.X)
         and np.array_equal(first.data.y, second.data.y)
         and np.array_equal(a.input_map.scale, b.input_map.scale)
-        and np.array_equal(_flat(a), _flat(b))
+        and np.array_equal(a.flat(), b.flat())
     )
 
 
@@ -64,7 +64,7 @@ def loss_surface(runs: Sequence[Run]) -> LossSurface:
     objective = Objective(runs[0].data, runs[0].settings, rows)
     points = [
         np.array(
-            [_flat(_behind(objective.as_trained(n), template)) for n in run.require_weights("")]
+            [_behind(objective.as_trained(n), template).flat() for n in run.require_weights("")]
         )
         for run in runs
     ]
@@ -74,16 +74,11 @@ def loss_surface(runs: Sequence[Run]) -> LossSurface:
     places = np.concatenate(paths)
 
     inputs, activations = template.input_map(objective.X), template.trained_activations()
-    ends = np.cumsum([(matrix.shape[0] + 1) * matrix.shape[1] for matrix in template.weights])
 
     def loss_at(parameters: Array) -> float:
-        blocks = np.split(parameters, ends[:-1])
-        layers = [b.reshape(-1, n) for b, n in zip(blocks, template.sizes[1:], strict=True)]
-        result = backprop.forward(
-            [w[:-1] for w in layers], [w[-1] for w in layers], activations, inputs
-        )
+        result = backprop.forward(*layers_in(parameters, template.sizes), activations, inputs)
         if template.activations[-1] != activations[-1].name:  # The loss sees another activation.
-            result = template.forward_from(len(layers) - 1, result.sums[-1])
+            result = template.forward_from(len(activations) - 1, result.sums[-1])
         return objective.value(template.read_out(result), template.activations[-1])
 
     spans = np.maximum(np.ptp(places, axis=0), 0.35 * np.ptp(places, axis=0).max() or 1)
@@ -97,11 +92,6 @@ def loss_surface(runs: Sequence[Run]) -> LossSurface:
     held = places.var(axis=0).sum() / everything.var(axis=0).sum() if not is_exact else 1.0
     losses = np.nan_to_num(losses, nan=HUGE, posinf=HUGE)
     return LossSurface(across, up, losses, paths, labels, is_exact, held, error, objective)
-
-
-def _flat(network: Network) -> Array:
-    pairs = zip(network.weights, network.biases, strict=True)
-    return np.concatenate([part.ravel() for pair in pairs for part in pair])
 
 
 def _behind(network: Network, template: Network) -> Network:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import pairwise, starmap
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from mlpviz.base.machine import blas_threads, one_blas_thread, shared_map
 from mlpviz.network.activations import Activation
 from mlpviz.network.in_place import activate, scale_by_slope
 from mlpviz.network.losses import LossFunction
-from mlpviz.network.network import MOST_DOUBLES
+from mlpviz.network.network import MOST_DOUBLES, layers_in
 
 _BLOCK_BYTES = 640_000  # Of the widest layer's values.
 _FEWEST_ROWS = 256
@@ -65,42 +64,26 @@ class Blocks:
         """Summed over the rows."""
         chosen = slice(rows.start, rows.stop) if isinstance(rows, range) else rows
         gradient, activations = np.empty_like(parameters), self._activations
-        layers, gradients = layers_in(parameters, self._sizes), layers_in(gradient, self._sizes)
+        weights, biases = layers_in(parameters, self._sizes)
+        weight_gradients, bias_gradients = layers_in(gradient, self._sizes)
         sums, values, inputs = [], [], [self._X[chosen]]
         with np.errstate(over="ignore", invalid="ignore"):  # Divergence is noticed afterwards.
-            for index, (weights, biases) in enumerate(layers):
-                sums.append(inputs[-1] @ weights)  # (rows, out)
-                values.append(a := activate(activations[index], sums[-1], biases))
+            for index in range(len(weights)):
+                sums.append(inputs[-1] @ weights[index])  # (rows, out)
+                values.append(a := activate(activations[index], sums[-1], biases[index]))
                 inputs.append((a * masks[index]).astype(a.dtype) if index < len(masks) else a)
 
             delta = self._loss.delta(activations[-1], sums[-1], values[-1], self._y[chosen])
             if self._row_weights is not None:
                 delta *= self._row_weights[chosen, None]
-            for index in reversed(range(len(layers))):
-                np.matmul(inputs[index].T, delta, out=gradients[index].weights)
-                np.matmul(np.ones(len(delta), delta.dtype), delta, out=gradients[index].biases)
+            for index in reversed(range(len(weights))):
+                np.matmul(inputs[index].T, delta, out=weight_gradients[index])
+                np.matmul(np.ones(len(delta), delta.dtype), delta, out=bias_gradients[index])
                 if index:
-                    delta = delta @ layers[index].weights.T  # (rows, in)
+                    delta = delta @ weights[index].T  # (rows, in)
                     scale_by_slope(
                         activations[index - 1], delta, sums[index - 1], values[index - 1]
                     )
                     if masks:
                         delta *= masks[index - 1]
         return gradient
-
-
-class LayerViews(NamedTuple):
-    """A layer's part of a flat vector of parameters."""
-
-    weights: Array  # (in, out)
-    biases: Array  # (out,)
-
-
-def layers_in(flat: Array, sizes: Sequence[int]) -> list[LayerViews]:
-    """Views into one flat vector, which holds each layer's weights and then its biases."""
-    layers, start = [], 0
-    for inputs, outputs in pairwise(sizes):
-        block = flat[start : start + (inputs + 1) * outputs].reshape(inputs + 1, outputs)
-        layers.append(LayerViews(block[:-1], block[-1]))
-        start += block.size
-    return layers

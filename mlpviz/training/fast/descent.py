@@ -11,10 +11,10 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.machine import keep_freed_memory
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.losses import Mistakes, SquaredError, balanced_weights, loss_named
-from mlpviz.network.network import Network
+from mlpviz.network.network import Network, layers_in
 from mlpviz.training.dropout import Dropout
 from mlpviz.training.fast import kernel
-from mlpviz.training.fast.blocks import Blocks, layers_in
+from mlpviz.training.fast.blocks import Blocks
 from mlpviz.training.optimizers import OPTIMIZERS, rate_factor
 from mlpviz.training.plan import Plan
 
@@ -48,12 +48,7 @@ class Descent:
         real = np.float32 if plan.precision == "single" and not self.uses_kernel else np.float64
         self.X = self.X.astype(real, copy=False)
 
-        pairs = zip(self.start.weights, self.start.biases, strict=True)
-        parts = [part.ravel() for pair in pairs for part in pair]
-        self.parameters = np.concatenate(parts, dtype=real)
-        self._weights, self._biases = zip(
-            *layers_in(self.parameters, self.start.sizes), strict=True
-        )
+        self.parameters = self.start.flat().astype(real, copy=False)
         self._gradient = np.zeros_like(self.parameters)
         self._moments = np.zeros((2, len(self.parameters)), real)
         self._ceiling = _RUNAWAY * max(1.0, float(np.abs(self.parameters).max()))
@@ -100,7 +95,7 @@ class Descent:
         """Call it only if `diverged` is False. The weights are then finite, and need no check."""
         parameters, network = self.parameters.astype(np.float64), copy.copy(self.start)
         parameters.flags.writeable = False
-        network.weights, network.biases = zip(*layers_in(parameters, network.sizes), strict=True)
+        network.weights, network.biases = layers_in(parameters, network.sizes)
         return self.plan.in_target_units(network)
 
     def advance(self, until: int) -> None:
@@ -182,6 +177,6 @@ class Descent:
                 self.parameters, self._gradient, self._moments, rule, self.step, len(batch)
             )
         if self.plan.until_solved and not self.step % self.steps_per_epoch and not self.diverged:
-            layers = self._weights, self._biases, self.start.activations
-            unscaled = Network(*layers, task=self.start.task)
+            layers = layers_in(self.parameters, self.start.sizes)
+            unscaled = Network(*layers, self.start.activations, task=self.start.task)
             self.streak = self.streak + 1 if (unscaled.predict(self.X) == self.y).all() else 0

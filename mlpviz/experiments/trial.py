@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from mlpviz.base.arrays import Array
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network, decide
 from mlpviz.run.buffer import SnapshotBuffer, TimedSnapshot
@@ -119,11 +118,5 @@ def measured_run(run: Run, trainer: Trainer) -> Run:
     networks, last = run.networks[:-1], run.networks[-1].activations[-1]
     answers = zip(*(outputs_of_each(networks, part.X) for part in buffer.scored.parts), strict=True)
     for epoch, outputs in zip(run.epochs, answers, strict=False):
-        buffer.readings[epoch] = _reading(outputs, buffer.scored, trainer.plan.loss, last)
+        buffer.readings[epoch] = measure(outputs, buffer.scored, trainer.plan.loss, last)
     return with_rate(buffer.to_run(run.settings, run.stopped), trainer.plan)
-
-
-def _reading(outputs: Sequence[Array], data: Dataset, loss: str, last: str) -> dict[str, float]:
-    """`outputs` has the answers for the training rows, and then for any test rows."""
-    known = iter(outputs)
-    return measure(lambda X: next(known), data, loss, last)

@@ -144,11 +144,11 @@ def _answers_alike(network: Network, rounded: Array, run: Run) -> bool:
 
 def _scores(network: Network, run: Run) -> Fields:
     """For the curve, in each loss that the reader may choose."""
-    outputs = {id(part.X): network.outputs(part.X) for part in run.data.parts}
+    outputs = [network.outputs(part.X) for part in run.data.parts]
     names = list(network.task.losses)
     scores: Fields = {"train": {}, "test": {}}
     for name in [*names, "mistakes"] if network.is_perceptron else names:
-        found = measure(lambda X: outputs[id(X)], run.data, name, network.activations[-1])
+        found = measure(outputs, run.data, name, network.activations[-1])
         for part, key in (("train", "loss"), ("test", "test_loss"))[: len(run.data.parts)]:
             if np.isfinite(found[key]):
                 scores[part][name] = float(f"{found[key]:.3g}")

@@ -275,15 +275,14 @@ class SnapshotExtractor:
             return TimedSnapshot(epoch, snapshot, snapshot.measure(self.data, None))
         columns = partial(self._columns, observe)
         # Every row is asked once, whichever way its outputs are read.
-        at_rows = {
-            id(part.X): columns(part.coded_rows().X if self.takes_gaps else part.X)
-            for part in self.data.parts
-        }
+        at_rows = [
+            columns(part.coded_rows().X if self.takes_gaps else part.X) for part in self.data.parts
+        ]
 
         def reading(kind: str) -> dict[str, float]:
-            return measure(lambda X: self._read(kind, order, at_rows[id(X)]), self.data)
+            return measure((self._read(kind, order, own) for own in at_rows), self.data)
 
-        kind = kind or self._settled_kind(observe, list(at_rows.values()))
+        kind = kind or self._settled_kind(observe, at_rows)
         measured = (
             reading(kind)
             if kind

@@ -151,7 +151,7 @@ def _sampled_from(
             return change(network.outputs(rows)), network.forward(rows).sums[:-1] if hidden else []
 
         sampled.append(SampledSnapshot.capture(probe, sites, snapshot.activations[:-1]))
-        readings[epoch] = measure(lambda X: probe(X, False)[0], run.data)
+        readings[epoch] = measure((probe(part.X, False)[0] for part in run.data.parts), run.data)
     return sampled, Metrics.from_readings(readings)
 
 

@@ -181,8 +181,7 @@ def _readings(
     network = snapshot.members[0].network
     last = network.activations[-1] if network else ""
     answers = [snapshot.member_outputs(part.X) for part in data.parts]
-    means = (own.mean(axis=0) for own in answers)
-    whole = measure(lambda X: next(means), data, loss, last)
+    whole = measure((own.mean(axis=0) for own in answers), data, loss, last)
 
     y, task, function = data.parts[-1].y, data.task, loss_named(loss, data.task)
     each = [

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -132,15 +132,11 @@ def metric_names(data: Dataset) -> list[str]:
 
 
 def measure(
-    outputs: Callable[[Array], Array],
-    data: Dataset,
-    loss: str | None = None,
-    output_activation: str = "",
+    outputs: Iterable[Array], data: Dataset, loss: str | None = None, output_activation: str = ""
 ) -> dict[str, float]:
-    """One reading of a model, given as its function from points to outputs."""
+    """One reading of a model, from its outputs for the training rows and any test rows."""
     function, reading = loss_named(loss, data.task), []
-    for part in data.parts:
-        found = outputs(part.X)
+    for part, found in zip(data.parts, outputs, strict=True):
         scores = (score.of(decide(found, data.task), part.y) for score in data.task.scores)
         reading += [function.value(found, part.y, output_activation), *scores]
     return dict(zip(metric_names(data), reading, strict=True))

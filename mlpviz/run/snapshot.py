@@ -142,9 +142,9 @@ class Snapshot(ABC):
         """`units` are the neurons that a film of a photo will map."""
         if photo := data.photo:
             outputs = self.pixel_outputs(photo, units).astype(np.float64)
-            return measure(lambda X: outputs[photo.pixel_numbers(X)], data, loss)
+            return measure((outputs[photo.pixel_numbers(p.X)] for p in data.parts), data, loss)
         last = self.network.activations[-1] if self.network else ""
-        return measure(self.outputs, data, loss, last)
+        return measure((self.outputs(part.X) for part in data.parts), data, loss, last)
 
 
 class WeightSnapshot(Snapshot):

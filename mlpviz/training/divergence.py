@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from mlpviz.base.arrays import Array
+from mlpviz.network.losses import loss_named
 from mlpviz.network.network import Network, decide
-from mlpviz.run.metrics import measure
 from mlpviz.training.callbacks import SparseCallback
 from mlpviz.training.trainer import Trainer
 
@@ -67,10 +67,8 @@ class _Symptoms:
     def _loss_ratio(self, network: Network, loss: str | None) -> float:
         task = self.sample.task
         guess = np.full((len(self.sample), task.outputs), task.guess(self.sample.y))
-        now, *usual = (
-            measure(outputs, self.sample, loss)["loss"]
-            for outputs in (network.outputs, self.start.outputs, lambda X: guess)
-        )
+        outputs = network.outputs(self.sample.X), self.start.outputs(self.sample.X), guess
+        now, *usual = (loss_named(loss, task).value(own, self.sample.y) for own in outputs)
         return now / (max(usual) or 1.0)
 
     def _went_blank(self, network: Network) -> bool:

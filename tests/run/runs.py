@@ -29,6 +29,7 @@ def single_neuron(bias):
 def with_losses(train, test):
     """A run whose curves are these, one reading for each epoch."""
     pets, network = mv.datasets.load("pets"), single_neuron(0)
-    series = {name: np.full(len(train), v) for name, v in measure(network.outputs, pets).items()}
+    reading = measure([network.outputs(part.X) for part in pets.parts], pets)
+    series = {name: np.full(len(train), value) for name, value in reading.items()}
     metrics = Metrics(range(len(train)), series | {"loss": train, "test_loss": test})
     return mv.Run(pets, [0, len(train) - 1], [network] * 2, metrics)

@@ -25,8 +25,9 @@ def test_class_metrics_are_scikit_learns(name):
         assert found[f"{prefix}loss"] == pytest.approx(sklearn.log_loss(part.y, shares))
         assert found[f"{prefix}accuracy"] == sklearn.accuracy_score(part.y, shares.argmax(axis=1))
     brier = sklearn.brier_score_loss(run.data.y, final.predict_proba(run.data.X))
-    assert measure(final.outputs, run.data, "squared")["loss"] == pytest.approx(brier)
-    assert measure(final.outputs, run.data, "half-squared")["loss"] == pytest.approx(brier / 2)
+    outputs = [final.outputs(part.X) for part in run.data.parts]
+    assert measure(outputs, run.data, "squared")["loss"] == pytest.approx(brier)
+    assert measure(outputs, run.data, "half-squared")["loss"] == pytest.approx(brier / 2)
 
 
 @pytest.mark.parametrize(("loss", "factor"), [("squared", 1), ("half-squared", 0.5)])

@@ -656,6 +656,11 @@ VARIABLE = [
 ]
 
 
+def setting_name(typed: str) -> str:
+    """A setting may be named as its flag is, as in weight-decay."""
+    return typed.strip().lstrip("-").replace("-", "_")
+
+
 def parsed(name: str, value: Any) -> Any:
     """One setting's checked value. None gives its default."""
     declared = DECLARED[name]

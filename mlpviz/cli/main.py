@@ -12,6 +12,7 @@ import click
 from mlpviz import __version__
 from mlpviz.base.errors import MlpvizError
 from mlpviz.base.settings import (
+    PLAYGROUND_PICTURE,
     VARIABLE,
     DataSettings,
     OutputSettings,
@@ -21,6 +22,7 @@ from mlpviz.base.settings import (
     StepSettings,
     SweepSettings,
     TrainingSettings,
+    setting_name,
 )
 from mlpviz.cli.console import console_output, print_line, print_report, set_quiet
 from mlpviz.cli.options import Flag, GroupedCommand, flags_for, source_argument
@@ -57,7 +59,6 @@ _STEP_PICTURE = (
     "size pixel_ratio theme title caption say colors class_names neuron_names font plane limits "
     "hide"
 )
-_PLAYGROUND_PICTURE = "title theme plane limits class_names neuron_names colors fragment quiet"
 _DRAWING = [
     _output(
         "Its ending chooses the format: mp4, gif, webp, webm, html, png, svg, pdf or vtt. "
@@ -142,7 +143,7 @@ def _varied(pairs: Iterable[str]) -> dict[str, list[Any]]:
         name, equals, value = pair.partition("=")
         if not equals:
             raise MlpvizError(f"--vary takes NAME=VALUE, as in --vary lr=0.01; got {pair!r}.")
-        vary.setdefault(name.strip().lstrip("-").replace("-", "_"), []).append(value)
+        vary.setdefault(setting_name(name), []).append(value)
     return vary
 
 
@@ -240,7 +241,9 @@ def step(**typed: Any) -> None:
         source_argument(),
         _output("Its name ends in .html. Without this flag, the page opens in your browser."),
         *flags_for(PlaygroundSettings),
-        *flags_for(PictureSettings, OutputSettings, only=_PLAYGROUND_PICTURE.split()),
+        *flags_for(
+            PictureSettings, OutputSettings, only=[*PLAYGROUND_PICTURE, "fragment", "quiet"]
+        ),
         *_TRAINING,
     ],
     "playground moons",

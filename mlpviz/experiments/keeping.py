@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from mlpviz.base import limits
 from mlpviz.base.errors import MlpvizError, listing, on_command_line, option
-from mlpviz.base.settings import PictureSettings
+from mlpviz.base.settings import PictureSettings, setting_name
 from mlpviz.experiments.variants import Variant
 from mlpviz.run.ensemble import MEMBERS
-from mlpviz.run.swept import setting_name
 from mlpviz.training.trainer import Trainer, most_snapshots
 
 _SHEET = limits.Limit(60, "settings on one sheet", "Try fewer values, or draw no picture.")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from mlpviz.base import limits
 from mlpviz.base.errors import MlpvizError, on_command_line, option
 from mlpviz.base.progress import log, progress
-from mlpviz.base.settings import PictureSettings, SweepSettings
+from mlpviz.base.settings import PictureSettings, SweepSettings, setting_name
 from mlpviz.base.signatures import with_settings
 from mlpviz.base.workers import in_parallel
 from mlpviz.experiments.alignment import shared_schedule, thinned_together
@@ -20,7 +20,7 @@ from mlpviz.keywords import PictureKeywords
 from mlpviz.run.differences import unstated
 from mlpviz.run.run import Run
 from mlpviz.run.schedule import Schedule
-from mlpviz.run.swept import SweptSetting, SweptValue, setting_name
+from mlpviz.run.swept import SweptSetting, SweptValue
 from mlpviz.training.record import starting_run
 from mlpviz.training.trainer import Trainer
 

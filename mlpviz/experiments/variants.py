@@ -10,13 +10,7 @@ from typing import Any, NamedTuple
 from mlpviz.base import limits
 from mlpviz.base.errors import MlpvizError, option, unknown
 from mlpviz.base.progress import log
-from mlpviz.base.settings import (
-    GROUPS,
-    VARIABLE,
-    DataSettings,
-    TrainingSettings,
-    parsed,
-)
+from mlpviz.base.settings import DECLARED, VARIABLE, DataSettings, TrainingSettings, parsed
 from mlpviz.data.dataset import Dataset
 from mlpviz.experiments.ranges import expanded, is_range
 from mlpviz.run.differences import spoken
@@ -85,7 +79,7 @@ def with_chosen_network(
 def checked_values(name: str, values: Any) -> list[Any]:
     """The different values that one setting takes."""
     if name not in VARIABLE:
-        if any(name in group.names() for group in GROUPS):
+        if name in DECLARED:
             raise MlpvizError(
                 f"{name} is the same for every run: only data, network and training settings "
                 "can be varied. Give it one value."

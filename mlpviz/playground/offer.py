@@ -5,7 +5,7 @@ from typing import Any
 
 from mlpviz.base.errors import unknown
 from mlpviz.base.limits import Limit
-from mlpviz.base.settings import DECLARED, TrainingSettings
+from mlpviz.base.settings import DECLARED, TrainingSettings, setting_name
 from mlpviz.base.words import rounded
 from mlpviz.network.inputs import TERMS
 from mlpviz.network.network import Network
@@ -60,7 +60,7 @@ _LABELS = {
 
 def checked_controls(asked: Sequence[str] | None) -> list[str]:
     """Names may be spelled as flags are. "none" leaves only training, rewinding and the probe."""
-    names = [name.strip().lower().lstrip("-").replace("-", "_") for name in asked or CONTROLS]
+    names = [setting_name(name.lower()) for name in asked or CONTROLS]
     for name in names:
         if name not in (*CONTROLS, "none"):
             raise unknown("control", name, CONTROLS)

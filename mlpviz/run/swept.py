@@ -99,8 +99,3 @@ def has_even_ratios(numbers: Sequence[float]) -> bool:
         return False
     ratios, steps = np.diff(np.log(numbers)), np.diff(numbers)
     return bool(ratios.max() / ratios.sum() < 0.9 * steps.max() / steps.sum())
-
-
-def setting_name(typed: str) -> str:
-    """A setting may be named as its flag is, as in weight-decay."""
-    return typed.strip().lstrip("-").replace("-", "_")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from mlpviz.base.errors import MlpvizError, on_command_line, option
-from mlpviz.base.settings import PictureSettings
+from mlpviz.base.settings import PictureSettings, setting_name
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network
 from mlpviz.panels import View
@@ -12,7 +12,7 @@ from mlpviz.panels.registry import check_panel, panels_for, panels_from
 from mlpviz.run.clock import NO_TIME
 from mlpviz.run.run import Run
 from mlpviz.run.sequence import ONLY_LOGGED, SnapshotSequence
-from mlpviz.run.swept import SweptSetting, setting_name
+from mlpviz.run.swept import SweptSetting
 from mlpviz.run.worked_step import WorkedStep
 from mlpviz.scene.build_up import BuildUp, Turntable
 from mlpviz.scene.captions import task_phrase

@@ -143,7 +143,7 @@ def read_bytes(path: PathLike) -> bytes:
 
 def require_suffix(path: PathLike, suffix: str, kind: str) -> None:
     """Data under a picture's name would replace that picture, and might be published as one."""
-    if Path(path).suffix.lower() != suffix:
+    if not has_suffix(path, suffix):
         raise MlpvizError(
             f"{kind}'s name must end in {suffix}; got {path}. For a picture, use Scene(...).save."
         )

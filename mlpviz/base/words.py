@@ -17,10 +17,9 @@ def escaped(text: str, keep: str = "") -> str:
     return _UNSAFE.sub(lambda found: found[0] if found[0] in keep else ascii(found[0])[1:-1], text)
 
 
-def joined(names: Sequence[str], most: int = 3) -> str:
+def joined(names: Sequence[str]) -> str:
     """As in "a, b and c", or "a, b and 4 more"."""
-    *earlier, last = names if len(names) <= most else [*names[: most - 1], ""]
-    last = last or f"{len(names) - len(earlier):,} more"
+    *earlier, last = names if len(names) <= 3 else [*names[:2], f"{len(names) - 2:,} more"]
     return f"{', '.join(earlier)} and {last}" if earlier else names[0]
 
 

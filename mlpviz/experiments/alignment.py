@@ -34,11 +34,9 @@ def shared_schedule(
         return schedule
     count = min(max(frames, min(4 * frames, _SPARE_VALUES // size)), limits.FRAMES.most - 1)
     limits.STORED_VALUES.check(size * count)
-    if by_steps:
-        return schedule.shared(count, last, 1)
     # Runs whose epochs have different numbers of steps meet only at whole epochs.
     steps = set(map(steps_of, trainers))
-    return schedule.shared(count, last, steps.pop() if len(steps) == 1 else 1)
+    return schedule.shared(count, last, steps.pop() if len(steps) == 1 and not by_steps else 1)
 
 
 def in_epochs_of(trainer: Trainer, in_steps: Schedule) -> Schedule:

@@ -27,9 +27,7 @@ def stackable(networks: Sequence[Network | None]) -> list[Network]:
         return []
     first = known[0]
     is_small = first.parameter_count <= _MOST_PARAMETERS and first.features <= _MOST_FEATURES
-    is_plain = first.activations[-1] in _RISING and {"step", "softmax"}.isdisjoint(
-        first.activations[:-1]
-    )
+    is_plain = first.activations[-1] in _RISING and "step" not in first.activations
     return known if is_small and is_plain and not first.input_map.has_categories else []
 
 

@@ -38,6 +38,6 @@ ARRAY_VALUES = Limit(
     3_200_000, "values in one snapshot's arrays", "Log a sample of the rows, or smaller images."
 )
 CHAPTERS = Limit(100, "chapters", "Make several stories.")
-CAPTIONS = Limit(200, "captions in one scene", "Say less, or use chapters.")
+CAPTIONS = Limit(200, "captions in one scene", "Use fewer captions, or use chapters.")
 TRIALS = Limit(100_000, "trainings in one sweep", "Use fewer seeds or settings.")
 PIXELS = Limit(4_096 * 4_096, "pixels", "Choose a smaller size, such as 3840x2160.")

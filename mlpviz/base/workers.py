@@ -8,7 +8,6 @@ from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from typing import Any
 
-from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.progress import log
 
@@ -23,7 +22,7 @@ def in_parallel(
     # Each process holds its own libraries and data, so spare ones only use up memory.
     cores = cpu_count()
     if workers and workers > cores:
-        log.warning(f"{option('workers', workers)} is lowered to the {words.count(cores, 'core')}.")
+        log.warning(f"{option('workers', workers)} is lowered to {cores}, the number of cores.")
     parallel = Parallel(min(workers or cores, cores, count), return_as="generator_unordered")
     results, usual_hook = None, threading.excepthook
 

@@ -11,8 +11,8 @@ from mlpviz.base.progress import log
 from mlpviz.cli.job import Job
 
 LINK_NOTICE = (
-    "Using the link's settings. The points and starting weights are drawn afresh, "
-    "so the random draws differ from the site's."
+    "Using the link's settings. The points and starting weights are random, "
+    "so they differ from the site's."
 )
 _HOST = "playground.tensorflow.org"
 _SWITCHES = {
@@ -101,7 +101,7 @@ def _pairs(link: str) -> dict[str, str]:
     pairs = dict(parse_qsl(fragment, keep_blank_values=True))
     strange = [k for k in pairs if k not in (*_KEYS, *_PAGE_KEYS) and not k.endswith("_hide")]
     if strange:
-        log.warning(f"The link has keys that Playground does not: {listing(strange)}. Skipped.")
+        log.warning(f"Skipped these unknown keys in the link: {listing(strange)}.")
     return pairs
 
 

@@ -36,7 +36,7 @@ def function(
             f"{name} = {x:.3g}" for name, x in zip(formula.variables, row, strict=True)
         )
         raise MlpvizError(
-            f"{formula.text} has no value at {place}. Choose inputs where it has, as with "
+            f"{formula.text} has no value at {place}. Choose another range, such as "
             f"{option('range', [0.1, 1])}."
         )
     suggested = {"hidden": [32, 16], "epochs": max(200_000 // len(X), 3)}

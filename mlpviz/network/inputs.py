@@ -42,7 +42,9 @@ class InputMap:
             if term not in TERMS:
                 raise unknown("input", term, TERMS)
         if self.terms and self.has_categories:
-            raise MlpvizError(f"{option('inputs')} derives its terms from numbers, not categories.")
+            raise MlpvizError(
+                f"{option('inputs')} needs features that are numbers, not categories."
+            )
         if self.coding and not self.terms and len(self.coding.inputs) != len(self.center):
             raise MlpvizError("The features do not match the inputs of the first layer.")
         if not (np.isfinite([self.center, self.scale]).all() and self.scale.all()):
@@ -84,7 +86,7 @@ class InputMap:
             return self.coding.expanded(X) if self.coding and self.has_categories else X
         if X.shape[1] != 2:
             raise MlpvizError(
-                f"{option('inputs')} derives its terms from two features, and the data has "
+                f"{option('inputs')} needs exactly two features, and the data has "
                 f"{X.shape[1]}. Choose two with {option('features')}."
             )
         return np.column_stack([TERMS[term](X[:, 0], X[:, 1]) for term in self.terms])

@@ -279,7 +279,9 @@ class Network:
         ends = parsed("limits", [*limits, 0, 1] if is_line else limits)
         depth = len(self.hidden) if layer is None else layer
         if depth not in range(layer is not None, len(self.hidden) + 1):
-            raise MlpvizError(f"There is no hidden layer {layer}, of {len(self.hidden)}.")
+            raise MlpvizError(
+                f"There is no hidden layer {layer}: this network has {len(self.hidden)}."
+            )
         if not is_piecewise(self.activations[:depth]) or not self.input_map.is_affine:
             raise MlpvizError(
                 "Only relu, leaky_relu and step neurons, on inputs that are not derived, have "
@@ -297,7 +299,9 @@ class Network:
         rows = np.array([(1, left, bottom), (1, right, bottom), (1, left, top)]) @ plane
         coding = self.input_map.coding
         if coding and plane[1:, list(map(bool, coding.categories))].any():
-            raise MlpvizError("A category has no values in between. Give a plane along numbers.")
+            raise MlpvizError(
+                "A plane cannot run along a column of categories. Use columns of numbers."
+            )
         layers = self.layers_on(rows)[: max(depth, 1)]
         found = linear_regions(layers, self.activations[:depth], ends, MOST_PIECES)
         if found is None:

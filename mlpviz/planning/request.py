@@ -69,8 +69,8 @@ class Request:
         asked = request.data.given().keys() | (request.vary.keys() & DataSettings.names())
         if too_late := sorted(asked.difference(NARROWING)):
             raise MlpvizError(
-                f"{too_late[0]} shapes a data set as it is made, and this one is made already. "
-                "Train on each data set yourself, and pass the runs to compare."
+                f"{too_late[0]} cannot change a Dataset that is made already. Give it when you "
+                "load the data. To try several values, train on each Dataset and compare the runs."
             )
         return request
 
@@ -78,7 +78,9 @@ class Request:
     def source(self) -> str | Dataset:
         """Its only source."""
         if len(self.sources) > 1:
-            raise MlpvizError("This takes one source. To draw several runs, use mlpviz compare.")
+            raise MlpvizError(
+                "This command takes one source. To draw several runs, use mlpviz compare."
+            )
         return self.sources[0] if self.dataset is None else self.dataset
 
     @property

@@ -65,8 +65,8 @@ def data_maker(source: str | Dataset) -> DataMaker:
 
         if misplaced := sorted(chosen.given().keys() & GENERATOR_SETTINGS):
             raise MlpvizError(
-                f"{option(misplaced[0])} shapes built-in sets, functions or pictures, not tables. "
-                "Drop it."
+                f"{option(misplaced[0])} is for built-in sets, functions or pictures, not tables. "
+                "Remove it."
             )
         if source == "-" and read.cache_info().currsize:
             raise MlpvizError(

@@ -179,7 +179,7 @@ def reading_run_file(path: PathLike) -> Iterator[RunParts]:
             reason = str(error).rstrip(".") or "it ends too soon"
             raise MlpvizError(
                 f"{path} is not a whole mlpviz run file: {reason}. "
-                "Copy it again, or record the run anew."
+                "Copy it again, or record the run again."
             ) from None
 
 
@@ -396,7 +396,7 @@ def _unpack_sampled(header: Header, read: Reader, data: Dataset) -> list[Sampled
     plane = replace(plane, categories=axis_categories(data, plane.basis))
     rows = read("point_rows", (range(1, MOST_DRAWN + 1),), "i")
     if left >= right or bottom >= top or rows[0] < 0 or (np.diff(rows) <= 0).any():
-        raise MlpvizError("its sampling sites are out of order")
+        raise MlpvizError("its sampled rows or the limits of its plane are out of order")
     if rows[-1] >= len(data) + len(data.test or ()):
         raise MlpvizError("it samples a row that it does not hold")
     sites = SampleSites(plane, DrawnPoints.drawn(data, rows), data.task, about["shuffled_rows"])

@@ -12,7 +12,7 @@ CAUSES = {
     "wrong-output": "The last layer does not suit the loss.",
     "broadcast": "The loss compares every prediction with every target.",
     "shuffled-labels": "The rows and their labels do not match.",
-    "recreated": "The model is made anew inside the loop.",
+    "recreated": "A new model is made inside the loop.",
     "no-activation": "Without an activation, the layers act as one linear layer.",
     "constant-init": "The neurons start equal, so they stay equal.",
     "unscaled": "The inputs are not scaled.",

@@ -223,7 +223,7 @@ def check_fit(model: Network | Snapshot, data: Dataset) -> None:
             if own[: len(theirs)] != theirs:
                 raise MlpvizError(
                     f"For {name!r} the network knows {listing(own) or 'numbers'}, but the data has "
-                    f"{listing(theirs)}. Drop the rows of other categories, or train anew."
+                    f"{listing(theirs)}. Remove the rows of other categories, or train again."
                 )
     if model.task != data.task:
         raise task_mismatch(model.task, data.task)

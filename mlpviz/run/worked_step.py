@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlpviz.base import words
 from mlpviz.base.arrays import HUGE, Array
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.settings import StepSettings
@@ -199,8 +198,8 @@ def _checked_row(run: Run, row: int | None, network: Network) -> int:
     if row is not None:
         if row >= len(data):
             raise MlpvizError(
-                f"There is no row {row:,}: the {words.count(len(data), 'training row')} count "
-                f"from 0. Lower {option('row')}."
+                f"There is no row {row:,}: the training rows are numbered from 0 to "
+                f"{len(data) - 1:,}. Lower {option('row')}."
             )
         return row
     rows = thin(data.groups(), _CANDIDATES)

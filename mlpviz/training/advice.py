@@ -101,7 +101,7 @@ def _in_vain(found: Search, run: Run, typed: set[str]) -> str:
 
 def _last_resort(run: Run) -> str:
     if run.data.formula:
-        return f"The function may jump or wind too much over this {option('range')}."
+        return f"The function may jump, or rise and fall too often, over this {option('range')}."
     if run.data.task.allows("keep_outliers") and any(
         outlying_targets(y, len(y)).any() for y in run.data.task.columns(run.data.y)
     ):
@@ -122,7 +122,7 @@ def _remedies(run: Run, trainer: Trainer) -> Iterator[Remedy]:
     if is_drawn and asked.init_std == 0:
         yield Remedy("constant-init", "a random start", {"init_std": 0.5})
     if is_drawn and "linear" in activations:
-        yield Remedy("no-activation", "an activation that bends", {"activation": ("tanh",)})
+        yield Remedy("no-activation", "an activation that is not linear", {"activation": ("tanh",)})
     if is_drawn and not asked.scale and are_unscaled(run.data.X):
         yield unscaled
     if asked.lr and (asked.lr >= FAR_OFF * usual or (run.stopped and asked.lr > usual)):
@@ -130,12 +130,10 @@ def _remedies(run: Run, trainer: Trainer) -> Iterator[Remedy]:
     if asked.lr and asked.lr <= usual / FAR_OFF:
         yield Remedy("rate-low", "a higher rate", {"lr": usual})
     if is_drawn and run.faults and "sigmoid" in activations:
-        yield Remedy(
-            "vanishing", "an activation that passes gradients on", {"activation": ("tanh",)}
-        )
+        yield Remedy("vanishing", "an activation with larger gradients", {"activation": ("tanh",)})
     if run.faults and asked.init_std:
         change = {"init": "xavier", "init_std": None}
-        yield Remedy("init-size", "a start that suits the layers' widths", change)
+        yield Remedy("init-size", "starting weights that suit the layers' widths", change)
     if verdict and verdict.never_predicted and asked.class_weight != "balanced" and not run.faults:
         counts = np.bincount(run.data.y)
         if counts.max() > 3 * counts[list(verdict.never_predicted)].min():

@@ -228,7 +228,9 @@ def given_network(data: Dataset, asked: TrainingSettings) -> Network:
     network: Network = asked.weights
     for name in ("init", "init_std", "inputs", "output_activation"):
         if getattr(asked, name) is not None:
-            raise MlpvizError(f"{option('weights')} already fixes the start. Drop {option(name)}.")
+            raise MlpvizError(
+                f"{option('weights')} already gives the starting network. Remove {option(name)}."
+            )
     if asked.hidden is not None and list(asked.hidden) != network.hidden:
         raise MlpvizError(
             f"The given weights have hidden layers of {network.hidden}. Drop {option('hidden')}."

@@ -74,7 +74,7 @@ def test_one_key(fragment, name, value):
 )
 def test_each_set_trains_and_the_draws_are_said_to_differ(fragment):
     result = run(f"train '{SITE}{fragment}' --epochs 1 -o a.npz")
-    assert "random draws differ" in result.stderr
+    assert "so they differ" in result.stderr
     data = mv.load("a.npz").data
     assert data.is_regression == ("regression" in fragment)
     assert fragment[-3:] in data.name

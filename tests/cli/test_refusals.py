@@ -74,7 +74,7 @@ CONFLICTS = {
     "render xor --morph --at-epoch 1,2 -o a.png": "A morph shows one snapshot",
     "render xor --build-up --at-epoch 1 -o a.png": "A build-up has no epochs",
     "render xor --noise 0.1 -o a.mp4": "does not apply",
-    "render birds.csv --samples 10 -o a.mp4": "shapes built-in sets",
+    "render birds.csv --samples 10 -o a.mp4": "is for built-in sets",
     "render xor --weights gates.json --epochs 5 -o a.mp4": "Step neurons cannot be trained",
     "render run.npz --lr 0.1 -o a.mp4": "finished run, so --lr cannot change it",
     "render run.npz --no-scale -o a.mp4": "--no-scale cannot change it",

@@ -81,7 +81,7 @@ def test_no_more_workers_start_than_there_are_cores(monkeypatch, caplog):
     monkeypatch.setattr(joblib, "cpu_count", lambda: 1)
     with in_parallel([joblib.delayed(os.getpid)()] * 3, 3, workers=3, remedy="") as results:
         assert set(results) == {os.getpid()}
-    assert "lowered to the 1 core" in caplog.text
+    assert "lowered to 1, the number of cores" in caplog.text
 
 
 def test_a_worker_that_dies_is_one_error(monkeypatch):

@@ -140,7 +140,7 @@ SMOOTH = mv.Network([np.ones((2, 1))], [np.zeros(1)], ["sigmoid"])
         ("wave", {"optimizer": "perceptron"}, "this is a regression"),
         ("wave", {"class_weight": "balanced"}, "this is a regression"),
         ("moons", {"init": "he", "init_std": 0.1}, "not both"),
-        ("moons", {"init": "he", "weights": SMOOTH}, "Drop init"),
+        ("moons", {"init": "he", "weights": SMOOTH}, "Remove init"),
         ("moons", {"dropout": 0.5, "hidden": []}, "there are none"),
         ("moons", {"dropout": 1}, "dropout"),
         ("moons", {"schedule": "cyclic"}, "cosine"),

@@ -1,4 +1,4 @@
-"""Paths as users type them, and outputs that appear whole or not at all."""
+"""Paths as users type them, and outputs that are never left half written."""
 
 import errno
 import os
@@ -153,8 +153,8 @@ def as_text(content: bytes) -> str | None:
     """UTF-8, UTF-16 with a byte order mark, or Windows-1252. None if it is none of those."""
     from charset_normalizer import from_bytes
 
-    # Digits and separators look like noise to its test for prose, which then garbles or rejects
-    # sound tables. With one letter to judge, the first encoding that fits wins.
+    # The library tests whether text looks like prose, and so misreads or rejects tables of digits.
+    # These options turn that test off, so the first encoding that fits is taken.
     encodings = ["utf_8", "utf_16", "cp1252"]
     best = from_bytes(content, steps=1, chunk_size=1, threshold=10, cp_isolation=encodings).best()
     return None if best is None else str(best)

@@ -1,4 +1,4 @@
-"""Habits of the allocator, of BLAS and of the scheduler that would cost more than the work."""
+"""Tune the memory allocator, BLAS's threads and the scheduler, whose defaults slow small jobs."""
 
 import os
 import sys
@@ -18,15 +18,15 @@ _limiters_lock = threading.Lock()
 
 
 def keep_freed_memory() -> None:
-    """Stop glibc from handing each temporary array back to the system and faulting it in again.
+    """Make glibc reuse the memory of temporary arrays, and not return it to the system each time.
 
-    It keeps twice the largest block that it has seen freed, up to 32 MB. This shows it one.
+    It keeps twice the largest block that it has seen freed, up to 32 MB. So this frees a large one.
     """
     np.empty(_JUST_UNDER_32_MB, np.uint8)
 
 
 def run_as_batch() -> None:
-    """Stop this thread, and any process that it starts, from cutting in each time that it wakes."""
+    """Stop this thread, and any process that it starts, from interrupting others when it wakes."""
     if sys.platform == "linux":
         with suppress(OSError):
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
@@ -34,7 +34,7 @@ def run_as_batch() -> None:
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """For small products, whose idle threads would spin on the cores that other work needs.
+    """For small matrix products, where BLAS's idle threads would keep the other cores busy.
 
     The limit holds for the whole process, so it is lifted only when the last block ends.
     """

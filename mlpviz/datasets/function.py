@@ -1,4 +1,4 @@
-"""Points sampled from a typed function, with a network that suits how much it winds."""
+"""Points sampled from a typed function, with more neurons for a function that turns often."""
 
 import numpy as np
 

@@ -16,7 +16,7 @@ from mlpviz.training.selection import estimate_of
 from mlpviz.training.trainer import Trainer, schedule_for
 
 _SPARE_VALUES = 64_000_000
-_PACING_RUNS = 9  # Of a larger crowd, a sample of this many shows when the runs move.
+_PACING_RUNS = 9  # At most this many runs are used to choose the frames.
 
 
 def shared_schedule(

@@ -63,7 +63,7 @@ def _count(text: str | None, typed: str) -> int | None:
 
 def _whole_numbers(name: str, low: int, high: int, count: int | None) -> list[int]:
     """Where rounding would repeat a number, the next one is taken, so that there are `count`."""
-    available, is_seed = high - low + 1, name == "seed"  # A seed has no size, so each one is meant.
+    available, is_seed = high - low + 1, name == "seed"  # A range of seeds means every one.
     count = min(count or (available if is_seed else _USUAL_COUNTS[0]), available)
     limits.TRIALS.check(count)
     if is_seed or not low:

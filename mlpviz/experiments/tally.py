@@ -52,7 +52,7 @@ def tally(varied: dict[str, Any], trials: Sequence[Trial], score: Score, has_tar
 
 
 def wilson(successes: int, tries: int) -> list[float]:
-    """A 95% interval for a share, which stays honest at 0 and at all."""
+    """Wilson's 95% interval for a share, which is also valid at 0% and at 100%."""
     if not tries:
         return [0.0, 1.0]
     middle = (successes + _Z**2 / 2) / (tries + _Z**2)

@@ -21,7 +21,7 @@ _SHORT_TRAINING = 200  # In steps. At a default rate, it is the length that is a
 # A replay takes at least the usual number of steps if it can, and is left out below the fewest.
 USUAL_REPLAYED, FEWEST_REPLAYED, REPLAYED_ROWS = 500, 100, 2_000
 _SLOW_BELOW = 0.45  # As a share of the reachable skill. A model above it is merely unfinished.
-FAR_OFF = 30  # A rate that is this many times the usual one is the first suspect.
+FAR_OFF = 30  # A rate that is this many times the usual one is the likeliest cause.
 _HOPELESS = 0.005  # As a share of the usual rate.
 _LARGE_INPUTS, _SMALL_INPUTS = 8, 0.05
 

@@ -550,7 +550,7 @@ def as_probabilities(shares: Array) -> Array:
 
 
 def _first_on_tie(shares: Array) -> Array:
-    """Of two outputs, argmax takes the first, so it gets the least lead that float32 keeps."""
+    """Break a tie of two outputs as argmax does, by adding a tiny amount to the first."""
     if shares.shape[1] == 2 and (ties := shares[:, 0] == shares[:, 1]).any():
         return np.where(ties[:, None], np.array([0.5 + 2**-24, 0.5 - 2**-24], shares.dtype), shares)
     return shares

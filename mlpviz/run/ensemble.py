@@ -230,7 +230,7 @@ def _shared_sites(members: Sequence[Run]) -> SampleSites | None:
 def _scored_data(runs: Mapping[str, Run], sites: SampleSites | None) -> tuple[Dataset, list[str]]:
     """The rows to draw and to score, and notes on them.
 
-    A row that any member was trained on is no test of the ensemble.
+    A row that any member was trained on cannot be a test row of the ensemble.
     """
     known = (
         item for item in runs.items() if bool(item[1].snapshots[-1].fixed_plane) == bool(sites)

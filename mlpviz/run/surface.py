@@ -13,7 +13,7 @@ from mlpviz.run.run import Run
 
 _BUDGET = 1_500_000_000  # Multiply-adds for a whole surface.
 _SIDES, _ROWS = (15, 41), (64, 600)
-_FINE_SIDE = 81  # With no hidden layer, places are cheap and valleys are narrow.
+_FINE_SIDE = 81  # With no hidden layer, the loss is quick to compute and has narrow valleys.
 _MARGIN = 0.22
 _MOST_SNAPSHOTS = 600  # From which the plane is chosen.
 

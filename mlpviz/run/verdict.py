@@ -61,7 +61,7 @@ class Verdict(NamedTuple):
 
     @property
     def word(self) -> str:
-        if self.kind == OVERFITTED and self.is_dated:  # A trend that turns fails so too.
+        if self.kind == OVERFITTED and self.is_dated:  # The trend may simply have changed.
             return "unable to forecast"
         return f"{STUCK} so far" if self.kind == STUCK and self.is_improving else self.kind
 

@@ -32,7 +32,7 @@ Reseeded = Callable[[int], Dataset]
 
 
 def diagnose_training(trainer: Trainer, reseeded: Reseeded | None, run: Run) -> Diagnosis:
-    """The change that best mends this training, or else what was tried in vain."""
+    """The change that helps this training most, or else the changes that did not help."""
     if run.stopped not in ("", "diverged") or not (run.verdict or run.stopped):
         return Diagnosis()
     typed = trainer.asked.given().keys() - trainer.chosen.keys()

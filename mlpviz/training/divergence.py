@@ -47,7 +47,7 @@ class _Symptoms:
         }
 
     def _died(self, network: Network) -> bool:
-        # At our own rate and scale, dead ReLUs come of an unlucky start, which the verdict reports.
+        # At our own rate and scale, dead ReLUs mean an unlucky start. The verdict says so.
         if self.has_default_steps:
             return False
         return self._went_blank(network) and (
@@ -56,7 +56,7 @@ class _Symptoms:
         )
 
     def _stuck_on_one_answer(self, network: Network) -> bool:
-        # Whatever was minimised, it is cross-entropy that shows misplaced confidence.
+        # Cross-entropy is large for confident wrong answers, whichever loss was trained on.
         return self._went_blank(network) and self._loss_ratio(network, None) > _WORSE
 
     def _exploded(self, network: Network) -> bool:

@@ -219,7 +219,7 @@ def usual_epochs(data: Dataset, batch_size: int | str, length: int = 1) -> int:
 
 
 def _rate(usual: float, network: Network) -> float:
-    """Wide layers add up more steps at once, so they take smaller ones."""
+    """A wide layer sums the changes of many weights, so it needs a lower rate."""
     rate = usual * min(1.0, math.sqrt(24 / max(network.sizes[:-1])))
     return float(f"{rate:.1g}")
 
@@ -282,7 +282,7 @@ def new_network(data: Dataset, asked: TrainingSettings, suggested: TrainingSetti
         elif last == "step":
             spreads = (0.0, 0.0)
         elif layer == len(hidden):
-            spreads = (0.1 / math.sqrt(inputs), 0.0)  # The film opens undecided.
+            spreads = (0.1 / math.sqrt(inputs), 0.0)  # The first outputs are nearly tied.
         else:
             gain = 1.0 if activation(names[layer]).bounds else math.sqrt(2)
             if layer == 0 and data.image_shape:
@@ -306,7 +306,7 @@ def new_network(data: Dataset, asked: TrainingSettings, suggested: TrainingSetti
 def _spread_first_layer(weights: list[Array], biases: list[Array], name: str) -> None:
     """Space the first layer's lines evenly, facing outward, and the steeper the more they are.
 
-    This is after Nguyen and Widrow. From the usual start, too few ReLUs reach the far bends.
+    This is after Nguyen and Widrow. The usual start puts too few ReLUs near the ends of the range.
     """
     inputs, count = weights[0].shape
     steepness = 0.75 * count ** (1 / inputs)

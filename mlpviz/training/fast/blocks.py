@@ -17,7 +17,7 @@ from mlpviz.network.network import MOST_DOUBLES, layers_in
 
 _BLOCK_BYTES = 640_000  # Of the widest layer's values.
 _FEWEST_ROWS = 256
-_THREADED_PRODUCT = 4_000_000  # Multiply-adds. Below this, BLAS's own threads only get in the way.
+_THREADED_PRODUCT = 4_000_000  # Multiply-adds. Below this, BLAS is faster on one thread.
 
 
 class Blocks:
@@ -39,7 +39,7 @@ class Blocks:
 
     @contextmanager
     def threads(self, batch: int, parameters: int) -> Iterator[None]:
-        """Each core takes whole blocks, unless the network is so large that products are all."""
+        """Each core takes whole blocks, unless the network is large enough for BLAS's threads."""
         cores = blas_threads()
         by_blocks = cores > 1 and batch > self._most_rows and parameters <= MOST_DOUBLES
         with ExitStack() as stack:

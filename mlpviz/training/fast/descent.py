@@ -18,9 +18,9 @@ from mlpviz.training.fast.blocks import Blocks
 from mlpviz.training.optimizers import OPTIMIZERS, rate_factor
 from mlpviz.training.plan import Plan
 
-# Costs are in multiply-adds. Past this much for a step, matrix products repay their overhead.
+# Costs are in multiply-adds. Past this much for a step, matrix products are faster than the kernel.
 _KERNEL_STEP_COST = 120_000
-_SLICE_COST = 100_000_000  # Between looks at Ctrl-C and the progress bar.
+_SLICE_COST = 100_000_000  # The work between two checks for Ctrl-C.
 _RUNAWAY = 1e8
 _CONSTANT = np.ones(1)
 
@@ -29,7 +29,7 @@ class Descent:
     """The parameters, optimiser state and row order of one training. Pausing changes no weight."""
 
     def __init__(self, data: Dataset, plan: Plan, beside_others: bool = False) -> None:
-        """`beside_others` on threads, the kernel pays for longer, since it releases the GIL."""
+        """If it runs `beside_others` on threads, it prefers the kernel, which releases the GIL."""
         self.plan, self.start = plan, plan.start
         self.X = self.start.input_map(data.X)
         self.y = (data.y - plan.target_center) / plan.target_scale

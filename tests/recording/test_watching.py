@@ -4,6 +4,7 @@ import copy
 import gc
 import io
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -160,6 +161,22 @@ def test_no_hook_is_left_behind(ending):
     else:
         del rec
     assert hooks(model) == (0, 0, 0, 0)
+
+
+def test_a_recorder_leaves_the_modes_of_another_thread_alone():
+    def forward():
+        model, rec = sequential(4, nn.Tanh(), 2), mv.Recorder(DATA)
+        rec(0, model)
+        model(X)
+        return rec
+
+    modes = torch._C._len_torch_function_stack
+    with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(1) as other:
+        first, second = (thread.submit(forward).result() for thread in (one, other))
+        one.submit(lambda: first.run).result()
+        assert [thread.submit(modes).result() for thread in (one, other)] == [0, 1]
+        other.submit(lambda: second.run).result()
+        assert [thread.submit(modes).result() for thread in (one, other)] == [0, 0]
 
 
 def test_a_watched_model_pickles_copies_scripts_and_compiles():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any, NamedTuple
@@ -28,7 +29,16 @@ _BY_HAND = ("sub", "__rsub__", "mul")
 _ACTIVATIONS = {"Relu", "Tanh", "Sigmoid", "Softmax", "LogSoftmax", "Log"}
 _KEEP_VALUES = {"View", "UnsafeView", "Squeeze", "Unsqueeze", "Select", "Slice", "Clone", "ToCopy"}
 _PROBE = torch.empty(0)
-_entered: list[LossCall] = []  # In the order of PyTorch's stack of modes.
+
+
+class _ThreadModes(threading.local):
+    """The modes that this thread has entered, in order. PyTorch has a stack for each thread."""
+
+    def __init__(self) -> None:
+        self.entered: list[LossCall] = []
+
+
+_THREAD = _ThreadModes()
 
 
 def node_name(node: Any) -> str:
@@ -60,6 +70,7 @@ class LossCall(TorchFunctionMode):
         self._pairings: list[Pairing] = []
         self._layer: tuple[Any, int] = None, 0  # The latest layer's node, and its width.
         self._has_answered, self._entry = False, ExitStack()
+        self._entered: list[LossCall] = []  # The list of the thread that last entered this mode.
 
     def after_layer(self, output: Tensor) -> None:
         """Only what is done after the last layer can be the loss."""
@@ -75,8 +86,9 @@ class LossCall(TorchFunctionMode):
             self._enter()
 
     def _enter(self) -> None:
-        if self not in _entered:
-            _entered.append(self)
+        if self not in self._entered:
+            self._entered, self._entry = _THREAD.entered, ExitStack()
+            self._entered.append(self)
             self._entry.enter_context(self)
 
     def leave(self) -> None:
@@ -85,22 +97,22 @@ class LossCall(TorchFunctionMode):
         PyTorch can only remove the newest mode. So any newer modes of other recorders are removed
         first, and put back afterwards.
         """
-        if self in _entered:
-            later = _entered[_entered.index(self) + 1 :]
+        if self in self._entered:
+            is_own_thread = self._entered is _THREAD.entered
+            later = self._entered[self._entered.index(self) + 1 :] if is_own_thread else []
             for own in [*reversed(later), self]:
                 own._exit()
             for own in later:
                 own._enter()
 
     def _exit(self) -> None:
-        if self in _entered:  # The garbage collector may have just removed a dropped recorder's.
-            _entered.remove(self)
+        if self in self._entered:  # The garbage collector may have just removed it.
+            self._entered.remove(self)
             # PyTorch keeps modes for each thread, and drops those entered during a backward pass.
             self._has_answered = False
             torch.numel(_PROBE)
-            if self._has_answered:
+            if self._has_answered and self._entered is _THREAD.entered:
                 self._entry.close()
-            self._entry = ExitStack()
 
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None

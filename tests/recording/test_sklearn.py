@@ -194,3 +194,9 @@ def test_a_fit_that_bypasses_the_hooks_is_an_error(monkeypatch):
     )
     with pytest.raises(mv.MlpvizError, match="cannot watch scikit-learn"):
         mv.record_fit(mlp(), X, y)
+
+
+def test_a_fit_on_one_hot_labels_is_recorded():
+    model = mlp()
+    run = mv.record_fit(model, X, np.eye(3)[y])
+    assert run.networks[-1].predict(X).tolist() == model.predict_proba(X).argmax(axis=1).tolist()

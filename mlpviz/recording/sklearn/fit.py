@@ -22,7 +22,7 @@ from mlpviz.keywords import Columns
 from mlpviz.recording.checking import CHECKED_ROWS
 from mlpviz.recording.conventions import conventions_for
 from mlpviz.recording.datasets import dataset_for
-from mlpviz.recording.probabilities import class_order
+from mlpviz.recording.probabilities import class_order, read_as
 from mlpviz.recording.recorder import Recorder
 from mlpviz.recording.rows import as_fitted, as_floats
 from mlpviz.recording.sklearn.adapter import SklearnAdapter, is_mlp, split, target_transformer
@@ -147,10 +147,11 @@ def _check_last_snapshot(run: Run, estimator: Any) -> None:
     final = run.snapshots[-1]
     X, _ = final.known_rows(run.data, test=False, most=CHECKED_ROWS)
     rows = as_fitted(estimator, X.copy(), run.data)
-    answers = getattr(estimator, conventions_for(run.data.task).methods[0])(rows)
+    usual = conventions_for(run.data.task)
+    answers = as_floats(getattr(estimator, usual.methods[0])(rows)).reshape(len(X), -1)
     labels = estimator.classes_.tolist() if hasattr(estimator, "classes_") else None
-    order = class_order(labels, run.data) or slice(None)
-    theirs = as_floats(answers).reshape(len(X), -1)[:, order]
+    # With one-hot labels, the probabilities do not add up to 1 until they are read as a run's are.
+    theirs = read_as(usual.only_output or "probabilities", answers, class_order(labels, run.data))
     if not np.allclose(final.outputs(X), theirs, rtol=0, atol=1e-3 * np.abs(theirs).max()):
         raise _cannot_watch("fitted model is not the last one that mlpviz saw")
 

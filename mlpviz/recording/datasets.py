@@ -21,14 +21,10 @@ def dataset_for(model: Any, X: Any, y: Any, test: Any = None, **about: Any) -> D
         test = _allowing_gaps(test[0]), test[1]
     about["task"] = about.get("task") or _task_of(model, y)
     # Some rows may lack one of the model's classes.
-    known = to_numpy(getattr(getattr(model, "__self__", model), "classes_", ())).tolist()
-    if (
-        "classes" not in about
-        and y is not None
-        and known
-        and set(np.unique(to_numpy(y)).tolist()) < set(known)
-    ):
-        about["classes"] = known
+    known = to_numpy(getattr(getattr(model, "__self__", model), "classes_", ()))
+    may_lack = "classes" not in about and y is not None and known.ndim == 1 and known.size
+    if may_lack and set(to_numpy(y).ravel().tolist()) < set(known.tolist()):
+        about["classes"] = known.tolist()
     return Dataset(_allowing_gaps(X), y, test=test, **about)
 
 

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression, Perceptron
 from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -178,3 +179,14 @@ def test_a_true_difference_as_small_as_that_rounding_is_not_taken_for_it():
     model = torch.nn.Sequential(torch.nn.Linear(2, 16), torch.nn.Tanh(), torch.nn.Linear(16, 2))
     model[1].register_forward_hook(lambda _, z, a: setattr(a, "data", a.data * 1.001))
     assert recorded(model, *blobs(2)).snapshots[-1].network is None
+
+
+def test_labels_that_do_not_suit_a_fitted_model_get_a_message():
+    X, y = np.arange(12.0).reshape(6, 2), np.array([0, 1] * 3)
+    names = np.array(["cat", "dog"], dtype=object)[y]
+    model = KNeighborsClassifier(1).fit(X, names)
+    names[3] = None
+    with pytest.raises(mv.MlpvizError, match="label of row 4 is missing"):
+        mv.plot(model, X, names)
+    with pytest.raises(mv.MlpvizError, match="model"):
+        mv.plot(KNeighborsClassifier(1).fit(X, np.eye(2)[y]), X, np.eye(2)[y])

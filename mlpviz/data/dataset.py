@@ -154,7 +154,7 @@ class Dataset:
         self.label_name = words.joined(self.target_names)
         self.name = str(name)
         self.date_name, self.dates = "", None
-        self.image_shape = _sides(image_shape) if image_shape else found_shape
+        self.image_shape = found_shape if image_shape is None else _sides(image_shape)
         self.equal_scale = bool(equal_scale)
         self.keep_outliers = bool(keep_outliers)
         self.suggested = dict(suggested or {})

@@ -160,9 +160,11 @@ def renamed(
     """A name for each class. `names` are in the classes' order or by label, and replace `usual`."""
     labels = [str(label) for label in classes]
     if isinstance(names, Mapping):
+        names = {str(label): name for label, name in names.items()}
         if strangers := [label for label in names if label not in labels]:
             raise unknown("class", strangers[0], labels)
         names = [names.get(label, name) for label, name in zip(labels, usual, strict=True)]
+    names = [] if names is None else list(names)
     if names and len(names) != len(labels):
         raise MlpvizError(
             f"{option('class_names')} gives {len(names)} names for {len(labels)} classes "

@@ -288,7 +288,7 @@ class Run(SnapshotSequence):
 
     def with_class_names(self, names: Sequence[str] | Mapping[str, str] | None) -> Run:
         """The same run, with other names for its classes."""
-        if not names:
+        if names is None or not len(names):
             return self
         named = copy.copy(self)
         named.data = self.data.with_class_names(names)

@@ -158,3 +158,12 @@ def repeated(*shape):
 def test_bad_data_is_refused_with_the_cause(features, labels, keywords, message):
     with pytest.raises(mv.MlpvizError, match=message):
         mv.Dataset(features, labels, **keywords)
+
+
+@pytest.mark.parametrize("names", [np.array(["a", "b"]), pd.Index(["a", "b"]), {0: "a", 1: "b"}])
+def test_class_names_may_be_an_array_or_have_numbers_as_keys(names):
+    assert mv.Dataset(X, Y).with_class_names(names).class_names == ["a", "b"]
+
+
+def test_an_image_shape_may_be_an_array():
+    assert mv.Dataset(np.eye(4), Y, image_shape=np.array([2, 2])).image_shape == (2, 2)

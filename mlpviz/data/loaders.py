@@ -1,10 +1,8 @@
 """The rows of a PyTorch DataLoader, or of a PyTorch dataset."""
 
 import copy
-import random
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any
 
@@ -13,6 +11,7 @@ import numpy as np
 from mlpviz.base import limits
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
+from mlpviz.base.random_states import random_states_kept
 from mlpviz.data.columns import to_numpy
 
 _BATCH_ROWS = 1024
@@ -27,7 +26,7 @@ def is_loader(source: object) -> bool:
 def loader_rows(source: Any) -> tuple[Array, Array]:
     """X and y, with every row once. It draws no random number that training would have had."""
     inputs, labels, rows = [], [], 0
-    with _same_random_states():
+    with random_states_kept():
         for batch in _batches(source):
             parts = list(batch.values()) if isinstance(batch, Mapping) else batch
             if not isinstance(parts, list | tuple) or len(parts) != 2:
@@ -42,20 +41,6 @@ def loader_rows(source: Any) -> tuple[Array, Array]:
     if not rows:
         raise MlpvizError("The loader has no rows.")
     return np.concatenate(inputs), np.concatenate(labels)
-
-
-@contextmanager
-def _same_random_states() -> Iterator[None]:
-    """A dataset or a sampler may draw from the global generator of PyTorch, NumPy or Python."""
-    import torch
-
-    numpy_state, python_state = np.random.get_state(), random.getstate()  # noqa: NPY002
-    try:
-        with torch.random.fork_rng(devices=[]):
-            yield
-    finally:
-        np.random.set_state(numpy_state)  # noqa: NPY002
-        random.setstate(python_state)
 
 
 def _batches(source: Any) -> Iterator[Any]:

@@ -10,8 +10,8 @@ import numpy as np
 
 from mlpviz.base import words
 from mlpviz.base.arrays import HUGE
+from mlpviz.base.random_states import random_states_kept
 from mlpviz.recording.rows import as_number
-from mlpviz.recording.side_effects import random_states_kept
 from mlpviz.run.arrays import BadValue, as_array, check_shapes, shape_text
 from mlpviz.run.buffer import TimedSnapshot
 from mlpviz.run.run import Diverged

@@ -10,6 +10,7 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
+from mlpviz.base.random_states import random_states_kept
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network, decide, top_two
 from mlpviz.recording.adapter import HiddenLayer, Observation, Observer
@@ -26,7 +27,7 @@ from mlpviz.recording.rows import (
     forms_for,
     integer_forms_for,
 )
-from mlpviz.recording.side_effects import contents_kept, random_states_kept
+from mlpviz.recording.side_effects import contents_kept
 from mlpviz.recording.unsupervised import groups_of
 
 _REMEDY = "It must take an array of shape (rows, features) and give one result for each row."

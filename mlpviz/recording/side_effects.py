@@ -1,12 +1,10 @@
-"""Undo what a forward pass may change: values that a model keeps on `self`, and random states."""
+"""Undo what a forward pass may change: the values that a model keeps on `self`."""
 
 import argparse
 import dataclasses
-import random
-import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any
 
@@ -85,16 +83,3 @@ def _differs(container: Any, contents: Any) -> bool:
     if isinstance(container, dict):
         container, contents = dict(container).values(), contents.values()
     return list(map(id, container)) != list(map(id, contents))
-
-
-@contextmanager
-def random_states_kept() -> Iterator[None]:
-    """Put the global generators of Python, NumPy and (if it is loaded) PyTorch back on exit."""
-    with ExitStack() as undo:
-        undo.callback(random.setstate, random.getstate())
-        undo.callback(np.random.set_state, np.random.get_state(legacy=False))  # noqa: NPY002
-        if torch := sys.modules.get("torch"):
-            undo.callback(torch.set_rng_state, torch.get_rng_state())
-            if torch.cuda.is_initialized():
-                undo.callback(torch.cuda.set_rng_state_all, torch.cuda.get_rng_state_all())
-        yield

@@ -12,13 +12,14 @@ import keras
 import numpy as np
 
 from mlpviz.base.arrays import Array
+from mlpviz.base.random_states import random_states_kept
 from mlpviz.data.dataset import Dataset
 from mlpviz.recording.adapter import HiddenLayer, Observation, Observer
 from mlpviz.recording.affine import affine_of
 from mlpviz.recording.chain import RAMP, Chain, identify_activation, identify_on_ramp
 from mlpviz.recording.keras.inputs import InputMaker, input_search
 from mlpviz.recording.rows import among_results, as_floats
-from mlpviz.recording.side_effects import contents_kept, find_containers, random_states_kept
+from mlpviz.recording.side_effects import contents_kept, find_containers
 
 _ROUNDING = {"float16": 2.0**-10, "bfloat16": 2.0**-7, "float64": 2.0**-52}
 _ACTIVATIONS = ("Activation", "ReLU", "LeakyReLU", "Softmax", "Lambda")

@@ -14,6 +14,7 @@ from sklearn.pipeline import Pipeline
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError
+from mlpviz.base.random_states import random_states_kept
 from mlpviz.data.dataset import Dataset
 from mlpviz.network.activations import activation
 from mlpviz.recording.adapter import HiddenLayer, Observation, Observer
@@ -21,7 +22,6 @@ from mlpviz.recording.affine import Affine, affine_of
 from mlpviz.recording.chain import Chain, DenseLayer
 from mlpviz.recording.rows import InputFormSearch, as_fitted, as_floats, where_defined
 from mlpviz.recording.scalers import TargetScaler
-from mlpviz.recording.side_effects import random_states_kept
 
 _REMEDY = "Give the Dataset the columns that you fit on. Every step must accept any number in them."
 

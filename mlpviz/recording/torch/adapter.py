@@ -13,11 +13,11 @@ import torch
 from torch import Tensor, nn
 
 from mlpviz.base.arrays import Array
+from mlpviz.base.random_states import random_states_kept
 from mlpviz.data.dataset import Dataset
 from mlpviz.recording.adapter import Observation, Observer
 from mlpviz.recording.chain import Chain, DenseLayer
 from mlpviz.recording.rows import InputFormSearch, among_results, integer_shapes, row_shapes
-from mlpviz.recording.side_effects import random_states_kept
 from mlpviz.recording.torch.hooks import hooks_paused
 from mlpviz.recording.torch.operations import tensor_numbers, transposed_numbers
 from mlpviz.recording.torch.state import (

@@ -179,8 +179,6 @@ def _predictions_in(result: Any, data: Dataset, axis: int = 1) -> Array:
     """The predictions as a NumPy array, also if the function returned other things with them."""
     if isinstance(result, tuple | dict) or (isinstance(result, list) and len(result) == 1):
         result = among_results(result, data, axis)[0]
-    if str(getattr(result, "dtype", "")) == "torch.bfloat16":  # NumPy has no such type.
-        result = result.float()
     return to_numpy(result)
 
 
@@ -218,8 +216,6 @@ def copied(model: Any) -> Any:
 
 def as_floats(values: Any) -> Array:
     """A copy of an array or a tensor of any framework, as a float64 NumPy array."""
-    if hasattr(values, "detach"):
-        values = values.detach().cpu().double()
     return np.array(to_numpy(values), dtype=np.float64)
 
 

@@ -109,6 +109,10 @@ class WatchedStep:
         self._inputs: list[weakref.ref[Tensor]] = []
         self._open: tuple[int, Tensor] | None = None  # A layer whose values are still to come.
 
+    @property
+    def has_backward(self) -> bool:
+        return bool(self.arrivals or (self.loss and self.loss.backward_calls))
+
     def after_module(self, module: nn.Module, args: tuple[Any, ...], output: Any) -> None:
         layer, is_recorded = self.layers.positions.get(module), torch.is_grad_enabled()
         if layer is not None:

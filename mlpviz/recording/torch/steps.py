@@ -124,7 +124,7 @@ class Steps:
                 self._watch(follows_update=False)
 
     def stop(self) -> None:
-        if (step := self._hooked.step) and not self._last_optimizer and _has_backward(step):
+        if (step := self._hooked.step) and not self._last_optimizer and step.has_backward:
             self._finish(step, None)
         self._is_on = False
         self._hooked.remove_all()
@@ -147,7 +147,7 @@ class Steps:
             return
         if torch.jit.is_tracing():  # type: ignore[attr-defined, no-untyped-call]
             return
-        if not self._last_optimizer and _has_backward(step) and self._starts_pass(step, module):
+        if not self._last_optimizer and step.has_backward and self._starts_pass(step, module):
             self._finish(step, None)
             step = self._hooked.step
         if step:
@@ -225,10 +225,6 @@ class Steps:
             self._watch(follows_update=bool(optimizer) or has_moved)
         else:
             self._hooked.unwatch(keeps_gradient_hooks=not optimizer)
-
-
-def _has_backward(step: WatchedStep) -> bool:
-    return bool(step.arrivals or (step.loss and step.loss.backward_calls))
 
 
 def _pass_on(listener: weakref.ref[Steps], layer: int, gradient: Tensor | None) -> None:

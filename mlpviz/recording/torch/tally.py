@@ -39,7 +39,7 @@ class LoopTally:
         self.moved.update(names[layer] for layer in moved)
         self._reached.update(names[layer] for layer in step.arrivals)
         self.batch_rows = max(self.batch_rows, step.batch_rows)
-        facts.backward_passes += bool(step.arrivals or (step.loss and step.loss.backward_calls))
+        facts.backward_passes += step.has_backward
         facts.has_gradient |= step.has_gradient
         if step.follows_update and (trained := [n for n in moved if step.arrivals[n]]):
             uncleared = [n for n in trained if step.additions[n] == step.arrivals[n]]

@@ -70,7 +70,7 @@ def _as_positions(values: Array, categories: Categories, name: str) -> Array:
     return np.where(np.isnan(values), np.nan, matches.argmax(axis=1))
 
 
-def coded_frame(frame: Any, are_text: Sequence[bool] = ()) -> CodedRows:
+def coded_frame(frame: Any, are_text: Sequence[bool]) -> CodedRows:
     """A frame's columns of text or of True and False become categories, as do those marked so."""
     raw, names = to_numpy(frame), column_names(frame) or []
     if any(hasattr(dtype, "ordered") for dtype in frame.dtypes):

@@ -19,7 +19,7 @@ def far_values(values: Array, classes: Array | None = None) -> Array:
     return np.asarray(far)
 
 
-def far_rows(X: Array, classes: Array | None = None) -> Array:
+def far_rows(X: Array, classes: Array) -> Array:
     """A mask of the rows with a far value in any column."""
     far = np.zeros(len(X), dtype=bool)
     for column in X.T:
@@ -28,9 +28,9 @@ def far_rows(X: Array, classes: Array | None = None) -> Array:
     return far if far.mean() < 0.5 else np.zeros_like(far)
 
 
-def bulk(values: Array, classes: Array | None = None) -> Array:
+def bulk(values: Array) -> Array:
     """The values that are not far."""
-    return np.asarray(values[~far_values(values, classes)])
+    return np.asarray(values[~far_values(values)])
 
 
 @np.errstate(over="ignore", invalid="ignore")  # Values too large to train on are refused later.

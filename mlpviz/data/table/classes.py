@@ -48,7 +48,7 @@ def _spelling_key(label: Label) -> str:
     return fold(str(label))
 
 
-def read_labels(column: Column, expected: Sequence[Label] = ()) -> Labels:
+def read_labels(column: Column, expected: Sequence[Label]) -> Labels:
     """A name in `expected` is a class even if it looks like a gap or a typo."""
     words = {key for key in map(class_key, expected) if isinstance(key, str)}
     if not isinstance(column.content, str) and column.content.dtype.kind in "biu":

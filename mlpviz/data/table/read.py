@@ -180,7 +180,7 @@ def _refuse_conflicts(source: object, settings: DataSettings) -> None:
 
 
 def _table(source: Any, settings: DataSettings, role: str = "") -> Table:
-    table = open_table(source, settings.encoding, settings.sheet, role)
+    table = _open_table(source, settings.encoding, settings.sheet, role)
     return without_gap_codes(table, settings.na_values) if settings.na_values else table
 
 
@@ -246,7 +246,7 @@ def stem(source: object) -> str:
     return Path(re.sub(r"(?i)\.(gz|zip)$", "", name)).stem
 
 
-def open_table(source: Any, encoding: str | None, sheet: str | None, role: str = "") -> Table:
+def _open_table(source: Any, encoding: str | None, sheet: str | None, role: str) -> Table:
     """`role` tells one nameless frame from another in messages."""
     if is_frame(source):
         return read_frame(source, f"the {role} frame" if role else "the data frame")

@@ -296,7 +296,9 @@ class Coding:
         if not isinstance(row, Mapping):
             return row
         if absent := [name for name in self.names if name not in row]:
-            raise MlpvizError(f"The point has no {listing(absent)}. For a gap, give None.")
+            raise MlpvizError(
+                f"The point has no {listing(absent)}. For a missing value, give None."
+            )
         return [row[name] for name in self.names]
 
     def _column(self, column: int, cells: Array) -> Array:
@@ -307,7 +309,7 @@ class Coding:
             if new := sorted(str(cell) for cell, code in codes.items() if code is None):
                 log.warning(
                     f"{name!r} has no category {listing(new)}, only {listing(categories)}. "
-                    f"The commonest, {categories[int(self.fills[column])]}, stands in."
+                    f"The most common one, {categories[int(self.fills[column])]}, is used instead."
                 )
             found = list(map(codes.get, found))
         is_date = name in self.dated

@@ -105,7 +105,7 @@ def feature_matrix(
         row, column = np.argwhere(bad)[0]
         raise MlpvizError(
             f"Row {row + 1}, column {describe(column)} is {X[row, column]}. Drop or fill such "
-            "rows. In a data frame, gaps are filled for you."
+            "rows. In a data frame, missing values are filled in for you."
         )
     return X, image_shape
 

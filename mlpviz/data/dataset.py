@@ -193,7 +193,10 @@ class Dataset:
                 part.target_formats = forms
         self._fill_gaps()
         if hasattr(X, "columns") and (count := self.filled_rows()):
-            log.warning(f"Filled the gaps in {words.count(count, 'row')} from the training rows.")
+            log.warning(
+                f"Filled the missing values in {words.count(count, 'row')} with the training rows' "
+                "median or most common value."
+            )
 
     @property
     def is_regression(self) -> bool:

@@ -63,7 +63,7 @@ def check_targets(
     for_a_gap = remedy(code) if remedy else "leave such rows out"
     raise MlpvizError(
         f"{fact}, and would distort the fit and its score. Is it a real value? If it is a typo, "
-        f"correct it. If it stands for a gap, {for_a_gap}. If it is real, add "
+        f"correct it. If it means a missing value, {for_a_gap}. If it is real, add "
         f"{option('keep_outliers', True)}{'' if quote else ' to Dataset(...)'}."
     )
 

@@ -70,8 +70,8 @@ class InputFormSearch(Generic[AnyForm]):
                 return seen._replace(needs_integers=needs_integers)
         if not failures:
             raise MlpvizError(
-                f"The {self._subject} takes whole numbers, but some rows hold fractions or gaps. "
-                "Give the Dataset the rows that you train on."
+                f"The {self._subject} takes whole numbers, but some rows hold fractions or missing "
+                "values. Give the Dataset the rows that you train on."
             )
         # A number past the end of an Embedding is the real fault, and shows only with integers.
         as_integers = failures[len(self._forms) :][:1]

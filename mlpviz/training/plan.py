@@ -171,7 +171,7 @@ def _check_magnitudes(data: Dataset) -> None:
                 row, column = np.argwhere(np.abs(values) > _LARGEST)[0]
                 raise MlpvizError(
                     f"Column {names[column]!r} holds {values[row, column]:g}, past the limit of "
-                    f"{_LARGEST:g}. Rescale it, or drop such rows if the value stands for a gap."
+                    f"{_LARGEST:g}. Rescale it, or drop such rows if it means a missing value."
                 )
 
 

@@ -140,7 +140,8 @@ def test_only_gaps_in_the_chosen_columns_drop_rows(save, caplog):
     data = read_table(save(gaps + "6,6,6,x\n" * 60), features="a,b")
     assert (data.X.tolist(), data.filled) == ([[2, 2]] + [[6, 6]] * 60, None)
     assert caplog.messages[0] == (
-        "table.csv: dropped 4 of 65 rows for gaps in a (1), b (2), label (1); the first is line 2."
+        "table.csv: dropped 4 of 65 rows for missing values in a (1), b (2), label (1); "
+        "the first is line 2."
     )
 
 

@@ -119,20 +119,21 @@ def _kept_rows(
     if loses_a_class or whole.sum() < (1 - _MOST_DROPPED) * labelled.sum():
         saved = words.count(int((labelled & ~whole).sum()), "row")
         log.warning(
-            f"{table.name}: filled the gaps in {_gap_counts(gaps, labelled)} with the training "
-            f"rows' median or commonest value, to keep {saved}."
+            f"{table.name}: filled the missing values in {_gap_counts(gaps, labelled)} with the "
+            f"training rows' median or most common value, to keep {saved}."
         )
         gaps, whole = {}, labelled
     kept, where = whole, _gap_counts(gaps | unlabelled, wanted)
     if not kept.any():
         raise MlpvizError(
-            f"Every row of {table.name} has a gap in {where}. "
+            f"Every row of {table.name} has a missing value in {where}. "
             f"Fill them, or choose other columns with {option('features')} and {option('label')}."
         )
     if len(dropped := np.flatnonzero(wanted & ~kept)):
         log.warning(
             f"{table.name}: dropped {len(dropped):,} of {words.count(int(wanted.sum()), 'row')} "
-            f"for gaps in {where}; the first is {table.row_word} {table.lines[dropped[0]]}."
+            f"for missing values in {where}; "
+            f"the first is {table.row_word} {table.lines[dropped[0]]}."
         )
     return np.asarray(kept)
 
@@ -155,7 +156,7 @@ def _warn_of_far_values(columns: list[Column], kept: Array, classes: Array | Non
         log.warning(
             f"{column.quote(rows[far.argmax()])} is far from the rest of its column "
             f"({usual.min():g} to {usual.max():g}){also}. Such rows are kept, outside the "
-            "picture. If it is a typo, correct it. If it stands for a gap, list it in "
+            "picture. If it is a typo, correct it. If it means a missing value, list it in "
             f"{option('na_values')}."
         )
 

@@ -183,8 +183,8 @@ class SnapshotExtractor:
             )
         if kind == "probabilities" and not in_unit_range(seen.outputs[: self._row_count], 1):
             raise MlpvizError(
-                f"{_subject(epoch)} outputs lie far outside 0 to 1, so they are no probabilities. "
-                f"Try {option('output', 'logits')}."
+                f"{_subject(epoch)} outputs lie far outside 0 to 1, so they are not "
+                f"probabilities. Try {option('output', 'logits')}."
             )
         known = slice(self._row_count)
         check_fit_to_sample(

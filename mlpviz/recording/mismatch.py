@@ -63,7 +63,7 @@ AS_IT_IS = Reading(lambda values: values)
 
 
 def mismatch(run: SnapshotSequence, doubts: Doubts, ask: Transform | None, call: str) -> str:
-    """Why the run should not be drawn, or "". `call` has a {} for the settings that mend it.
+    """Why the run should not be drawn, or "". `call` has a {} for the settings that fix it.
 
     `ask` gives the last snapshot's outputs for any rows, where the run itself holds only samples.
     """
@@ -112,7 +112,7 @@ def mismatch(run: SnapshotSequence, doubts: Doubts, ask: Transform | None, call:
             f"{problem} Its samples are of unscaled rows, so a film needs Recorder(data, "
             f"{settings}). Scene(model, data=data, {settings}) draws the trained model."
         )
-    return f"{problem} To mend that, write {call.format(settings)}."
+    return f"{problem} To fix that, write {call.format(settings)}."
 
 
 def disagreement(outputs: Array, own: Array, doubts: Doubts, call: str) -> str:
@@ -124,7 +124,7 @@ def disagreement(outputs: Array, own: Array, doubts: Doubts, call: str) -> str:
         f"The model's own predict differs from its outputs on {words.percent(differing)} of rows"
     )
     if doubts.one_logit and np.mean(decide(_CUT.apply(outputs)) != own) <= _MOST_DISAGREEMENT:
-        return f"{problem}, but not {_CUT.phrase}. To mend that, write {call.format(_CUT.remedy)}."
+        return f"{problem}, but not {_CUT.phrase}. To fix that, write {call.format(_CUT.remedy)}."
     return f"{problem}. Give model.predict in place of the model."
 
 
@@ -134,7 +134,7 @@ def as_clipped(shares: Array) -> Array:
     return as_probabilities(np.clip(logits, 0, 1))
 
 
-_CUT = Reading(as_clipped, "with its output cut at a half", 'output="probabilities"')
+_CUT = Reading(as_clipped, "with a threshold of 0.5 on its output", 'output="probabilities"')
 
 
 def _input_readings(data: Dataset) -> Iterator[Reading]:

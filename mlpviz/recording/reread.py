@@ -1,4 +1,4 @@
-"""Mend a run whose model was fed or read in the wrong way, without training it again."""
+"""Repair a run whose model was fed or read in the wrong way, without training it again."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -33,7 +33,7 @@ def reread(
     output: OutputKind | None = None,
     classes: Sequence[Any] | Array | None = None,
 ) -> Run:
-    """Mend a recorded run whose model was fed or read wrongly, without training it again.
+    """Repair a recorded run whose model was fed or read wrongly, without training it again.
 
     With no keywords, the run is accepted as it is, and its `mismatch` is cleared.
 

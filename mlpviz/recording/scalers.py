@@ -61,7 +61,7 @@ class TargetScaler:
 
     def __init__(self, scale: Any, data: Dataset) -> None:
         if not data.task.allows("target_scale"):
-            raise MlpvizError("Classes have no scale. Drop target_scale.")
+            raise MlpvizError("target_scale is only for a regression. Drop it.")
         self._scale = copied(scale)
         targets = np.quantile(data.task.encoded(data.y), np.linspace(0, 1, 9), axis=0)
         forward = _on_a_column(getattr(self._scale, "transform", self._scale))
@@ -78,8 +78,8 @@ class TargetScaler:
             self.affine = Affine(1 / line.gain, -line.shift / line.gain)
         else:
             raise MlpvizError(
-                "A function as target_scale may only shift and stretch the targets. Give others "
-                "with their inverse, as in FunctionTransformer(np.log, np.exp)."
+                "A function as target_scale must have the form a * y + b. Give any other "
+                "function with its inverse, as in FunctionTransformer(np.log, np.exp)."
             )
 
     def __call__(self, outputs: Array) -> Array:

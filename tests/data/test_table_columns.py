@@ -98,7 +98,7 @@ def test_plain_columns(save, header, settings, features, label):
 def test_an_ambiguous_label_lists_the_likeliest_first(save, header, offers):
     token = on_command_line.set(True)
     try:
-        with pytest.raises(MlpvizError, match="not plain which column") as caught:
+        with pytest.raises(MlpvizError, match="not clear which column") as caught:
             read_table(save(table(header)))
     finally:
         on_command_line.reset(token)

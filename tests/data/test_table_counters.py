@@ -54,5 +54,5 @@ def test_a_counter_in_the_last_column_is_not_the_target():
     frame = pd.DataFrame({"size": SIZE, "price": SIZE**2, "n": COUNT})
     assert mv.read_table(frame, task="regression").label_name == "price"
     for small in (frame[:10], frame[["size", "n"]]):
-        with pytest.raises(mv.MlpvizError, match="not plain which column"):
+        with pytest.raises(mv.MlpvizError, match="not clear which column"):
             mv.read_table(small, task="regression")

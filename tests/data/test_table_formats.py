@@ -87,7 +87,7 @@ def test_a_file_that_is_cut_short_is_one_error(name, tmp_path):
         (lambda path: FRAME.to_html(path), "HTML"),
         (lambda path: FRAME.to_json(path), "not a list of records"),
         (lambda path: zipped(path, a=CSV, b=CSV), "zip archive of a, b, not of one table"),
-        (lambda path: zipped(path, **{"[Content_Types].xml": "", "word/a": ""}), "no workbook"),
+        (lambda path: zipped(path, **{"[Content_Types].xml": "", "word/a": ""}), "not a workbook"),
     ],
 )
 def test_other_files_are_named_for_what_they_are(write, what, tmp_path):
@@ -230,5 +230,5 @@ def test_a_cell_may_be_longer_than_the_limit_of_the_csv_module(tmp_path):
 
 def test_a_quote_that_is_never_closed_is_found_in_a_table_of_words(tmp_path):
     (tmp_path / "t.csv").write_text("a,b\n" + "x,no\ny,yes\n" * 9 + 'x,"no\n' + "y,yes\n" * 9)
-    with pytest.raises(mv.MlpvizError, match="line 20: a cell runs on"):
+    with pytest.raises(mv.MlpvizError, match="line 20: a quotation mark is never"):
         mv.read_table(tmp_path / "t.csv")

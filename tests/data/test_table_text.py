@@ -182,7 +182,7 @@ def test_long_tables_keep_every_row_and_lose_the_footer(read, caplog):
         (b"PK\x03\x04" + bytes(99), "cannot be read as a workbook"),
         (PLAIN.replace("3,42.5", "3"), "line 4 has 2 cells where the other rows have 3"),
         (PLAIN.replace("42.5", "42,5"), "line 4 has 4 cells"),
-        (PLAIN.replace("31,", '31,"'), "line 3: a cell runs on"),
+        (PLAIN.replace("31,", '31,"'), "line 3: a quotation mark is never"),
         ("a,b,c\n1,5,2,5,cat\n1,7,3,5,dog\n", "line 1 has 3 names, but the rows under it have 5"),
     ],
 )

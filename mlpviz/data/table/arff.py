@@ -58,7 +58,7 @@ def _cells(tokens: list[str], omitted: list[str], where: str) -> list[str]:
         if len(tokens) != len(omitted):
             raise MlpvizError(
                 f"{where} has {len(tokens)} values for {len(omitted)} attributes. Write ? for a "
-                "missing value, and put quotes round a value that holds a space or a comma."
+                "missing value, and put quotes around a value that holds a space or a comma."
             )
         return list(map(_value, tokens))
     cells, indices, values = omitted.copy(), tokens[1:-1:2], tokens[2:-1:2]

@@ -149,7 +149,7 @@ def _delimited_rows(lines: Iterable[str], dialect: Dialect, name: str) -> Iterat
         yield number, cells
         number = reader.line_num + 1
     raise MlpvizError(
-        f"{name}, line {number}: a cell runs on without end. Close its quote, or remove it."
+        f"{name}, line {number}: a quotation mark is never closed. Close it, or remove it."
     )
 
 

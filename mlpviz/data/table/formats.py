@@ -100,7 +100,7 @@ def _read_zip(
         if members and all(member.endswith(".npy") for member in members):
             return _read_npz(raw, name)
         if "[Content_Types].xml" in members:
-            raise _not_a_table(name, "an Office document that is no workbook")
+            raise _not_a_table(name, "an Office document that is not a workbook")
         if len(members) != 1 or is_packed:
             raise MlpvizError(
                 f"{name} is a zip archive of {listing(members, 6) or 'nothing'}, not of one table. "

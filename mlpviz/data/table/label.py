@@ -1,4 +1,4 @@
-"""Which column is the label. Where no single one plainly is, the user is asked."""
+"""Which column is the label. Where no single one clearly is, the user is asked."""
 
 from mlpviz.base import limits
 from mlpviz.base.errors import MlpvizError, listing, option
@@ -154,7 +154,7 @@ def _likeliest_first(table: Table, candidates: list[Column], columns: list[Colum
 
 def _ask(table: Table, likeliest: list[Column]) -> MlpvizError:
     offers = [(option("label", c.handle), _preview(c)) for c in likeliest[:_MOST_OFFERED]]
-    cause, last = f"It is not plain which column of {table.name} to predict", table.columns[-1]
+    cause, last = f"It is not clear which column of {table.name} to predict", table.columns[-1]
     if len(last.distinct) == 1:
         cause += f": {last.name!r} holds only one class"
     pad = max((len(command) for command, _ in offers), default=0)

@@ -148,8 +148,8 @@ def _fitted(row: Row, layout: TableLayout, separator: str, where: str) -> list[s
     if len(cells) < layout.needed or reach(cells) > layout.width:
         raise MlpvizError(
             f"{where} {line} has {words.count(reach(cells), 'cell')} where the other rows have "
-            f"{layout.needed}. Mend or remove it: write NA for a missing value, and put quotes "
-            "round a cell that holds the separator."
+            f"{layout.needed}. Correct or remove it: write NA for a missing value, and put quotes "
+            "around a cell that holds the separator."
         )
     return cells[: layout.width] + [""] * (layout.width - len(cells))
 
@@ -227,7 +227,7 @@ def find_layout(rows: list[Row], name: str, row_word: str, aligned: bool) -> Tab
         log.warning(f"{name}: left out {row_word} {line}, under the header: it has no numbers.")
     if all(map(is_number, filled(found[header]))):
         log.warning(
-            f"{name}: {row_word} {rows[header][0]} counts the columns, so it is the header."
+            f"{name}: {row_word} {rows[header][0]} numbers the columns, so it is the header."
         )
     return TableLayout(headings, top, start, shape.width, shape.needed, shape.numeric)
 
@@ -254,7 +254,7 @@ def _refuse_unfit_header(row: Row, width: int, where: str) -> None:
     if not any(map(is_number, words)):
         raise MlpvizError(
             f"{where} {line} has {len(words)} names, but the rows under it have {width} cells. "
-            "Give each column one name, and put quotes round cells that hold the separator."
+            "Give each column one name, and put quotes around cells that hold the separator."
         )
 
 

@@ -365,5 +365,5 @@ def _check_marks(column: Column) -> None:
             raise MlpvizError(
                 f"{column.quote(row)} could be {cell.replace(mark, '')} or "
                 f"{small:g}, and no other cell tells which. Save the table without "
-                f"thousands marks, or if these are decimals, write one as {cell}0."
+                f"thousands separators. If these are decimals, write one of them as {cell}0."
             )

@@ -78,7 +78,7 @@ def from_records(records: object, name: str) -> Table:
     if not isinstance(records, list) or not all(isinstance(row, dict) for row in records):
         raise MlpvizError(
             f'{name} is JSON, but not a list of records such as [{{"width": 5.3, "kind": "ash"}}]. '
-            "Save it so, or as CSV."
+            "Save it in that form, or as CSV."
         )
     keys = list(dict.fromkeys(key for record in records for key in record))
     check_table_size(len(records), len(keys))

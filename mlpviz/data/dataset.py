@@ -236,7 +236,7 @@ class Dataset:
         return np.concatenate([self.X, self.test.X]), np.concatenate([self.y, self.test.y])
 
     def coded_rows(self) -> CodedRows:
-        """The training rows with their gaps open again."""
+        """The training rows with NaN in place of the filled values."""
         X = self.X if self.filled is None else np.where(self.filled, np.nan, self.X)
         return CodedRows(X, self.categories)
 
@@ -522,7 +522,7 @@ class Dataset:
             self._recode(ordered)
 
     def _recode(self, categories: Sequence[tuple[str, ...]]) -> None:
-        """Number the categories as these lists do. The gaps are left open."""
+        """Number the categories as these lists do. Missing values stay NaN."""
         for part in self.parts:
             part.X, part.categories = part.coded_rows().in_terms_of(categories, self.feature_names)
             part.filled = _gaps_in(part.X)

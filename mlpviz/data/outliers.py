@@ -1,6 +1,6 @@
 """Far values: a few that lie so far from the rest that they would flatten every scale.
 
-A long tail is ordinary data. A value is far only if a wide gap parts it from the bulk.
+A long tail is ordinary data. A value is far only if a wide gap separates it from the rest.
 """
 
 import numpy as np
@@ -37,8 +37,8 @@ def bulk(values: Array) -> Array:
 def bulk_range(values: Array, gap: float) -> tuple[float, float]:
     """Grow a range from the middle, nearest values first, until the next lies `gap` spans away."""
     distinct, counts = np.unique(values, return_counts=True)
-    # At each end, a few different values may be far. One that stands for a gap may fill a quarter
-    # of the rows.
+    # At each end, a few different values may be far. A code for a missing value may fill a
+    # quarter of the rows.
     few = min(max(3, len(distinct) // 20), len(values) // 10, (len(distinct) - 1) // 2)
     quartiles = np.searchsorted(counts.cumsum(), np.array([0.25, 0.75]) * len(values))
     first, last = min(few, quartiles[0]), max(len(distinct) - 1 - few, quartiles[1])

@@ -1,4 +1,4 @@
-"""Hold a converted network, or sampled values, against the model's own outputs."""
+"""Compare a converted network, or sampled values, with the model's own outputs."""
 
 from collections.abc import Callable
 
@@ -74,7 +74,7 @@ def _rounding_noise(network: Network, X: Array, rounding: float) -> list[Array]:
 def _with_ties_settled(
     network: Network, X: Array, wanted: Array, allowed: Array | float, noise: list[Array]
 ) -> Network | None:
-    """Move the bias of a step unit by a hair, where float32 and float64 break its ties apart."""
+    """Move the bias of a step unit slightly, where float32 and float64 break a tie differently."""
 
     def misses(trial: Network) -> float:
         errors = np.abs(trial.outputs(X) - wanted)
@@ -115,7 +115,7 @@ def check_fit_to_sample(
             "rows of its batch, as it does with BatchNorm in training or a softmax with dim=0."
         )
     above, below = above - exact, below - exact
-    # A steep or stepped model also changes over a hair, but not the same way on both sides.
+    # A steep or stepped model also changes over a tiny move, but differently on the two sides.
     is_spike = (np.abs(above) > 10 * least) & (np.abs(above - below) < 0.1 * np.abs(above))
     if is_spike.any(axis=1).mean() > 0.25:
         raise MlpvizError(

@@ -1,4 +1,4 @@
-"""Put a recorded run, and the model that is still at hand, to the checks for a mismatch."""
+"""Check a recorded run for a mismatch, with the help of the model itself."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,7 +16,7 @@ from mlpviz.recording.mismatch import Doubts, disagreement, mismatch
 from mlpviz.recording.plain_adapters import FunctionAdapter
 from mlpviz.run.sequence import SnapshotSequence
 
-# Their `predict` is the very thing that is recorded, or has had its say already.
+# Their `predict` is what is recorded, or has been compared with it already.
 _SELF_JUDGED = ("Keras", "scikit-learn", "mlpviz")
 
 

@@ -25,7 +25,7 @@ from mlpviz.run.metrics import latest
 from mlpviz.run.sequence import SnapshotSequence
 
 _MOST_ROWS = 500
-# Skill is the share of a constant guess's squared error that a model puts right.
+# Skill is the share of a constant guess's squared error that a model removes.
 _LUCKY_SKILL = 0.45
 _MOST_DISAGREEMENT = 0.02
 _MOST_MISFIT = 0.02  # In skill.
@@ -181,10 +181,10 @@ def _line(gain: Array | float, shift: Array | float) -> Callable[[Array], Array]
 
 
 def _bar(plain: Array, y: Array, has_history: bool, worsened: bool) -> Bar:
-    """The less the plain reading looks like one that was trained, the lower the bar."""
+    """Less is asked of another reading if the plain one does not look trained."""
     if not has_history:
         return Bar(0, 0.15, 0.7, 0.1)
-    if _is_calibrated(plain, y):  # Training puts the mean answer right first.
+    if _is_calibrated(plain, y):  # Training first makes the mean output correct.
         return Bar(0.6, 0.15, 0.7, 0.02)
     is_bad = worsened or _skill(plain, y) < -0.1
     return Bar(0, 0.04, 0.95, 0.02) if is_bad else Bar(0, 0.15, 0.7, 0.02)

@@ -16,7 +16,7 @@ from mlpviz.style.look import Look
 from mlpviz.style.measures import DIGIT_HEIGHT
 from mlpviz.style.text import BOLD, REGULAR, one_line
 
-# Drawing order within a panel. What never moves lies together, so that it is cached as one layer.
+# Drawing order within a panel. The parts that never move are adjacent, and cached as one layer.
 FIELD, UNDERLINE, POINTS, LINES, BADGES = 0, 1, 2, 3, 4
 _CIRCLE = 1.42  # In text sizes.
 

@@ -92,7 +92,7 @@ def check_count(column: Column, count: int) -> None:
 
 
 def in_training_terms(column: Column, labels: Labels, classes: Sequence[Label]) -> Labels:
-    """A test table's labels, spelled as in the training rows. Strangers stay as they are."""
+    """A test table's labels, spelled as in the training rows. Unknown ones stay as they are."""
     key = key_for(classes)
     known = {key(label): label for label in classes}
     renamed = [known.get(key(name), name) for name in labels.names]

@@ -239,7 +239,7 @@ def _times_of(cells: list[str], reading: Reading) -> Array:
 
 
 def _fits(cell: str, day_first: bool, year_first: bool) -> bool:
-    """dateutil would swap the day and the month of 13/01/2024 without a word."""
+    """dateutil would swap the day and the month of 13/01/2024 without a warning."""
     short = _SHORT_DATE.search(cell)
     if not short:
         return True

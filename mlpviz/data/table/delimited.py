@@ -98,7 +98,7 @@ def _blocks(text: str) -> Iterator[str]:
 def _trial(sample: list[str], separator: str) -> tuple[float, Dialect]:
     """Rows of one width each score by their numbers, weighted by the share of cells that those are.
 
-    Spaces part words in any table, so other separators have a head start.
+    Any table has spaces between words, so the other separators start with a higher score.
     """
     start = 1 if separator in (SPACE, WIDE_GAP) else 5_000
     # Split at its commas, "1,5 2,5 cat" would seem to end in a number with the unit "cat".

@@ -14,7 +14,7 @@ _MOST_OFFERED = 8
 
 
 def given_labels(table: Table, settings: DataSettings) -> list[Column]:
-    """The columns that the user named. A comma parts two names, unless it is part of a heading."""
+    """The columns that the user named. Commas separate names, unless it is part of a heading."""
     names = settings.label
     if names is None:
         return []
@@ -68,7 +68,7 @@ def named_label(table: Table, features: list[Column]) -> Column | None:
 
 
 def plain_label(table: Table, features: list[Column], settings: DataSettings) -> Column:
-    """The last column if it is the likeliest, or the first if it has no rival at all."""
+    """The last column if it is the likeliest, or the first if no other column could be it."""
     columns = _usable(table, features)
     if not columns:
         raise MlpvizError(

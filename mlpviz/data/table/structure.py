@@ -96,7 +96,7 @@ def _without_remarks(rows: Iterable[Row], width: int) -> Iterator[Row]:
     for row in rows:
         cells = row[1]
         first = cells[0].lstrip() if cells else ""
-        # Nearly every row is cleared by its first two letters.
+        # For nearly every row, the first two letters show that it is data.
         doubtful = first[:1] in _DOUBTFUL_STARTS or first[:2] in _DOUBTFUL_STARTS
         if not doubtful or not (is_blank(cells) or is_comment(cells, width)):
             yield row

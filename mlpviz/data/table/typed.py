@@ -124,7 +124,7 @@ def from_arrays(arrays: Mapping[str, Array], name: str) -> Table:
 
 
 def _by_rows(array: Array) -> Array:
-    """MATLAB keeps a vector as a matrix of one row, and images have a side too many."""
+    """MATLAB keeps a vector as a matrix of one row, and images have an extra axis."""
     array = array.squeeze()
     return array.reshape(len(array), -1)
 

@@ -62,7 +62,7 @@ def _check_opening_rows(raw: bytes) -> None:
             with archive.open(sheets[0]) as stream:
                 opening = stream.read(_OPENING_BYTES)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError):
-        return  # The reader proper says what is wrong.
+        return  # `_load_sheets` reports what is wrong.
     rows = opening.split(b"</row>")
     check_size_so_far(0, max(row.count(b"</v>") + row.count(b"</is>") for row in rows))
 

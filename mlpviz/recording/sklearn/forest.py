@@ -59,7 +59,7 @@ class ForestAdapter(FunctionAdapter):
 
 
 def _distinct(rows: Array, trees: list[Any]) -> tuple[Array, Array | slice]:
-    """Rows that no split parts get the same answer. Give one of each kind, and each row's kind."""
+    """Rows that no split separates get the same answer. Give one of each group, and the groups."""
     if len(rows) < _MANY_ROWS or rows.shape[1] != 2:
         return rows, slice(None)
     features = np.concatenate([tree.feature for tree in trees])

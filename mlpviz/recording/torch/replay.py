@@ -131,7 +131,7 @@ class TorchReplay:
         values = {name: own.clone() for name, own in (self._start or {}).items()}
         for prefix, part in module.named_modules():
             is_trained = any(own.requires_grad for own in part.parameters(recurse=False))
-            is_norm = isinstance(part, nn.modules.batchnorm.BatchNorm1d | nn.BatchNorm2d)
+            is_norm = isinstance(part, nn.BatchNorm1d | nn.BatchNorm2d)
             if is_trained and hasattr(part, "reset_parameters") and (is_norm or not self._start):
                 fresh: Any = copy.deepcopy(part)
                 fresh.reset_parameters()

@@ -164,9 +164,9 @@ H264 = Codec(
     "-movflags +faststart",
     (
         # Figures hardly move, so a search for motion gains little. The three tools that are
-        # turned back on are cheap, and keep text clean and the file small. One thread keeps
-        # up with the drawing, and leaves it the other cores.
-        "-preset ultrafast -threads 1 -qp 22 -x264-params cabac=1:8x8dct=1:deblock=0,0",
+        # turned back on are cheap, and keep text clean and the file small. Two threads keep
+        # up with the quickest drawing. A fixed number gives the same file on every machine.
+        "-preset ultrafast -threads 2 -qp 22 -x264-params cabac=1:8x8dct=1:deblock=0,0",
         # When bytes are short, spend time before giving up quality.
         "-preset veryfast -crf 20",
         "-preset veryfast -crf 24",

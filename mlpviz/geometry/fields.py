@@ -17,7 +17,7 @@ from mlpviz.network.regions import Regions, is_piecewise, linear_regions, up_to_
 
 _PIXELS_PER_CELL = 5
 _MOST_CELLS = 60_000
-_MOST_WORK = 60_000_000  # Places × the cost of each, for one field.
+_MOST_WORK = 30_000_000  # Places × the cost of each, for one field.
 MOST_DRAWN_PIECES = 20_000
 _MOST_EXACT_NEURONS = 200  # They make about that many pieces.
 _CELLS_PER_BAND = 12

@@ -15,7 +15,7 @@ from matplotlib.path import Path
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.geometry.contours import NO_LINE, Cells
-from mlpviz.geometry.fields import MOST_DRAWN_PIECES, grid_shape, is_flat
+from mlpviz.geometry.fields import MOST_DRAWN_PIECES, Field, grid_shape, is_flat
 from mlpviz.geometry.patterns import (
     HUES,
     SHADES,
@@ -25,6 +25,7 @@ from mlpviz.geometry.patterns import (
     piece_count,
 )
 from mlpviz.geometry.planes import Limits, stretched
+from mlpviz.network.network import Network
 from mlpviz.panels.base import BasePanel, Update, combined
 from mlpviz.panels.parts.axes import empty_line, plane_axes
 from mlpviz.panels.parts.dots import Dots
@@ -127,14 +128,17 @@ class Partition(BasePanel):
         show_count = self._mount_heading(ax, slot, view, hinges)
         regions = OutputShading(ax, view, "hard") if view.targets.is_pale else None
         region_shape = grid_shape(network, *ax.bbox.size)  # The boundary's own.
-        exact, sampled = _ExactPieces(ax, view, hinges), Heatmap(ax)
+        exact, sampled = _ExactPieces(ax, view, layers, hinges), Heatmap(ax)
         shape = grid_shape(network, 2 * ax.bbox.width, 2 * ax.bbox.height)
 
         def update(frame: Frame) -> None:
             found = keyed_pieces(frame.network, view.plane, self.layer)
-            exact.show(found)
-            if regions:
-                regions.show(frame.field(region_shape))
+            field = frame.field(region_shape) if regions else None
+            is_tinted = exact.show(found, frame.network, field)
+            if regions and field:
+                regions.set_visible(not is_tinted)
+                if not is_tinted:
+                    regions.show(field)
             sampled.image.set_visible(not found)
             show_count(piece_count(found[1]) if found else None)
             if not found:
@@ -223,28 +227,43 @@ class _ExactPieces:
     Over the regions of classes, a piece hides some of the tint. Otherwise it is grey.
     """
 
-    def __init__(self, ax: Axes, view: View, hinges: list[Line2D]) -> None:
-        self._view, self._hinges, self._colors = view, hinges, _colors(view.theme)
+    def __init__(self, ax: Axes, view: View, layers: list[int], hinges: list[Line2D]) -> None:
+        self._view, self._layers, self._hinges = view, layers, hinges
+        self._colors, self._tinted = _colors(view.theme), np.empty((0, 3))
         if view.targets.is_pale:
-            opacities = np.interp(_shares(), (0, 1), _COVERS)
-            self._colors = np.array([(*view.theme.background, own) for own in opacities])
+            page, opacities = view.theme.background, np.interp(_shares(), (0, 1), _COVERS)
+            self._colors = np.array([(*page, own) for own in opacities])
+            tints = [swatch.tint for swatch in view.swatches]
+            self._tinted = np.array([color.mix(t, page, own) for t in tints for own in opacities])
         # Without smoothing, no background shows between two pieces.
         self._fills = PathCollection([], linewidths=0, antialiaseds=False, zorder=FIELD)
         self._fills.set(transform=ax.transData, snap=False, label="pieces")
         ax.add_collection(self._fills, autolim=False)
 
-    def show(self, found: tuple[Cells, Array] | None) -> None:
+    def show(
+        self, found: tuple[Cells, Array] | None, network: Network, field: Field | None
+    ) -> bool:
+        """Say whether the pieces have their classes' tints, and so need no regions under them.
+
+        That needs an exact `field`. Such opaque pieces are drawn many times faster.
+        """
         if found is None:
             self._fills.set_paths([])
             for hinge in self._hinges:
                 hinge.set_data(NO_LINE.T)
-            return
+            return False
         (cells, keys), limits = found, self._view.plane.limits
-        areas = cells.areas(_color_indices(keys))
-        self._fills.set_paths([Path(stretched(v, limits), codes) for v, codes in areas.values()])
-        self._fills.set_facecolor(self._colors[list(areas)].tolist())
         for hinge, line in zip(self._hinges, _hinge_lines(cells, keys, limits), strict=True):
             hinge.set_data(line.T)
+        colors, indices = self._colors, _color_indices(keys)
+        if field and not field.is_undecided and isinstance(field.for_lines.mesh, Cells):
+            cells, colors = field.for_lines.mesh, self._tinted
+            indices = _color_indices(pattern_keys(network, field.for_lines.sums, self._layers))
+            indices += HUES * SHADES * field.for_lines.scores.argmax(axis=1)
+        areas = cells.areas(indices)
+        self._fills.set_paths([Path(stretched(v, limits), codes) for v, codes in areas.values()])
+        self._fills.set_facecolor(colors[list(areas)].tolist())
+        return colors is self._tinted
 
 
 def _hinge_lines(cells: Cells, keys: Array, limits: Limits) -> list[Array]:

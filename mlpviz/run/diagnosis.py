@@ -117,9 +117,9 @@ def _twins(
 
 
 def _cosines(columns: Array) -> Array:
-    products = columns.T @ columns
-    lengths = np.sqrt(np.maximum(products.diagonal(), 1e-150))
-    return np.asarray(products / lengths / lengths[:, None])
+    lengths = np.sqrt(np.maximum(np.einsum("ij,ij->j", columns, columns), 1e-150))
+    directions = (columns / lengths).astype(np.float32)
+    return np.asarray(directions.T @ directions)
 
 
 def influence(network: Network, X: Array) -> list[Array]:

@@ -101,12 +101,27 @@ def test_a_comparison_of_shapes_states_the_parameters():
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
-def test_pieces_and_hinges_are_grey_so_that_they_look_like_no_class(theme):
+def test_hinges_are_grey_so_that_they_look_like_no_class(theme):
     ax = partition(awkward("deep relu"), theme=theme)
-    (pieces,) = (found for found in ax.collections if found.get_label() == "pieces")
     hinges = [line.get_color() for line in ax.lines if line.get_label().startswith("layer")]
     assert len(hinges) == 3
-    assert np.ptp([*pieces.get_facecolor()[:, :3], *hinges], axis=1).max() < 0.1
+    assert np.ptp(hinges, axis=1).max() < 0.1
+
+
+@pytest.mark.parametrize("panel", ["partition", "partition-1"])
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_each_piece_has_the_hue_of_the_class_that_the_network_predicts_there(theme, panel):
+    run = awkward("deep relu")
+    ax = partition(run, panel, theme=theme)
+    (pieces,) = (found for found in ax.collections if found.get_label() == "pieces")
+    hues = {}
+    for path, shade in zip(pieces.get_paths(), pieces.get_facecolor(), strict=True):
+        centres = [corners[:-1].mean(axis=0) for corners in path.to_polygons()]
+        (answer,) = set(run.networks[-1].predict(centres))
+        tint = shade[:3] - ax.figure.get_facecolor()[:3]
+        hues.setdefault(answer, set()).add(tuple(np.round(tint / np.linalg.norm(tint), 2)))
+    assert [len(own) for own in hues.values()] == [1] * 3
+    assert len(set.union(*hues.values())) == 3
 
 
 def test_hidden_lines_take_the_hinges_and_their_key_away():

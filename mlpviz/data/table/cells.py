@@ -107,6 +107,8 @@ _ONLY_WITH = {
     mark: re.compile(rf"^{_PAD}(?!{_pattern(other)}{_PAD}$){_pattern(mark)}{_PAD}$", re.MULTILINE)
     for mark, other in OTHER_MARK.items()
 }
+# A cell can show its decimal mark without having one, as 1,234,567 does. This is a quick test.
+_GROUPED = {mark: re.compile(rf"[{mark}]\d{{3}}[{mark} \xa0\u202f'’]") for mark in OTHER_MARK}
 _TWO_READINGS = {
     mark: re.compile(rf"^{_PAD}[-+−]?[1-9]\d{{0,2}}[{mark}]\d{{3}}{_PAD}$", re.MULTILINE)
     for mark in OTHER_MARK
@@ -121,8 +123,8 @@ def find_decimal_mark(text: str) -> str | None:
     """The decimal mark of cells, one to a line, judged by those that read only one way."""
     seen = [
         mark
-        for mark in OTHER_MARK
-        if (mark in text or OTHER_MARK[mark] in text) and _ONLY_WITH[mark].search(text)
+        for mark, other in OTHER_MARK.items()
+        if (mark in text or _GROUPED[other].search(text)) and _ONLY_WITH[mark].search(text)
     ]
     if len(seen) == 2:
         return max(seen, key=lambda mark: sum(1 for _ in _ONLY_WITH[mark].finditer(text)))

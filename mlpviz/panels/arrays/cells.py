@@ -10,7 +10,8 @@ from mlpviz.panels.arrays.coloring import evenly
 from mlpviz.panels.arrays.key import KeyEntry
 from mlpviz.panels.arrays.stack import Stack
 from mlpviz.panels.parts.axes import pixel_axes
-from mlpviz.style.color import opaque, unpacked
+from mlpviz.panels.parts.shading import repaint
+from mlpviz.style.color import opaque
 from mlpviz.style.slot import FIELD, Box, Slot
 
 NO_CELL = -1
@@ -39,9 +40,9 @@ def mount_cells(
     ax, page = pixel_axes(slot, label, box), opaque(np.array([slot.look.theme.background]))
     # The renderer's quick way is for images that are not shrunk, even by a rounding error.
     extent = (0, box.width + 1e-6, 0, box.height + 1e-6)
-    blank = np.zeros((1, 1, 4), np.uint8)
+    blank = np.zeros((*numbers.shape, 4), np.uint8)
     image = ax.imshow(blank, extent=extent, aspect="auto", interpolation="nearest", zorder=FIELD)
-    return ax, lambda cells: image.set_data(unpacked(np.append(cells, page).take(numbers)))
+    return ax, lambda cells: repaint(image, np.append(cells, page).take(numbers))
 
 
 def centred(slot: Slot, title: str, width: float) -> Slot:

@@ -5,6 +5,7 @@ have the same `Scale`, so that a reader can compare the heights of their curves.
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -87,6 +88,7 @@ class CurveTile:
         is_first: bool,
     ) -> None:
         ax.set_ylim(scale)
+        self._places = round(ax.bbox.width * view.picture.pixel_ratio) + 2  # One for each pixel.
         width = min(CURVE_WIDTH * slot.look.unit, ax.bbox.height / _LINES_IN_A_TILE)
         width = max(width, _THINNEST_CURVE)
         self._below = _Side(ax, slot.look, scale.low, colors[0], width)
@@ -98,8 +100,16 @@ class CurveTile:
             _write_ticks(ax, slot, scale)
 
     def show(self, x: Array, y: Array) -> None:
+        kept = _evenly(len(x), self._places)
+        x, y = x[kept], y[kept]
         self._below.show(x, np.minimum(y, 0))
         self._above.show(x, np.maximum(y, 0))
+
+
+@lru_cache(maxsize=16)
+def _evenly(count: int, most: int) -> Array:
+    """At most that many of `count` indices, with the first and the last."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
 
 
 class _Side:
@@ -115,7 +125,8 @@ class _Side:
     def show(self, x: Array, y: Array) -> None:
         """`y` is zero wherever the curve is not on this side."""
         # The filled area follows the curve, and is closed along zero.
-        outline = np.column_stack([np.r_[x[0], x, x[-1]], np.r_[0, y, 0]])
+        outline = np.zeros((len(x) + 2, 2))
+        outline[1:-1, 0], outline[1:-1, 1], outline[0, 0], outline[-1, 0] = x, y, x[0], x[-1]
         self._fill.show(inside_of(outline), self._tint)
 
         # The line is drawn where it is not zero, and one place further so that it reaches zero.

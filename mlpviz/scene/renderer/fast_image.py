@@ -43,11 +43,13 @@ class FastImage:
         )
         if not samplings or pixels.min() < OPAQUE:
             return False
-        # Whole rows are cheap to mix, so each direction takes a turn as the rows.
         (first_column, across), (first_row, down) = samplings
-        columns = np.empty((len(across), len(pixels)), np.uint32)
-        enlarge_rows(columns, pixels.T.copy(), 0, 0, across)
-        enlarge_rows(canvas.pixels, columns.T.copy(), first_column, first_row, down)
+        if not np.array_equal(across, WHOLE * np.arange(pixels.shape[1])):
+            # Whole rows are cheap to mix, so the image is turned to enlarge its columns.
+            columns = np.empty((len(across), len(pixels)), np.uint32)
+            enlarge_rows(columns, pixels.T.copy(), 0, 0, across)
+            pixels = columns.T.copy()
+        enlarge_rows(canvas.pixels, pixels, first_column, first_row, down)
         return True
 
     def _place(

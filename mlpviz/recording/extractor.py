@@ -13,6 +13,7 @@ import numpy as np
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
+from mlpviz.base.machine import one_blas_thread
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.points import DrawnPoints
 from mlpviz.network.network import Network
@@ -258,8 +259,9 @@ class SnapshotExtractor:
             X = np.vstack([X, self.sites.points.X])
             columns = self._columns(observe, X)
         wanted = read_as(kind, columns, order)
-        if exact := confirmed(network, X, wanted, seen.rounding):
-            return exact
+        with one_blas_thread():  # NumPy's idle threads would slow the user's next steps.
+            if exact := confirmed(network, X, wanted, seen.rounding):
+                return exact
         rough = None if seen.assumed else confirmed(network, X, wanted, TF32_ROUNDING)
         if rough and is_rounding(
             rough, X, lambda X: read_as(kind, self._columns(observe, X), order)

@@ -17,13 +17,14 @@ from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.data.dataset import Dataset
 from mlpviz.data.points import DrawnPoints
-from mlpviz.network.network import decide
+from mlpviz.network.network import MOST_DOUBLES, decide
 from mlpviz.run.snapshot import Snapshot
 
 DEFAULT_FRAMES = 120
 _WHOLE_EPOCHS_FROM = 20
 SLACK = 1e-9  # 0.1 + 0.2 is the epoch 0.3.
 _PROBE_ROWS, _PROBE_VALUES = 400, 4_096
+_LARGE_STRIDE = 4  # Large networks are compared on only one in this many of those rows.
 # The share of the frames that follow the clock, so that a plateau is seen to last.
 _CLOCK_SHARE = 0.2
 
@@ -107,7 +108,8 @@ def cumulative_change(
     epochs: Sequence[float], snapshots: Sequence[Snapshot], data: Dataset
 ) -> Array:
     """How much of the picture's change has happened by each snapshot, from 0 to 1."""
-    probes = _probes(data)
+    is_large = snapshots[-1].stored_values > MOST_DOUBLES
+    probes = _probes(data)[:: _LARGE_STRIDE if is_large else 1]
     outputs = [snapshot.probe_outputs(probes) for snapshot in snapshots]
     if data.task.target_count > 1:  # Each target counts equally, whatever its unit.
         scale = data.task.scaling(data.y)[1]

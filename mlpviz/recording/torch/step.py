@@ -23,6 +23,7 @@ _KINDS = (
     *(nn.ConvTranspose1d, nn.ConvTranspose2d, nn.ConvTranspose3d),
 )
 _SMALL_TENSOR = 10_000  # Up to this size, NumPy is several times quicker than PyTorch.
+_SAFE_SIZES = (1e-12, 1e18)  # Within these, float32 is exact enough, and is far quicker.
 _DEEPEST_NESTING = 2
 _ACTIVATIONS = ("Relu", "Tanh", "Sigmoid")
 
@@ -76,6 +77,10 @@ def size_of(tensor: Tensor) -> float:
     """The length of a tensor as a vector. In float32, the squares of tiny gradients would be 0."""
     if tensor.is_cpu and tensor.dtype is torch.float32 and tensor.numel() <= _SMALL_TENSOR:
         return _length(tensor.numpy(force=True))
+    if tensor.dtype is torch.float32:
+        size = float(torch.linalg.vector_norm(tensor.detach()))
+        if _SAFE_SIZES[0] < size < _SAFE_SIZES[1]:
+            return size
     exact = torch.float32 if tensor.is_mps else torch.float64
     return float(torch.linalg.vector_norm(tensor.detach(), dtype=exact))
 

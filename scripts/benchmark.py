@@ -2,7 +2,7 @@
 
     python scripts/benchmark.py [GROUP ...]
 
-The groups are listed in GROUPS below. It needs the test extras, a quiet machine, and about half
+The groups are listed in GROUPS below. It needs the test extras, a quiet machine, and about
 an hour for everything.
 """
 
@@ -17,6 +17,7 @@ from benchmarks import (
     commands,
     drawing,
     embedding,
+    features,
     findings,
     photos,
     pieces,
@@ -44,6 +45,7 @@ GROUPS = {
     "sweeps": sweeps.measure,
     "processes": processes.measure,
     "commands": commands.measure,
+    "features": features.measure,
     "scale": scale.measure,
 }
 

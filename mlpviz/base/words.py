@@ -90,3 +90,8 @@ def brief_names(names: Sequence[str], most: int) -> list[str]:
     ]
     distinct = [form for form in forms if all(form) and len({*form}) == len(names)] or forms[:1]
     return next((form for form in distinct if max(map(len, form), default=0) <= most), distinct[-1])
+
+
+def capitalised(text: str) -> str:
+    """A symbol such as "t" keeps its case."""
+    return text[0].upper() + text[1:] if text[:3].isalpha() else text

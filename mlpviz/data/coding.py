@@ -27,6 +27,7 @@ Categories = tuple[str, ...]  # Empty for a feature of numbers.
 BLANK = "(blank)"  # The category of a tick box that is not ticked.
 _BOOLEAN = ("False", "True")
 _MOST_CODES = 12
+_TIME = re.compile("date|time|duration|period", re.IGNORECASE)  # The names of such column types.
 
 
 class CodedRows(NamedTuple):
@@ -73,6 +74,11 @@ def _as_positions(values: Array, categories: Categories, name: str) -> Array:
 def coded_frame(frame: Any, are_text: Sequence[bool]) -> CodedRows:
     """A frame's columns of text or of True and False become categories, as do those marked so."""
     raw, names = to_numpy(frame), column_names(frame) or []
+    if times := [n for n, kind in zip(names, frame.dtypes, strict=False) if _TIME.match(str(kind))]:
+        raise MlpvizError(
+            f"The column {times[0]!r} holds dates or times. Turn it into numbers, or read the "
+            "whole data frame with mv.read_table(frame, label=...), which understands dates."
+        )
     if any(hasattr(dtype, "ordered") for dtype in frame.dtypes):
         raw = to_numpy(frame.astype(object))  # Or whole numbers would turn into floats.
     if raw.dtype.kind not in "OUb" and not any(are_text):

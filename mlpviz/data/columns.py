@@ -98,13 +98,13 @@ def feature_matrix(
                 raw[:, column].astype(np.float64)
             except (TypeError, ValueError, OverflowError):
                 raise MlpvizError(
-                    f"Column {describe(column)} is not all numbers. Drop it, or give a data frame."
+                    f"Column {describe(column)} is not numeric. Remove it, or give a data frame."
                 ) from None
     X = np.array(raw, dtype=np.float64, order="C")
     if (bad := np.isinf(X) if with_gaps else ~np.isfinite(X)).any():
         row, column = np.argwhere(bad)[0]
         raise MlpvizError(
-            f"Row {row + 1}, column {describe(column)} is {X[row, column]}. Drop or fill such "
+            f"Row {row + 1}, column {describe(column)} is {X[row, column]}. Remove or fill such "
             "rows. In a data frame, missing values are filled in for you."
         )
     return X, image_shape

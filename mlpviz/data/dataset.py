@@ -333,7 +333,7 @@ class Dataset:
             The random seed that picks the rows.
         """
         if self.test is not None:
-            raise MlpvizError(f"This data already has test rows. Drop {option('holdout')}.")
+            raise MlpvizError(f"This data already has test rows. Remove {option('holdout')}.")
         if not 0 < share < 1:
             raise MlpvizError(f"{option('holdout')} must lie between 0 and 1; got {share}.")
         firsts = splits.identical_rows(self.X)
@@ -402,7 +402,7 @@ class Dataset:
             The labels to keep, at least two. Upper and lower case count as the same.
         """
         if not self.task.allows("classes"):
-            raise MlpvizError(f"Regression has no classes. Drop {option('classes')}.")
+            raise MlpvizError(f"Regression has no classes. Remove {option('classes')}.")
         labels = [str(label) for label in self.classes]
         kept = sorted({_position(str(label), labels, "class") for label in wanted})
         if len(kept) < 2:

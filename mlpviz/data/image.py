@@ -90,7 +90,7 @@ def image_data(path: PathLike, settings: DataSettings, credit: str = "") -> Data
     """All the pixels of a file, for checked settings."""
     fitting = {"resolution", "holdout", "task" if settings.task == "regression" else ""}
     if misplaced := sorted(settings.given().keys() - fitting):
-        raise MlpvizError(f"{option(misplaced[0])} does not apply to a picture. Drop it.")
+        raise MlpvizError(f"{option(misplaced[0])} does not apply to a picture. Remove it.")
     colors = _colors(path, settings.resolution or USUAL_RESOLUTION)
     photo = Photo(colors.shape[0], colors.shape[1], credit)
     epochs = int(np.clip(round(_ROWS_SEEN / (photo.height * photo.width)), *_EPOCHS))

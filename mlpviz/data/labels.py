@@ -35,7 +35,7 @@ def label_vector(values: Any, rows: int) -> Array:
     cells = labels.tolist()
     for row, cell in enumerate(cells):
         if is_missing(cell):
-            raise MlpvizError(f"The label of row {row + 1} is missing. Drop or fill such rows.")
+            raise MlpvizError(f"The label of row {row + 1} is missing. Remove or fill such rows.")
     if all(isinstance(cell, int | float | np.number | np.bool_) for cell in cells):
         numbers = np.array(cells)
         if numbers.dtype.kind in "biuf":
@@ -47,7 +47,7 @@ def regression_targets(labels: Array) -> Array:
     if labels.dtype.kind not in "biuf" or not np.isfinite(labels).all():
         raise MlpvizError(
             f"Regression needs finite numbers as labels, but they start {listing(labels[:3])}. "
-            f"Choose another label or drop {option('task', 'regression')}."
+            f"Choose another label or remove {option('task', 'regression')}."
         )
     return labels.astype(np.float64)
 

@@ -110,7 +110,7 @@ def load(name: str, seed: int = 0, **settings: Unpack[BuiltInKeywords]) -> Datas
         share = min(accepted["samples"].default / chosen.samples, 1) ** 0.5
         data.suggested["epochs"] = max(round(data.suggested["epochs"] * share), 3)
     if chosen.task and chosen.task != data.task.name:
-        raise MlpvizError(f"{name} is not a {chosen.task} set. Drop {option('task')}.")
+        raise MlpvizError(f"{name} is not a {chosen.task} set. Remove {option('task')}.")
     return data.narrowed(chosen, seed)
 
 

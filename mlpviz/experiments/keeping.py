@@ -86,4 +86,8 @@ def _check_clock(name: str, tried: Sequence[Variant]) -> None:
             f"{option('clock')} needs a sweep over one setting, but this one also varies "
             f"{listing(others)}. Vary only {name}."
         )
+    if any(own.varied[name] is None for own in tried):
+        raise MlpvizError(
+            f"None stands for the default {name}, which has no place on a clock. Give its value."
+        )
     _CLOCK.check(len(tried))

@@ -101,9 +101,7 @@ class Timing:
 
 def check_pace(settings: OutputSettings) -> None:
     if settings.duration and settings.fps:
-        raise MlpvizError(
-            f"Give {option('duration')} or {option('fps')}, not both: each one fixes the other."
-        )
+        raise MlpvizError(f"Give {option('duration')} or {option('fps')}, not both.")
 
 
 def _exact(typed: float) -> Fraction:

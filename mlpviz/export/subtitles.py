@@ -34,7 +34,7 @@ def check_subtitles(path: PathLike, has_cues: bool = True) -> None:
     if not has_cues:
         raise MlpvizError(f"{path} would hold captions, and this film has none. Leave it out.")
     prepare(path)
-    refuse_other_kind(path, "as mlpviz wrote it", _is_unchanged)
+    refuse_other_kind(path, "an unchanged subtitle file from mlpviz", _is_unchanged)
 
 
 def write_subtitles(plan: EncodePlan, path: Path) -> SaveResult:

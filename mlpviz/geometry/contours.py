@@ -225,8 +225,8 @@ def joined(lines: list[Array]) -> Array:
     )
 
 
-def grid_lines(limits: Limits, lines: int = 13) -> Array:
+def grid_lines(limits: Limits) -> Array:
     """A square mesh over the plotted plane, as one line with breaks, fine enough to bend."""
-    fine, coarse = np.linspace(0, 1, 72), np.linspace(0, 1, lines)
+    fine, coarse = np.linspace(0, 1, 72), np.linspace(0, 1, 13)
     rows = [np.column_stack([fine, np.full_like(fine, level)]) for level in coarse]
     return stretched(joined([*rows, *(row[:, ::-1] for row in rows)]), limits)

@@ -129,7 +129,7 @@ def plane_named(data: Dataset, choice: tuple[str, ...]) -> Plane:
     """`pca`, `lda`, or two columns followed by any `column=value` at which to hold the others."""
     if len(choice) == 1 and choice[0].lower() in ("pca", "lda"):
         if data.X.shape[1] < 2:
-            raise MlpvizError(f"One feature has no plane to choose. Drop {option('plane')}.")
+            raise MlpvizError(f"One feature has no plane to choose. Remove {option('plane')}.")
         if len(numeric_columns(data)) < 2:
             raise MlpvizError(
                 f"{option('plane', choice)} mixes features of numbers, and this data has fewer "

@@ -80,7 +80,7 @@ def loss_named(name: str | None, task: Task) -> LossFunction:
     """Without a name, the usual one for the task."""
     if name == "cross-entropy" and name not in task.losses:
         raise MlpvizError(
-            f"{option('loss', name)} is for classes, and this is a {task.name}. Drop it."
+            f"{option('loss', name)} is for classes, and this is a {task.name}. Remove it."
         )
     loss = _LOSSES.get(str(name), _LOSSES[task.losses[0]])
     if isinstance(loss, SquaredError):  # Several targets share it, as in PyTorch's MSELoss.

@@ -80,7 +80,7 @@ class Diagram(BasePanel):
         if self.uses_plane(view) and not view.plane_is_faithful:
             raise MlpvizError(
                 "No flat slice agrees well with this model, so maps in the nodes would mislead. "
-                f"Drop {option('node_maps')}, or choose a slice with {option('plane')}."
+                f"Remove {option('node_maps')}, or choose a slice with {option('plane')}."
             )
 
     def uses_plane(self, view: View) -> bool:
@@ -253,7 +253,7 @@ class _Plan:
         if count > _MOST_LABELLED_EDGES:
             raise MlpvizError(
                 f"{count} edges are too many to label: the limit is {_MOST_LABELLED_EDGES}. "
-                f"Drop {option('edge_labels')}."
+                f"Remove {option('edge_labels')}."
             )
         texts = {text for frame in self._samples for text in self.weight_texts(frame)}
         others = [box for _, box in self.names_above]

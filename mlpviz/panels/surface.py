@@ -74,7 +74,7 @@ class Surface(BasePanel):
     def check(self, view: View) -> None:
         if view.data.X.shape[1] == 1:
             raise MlpvizError(
-                "A surface needs two features, and over one it is a curve. Use "
+                "A surface needs two features, and this data has one. Use "
                 f"{option('panels', ['decision', 'sum'])}."
             )
         if (self.layer, self.unit) != (None, None):

@@ -275,7 +275,7 @@ class View:
         if asked is None:
             return chosen
         if self.has_network and self.final.rows_only:
-            raise plane_refusal("A plane", f"Drop {option('limits')}.")
+            raise plane_refusal("A plane", f"Remove {option('limits')}.")
         if self._fixed_plane:
             known = self._fixed_plane.limits
             if (np.subtract(asked, known) * (-1, 1, -1, 1) > 0).any():
@@ -504,7 +504,7 @@ def display_name(feature: str) -> str:
 
 def _without(sequence: SnapshotSequence, neurons: tuple[str, ...]) -> SnapshotSequence:
     if sequence.has_data and not sequence.snapshots:
-        raise MlpvizError(f"Data alone has no neurons. Drop {option('without')}.")
+        raise MlpvizError(f"Data alone has no neurons. Remove {option('without')}.")
     networks = sequence.require_weights(option("without"))
     for neuron in neurons:
         layer, unit = map(int, neuron.split("."))

@@ -105,5 +105,5 @@ def _refuse_training(request: Request, what: str, allowed: tuple[str, ...] = ())
         if name in request.settings and name not in allowed:
             raise MlpvizError(
                 f"{request.sources[0]} {what}, so {request.spelled(name)} cannot change it. "
-                "Drop that, or train again from the data."
+                "Remove that, or train again from the data."
             )

@@ -204,7 +204,7 @@ class SnapshotExtractor:
         look = partial(self._look, observe, wanted="hidden")
         if takes_whole_numbers(look, model.framework, self.data, self.sites.points, self.places):
             if self._has_own_plane:
-                raise plane_refusal("A plane", f"Drop {option('plane')}.")
+                raise plane_refusal("A plane", f"Remove {option('plane')}.")
             self.sites = replace(self.sites, rows_only=True)
             # The array is changed in place, because the model's adapter holds it too.
             self.places[:] = np.resize(self.places[: self._row_count], self.places.shape)

@@ -24,7 +24,7 @@ def parse_kind(output: Any, data: Dataset) -> str | None:
     if kind not in KINDS:
         raise unknown("output", output, KINDS)
     if not data.task.allows("output"):
-        raise MlpvizError(f"A {data.task.name} has no {kind}. Drop {option('output')}.")
+        raise MlpvizError(f"A {data.task.name} has no {kind}. Remove {option('output')}.")
     return kind
 
 

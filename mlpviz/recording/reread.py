@@ -68,7 +68,13 @@ def reread(
     order = None if classes is None else _order(classes, data)
     targets = None if target_scale is None else TargetScaler(target_scale, data)
     settings |= {"scaled_targets": True} if targets else {}
-    clips = parse_kind(output, data) == "probabilities"
+    kind = parse_kind(output, data)
+    clips = kind == "probabilities"
+    if output and not clips and kind != settings.get("output", "logits"):
+        raise MlpvizError(
+            f"A recorded run cannot be read again as {kind}. Record it again with "
+            f"Recorder(data, output={kind!r})."
+        )
     if clips and not (
         len(data.classes) == 2 and (not final.network or final.network.sizes[-1] == 1)
     ):
@@ -78,7 +84,7 @@ def reread(
     snapshots: Sequence[Snapshot] = run.snapshots
     metrics = None
 
-    if final.network and (not scaler or scaler.affine):
+    if final.network and not final.network.input_map.terms and (not scaler or scaler.affine):
         lines = scaler.affine if scaler else None, targets.affine if targets else None
         snapshots = [
             WeightSnapshot(_changed(n, *lines, clips, order)) for n in run.require_weights("")

@@ -61,7 +61,7 @@ class TargetScaler:
 
     def __init__(self, scale: Any, data: Dataset) -> None:
         if not data.task.allows("target_scale"):
-            raise MlpvizError("target_scale is only for a regression. Drop it.")
+            raise MlpvizError("target_scale is only for a regression. Remove it.")
         self._scale = copied(scale)
         targets = np.quantile(data.task.encoded(data.y), np.linspace(0, 1, 9), axis=0)
         forward = _on_a_column(getattr(self._scale, "transform", self._scale))

@@ -201,13 +201,13 @@ def _check_alike(runs: Mapping[str, Run]) -> None:
             raise MlpvizError(run.mismatch)
         if run.data.photo:
             raise MlpvizError(
-                "An overlay draws each run's curve or boundary, and a photo has neither. Drop "
+                "An overlay draws each run's curve or boundary, and a photo has neither. Remove "
                 f"{option('overlay')} to see the paintings side by side."
             )
         if kind(run.data) != kind(first.data):
             raise MlpvizError(
                 f"An overlay takes the mean of its runs, and {name!r} has other features or "
-                f"targets than {first_name!r}. Drop {option('overlay')} to see them side by side."
+                f"targets than {first_name!r}. Remove {option('overlay')} to see them side by side."
             )
 
 

@@ -42,12 +42,12 @@ def choose_slice(
 ) -> Slice:
     data, final = sequence.data, sequence.snapshots[-1]
     if final.rows_only and asked:
-        raise plane_refusal("A plane", f"Drop {option('plane')}.")
+        raise plane_refusal("A plane", f"Remove {option('plane')}.")
     if final.fixed_plane:
         if asked and not _is_same(planes.plane_named(data, asked), final.fixed_plane):
             raise MlpvizError(
                 "This run holds values sampled on one plane, so it cannot show another. "
-                f"Drop {option('plane')} here, and give it to the recorder."
+                f"Remove {option('plane')} here, and give it to the recorder."
             )
         candidates = [final.fixed_plane]
     elif asked:

@@ -124,6 +124,8 @@ def trace(
     if len(moments) > 1:
         raise MlpvizError(f"A trace shows one snapshot. Give {option('at_epoch')} one epoch.")
     if isinstance(subject, Run):
+        if subject.mismatch:
+            raise MlpvizError(subject.mismatch)
         position = subject.clock.nearest(moments[0]) if moments else -1
         data, subject = data or subject.data, subject.require_weights("A trace")[position]
     if not isinstance(data, Dataset):

@@ -62,7 +62,7 @@ class BuildUp(_Demonstration):
         network = trained.sequence.require_weights(option("build_up", True))[-1]
         if not network.hidden or not trained.has_data:
             lack = "data to score the network on" if network.hidden else "a hidden layer"
-            raise MlpvizError(f"{option('build_up', True)} needs {lack}. Give that, or drop it.")
+            raise MlpvizError(f"{option('build_up', True)} needs {lack}. Give that, or remove it.")
         rows = trained.data.sample(_RANKED_ROWS)
         order, count = most_useful_first(network, rows.X, rows.y), network.hidden[-1]
         frames = int(np.clip(_FRAMES_EACH * count, _FEWEST_FRAMES, _MOST_FRAMES))
@@ -86,7 +86,7 @@ class BuildUp(_Demonstration):
     def _frame_captions(self) -> list[str]:
         sequence, timed = self._view.sequence, zip(self.clock.values, self._counts(), strict=True)
         return [
-            ", ".join(["build-up, not training", count, *score_fields(sequence, time, 2)])
+            ", ".join(["build-up, not training", count, *score_fields(sequence, time)])
             for time, count in timed
         ]
 
@@ -114,7 +114,7 @@ class Turntable(_Demonstration):
         return default_title(self._trained, self._panels)
 
     def _frame_captions(self) -> list[str]:
-        fields = score_fields(self._view.sequence, self.clock.values[-1], 2)
+        fields = score_fields(self._view.sequence, self.clock.values[-1])
         return [", ".join(["not training", *fields])] * len(self.clock)
 
     def _progress(self) -> None:

@@ -170,7 +170,7 @@ def outcome_sentence(view: View) -> str:
     if len(run) == 1:
         return f"It has {run.score_text()}. {verdict_sentence(view)}"
     span = f"From {run.clock.text(run.epochs[0])} to {words.epoch_text(run.epochs[-1])}"
-    start = score_fields(run, run.epochs[0], 2)[0]
+    start = score_fields(run, run.epochs[0])[0]
     return (
         f"{span}, it goes from {start} to {run.score_and_estimate_text()}. {verdict_sentence(view)}"
     )

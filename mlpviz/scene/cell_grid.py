@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import product
 
+from mlpviz.base import words
 from mlpviz.panels import BasePanel, View
 from mlpviz.panels.base import combined
 from mlpviz.panels.parts.curves import Curve
@@ -153,7 +154,7 @@ def _result_text(cell: Cell, frame: int) -> str:
     """A cell's state and all its scores in words."""
     run, position = cell.view.run, cell.positions[frame]
     parts = [*(cell.states[frame].wordings[:1] if cell.states else ())]
-    parts += score_fields(run, run.epochs[position], 2)
+    parts += score_fields(run, run.epochs[position])
     if position == len(run) - 1 and run.estimate and not run.data.test:
         parts.append(f"held-out {run.data.task.score.rough_text(run.estimate.score)}")
     return ": ".join(filter(None, [cell.name, ", ".join(parts)])) + (
@@ -177,11 +178,6 @@ def _mark_notes(views: Sequence[View], marks_mistakes: bool) -> list[str]:
     return notes
 
 
-def _capitalised(text: str) -> str:
-    """A symbol such as "t" keeps its case."""
-    return text[0].upper() + text[1:] if text[:3].isalpha() else text
-
-
 class Filmstrip(CellGrid):
     """One picture of several moments. Each of `rows` has a heading, a view and its snapshots."""
 
@@ -190,7 +186,7 @@ class Filmstrip(CellGrid):
     def __init__(self, rows: Sequence[tuple[str, View, Sequence[int]]], title: str) -> None:
         cells = [
             Cell(
-                _capitalised(view.run.clock.text(view.run.epochs[position])),
+                words.capitalised(view.run.clock.text(view.run.epochs[position])),
                 view,
                 [position],
                 heading,

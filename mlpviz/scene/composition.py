@@ -189,7 +189,7 @@ class Composition:
 
     def strip(self, epochs: Sequence[float]) -> "Composition":
         """One picture of several moments."""
-        raise MlpvizError(f"This picture has no epochs. Drop {option('at_epoch')}.")
+        raise MlpvizError(f"This picture has no epochs. Remove {option('at_epoch')}.")
 
     def decorated(
         self,

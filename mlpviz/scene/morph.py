@@ -51,11 +51,11 @@ class Morph(Composition):
     def __init__(self, view: View, epoch: float | None = None) -> None:
         sequence = view.sequence
         sequence.require_weights(option("morph", True))
-        if not view.hidden or not view.has_data or view.picture.panels:
-            raise MlpvizError(
-                f"{option('morph', True)} needs data and a hidden layer, and draws its own panel. "
-                f"Give those, without {option('panels')}."
-            )
+        if not view.hidden or not view.has_data:
+            lack = "data" if view.hidden else "a hidden layer"
+            raise MlpvizError(f"{option('morph', True)} needs {lack}. Give that, or remove it.")
+        if view.picture.panels:
+            raise MlpvizError(f"A morph draws its own panel. Remove {option('panels')}.")
         times, depth = sequence.clock.values, len(view.hidden)
         position = len(times) - 1 if epoch is None else sequence.clock.nearest(epoch)
         if isinstance(sequence, Run):

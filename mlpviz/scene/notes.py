@@ -97,7 +97,7 @@ def _table_notes(view: View, on_plane: bool) -> list[str]:
     if unplaced := round(
         points.weights[points.filled_in(view.plane.reader) & view.is_on_slice].sum()
     ):
-        notes.append(f"{words.count(unplaced, 'row')} with a gap on these axes not drawn")
+        notes.append(f"{words.count(unplaced, 'row')} with missing values not drawn")
     if view.has_network and (untrained := _untrained_categories(view)):
         notes.append(f"No training row has {listing(untrained, 3)}, so that band is a guess")
     return notes

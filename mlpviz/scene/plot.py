@@ -112,7 +112,7 @@ def plot(
     about = {"test": test, "task": task, "feature_names": feature_names, "label_name": label_name}
     about = {name: value for name, value in about.items() if value is not None}
     if isinstance(X, Dataset) and (about or y is not None):
-        raise MlpvizError(f"A Dataset has its own {next(iter(about), 'y')}. Drop that.")
+        raise MlpvizError(f"A Dataset has its own {next(iter(about), 'y')}. Remove that.")
     if ax is not None and not isinstance(ax, Axes):
         raise MlpvizError(f"ax must be one matplotlib Axes; got {type(ax).__name__}.")
     data = X if isinstance(X, Dataset) else dataset_for(model, X, y, **about)

@@ -36,8 +36,8 @@ def loss_progress(sequence: SnapshotSequence) -> Progress:
     )
 
 
-def score_fields(sequence: SnapshotSequence, time: float, brevity: int = 0) -> list[str]:
-    """The loss and the scores as texts. With any `brevity`, only the scores."""
+def score_fields(sequence: SnapshotSequence, time: float, *, with_loss: bool = False) -> list[str]:
+    """The scores as texts."""
     if not sequence.has_task:
         return [sequence.numbers_text(time)]
     metrics, score = sequence.metrics.at(time), sequence.data.task.score
@@ -45,10 +45,12 @@ def score_fields(sequence: SnapshotSequence, time: float, brevity: int = 0) -> l
         score.figure_text(metrics[k]) for k in (score.key, score.test_key) if k in metrics
     )
     name = f"train {score.name}"
-    if brevity and not score.needs_name:
+    if not with_loss and not score.needs_name:
         name = "train" if test else score.name
     fields = [f"{name} {train}", *(f"test {text}" for text in test)]
-    return fields if brevity else [f"{sequence.loss_name} {words.short(metrics['loss'])}", *fields]
+    return (
+        [f"{sequence.loss_name} {words.short(metrics['loss'])}", *fields] if with_loss else fields
+    )
 
 
 def frame_captions(sequence: SnapshotSequence) -> list[str]:
@@ -56,4 +58,7 @@ def frame_captions(sequence: SnapshotSequence) -> list[str]:
     clock = sequence.clock
     if list(clock.values) == [0]:  # Weights that were never trained have no epoch to show.
         return [sequence.score_text()]
-    return [", ".join([clock.text(time), *score_fields(sequence, time)]) for time in clock.values]
+    return [
+        ", ".join([clock.text(time), *score_fields(sequence, time, with_loss=True)])
+        for time in clock.values
+    ]

@@ -91,12 +91,12 @@ def _check_experiment_settings(subject: object, picture: PictureSettings) -> Non
     if picture.overlay and not (is_several and subject):
         raise MlpvizError(
             f"{option('overlay')} draws several runs on one panel. Use it with a sweep or a "
-            "comparison, or drop it."
+            "comparison, or remove it."
         )
     if picture.demonstration and is_several:
         raise MlpvizError(f"{option(picture.demonstration, True)} shows one run at a time.")
     if picture.without and (is_swept or picture.overlay):
-        raise MlpvizError(f"{option('without')} changes one network, and this has many. Drop it.")
+        raise MlpvizError(f"{option('without')} changes one network, and this has many. Remove it.")
 
 
 def check_picture(subject: Subject, picture: PictureSettings) -> None:

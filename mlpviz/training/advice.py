@@ -145,8 +145,9 @@ def _remedies(run: Run, trainer: Trainer) -> Iterator[Remedy]:
             yield Remedy("unlucky-start", "another seed", {"seed": asked.seed + step})
     if is_drawn and not asked.scale and not are_unscaled(run.data.X):
         yield unscaled
-    if asked.lr:
+    if asked.lr and asked.lr > usual / FAR_OFF:
         yield Remedy("rate-high", "a lower rate", {"lr": float(f"{asked.lr / 10:.2g}")})
+    if asked.lr and asked.lr < FAR_OFF * usual:
         yield Remedy("rate-low", "a higher rate", {"lr": float(f"{asked.lr * 10:.2g}")})
     for penalty in ("weight_decay", "l1"):
         if getattr(asked, penalty):

@@ -42,8 +42,8 @@ class _Symptoms:
     def tests(self) -> dict[str, Callable[[Network], bool]]:
         return {
             "its ReLU neurons died, and every point gets one answer": self._died,
-            "the loss shot up, and every point gets one answer": self._stuck_on_one_answer,
-            "the loss shot up and never came back": self._exploded,
+            "the loss jumped, and every point gets one answer": self._stuck_on_one_answer,
+            "the loss jumped and stayed high": self._exploded,
         }
 
     def _died(self, network: Network) -> bool:

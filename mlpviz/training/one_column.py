@@ -1,6 +1,6 @@
 """How well the label can be predicted from one column alone.
 
-If that is as good as the network, the column may give the label away, or be all that matters.
+If that is as good as the network, the column may reveal the label, or be all that matters.
 """
 
 import math

@@ -120,7 +120,7 @@ def make_plan(data: Dataset, asked: TrainingSettings) -> Plan:
     loss_named(asked.loss, task)
     if asked.until_solved and not task.allows("until_solved"):
         raise MlpvizError(
-            f"{option('until_solved')} is for classes, and this is a {task.name}. Drop it."
+            f"{option('until_solved')} is for classes, and this is a {task.name}. Remove it."
         )
     if asked.cross_validate and data.photo:
         raise MlpvizError(
@@ -171,7 +171,7 @@ def _check_magnitudes(data: Dataset) -> None:
                 row, column = np.argwhere(np.abs(values) > _LARGEST)[0]
                 raise MlpvizError(
                     f"Column {names[column]!r} holds {values[row, column]:g}, past the limit of "
-                    f"{_LARGEST:g}. Rescale it, or drop such rows if it means a missing value."
+                    f"{_LARGEST:g}. Rescale it, or remove such rows if it means a missing value."
                 )
 
 
@@ -184,7 +184,7 @@ def _check_perceptron(data: Dataset, asked: TrainingSettings) -> None:
     for name in ("hidden", "loss", "output_activation"):
         if getattr(asked, name):
             raise MlpvizError(
-                f"{rule} trains one step neuron by its own rule. Drop {option(name)}."
+                f"{rule} trains one step neuron by its own rule. Remove {option(name)}."
             )
 
 
@@ -233,7 +233,7 @@ def given_network(data: Dataset, asked: TrainingSettings) -> Network:
             )
     if asked.hidden is not None and list(asked.hidden) != network.hidden:
         raise MlpvizError(
-            f"The given weights have hidden layers of {network.hidden}. Drop {option('hidden')}."
+            f"The given weights have hidden layers of {network.hidden}. Remove {option('hidden')}."
         )
     network = network.matched_to(data.classes)
     if asked.activation:
@@ -266,7 +266,7 @@ def new_network(data: Dataset, asked: TrainingSettings, suggested: TrainingSetti
         usual = data.X[~far] if far.any() else data.X
         input_map = input_map.standardised(usual, together=bool(data.image_shape or data.photo))
     if asked.output_activation and len(data.classes) != 2:
-        raise MlpvizError(f"{option('output_activation')} is for two classes. Drop it.")
+        raise MlpvizError(f"{option('output_activation')} is for two classes. Remove it.")
     last = "step" if asked.optimizer == "perceptron" else asked.output_activation or last
     names = _activations(asked.activation or suggested.activation or ("tanh",), len(hidden), last)
 

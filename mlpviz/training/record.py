@@ -55,7 +55,9 @@ def record(
         stopped = "interrupted"
         run = buffer.to_run(settings, stopped, quiet)
     run = with_rate(run, plan)
-    divergence = (trainer.epoch, "the weights ran away") if stopped == "diverged" else None
+    divergence = (
+        (trainer.epoch, "the weights grew without limit") if stopped == "diverged" else None
+    )
     if stopped == "" and plan.optimizer != "perceptron":
         divergence = find_divergence(trainer, run.require_weights("Training")[-1])
     if divergence:
@@ -73,7 +75,7 @@ def _diverged(run: Run, plan: Plan, epoch: float, how: str) -> Diverged:
     gentler = float(f"{min(plan.lr / 10, 0.03):.1g}")
     remedy = f"Lower the learning rate, for example to {option('lr', gentler)}"
     if run.settings.get("scale") is False:
-        remedy += f", or drop {option('scale', False)}"
+        remedy += f", or remove {option('scale', False)}"
     run.stopped, run.settings["diverged_at"] = "diverged", max(math.ceil(epoch), 1)
     error = Diverged(
         f"Training diverged at epoch {run.settings['diverged_at']:,}: {how}. {remedy}."

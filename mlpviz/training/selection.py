@@ -51,7 +51,7 @@ def select(data: Dataset, asked: TrainingSettings) -> Selection:
         if asked.cross_validate and asked.weights is not None:
             raise MlpvizError(
                 f"Given weights may have seen every row, so {option('cross_validate', True)} would "
-                "flatter them. Drop it."
+                "give too high a score. Remove it."
             )
         return Selection({}, estimate_of(data, asked) if asked.cross_validate else None)
     trial, chosen = _choose(data, asked)
@@ -77,12 +77,12 @@ def _choose(data: Dataset, asked: TrainingSettings) -> tuple[_Trial | None, dict
         # Past its last date no candidate knows the curve, so the latest rows cannot rank them.
         # They are ranked on dates in between, and the winner is then scored on the latest rows.
         # The first candidate is left out, since its strong penalty flattens the ends of a trend.
-        trial = _best_trial(sample.without_dates(), _ladder(data)[1:], base)
+        trial = _best_trial(sample.without_dates(), _candidates(data)[1:], base)
         result = trial and validate(sample.folds(FOLDS), base.changed(trial.settings))
         trial = _Trial(trial.settings, result) if trial and result else None
     else:
-        trial = _best_trial(sample, _ladder(data), base)
-    settings = trial.settings if trial else _ladder(data)[0]
+        trial = _best_trial(sample, _candidates(data), base)
+    settings = trial.settings if trial else _candidates(data)[0]
     chosen = {name: value for name, value in settings.items() if name not in asked.given()}
     flags = " ".join(option(name, value) for name, value in chosen.items())
     log.info(f"Chose {flags} by cross-validation. Give {option('hidden')} to choose yourself.")
@@ -148,7 +148,7 @@ def _estimate(result: Validation) -> Estimate:
     return Estimate(*scores, result.folds[0].date_name, *column)
 
 
-def _ladder(data: Dataset) -> list[dict[str, Any]]:
+def _candidates(data: Dataset) -> list[dict[str, Any]]:
     """The candidates, from the smallest network to the largest."""
     (width,), batch = usual_hidden(data), usual_batch_size(data)
     is_noisy = batch != "full" and int(batch) < _STEADY_BATCH and width <= 16
@@ -164,16 +164,16 @@ def _ladder(data: Dataset) -> list[dict[str, Any]]:
 
 
 def _best_trial(
-    data: Dataset, ladder: list[dict[str, Any]], base: TrainingSettings
+    data: Dataset, candidates: list[dict[str, Any]], base: TrainingSettings
 ) -> _Trial | None:
     """The candidate to train. None if every one diverges, or no rows can be held out."""
-    costs = np.cumsum([make_plan(data, base.changed(rung)).cost(len(data)) for rung in ladder])
+    costs = np.cumsum([make_plan(data, base.changed(own)).cost(len(data)) for own in candidates])
     # Very wide data can afford fewer folds, and then fewer candidates.
     folds = data.folds(FOLDS)[: max(_BUDGET // costs[-1], 1)]
-    ladder = ladder[: max(int((costs <= _BUDGET).sum()), 2)]
-    best = _smallest_good(_trials(folds, ladder, base))
+    candidates = candidates[: max(int((costs <= _BUDGET).sum()), 2)]
+    best = _smallest_good(_trials(folds, candidates, base))
     if best and data.task.allows("class_weight") and base.class_weight is None:
-        best = _with_class_weights(data, best, ladder, base) or best
+        best = _with_class_weights(data, best, candidates, base) or best
     return best and (_with_one_neuron(data, best, base) or best)
 
 
@@ -199,7 +199,7 @@ def _smallest_good(trials: list[_Trial]) -> _Trial | None:
     found = best.standing()
     if found.beats_guessing:
         good = [trial for trial in trials if trial.result.matches(best, _LEAST_DIFFERENCE)]
-        # Of one size, the candidate whose confidence is best placed.
+        # Of one size, the candidate with the least squared error.
         return min(good, key=lambda t: (sum(t.settings["hidden"]), t.result.squared_error))
     closest = max(trials, key=lambda trial: trial.result.training_score)
     fits = 1 - closest.result.training_score <= _ERRORS_LEFT * (1 - found.baseline)
@@ -208,7 +208,7 @@ def _smallest_good(trials: list[_Trial]) -> _Trial | None:
 
 
 def _with_class_weights(
-    data: Dataset, plain: _Trial, ladder: list[dict[str, Any]], base: TrainingSettings
+    data: Dataset, plain: _Trial, candidates: list[dict[str, Any]], base: TrainingSettings
 ) -> _Trial | None:
     """A candidate that finds the rare classes which the plain one misses, if there is one."""
     sizes = np.bincount(data.y, minlength=len(data.classes))
@@ -216,7 +216,7 @@ def _with_class_weights(
     if not missed.any():
         return None
     # Deep networks would learn a rare class's few rows by heart.
-    shallow = [rung | {"class_weight": "balanced"} for rung in ladder if len(rung["hidden"]) == 1]
+    shallow = [own | {"class_weight": "balanced"} for own in candidates if len(own["hidden"]) == 1]
     best = _smallest_good(_trials(plain.result.folds, shallow, base))
     if best is None or not best.result.standing().beats_guessing:
         return None

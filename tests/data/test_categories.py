@@ -1,5 +1,6 @@
 """Columns of words, and gaps."""
 
+import importlib
 import logging
 
 import numpy as np
@@ -50,8 +51,8 @@ def test_every_way_in_gives_the_same_rows(way, tmp_path):
         ([f"Q/{n}" if n % 4 == 0 else 4000 + n for n in range(200)], "codes"),
         (FRAME.saved.map({0: "no", 1: "yes"}), "repeats the label"),
         (1 - FRAME.saved, "repeats the label"),
-        (FRAME.fare.where(FRAME.saved == 1), "its gaps give the label away"),
-        (FRAME.fare.where(FRAME.index % 4 == 0), "mostly gaps"),
+        (FRAME.fare.where(FRAME.saved == 1), "its missing values reveal the label"),
+        (FRAME.fare.where(FRAME.index % 4 == 0), "mostly missing"),
         (["same"] * 200, "one value"),
     ],
 )
@@ -230,3 +231,11 @@ def test_gaps_in_a_class_that_is_left_out_give_nothing_away():
     frame = passengers(gaps=False)
     frame.loc[frame.port == "Hull", "fare"] = np.nan
     assert "fare" in mv.read_table(frame, label="port", classes="Cork,Dover").feature_names
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_dates_in_a_frame_are_not_taken_for_numbers_or_categories(library):
+    days = np.arange("2020-01-01", "2020-01-09", dtype="datetime64[D]")
+    frame = importlib.import_module(library).DataFrame({"day": days, "x": np.arange(8.0)})
+    with pytest.raises(mv.MlpvizError, match=r"'day' holds dates.*read_table"):
+        mv.Dataset(frame, [0, 1] * 4)

@@ -65,7 +65,7 @@ def test_frames_bring_their_names_and_test_columns_are_matched_by_them(frame):
     data = mv.Dataset(table[["age", "cost $5-$10"]], table["kind"], test=(swapped, table["kind"]))
     assert (data.feature_names, data.label_name) == (["age", "cost $5-$10"], "kind")
     assert data.X.tolist() == data.test.X.tolist() == [[1, 0.5], [2, 1], [3, 2], [4, 4]]
-    with pytest.raises(mv.MlpvizError, match="Column 3 is not all numbers"):
+    with pytest.raises(mv.MlpvizError, match="Column 3 is not numeric"):
         mv.Dataset(table.to_numpy(), Y)
 
 

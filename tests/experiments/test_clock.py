@@ -256,3 +256,9 @@ def test_a_value_is_named_in_plain_words(name, values, said):
     settings = {} if name == "epochs" else {"epochs": 1}
     scene = mv.sweep(DATA, {name: values}, seeds=1, workers=1, **settings).scene(clock=name)
     assert scene.result().startswith(f"{said}.")
+
+
+def test_a_default_has_no_place_on_a_clock():
+    result = mv.sweep(mv.datasets.load("xor"), {"hidden": [None, 2]}, seeds=1, epochs=1, workers=1)
+    with pytest.raises(mv.MlpvizError, match="None stands for the default hidden"):
+        result.scene(clock="hidden")

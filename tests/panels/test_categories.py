@@ -43,7 +43,7 @@ def test_a_filled_value_is_not_drawn():
     figure = mv.Scene(trained("fare,age")).figure()
     drawn = points_of(axes_of(figure)["decision"])
     assert_allclose(np.sort(drawn[:, 1]), np.sort(FRAME.age.dropna()))
-    assert "40 rows with a gap on these axes not drawn" in words_of(figure)
+    assert "40 rows with missing values not drawn" in words_of(figure)
 
 
 def test_a_plane_holds_a_category_by_name():
@@ -125,7 +125,7 @@ def test_a_band_without_training_rows_is_called_a_guess():
 
 def test_a_comparison_counts_the_gaps_of_a_later_run():
     runs = {"fare": trained("sex,fare", epochs=1), "age": trained("sex,age", epochs=1)}
-    assert "40 rows with a gap on these axes not drawn" in words_of(mv.compare(runs).figure())
+    assert "40 rows with missing values not drawn" in words_of(mv.compare(runs).figure())
 
 
 def test_a_category_that_no_font_can_show_is_refused():

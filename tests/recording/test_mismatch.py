@@ -212,3 +212,25 @@ def test_a_models_own_loss_tells_an_undertrained_one_from_a_misread_one():
     assert not mv.record_fit(slow_mlp(38), rows, y, frames=2).mismatch
     with pytest.raises(mv.MlpvizError, match="on targets divided by 10"):
         mv.plot(slow_mlp(200).fit(rows, y / 10), rows, y, ax=Figure().subplots())
+
+
+def test_rereading_keeps_derived_inputs():
+    run = mv.train(mv.Dataset(X, Y), hidden=[3], inputs="x1,x2,x1*x2", epochs=5, frames=3)
+    expected = run.networks[-1].predict_proba(X)
+    assert_allclose(mv.reread(run).networks[-1].predict_proba(X), expected)
+    assert_allclose(
+        mv.reread(run, classes=[1, 0]).snapshots[-1].outputs(X), 1 - expected, atol=1e-6
+    )
+
+
+def test_a_reading_that_cannot_be_made_is_refused_and_not_ignored():
+    run = mv.train(mv.Dataset(X, Y), hidden=[3], epochs=1)
+    with pytest.raises(mv.MlpvizError, match="Record it again"):
+        mv.reread(run, output="log-probabilities")
+
+
+def test_a_misread_run_has_no_trace():
+    run = mv.train(mv.Dataset(X, Y), hidden=[3], epochs=1)
+    run.mismatch = "This model seems to be misread."
+    with pytest.raises(mv.MlpvizError, match="misread"):
+        mv.trace(run)

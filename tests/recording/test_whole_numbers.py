@@ -229,8 +229,8 @@ def test_an_embedding_that_is_too_small_is_named_as_the_fault():
         ({"panels": ["decision"]}, "predictions"),
         ({"panels": ["surface"]}, "predictions"),
         ({"panels": ["neuron-1-1"]}, "predictions"),
-        ({"plane": "x2,x1"}, "Drop plane"),
-        ({"limits": (0, 3, 0, 3)}, "Drop limits"),
+        ({"plane": "x2,x1"}, "Remove plane"),
+        ({"limits": (0, 3, 0, 3)}, "Remove limits"),
     ],
 )
 def test_what_needs_a_plane_is_refused_with_a_remedy(settings, remedy):
@@ -243,7 +243,7 @@ def test_a_trained_model_gets_a_scene_but_no_plot_and_no_plane():
     assert "prediction for each row" in mv.Scene(model, data=data).alt
     with pytest.raises(mv.MlpvizError, match=f"{REFUSAL}.*Scene"):
         mv.plot(model, data)
-    with pytest.raises(mv.MlpvizError, match=f"{REFUSAL}.*Drop plane"):
+    with pytest.raises(mv.MlpvizError, match=f"{REFUSAL}.*Remove plane"):
         recorded(stacked(3, 3), codes(3), plane="pca")
 
 

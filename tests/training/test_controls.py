@@ -131,9 +131,9 @@ SMOOTH = mv.Network([np.ones((2, 1))], [np.zeros(1)], ["sigmoid"])
 @pytest.mark.parametrize(
     ("name", "settings", "message"),
     [
-        ("moons", {"optimizer": "perceptron", "hidden": [3]}, "one step neuron.*Drop hidden"),
-        ("moons", {"optimizer": "perceptron", "loss": "squared"}, "Drop loss"),
-        ("moons", {"optimizer": "perceptron", "output_activation": "tanh"}, "Drop output_act"),
+        ("moons", {"optimizer": "perceptron", "hidden": [3]}, "one step neuron.*Remove hidden"),
+        ("moons", {"optimizer": "perceptron", "loss": "squared"}, "Remove loss"),
+        ("moons", {"optimizer": "perceptron", "output_activation": "tanh"}, "Remove output_act"),
         ("moons", {"optimizer": "perceptron", "dropout": 0.5}, "there are none"),
         ("moons", {"optimizer": "perceptron", "weights": SMOOTH, "epochs": 1}, "one step neuron"),
         ("blobs", {"optimizer": "perceptron"}, "two classes. Choose two"),

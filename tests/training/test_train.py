@@ -115,7 +115,7 @@ def test_step_neurons_are_drawn_but_not_trained():
         (XOR, {"lr": 0}, "lr must be a number above 0"),
         (XOR, {"every": 2, "frames": 3}, "not both"),
         (XOR, {"hidden": [2, 2, 2], "activation": "relu,tanh"}, "2 functions for 3 hidden"),
-        (XOR, {"weights": published("or-gate"), "hidden": [3]}, "Drop hidden"),
+        (XOR, {"weights": published("or-gate"), "hidden": [3]}, "Remove hidden"),
         (XOR, {"weights": published("or-gate"), "init_std": 1}, "Remove init_std"),
         (XOR, {"weights": [1, 2]}, "takes a Network or a JSON file"),
         (WAVE, {"weights": published("or-gate")}, "takes 2 features, but the data has 1"),

@@ -192,9 +192,9 @@ def _unfit(column: Column) -> str:
 def _leak(column: Column, label: Column, is_regression: bool, rows: Array) -> str:
     """Why a model that was given this column would only seem to have learned, or could not."""
     if not is_regression and column.gaps.any() and _gaps_follow(column, label, rows):
-        return "its gaps give the label away"
+        return "its missing values reveal the label"
     if column.gaps[rows].sum() > rows.sum() / 2:
-        return "mostly gaps"
+        return "mostly missing"
     if is_regression:
         return "repeats the label" if _is_rescaled(column, label) else ""
     is_sibling = label.is_flag and any(

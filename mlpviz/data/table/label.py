@@ -24,7 +24,7 @@ def given_labels(table: Table, settings: DataSettings) -> list[Column]:
     for name in ("classes", "task"):
         if (value := getattr(settings, name)) and value != "regression":
             raise MlpvizError(
-                f"Several labels make a regression. Drop {option(name)}, or name one label."
+                f"Several labels make a regression. Remove {option(name)}, or name one label."
             )
     for index, column in enumerate(labels):
         if column in labels[:index]:

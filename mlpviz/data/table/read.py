@@ -174,7 +174,7 @@ def _refuse_conflicts(source: object, settings: DataSettings) -> None:
     if settings.test is not None and settings.holdout is not None:
         raise MlpvizError(f"Give {option('test')} or {option('holdout')}, not both.")
     if settings.classes and settings.task == "regression":
-        raise MlpvizError(f"Regression has no classes. Drop {option('classes')}.")
+        raise MlpvizError(f"Regression has no classes. Remove {option('classes')}.")
     if is_standard_input(source) and is_standard_input(settings.test):
         raise MlpvizError(f"Standard input holds one table. Give {option('test')} a file.")
 

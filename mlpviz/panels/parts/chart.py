@@ -205,7 +205,7 @@ def _upward_axis(
         if low < 0 or not high:
             raise MlpvizError(
                 f"A logarithmic scale needs values above 0, and {metric} goes down to "
-                f"{words.short(low)}. Drop {option('metric_scale')}."
+                f"{words.short(low)}. Remove {option('metric_scale')}."
             )
         return _log_axis(min(float(v[v > 0].min(initial=high)) for v in known), high, most)
     if metric.endswith("accuracy") and 0 <= low <= high <= 1:

@@ -101,7 +101,7 @@ def epoch_axis(ax: Axes, slot: Slot, runs: Sequence[Run], scale: str | None) -> 
 
     if scale == "log" and (first < 0 or not times.any()):
         raise MlpvizError(
-            f"A logarithmic time axis needs values above 0. Drop {option('clock_scale')}."
+            f"A logarithmic time axis needs values above 0. Remove {option('clock_scale')}."
         )
     is_long = last >= _SHORTEST_LOG_TIME and first >= 0
     if scale == "log" or (not scale and is_long and any(map(falls_early, runs))):

@@ -1,8 +1,6 @@
 """An artist of polygons that hide one another. Importing it loads numba."""
 
-import os
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -11,7 +9,6 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.transforms import Affine2D
 
 from mlpviz.base.arrays import Array
-from mlpviz.base.machine import run_as_batch
 from mlpviz.geometry import raster
 from mlpviz.style import color
 
@@ -19,12 +16,6 @@ _SLACK = 1.5  # A line counts as on the surface within this many pixels of depth
 _DEEPEST = 8  # In sides of the axes.
 
 Painted = tuple[Array, Array]  # The samples, and the pixels that they make.
-
-
-@cache
-def _painters(process: int) -> ThreadPoolExecutor:
-    """Each process has its own, because a forked process does not inherit threads."""
-    return ThreadPoolExecutor(os.cpu_count(), "mlpviz-surface", run_as_batch)
 
 
 class DepthImage(Artist):
@@ -91,10 +82,10 @@ class DepthImage(Artist):
         self._scales = np.array([[scale], [-scale], [raster.NEAREST / max(near - far, 1)]])
         shape = [2 * int(np.ceil(side * scale / 2)) for side in (top - bottom, right - left)]
         polygons = self._in_samples(self._corners), self._starts
+        painter = ThreadPoolExecutor(1, "mlpviz-surface")
         self._painted: Future[Painted] | Painted
-        self._painted = _painters(os.getpid()).submit(
-            raster.painted, *polygons, self._table, *shape
-        )
+        self._painted = painter.submit(raster.painted, *polygons, self._table, *shape)
+        painter.shutdown(wait=False)
 
     def _result(self) -> Painted:
         if isinstance(self._painted, Future):

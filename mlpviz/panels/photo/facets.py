@@ -37,7 +37,7 @@ class Facets(PhotoPanel):
         check_has_pieces(view, "The partition panel", self.layer)
         if not view.frame(-1).network.input_map.is_affine:
             raise MlpvizError(
-                f"With derived inputs the pieces are curved. Drop {option('inputs')}."
+                f"With derived inputs the pieces are curved. Remove {option('inputs')}."
             )
 
     def caption(self, view: View) -> str:

@@ -66,7 +66,7 @@ class TargetScatter:
         if far := int(view.is_far.sum()):
             notes.append(f"{words.count(far, 'far row')} left out")
         if view.points.filled[:, [facet.column for facet in self._facets]].any():
-            notes.append("Rows with a gap on an axis are not drawn there")
+            notes.append("Rows that lack a value for an axis are not drawn")
         return notes
 
     def detail(self) -> str:

@@ -118,7 +118,7 @@ class SeveralOutputs(Single):
             view.task.require_one_target(f"The {panel.name} panel", instead)
         if panel.name != "neurons":
             if panel.uses_plane(view):
-                view.task.require_one_target(option("node_maps", True), "Drop it")
+                view.task.require_one_target(option("node_maps", True), "Remove it")
             return panel
         if not self._has_one_plane:
             instead = f"Name two features with {option('plane')}"
@@ -159,6 +159,6 @@ def check_settings(view: View) -> None:
     picture = view.picture
     for name in ("morph", "build_up"):
         if getattr(picture, name):
-            view.task.require_one_target(option(name, True), "Drop it")
+            view.task.require_one_target(option(name, True), "Remove it")
     if any(caption.target for caption in picture.say or ()):
         view.task.require_one_target("A caption that points with @", "Leave out the pointer")

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from mlpviz.base import words
 from mlpviz.panels import View
 from mlpviz.scene.composition import Composition, Show
 from mlpviz.scene.decorations import above_notes
@@ -38,6 +39,6 @@ class Moments(Composition):
         bands = body.box.rows([1] * self._rows, look.text)
         boxes = [box for band in bands for box in band.columns([1] * self._columns, 2 * look.text)]
         for box, heading, position in zip(boxes, self._headings, self._positions, strict=False):
-            inner = replace(slot, box=box, titled=True).under_title(heading.capitalize())
+            inner = replace(slot, box=box, titled=True).under_title(words.capitalised(heading))
             panel.mount(replace(inner, titled=False), view)(view.frame(position))
         return show_words

@@ -32,7 +32,7 @@ class PhotoFigure(Single):
         check_settings(view)
         for name in ("plane", "limits", "group_by"):
             if getattr(view.picture, name):
-                raise MlpvizError(f"A photo is always drawn whole. Drop {option(name)}.")
+                raise MlpvizError(f"A photo is always drawn whole. Remove {option(name)}.")
         super().__init__(view)
 
     def _usual_size(self) -> tuple[int, int]:

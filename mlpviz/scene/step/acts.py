@@ -45,7 +45,7 @@ class StepFilm(Composition):
     def __init__(self, step: WorkedStep, picture: PictureSettings) -> None:
         for name in ("panels", "morph", "build_up", "without"):
             if getattr(picture, name):
-                raise MlpvizError(f"A step draws its own panels. Drop {option(name)}.")
+                raise MlpvizError(f"A step draws its own panels. Remove {option(name)}.")
         self._step, self.acts = step, ACTS if step.act == "all" else (step.act,)
         self._shares = np.linspace(0, 1, _MOVING_FRAMES // 2 + 1).tolist()
         self._moved = list(map(step.moved, self._shares))

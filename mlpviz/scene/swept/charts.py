@@ -210,7 +210,7 @@ def _places(swept: SweptSetting, scale: str | None) -> tuple[Array, bool]:
     if not swept.is_numeric:
         if scale == "log":
             raise MlpvizError(
-                f"The values of {swept.name} are not numbers. Drop {option('clock_scale')}."
+                f"The values of {swept.name} are not numbers. Remove {option('clock_scale')}."
             )
         return values, False
     positive = values[values > 0]

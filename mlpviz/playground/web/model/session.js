@@ -539,7 +539,7 @@ export class Session {
     const time = trainer.steps / this.#stepsPerUnit(trainer);
     const isBranching = history.index < history.moments.length - 1;
     const hasRunOff = hasRunAway((history.branch.divergence?.back ?? watch.start).network, network);
-    // Weights that ran away are not kept, since nothing could be drawn of them.
+    // Weights that diverged are not kept, since nothing could be drawn of them.
     const moment = hasRunOff ? { ...history.now, isRecorded: false } : this.#moment(network, time);
     history.add({ ...moment, change: isBranching ? "" : this.#pendingChange }, settings);
     history.branch.settings = settings;

@@ -121,6 +121,7 @@ class Partition(BasePanel):
                 UNDERLINE - rank / 100,
                 label=f"layer {layer + 1}",
                 solid_capstyle="butt",
+                solid_joinstyle="bevel",
                 visible=view.shows("lines"),
             )
             for rank, layer in enumerate(layers)

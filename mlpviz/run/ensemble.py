@@ -152,7 +152,7 @@ def ensemble_of(runs: Mapping[str, Run], epochs: Sequence[float]) -> Ensemble:
     sites = _shared_sites(members)
     data, notes = _scored_data(kept, sites)
     if left_out := len(runs) - len(kept):
-        notes.insert(0, f"{left_out} of {len(runs)} runs diverged, and are left out")
+        notes.insert(0, f"{left_out} of {len(runs)} runs diverged, and only the others are shown")
 
     held = [[run.snapshots[at] for at in latest(run.epochs, epochs)] for run in members]
     if sites:

@@ -127,6 +127,8 @@ def remarks(view: View) -> list[str]:
         score = run.data.task.score
         own = score.made_clear(score.rough_text(run.verdict.score))
         found.append(f"It ends at {own} on its own training rows, but does worse on unseen ones.")
+    if run.estimate and run.estimate.date_name and not run.data.test:
+        found.append("The last score is from another training, which left out the latest rows.")
     if run.estimate and run.estimate.column:
         remark = run.estimate.column_text(run.data)
         found.append(f"{remark[0].upper()}{remark[1:]}.")

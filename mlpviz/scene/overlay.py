@@ -73,8 +73,12 @@ class Overlay(Single):
     def _remarks(self) -> list[str]:
         if self._ensemble.run.stopped:
             return ["Every run diverged."]
-        is_cut_short = any(run.stopped == "interrupted" for run in self._members)
-        return [*(["Training was interrupted."] if is_cut_short else []), *super()._remarks()]
+        own = []
+        if any(run.stopped == "interrupted" for run in self._members):
+            own.append("Training was interrupted.")
+        if failed := sum(run.stopped == "diverged" or run.is_stuck for run in self._members):
+            own.append(f"{failed} of {len(self._members)} networks did not learn.")
+        return [*own, *super()._remarks()]
 
     def _notes(self) -> list[list[str]]:
         first, *others = super()._notes()

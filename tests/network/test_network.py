@@ -122,7 +122,7 @@ def test_malformed_networks_are_refused(weights, biases, activations, message):
 
 @pytest.mark.parametrize(
     ("points", "message"),
-    [([[1, 2, 3]], "takes 2 features, but the points have 3"), ([["a", 1]], "not numeric")],
+    [([[1, 2, 3]], "takes 2 features, but the points have 3"), ([["a", 1]], "not all numbers")],
 )
 def test_wrong_points_are_refused(points, message):
     with pytest.raises(mv.MlpvizError, match=message):

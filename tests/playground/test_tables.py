@@ -70,7 +70,7 @@ def test_lines_that_cannot_be_read_are_named_and_left_out_by_choice(lab, moons):
     bad = '\nfive,1,owl\n1,,owl\n1,2,NA\n1,2\n1,5,2,owl\nwing,mass,kind\n1,2,"owl\n'
     drop(page, (CLEAN + CLEAN.partition("\n")[2] * 2 + bad).encode())
     assert page.part("problems").locator("li").all_inner_texts() == [
-        "A gap in 1 row will be filled in.",
+        "A missing value in 1 row will be filled in.",
         "Line 15: “five” under “wing” is not a number.",
         "Line 17 has no value for “kind”.",
         "Line 18 has 2 cells, and the table has 3 columns.",

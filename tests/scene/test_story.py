@@ -190,7 +190,7 @@ def test_what_is_not_a_story_is_refused(run):
         ([], "list of scenes"),
         (mv.Scene(run), "list of scenes"),
         ([run, 3], "Chapter 2: A Scene shows"),
-        ([(run, {"theme": "dark"})], "takes duration"),
+        ([(run, {"theme": "dark"})], "one chapter are duration"),
     ):
         with pytest.raises(mv.MlpvizError, match=cause):
             mv.Story(chapters)

@@ -67,7 +67,7 @@ def test_a_layer_that_is_silent_for_most_rows_has_died():
 
 def test_unscaled_data_is_named_as_a_cause():
     data = mv.Dataset(MOONS.X * 1e6, MOONS.y)
-    assert "drop scale=False" in str(failure(data, optimizer="sgd", scale=False))
+    assert "remove scale=False" in str(failure(data, optimizer="sgd", scale=False))
 
 
 def test_the_deepest_network_overflows_without_a_warning(path):

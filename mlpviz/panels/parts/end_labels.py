@@ -45,15 +45,19 @@ def write_end_labels(
     named = [index for index, name in enumerate(names) if name]
     if not named:
         return
-    pixels, left = ax.transData.transform(ends[named]), ax.bbox.x1 + _GAP * look.small
+    pixels = ax.transData.transform(ends[named])
+    # If all the curves stop early, long lines to their names would look like more data.
+    furthest = pixels[:, 0].max()
+    edge = furthest if ax.bbox.x1 - furthest > names_width(look, names) else ax.bbox.x1
+    left = edge + _GAP * look.small
     heights = _spread_out(pixels[:, 1], _PITCH * look.small, ax.bbox.y0, ax.bbox.y1)
     leaders = []
     for index, (x, y), height in zip(named, pixels, heights, strict=True):
         baseline = slot.figure.bbox.height - height + HALF_DIGIT * look.small
         shade = color.readable(colors[index], theme.background, theme.ink)
         slot.write(left, baseline, names[index], look.small, shade, bold=True, ax=ax)
-        if np.hypot(ax.bbox.x1 - x, height - y) > _NEAR * look.small:
-            corners = (x, y), (ax.bbox.x1, y), (left - _LEAST_GAP * look.small, height)
+        if np.hypot(edge - x, height - y) > _NEAR * look.small:
+            corners = (x, y), (edge, y), (left - _LEAST_GAP * look.small, height)
             leaders.append(np.array(corners) / slot.figure.bbox.size)
     line = empty_line(ax, theme.quiet, max(look.unit, 0.8), UNDERLINE, clip_on=False)
     line.set(data=joined(leaders).T, transform=slot.figure.transFigure, dashes=_DOTS)

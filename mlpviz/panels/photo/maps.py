@@ -30,6 +30,7 @@ class _Rows(NamedTuple):
     layers: list[int]
     cells: list[list[Box]]
     has_labels_above: bool
+    left: float  # Of the labels.
 
     @property
     def area(self) -> float:
@@ -60,8 +61,8 @@ class NeuronMaps(PhotoPanel):
         if not view.final.network:
             notes.append("Maps: the first neurons of each dense layer")
         else:
-            later = ", then each layer's smoothest" if len(view.hidden) > 1 else ""
-            notes.append(f"Maps: layer 1 from smooth to rough{later}")
+            notes.append("The maps of layer 1 go from smooth to rough")
+            notes += ["Other layers show their smoothest maps"] if len(view.hidden) > 1 else []
         high = "bright" if view.theme.is_dark else "dark"
         is_bounded = all(
             activation(name).bounds for name in view.final.activations[: len(view.hidden)]
@@ -98,7 +99,7 @@ class NeuronMaps(PhotoPanel):
             indices = np.linspace(0, end - 1, len(cells)).round().astype(int).tolist()
             updates += map(mount_map, cells, [layer] * len(cells), indices)
             name, count = _labels(view, layer, len(cells), len(rows.layers))
-            left, top, middle = slot.box.left, cells[0].top, cells[0].top + cells[0].height / 2
+            left, top, middle = rows.left, cells[0].top, cells[0].top + cells[0].height / 2
             places = [(left, middle - 0.25 * look.small), (left, middle + look.small)]
             if rows.has_labels_above or cells[0].height < 2.3 * look.small:
                 baseline = (
@@ -147,7 +148,7 @@ class NeuronMaps(PhotoPanel):
             ]
             for row, own in enumerate(kept)
         ]
-        return _Rows(layers, cells, has_labels_above)
+        return _Rows(layers, cells, has_labels_above, box.left + max(left - room.left, 0))
 
 
 def _labels(view: View, layer: int, maps: int, layers: int) -> tuple[str, str]:

@@ -80,8 +80,13 @@ def _draw_facts(slot: Slot, view: View) -> None:
     """Two bars on one scale: the numbers that the network was shown, and those that it has."""
     look, data, network = slot.look, view.data, view.frame(-1).network
     pixels = f"{len(data):,} training pixels" if data.test else f"{len(data):,} pixels"
+    is_grey = not np.ptp(data.y, axis=1).any()  # Then each pixel is one number, and not three.
     facts = [
-        (data.y.size, [f"numbers in {pixels}", f"in {pixels}", "numbers"], look.theme.rule),
+        (
+            len(data) if is_grey else data.y.size,
+            [f"numbers in {pixels}", f"in {pixels}", "numbers"],
+            look.theme.rule,
+        ),
         (network.parameter_count, ["weights and biases"], look.theme.ink),
     ]
     most = max(count for count, *_ in facts)

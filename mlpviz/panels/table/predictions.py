@@ -51,7 +51,9 @@ class Predictions(BasePanel):
 
     def notes(self, views: Sequence[View]) -> list[str]:
         notes, filled = self._chart(views[0]).notes(), views[0].data.filled_rows()
-        return [*notes, f"Gaps filled in {words.count(filled, 'row')}"] if filled else notes
+        return (
+            [*notes, f"Missing values filled in {words.count(filled, 'row')}"] if filled else notes
+        )
 
     def details(self, views: Sequence[View]) -> list[str]:
         return [self._chart(views[0]).detail()]

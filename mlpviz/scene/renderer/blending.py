@@ -22,7 +22,7 @@ def blend_runs(pixels: Array, runs: Array, colors: Array) -> None:
         start, count = runs[run, 0], runs[run, 1] - runs[run, 0]
         for step in range(count):
             place, color = start + uint64(step), colors[index + uint64(step)]
-            pixels[place] = _mixed(pixels[place], color | OPAQUE, _share(color >> 24))
+            pixels[place] = mixed(pixels[place], color | OPAQUE, share_of(color >> 24))
         index += count
 
 
@@ -32,7 +32,7 @@ def stamp(pixels: Array, alpha: Array, left: int, top: int, color: int) -> None:
     for row in range(len(alpha)):
         target = pixels[top + row, left:]
         for column in range(alpha.shape[1]):
-            target[column] = _mixed(target[column], color, _share(alpha[row, column]))
+            target[column] = mixed(target[column], color, share_of(alpha[row, column]))
 
 
 @compiled
@@ -51,7 +51,7 @@ def stamp_copies(pixels: Array, picture: Array, corners: Array, clip: Array) -> 
                 source, target = picture[row, first:last], pixels[top + row, left + first :]
                 for column in range(len(source)):
                     color = source[column]
-                    target[column] = _mixed(target[column], color | OPAQUE, _share(color >> 24))
+                    target[column] = mixed(target[column], color | OPAQUE, share_of(color >> 24))
 
 
 @compiled
@@ -61,16 +61,16 @@ def enlarge_rows(pixels: Array, image: Array, left: int, top: int, places: Array
         upper, lower = image[place // WHOLE], image[(place + WHOLE - 1) // WHOLE]
         target = pixels[top + row, left:]
         for column in range(len(upper)):
-            target[column] = _mixed(upper[column], lower[column], place % WHOLE)
+            target[column] = mixed(upper[column], lower[column], place % WHOLE)
 
 
 @compiled
-def _share(alpha: int) -> int:
+def share_of(alpha: int) -> int:
     return alpha + (alpha >> 7)
 
 
 @compiled
-def _mixed(under: int, over: int, share: int) -> uint32:
+def mixed(under: int, over: int, share: int) -> uint32:
     """Two channels at a time, since each product fits in 16 bits."""
     kept = WHOLE - share
     even = uint32((under & 0xFF00FF) * kept + (over & 0xFF00FF) * share + 0x800080)

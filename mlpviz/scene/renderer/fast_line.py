@@ -13,6 +13,7 @@ from matplotlib.transforms import IdentityTransform
 
 from mlpviz.base.arrays import Array
 from mlpviz.scene.renderer.blending import stamp_copies
+from mlpviz.scene.renderer.fast_strokes import can_stroke, stroker
 from mlpviz.scene.renderer.sprite import Canvas
 
 Call = Callable[[Canvas, Array], None]  # It takes the line's points.
@@ -31,6 +32,11 @@ class _Calls(RendererBase):
         return self._like.points_to_pixels(points)
 
     def draw_path(self, gc: Any, path: Path, transform: Any, rgbFace: Any = None) -> None:
+        if can_stroke(gc, width := self.points_to_pixels(gc.get_linewidth())):
+            stroke, matrix = stroker(gc, width, self._clip(gc, 0)), transform.get_matrix()[:2].T
+            scale, shift = matrix[:2] * (1, -1), matrix[2] * (1, -1) + (0, self._like.height)
+            self.kept.append(lambda canvas, points: stroke(canvas, points @ scale + shift))
+            return
         if clip := gc.get_clip_rectangle():
             gc.set_clip_rectangle(clip.frozen())
         self.kept.append(lambda canvas, points: canvas.agg.draw_path(gc, Path(points), transform))
@@ -45,12 +51,7 @@ class _Calls(RendererBase):
         rgbFace: Any = None,
     ) -> None:
         """Agg centres every marker on a pixel, so one picture of it serves for all."""
-        width, height = map(int, self._like.get_canvas_width_height())
-        box = gc.get_clip_rectangle()
-        left, bottom, right, top = box.extents if box else (0, 0, width, height)
-        clip = np.floor(np.add((left, height - top, right, height - bottom), (0.5, 0.5, 1.5, 1.5)))
-        clip = clip.clip(0, (width, height) * 2).astype(np.int64)
-
+        height, box, clip = self._like.height, gc.get_clip_rectangle(), self._clip(gc, 1)
         size = np.abs(marker_trans.transform(marker_path.vertices)).max(initial=0)
         reach = math.ceil(size + _MITRE * self.points_to_pixels(gc.get_linewidth())) + 1
         scratch = RendererAgg(2 * reach + 1, 2 * reach + 1, self._like.dpi)
@@ -67,6 +68,14 @@ class _Calls(RendererBase):
                 canvas.pixels, picture, points @ scale + shift, clip
             )
         )
+
+    def _clip(self, gc: Any, extra: int) -> Array:
+        """Left, top, right and bottom. Agg lets a marker reach one pixel further than a line."""
+        width, height = map(int, self._like.get_canvas_width_height())
+        box = gc.get_clip_rectangle()
+        left, bottom, right, top = box.extents if box else (0, 0, width, height)
+        clip = np.floor(np.add((left, height - top, right + extra, height - bottom + extra), 0.5))
+        return np.asarray(clip.clip(0, (width, height) * 2), np.int64)
 
 
 class FastLine:

@@ -48,6 +48,7 @@ from mlpviz.scene.swept.shown_values import (
 )
 from mlpviz.style.slot import Box, Slot
 
+_ALIKE = 1.02  # Losses within this ratio of each other have no clear winner.
 _TILES = 4
 _BESIDE_FROM = 1.3  # The width of the figure's body over its height.
 _GAP = 1.8  # In text sizes, as are the next two.
@@ -225,6 +226,9 @@ class SettingFilm(Composition):
         if details := list(dict.fromkeys(value.details for value in self._swept.values))[1:]:
             change = f"from {self._swept.values[0].details} to {details[-1]}"
             own.append(f"The defaults change too: {change}")
+        if self._has_tiles and self._swept.values[0].seeds > 1:
+            whose = "the mean of the seeds" if self.picture.overlay else self._shown[0].name.lower()
+            own.append(f"The pictures and their losses are of {whose}")
         if self._has_test_tile:
             own.append("Only training points are drawn here")
         return [list(dict.fromkeys([*own, *first])), *others]
@@ -248,9 +252,7 @@ class SettingFilm(Composition):
             if is_small and not view.is_curve:
                 view.picture = replace(view.picture, hide=(*(view.picture.hide or ()), "points"))
             loss = words.short(shown.run.metrics.at(shown.run.epochs[-1]).get(key, np.nan))
-            whose = "mean" if self.picture.overlay else shown.name.lower()
-            said = [f"{rows} loss {loss}", f"{rows} {loss}"] if view.shows("score") else []
-            notes = [*(f"{whose}: {own}" for own in said), *said]
+            notes = [f"{rows} loss {loss}", f"loss {loss}"] if view.shows("score") else []
             is_long = is_small and not self._swept.counts_things and len(name) > 12
             tiles.append(
                 ValueTile(
@@ -305,6 +307,10 @@ class SettingFilm(Composition):
         if not self._is_tested or self._charts.lead.key != "loss" or len(self._losses) < 2:
             return ""
         clock, kind = self._swept.clock, "median " if self._swept.values[0].seeds > 1 else ""
+        if all(run.has_failed for own in self._swept.values for run in own.runs.values()):
+            return "The training fails with every value."
+        if np.nanmax(self._losses) <= _ALIKE * np.nanmin(self._losses):
+            return f"The {kind}test loss is about the same for every value."
         best = clock.text(clock.values[int(np.nanargmin(self._losses))])
         return f"The {kind}test loss is lowest with {best}."
 
@@ -322,9 +328,8 @@ class SettingFilm(Composition):
         values, found = self._swept.values, []
         if failed := sum(own.seeds - len(own.readings) for own in values):
             total = sum(own.seeds for own in values)
-            where = "Every run diverged." if failed == total else "A red × marks their values."
-            counted = f"{failed:,} of {total:,} runs diverged, and are left out of the scores. "
-            found.append(where if failed == total else counted + where)
+            some = f"{failed:,} of {total:,} runs diverged (red ×). The scores are of the others."
+            found.append("Every run diverged." if failed == total else some)
         return [*found, *filter(None, [self._swept.interruption])]
 
 

@@ -86,11 +86,11 @@ def default_title(view: View, panels: Sequence[BasePanel]) -> str:
     return f"{who} {'learn' if is_plural else 'learns'} {task}"
 
 
-def group_title(who: str, views: Sequence[View]) -> str:
+def group_title(who: str, views: Sequence[View], has_failed: bool = False) -> str:
     """For several runs. It speaks of learning only if all of them learned."""
     tasks = set(map(task_phrase, views))
     task = tasks.pop() if len(tasks) == 1 else "side by side"
-    if not any(view.run.has_failed for view in views):
+    if not (has_failed or any(view.run.has_failed for view in views)):
         return f"{who} learn {task}"
     return f"{who} train {task if task.startswith(('to ', 'side ')) else 'on ' + task}"
 

@@ -52,8 +52,12 @@ class Overlay(Single):
         return combined([show_scores, super()._mount_body(rest)])
 
     def _usual_title(self) -> str:
-        """It speaks of learning if the ensemble learned, whatever became of single members."""
-        return group_title(words.count(self._ensemble.size, "network"), [self._view])
+        who = words.count(self._ensemble.size, "network")
+        return group_title(who, [self._view], has_failed=self._failed > 0)
+
+    @property
+    def _failed(self) -> int:
+        return sum(run.stopped == "diverged" or run.is_stuck for run in self._members)
 
     def _hint(self) -> str:
         if any(isinstance(panel, Decision) for panel in self._panels):
@@ -76,8 +80,8 @@ class Overlay(Single):
         own = []
         if any(run.stopped == "interrupted" for run in self._members):
             own.append("Training was interrupted.")
-        if failed := sum(run.stopped == "diverged" or run.is_stuck for run in self._members):
-            own.append(f"{failed} of {len(self._members)} networks did not learn.")
+        if self._failed:
+            own.append(f"{self._failed} of the {len(self._members)} trainings failed.")
         return [*own, *super()._remarks()]
 
     def _notes(self) -> list[list[str]]:

@@ -118,7 +118,8 @@ def test_a_still_has_a_few_values_which_can_be_chosen(result):
     assert sum(ax.get_label() == "chosen" for ax in scene.figure().axes) == 4
     strip = scene.figure([1, 8])
     assert sum(ax.get_label() == "chosen" for ax in strip.axes) == 2
-    assert "swept-loss" in axes_of(strip) and "8 neurons seed 5: test loss" in words_of(strip)
+    assert "swept-loss" in axes_of(strip) and "8 neurons test loss" in words_of(strip)
+    assert "their losses are of seed 5" in words_of(strip)
 
 
 def test_an_overlay_charts_the_variance_of_the_seeds(result, alone):
@@ -262,3 +263,16 @@ def test_a_default_has_no_place_on_a_clock():
     result = mv.sweep(mv.datasets.load("xor"), {"hidden": [None, 2]}, seeds=1, epochs=1, workers=1)
     with pytest.raises(mv.MlpvizError, match="None stands for the default hidden"):
         result.scene(clock="hidden")
+
+
+@pytest.mark.parametrize(
+    ("rates", "finding"),
+    [([1e-8, 1e-7], "fails with every value"), ([0.03, 0.0300001], "about the same")],
+)
+def test_no_winner_is_named_if_all_fail_or_tie(rates, finding):
+    X = np.random.default_rng(0).normal(size=(200, 1))
+    data = mv.Dataset(X, np.sin(3 * X[:, 0]), task="regression").with_holdout(0.3)
+    result = mv.sweep(data, {"lr": rates}, seeds=1, hidden=[8], epochs=200, workers=1)
+    text = words_of(result.scene(clock="lr").figure())
+    assert finding in text
+    assert "is lowest" not in text

@@ -159,3 +159,12 @@ def test_an_overlay_that_cannot_be_drawn_is_refused_before_training(line, reason
 def test_paintings_are_not_laid_over_each_other():
     Image.new("RGB", (8, 8), "teal").save("photo.png")
     assert "side by side" in refusal(f"sweep photo.png {QUICK} --overlay -o a.png")
+
+
+def test_a_member_that_did_not_learn_is_not_hidden_by_a_good_mean():
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    data = mv.Dataset(X, X[:, 0] * X[:, 1] > 0)
+    runs = [mv.train(data, hidden=[8], lr=lr, epochs=200, frames=2) for lr in (1e-9, 0.05)]
+    text = words_of(mv.compare(runs, overlay=True).figure())
+    assert "1 of the 2 trainings failed" in text
+    assert "networks learn" not in text

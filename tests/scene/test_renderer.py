@@ -3,11 +3,16 @@
 import numpy as np
 import pytest
 from matplotlib.axis import XAxis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
 import mlpviz as mv
+from mlpviz.geometry.contours import joined
+from mlpviz.scene.renderer.layers import Renderer
+from mlpviz.scene.renderer.sprite import Canvas
 from tests.drawing import assert_same_picture, awkward, pixels_of
 
 
@@ -234,3 +239,23 @@ def test_a_panel_that_returns_no_update_is_told_so():
     scene = mv.Scene(awkward("one frame"), panels=[Custom(lambda ax: None)])
     with pytest.raises(mv.MlpvizError, match=r"Custom\.mount must return a function"):
         scene.figure()
+
+
+@pytest.mark.parametrize("width", [0.5, 1.0, 2.6])
+@pytest.mark.parametrize("alpha", [0.3, 1.0])
+def test_thin_lines_are_painted_as_matplotlib_paints_them(width, alpha):
+    figure = Figure((3, 2), dpi=72)
+    ax = figure.add_axes((0.13, 0.21, 0.7, 0.6), xlim=(0, 1), ylim=(0, 1))
+    style = {"solid_capstyle": "butt", "solid_joinstyle": "bevel", "snap": False}
+    (line,) = ax.plot([], [], color="navy", linewidth=width, alpha=alpha, **style)
+    renderer, canvas = Renderer(figure), Canvas.like(figure)
+    x = np.linspace(-0.2, 1.2, 90)
+    wave = np.column_stack([x, 0.5 + 0.6 * np.sin(7 * x)])
+    straight = [[(0.31, -9), (0.31, 9)], [(0.5, 0.43), (0.9, 0.43)], [(0.1, 0.1), (0.1, 0.1)]]
+    for shift in (0, 0.013):  # The second frame must hold nothing of the first.
+        line.set_data(joined([wave, *map(np.array, straight)]).T + shift)
+        renderer.draw(canvas)
+        plain = FigureCanvasAgg(figure)
+        plain.draw()
+        fast = np.asarray(canvas.agg.buffer_rgba())
+        assert_same_picture(fast, np.asarray(plain.buffer_rgba())[..., :3])

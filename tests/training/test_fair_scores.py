@@ -38,7 +38,9 @@ def test_unrelated_walks_in_date_order_are_scored_on_the_latest_rows(tmp_path, m
     assert run.estimate.score == pytest.approx(expected, rel=1e-3)
     assert expected < 0
     assert "on the latest 60 rows" in line
-    assert "but not later ones" in words_of(mv.Scene(run).figure())
+    text = words_of(mv.Scene(run).figure())
+    assert "but not later ones" in text
+    assert "from another training" in " ".join(text.split())
 
 
 def xor_blobs():

@@ -194,7 +194,8 @@ export function mountNetworkPanel(root, session) {
     const focused = nodes.querySelector(":focus")?.getAttribute("data-key");
     const longest = Math.max(...names.map(({ length }) => length));
     const isNarrow = size.width < 500;
-    const nameWidth = Math.min(8 * longest, isNarrow ? 84 : 126);
+    const spare = size.width - 112 * (network.sizes.length - 1); // What the layers leave for names.
+    const nameWidth = Math.min(8 * longest, isNarrow ? clamp(spare, 84, 126) : 126);
     const leastSide = matchMedia("(pointer: coarse)").matches ? 44 : 0;
     const aspect = Number(root.style.getPropertyValue("--aspect"));
     const footer = network.sizes.some((n) => n > MOST_IN_COLUMN) ? Math.max(leastSide + 4, 34) : 0;

@@ -88,6 +88,7 @@ def _check_clock(name: str, tried: Sequence[Variant]) -> None:
         )
     if any(own.varied[name] is None for own in tried):
         raise MlpvizError(
-            f"None stands for the default {name}, which has no place on a clock. Give its value."
+            f"None stands for the default {name}, but {option('clock')} needs real values to "
+            "put on its axis. Replace None with a value."
         )
     _CLOCK.check(len(tried))

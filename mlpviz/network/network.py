@@ -279,9 +279,8 @@ class Network:
         is_line = self.features == 1 and np.size(limits) == 2
         ends = parsed("limits", [*limits, 0, 1] if is_line else limits)
         depth = len(self.hidden) if layer is None else layer
-        if not isinstance(depth, Integral) or depth not in range(
-            layer is not None, len(self.hidden) + 1
-        ):
+        known = range(layer is not None, len(self.hidden) + 1)
+        if not isinstance(depth, Integral) or depth not in known:
             raise MlpvizError(
                 f"There is no hidden layer {layer}: this network has {len(self.hidden)}."
             )

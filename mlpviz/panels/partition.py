@@ -256,11 +256,12 @@ class _ExactPieces:
         (cells, keys), limits = found, self._view.plane.limits
         for hinge, line in zip(self._hinges, _hinge_lines(cells, keys, limits), strict=True):
             hinge.set_data(line.T)
-        colors, indices = self._colors, _color_indices(keys)
         if field and not field.is_undecided and isinstance(field.for_lines.mesh, Cells):
             cells, colors = field.for_lines.mesh, self._tinted
             indices = _color_indices(pattern_keys(network, field.for_lines.sums, self._layers))
             indices += HUES * SHADES * field.for_lines.scores.argmax(axis=1)
+        else:
+            colors, indices = self._colors, _color_indices(keys)
         areas = cells.areas(indices)
         self._fills.set_paths([Path(stretched(v, limits), codes) for v, codes in areas.values()])
         self._fills.set_facecolor(colors[list(areas)].tolist())

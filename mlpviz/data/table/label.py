@@ -14,7 +14,7 @@ _MOST_OFFERED = 8
 
 
 def given_labels(table: Table, settings: DataSettings) -> list[Column]:
-    """The columns that the user named. Commas separate names, unless it is part of a heading."""
+    """The columns that the user named. A comma separates names, unless it is in a heading."""
     names = settings.label
     if names is None:
         return []

@@ -100,14 +100,14 @@ class CurveTile:
             _write_ticks(ax, slot, scale)
 
     def show(self, x: Array, y: Array) -> None:
-        kept = _evenly(len(x), self._places)
+        kept = _even_indices(len(x), self._places)
         x, y = x[kept], y[kept]
         self._below.show(x, np.minimum(y, 0))
         self._above.show(x, np.maximum(y, 0))
 
 
 @lru_cache(maxsize=16)
-def _evenly(count: int, most: int) -> Array:
+def _even_indices(count: int, most: int) -> Array:
     """At most that many of `count` indices, with the first and the last."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)
 

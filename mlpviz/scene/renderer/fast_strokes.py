@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,8 +9,9 @@ from numpy import uint8, uint64  # An unsigned index needs no check for a negati
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.compiling import compiled
-from mlpviz.scene.renderer.blending import OPAQUE, mixed, share_of
+from mlpviz.scene.renderer.blending import mixed, share_of
 from mlpviz.scene.renderer.sprite import Canvas
+from mlpviz.style.color import opaque
 
 _WIDEST = 3  # In pixels. On a wider line, a gap would show at each corner.
 
@@ -25,10 +25,10 @@ def can_stroke(gc: Any, width: float) -> bool:
 def stroker(gc: Any, width: float, clip: Array) -> Callable[[Canvas, Array], None]:
     """A function that paints a line in this style, from its points in pixels."""
     *ink, opacity = gc.get_rgb()
-    color = OPAQUE + sum(round(255 * part) << 8 * at for at, part in enumerate(ink))
-    covers = lru_cache(maxsize=1)(lambda: np.zeros(np.maximum(clip[:1:-1] - clip[1::-1], 0), uint8))
+    color, (left, top, right, bottom) = int(opaque(np.array(ink))), clip
+    covers = np.zeros((max(bottom - top, 0), max(right - left, 0)), uint8)
     return lambda canvas, points: _stroke(
-        canvas.pixels[clip[1] :, clip[0] :], covers(), points - clip[:2], width, color, opacity
+        canvas.pixels[top:, left:], covers, points - (left, top), width, color, opacity
     )
 
 

@@ -26,6 +26,7 @@ from mlpviz.playground.wording import WORDS
 from mlpviz.run.metrics import measure
 from mlpviz.run.run import Run
 from mlpviz.run.sequence import SnapshotSequence
+from mlpviz.run.slicing import FAITHFUL
 from mlpviz.scene.captions import data_name
 from mlpviz.scene.subjects import view_of
 from mlpviz.style.color import Color
@@ -59,6 +60,7 @@ def pack(view: View, controls: list[str], theme: str | None) -> Fields:
     return {
         "title": picture.title,
         "seed": parsed("seed", view.sequence.settings.get("seed")) % 2**31,
+        "faithful": FAITHFUL,
         "isScaled": view.sequence.settings.get("scale", True),
         **(_history(view.run, final) if view.has_data else _only_weights(final)),
         "neuronNames": picture.neuron_names or [],
@@ -176,12 +178,13 @@ def _dataset(view: View, decimals: int | None = None) -> Fields:
     X = np.concatenate([part.coded_rows().X for part in data.parts])
     columns = [*X.T, data.all_rows()[1]]
     shows_rows = network is not None and (view.is_table or not view.plane_is_faithful)
-    is_table = shows_rows and not data.image_shape
-    plane = _table_plane(view) if is_table else view.shaped(ASPECT).plane
+    lacks_slice = shows_rows and not (view.plane_is_faithful or data.image_shape)
+    plane = _table_plane(view) if lacks_slice else view.shaped(ASPECT).plane
     # The page draws bands only for categories.
     plane = replace(plane, categories=axis_categories(data, plane.basis), first_bands=(0, 0))
     return _axes(view, coding, plane) | {
         "showsRows": shows_rows,
+        "isSliceAsked": bool(view.picture.plane),
         "groupBy": _lane_columns(view) if network else [],
         "name": data.name,
         "phrase": data.name and data_name(view),

@@ -137,11 +137,11 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "spread": "Points are spread out across their category.",
     "plane": "Every map shows {description}.",
-    "slice": "Every map shows {description}; it agrees with the network on {share}% of points.",
-    "slice_worst": "Every map shows {description}; it agrees with the network on {share}% of "
-    "points in its worst class.",
-    "slice_regression": "Every map shows {description}; it agrees with the network on {share}% "
-    "of points, to a tenth of the range.",
+    "slice": "Every map shows {description}; it {agrees}.",
+    "no_slice": "Only the rows are drawn, as shading would mislead: this slice {agrees}.",
+    "agrees": "agrees with the network on {share}% of points",
+    "agrees_worst": "agrees with the network on {share}% of points in its worst class",
+    "agrees_regression": "agrees with the network on {share}% of points, to a tenth of the range",
     # The predictions
     "dots": "Each dot is one of {n} rows, in the colour of its true class.",
     "dots_regression": "Each dot is one of {n} rows. On the line, the prediction is right.",

@@ -248,6 +248,30 @@ def test_a_slice_that_misleads_is_drawn_only_on_request(lab):
     page.click("Map")
     assert int(re.search(r"agrees with the network on (\d+)%", page.text("slice"))[1]) < 85
 
+    def is_shaded():
+        code = "map => map.getContext('2d').getImageData(0, 0, 99, 99).data.some(Boolean)"
+        return page.part("map").evaluate(code)
+
+    assert not is_shaded() and page.part("rows-key").is_visible()
+    page.page.mouse.move(*page.middle("plot"))
+    assert page.text("tip").startswith("this row")
+    page.click("Shade anyway")
+    assert is_shaded() and not page.part("rows-key").is_visible()
+    page.follow(page.link())
+    assert is_shaded()
+    page.part("map-up").select_option(index=5)
+    assert not is_shaded()
+    page = lab(far_from_zero, mv.Dataset(X, far_from_zero.predict(X)), plane="1,2")
+    assert is_shaded()
+
+
+def test_the_map_of_a_table_opens_on_a_true_slice_if_there_is_one(lab):
+    X = np.random.default_rng(0).normal(size=(200, 6))
+    summing = mv.Network([np.ones((6, 1))], [[0.0]], ["sigmoid"])
+    page = lab(summing, mv.Dataset(X, summing.predict(X)))
+    page.click("Map")
+    assert page.ask("s.data.showsSlice") and not page.part("ask-slice").is_visible()
+
 
 def test_step_neurons_and_missing_points_are_explained(lab):
     page = lab(given_weights("xor-gates"), neuron_names="OR,NAND,AND")

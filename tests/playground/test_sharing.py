@@ -167,6 +167,8 @@ def test_the_film_ends_on_the_moment_and_the_view_that_the_page_shows(lab, monke
     assert max(figure.get_facecolor()[:3]) < 0.2
     page.click("Map")
     page.choose(**{"map-across": "fare", "map-up": "age"})
+    assert "Each dot" in words_of(scene().figure())  # This slice would mislead.
+    page.click("Shade anyway")
     figure = scene().figure()
     assert "Each dot" not in words_of(figure)
     (ax,) = [ax for ax in figure.axes if ax.get_label() == "decision"]

@@ -17,6 +17,7 @@
  * @property {string | null} title
  * @property {string} unit
  * @property {number} seed
+ * @property {number} faithful The least agreement with which a slice is drawn unasked.
  * @property {boolean} isScaled
  * @property {number | null} divergedAt
  * @property {number | null} estimate The recorded run's cross-validated score, without test rows.

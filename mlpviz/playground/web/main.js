@@ -3,7 +3,7 @@
 import { fitFrame, visibleHeight } from "../../export/web/host.js";
 import { readConfig } from "./config.js";
 import { mountAnswer } from "./controls/answer.js";
-import { part, watchSize } from "./controls/dom.js";
+import { changeDetector, part, watchSize } from "./controls/dom.js";
 import { mountGuide } from "./controls/guide.js";
 import { mountImporter } from "./controls/importer.js";
 import { mountInspector } from "./controls/inspector.js";
@@ -23,6 +23,7 @@ import { encode } from "./model/inputs.js";
 import { clamp } from "./model/numbers.js";
 import { lift, placeAt } from "./model/plane.js";
 import { Session } from "./model/session.js";
+import { judgeSlice } from "./model/slice.js";
 import { setWording } from "./words.js";
 
 /** @import {Config} from "./config.js" */
@@ -132,11 +133,15 @@ function start(root, all) {
   const ready = keepWork(root, all, session).then(followLinks);
   if (session.offers("data")) mountImporter(root, session, isAlone ? document : root);
 
+  const hasNewSlice = changeDetector();
+
   function draw() {
     if (!size.width) return; // It is on a slide or a tab that is not shown.
     const { network, data, probe } = session;
     const isResting = network === rested && !session.isTraining;
-    const point = probe.point ?? (data.showsRows ? data.points[0] : undefined);
+    if (hasNewSlice(session.measured, data.plane, data.showsRows, isResting))
+      judgeSlice(session, isResting);
+    const point = probe.point ?? (data.showsSlice ? undefined : data.firstDrawn);
     const x = point?.x ?? lift(data.plane, placeAt(data.plane, probe.spot));
     const inputs = encode(network.inputs, data.features, [x]);
     const shared = {
@@ -144,6 +149,7 @@ function start(root, all) {
       field: () => sampler.sample(network, data, isResting),
       spots: data.spots,
       isResting,
+      point,
       x,
       inputs,
       probed: predict(network, inputs, 1),

@@ -5,7 +5,6 @@ import { cleared } from "../drawing/canvas.js";
 import { MapPainter, curveLimits } from "../drawing/maps.js";
 import { Mistakes, drawPoints } from "../drawing/points.js";
 import { drawChances, drawEstimates, labelShare, targetLimits } from "../drawing/predictions.js";
-import { predict } from "../model/backprop.js";
 import { lanesOf } from "../model/lanes.js";
 import { range } from "../model/numbers.js";
 import { isInside, project } from "../model/plane.js";
@@ -43,42 +42,12 @@ function pointNotes({ points, spots, plane, classes, isLine, fields }) {
     .map(([key, n]) => say(key, { n }));
 }
 
-/**
- * The share of points whose place on a slice gets their own answer, in the worst class.
- * @param {Session} session
- */
-function agreement({ data, network, measured: { pass } }) {
-  const count = data.points.length;
-  const onPlane = predict(network, data.encoded(network.inputs, true), count);
-  const [low, high] = data.fields.targetRange;
-  const agrees = (/** @type {number} */ row) =>
-    network.classes
-      ? onPlane.winners[row] === pass.winners[row]
-      : Math.abs(onPlane.outputs[row] - pass.outputs[row]) <= 0.1 * (high - low);
-  const groups = range(network.classes || 1).map((k) =>
-    range(count).filter((row) => pass.winners[row] === k),
-  );
-  return Math.min(
-    1,
-    ...groups
-      .filter(({ length }) => length)
-      .map((rows) => rows.filter(agrees).length / rows.length),
-  );
-}
-
-/** @param {Session} session */
-function sliceNote(session) {
-  const {
-    plane: { description },
-    points,
-    classes,
-  } = session.data;
+/** @param {Dataset} data */
+function sliceNote({ plane: { description }, points, classes, agreement, showsSlice }) {
   if (!description || !points.length) return description && say("plane", { description });
-  const share = Math.floor(100 * agreement(session) + 1e-9);
-  return say(!classes.length ? "slice_regression" : share < 100 ? "slice_worst" : "slice", {
-    description,
-    share,
-  });
+  const share = Math.floor(100 * agreement + 1e-9);
+  const key = !classes.length ? "agrees_regression" : share < 100 ? "agrees_worst" : "agrees";
+  return say(showsSlice ? "slice" : "no_slice", { description, agrees: say(key, { share }) });
 }
 
 /**
@@ -103,6 +72,7 @@ export function mountAnswer(root, session) {
   const mistakes = new Mistakes();
   const [hasNewMap, hasNewPoints, hasNewAxes, hasNewAnswers] = range(4).map(changeDetector);
   const runNotes = () => (session.hasOwnData ? session.config.notes : []);
+  const enlarged = () => (session.isEnlarged && session.data.showsSlice ? session.selected : null);
   /** @type {Lanes} */
   let lanes;
   /** @type {Spot[]} */
@@ -152,24 +122,19 @@ export function mountAnswer(root, session) {
     const { data, network, config, measured } = session;
     const { plane } = data;
     const { width, height } = size;
-    const field = sampled();
-    const neuron = session.isEnlarged ? session.selected : null;
+    const field = data.showsSlice ? sampled() : null;
+    const neuron = enlarged();
     // A hidden neuron's curve has a height of its own, on which the points have no place.
     const ownLimits =
-      data.isCurve && neuron && neuron[0] < network.last ? curveLimits(field, neuron) : null;
+      field && data.isCurve && neuron && neuron[0] < network.last
+        ? curveLimits(field, neuron)
+        : null;
     spots = data.spots;
     if (hasNewMap(field, measured, `${neuron}`, theme, width, height)) {
       const box = { x: 0, y: 0, width, height };
-      painter.paint(
-        cleared(map, width, height),
-        box,
-        field,
-        neuron,
-        data,
-        theme,
-        network.classes > 12 ? 1.2 : 2.2,
-        1,
-      );
+      const context = cleared(map, width, height);
+      const lineWidth = network.classes > 12 ? 1.2 : 2.2;
+      if (field) painter.paint(context, box, field, neuron, data, theme, lineWidth, 1);
       const above = cleared(outlines, width, height);
       if (network.classes)
         mistakes.draw(above, width, height, data, measured.pass.winners, theme, config.markers);
@@ -191,25 +156,22 @@ export function mountAnswer(root, session) {
         : { label: plane.labels[1], limits: plane.limits.slice(2), names };
       showAxes(root, [across, up], size);
     }
-    if (hasNewAnswers(measured, plane)) setText(slice, sliceNote(session));
+    if (hasNewAnswers(measured, plane, data.showsSlice)) setText(slice, sliceNote(data));
   }
 
   return (frame) => {
-    const { data, network, probe, selected } = session;
-    const { plane, showsRows } = data;
-    const { x, probed } = frame;
+    const { data, network, probe } = session;
+    const { plane, showsRows, showsSlice } = data;
+    const { point, x, probed } = frame;
     if (!size.width) return;
-    const neuron = session.isEnlarged ? selected : null;
+    const neuron = enlarged();
     setText(heading, neuron ? neuronName(session, neuron) : say("answer"));
     (showsRows ? showPredictions : showMap)(frame);
     frame.spots = spots;
 
-    const row = showsRows
-      ? Math.max(
-          data.points.findIndex((point) => point === probe.point),
-          0,
-        )
-      : -1;
+    // Without a slice, only a row has an answer. The tools that edit still act where they point.
+    const isOnRow = showsRows || (!showsSlice && plot.dataset.tool === "probe");
+    const row = isOnRow && point ? Math.max(data.points.indexOf(point), 0) : -1;
     const spot = spots[row] ?? probe.spot;
     const place = project(plane, x)
       .slice(0, data.features.length)
@@ -218,10 +180,8 @@ export function mountAnswer(root, session) {
       neuron && neuron[0] < network.last
         ? `${say("value")} ${fixed(probed.values[neuron[0]][neuron[1]], 3)}`
         : answerText(data, probed);
-    setText(
-      tip,
-      showsRows || (probe.point && plane.description) ? say("this_row", { answer }) : answer,
-    );
+    const isOwnAnswer = showsRows || (point && plane.description);
+    setText(tip, isOwnAnswer ? say("this_row", { answer }) : answer);
     setAttribute(
       tip,
       "data-corner",

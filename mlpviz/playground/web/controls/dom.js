@@ -6,12 +6,14 @@ import { clamp } from "../model/numbers.js";
  * @import {Theme} from "../config.js"
  * @import {Field} from "../drawing/field.js"
  * @import {Pass} from "../model/backprop.js"
+ * @import {Point} from "../model/dataset.js"
  * @import {Spot} from "../model/plane.js"
  * @typedef {object} Frame What the parts of the page share when they are drawn.
  * @property {Theme} theme
  * @property {() => Field} field It is sampled when a map first asks for it.
  * @property {Spot[]} spots Where each point is drawn in the large picture.
  * @property {boolean} isResting
+ * @property {Point | undefined} point The row that the probe follows, if any.
  * @property {(number | null)[]} x The probe's input.
  * @property {Float64Array} inputs The same, as the first layer sees it.
  * @property {Pass} probed

@@ -163,7 +163,7 @@ export function mountInspector(root, session) {
       if (from < sources.length) setText(factor, `× ${bracketed(sources[from])}`);
     });
     const canDrag =
-      session.offers("weights") && !data.showsRows && hasLine(network, data, selected);
+      session.offers("weights") && data.showsSlice && hasLine(network, data, selected);
     setText(sum, `= ${fixed(frame.probed.sums[layer][unit], 3)}`);
     setText(result, resultText(session, selected, frame));
     setText(
@@ -177,7 +177,7 @@ export function mountInspector(root, session) {
       ].join(" "),
     );
     setText(toggle, say(network.isOff(selected) ? "switch_on" : "switch_off"));
-    setShown(enlarge, !data.showsRows);
+    setShown(enlarge, data.showsSlice);
     setAttribute(enlarge, "aria-pressed", session.isEnlarged);
   };
 }

@@ -100,7 +100,7 @@ export function mountLineHandles(root, session) {
 
   return () => {
     const { network, data, selected } = session;
-    const isShown = Boolean(selected && !data.showsRows && hasLine(network, data, selected));
+    const isShown = Boolean(selected && data.showsSlice && hasLine(network, data, selected));
     setShown(group, isShown);
     if (!isShown) return;
     const { angle, middle, steepness } = current();

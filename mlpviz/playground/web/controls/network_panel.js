@@ -174,7 +174,7 @@ export function mountNetworkPanel(root, session) {
       "aria-label": isOutput ? say("output", { name }) : name,
       "data-key": `${neuron}`,
     });
-    node.ondblclick = () => session.show({ selected: neuron, isEnlarged: !session.data.showsRows });
+    node.ondblclick = () => session.show({ selected: neuron, isEnlarged: session.data.showsSlice });
     if (isOutput)
       node.append(
         element(
@@ -211,7 +211,7 @@ export function mountNetworkPanel(root, session) {
       aspect,
     });
     nodes.classList.toggle("stacked", !layout.valueWidth);
-    nodes.classList.toggle("of-rows", session.data.showsRows);
+    nodes.classList.toggle("of-rows", !session.data.showsSlice);
     nodes.classList.toggle("one-feature", session.data.isLine);
     placed(diagram, { width: layout.width, height: layout.height + footer });
     placed(canvas, { width: layout.width, height: layout.height });
@@ -264,18 +264,18 @@ export function mountNetworkPanel(root, session) {
   return (frame) => {
     const { network, data, selected, probe } = session;
     const { theme, probed } = frame;
-    const field = data.showsRows ? null : frame.field();
+    const field = data.showsSlice ? frame.field() : null;
     if (!size.width) return;
     firsts = network.sizes.map((n, column) => (firsts[column] < n ? firsts[column] : 0));
-    if (hasNewLayout(network.shape, `${firsts}`, data, data.showsRows, size.width, size.height))
+    if (hasNewLayout(network.shape, `${firsts}`, data, data.showsSlice, size.width, size.height))
       build();
     const areLinear = network.hidden.map((_, layer) => network.isLinear(layer));
-    const hasMaps = !data.isCurve && !data.showsRows;
+    const hasMaps = !data.isCurve && data.showsSlice;
     // The last hidden layer is coloured by its votes, and those before it are grey.
     setShown(firesKey, areLinear.slice(0, -1).includes(false) && hasMaps);
     setShown(votesKey, areLinear.length > 0 && hasMaps);
     setShown(linearKey, areLinear.includes(true) && hasMaps);
-    setShown(rowsKey, data.showsRows);
+    setShown(rowsKey, !data.showsSlice);
     if (hasNewPicture(field ?? session.measured, layout, theme)) {
       const context = cleared(canvas, layout.width, layout.height);
       drawEdges(context, layout, network, theme);

@@ -86,9 +86,9 @@ export function mountTools(root, session) {
    * @param {Spot} spot
    */
   function probeAt(spot, isHeld = false) {
-    const { plane, points, showsRows } = session.data;
+    const { plane, points, showsSlice } = session.data;
     const snaps = plane.description || points.length <= FEW_POINTS;
-    const [row] = snaps || showsRows ? rowsNear(spot, showsRows ? Infinity : SNAP) : [];
+    const [row] = snaps || !showsSlice ? rowsNear(spot, showsSlice ? SNAP : Infinity) : [];
     session.show({ probe: { spot, point: points[row], isHeld } });
   }
 

@@ -15,12 +15,13 @@ import { changeDetector, part, partOf, setAttribute, setOptions, setShown } from
  * @returns {Update}
  */
 export function mountViewChoice(root, session) {
-  const [views, rows, map, axes] = ["views", "show-rows", "show-map", "axes"].map((name) =>
-    part(root, name),
+  const [views, rows, map, axes, ask] = ["views", "show-rows", "show-map", "axes", "ask-slice"].map(
+    (name) => part(root, name),
   );
   const menus = ["map-across", "map-up"].map((name) => partOf(root, "select", name));
   rows.onclick = () => session.setView(true);
   map.onclick = () => session.setView(false);
+  ask.onclick = () => session.setView(false, session.data.plane, !session.data.isSliceAsked);
   menus.forEach((menu, axis) => {
     menu.onchange = () => {
       const { features, columns, plane } = session.data;
@@ -29,7 +30,7 @@ export function mountViewChoice(root, session) {
       // Choosing the other axis's column swaps the two.
       const other = [before[1 - axis], before[axis], 0, 1].find((i) => i >= 0 && i !== chosen) ?? 0;
       const shown = axis ? [other, chosen] : [chosen, other];
-      session.setView(false, columnPlane(features, columns, shown, say("typical_slice")));
+      session.setView(false, columnPlane(features, columns, shown, say("typical_slice")), false);
     };
   });
 
@@ -37,6 +38,8 @@ export function mountViewChoice(root, session) {
   return () => {
     const { data } = session;
     const { features, plane, showsRows } = data;
+    setShown(ask, !showsRows && !data.isFaithful);
+    setAttribute(ask, "aria-pressed", data.isSliceAsked);
     if (!hasChanged(data, plane, showsRows, data.points.length > 0)) return;
     const hasChoice = features.length > 2 && data.points.length > 0;
     setShown(views, hasChoice);

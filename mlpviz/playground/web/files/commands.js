@@ -77,22 +77,22 @@ export function pointsCommand(data, withWeights) {
  * @param {string} scheme The theme that the page took from the reader's system.
  */
 export function filmCommand({ data, config, hasOwnData }, stem, network, scheme) {
-  const { plane, features, showsRows, fields, classes } = data;
-  const isSlice = features.length > 2 && !showsRows;
+  const { plane, features, showsSlice, fields, classes } = data;
+  const isSlice = features.length > 2 && showsSlice;
   const isOwnNetwork = hasOwnData && `${network.sizes}` === `${config.network.sizes}`;
   const settings = {
     title: config.title ?? titleOf({ network, data }),
     theme: config.film.theme ?? scheme,
     colors: hasOwnData && config.film.colors,
     "neuron-names": isOwnNetwork && config.neuronNames,
-    panels: showsRows && "predictions",
-    "group-by": showsRows && classes.length === 2 && namesOf(data, fields.groupBy ?? []),
+    panels: !showsSlice && "predictions",
+    "group-by": !showsSlice && classes.length === 2 && namesOf(data, fields.groupBy ?? []),
     plane:
-      !showsRows && plane.setting.length
+      showsSlice && plane.setting.length
         ? plane.setting
         : isSlice && namesOf(data, columnsOf(plane)),
     limits:
-      !showsRows && plane.limits.map((end) => Number(end.toPrecision(enoughDigits(plane.limits)))),
+      showsSlice && plane.limits.map((end) => Number(end.toPrecision(enoughDigits(plane.limits)))),
   };
   return renderCommand(`${stem}.npz`, settings, `${stem}.mp4`);
 }

@@ -51,6 +51,7 @@ export function linkText({ config, data, datasets, network, time, settings, sele
     addedClasses: data.classes.length - classes.length,
     points: packedPoints(data),
     showsRows: data.showsRows,
+    isSliceAsked: data.isSliceAsked,
     axes:
       `${data.plane.basis}` === `${base.fields.plane.basis}` ? undefined : columnsOf(data.plane),
     network: { sizes, activations, parameters: [...parameters], inputs, target, off },
@@ -246,6 +247,7 @@ export function followLink(session, text) {
   session.setView(
     data.features.length > 2 && state.showsRows === true,
     axes ? columnPlane(data.features, data.columns, axes, say("typical_slice")) : data.fields.plane,
+    state.isSliceAsked === true,
   );
   session.show({
     probe: { spot: state.spot },

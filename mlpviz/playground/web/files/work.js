@@ -14,13 +14,13 @@ export const workOf = ({ datasets, histories, data: present, settings, config })
   present: datasets.indexOf(present),
   settings,
   datasets: datasets.map((data, i) => {
-    const { fields, original, points, plane, showsRows, base } = data;
+    const { fields, original, points, plane, showsRows, isSliceAsked, base } = data;
     const history = histories.get(data);
     return (
       history && {
         fields: i < config.datasets.length ? undefined : fields,
         base: base && datasets.indexOf(base),
-        state: { original, points, showsRows },
+        state: { original, points, showsRows, isSliceAsked },
         plane,
         history: { ...history },
       }

@@ -5,7 +5,7 @@ import { predict } from "./backprop.js";
 import { derive, encode } from "./inputs.js";
 import { readLosses } from "./losses.js";
 import { range, scalingOf, seeded } from "./numbers.js";
-import { classLimits, lift, placeAt, project, spotAt } from "./plane.js";
+import { classLimits, isInside, lift, placeAt, project, spotAt } from "./plane.js";
 
 /**
  * @import {Feature, InputMap} from "./inputs.js"
@@ -25,6 +25,7 @@ import { classLimits, lift, placeAt, project, spotAt } from "./plane.js";
  * @property {number[]} targetRange The ends of a regression's colour scale.
  * @property {Plane} plane
  * @property {boolean} [showsRows] Whether it opens on each row's prediction, and not on the plane.
+ * @property {boolean} [isSliceAsked] Whether the plane is shaded even if it is untrue to the rows.
  * @property {number[]} [groupBy] The columns by which those predictions are grouped.
  * @property {(number | null)[][]} columns One for each feature, and last the targets.
  * @property {number[]} testRows
@@ -47,6 +48,9 @@ export class Dataset {
    * @type {Dataset | undefined}
    */
   base;
+  /** The plane's agreement with the network, and whether it is enough. See slice.js. */
+  agreement = 1;
+  isFaithful = true;
   /** @type {number[]} */ #variances = [];
   /** @type {Map<string, Float64Array>} */ #encoded = new Map();
 
@@ -57,6 +61,7 @@ export class Dataset {
     this.classes = fields.classes;
     this.plane = fields.plane;
     this.showsRows = Boolean(fields.showsRows);
+    this.isSliceAsked = Boolean(fields.isSliceAsked);
     this.isLine = this.features.length === 1;
     /** A regression on one feature is drawn as a curve. */
     this.isCurve = this.isLine && !this.classes.length;
@@ -95,6 +100,16 @@ export class Dataset {
     this.setPoints(this.points);
   }
 
+  /** Whether pictures show the network on the plane. If not, they show only the real rows. */
+  get showsSlice() {
+    return !this.showsRows && (this.isFaithful || this.isSliceAsked);
+  }
+
+  /** A map leaves out a row that has a gap on one of its axes. */
+  get firstDrawn() {
+    return this.points.find((_, row) => this.showsRows || isInside(this.spots[row]));
+  }
+
   /** Each feature's values, for the points as they are now. */
   get columns() {
     return this.features.map((_, i) => this.points.map(({ x }) => x[i]));
@@ -127,6 +142,7 @@ export class Dataset {
     const copy = new Dataset({ ...this.fields, classes: all, plane, showsRows: false });
     copy.base = this.base ?? this;
     copy.original = this.original;
+    copy.isSliceAsked = this.isSliceAsked;
     copy.setPoints(this.points);
     return copy;
   }

@@ -148,9 +148,10 @@ export class Session {
    * Show each row's prediction, or else a map of a plane.
    * @param {boolean} showsRows
    * @param {Plane} plane
+   * @param {boolean} isSliceAsked
    */
-  setView(showsRows, plane = this.data.plane) {
-    this.data.showsRows = showsRows;
+  setView(showsRows, plane = this.data.plane, isSliceAsked = this.data.isSliceAsked) {
+    Object.assign(this.data, { showsRows, isSliceAsked });
     if (plane !== this.data.plane) this.data.setPlane(plane);
     this.show({ probe: { spot: [0.5, 0.5] }, isEnlarged: false });
     this.onWork();

@@ -2,7 +2,7 @@
 
 import { fadeHiddenEnds } from "../../../export/web/host.js";
 import { cleared } from "../drawing/canvas.js";
-import { MOST_IN_COLUMN, drawEdges, hasCaptions, layOut } from "../drawing/diagram.js";
+import { MOST_IN_COLUMN, PAGER_WIDTH, drawEdges, hasCaptions, layOut } from "../drawing/diagram.js";
 import { MapPainter } from "../drawing/maps.js";
 import { drawStrip } from "../drawing/predictions.js";
 import { withLayer, withWidth, withoutLayer } from "../model/edits.js";
@@ -152,10 +152,8 @@ export function mountNetworkPanel(root, session) {
       () => showFrom(column, Math.min(last % n, n - MOST_IN_COLUMN)),
       { class: "more", "data-key": `more ${column}` },
     );
-    return [
-      ...made,
-      placed(more, { x: column ? Math.min(tile.x + tile.width / 2, layout.width - 52) : 52 }),
-    ];
+    const x = clamp(tile.x + tile.width / 2, PAGER_WIDTH / 2, layout.width - PAGER_WIDTH / 2);
+    return [...made, placed(more, { x, y: layout.tops[column] })];
   }
 
   /**
@@ -198,10 +196,9 @@ export function mountNetworkPanel(root, session) {
     const nameWidth = Math.min(8 * longest, isNarrow ? clamp(spare, 84, 126) : 126);
     const leastSide = matchMedia("(pointer: coarse)").matches ? 44 : 0;
     const aspect = Number(root.style.getPropertyValue("--aspect"));
-    const footer = network.sizes.some((n) => n > MOST_IN_COLUMN) ? Math.max(leastSide + 4, 34) : 0;
     const height =
       root.dataset.layout === "wide"
-        ? size.height - footer
+        ? size.height
         : 40 + 68 * clamp(Math.max(...network.sizes.slice(1)), 3, 6);
     layout = layOut(network.sizes, firsts, {
       width: size.width,
@@ -213,7 +210,7 @@ export function mountNetworkPanel(root, session) {
     nodes.classList.toggle("stacked", !layout.valueWidth);
     nodes.classList.toggle("of-rows", !session.data.showsSlice);
     nodes.classList.toggle("one-feature", session.data.isLine);
-    placed(diagram, { width: layout.width, height: layout.height + footer });
+    placed(diagram, { width: layout.width, height: layout.height });
     placed(canvas, { width: layout.width, height: layout.height });
     const labels = layout.columns[0].map((box) => {
       const value = element("span");

@@ -8,11 +8,17 @@ import { stroke } from "./canvas.js";
  * @import {Network} from "../model/network.js"
  * @import {Box} from "./canvas.js"
  * @typedef {Box & {unit: number}} Tile
- * @typedef {{width: number, height: number, columns: Tile[][], valueWidth: number}} DiagramLayout
- *   The first column holds the inputs.
+ * @typedef {object} DiagramLayout
+ * @property {number} width
+ * @property {number} height
+ * @property {Tile[][]} columns The first holds the inputs.
+ * @property {number[]} tops Where each column starts, under its buttons.
+ * @property {number} valueWidth
  */
 
 export const MOST_IN_COLUMN = 16;
+export const PAGER_WIDTH = 104; // Room for the button that shows more of a long column.
+const PAGER_HEIGHT = 30;
 const HEAD = 40; // Room for a layer's buttons.
 const VALUE = { width: 43, height: 15 }; // Room beside or beneath a map for its value.
 const CAPTION = { width: 56, height: 30 }; // Room beside or beneath an output for its name too.
@@ -41,19 +47,24 @@ export function layOut(sizes, firsts, room) {
   const leastSide = Math.max(room.leastSide, Math.max(...sizes.slice(1)) > 6 ? 22 : 30);
   const layers = sizes.length - 1;
   const counts = sizes.map((size, i) => Math.min(size - firsts[i], MOST_IN_COLUMN));
+  const isPaged = sizes.map((size) => size > MOST_IN_COLUMN);
   const isStacked =
     room.nameWidth + 64 + layers * (32 * aspect + VALUE.width + LEAST_EDGE + 6) > room.width;
-  const inputWidth = isStacked ? Math.max(room.nameWidth + 6, 58) : room.nameWidth + 64;
+  const inputWidth = Math.max(room.nameWidth + (isStacked ? 6 : 64), isPaged[0] ? PAGER_WIDTH : 58);
   const valueWidth = isStacked ? 0 : VALUE.width;
   const isCaptioned = (/** @type {number} */ i) => i === layers && hasCaptions(counts[i]);
   const beneath = (/** @type {number} */ i) =>
     isCaptioned(i) ? CAPTION.height : isStacked && i < layers ? VALUE.height : 0;
   const head = Math.max(HEAD, room.leastSide + 6);
+  // The inputs have no other buttons, so their pager needs no row of its own.
+  const tops = isPaged.map(
+    (has, i) => head + (has && i ? Math.max(PAGER_HEIGHT, room.leastSide + 4) : 0),
+  );
   // A column that is too tall for the room does not take the others out of sight.
   const heights = counts.map((count, i) =>
     Math.max(
       room.height,
-      head + count * (i ? leastSide + beneath(i) + GAP : isStacked ? LABEL : 20),
+      tops[i] + count * (i ? leastSide + beneath(i) + GAP : isStacked ? LABEL : 20),
     ),
   );
   const height = Math.max(...heights);
@@ -65,14 +76,14 @@ export function layOut(sizes, firsts, room) {
     TALLEST,
   );
   const columns = counts.map((count, i) => {
-    const step = (heights[i] - head) / count;
+    const step = (heights[i] - tops[i]) / count;
     const side = Math.floor(clamp(step - beneath(i) - GAP, leastSide, tallest));
     const width = Math.round(side * aspect);
     // Maps of different sizes are centred on one line, and the output's ends at the right edge.
     const x =
       inputWidth + pitch * i - (i === layers ? width : valueWidth + (tallest * aspect + width) / 2);
     return range(count).map((n) => {
-      const middle = head + step * (n + 0.5);
+      const middle = tops[i] + step * (n + 0.5);
       const unit = firsts[i] + n;
       if (!i) return { unit, x: 0, y: middle - LABEL / 2, width: inputWidth, height: LABEL };
       return {
@@ -84,7 +95,7 @@ export function layOut(sizes, firsts, room) {
       };
     });
   });
-  return { width: inputWidth + pitch * layers + margin, height, columns, valueWidth };
+  return { width: inputWidth + pitch * layers + margin, height, columns, tops, valueWidth };
 }
 
 /**

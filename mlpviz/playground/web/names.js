@@ -3,7 +3,7 @@
 import { BOUNDS } from "./model/activations.js";
 import { total } from "./model/numbers.js";
 import { voteOf } from "./model/votes.js";
-import { percent, say, short, signed } from "./words.js";
+import { inUnits, percent, say, short, signed } from "./words.js";
 
 /**
  * @import {Pass} from "./model/backprop.js"
@@ -77,14 +77,25 @@ export function voteText({ network, data, measured }, [layer, unit]) {
 }
 
 /**
+ * A value that a regression predicts.
+ * @param {Dataset} data
+ * @param {number} value
+ */
+export function targetText({ fields }, value) {
+  const [low, high] = fields.targetRange;
+  return inUnits(value, high - low);
+}
+
+/**
  * The answer for a single row.
  * @param {Dataset} data
  * @param {Pass} pass
  */
-export function answerText({ classes, fields }, { outputs, winners: [winner] }) {
+export function answerText(data, { outputs, winners: [winner] }) {
+  const { classes, fields } = data;
   return classes.length
     ? `${classes[winner].label}: ${percent(outputs[winner])}`
-    : `${fields.label} = ${short(outputs[0])}`;
+    : `${fields.label} = ${targetText(data, outputs[0])}`;
 }
 
 /** @param {Pick<Session, "network" | "data">} session */

@@ -1,5 +1,7 @@
 // Python's wording, and numbers written as its figures write them.
 
+import { clamp } from "./model/numbers.js";
+
 /** @type {Record<string, string | string[]>} */
 let wording = {};
 
@@ -86,6 +88,18 @@ export function short(value) {
   return withMinus(
     size >= 100 ? GROUPED.format(Math.round(value)) : value.toFixed(size < 10 ? 3 : 1),
   );
+}
+
+/**
+ * A value of a column, in the user's units. It keeps the digits in which the rows differ, and four
+ * digits take no comma, since they may be a year.
+ * @param {number} value
+ * @param {number} spread How much the column's values vary.
+ */
+export function inUnits(value, spread) {
+  const size = Math.abs(value);
+  if (!(size >= 10 && size < 1e4)) return short(value);
+  return withMinus(value.toFixed(clamp(2 - Math.floor(Math.log10(spread)), size < 100 ? 1 : 0, 4)));
 }
 
 /**

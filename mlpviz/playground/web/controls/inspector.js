@@ -5,8 +5,8 @@ import { switched, withWeights } from "../model/edits.js";
 import { derive } from "../model/inputs.js";
 import { hasLine } from "../model/line.js";
 import { range } from "../model/numbers.js";
-import { inputNames, neuronName, voteText } from "../names.js";
-import { fixed, say, short } from "../words.js";
+import { inputNames, neuronName, targetText, voteText } from "../names.js";
+import { fixed, inUnits, say, short } from "../words.js";
 import { changeDetector, element, part, setAttribute, setShown, setText } from "./dom.js";
 import { readField } from "./number_field.js";
 
@@ -19,8 +19,8 @@ import { readField } from "./number_field.js";
 const LARGEST_WEIGHT = 1e9;
 const MOST_EXPLAINED = 3; // Inputs whose scaling is written out.
 
-/** @param {number} value */
-const bracketed = (value) => (value < 0 ? `(${short(value)})` : short(value));
+/** @param {string} number */
+const bracketed = (number) => (number.startsWith("−") ? `(${number})` : number);
 
 /**
  * The activation at work and, for an output, how its value becomes the answer.
@@ -42,7 +42,7 @@ function resultText({ network, data }, neuron, { probed }) {
   if (network.isOff(neuron)) return say("is_off", { text });
   const isScaled = layer === network.last && (center || scale !== 1);
   return isScaled
-    ? `${data.fields.label} = ${short(values[unit])} × ${short(scale)} + ${bracketed(center)} = ${short(probed.outputs[0])}`
+    ? `${data.fields.label} = ${short(values[unit])} × ${short(scale)} + ${bracketed(targetText(data, center))} = ${targetText(data, probed.outputs[0])}`
     : text;
 }
 
@@ -59,7 +59,7 @@ function scalingText(session, { x, inputs }) {
     .slice(0, MOST_EXPLAINED)
     .map(
       (name, i) =>
-        `${name}: (${short(raw[i])} − ${bracketed(center[i])}) / ${short(scale[i])} = ${fixed(inputs[i], 3)}`,
+        `${name}: (${inUnits(raw[i], scale[i])} − ${bracketed(inUnits(center[i], scale[i]))}) / ${short(scale[i])} = ${fixed(inputs[i], 3)}`,
     );
   return say("standardised", {
     sums: sums.join("; ") + (raw.length > MOST_EXPLAINED ? "; …" : ""),
@@ -160,7 +160,7 @@ export function mountInspector(root, session) {
     terms.forEach(({ field, factor }, from) => {
       const text = String(Number(network.weight(selected, from).toPrecision(4)));
       if (field.value !== text && !field.matches(":focus")) field.value = text;
-      if (from < sources.length) setText(factor, `× ${bracketed(sources[from])}`);
+      if (from < sources.length) setText(factor, `× ${bracketed(short(sources[from]))}`);
     });
     const canDrag =
       session.offers("weights") && data.showsSlice && hasLine(network, data, selected);

@@ -8,8 +8,8 @@ import { drawStrip } from "../drawing/predictions.js";
 import { withLayer, withWidth, withoutLayer } from "../model/edits.js";
 import { derive } from "../model/inputs.js";
 import { clamp } from "../model/numbers.js";
-import { givenName, inputNames, neuronName } from "../names.js";
-import { exact, fixed, percent, say, short } from "../words.js";
+import { givenName, inputNames, neuronName, targetText } from "../names.js";
+import { exact, fixed, inUnits, percent, say } from "../words.js";
 import {
   arrowOf,
   button,
@@ -32,6 +32,7 @@ import {
  */
 
 const USUAL_ACTIVATION = "tanh";
+const USUAL_DIGITS = 5; // An input's value has room for these. Any more count toward its name.
 
 /**
  * An input in small units needs more than two decimals.
@@ -39,7 +40,11 @@ const USUAL_ACTIVATION = "tanh";
  * @param {number} scale
  */
 const inputText = (value, scale) =>
-  Number.isInteger(value) ? exact(value) : scale < 0.1 ? short(value) : fixed(value, 2);
+  Number.isInteger(value)
+    ? exact(value)
+    : scale < 0.1 || Math.abs(value) >= 10
+      ? inUnits(value, scale)
+      : fixed(value, 2);
 
 /** @template {HTMLElement} T @param {T} target @param {Partial<Box>} box */
 function placed(target, { x, y, width, height }) {
@@ -190,7 +195,12 @@ export function mountNetworkPanel(root, session) {
     const { network } = session;
     const names = inputNames(session);
     const focused = nodes.querySelector(":focus")?.getAttribute("data-key");
-    const longest = Math.max(...names.map(({ length }) => length));
+    const { center, scale } = network.inputs;
+    const longest = Math.max(
+      ...names.map(
+        ({ length }, i) => length + Math.max(inUnits(center[i], scale[i]).length - USUAL_DIGITS, 0),
+      ),
+    );
     const isNarrow = size.width < 500;
     const spare = size.width - 112 * (network.sizes.length - 1); // What the layers leave for names.
     const nameWidth = Math.min(8 * longest, isNarrow ? clamp(spare, 84, 126) : 126);
@@ -302,7 +312,7 @@ export function mountNetworkPanel(root, session) {
     for (const { neuron, node, value } of tiles) {
       const [layer, unit] = neuron;
       const output = probed.outputs[network.outputs === 1 && network.classes ? 1 : unit];
-      const answer = network.classes ? percent(output) : short(output);
+      const answer = network.classes ? percent(output) : targetText(data, output);
       setText(
         value,
         layer === network.last

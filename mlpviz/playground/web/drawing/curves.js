@@ -1,7 +1,7 @@
 // The loss over time: the present run, and a few others for comparison.
 
 import { range, ticks } from "../model/numbers.js";
-import { rounded, say, timeText } from "../words.js";
+import { rounded, say, timeText, wholeTime } from "../words.js";
 import { FONT, stroke } from "./canvas.js";
 
 /**
@@ -67,7 +67,9 @@ export function timeAxis({ moments }, width) {
     isLog,
     split,
     // The first of these wins where two would touch.
-    ticks: split ? [split, ...ticks(split, end, (span - firstSpan) / 70), ...early] : early,
+    ticks: split
+      ? [wholeTime(split), ...ticks(split, end, (span - firstSpan) / 70), ...early]
+      : early,
     x: (/** @type {number} */ time) =>
       split && time > split
         ? middle + pace * (time - split)

@@ -1,7 +1,5 @@
 // Python's wording, and numbers written as its figures write them.
 
-import { clamp } from "./model/numbers.js";
-
 /** @type {Record<string, string | string[]>} */
 let wording = {};
 
@@ -99,7 +97,8 @@ export function short(value) {
 export function inUnits(value, spread) {
   const size = Math.abs(value);
   if (!(size >= 10 && size < 1e4)) return short(value);
-  return withMinus(value.toFixed(clamp(2 - Math.floor(Math.log10(spread)), size < 100 ? 1 : 0, 4)));
+  const decimals = Math.max(2 - Math.floor(Math.log10(spread)), size < 100 ? 1 : 0);
+  return withMinus(value.toFixed(Math.min(decimals, 4)));
 }
 
 /**

@@ -161,8 +161,8 @@ export function mountInspector(root, session) {
       const text = String(Number(network.weight(selected, from).toPrecision(4)));
       if (field.value !== text && !field.matches(":focus")) field.value = text;
       // A field only widens, so that the formula keeps still in training.
-      const letters = Math.max(field.value.length, Number(field.style.getPropertyValue("--letters")));
-      field.style.setProperty("--letters", `${letters}`);
+      if (field.value.length > Number(field.style.getPropertyValue("--letters")))
+        field.style.setProperty("--letters", `${field.value.length}`);
       if (from < sources.length) setText(factor, `× ${bracketed(short(sources[from]))}`);
     });
     const canDrag =

@@ -198,7 +198,8 @@ export function mountNetworkPanel(root, session) {
     const { center, scale } = network.inputs;
     const longest = Math.max(
       ...names.map(
-        ({ length }, i) => length + Math.max(inUnits(center[i], scale[i]).length - USUAL_DIGITS, 0),
+        ({ length }, i) =>
+          length + Math.max(inputText(center[i], scale[i]).length - USUAL_DIGITS, 0),
       ),
     );
     const isNarrow = size.width < 500;

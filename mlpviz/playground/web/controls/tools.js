@@ -3,7 +3,8 @@
 import { cleared } from "../drawing/canvas.js";
 import { markerPath } from "../drawing/points.js";
 import { clamp } from "../model/numbers.js";
-import { say, short } from "../words.js";
+import { targetText } from "../names.js";
+import { say } from "../words.js";
 import {
   arrowOf,
   button,
@@ -223,7 +224,7 @@ export function mountTools(root, session) {
       });
     }
     const bar = element("i", { class: "scale" });
-    const [low, high] = fields.targetRange.map(short);
+    const [low, high] = fields.targetRange.map((end) => targetText(session.data, end));
     bar.style.background = `linear-gradient(to right, ${theme.scale})`;
     return [element("span", {}, `${fields.label}: ${low}`, bar, high)];
   }

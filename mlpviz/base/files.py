@@ -15,9 +15,15 @@ from mlpviz.base.errors import MlpvizError
 PathLike = str | os.PathLike[str]
 
 
+def checked_path(path: object) -> PathLike:
+    if not isinstance(path, str | os.PathLike):
+        raise MlpvizError(f"A file's path must be a string or a Path; got {type(path).__name__}.")
+    return path
+
+
 def expanded(path: PathLike) -> Path:
     """Expand ~ to the home folder. Path.expanduser raises on a name such as ~draft.png."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111
+    return Path(os.path.expanduser(checked_path(path)))  # noqa: PTH111
 
 
 def real(path: PathLike) -> Path:
@@ -162,4 +168,4 @@ def as_text(content: bytes) -> str | None:
 
 def has_suffix(path: PathLike, suffix: str) -> bool:
     """`suffix` is in lower case, and the path's may be in any."""
-    return Path(path).suffix.lower() == suffix
+    return Path(checked_path(path)).suffix.lower() == suffix

@@ -9,7 +9,7 @@ import numpy as np
 
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option, unknown
-from mlpviz.base.files import PathLike, prepare
+from mlpviz.base.files import PathLike, checked_path, prepare
 from mlpviz.base.machine import one_blas_thread
 from mlpviz.base.settings import OutputSettings
 from mlpviz.export.film import SaveResult
@@ -47,7 +47,7 @@ class ShownLayout(FilmLayout):
 
     def save(self, path: PathLike, keywords: Mapping[str, Any]) -> SaveResult:
         """Write one file, with output settings as they were typed."""
-        return write_all([SceneOutput(self, path, OutputSettings.of(keywords))])[0]
+        return write_all([SceneOutput(self, checked_path(path), OutputSettings.of(keywords))])[0]
 
 
 Kept = TypeVar("Kept", bound=ShownLayout, covariant=True)

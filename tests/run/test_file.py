@@ -200,3 +200,12 @@ def test_version_4_files_go_on_opening():
     run = mv.load(FIXTURES / "watched-v4.npz")
     assert (run.layers.names, run.findings[0].kind) == (("0", "2"), "double-softmax")
     assert_allclose(run.arrays["gradients"][-1], [0.0017838, 0.0014546], rtol=1e-4)
+
+
+@pytest.mark.parametrize("given", [None, 3, b"run.npz"])
+def test_what_is_not_a_path_is_refused_wherever_a_path_is_taken(given):
+    run = mv.train(mv.datasets.load("xor"), epochs=1)
+    readers = mv.load, mv.Network.load, mv.read_image
+    for function in (*readers, run.save, run.networks[-1].save, mv.Scene(run).save):
+        with pytest.raises(mv.MlpvizError, match=f"string or a Path; got {type(given).__name__}"):
+            function(given)

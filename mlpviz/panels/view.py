@@ -224,6 +224,11 @@ class View:
         view.aspect = (right - left) / (top - bottom) if self.is_equal else self.aspect
         return view
 
+    def gap_notes(self) -> list[str]:
+        """The note on missing values, for a panel that draws rows."""
+        count = self.data.filled_rows()
+        return [f"Missing values filled in {words.count(count, 'row')}"] if count else []
+
     def shows(self, part: str) -> bool:
         """Whether a part of the picture, such as "points" or "score", is left in by `hide`."""
         hidden = self.picture.hide or ()

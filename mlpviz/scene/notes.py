@@ -84,9 +84,7 @@ def point_notes(views: Sequence[View], on_plane: bool, in_layers: bool) -> list[
 
 
 def _table_notes(view: View, on_plane: bool) -> list[str]:
-    notes, points = [], view.points
-    if count := view.data.filled_rows():
-        notes.append(f"Missing values filled in {words.count(count, 'row')}")
+    notes, points = view.gap_notes(), view.points
     if not on_plane:
         return notes
     if not view.is_on_slice.all():

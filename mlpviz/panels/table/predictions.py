@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.panels.base import BasePanel, Update
 from mlpviz.panels.table.dot_stacks import DotStacks
@@ -50,10 +49,7 @@ class Predictions(BasePanel):
         return self._chart(view).caption()
 
     def notes(self, views: Sequence[View]) -> list[str]:
-        notes, filled = self._chart(views[0]).notes(), views[0].data.filled_rows()
-        return (
-            [*notes, f"Missing values filled in {words.count(filled, 'row')}"] if filled else notes
-        )
+        return [*self._chart(views[0]).notes(), *views[0].gap_notes()]
 
     def details(self, views: Sequence[View]) -> list[str]:
         return [self._chart(views[0]).detail()]

@@ -95,3 +95,10 @@ def brief_names(names: Sequence[str], most: int) -> list[str]:
 def capitalised(text: str) -> str:
     """A symbol such as "t" keeps its case."""
     return text[0].upper() + text[1:] if text[:3].isalpha() else text
+
+
+def followed_by(text: str, sentences: Sequence[str]) -> str:
+    """A text that lacks a full stop gets one, if any sentence follows it."""
+    if not sentences:
+        return text
+    return " ".join([text if text.endswith(".") else f"{text}.", *sentences])

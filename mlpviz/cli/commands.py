@@ -6,6 +6,7 @@
 import json
 from dataclasses import replace
 
+from mlpviz.base import words
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.base.progress import log
 from mlpviz.cli import outputs, unused_settings
@@ -116,7 +117,7 @@ def _write_alone(job: Job, work: Work, outcome: Outcome, echo: Echo, report: Ech
     if isinstance(result, Run):
         if work.is_trained and not job.output.quiet and not job.vary:
             said = [*(finding.message for finding in result.findings), *result.observations]
-            echo = _with_first_ending(echo, " ".join(said))
+            echo = _with_first_ending(echo, said)
         outputs.write_records(job, result, echo, interrupted)
     if outputs.draws(job) and not (isinstance(result, Sweep) and not result.has_pictures):
         outputs.write_pictures(job, outcome.subject, echo, interrupted)
@@ -124,10 +125,10 @@ def _write_alone(job: Job, work: Work, outcome: Outcome, echo: Echo, report: Ech
         raise KeyboardInterrupt
 
 
-def _with_first_ending(echo: Echo, sentence: str) -> Echo:
-    """Add a sentence to the first line that is printed, where it follows the verdict."""
-    endings = iter([f". {sentence}"] if sentence else [])
-    return lambda line: echo(line + next(endings, ""))
+def _with_first_ending(echo: Echo, sentences: list[str]) -> Echo:
+    """Add sentences to the first line that is printed, where they follow the verdict."""
+    endings = iter([sentences])
+    return lambda line: echo(words.followed_by(line, next(endings, [])))
 
 
 def _refuse_story(job: Job) -> None:

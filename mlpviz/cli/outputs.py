@@ -169,7 +169,7 @@ def write_records(job: Job, run: Run, echo: Echo, interrupted: bool) -> None:
             _write_with_checksum(path, run.require_weights("A weights file")[-1].to_json())
             held = f"the weights at {run.clock.text(run.epochs[-1])}"
         size = words.byte_size(expanded(path).stat().st_size)
-        echo(f"Wrote {path}: {held}, {size}; {run.result_text()}")
+        echo(f"Wrote {path}: {held}, {size}. Result: {run.result_text()}")
 
 
 def write_pictures(job: Job, subject: "Subject", echo: Echo, interrupted: bool = False) -> None:
@@ -201,7 +201,7 @@ def write_outputs(job: Job, scene: "Scene | Story", echo: Echo, interrupted: boo
         results = write_all(wanted)
     for (_, _, settings, _), written in zip(wanted, results, strict=True):
         result = layout.result(settings.at_epoch[-1] if settings.at_epoch else None)
-        echo(closing_line(written) + (f"; {result}" if result else ""))
+        echo(closing_line(written) + (f". Result: {result}" if result else ""))
         if layout.film.cues and (subtitles := subtitles_beside(written.path)):
             echo(f"Wrote {subtitles}: {words.count(len(layout.film.cues), 'caption')}")
 

@@ -297,7 +297,7 @@ class Recorder:
 def _doubts(run: Run) -> list[str]:
     """A warning about a run of logged values, if one of them ends as NaN."""
     remarks = [] if run.stopped else run.remarks()[:1]
-    return [f"The logged {remark}. Training may have diverged." for remark in remarks]
+    return [f"{remark} Training may have diverged." for remark in remarks]
 
 
 def _as_epoch(given: Any) -> float:

@@ -77,7 +77,7 @@ class Estimate(NamedTuple):
             return ""
         score = _score_text(self.column_score, data)
         degree = "about as well" if self.column_score < self.score + CLEARLY_WORSE else "better"
-        return f"the column {self.column} alone scores {degree} (held-out {score})"
+        return f"The column {self.column} alone scores {degree} (held-out {score})."
 
 
 def _score_text(score: float, data: Dataset) -> str:

@@ -247,25 +247,25 @@ class Run(SnapshotSequence):
             return self.score_text(position)
         return f"{self.score_text(position)}, {self.estimate.text(self.data)}"
 
-    def remarks(self, class_names: Sequence[str] = ()) -> list[str]:
-        """What a reader must know before trusting the last score, as clauses."""
+    def remarks(self, class_names: Sequence[str] = (), who: str = "The model") -> list[str]:
+        """What a reader must know before trusting the last score, as sentences."""
         found = []
         for name in () if self.has_task else self.metrics:
             if (time := self.metrics.missing_from(name)) is not None:
-                found.append(
-                    f"{words.escaped(name)} is NaN or infinite from {self.clock.text(time)} on"
-                )
+                when = self.clock.text(time)
+                found.append(f"The logged {words.escaped(name)} is NaN or infinite from {when} on.")
         if self.verdict and self.needs_verdict:
-            found.append(self.verdict.text(class_names or self.data.class_names))
+            found.append(self.verdict.text(class_names or self.data.class_names, who))
         if self.estimate and self.estimate.column:
             found.append(self.estimate.column_text(self.data))
         return found
 
     def result_text(self, position: int = -1, class_names: Sequence[str] = ()) -> str:
         """A snapshot's accuracy, followed by any remarks on the run."""
-        scores, remarks = self.score_and_estimate_text(position), self.remarks(class_names)
-        when = "" if position in (-1, len(self) - 1) else "in the end "
-        return f"{scores}; {when}{'; '.join(remarks)}" if remarks else scores
+        who = "The model" if position in (-1, len(self) - 1) else "In the end, the model"
+        return words.followed_by(
+            self.score_and_estimate_text(position), self.remarks(class_names, who)
+        )
 
     def keeping(self, positions: Sequence[int]) -> Run:
         """The same run with only these snapshots."""

@@ -82,7 +82,7 @@ def summary_text(run: Run, with_drops: bool = False) -> str:
     if not run.has_task:
         logged = {"Arrays": arrays, "Logged": listing(run.metrics), "Last": run.numbers_text(last)}
         return "\n".join(
-            _lines({"Snapshots": snapshots, **logged, "Warning": "; ".join(run.remarks())})
+            _lines({"Snapshots": snapshots, **logged, "Warning": " ".join(run.remarks())})
         )
     loss = words.short(run.metrics.at(last)["loss"])
     rows = {

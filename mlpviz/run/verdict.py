@@ -65,39 +65,41 @@ class Verdict(NamedTuple):
             return "unable to forecast"
         return f"{STUCK} so far" if self.kind == STUCK and self.is_improving else self.kind
 
-    def text(self, class_names: Sequence[str]) -> str:
-        """As in "stuck: no better than always guessing cat (50.0%)"."""
+    def text(self, class_names: Sequence[str], who: str = "The model") -> str:
+        """In short sentences, which start with `who`."""
+        if self.kind == NEVER_PREDICTED:
+            state = f"never predicts {classes_phrase(self.never_predicted, class_names)}"
+        else:
+            state = f"{'has' if self.word in (LEARNED, OVERFITTED) else 'is'} {self.word}"
+        sentences = [f"{who} {state}.", self._evidence(class_names)]
+        if self.cause:
+            sentences.append(f"{words.capitalised(self.cause)}.")
+        if self.is_improving:
+            sentences.append("Its loss is still falling.")
+        return " ".join(sentences)
+
+    def _evidence(self, class_names: Sequence[str]) -> str:
         guess = classes_phrase([self.commonest], class_names) if class_names else "the mean"
         if self.kind == OVERFITTED:
-            degree = "little or no better than always guessing"
-            if self.is_dated:
-                guess = guess if class_names else "their mean"
-                return f"{self.word}: on the latest rows it is {degree} {guess}"
-            return f"{self.kind}: on new rows it is {degree} {guess}"
+            rows = "the latest rows" if self.is_dated else "new rows"
+            guess = "their mean" if self.is_dated and not class_names else guess
+            return f"On {rows} it is little or no better than always guessing {guess}."
         if self.kind == UNPROVEN:
-            return f"{self.kind}: on new rows its lead over always guessing {guess} may be luck"
+            return f"On new rows it is better than always guessing {guess}, but that may be luck."
+        if self.is_undecided and self.kind == STUCK:
+            return "It is undecided on every row."
         if self.training.least_recall:
             recall = words.percent(self.training.least_recall)
-            return f"{self.kind}: it finds at least {recall} of every class in the training rows"
+            return f"It finds at least {recall} of every class in the training rows."
+        if self.commonest in self.never_predicted:
+            guess = "one class"
         if class_names:
             guess += f" ({words.percent(self.training.baseline)})"
         beats = self.training.beats_guessing
         degree = "" if beats else "little " if self.score > self.training.baseline else "no "
         if not beats and self.score > self.training.baseline + _WIDE_LEAD:
             degree = "not clearly "  # Its rows are too few, or it is undecided on most of them.
-        if self.commonest in self.never_predicted:
-            guess = f"one class ({words.percent(self.training.baseline)})"
-        comparison = f"{degree}better than always guessing {guess}"
-        cause = f"; {self.cause}" if self.cause else ""
-        if self.is_improving:
-            cause += "; its loss is still falling"
-        if self.kind == NEVER_PREDICTED:
-            missing = classes_phrase(self.never_predicted, class_names)
-            link = "though it" if beats else "and"
-            return f"never predicts {missing}, {link} is {comparison}{cause}"
-        return (
-            f"{self.word}: {'undecided on every row' if self.is_undecided else comparison}{cause}"
-        )
+        return f"On the training rows it is {degree}better than always guessing {guess}."
 
 
 def classes_phrase(classes: Sequence[int], class_names: Sequence[str]) -> str:

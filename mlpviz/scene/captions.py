@@ -7,7 +7,7 @@ from mlpviz.base.errors import listing
 from mlpviz.panels import BasePanel, View
 from mlpviz.panels.names import are_bare
 from mlpviz.run.run import Run
-from mlpviz.run.verdict import LEARNED, NEVER_PREDICTED, OVERFITTED, STUCK, UNPROVEN, classes_phrase
+from mlpviz.run.verdict import NEVER_PREDICTED, OVERFITTED, STUCK, UNPROVEN, classes_phrase
 from mlpviz.scene.scores import score_fields
 
 
@@ -97,16 +97,7 @@ def group_title(who: str, views: Sequence[View], has_failed: bool = False) -> st
 
 def verdict_sentence(view: View) -> str:
     verdict = view.run.verdict
-    if verdict is None:
-        return ""
-    opening = {NEVER_PREDICTED: "In the end it", LEARNED: "It has"}.get(verdict.kind, "It ends")
-    if (verdict.kind == STUCK and verdict.is_improving) or (
-        verdict.kind == OVERFITTED and verdict.is_dated
-    ):
-        opening = "It is"
-    if not verdict.fits_training_rows and (view.data.test or view.run.estimate):
-        opening = f"On its training rows {opening.removeprefix('In the end ').lower()}"
-    return f"{opening} {verdict.text(_class_phrases(view))}."
+    return verdict.text(_class_phrases(view), "In the end, it") if verdict else ""
 
 
 def _class_phrases(view: View) -> list[str]:
@@ -130,8 +121,7 @@ def remarks(view: View) -> list[str]:
     if run.estimate and run.estimate.date_name and not run.data.test:
         found.append("The last score is from another training, which left out the latest rows.")
     if run.estimate and run.estimate.column:
-        remark = run.estimate.column_text(run.data)
-        found.append(f"{remark[0].upper()}{remark[1:]}.")
+        found.append(run.estimate.column_text(run.data))
     if isinstance(changes := run.settings.get("changed_at"), list):
         times = [words.epoch_text(at) for at in changes if isinstance(at, int | float)]
         if times:

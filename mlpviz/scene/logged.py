@@ -63,7 +63,7 @@ class Logged(Single):
             found.append(
                 f"After {run.clock.text(run.epochs[-1])}, an array held NaN or huge values."
             )
-        found += [f"The logged {remark}." for remark in run.remarks()[:2]]
+        found += run.remarks()[:2]
         if left_out := logged_left_out(self._view):
             found.append(f"Not shown: {listing(left_out, 4)}.")
         return found

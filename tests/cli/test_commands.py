@@ -28,7 +28,7 @@ def test_the_first_tutorial_is_one_command():
     assert imageio_ffmpeg.count_frames_and_secs("pets.mp4")[0] == 4 * 41  # At least 24 a second.
     assert Image.open("pets.gif").n_frames == 41
     assert re.fullmatch(
-        r"Wrote pets.gif: 41 frames, 6.0 s, 240x240, \d+ kB; "
+        r"Wrote pets.gif: 41 frames, 6.0 s, 240x240, \d+ kB. Result: "
         r"train accuracy \S+ \(\d+ of 900\), test accuracy 97.0% \(97 of 100\)",
         result.stdout.splitlines()[-1],
     )

@@ -25,7 +25,7 @@ def write_rare_class():
             "xor --hidden none",
             "stuck",
             "is stuck trying to classify the xor data",
-            "stuck: undecided on every row",
+            "is stuck. It is undecided on every row.",
         ),
         (
             "xor --hidden 2",
@@ -38,7 +38,7 @@ def write_rare_class():
             "wave --epochs 1",
             "stuck",
             "are still trying to fit the wave data",
-            "than always guessing the mean; its loss is still falling",
+            "than always guessing the mean. Its loss is still falling",
         ),
     ],
 )
@@ -51,6 +51,7 @@ def test_a_failure_is_called_one_everywhere(source, kind, title, phrase):
     assert "learn" not in shown + scene.alt
     assert ("so far" in shown) == ("--epochs" in source)
     assert all(phrase in text for text in (*closing_lines, shown, scene.alt))
+    assert not any(";" in line or ".." in line for line in closing_lines)
     assert phrase in run("info run.npz").stdout
     assert json.loads(run("info run.npz --json").stdout)["verdict"] == kind
 
@@ -58,7 +59,7 @@ def test_a_failure_is_called_one_everywhere(source, kind, title, phrase):
 def test_success_is_still_called_learning():
     assert run("train xor -o run.npz").stdout.endswith("100% (4 of 4)\n")
     assert "6 neurons learn to classify the xor data" in mv.Scene(mv.load("run.npz")).alt
-    assert "learned: better than always guessing" in run("info run.npz").stdout
+    assert "has learned. On the training rows it is better than" in run("info run.npz").stdout
 
 
 @pytest.mark.parametrize(

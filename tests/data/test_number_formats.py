@@ -71,7 +71,7 @@ def test_the_default_network_fits_a_curve_over_time_and_is_scored_on_the_latest_
     run = mv.train(mv.read_table(frame), frames=2)
     assert run.metrics["r2"][-1] > 0.95
     assert (run.estimate.date_name, run.estimate.rows) == ("when", 36)
-    assert run.verdict.text([]).startswith("unable to forecast: on the latest rows")
+    assert run.verdict.text([]).startswith("The model is unable to forecast. On the latest")
 
     run.save(tmp_path / "run.npz")
     run.networks[-1].save(tmp_path / "w.json")

@@ -196,7 +196,7 @@ def test_version_2_files_go_on_opening():
 def test_version_4_files_go_on_opening():
     run = mv.load(FIXTURES / "estimate-v4.npz")
     assert (run.estimate.rows, run.estimate.date_name, run.estimate.column) == (6, "day", "refund")
-    assert run.result_text().endswith("refund alone scores about as well (held-out accuracy 100%)")
+    assert run.result_text().endswith("refund alone scores about as well (held-out accuracy 100%).")
     run = mv.load(FIXTURES / "watched-v4.npz")
     assert (run.layers.names, run.findings[0].kind) == (("0", "2"), "double-softmax")
     assert_allclose(run.arrays["gradients"][-1], [0.0017838, 0.0014546], rtol=1e-4)

@@ -78,9 +78,9 @@ def test_the_error_that_reaches_layer_1_is_the_product_along_a_chain():
 )
 def test_info_and_the_verdict_name_the_fault(settings, named):
     run = mv.train(MOONS, **DEEP | settings)
-    assert named in run.verdict.text(run.data.class_names)
+    assert named in run.verdict.text(run.data.class_names).lower()
     lines = summary_text(run).splitlines()
-    assert [line.split()[0] for line in lines if named in line] == ["Verdict", "Layers"]
+    assert [line.split()[0] for line in lines if named in line.lower()] == ["Verdict", "Layers"]
 
 
 @pytest.mark.parametrize("activation", ["tanh", "relu"])

@@ -21,6 +21,7 @@ SILENT_BELOW = {"relu": 0.0, "gelu": -3.0, "silu": -7.0}
 _ALIKE = 0.9995
 _READINGS_FOR_A_TURN = 3
 _LEAST_FALL = 0.001  # As a share of the loss. Less may be the noise of batches.
+_LEAST_CHANGE = 0.01  # As a share of the starting loss, over a whole training.
 
 NeuronIndex = tuple[int, int]  # Layer and unit, both from 0.
 
@@ -150,6 +151,12 @@ def is_improving(metrics: Metrics) -> bool:
     loss, epochs = metrics.measured["loss"], metrics.epochs
     late = loss[epochs <= epochs[0] + 0.75 * np.ptp(epochs)].min() - loss[-1]
     return bool(late > max(0.1 * (loss[0] - loss[-1]), _LEAST_FALL * loss[-1]))
+
+
+def is_unchanged(metrics: Metrics) -> bool:
+    """Whether the loss was measured before any training, and hardly moved from there."""
+    loss = metrics.measured["loss"]
+    return bool(len(loss) > 1 and not metrics.epochs[0] and np.ptp(loss) < _LEAST_CHANGE * loss[0])
 
 
 def overfitting_epoch(metrics: Metrics) -> float | None:

@@ -20,7 +20,7 @@ from mlpviz.data.dataset import Dataset
 from mlpviz.network.network import Network
 from mlpviz.run.arrays import as_array, wrong_length
 from mlpviz.run.clock import Clock
-from mlpviz.run.diagnosis import is_improving
+from mlpviz.run.diagnosis import is_improving, is_unchanged
 from mlpviz.run.estimate import Estimate
 from mlpviz.run.file import RunParts, reading_run_file, write_run_file
 from mlpviz.run.finding import Diagnosis, Finding
@@ -201,7 +201,10 @@ class Run(SnapshotSequence):
         if not self.has_task or (len(self) == 1 and not self.epochs[0]):
             return None
         reading = self.metrics.at(self.epochs[-1])
-        verdict = judge(self.snapshots[-1], self.data, reading, self.estimate)
+        # Given weights may have nothing left to learn, and other clocks do not count training.
+        is_fresh = self.unit in ("epoch", "step") and "weights" not in self.settings
+        is_untrained = is_fresh and is_unchanged(self.metrics)
+        verdict = judge(self.snapshots[-1], self.data, reading, self.estimate, is_untrained)
         if verdict.fits_training_rows:
             return verdict
         # Beside a mistake in the user's loop, dead or saturated layers are only its symptom.

@@ -88,6 +88,8 @@ class Verdict(NamedTuple):
             return f"On new rows it is better than always guessing {guess}, but that may be luck."
         if self.is_undecided and self.kind == STUCK:
             return "It is undecided on every row."
+        if self.training.beats_guessing and self.kind == STUCK:
+            return "Training hardly changed its loss."
         if self.training.least_recall:
             recall = words.percent(self.training.least_recall)
             return f"It finds at least {recall} of every class in the training rows."
@@ -113,9 +115,16 @@ def classes_phrase(classes: Sequence[int], class_names: Sequence[str]) -> str:
 
 
 def judge(
-    snapshot: Snapshot, data: Dataset, metrics: dict[str, float], estimate: Estimate | None
+    snapshot: Snapshot,
+    data: Dataset,
+    metrics: dict[str, float],
+    estimate: Estimate | None,
+    is_untrained: bool,
 ) -> Verdict:
-    """The verdict on a run's last snapshot, whose reading is `metrics`."""
+    """The verdict on a run's last snapshot, whose reading is `metrics`.
+
+    Random weights can beat guessing by luck, so a model that `is_untrained` is stuck at any score.
+    """
     guess = guess_for(data)
     training, test = (
         guess.on_training_rows(snapshot, metrics),
@@ -126,7 +135,7 @@ def judge(
     )
     if verdict.never_predicted and not verdict.is_undecided:
         return verdict._replace(kind=NEVER_PREDICTED)
-    if not verdict.training.beats_guessing:
+    if is_untrained or not verdict.training.beats_guessing:
         return verdict._replace(kind=STUCK)
     return verdict._replace(kind=_kind_on_new_rows([held for held in (test, estimate) if held]))
 

@@ -57,7 +57,7 @@ class Overlay(Single):
 
     @property
     def _failed(self) -> int:
-        return sum(run.stopped == "diverged" or run.is_stuck for run in self._members)
+        return sum(run.stopped == "diverged" or run.has_failed for run in self._members)
 
     def _hint(self) -> str:
         if any(isinstance(panel, Decision) for panel in self._panels):

@@ -168,3 +168,33 @@ def test_a_member_that_did_not_learn_is_not_hidden_by_a_good_mean():
     text = words_of(mv.compare(runs, overlay=True).figure())
     assert "1 of the 2 trainings failed" in text
     assert "networks learn" not in text
+
+
+def test_an_untrained_network_that_beats_guessing_by_luck_has_not_learned():
+    data = mv.datasets.load("moons")
+    lucky, *others = (
+        mv.train(data, hidden=[4], lr=lr, epochs=50, seed=4, frames=2) for lr in (1e-9, 0.03, 0.1)
+    )
+    assert lucky.verdict.training.beats_guessing
+    alone = mv.Scene(lucky).alt
+    assert "4 neurons are stuck" in alone and "Training hardly changed its loss." in alone
+    text = words_of(mv.compare([lucky, *others], overlay=True).figure())
+    assert "1 of the 3 trainings failed" in text
+    assert "networks learn" not in text
+
+
+def test_given_weights_that_have_nothing_left_to_learn_are_not_stuck():
+    data = mv.datasets.load("moons")
+    weights = mv.train(data, epochs=50, frames=1).networks[-1]
+    assert mv.train(data, weights=weights, lr=1e-9, epochs=5).verdict.kind == "learned"
+
+
+def test_a_member_that_overfits_has_failed_in_an_overlay_as_it_has_alone():
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    y = X[:, 0] > 0
+    runs = [
+        mv.train(mv.Dataset(X, y, test=(X + 0.01, held)), hidden=[2], epochs=50, frames=2)
+        for held in (y, ~y)
+    ]
+    assert [run.verdict.kind for run in runs] == ["learned", "overfitted"]
+    assert "networks learn" not in words_of(mv.compare(runs, overlay=True).figure())

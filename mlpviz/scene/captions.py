@@ -7,7 +7,7 @@ from mlpviz.base.errors import listing
 from mlpviz.panels import BasePanel, View
 from mlpviz.panels.names import are_bare
 from mlpviz.run.run import Run
-from mlpviz.run.verdict import NEVER_PREDICTED, OVERFITTED, STUCK, UNPROVEN, classes_phrase
+from mlpviz.run.verdict import LEARNED, NEVER_PREDICTED, OVERFITTED, STUCK, classes_phrase
 from mlpviz.scene.scores import score_fields
 
 
@@ -77,10 +77,11 @@ def default_title(view: View, panels: Sequence[BasePanel]) -> str:
     if verdict.kind == STUCK:
         link = "trying" if task.startswith("to ") else "on"
         return f"{who} {'are' if is_plural else 'is'} stuck {link} {task}"
-    if verdict.kind == OVERFITTED:
+    # Without test rows, the drawn network has trained on the later rows too.
+    if verdict.kind == OVERFITTED and (view.data.test or not verdict.is_dated):
         others = "later" if verdict.is_dated else "new"
         return f"{who} {'fit' if is_plural else 'fits'} the training rows, but not {others} ones"
-    if verdict.kind == UNPROVEN:
+    if verdict.kind != LEARNED:
         link = "" if task.startswith("to ") else "on "
         return f"{who} {'train' if is_plural else 'trains'} {link}{task}"
     return f"{who} {'learn' if is_plural else 'learns'} {task}"

@@ -384,8 +384,7 @@ class PictureSettings(Settings):
         "Picture",
         "EPOCH:TEXT",
         "Captions, each shown from an epoch on, as in '40:TEXT'. A caption can point at "
-        "something: '40@neuron 3:TEXT', '40@row 7:TEXT' or '40@1.5,-2:TEXT'. "
-        "Repeat the flag for more.",
+        "something: '40@neuron 3:TEXT', '40@row 7:TEXT' or '40@1.5,-2:TEXT'.",
         gather=list,
         typed="str | Iterable[str] | Mapping[Any, str]",
     )

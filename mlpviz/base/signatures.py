@@ -34,7 +34,7 @@ def keyword_help(declared: Field[Any]) -> str:
     )
     if isinstance(declared.default, bool):  # The help describes the opposite of the default.
         return f"If {not declared.default}, {text[0].lower()}{text[1:]}"
-    return text.removesuffix(" Repeat the flag for more.")
+    return text
 
 
 def with_settings(keywords: type, *options: type) -> Callable[[Documented], Documented]:

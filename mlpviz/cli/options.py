@@ -96,13 +96,14 @@ def flags_for_setting(declared: Field[Any]) -> list[Flag]:
     about, name = declared.metadata, declared.name.replace("_", "-")
     if not isinstance(declared.default, bool):
         default = f"  [default: {declared.default}]" if declared.default else ""
+        repeat = " Repeat the flag for more." if about["gather"] is list else ""
         return [
             Flag(
                 [f"--{name}"],
                 about["group"],
                 about["words"],
                 metavar=about["metavar"],
-                help=about["help"] + default,
+                help=about["help"] + repeat + default,
                 multiple=bool(about["gather"]),
                 callback=about["gather"] and partial(_gathered, about["gather"]),
             )

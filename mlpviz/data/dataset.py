@@ -468,11 +468,15 @@ class Dataset:
         return [np.flatnonzero(strata == number) for number in np.unique(strata)]
 
     def __repr__(self) -> str:
+        return words.escaped(f"<Dataset{' ' if self.name else ': '}{self.description()}>")
+
+    def description(self) -> str:
+        """Its name if it has one, and then its rows, features and target."""
         rows = words.count(len(self), "row") + (f" + {len(self.test):,} test" if self.test else "")
         features = f"{words.count(self.X.shape[1], 'feature')} ({listing(self.feature_names, 6)})"
         target = self.task.summary(self.class_names, self.label_name)
-        name = f" {self.name}" if self.name else ""
-        return words.escaped(f"<Dataset{name}: {rows}, {features}, {target}>")
+        name = f"{self.name}: " if self.name else ""
+        return f"{name}{rows}, {features}, {target}"
 
     def _labels_in(self, y: Any, rows: int) -> Array:
         if len(self.target_names) > 1:

@@ -102,7 +102,7 @@ def _axes(slot: Slot, view: View, counted: str) -> tuple[Axes, Box]:
     left = 0 if slot.bare else Ticks([], names).widest(look) + _LEFT_OF_NAMES * look.text
     below = 0 if slot.bare else _BELOW * look.text
     box = slot.box.inset(left, slot.title_height, bottom=below).fitted(1).snapped()
-    slot.under_title("Confusion", box.left - slot.box.left, [counted, counted.split(" rows")[0]])
+    slot.under_title("Confusion", box.left - slot.box.left, [f"{counted} rows", counted])
     ax = limited_axes(
         slot, Confusion.name, box, (-0.5, count - 0.5, count - 0.5, -0.5), not slot.bare
     )
@@ -121,4 +121,4 @@ def _rows(view: View) -> tuple[Array, Array, str]:
     part = view.data.test or view.data
     X, y = view.final.known_rows(view.data, bool(view.data.test), _MOST_ROWS)
     share = f"{len(y):,}" + (f" of {len(part):,}" if len(y) < len(part) else "")
-    return X, y, f"{share} {'test' if view.data.test else 'training'} rows"
+    return X, y, f"{share} {'test' if view.data.test else 'training'}"

@@ -34,16 +34,18 @@ def spoken(name: str, value: Any) -> str:
         return words.neurons(value) if value else "no hidden layer"
     if name == "optimizer" and value == "perceptron":
         return "perceptron rule"
+    return f"{name.replace('_', ' ')} {spoken_value(name, value)}"
+
+
+def spoken_value(name: str, value: Any) -> str:
     if isinstance(value, list | tuple):
         is_uniform = name == "activation" and len(set(value)) == 1
-        said = ", ".join(map(str, value[:1] if is_uniform else value)) or "none"
-    elif name in PATH_SETTINGS:
-        said = Path(value).name if isinstance(value, str) else "given"
-    elif isinstance(value, bool):
-        said = "on" if value else "off"
-    else:
-        said = words.rounded(value, 6) if isinstance(value, float) else str(value)
-    return f"{name.replace('_', ' ')} {said}"
+        return ", ".join(map(str, value[:1] if is_uniform else value)) or "none"
+    if name in PATH_SETTINGS:
+        return Path(value).name if isinstance(value, str) else "given"
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return words.rounded(value, 6) if isinstance(value, float) else str(value)
 
 
 def unstated(names: Sequence[str], runs: Sequence[Mapping[str, Any]]) -> list[str]:

@@ -86,7 +86,7 @@ def summary_text(run: Run, with_drops: bool = False) -> str:
         )
     loss = words.short(run.metrics.at(last)["loss"])
     rows = {
-        "Data": repr(run.data)[1:-1].removeprefix("Dataset").lstrip(": "),
+        "Data": run.data.description(),
         "Network": _model_text(run),
         "Settings": ", ".join(settings) or "none recorded",
         "Snapshots": snapshots,

@@ -10,11 +10,11 @@ import numpy as np
 from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.run.clock import Clock
-from mlpviz.run.differences import spoken
+from mlpviz.run.differences import spoken, spoken_value
 from mlpviz.run.run import Run
 
 _NOUNS = {"hidden": "neurons", "lr": "learning rate", "l1": "L1 penalty"}
-_COUNTED = ("hidden", "samples", "epochs")
+_COUNTED = {"hidden": "neuron", "samples": "sample", "epochs": "epoch"}
 
 
 class SweptValue(NamedTuple):
@@ -72,7 +72,7 @@ class SweptSetting:
         if self.name == "hidden":
             return spoken(self.name, own.value)
         if self.counts_things:
-            return words.count(own.value, self._noun.removesuffix("s"))
+            return words.count(own.value, _COUNTED[self.name])
         return f"{self._noun} {self._brief(own)}"
 
     def _brief(self, own: SweptValue) -> str:
@@ -80,7 +80,7 @@ class SweptSetting:
             return " + ".join(f"{n:,}" for n in own.value) or "0"
         if self.counts_things:
             return f"{own.value:,}"
-        return spoken(self.name, own.value).removeprefix(f"{self.name.replace('_', ' ')} ")
+        return spoken_value(self.name, own.value)
 
     @cached_property
     def brief_labels(self) -> list[str]:

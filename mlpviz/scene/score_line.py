@@ -51,11 +51,10 @@ def ensemble_wordings(ensemble: Ensemble, epoch: float) -> list[str]:
     """For an ensemble beside its typical member, on the test rows if there are any."""
     score, rows = ensemble.run.data.task.score, "test" if ensemble.run.data.test else "training"
     readings = ensemble.run.metrics.at(epoch), ensemble.typical.at(epoch)
-    (full, brief), (their_full, their_brief) = (
-        [scores_text(reading, score, rows, is_brief) for is_brief in (False, True)]
-        for reading in readings
-    )
-    value, theirs = (text.removeprefix(f"{score.name} ") for text in (brief, their_brief))
+    full, their_full = (scores_text(reading, score, rows, False) for reading in readings)
+    key = score.test_key if rows == "test" else score.key
+    value, theirs = (score.figure_text(reading[key]) for reading in readings)
+    brief = f"{score.name} {value}"
     counted = f"Ensemble of {ensemble.size}"
     return [
         f"{counted}: {rows} {full}{_BETWEEN}Typical (median) member: {their_full}",

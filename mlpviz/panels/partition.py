@@ -12,7 +12,6 @@ from matplotlib.collections import PathCollection
 from matplotlib.lines import Line2D
 from matplotlib.path import Path
 
-from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.geometry.contours import NO_LINE, Cells
 from mlpviz.geometry.fields import MOST_DRAWN_PIECES, Field, grid_shape, is_flat
@@ -29,7 +28,7 @@ from mlpviz.network.network import Network
 from mlpviz.panels.base import BasePanel, Update, combined
 from mlpviz.panels.parts.axes import empty_line, plane_axes
 from mlpviz.panels.parts.dots import Dots
-from mlpviz.panels.parts.piece_counts import check_has_pieces
+from mlpviz.panels.parts.piece_counts import can_be_seen, check_has_pieces, count_wordings
 from mlpviz.panels.parts.plane_labels import PlaneLabels
 from mlpviz.panels.parts.shading import Heatmap, OutputShading, mount_boundary
 from mlpviz.panels.view import Frame, View
@@ -141,7 +140,7 @@ class Partition(BasePanel):
                 if not is_tinted:
                     regions.show(field)
             sampled.image.set_visible(not found)
-            show_count(piece_count(found[1]) if found else None)
+            show_count(found)
             if not found:
                 field = frame.field(shape)
                 keys = pattern_keys(frame.network, field.sums, layers)
@@ -176,7 +175,7 @@ class Partition(BasePanel):
 
     def _mount_heading(
         self, ax: Axes, slot: Slot, view: View, hinges: list[Line2D]
-    ) -> Callable[[int | None], None]:
+    ) -> Callable[[tuple[Cells, Array] | None], None]:
         """The count of pieces and, where there is room, a key to the layers' lines."""
         look, room = slot.look, ax.bbox.width
         baseline = slot.box.top + look.text
@@ -191,7 +190,7 @@ class Partition(BasePanel):
             len(hinges) > 1
             and self._is_exact(view)
             and view.shows("lines")
-            and look.width("0,000 pieces", bold=True) + size < room - key_width
+            and look.width("000 pieces, 00 tiny", bold=True) + size < room - key_width
         ):
             slot.write(ax.bbox.x1 - key_width, baseline, "layer", size, muted)
             for rank, hinge in enumerate(reversed(hinges), 1):
@@ -212,11 +211,12 @@ class Partition(BasePanel):
                 )
             room -= key_width + size
 
-        def show(count: int | None) -> None:
+        def show(found: tuple[Cells, Array] | None) -> None:
             wordings = [f"{why}{after}, sampled", f"{why}, sampled", "Sampled"]
-            if count:
-                brief = words.count(count, "piece")
-                wordings = [words.count(count, "linear piece") + after, brief + after, brief]
+            if found:
+                cells, keys = found
+                seen = keys.compress(can_be_seen(cells.regions, ax.bbox.size), axis=1)
+                wordings = count_wordings(piece_count(keys), piece_count(seen), after)
             reword(label, look.fitting(wordings, room, bold=True))
 
         return show

@@ -53,6 +53,15 @@ def test_each_layers_hinges_are_exact_and_the_count_is_the_networks():
     )
 
 
+@pytest.mark.parametrize(("apart", "has_sliver"), [(0.001, True), (0.5, False)])
+def test_the_count_says_how_many_pieces_are_too_small_to_find(apart, has_sliver):
+    weights = [np.array([[1, 1], [0, 0]]), np.ones((2, 1))]
+    run = still(DATA, weights, [[0, apart], [0]], ["relu", "sigmoid"])
+    said = words_of(partition(run).figure)
+    assert "3 linear pieces" in said
+    assert ("3 linear pieces, 1 of them tiny" in said) == ("tiny" in said) == has_sliver
+
+
 def test_the_metric_counts_the_pieces_of_every_snapshot():
     run = awkward("deep relu")
     axes = axes_of(mv.Scene(run, panels="partition,metric-pieces", size="slide").figure())

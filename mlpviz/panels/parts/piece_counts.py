@@ -1,12 +1,17 @@
-"""Whether a run has linear pieces, and how many it has at each snapshot."""
+"""Whether a run has linear pieces, how many it has at each snapshot, and how to say so."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
+from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, listing, option
 from mlpviz.geometry.patterns import cutting_layers, keyed_pieces, piece_count
-from mlpviz.network.regions import is_piecewise
+from mlpviz.network.regions import Regions, is_piecewise
 from mlpviz.panels.view import View
+
+_TINY = 3  # In pixels. The lines round a piece narrower than this hide most or all of it.
 
 
 def check_has_pieces(view: View, who: str, depth: int | None = None) -> None:
@@ -35,3 +40,23 @@ def piece_counts(view: View) -> Array:
     return view.cached(
         "pieces", lambda: np.array(list(map(count, range(len(view.sequence)))), float)
     )
+
+
+def can_be_seen(regions: Regions, size: Sequence[float]) -> Array:
+    """Which polygons are not tiny, in a picture of this width and height.
+
+    Four areas over the perimeter is the width of a square, and of the circle inside a triangle.
+    """
+    x, y, firsts = regions.corners[:, 0], regions.corners[:, 1], regions.starts[:-1]
+    dx, dy = x[regions.following] - x, y[regions.following] - y
+    areas = np.add.reduceat(x * dy - y * dx, firsts) * (size[0] * size[1] / 2)
+    perimeters = np.add.reduceat(np.sqrt((size[0] * dx) ** 2 + (size[1] * dy) ** 2), firsts)
+    return np.asarray(4 * areas >= _TINY * perimeters)
+
+
+def count_wordings(count: int, seen: int, after: str) -> list[str]:
+    """From the fullest down. They say how many pieces a reader who counts them will miss."""
+    full, brief = words.count(count, "linear piece"), words.count(count, "piece")
+    tiny = f", {count - seen:,} tiny" if seen < count else ""
+    of_them = tiny.replace(" tiny", " of them tiny")
+    return [full + after + of_them, brief + after + tiny, brief + after, brief]

@@ -1,6 +1,7 @@
 """A network that paints a photo: its training, its run file and its figure."""
 
 import json
+import re
 import zipfile
 from functools import cache
 
@@ -129,7 +130,19 @@ def test_pictures_of_any_shape_keep_it_and_stay_apart(shape, size, tmp_path):
 def test_the_partition_counts_the_networks_pieces_on_the_photo():
     run = trained(None, "relu")
     count = len(run.networks[-1].regions(photo().photo.edges))
-    assert f"{count:,} linear pieces" in texts_of(mv.Scene(run, panels="partition").figure())
+    texts = " ".join(texts_of(mv.Scene(run, panels="partition").figure()))
+    assert re.search(rf"{count:,} linear pieces, [\d,]+ of them tiny", texts)
+
+
+def test_a_hinge_shows_on_both_dark_and_light_paint():
+    """The paint goes from black at the top to white at the bottom, along one upright hinge."""
+    weights = [np.array([[1, 0], [0, -1]]), np.array([[1e-6] * 3, [1] * 3])]
+    network = mv.Network(weights, [[0, 9], [-8.5] * 3], ["relu", "linear"], task=photo().task)
+    run = mv.Run(photo(), [0], [network])
+    figure = mv.Scene(run, panels="partition").figure()
+    for up in np.linspace(-0.6, 0.6, 13):
+        across = np.column_stack([np.linspace(-0.01, 0.01, 21), np.full(21, up)])
+        assert np.ptp(shown_in(figure, "partition", across)[:, 0]) > 0.15
 
 
 def test_a_run_that_failed_claims_no_shapes():

@@ -5,22 +5,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlpviz.base import words
 from mlpviz.base.arrays import Array
 from mlpviz.base.errors import MlpvizError, option
-from mlpviz.geometry.contours import NO_LINE
 from mlpviz.geometry.planes import stretched
 from mlpviz.network.regions import Regions, linear_regions
 from mlpviz.panels.base import Update
 from mlpviz.panels.parts.axes import empty_line
-from mlpviz.panels.parts.piece_counts import check_has_pieces
+from mlpviz.panels.parts.piece_counts import can_be_seen, check_has_pieces, count_wordings
 from mlpviz.panels.photo.base import PhotoPanel, mount_picture, painting_at, photo_of
-from mlpviz.panels.photo.painting import mount_tab
 from mlpviz.panels.view import Frame, View
-from mlpviz.style.slot import LINES, Slot
+from mlpviz.style.slot import LINES, Slot, reword
 
 MOST_FACETS = 300_000
 _COVER, _WIDEST = 0.16, 1.2  # The share of the painting that lines cover, and in `Look.unit`.
+_LABEL = 1.45  # The height of the count, in text sizes.
+_DARK, _LIGHT = (0.0, 0.0, 0.0), (0.85, 0.85, 0.85)
+_LUMA, _DARK_BELOW = np.array((0.299, 0.587, 0.114)) / 255, 0.33
+_STROKE = 8  # The longest stretch of a line that has to keep one colour, in pixels.
 _SLANT = (0.754877666, 0.569840291)  # A direction that no edge is exactly at a right angle to.
 
 
@@ -51,14 +52,13 @@ class Facets(PhotoPanel):
         return [f"Past {MOST_FACETS:,} pieces, no lines are drawn."]
 
     def mount(self, slot: Slot, view: View) -> Update:
-        photo = photo_of(view)
-        slot = slot.at(slot.box.fitted(photo.aspect))
-        ax, show = mount_picture(slot, view, self.name)
-        hinges = empty_line(ax, (0, 0, 0), 1, LINES, solid_capstyle="butt")
-        hinges.set_visible(view.shows("lines"))
+        photo, look = photo_of(view), slot.look
+        # The count is under the picture, where it covers no piece.
+        box = slot.box.inset(bottom=_LABEL * look.text).fitted(photo.aspect)
+        size, room = (box.width, box.height), slot.box.right - box.left
+        ax, show = mount_picture(slot.at(box), view, self.name)
+        label = slot.write(box.left, box.bottom + 1.15 * look.text, "", look.small, bold=True)
         after = f" after layer {self.layer}" if self.layer else ""
-        too_many = f"over {MOST_FACETS:,} pieces{after}"
-        write = mount_tab(slot, [too_many, f"{MOST_FACETS:,} linear pieces{after}"])
         corners = stretched(np.eye(3, 2, -1), photo.edges)
 
         def pieces(frame: Frame) -> Regions | None:
@@ -68,24 +68,60 @@ class Facets(PhotoPanel):
 
         # The lines are as thin as it takes for the last painting to show between them.
         last = pieces(view.frame(-1))
-        steps = np.diff(_edges(last) * (slot.box.width, slot.box.height), axis=0) if last else [1]
-        length = np.nansum(np.linalg.norm(steps, axis=-1)) or 1
-        width = _COVER * slot.box.width * slot.box.height / length
-        hinges.set_linewidth(min(width, _WIDEST * slot.look.unit))
+        length = _lengths(*_edges(last), size).sum() if last else 0
+        width = min(_COVER * box.width * box.height / (length or 1), _WIDEST * look.unit)
+        hinges = [
+            empty_line(ax, shade, width, LINES, solid_capstyle="butt", visible=view.shows("lines"))
+            for shade in (_DARK, _LIGHT)
+        ]
 
         def update(frame: Frame) -> None:
-            show(painting_at(view, frame.position).pixels)
-            found = pieces(frame)
-            hinges.set_data((stretched(_edges(found), photo.edges) if found else NO_LINE).T)
-            write(words.count(len(found), "linear piece") + after if found else too_many)
+            show(pixels := painting_at(view, frame.position).pixels)
+            wordings = [f"over {MOST_FACETS:,} pieces{own}" for own in (after, "")]
+            starts = ends = np.empty((0, 2))
+            if found := pieces(frame):
+                wordings = count_wordings(len(found), int(can_be_seen(found, size).sum()), after)
+                starts, ends = _strokes(*_edges(found), size)
+            is_dark = _is_dark(pixels, (starts + ends) / 2)
+            for hinge, own in zip(hinges, (~is_dark, is_dark), strict=True):
+                hinge.set_data(stretched(_line(starts, ends, own), photo.edges).T)
+            reword(label, look.fitting(wordings, room, look.small, bold=True))
 
         return update
 
 
-def _edges(regions: Regions) -> Array:
-    """Every edge between two pieces, as one line with breaks, in the unit square."""
-    starts, ends = regions.corners[:, :2], regions.corners[regions.following, :2]
+def _edges(regions: Regions) -> tuple[Array, Array]:
+    """The starts and the ends of the edges between two pieces, in the unit square."""
+    starts, ends = regions.corners[:, :2], regions.corners[:, :2].take(regions.following, axis=0)
     # The two pieces run along their edge in opposite directions, and one of them draws it.
-    is_inside = (np.abs(starts + ends - 1) < 1 - 1e-12).all(axis=1)
-    own = is_inside & ((ends - starts) @ _SLANT > 0)
-    return np.stack([starts[own], ends[own], np.full_like(ends[own], np.nan)], 1).reshape(-1, 2)
+    is_inside = np.abs(starts + ends - 1) < 1 - 1e-12
+    own = is_inside[:, 0] & is_inside[:, 1] & ((ends - starts) @ _SLANT > 0)
+    return starts.compress(own, axis=0), ends.compress(own, axis=0)
+
+
+def _lengths(starts: Array, ends: Array, size: Sequence[float]) -> Array:
+    return np.asarray(np.sqrt((ends - starts) ** 2 @ np.square(size)))
+
+
+def _strokes(starts: Array, ends: Array, size: Sequence[float]) -> tuple[Array, Array]:
+    """The edges in short stretches, since a long one may cross both dark and light paint."""
+    counts = (_lengths(starts, ends, size) / _STROKE).astype(int) + 1
+    steps = ((ends - starts) / counts[:, None]).repeat(counts, axis=0)
+    ranks = np.arange(len(steps)) - (counts.cumsum() - counts).repeat(counts)
+    starts = starts.repeat(counts, axis=0) + ranks[:, None] * steps
+    return starts, starts + steps
+
+
+def _is_dark(pixels: Array, places: Array) -> Array:
+    """Whether the paint at these places of the unit square would hide a dark line."""
+    height, width = pixels.shape[:2]
+    rows, columns = (1 - places[:, 1]) * height, places[:, 0] * width
+    numbers = rows.astype(int) * width + columns.astype(int)
+    return np.asarray(pixels.reshape(-1, 3).take(numbers, 0, mode="clip") @ _LUMA < _DARK_BELOW)
+
+
+def _line(starts: Array, ends: Array, is_kept: Array) -> Array:
+    """The kept strokes as one line with breaks."""
+    line = np.full((np.count_nonzero(is_kept), 3, 2), np.nan)
+    line[:, 0], line[:, 1] = starts.compress(is_kept, axis=0), ends.compress(is_kept, axis=0)
+    return line.reshape(-1, 2)

@@ -1,6 +1,5 @@
 """The picture that a network paints."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from matplotlib.patches import Rectangle
@@ -36,23 +35,21 @@ class Painting(PhotoPanel):
         slot = slot.at(slot.box.fitted(photo_of(view).aspect))
         show = mount_picture(slot, view, self.name).show
         if slot.titled:
-            mount_tab(slot, ["the network" if view.final.network or view.hidden else "the model"])
+            _draw_tab(slot, "the network" if view.final.network or view.hidden else "the model")
         return lambda frame: show(painting_at(view, frame.position).pixels)
 
 
-def mount_tab(slot: Slot, texts: Sequence[str]) -> Callable[[str], object]:
-    """A label in the picture's corner, with room for each of the texts. It starts as the first."""
+def _draw_tab(slot: Slot, text: str) -> None:
+    """A label in the picture's corner."""
     look, box = slot.look, slot.box.snapped()
-    width = max(look.width(text, look.small, bold=True) for text in texts) + _TAB_PAD * look.small
+    width = look.width(text, look.small, bold=True) + _TAB_PAD * look.small
     height = round(_TAB_HEIGHT * look.small)
     if width * height > _TAB_SHARE**2 * box.width * box.height or width > box.width:
-        return lambda text: None
+        return
     (left, bottom), (right, top) = (
         slot.fraction(box.left - 1, box.bottom + 1),
         slot.fraction(box.left + round(width), box.bottom - height),
     )
     tab = Rectangle((left, bottom), right - left, top - bottom, zorder=BADGES, linewidth=0)
     slot.figure.add_artist(tab).set(color=look.theme.background)
-    return slot.write(
-        box.left, box.bottom - 0.3 * look.small, texts[0], look.small, bold=True
-    ).set_text
+    slot.write(box.left, box.bottom - 0.3 * look.small, text, look.small, bold=True)

@@ -16,7 +16,7 @@ from PIL import ExifTags, Image
 import mlpviz as mv
 from mlpviz.cli.main import main
 from mlpviz.run import snapshot
-from tests.drawing import assert_same_picture, pixels_of
+from tests.drawing import assert_same_picture, axes_of, pixels_of
 
 SMALL = {"hidden": [48, 32, 32], "epochs": 60, "batch_size": 256, "frames": 12}
 FLAGS = ["--resolution", "32", "--hidden", "16,16", "--epochs", "5", "--frames", "4"]
@@ -143,6 +143,24 @@ def test_a_hinge_shows_on_both_dark_and_light_paint():
     for up in np.linspace(-0.6, 0.6, 13):
         across = np.column_stack([np.linspace(-0.01, 0.01, 21), np.full(21, up)])
         assert np.ptp(shown_in(figure, "partition", across)[:, 0]) > 0.15
+
+
+def tall_run(width, tmp_path):
+    Image.new("L", (width, 60), 90).save(tmp_path / "a.png")
+    return mv.train(mv.read_image(tmp_path / "a.png"), hidden=[24, 24], epochs=2, frames=2)
+
+
+@pytest.mark.parametrize("settings", [{"size": "slide"}, {"panels": "painting"}])
+def test_a_tall_photo_fills_its_figure(settings, tmp_path):
+    figure = mv.Scene(tall_run(24, tmp_path), **settings).figure()
+    pictures = [ax.bbox.size.prod() for ax in figure.axes if ax.images]
+    assert sum(pictures) > 0.42 * figure.bbox.size.prod()
+
+
+def test_the_photo_gets_the_height_that_the_maps_leave(tmp_path):
+    axes = axes_of(mv.Scene(tall_run(50, tmp_path)).figure())
+    lowest = min(ax.bbox.y0 for label, ax in axes.items() if label.startswith("neuron"))
+    assert lowest == pytest.approx(axes["painting"].bbox.y0, abs=3)
 
 
 def test_a_run_that_failed_claims_no_shapes():

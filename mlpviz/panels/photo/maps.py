@@ -74,7 +74,7 @@ class NeuronMaps(PhotoPanel):
 
     def mount(self, slot: Slot, view: View) -> Update:
         look = slot.look
-        rows = max((self._rows(slot, view, above) for above in (False, True)), key=lambda r: r.area)
+        rows = self._largest_rows(slot, view)
         theme, last = view.theme, painting_at(view, -1)
         ramp = color.ramp(color.mix(theme.background, theme.positive, _PALEST), theme.positive)
         updates = list[_ShowMap]()
@@ -111,6 +111,15 @@ class NeuronMaps(PhotoPanel):
             slot.write(*places[1], count, look.small, theme.muted)
         show_maps = combined(updates)
         return lambda frame: show_maps(painting_at(view, frame.position))
+
+    def used(self, slot: Slot, view: View) -> tuple[float, float]:
+        """The width and the height that the maps and their labels would take of this slot."""
+        rows = self._largest_rows(slot, view)
+        right = max(row[-1].right for row in rows.cells)
+        return right - rows.left, rows.cells[-1][0].bottom - slot.box.top
+
+    def _largest_rows(self, slot: Slot, view: View) -> _Rows:
+        return max((self._rows(slot, view, above) for above in (False, True)), key=lambda r: r.area)
 
     def _rows(self, slot: Slot, view: View, has_labels_above: bool) -> _Rows:
         """As many layers as can be seen, the first and the last among them."""

@@ -13,6 +13,7 @@ from mlpviz.style.slot import Box, Slot, reword
 
 _LABEL, _FACT, _GAP = 1.45, 3.75, 0.5  # Heights in text sizes, and so are the next two.
 _NARROWEST_FACTS, _SMALLEST_MOMENT = 9.5, 1.9
+_NAME = "the photo"
 _MOMENTS = (0.08, 0.25, 0.6)  # As shares of the film.
 _PICTURE_SHARE = 0.45  # Of the height. The facts give way before the picture gets less.
 
@@ -36,11 +37,13 @@ class Original(PhotoPanel):
     def mount(self, slot: Slot, view: View) -> Update:
         box, text, aspect = slot.box, slot.look.text, photo_of(view).aspect
         label, gap = _LABEL * text, _GAP * text
-        facts = 2 * _FACT * text if view.has_network and view.final.network else 0
+        name_width = slot.look.width(_NAME, slot.look.small, bold=True)
+        has_facts = view.has_network and view.final.network and box.width >= _NARROWEST_FACTS * text
+        facts = 2 * _FACT * text if has_facts else 0
         picture = _top_left(box.inset(bottom=label), aspect)
         if not view.has_network:
             picture = box.inset(bottom=label).fitted(aspect)
-        rest = box.inset(left=picture.width + 2 * gap)
+        rest = box.inset(left=max(picture.width, name_width) + 2 * gap)
         is_beside = rest.width >= _NARROWEST_FACTS * text
         if not is_beside:
             if box.height - label - facts >= _PICTURE_SHARE * box.height:
@@ -49,7 +52,7 @@ class Original(PhotoPanel):
         _draw_photo(slot.at(picture), view)
         if not view.has_network:
             return lambda frame: None
-        if facts and rest.height >= facts - 1 and rest.width >= _NARROWEST_FACTS * text:
+        if facts and rest.height >= facts - 1:
             _draw_facts(slot.at(rest.inset(top=rest.height - facts)), view)
             rest = rest.inset(bottom=facts)
         in_a_row = rest.inset(top=0 if is_beside else gap / 2).columns(
@@ -71,8 +74,8 @@ def _draw_photo(slot: Slot, view: View) -> None:
     look, box, photo = slot.look, slot.box, photo_of(view)
     mount_picture(slot, view, "photo").show(color_bytes(photo.picture(*view.data.all_rows())))
     baseline, size = box.bottom + 1.15 * look.text, f"{photo.width} × {photo.height}"
-    slot.write(box.left, baseline, "the photo", look.small, bold=True)
-    if look.width(f"the photo   {size}", look.small, bold=True) <= box.width:
+    slot.write(box.left, baseline, _NAME, look.small, bold=True)
+    if look.width(f"{_NAME}   {size}", look.small, bold=True) <= box.width:
         slot.write(box.right, baseline, size, look.small, look.theme.muted, align="right")
 
 

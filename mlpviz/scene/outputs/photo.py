@@ -1,5 +1,6 @@
 """The figure of a network that paints a photo: its painting, the photo, and maps of its neurons."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from mlpviz.base.errors import MlpvizError, option
 from mlpviz.panels import View
 from mlpviz.panels.photo.base import PhotoPanel, painting_at, photo_of
+from mlpviz.panels.photo.maps import NeuronMaps
 from mlpviz.scene.decorations import above_notes, page_box
 from mlpviz.scene.layout import Layout
 from mlpviz.scene.outputs.figure import check_settings
@@ -22,7 +24,10 @@ _TALL, _WIDE = 0.78, 1.8
 _WIDTH_SHARE, _HEIGHT_SHARE = 0.71, 0.58  # The most that the painting takes otherwise.
 _TALL_SHARE, _WIDE_SHARE = 0.67, 0.5  # The most of the other side that it takes then.
 _PHOTO_SHARES = [0.34, 0.66]  # Of what is left then, for the photo and for the maps.
+_NARROWEST = 0.7  # Of the usual width. The header needs this much beside a tall picture.
 _LIKENESS = 0.5  # From this correlation on, the photo can be seen in a map.
+
+_Used = Callable[[Box], tuple[float, float]]  # The width and the height that maps take of a box.
 
 
 class PhotoFigure(Single):
@@ -39,8 +44,11 @@ class PhotoFigure(Single):
         """A picture that is alone gets a figure of its own shape."""
         width, height = super()._usual_size()
         if len(self._panels) == 1 and isinstance(self._panels[0], PhotoPanel):
-            wanted = page_box((width, height)).width / photo_of(self._view).aspect + _DECORATIONS
+            aspect, page = photo_of(self._view).aspect, page_box((width, height)).width
+            wanted = page / aspect + _DECORATIONS
             height = 2 * round(float(np.clip(wanted, height / 2, 1.3 * height)) / 2)
+            spare = max(page - (height - _DECORATIONS) * aspect, 0) if wanted > height + 1 else 0
+            width = 2 * round(max(width - spare, _NARROWEST * width) / 2)
         return width, height
 
     def _layout(self, slot: Slot) -> Layout:
@@ -49,7 +57,9 @@ class PhotoFigure(Single):
             return super()._layout(slot)
         slot = above_notes(slot, [note for own in self._notes() for note in own])
         aspect, gap = photo_of(self._view).aspect, _GAP * slot.look.text
-        boxes = _boxes(slot.box, aspect, gap, has_maps=len(self._panels) > 2)
+        maps = next((panel for panel in self._panels if isinstance(panel, NeuronMaps)), None)
+        used = (lambda box: maps.used(slot.at(box), self._view)) if maps else None
+        boxes = _boxes(slot.box, aspect, gap, used)
         slots = (replace(slot, box=box, titled=True) for box in boxes)
         return Layout(list(zip(self._panels, slots, strict=False)), aspect)
 
@@ -86,7 +96,7 @@ def _has_shapes(view: View) -> bool:
     return bool((np.abs(likeness) > _LIKENESS).any())
 
 
-def _boxes(page: Box, aspect: float, gap: float, has_maps: bool) -> list[Box]:
+def _boxes(page: Box, aspect: float, gap: float, used: _Used | None) -> list[Box]:
     """For the painting, the photo and the maps."""
     if aspect < _TALL * page.aspect:
         width = min(_TALL_SHARE * page.width, aspect * page.height)
@@ -94,13 +104,27 @@ def _boxes(page: Box, aspect: float, gap: float, has_maps: bool) -> list[Box]:
             page.left, page.top + (page.height - width / aspect) / 3, width, width / aspect
         )
         rest = painting._replace(width=page.width).inset(width + gap)
-    elif aspect > _WIDE * page.aspect or not has_maps:
-        most = (_WIDE_SHARE if has_maps else _WIDTH_SHARE) * page.height
+        return [painting, *(_beside_tall(rest, aspect, gap, used) if used else [rest])]
+    if aspect > _WIDE * page.aspect or not used:
+        most = (_WIDE_SHARE if used else _WIDTH_SHARE) * page.height
         painting = page._replace(height=min(most, page.width / aspect))
         rest = page.inset(top=painting.height + gap)
-    else:
-        width = min(_WIDTH_SHARE * page.width, _HEIGHT_SHARE * page.height * aspect)
-        painting = Box(page.left, page.top, width, width / aspect)
-        photo = page.inset(width + gap)._replace(height=painting.height)
-        return [painting, photo, page.inset(top=painting.height + 0.85 * gap)]
-    return [painting, *(rest.rows(_PHOTO_SHARES, gap) if has_maps else [rest])]
+        return [painting, *(rest.rows(_PHOTO_SHARES, gap) if used else [rest])]
+    width = min(_WIDTH_SHARE * page.width, _HEIGHT_SHARE * page.height * aspect)
+    painting = Box(page.left, page.top, width, width / aspect)
+    photo = page.inset(width + gap)._replace(height=painting.height)
+    return [painting, photo, page.inset(top=painting.height + 0.85 * gap)]
+
+
+def _beside_tall(box: Box, aspect: float, gap: float, used: _Used) -> list[Box]:
+    """The photo above the maps or beside them, whichever fills more. It gets what they leave."""
+    height = used(box.rows(_PHOTO_SHARES, gap)[1])[1]
+    width = used(box.inset(min(box.height * aspect, box.width / 2) + gap))[0]
+    above = [box.inset(bottom=height + gap), box.inset(top=box.height - height)]
+    beside = [box.inset(right=width + gap), box.inset(box.width - width)]
+
+    def filled(boxes: list[Box]) -> float:
+        photo, (across, down) = boxes[0].fitted(aspect), used(boxes[1])
+        return photo.width * photo.height + across * down
+
+    return max(above, beside, key=filled)

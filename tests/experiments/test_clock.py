@@ -1,6 +1,7 @@
 """Films whose clock is a setting of a sweep."""
 
 import logging
+import re
 from pathlib import Path
 
 import numpy as np
@@ -163,6 +164,47 @@ def test_a_value_that_diverges_is_marked_and_the_film_goes_on():
     for overlay in (False, True):
         ruined = mv.sweep(DATA, {"lr": [1e29, 1e30]}, **wild).scene(clock="lr", overlay=overlay)
         assert "Every run diverged" in words_of(ruined.figure())
+
+
+def test_the_score_clears_the_mark_of_a_seed_that_diverged():
+    scene = mv.sweep(
+        DATA, {"lr": [0.1, 1e30]}, optimizer="sgd", activation="relu", seeds=1, epochs=9, workers=1
+    ).scene(clock="lr")
+    figure = scene.figure(0.1)
+    ax = axes_of(figure)["swept-loss"]
+    (cross,) = (line for line in ax.lines if line.get_label() == "diverged")
+    texts = [text for text in figure.texts if re.fullmatch(r"0\.\d{3}", text.get_text())]
+    (score,) = (text.get_window_extent() for text in texts)
+    assert score.y0 > ax.bbox.y1 + cross.get_markersize() / 2
+
+
+def test_no_room_is_kept_for_charts_when_every_run_diverged():
+    wild = {"optimizer": "sgd", "activation": "relu", "seeds": 1, "epochs": 9, "workers": 1}
+    figure = mv.sweep(DATA, {"lr": [1e29, 1e30]}, **wild).scene(clock="lr").figure()
+    (said,) = (text for text in figure.texts if text.get_text() == "Seed 0 diverged")
+    assert said.get_window_extent().containsx(figure.bbox.width / 2)
+
+
+@pytest.mark.parametrize("size", [(400, 400), "slide"])
+@pytest.mark.parametrize(
+    ("name", "values", "title"),
+    [
+        ("hidden", [[8, 8], [32, 16, 16, 16, 12, 12, 8, 8, 4]], "Networks of 16 to 124"),
+        ("activation", ["tanh", ["leaky_relu", "sigmoid"] * 3], "Networks that differ"),
+    ],
+)
+def test_long_values_leave_room_for_the_title(name, values, title, size):
+    others = {} if name == "hidden" else {"hidden": [2] * 6}
+    swept = mv.sweep(DATA, {name: values}, seeds=1, epochs=1, workers=1, **others)
+    figure = swept.scene(clock=name, size=size).figure()
+    assert title in words_of(figure)
+    assert_text_is_legible(figure)
+
+
+def test_the_note_about_the_small_pictures_goes_with_them(result):
+    for size, has_tiles in (("slide", True), ((400, 400), False)):
+        figure = result.scene(clock="hidden", size=size).figure()
+        assert ("chosen" in axes_of(figure)) == ("The pictures" in words_of(figure)) == has_tiles
 
 
 def test_ctrl_c_keeps_the_values_that_finished(monkeypatch, caplog):

@@ -16,7 +16,7 @@ from mlpviz.panels.parts.chart_axes import put_ticks_below
 from mlpviz.panels.parts.curves import TEST_DASHES, Curve
 from mlpviz.run.swept import SweptSetting, has_even_ratios
 from mlpviz.scene.composition import Show
-from mlpviz.scene.swept.shown_values import ShownValue
+from mlpviz.scene.swept.shown_values import ShownValue, short_labels
 from mlpviz.style import color
 from mlpviz.style.slot import LINES, Slot, reword
 from mlpviz.style.ticks import Ticks
@@ -27,6 +27,7 @@ _TICK_GAP = 0.9
 _ENOUGH_TICKS = 4  # With this many, values of three digits get none.
 _WIDEST_TICK = "0.0000"
 _TEST_COLOR = 1  # Among the colours of runs. The first is too close to the grey of training.
+_SCORE_LIFT = 0.65  # In small text sizes. It clears a cross or a curve's name at the chart's top.
 _ZERO_GAP = 0.12  # On a logarithmic axis, 0 stands apart by this share of the other values' range.
 
 
@@ -58,6 +59,10 @@ class SettingCharts:
         self.lead = self._charts[0]
         if view.picture.overlay:
             self._charts[1:] = [self._variance()]
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(chart.series for chart in self._charts)
 
     def mount(self, slot: Slot, marked: Sequence[int] = ()) -> Show:
         """`marked` are the positions that get a line in place of the cursor."""
@@ -142,7 +147,7 @@ class SettingCharts:
             f"swept-{chart.key}",
             scale,
             across,
-            headroom=0.8 * look.small if is_scored else 0,
+            headroom=(_SCORE_LIFT + 0.45) * look.small if is_scored else 0,
             are_joined=self._swept.is_numeric,
         )
         self._mark_divergence(ax, slot, is_low_bad=chart.key == self._view.task.score.key)
@@ -154,7 +159,8 @@ class SettingCharts:
             cursor_line(ax, slot).set_data([places[position]] * 2, ax.get_ylim())
         if not is_scored:
             return ax, lambda position: None if marked else move(places[position])
-        last, baseline = chart.series[-1], slot.figure.bbox.height - ax.bbox.y1 - 0.35 * look.small
+        last = chart.series[-1]
+        baseline = slot.figure.bbox.height - ax.bbox.y1 - _SCORE_LIFT * look.small
         shade = color.readable(last.curve.color, theme.background, theme.ink)
         label = slot.write(0, baseline, "", look.small, shade, bold=True, align="center")
 
@@ -172,7 +178,7 @@ class SettingCharts:
 
     def _ticks(self, ax: Axes, slot: Slot) -> Ticks:
         """Ticks are values that were trained: the ends, and then the roundest that fit."""
-        look, places, labels = slot.look, self._places, self._swept.brief_labels
+        look, places, labels = slot.look, self._places, short_labels(self._swept)
         if not self._swept.is_numeric:
             labels = [look.elided(own, ax.bbox.width / 3, look.small) for own in labels]
         pixels = ax.transData.transform(np.column_stack([places, np.ones(len(places))]))[:, 0]

@@ -43,13 +43,16 @@ from mlpviz.scene.swept.chosen import (
 from mlpviz.scene.swept.shown_values import (
     ValueViews,
     has_crowded_test,
+    has_long_list,
     on_shared_test,
+    short_labels,
     shown_value,
 )
 from mlpviz.style.slot import Box, Slot
 
 _ALIKE = 1.02  # Losses within this ratio of each other have no clear winner.
 _TILES = 4
+_VALUE_SHARE, _VALUE_SIZE = 0.4, 1.5  # The most of the header that its value takes, at this size.
 _BESIDE_FROM = 1.3  # The width of the figure's body over its height.
 _GAP = 1.8  # In text sizes, as are the next two.
 _LEAST_CHART = 8  # Tiles are left out where the charts would be lower than this,
@@ -148,10 +151,12 @@ class SettingFilm(Composition):
 
     def mount(self, slot: Slot) -> Show:
         hint = " ".join(filter(None, [self._finding(), self._reading_hint()]))
-        values = () if self._is_strip else self._large_values()
+        values = () if self._is_strip else self._large_values(slot)
         body, show_words = self.decorated(slot, hint, self._remarks(), values, scores_part="clock")
         if not self._panels:
             return combined([show_words, self._charts.mount(body)])
+        if self._charts.is_empty and not self._is_strip:
+            return combined([show_words, self._mount_main(body, has_tiles=False)])
         box, gap = body.box, _GAP * slot.look.text
         share = 0.92 if len(self._panels) == 1 and not self._is_strip else 1.4
         is_beside = box.aspect > _BESIDE_FROM
@@ -159,8 +164,8 @@ class SettingFilm(Composition):
         if self._is_strip:
             self._mount_strip(body.at(main))
             return self._charts.mount(body.at(side), self._chosen)
-        shows = [show_words, self._mount_main(body.at(main))]
         side, tile_box = self._shared_with_tiles(body.at(side), is_beside)
+        shows = [show_words, self._mount_main(body.at(main), has_tiles=tile_box is not None)]
         if tile_box and (tiles := self._tiles(is_small=True)):
             ring = mount_tiles(body.at(tile_box), tiles)
             first = len(tiles) - len(self._chosen)
@@ -188,11 +193,12 @@ class SettingFilm(Composition):
         parts = box.inset(bottom=height + gap / 2), box.inset(top=box.height - height)
         return parts if has_room and box.width >= _TILES * _LEAST_TILE * text else (box, None)
 
-    def _mount_main(self, slot: Slot) -> Show:
+    def _mount_main(self, slot: Slot, has_tiles: bool) -> Show:
         is_scored, stretches = self.views[0].shows("score"), self._views.stretches
         wordings = [own.wordings if is_scored else [own.name] for own in self._shown]
         is_named = is_scored or not self.picture.overlay
         slot, show_scores = mount_score_line(slot, wordings if is_named else ())
+        notes = self._notes(has_tiles) if self._views.singles else []
 
         def mount(index: int) -> Show:
             view = self._views.joined[index]
@@ -201,7 +207,7 @@ class SettingFilm(Composition):
                 return lambda position: None
             # Views of like data share one layout, so that no panel moves during the film.
             kin = [own for own in self._views.joined if own and is_akin(own.data, view.data, True)]
-            layout = explained_layout(slot, kin, self._panels, self._rows, self._notes)
+            layout = explained_layout(slot, kin, self._panels, self._rows, notes)
             return layout.without_empty(view).mount(view)
 
         return combined([show_scores, mount_in_turn(slot, stretches, mount)])
@@ -215,18 +221,20 @@ class SettingFilm(Composition):
             slot = legend.draw_above(slot)
         is_named = self.picture.overlay or view.shows("score")  # Beside each picture's score.
         who = [] if is_named else [f"{self._shown[0].name} is drawn"]
-        slot = above_notes(slot, [*who, *(self._notes[0] if self._views.singles else ())])
+        slot = above_notes(
+            slot, [*who, *(self._notes(self._has_tiles)[0] if self._views.singles else ())]
+        )
         if tiles:
             mount_tiles(slot, tiles)
 
-    @cached_property
-    def _notes(self) -> list[list[str]]:
+    def _notes(self, has_tiles: bool) -> list[list[str]]:
         first, *others = panel_notes(list(self._views.singles.values()), self._panels)
         own = [note for shown in self._shown for note in shown.notes]
         if details := list(dict.fromkeys(value.details for value in self._swept.values))[1:]:
             change = f"from {self._swept.values[0].details} to {details[-1]}"
             own.append(f"The defaults change too: {change}")
-        if self._has_tiles and self._swept.values[0].seeds > 1:
+        # Without tiles, the line of scores above the one picture says whose it is.
+        if has_tiles and self._swept.values[0].seeds > 1:
             whose = "the mean of the seeds" if self.picture.overlay else self._shown[0].name.lower()
             own.append(f"The pictures and their losses are of {whose}")
         if self._has_test_tile:
@@ -241,10 +249,10 @@ class SettingFilm(Composition):
         panel = Decision(lines=False) if is_small else self._panels[0]
         key, rows = ("test_loss", "test") if self._is_tested else ("loss", "training")
         tiles = [self._test_tile()] if self._has_test_tile else []
+        labels = short_labels(self._swept)
         for position in self._chosen:
             view, shown = self._views.singles.get(position), self._shown[position]
             name = self._swept.clock.text(self._swept.clock.values[position])
-            brief = self._swept.brief_labels[position]
             if view is None:
                 tiles.append(ValueTile(Data(), self._views.best, name, ["diverged"]))
                 continue
@@ -254,11 +262,12 @@ class SettingFilm(Composition):
             loss = words.short(shown.run.metrics.at(shown.run.epochs[-1]).get(key, np.nan))
             notes = [f"{rows} loss {loss}", f"loss {loss}"] if view.shows("score") else []
             is_long = is_small and not self._swept.counts_things and len(name) > 12
+            is_long |= has_long_list(self._swept, position)
             tiles.append(
                 ValueTile(
                     Data() if panel.is_empty(view) else panel,
                     view,
-                    brief if is_long else name,
+                    labels[position] if is_long else name,
                     notes,
                 )
             )
@@ -284,11 +293,13 @@ class SettingFilm(Composition):
         if not swept.is_numeric:
             return f"Networks that differ in {'their layers' if swept.name == 'hidden' else name}"
         if swept.counts_things:
+            if any(has_long_list(swept, at) for at in (0, -1)):
+                labels = [f"{total:,.0f}" for total in swept.clock.values]
             link = "of" if swept.name == "hidden" else "trained with"
             return f"Networks {link} {labels[0]} to {labels[-1]} {name}"
         return f"Networks with {name} from {labels[0]} to {labels[-1]}"
 
-    def _large_values(self) -> list[LargeScore]:
+    def _large_values(self, slot: Slot) -> list[LargeScore]:
         """The header has the clock, since the chart has the scores."""
         swept, values = self._swept, []
         for position, value in enumerate(swept.values):
@@ -299,8 +310,13 @@ class SettingFilm(Composition):
             size = words.count(run.require_weights("A sweep")[-1].parameter_count, "parameter")
             rows = words.count(len(run.data), "training row")
             name = swept.clock.text(swept.clock.values[position])
-            values.append(LargeScore(name, [f"{size}, for {rows}", size]))
-        return values
+            labels = [f"{size}, for {rows}", size]
+            if has_long_list(swept, position):
+                name, layers = f"{sum(value.value):,} neurons", f"in {len(value.value)} layers"
+                labels = [f"{swept.brief_labels[position]}; {size}", f"{layers}; {size}", layers]
+            values.append(LargeScore(name, labels))
+        room, height = _VALUE_SHARE * slot.box.width, _VALUE_SIZE * slot.look.text
+        return [v._replace(value=slot.look.elided(v.value, room, height, True)) for v in values]
 
     def _finding(self) -> str:
         """Where the test loss is lowest. The training loss alone says nothing of which is best."""

@@ -18,6 +18,7 @@ from mlpviz.scene.score_line import ensemble_wordings, network_wordings
 
 _CROWDING = 4  # With this many test points for each training point, they would hide the picture.
 _FEWEST_CROWDED = 200
+_MOST_LISTED = 3  # More layers than this are counted, since their list would be cut short.
 
 
 class ShownValue(NamedTuple):
@@ -57,6 +58,19 @@ def shown_value(value: SweptValue, is_overlaid: bool) -> ShownValue:
     when = "" if is_overlaid else f" at epoch {run.settings['diverged_at']:,}"
     wordings = [f"{shown.name} diverged{when}"] * (len(shown.wordings) - 1)
     return shown._replace(wordings=[*wordings, f"{shown.name} diverged"], scores={})
+
+
+def has_long_list(swept: SweptSetting, position: int) -> bool:
+    """Whether this value is too many layers to list where room is short."""
+    return swept.name == "hidden" and len(swept.values[position].value) > _MOST_LISTED
+
+
+def short_labels(swept: SweptSetting) -> list[str]:
+    """Each value without the setting's name, for a tick or a tile."""
+    return [
+        f"{sum(own.value):,} in {len(own.value)} layers" if has_long_list(swept, at) else label
+        for at, (own, label) in enumerate(zip(swept.values, swept.brief_labels, strict=True))
+    ]
 
 
 def on_shared_test(value: SweptValue, ensemble: Run) -> SweptValue:

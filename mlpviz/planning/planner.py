@@ -152,9 +152,9 @@ class Planner:
             frames = check_before_training(request, shown(starting_run(trainer)), [trainer])
         schedule = schedule_for(trainer, request.required_epochs)
         reseeded = partial(self.data_maker(request), request.data)
-        # Data that is made again would not have the test rows that the trainer set apart.
-        is_remade = isinstance(source, str) and not trainer.holds_out_latest
-        train = self._trainings.ask(trainer, schedule, False, reseeded if is_remade else None)
+        train = self._trainings.ask(
+            trainer, schedule, False, reseeded if isinstance(source, str) else None
+        )
 
         def carry_out() -> Outcome:
             run = train().with_class_names(names)
@@ -262,7 +262,7 @@ def _shares_split(request: Request) -> bool:
 
 def _to_repeat(chosen: dict[str, Any], trainers: Sequence[Trainer]) -> dict[str, Any]:
     """A recipe that names the network must ask for the held-out score, or it would lose it."""
-    has_estimates = all(trainer.estimate or trainer.holds_out_latest for trainer in trainers)
+    has_estimates = all(trainer.estimate for trainer in trainers)
     return chosen | {"cross_validate": True} if has_estimates else chosen
 
 

@@ -46,22 +46,6 @@ class _Trial(NamedTuple):
     result: Validation
 
 
-def with_latest_held_out(data: Dataset, asked: TrainingSettings) -> Dataset:
-    """Where rows in date order are to be scored, the latest of them become the test rows.
-
-    A network that has trained on them would show a fit that says nothing about its forecasts.
-    """
-    is_scored = _is_open(data, asked) or (asked.cross_validate and asked.weights is None)
-    if data.dates is None or data.test or not is_scored:
-        return data
-    try:
-        held = data.with_holdout(1 / FOLDS)
-    except MlpvizError:  # The rows have too few dates, or the earlier ones have only one class.
-        return data
-    log.info(f"Testing on the latest rows, as with {option('holdout', 1 / FOLDS)}.")
-    return held
-
-
 def select(data: Dataset, asked: TrainingSettings) -> Selection:
     if not _is_open(data, asked):
         if asked.cross_validate and asked.weights is not None:

@@ -21,7 +21,7 @@ from mlpviz.run.run import Run
 from mlpviz.run.schedule import DEFAULT_FRAMES, Schedule, snapshot_count
 from mlpviz.training.callbacks import Callback, CallbackFunction, as_callbacks
 from mlpviz.training.plan import check_trainable, make_plan
-from mlpviz.training.selection import Selection, select, unstuck_seed, with_latest_held_out
+from mlpviz.training.selection import Selection, select, unstuck_seed
 
 _FILMED_UPDATES, _WATCHED_STEPS = 100, 20_000
 
@@ -74,8 +74,7 @@ class Trainer:
             columns = data.task.columns(data.all_rows()[1])
             for index, targets in enumerate(columns):
                 check_targets(targets, len(data), column=index if len(columns) > 1 else None)
-        self.data = with_latest_held_out(data, self.asked) if validates else data
-        self.holds_out_latest, data = self.data is not data, self.data
+        self.data = data
         self.plan = make_plan(data, self.asked)  # Bad settings are refused before any trial.
         self.chosen, self.estimate = select(data, self.asked) if validates else Selection({}, None)
         self.asked = self.asked.changed(self.chosen)

@@ -70,15 +70,14 @@ def test_the_default_network_fits_a_curve_over_time_and_is_scored_on_the_latest_
     frame = series(MONTHS).assign(visitors=RISE + 120 * np.sin(np.arange(144) / 9))
     run = mv.train(mv.read_table(frame), frames=2)
     assert run.metrics["r2"][-1] > 0.95
-    assert (run.estimate.date_name, len(run.data.test)) == ("when", 36)
+    assert (run.estimate.date_name, run.estimate.rows) == ("when", 36)
     assert run.verdict.text([]).startswith("The model is unable to forecast. On the latest")
 
     run.save(tmp_path / "run.npz")
     run.networks[-1].save(tmp_path / "w.json")
     loaded, wanted = mv.load(tmp_path / "run.npz"), run.networks[-1].predict(years(MONTHS))
     assert (loaded.data.formats, loaded.verdict) == ([DATE], run.verdict)
-    assert loaded.data.test.X.min() == 1958
-    assert np.array_equal(loaded.data.dates, run.data.dates)
+    assert loaded.data.with_holdout(0.25).test.X.min() == 1958
     for network in (loaded.networks[-1], mv.Network.load(tmp_path / "w.json")):
         for rows in (
             frame,

@@ -32,25 +32,15 @@ def test_unrelated_walks_in_date_order_are_scored_on_the_latest_rows(tmp_path, m
     write_table("walks.csv", date=days, a=a, b=b, c=c, price=price)
     line = command("train walks.csv --label price -o run.npz").stdout
     run, X = mv.load("run.npz"), np.column_stack([a, b, c])
-    assert (len(run.data), len(run.data.test)) == (180, 60)
-    expected = r2_score(price[180:], run.networks[-1].predict(X[180:]))
-    assert run.metrics["test_r2"][-1] == pytest.approx(expected, rel=1e-3)
+    chosen = {name: run.settings[name] for name in ("hidden", "weight_decay")}
+    earlier = mv.train(mv.Dataset(X[:180], price[:180], task="regression"), frames=1, **chosen)
+    expected = r2_score(price[180:], earlier.networks[-1].predict(X[180:]))
+    assert run.estimate.score == pytest.approx(expected, rel=1e-3)
     assert expected < 0
-    assert "unable to forecast" in line
-    text = " ".join(words_of(mv.Scene(run).figure()).split())
-    assert "but not later ones" in text
-    assert "another training" not in text
-
-    command("train walks.csv --label price -o run.npz --save-recipe r.toml")
-    command("train r.toml -o again.npz")
-    assert np.array_equal(mv.load("again.npz").networks[-1].weights[0], run.networks[-1].weights[0])
-
-    # A comparison, or a stored run, can hold a network that trained on every row.
-    whole = mv.train(mv.read_table("walks.csv", label="price"), hidden=[8], frames=1)
-    whole = mv.Run(whole.data, whole.epochs, whole.networks, estimate=run.estimate._replace(gain=0))
-    text = " ".join(words_of(mv.Scene(whole).figure()).split())
-    assert "8 neurons train to predict price" in text
-    assert "from another training" in text
+    assert "on the latest 60 rows" in line
+    text = words_of(mv.Scene(run).figure())
+    assert "train to predict price" in text  # The drawn network has seen the later rows.
+    assert "from another training" in " ".join(text.split())
 
 
 def xor_blobs():

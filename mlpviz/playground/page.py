@@ -112,7 +112,7 @@ class Playground:
 
 
 def check_path(path: PathLike) -> None:
-    if Path(path).suffix.lower() not in (".html", ".htm"):
+    if expanded(path).suffix.lower() not in (".html", ".htm"):
         raise MlpvizError(f"A playground is a web page, so its name ends in .html; got {path}.")
     prepare(path)
     refuse_other_kind(path, "a playground", markup.is_playground)

@@ -54,7 +54,8 @@ class SnapshotExtractor:
     """The maker of one run's snapshots, from whatever adapter it is given.
 
     `output`, `scale` and `target_scale` are those of Recorder. `classes` lists the labels in the
-    order of the model's outputs, for a model that does not know them.
+    order of the model's outputs, for a model that does not know them. `unit` names the clock in
+    messages.
     """
 
     def __init__(
@@ -65,6 +66,7 @@ class SnapshotExtractor:
         scale: Any = None,
         target_scale: Any = None,
         classes: Sequence[Any] | None = None,
+        unit: str = "epoch",
     ) -> None:
         check_scaler("scale", scale)
         check_scaler("target_scale", target_scale)
@@ -72,6 +74,7 @@ class SnapshotExtractor:
         self.places = check_places(data, self.sites.plane)
         self._row_count = min(CHECKED_ROWS, len(self.sites.points))
         self.output, self.scale, self.target_scale = parse_kind(output, data), scale, target_scale
+        self._unit = unit
         self._classes = None if classes is None else np.asarray(classes).tolist()
         # Set once a lone column of unknown meaning has left [0, 1].
         self.found_logits = False
@@ -179,12 +182,12 @@ class SnapshotExtractor:
         rows = read_as(kind or "logits", seen.outputs[: self._row_count])
         if not (model.has_finite_weights() and np.isfinite(rows).all()):
             raise Diverged(
-                f"{_subject(epoch)} weights or outputs are NaN or infinite. Lower the learning "
-                "rate, or scale the inputs."
+                f"{self._subject(epoch)} weights or outputs are NaN or infinite. Lower the "
+                "learning rate, or scale the inputs."
             )
         if kind == "probabilities" and not in_unit_range(seen.outputs[: self._row_count], 1):
             raise MlpvizError(
-                f"{_subject(epoch)} outputs lie far outside 0 to 1, so they are not "
+                f"{self._subject(epoch)} outputs lie far outside 0 to 1, so they are not "
                 f"probabilities. Try {option('output', 'logits')}."
             )
         known = slice(self._row_count)
@@ -198,6 +201,11 @@ class SnapshotExtractor:
         if kind == "logits" and seen.ending is None:
             self.found_logits = True
         return None, kind
+
+    def _subject(self, epoch: float | None) -> str:
+        if epoch is None:
+            return "The model's"
+        return f"At {self._unit} {words.epoch_text(epoch)} the model's"
 
     def _try_whole_numbers(self, model: Adapter, observe: Observer) -> None:
         """From here on, a model that takes whole numbers is asked only about real rows."""
@@ -340,7 +348,3 @@ class SnapshotExtractor:
 
 def _groups_of(model: Adapter) -> str:
     return model.groups if isinstance(model, FunctionAdapter) else ""
-
-
-def _subject(epoch: float | None) -> str:
-    return "The model's" if epoch is None else f"At epoch {words.epoch_text(epoch)} the model's"

@@ -33,9 +33,11 @@ Moment = tuple[Adapter, Any, Any]
 class RecordedModel:
     """`reading` is the Recorder's plane, output, scale and target_scale."""
 
-    def __init__(self, data: Dataset, reading: tuple[Any, ...]) -> None:
-        self.data, self._plane = data, reading[0]
-        self._extractor, self._search = SnapshotExtractor(data, *reading), WiringSearch()
+    def __init__(self, data: Dataset, reading: tuple[Any, ...], unit: str) -> None:
+        plane, output, scale, target_scale = reading
+        self.data, self._plane = data, plane
+        self._extractor = SnapshotExtractor(data, plane, output, scale, target_scale, unit=unit)
+        self._search = WiringSearch()
         self._source = self._params = None
         self._adapter: Adapter | None = None
         self.watcher = StepWatcher(self._extractor.model_rows)

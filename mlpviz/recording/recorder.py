@@ -122,7 +122,7 @@ class Recorder:
     def _restart(self, data: Dataset | None) -> None:
         """Forget all calls, and record on these rows."""
         self.epoch: float | None = None  # Of the latest call.
-        self._model = None if data is None else RecordedModel(data, self._reading)
+        self._model = None if data is None else RecordedModel(data, self._reading, self.unit)
         self._buffer = (
             Buffer(self.schedule) if data is None else SnapshotBuffer(data, self.schedule)
         )
@@ -244,7 +244,9 @@ class Recorder:
             if self._waiting is not None:
                 self._logged = evaluated(self._logged)
                 if not self._add(buffer, *self._waiting, self._logged):
-                    self._warnings.append(_lost(self._waiting[0], buffer.taken[-1].epoch))
+                    self._warnings.append(
+                        _lost(self.unit, self._waiting[0], buffer.taken[-1].epoch)
+                    )
         except (Diverged, BadValue) as error:
             if not stopped:
                 self._warnings.append(str(error))
@@ -308,8 +310,8 @@ def _as_epoch(given: Any) -> float:
     return epoch
 
 
-def _lost(epoch: float, kept: float) -> str:
+def _lost(unit: str, epoch: float, kept: float) -> str:
     return (
-        f"The function has changed since its call at epoch {words.epoch_text(epoch)}, so the run "
-        f"ends at epoch {words.epoch_text(kept)}. Read rec.run before you change the model."
+        f"The function has changed since its call at {unit} {words.epoch_text(epoch)}, so the run "
+        f"ends at {unit} {words.epoch_text(kept)}. Read rec.run before you change the model."
     )

@@ -39,7 +39,8 @@ def data_name(view: View) -> str:
     return name if view.data.formula else f"the {name} data"
 
 
-def default_title(view: View, panels: Sequence[BasePanel]) -> str:
+def default_title(view: View, panels: Sequence[BasePanel], has_failed: bool = False) -> str:
+    """`has_failed` is for a failure that the run's verdict does not show."""
     if not any(panel.follows_clock for panel in panels):
         name = data_name(view) if view.data.name else "the data"
         return f"{words.count(view.points.total, 'point')} of {name}"
@@ -81,7 +82,7 @@ def default_title(view: View, panels: Sequence[BasePanel]) -> str:
     if verdict.kind == OVERFITTED and (view.data.test or not verdict.is_dated):
         others = "later" if verdict.is_dated else "new"
         return f"{who} {'fit' if is_plural else 'fits'} the training rows, but not {others} ones"
-    if verdict.kind != LEARNED:
+    if has_failed or verdict.kind != LEARNED:
         link = "" if task.startswith("to ") else "on "
         return f"{who} {'train' if is_plural else 'trains'} {link}{task}"
     return f"{who} {'learn' if is_plural else 'learns'} {task}"

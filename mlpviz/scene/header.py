@@ -53,9 +53,14 @@ def mount_header(slot: Slot, header: Header) -> tuple[float, Callable[[int], Non
         return box.width - width - gap if scores else box.width
 
     sizes = [round(look.text * share) for share in _TITLE_SIZES]
-    fitting = [s for s in sizes if look.width(header.title, s, True) <= beside(s * value_width)]
+    value_sizes = {size: max(size, sizes[-2]) for size in sizes}
+    fitting = [
+        size
+        for size in sizes
+        if look.width(header.title, size, True) <= beside(value_sizes[size] * value_width)
+    ]
     size = fitting[0] if fitting else sizes[-1]
-    value_size = max(size, sizes[-2])
+    value_size = value_sizes[size]
     beside_score = beside(max(value_size * value_width, label_width))
     first = box.top + DIGIT_HEIGHT * (value_size if scores else size)
     drop = 0.25 * size + 1.15 * look.text  # From the title's baseline to that of the next line.

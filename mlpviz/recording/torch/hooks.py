@@ -3,6 +3,7 @@
 They are global, because a hook on the user's model would be pickled, copied and compiled with it.
 """
 
+import threading
 import warnings
 import weakref
 from collections.abc import Callable, Iterator
@@ -26,17 +27,22 @@ class GlobalHook:
     def __init__(self, register: Callable[[Callable[..., None]], Any], method: str) -> None:
         self._register, self._method, self._handle = register, method, None
         self._listeners: dict[int, weakref.ref[Any]] = {}
+        # Models may train on several threads. A collected listener can leave at any moment, even
+        # on a thread that holds the lock.
+        self._lock = threading.RLock()
 
     def add(self, key: int, listener: object) -> None:
         # The dict is replaced and never changed, since a listener may leave while it is called.
-        self._listeners = self._listeners | {key: weakref.ref(listener)}
-        self._handle = self._handle or self._register(self._call)
+        with self._lock:
+            self._listeners = self._listeners | {key: weakref.ref(listener)}
+            self._handle = self._handle or self._register(self._call)
 
     def remove(self, key: int) -> None:
-        self._listeners = {own: ref for own, ref in self._listeners.items() if own != key}
-        if self._handle and not self._listeners:
-            self._handle.remove()
-            self._handle = None
+        with self._lock:
+            self._listeners = {own: ref for own, ref in self._listeners.items() if own != key}
+            if self._handle and not self._listeners:
+                self._handle.remove()
+                self._handle = None
 
     def _call(self, source: Any, arguments: Any, result: Any) -> None:
         if not is_compiling() and not _is_paused.get():

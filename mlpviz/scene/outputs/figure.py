@@ -16,6 +16,7 @@ from mlpviz.panels.registry import array_panels, check_panel, is_built_in, panel
 from mlpviz.run.guessing import LEAST_GAIN
 from mlpviz.run.one_output import one_output
 from mlpviz.run.run import Run
+from mlpviz.scene.captions import default_title
 from mlpviz.scene.composition import Composition
 from mlpviz.scene.outputs.each_output import EachOutput, score_at
 from mlpviz.scene.outputs.moments import Moments
@@ -136,10 +137,7 @@ class SeveralOutputs(Single):
         return [own.names.label for own in self._outputs if score_at(own, -1, is_test) < LEAST_GAIN]
 
     def _usual_title(self) -> str:
-        title = super()._usual_title()
-        if not self._unlearned:
-            return title
-        return title.replace(" learn to ", " train to ").replace(" learns to ", " trains to ")
+        return default_title(self._view, self._panels, has_failed=bool(self._unlearned))
 
     def _remarks(self) -> list[str]:
         if not self._unlearned:

@@ -75,7 +75,7 @@ class Accuracy(Score):
     needs_name, can_be_perfect, poor_below = False, True, 0.75
 
     def of(self, predictions: Array, y: Array) -> float:
-        return float(np.mean(predictions == y))
+        return int(np.count_nonzero(predictions == y)) / len(y) if len(y) else math.nan
 
     def of_each_row(self, predictions: Array, y: Array) -> Array:
         return np.asarray(predictions == y, dtype=np.float64)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
-from mlpviz.base import limits, words
+from mlpviz.base import limits
 from mlpviz.base.errors import MlpvizError, on_command_line, option
 from mlpviz.base.progress import log, progress
 from mlpviz.base.settings import PictureSettings, SweepSettings, setting_name
@@ -224,8 +224,7 @@ class Sweep(list[Tally]):
         if found["solved"] is not None:
             return f"{found['solved']:,} of {found['seeds']:,} seeds solve it"
         scores = (("test", found["test_accuracy"]), ("training", found["accuracy"]))
-        left_out = words.count(found["diverged"], "seed")
-        without = f", without {left_out} that diverged" if found["diverged"] else ""
+        without = f", without {found['diverged']:,} that diverged" if found["diverged"] else ""
         for rows, value in scores:
             if value is not None:
                 return f"mean {rows} {self._score.name} {self._score.figure_text(value)}{without}"

@@ -44,9 +44,9 @@ class Contents(NamedTuple):
         return list(dict.fromkeys(cell.view for cell in self.cells))
 
     @property
-    def groups(self) -> list[tuple[str, int]]:
-        """The heading of each group, and its number of cells."""
-        return [(name, len(list(own))) for name, own in groupby(c.group for c in self.cells)]
+    def groups(self) -> list[list[Cell]]:
+        by_heading = groupby(self.cells, lambda cell: (cell.group, cell.group_details))
+        return [list(own) for _, own in by_heading]
 
     @property
     def has_one_key(self) -> bool:
@@ -60,8 +60,9 @@ class Contents(NamedTuple):
             return place_key(box, text, len(self.cells), 0, self.charts)
         if self.charts:
             return place_with_charts(box, text, len(self.cells), self.charts, margins)
-        room, counts = box.inset(margins[0], bottom=margins[1]), [n for _, n in self.groups]
-        return place_cells(room, text, counts, bool(self.cells[0].group), self.columns)
+        room, counts = box.inset(margins[0], bottom=margins[1]), list(map(len, self.groups))
+        has_headings = bool(self.cells[0].group or self.cells[0].group_details)
+        return place_cells(room, text, counts, has_headings, self.columns)
 
 
 class CellLayout:
@@ -93,8 +94,8 @@ class CellLayout:
     def mount(self, curves: Sequence[Curve], times: Sequence[float]) -> Show:
         slot, places, cells = self._slot, self._places, self._contents.cells
         indent = self._heading_box(self._layout, self._first).left - self._first.left
-        for (group, _), box in zip(self._contents.groups, places.headings, strict=False):
-            _write_group(slot.at(box.inset(indent)), group)
+        for (first, *_), box in zip(self._contents.groups, places.headings, strict=False):
+            _write_group(slot.at(box.inset(indent)), first.group, first.group_details)
         charts = combined([panel.mount_runs(slot.at(box), curves) for panel, box in places.charts])
         shows: list[Show] = [lambda frame: charts(times[frame])]
         headings, planes = self._headings, []
@@ -188,11 +189,16 @@ class CellLayout:
         return cell
 
 
-def _write_group(slot: Slot, heading: str) -> None:
-    look, box = slot.look, slot.box
+def _write_group(slot: Slot, title: str, details: str) -> None:
+    """A title can be "name: result". Half of a result could be false, so the name is cut first."""
+    look, box, heading = slot.look, slot.box, " · ".join(filter(None, (title, details)))
     sizes = [max(round(share * look.text), look.smallest) for share in _GROUP_SIZES]
     size = next((s for s in sizes if look.width(heading, s, bold=True) <= box.width), sizes[-1])
-    heading = look.elided(heading, box.width, size, bold=True)
+    if look.width(heading, size, bold=True) > box.width:
+        name, colon, result = (title or details).rpartition(": ")
+        room = box.width - look.width(colon + result, size, bold=True)
+        short = look.elided(name, room, size, bold=True) + colon + result
+        heading = look.elided(short, box.width, size, bold=True)
     slot.write(box.left, box.top + look.text, heading, size, bold=True)
 
 

@@ -14,7 +14,7 @@ from mlpviz.base.settings import PictureSettings
 from mlpviz.base.workers import in_parallel
 from mlpviz.experiments.tally import wilson
 from tests.cli.shell import interrupt_training, run, write_birds
-from tests.drawing import assert_same_picture, line_of, pixels_of
+from tests.drawing import assert_same_picture, line_of, pixels_of, words_of
 
 XOR = mv.datasets.load("xor")
 QUICK = {"vary": {"hidden": [[1], [4]]}, "seeds": 4, "epochs": 150, "frames": 3}
@@ -138,6 +138,21 @@ def test_diverged_seeds_are_counted_in_valid_json(source):
     calm, wild = strict_json(result.stdout)
     assert (calm["solved"], calm["diverged"]) == (2, 0)
     assert (wild["solved"], wild["diverged"]) == (0, 2)
+
+
+def test_a_mean_says_how_many_diverged_seeds_it_leaves_out():
+    data = mv.datasets.load("sin(3*x)")
+    result = mv.sweep(data, lr=0.24, optimizer="sgd", epochs=3, seeds=6, workers=1, frames=2)
+    assert 0 < result[0]["diverged"] < 6
+    assert f"without {result[0]['diverged']} that diverged" in words_of(result.scene().figure())
+
+
+def test_a_narrow_sheet_shortens_a_name_and_keeps_its_result_whole():
+    vary = {"hidden": [[2] * 9, [3] * 9], "activation": ["leaky_relu"], "weight_decay": [1e-5]}
+    result = mv.sweep(XOR, vary=vary, seeds=3, epochs=2, frames=2, workers=1)
+    text = words_of(result.scene(size=(400, 500)).figure())
+    assert "…" in text
+    assert text.count(": 0 of 3 seeds solve it") == 2
 
 
 def test_the_second_tutorials_five_units_beat_three():

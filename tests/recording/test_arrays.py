@@ -210,3 +210,10 @@ def test_a_logged_accuracy_keeps_its_name_and_finds_its_twin():
     both = measured.with_logged(alone.logged)
     assert both.held_out_twin("logged_accuracy") == "logged_test_accuracy"
     assert both.held_out_twin("accuracy") is None
+
+
+def test_a_divergence_is_dated_in_the_recorders_own_unit():
+    rec = mv.Recorder(mv.datasets.load("moons"), every=1, unit="step")
+    rec(0, lambda rows: rows[:, 0])
+    with pytest.raises(mv.MlpvizError, match="At step 1 the model's"):
+        rec(1, lambda rows: rows[:, 0] * np.nan)

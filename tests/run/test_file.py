@@ -206,6 +206,7 @@ def test_version_4_files_go_on_opening():
 def test_what_is_not_a_path_is_refused_wherever_a_path_is_taken(given):
     run = mv.train(mv.datasets.load("xor"), epochs=1)
     readers = mv.load, mv.Network.load, mv.read_image
-    for function in (*readers, run.save, run.networks[-1].save, mv.Scene(run).save):
+    savers = run, run.networks[-1], mv.Scene(run), mv.Playground(run)
+    for function in (*readers, *(own.save for own in savers)):
         with pytest.raises(mv.MlpvizError, match=f"string or a Path; got {type(given).__name__}"):
             function(given)

@@ -35,6 +35,16 @@ def test_1_to_32_neurons_stay_legible(hidden):
     assert_text_is_legible(figure)
 
 
+@pytest.mark.parametrize("letters", range(112, 117))
+def test_a_title_of_any_length_keeps_the_same_gap_from_the_score(letters):
+    figure = mv.Scene(awkward("one frame"), title="i" * letters, size=(600, 600)).figure()
+    figure.draw_without_rendering()
+    title = next(text for text in figure.texts if text.get_text().startswith("iii"))
+    score = next(text for text in figure.texts if text.get_text().endswith("%"))
+    gap = score.get_window_extent().x0 - title.get_window_extent().x1
+    assert gap > 1.2 * title.get_fontsize()
+
+
 def test_five_panels_on_a_slide_use_large_text():
     run = mv.train(mv.datasets.load("pets"), epochs=10, frames=2)
     figure = mv.Scene(run, panels=FIVE, size="slide").figure()

@@ -18,7 +18,7 @@ from mlpviz.style.slot import LINES, UNDERLINE, Box, Slot
 from mlpviz.style.ticks import Ticks, format_ticks, named_ticks, spaced_ticks
 
 _TICKS_FROM = 17  # A slot narrower than this many text sizes drops its ticks.
-_ROUNDED_FROM = 2  # On a thinner line, round corners and ends take time and do not show.
+_ROUNDED_FROM = 1.5  # On a thinner line, round corners and ends take time and do not show.
 _MOST_UPWARD_NAMES = 14
 
 

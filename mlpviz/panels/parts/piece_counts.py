@@ -57,6 +57,7 @@ def can_be_seen(regions: Regions, size: Sequence[float]) -> Array:
 def count_wordings(count: int, seen: int, after: str) -> list[str]:
     """From the fullest down. They say how many pieces a reader who counts them will miss."""
     full, brief = words.count(count, "linear piece"), words.count(count, "piece")
-    tiny = f", {count - seen:,} tiny" if seen < count else ""
-    of_them = tiny.replace(" tiny", " of them tiny")
-    return [full + after + of_them, brief + after + tiny, brief + after, brief]
+    if seen == count:
+        return [full + after, brief + after, brief]
+    tiny = f"{after}, {count - seen:,}"
+    return [f"{full}{tiny} of them tiny", f"{brief}{tiny} tiny", brief + after, brief]

@@ -43,7 +43,7 @@ class Cell:
     group: str = ""  # Cells of one group lie together under this heading.
     details: str = ""  # The settings that set it apart, where its name does not give them.
     states: Sequence[State] = ()
-    group_details: str = ""  # They follow the group's heading, where there is room.
+    brief_group: str = ""  # A shorter heading for its group, for where room is short.
 
     @property
     def heading(self) -> str:

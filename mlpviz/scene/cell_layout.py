@@ -45,8 +45,7 @@ class Contents(NamedTuple):
 
     @property
     def groups(self) -> list[list[Cell]]:
-        by_heading = groupby(self.cells, lambda cell: (cell.group, cell.group_details))
-        return [list(own) for _, own in by_heading]
+        return [list(own) for _, own in groupby(self.cells, lambda cell: cell.group)]
 
     @property
     def has_one_key(self) -> bool:
@@ -61,8 +60,7 @@ class Contents(NamedTuple):
         if self.charts:
             return place_with_charts(box, text, len(self.cells), self.charts, margins)
         room, counts = box.inset(margins[0], bottom=margins[1]), list(map(len, self.groups))
-        has_headings = bool(self.cells[0].group or self.cells[0].group_details)
-        return place_cells(room, text, counts, has_headings, self.columns)
+        return place_cells(room, text, counts, bool(self.cells[0].group), self.columns)
 
 
 class CellLayout:
@@ -95,7 +93,7 @@ class CellLayout:
         slot, places, cells = self._slot, self._places, self._contents.cells
         indent = self._heading_box(self._layout, self._first).left - self._first.left
         for (first, *_), box in zip(self._contents.groups, places.headings, strict=False):
-            _write_group(slot.at(box.inset(indent)), first.group, first.group_details)
+            _write_group(slot.at(box.inset(indent)), first.group, first.brief_group)
         charts = combined([panel.mount_runs(slot.at(box), curves) for panel, box in places.charts])
         shows: list[Show] = [lambda frame: charts(times[frame])]
         headings, planes = self._headings, []
@@ -189,13 +187,13 @@ class CellLayout:
         return cell
 
 
-def _write_group(slot: Slot, title: str, details: str) -> None:
-    """A title can be "name: result". Half of a result could be false, so the name is cut first."""
-    look, box, heading = slot.look, slot.box, " · ".join(filter(None, (title, details)))
+def _write_group(slot: Slot, heading: str, brief: str) -> None:
+    """A heading can be "name: result". Half of a result may be false, so the name is cut first."""
+    look, box = slot.look, slot.box
     sizes = [max(round(share * look.text), look.smallest) for share in _GROUP_SIZES]
     size = next((s for s in sizes if look.width(heading, s, bold=True) <= box.width), sizes[-1])
     if look.width(heading, size, bold=True) > box.width:
-        name, colon, result = (title or details).rpartition(": ")
+        name, colon, result = (brief or heading).rpartition(": ")
         room = box.width - look.width(colon + result, size, bold=True)
         short = look.elided(name, room, size, bold=True) + colon + result
         heading = look.elided(short, box.width, size, bold=True)

@@ -73,7 +73,7 @@ class Sheet(_Runs):
             raise MlpvizError(f"A sheet takes 1 to {MOST_SHEET_CELLS} runs; got {count}.")
         cells, epochs = _aligned(groups, picture, _shortfall_word)
         cells = [
-            replace(cell, group_details=own)
+            replace(cell, group=" · ".join(filter(None, (cell.group, own))), brief_group=cell.group)
             for cell, own in zip(cells, _parameters(cells), strict=True)
         ]
         title = group_title(

@@ -45,7 +45,8 @@ def piece_counts(view: View) -> Array:
 def can_be_seen(regions: Regions, size: Sequence[float]) -> Array:
     """Which polygons are not tiny, in a picture of this width and height.
 
-    Four areas over the perimeter is the width of a square, and of the circle inside a triangle.
+    A polygon's width is taken to be 4 × area / perimeter. For a square, that is its side. For a
+    triangle, it is the diameter of the largest circle that fits inside.
     """
     x, y, firsts = regions.corners[:, 0], regions.corners[:, 1], regions.starts[:-1]
     dx, dy = x[regions.following] - x, y[regions.following] - y
@@ -55,7 +56,7 @@ def can_be_seen(regions: Regions, size: Sequence[float]) -> Array:
 
 
 def count_wordings(count: int, seen: int, after: str) -> list[str]:
-    """From the fullest down. They say how many pieces a reader who counts them will miss."""
+    """Ways to write the count, the longest first. `seen` pieces are large enough to see."""
     full, brief = words.count(count, "linear piece"), words.count(count, "piece")
     if seen == count:
         return [full + after, brief + after, brief]

@@ -318,3 +318,11 @@ def test_no_winner_is_named_if_all_fail_or_tie(rates, finding):
     text = words_of(result.scene(clock="lr").figure())
     assert finding in text
     assert "is lowest" not in text
+
+
+def test_a_list_of_layers_that_does_not_fit_the_header_is_added_up():
+    vary = {"hidden": [[2], [30, 30, 30]]}
+    result = mv.sweep(mv.datasets.load("xor"), vary=vary, seeds=1, epochs=1, workers=1)
+    text = words_of(result.scene(clock="hidden", size=(400, 500)).figure())
+    assert "90 neurons" in text
+    assert "…" not in text

@@ -302,6 +302,7 @@ class SettingFilm(Composition):
     def _large_values(self, slot: Slot) -> list[LargeScore]:
         """The header has the clock, since the chart has the scores."""
         swept, values = self._swept, []
+        room, height = _VALUE_SHARE * slot.box.width, _VALUE_SIZE * slot.look.text
         for position, value in enumerate(swept.values):
             if swept.name != "hidden":
                 values.append(LargeScore(swept.brief_labels[position], [swept.clock.name]))
@@ -311,11 +312,12 @@ class SettingFilm(Composition):
             rows = words.count(len(run.data), "training row")
             name = swept.clock.text(swept.clock.values[position])
             labels = [f"{size}, for {rows}", size]
-            if has_long_list(swept, position):
+            is_list = swept.name == "hidden" and len(value.value) > 1
+            is_cut = slot.look.width(name, height, True) > room
+            if has_long_list(swept, position) or (is_list and is_cut):
                 name, layers = f"{sum(value.value):,} neurons", f"in {len(value.value)} layers"
                 labels = [f"{swept.brief_labels[position]}; {size}", f"{layers}; {size}", layers]
             values.append(LargeScore(name, labels))
-        room, height = _VALUE_SHARE * slot.box.width, _VALUE_SIZE * slot.look.text
         return [v._replace(value=slot.look.elided(v.value, room, height, True)) for v in values]
 
     def _finding(self) -> str:
